@@ -1,0 +1,158 @@
+"""The rules of a game, as data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
+
+from ninehole.rules.cards import CARDS, JOKER, ONE_DECK, RANKS, WILD_JACKS, Card, code_of
+from ninehole.rules.checks import (
+    MAX_SEATS,
+    MIN_SEATS,
+    READERS,
+    RulesError,
+    find_conflict,
+    read_option,
+)
+from ninehole.rules.presets import PRESETS
+from ninehole.rules.scoring import Scorer, find_lines
+from ninehole.rules.spelling import plain_choice, unknown
+
+USUAL_VALUES = dict(zip(RANKS, (1, -2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 0, -5), strict=True))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """Every option of the game. `Rules()` is six-card Golf; see also `Rules.preset`."""
+
+    holes: int = 9
+    rows: int = 2
+    columns: int = 3
+    decks: int | None = None
+    opening: str = "any"
+    opening_cards: int = 2
+    final_turn_take: bool = True
+    flip_after_discard: bool = False
+    lines: Sequence[str] = ("columns",)
+    values: Mapping[str, int] = field(default_factory=dict, hash=False)
+    jokers: int = 0
+    joker_line: int = 0
+    wild_jacks: bool = False
+    knock: bool = False
+    knock_penalty: str = "none"
+    knock_bonus: str = "none"
+    penalty_points: int = 10
+    bonus_points: int = 5
+    powers: Mapping[str, str] = field(default_factory=dict, hash=False)
+    swap_face_down: bool = False
+    turn_limit: int = 50
+
+    def __post_init__(self) -> None:
+        for option in READERS:
+            object.__setattr__(self, option, read_option(option, getattr(self, option)))
+        if conflict := find_conflict(vars(self)):
+            raise RulesError(conflict)
+
+    @classmethod
+    def preset(cls, name: str, /, **options: Any) -> "Rules":
+        """A named variant with any options on top. `values` and `powers` merge into its own."""
+        if plain_choice(name) not in PRESETS:
+            raise RulesError(unknown("preset", name, PRESETS))
+        return cls(**merge_options(PRESETS[plain_choice(name)], options))
+
+    def value(self, card: Card) -> int:
+        """What a card scores when no line cancels it."""
+        try:
+            return self._scorer.values[card._code]
+        except AttributeError:
+            raise TypeError(f"value needs a Card, not {card!r}; an unknown card is None") from None
+
+    def power(self, card: Card) -> str | None:
+        """The power that a card gives when it is drawn and discarded at once."""
+        return self._powers[card._code]
+
+    def score(self, grid: Sequence[Card]) -> int:
+        """What a grid of known cards scores, before any knock is settled."""
+        codes = self._codes(grid)
+        if not all(codes):
+            raise ValueError("score needs every card; view.expected_score takes unknown ones")
+        return self._scorer.score(codes)
+
+    @cached_property
+    def line_slots(self) -> tuple[tuple[int, ...], ...]:
+        """The slots of each line that cancels when its ranks match."""
+        return find_lines(self.rows, self.columns, self.lines)
+
+    def _codes(self, grid: Sequence[Card | None]) -> list[int]:
+        if len(grid) != self.rows * self.columns:
+            raise ValueError(f"a grid has {self.rows * self.columns} cards, not {len(grid)}")
+        return [code_of(card) for card in grid]
+
+    @cached_property
+    def _scorer(self) -> Scorer:
+        by_name = USUAL_VALUES | dict(self.values)
+        values = [by_name.get(str(card), by_name[card.rank]) for card in CARDS.values()]
+        wild = WILD_JACKS if self.wild_jacks else frozenset()
+        return Scorer((0, *values), self.line_slots, wild, self.joker_line)
+
+    @cached_property
+    def _powers(self) -> tuple[str | None, ...]:
+        powers = (self.powers.get(str(c), self.powers.get(c.rank)) for c in CARDS.values())
+        return (None, *(None if power == "none" else power for power in powers))
+
+    @cached_property
+    def _pack(self) -> tuple[int, ...]:
+        assert self.decks is not None, "for_seats settles the number of decks"
+        return ONE_DECK * self.decks + (JOKER,) * self.jokers
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Rules, **options_of(self)), ()
+
+
+def options_of(rules: Rules) -> dict[str, Any]:
+    """Every option, as plain JSON values."""
+    options = {option: getattr(rules, option) for option in READERS}
+    return options | {
+        "lines": list(rules.lines),
+        "values": dict(rules.values),
+        "powers": dict(rules.powers),
+    }
+
+
+def merge_options(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Later layers win, but add to the `values` and `powers` of earlier ones."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        for option, written in layer.items():
+            value = read_option(option, written)
+            merged[option] = (
+                {**merged.get(option, {}), **value} if isinstance(value, Mapping) else value
+            )
+    return merged
+
+
+def for_seats(rules: Rules, seats: int) -> Rules:
+    """The rules as a table of this size plays them, with the number of decks settled."""
+    if not MIN_SEATS <= seats <= MAX_SEATS:
+        raise RulesError(f"a table has {MIN_SEATS} to {MAX_SEATS} seats, not {seats}")
+    if rules.decks is None:
+        rules = replace(rules, decks=1 if seats < 4 else 2)
+    dealt = seats * rules.rows * rules.columns + 1
+    if len(rules._pack) <= dealt:
+        raise RulesError(
+            f"decks: no stock is left after the deal, as {seats} seats need {dealt} cards and "
+            f"there are {len(rules._pack)}; add a deck"
+        )
+    return rules
+
+
+def nearest_preset(rules: Rules, seats: int) -> tuple[str, dict[str, Any]]:
+    """The preset that is most like these rules, and the options that differ from it."""
+
+    def differences(name: str) -> dict[str, Any]:
+        usual = options_of(Rules.preset(name)) | {"decks": for_seats(Rules(), seats).decks}
+        actual = options_of(rules).items()
+        return {key: value for key, value in actual if value not in (usual[key], None)}
+
+    name = min(PRESETS, key=lambda name: len(differences(name)))
+    return name, differences(name)
