@@ -1,0 +1,59 @@
+"""The class that every bot extends."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from random import Random
+from typing import Any
+
+from ninehole.rules.actions import Action
+from ninehole.rules.events import Event
+from ninehole.rules.options import Rules
+from ninehole.rules.view import View
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MatchInfo:
+    """Where a bot sits, and under what rules."""
+
+    seat: int
+    seats: int
+    rules: Rules
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MatchResult:
+    """How a match ended, by seat. The winner's place is 1."""
+
+    totals: tuple[int, ...]
+    places: tuple[int, ...]
+
+
+class Bot:
+    """A player. One object is made for each match, with any params as keyword arguments."""
+
+    @cached_property
+    def rng(self) -> Random:
+        """Random numbers, seeded for this match so that play can be repeated."""
+        return Random()
+
+    def act(self, view: View) -> Action:
+        """Choose one of `view.legal_actions`."""
+        raise NotImplementedError(f"{type(self).__name__} has no act method")
+
+    def on_match_start(self, info: MatchInfo) -> None:
+        """Called before anything else."""
+
+    def on_event(self, event: Event) -> None:
+        """Called for all that happened since the last `act`, this bot's own moves included."""
+
+    def on_match_end(self, result: MatchResult) -> None:
+        """Called after the last event."""
+
+
+def create(kind: type[Bot], params: Mapping[str, Any], seed: bytes) -> Bot:
+    """Make a bot whose `rng` is seeded before its `__init__` runs."""
+    bot = kind.__new__(kind)
+    vars(bot)["rng"] = Random(seed)
+    kind.__init__(bot, **params)
+    return bot

@@ -1,0 +1,178 @@
+"""The bot's end of the stream: many tables, and one `Bot` object for each."""
+
+import copy
+import math
+import queue
+import sys
+import time
+from collections import deque
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import grpc
+
+from ninehole import _wire
+from ninehole._bot import Bot, MatchInfo, MatchResult, create
+from ninehole._errors import summarise, trace_of
+from ninehole.rules import events
+from ninehole.rules.actions import IllegalMove, menu
+from ninehole.rules.view import View
+from ninehole.v1 import referee_pb2 as pb
+from ninehole.v1.referee_pb2_grpc import RefereeServiceStub
+
+_HOLD_SECONDS = 0.005
+_CHANNEL_OPTIONS = [
+    ("grpc.enable_http_proxy", 0),  # Or http_proxy would capture a loopback channel.
+    ("grpc.max_receive_message_length", -1),
+]
+
+
+def serve(kind: type[Bot], params: Mapping[str, Any], server: str, token: str) -> None:
+    """Play until the referee ends the stream."""
+    outbox = _Outbox(token)
+    tables: dict[int, _Table] = {}
+    with grpc.insecure_channel(server, options=_CHANNEL_OPTIONS) as channel:
+        try:
+            for message in RefereeServiceStub(channel).Play(outbox.messages()):
+                for start in message.starts:
+                    tables[start.table] = _Table(kind, params, start)
+                for end in message.ends:
+                    tables.pop(end.table).finish(end)
+                _answer_all(message.requests, tables, outbox)
+        finally:
+            outbox.close()
+
+
+def _answer_all(requests: pb.Requests, tables: dict[int, "_Table"], outbox: "_Outbox") -> None:
+    if len(requests.ids) > 1:
+        outbox.expect_more()
+    columns = requests.ids, requests.tables, requests.views, requests.legal_actions, requests.events
+    hold = outbox.held.append
+    for request, table, view, legal, news in zip(*columns, strict=True):
+        hold((request, tables[table].answer(view, legal, news)))
+    outbox.flush()
+
+
+class _Table:
+    """One match. Whatever its bot raises becomes a failure for the referee to record."""
+
+    def __init__(self, kind: type[Bot], params: Mapping[str, Any], start: pb.MatchStart) -> None:
+        self._kind, self._params, self._seed = kind, params, start.rng_seed
+        self._seat, self._seats = start.seat, start.seats
+        self._rules = _wire.decode_rules(start.rules)
+        self._move_time = start.move_time or math.inf
+        self._asked_at = 0.0
+        self._listens = kind.on_event is not Bot.on_event
+        self._bot: Bot | None = None
+
+    def answer(self, view: bytes, legal: bytes, news: bytes) -> bytes | pb.Failure:
+        self._asked_at = time.monotonic()
+        choices = menu(legal)
+        try:
+            bot = self._bot
+            if bot is None or self._listens:
+                bot = self._catch_up(news)
+            action = bot.act(
+                View(self._rules, self._seats, self._seat, view, choices, self._time_left)
+            )
+        except Exception as error:
+            return pb.Failure(
+                kind=pb.FAILURE_KIND_ERROR,
+                detail=summarise(error)[: _wire.MAX_DETAIL],
+                trace=trace_of(error)[-_wire.MAX_TRACE :],
+            )
+        try:
+            return choices.find(action)
+        except IllegalMove as error:
+            return pb.Failure(kind=pb.FAILURE_KIND_ILLEGAL, detail=str(error)[: _wire.MAX_DETAIL])
+
+    def finish(self, end: pb.MatchEnd) -> None:
+        if not end.totals:  # The match was abandoned.
+            return
+        try:
+            result = MatchResult(totals=tuple(end.totals), places=tuple(end.places))
+            self._catch_up(end.events).on_match_end(result)
+        except Exception as error:  # No move is left to charge it to.
+            print(trace_of(error), file=sys.stderr)
+
+    def _time_left(self) -> float:
+        return max(0.0, self._asked_at + self._move_time - time.monotonic())
+
+    def _catch_up(self, news: bytes) -> Bot:
+        """Make the bot if need be, and give it every event even if one of its hooks fails."""
+        errors = []
+        if self._bot is None:
+            self._bot = create(self._kind, copy.deepcopy(self._params), self._seed)
+            try:
+                info = MatchInfo(seat=self._seat, seats=self._seats, rules=self._rules)
+                self._bot.on_match_start(info)
+            except Exception as error:
+                errors.append(error)
+        for event in events.decode(news) if self._listens else ():
+            try:
+                self._bot.on_event(event)
+            except Exception as error:
+                errors.append(error)
+        if errors:
+            raise errors[0]
+        return self._bot
+
+
+class _Outbox:
+    """Answers wait here for gRPC's sending thread, which takes many at once.
+
+    While the bot works through a list of requests, that thread also sends what is held every few
+    milliseconds, so that a long move is not charged to the quick ones before it.
+    """
+
+    _MORE, _FLUSH, _CLOSE = range(3)
+
+    def __init__(self, token: str) -> None:
+        self.held: deque[tuple[int, bytes | pb.Failure]] = deque()
+        self._token = token
+        self._signals: queue.SimpleQueue[int] = queue.SimpleQueue()
+
+    def expect_more(self) -> None:
+        self._signals.put(self._MORE)
+
+    def flush(self) -> None:
+        self._signals.put(self._FLUSH)
+
+    def close(self) -> None:
+        self._signals.put(self._CLOSE)
+
+    def messages(self) -> Iterator[pb.PlayRequest]:
+        yield pb.PlayRequest(join=pb.Join(token=self._token, max_tables=_wire.MAX_TABLES))
+        signal = self._FLUSH
+        while signal != self._CLOSE:
+            try:
+                signal = self._signals.get(timeout=_HOLD_SECONDS if signal == self._MORE else None)
+                if signal == self._MORE:
+                    continue
+            except queue.Empty:
+                pass
+            if self.held:
+                yield from self._drain()
+
+    def _drain(self) -> Iterator[pb.PlayRequest]:
+        ids, actions, failures = [], [], []
+        for _ in range(len(self.held)):
+            request, answer = self.held.popleft()
+            ids.append(request)
+            if isinstance(answer, bytes):
+                actions.append(answer)
+                continue
+            answer.id = request
+            actions.append(b"")
+            failures.append(answer)
+            if len(failures) == _MOST_FAILURES:
+                yield pb.PlayRequest(
+                    answers=pb.Answers(ids=ids, actions=actions, failures=failures)
+                )
+                ids, actions, failures = [], [], []
+        if ids:
+            yield pb.PlayRequest(answers=pb.Answers(ids=ids, actions=actions, failures=failures))
+
+
+# Keeps a message within the referee's limit, at four bytes a character and with room to spare.
+_MOST_FAILURES = _wire.MAX_MESSAGE_TO_REFEREE // (5 * (_wire.MAX_DETAIL + _wire.MAX_TRACE))

@@ -1,0 +1,27 @@
+"""A bot's exceptions, as text for its author."""
+
+import traceback
+from pathlib import Path
+
+_SDK = str(Path(__file__).parent / "_")
+
+
+def summarise(error: BaseException) -> str:
+    """The type and the first line of the message."""
+    try:
+        message = str(error).strip().partition("\n")[0]
+    except Exception:
+        message = "(its message could not be read)"
+    return _encodable(f"{type(error).__name__}: {message}" if message else type(error).__name__)
+
+
+def trace_of(error: BaseException) -> str:
+    """The traceback, from the first frame of the bot's own code."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename.startswith((_SDK, "<frozen ")):
+        frames = frames.tb_next
+    return _encodable("".join(traceback.format_exception(type(error), error, frames)).rstrip())
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()

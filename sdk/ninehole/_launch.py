@@ -1,0 +1,31 @@
+"""The process of a Python bot: `python -P -m ninehole._launch FILE PARAMS_AS_JSON`."""
+
+import faulthandler
+import json
+import os
+import sys
+from pathlib import Path
+
+import grpc
+
+from ninehole import _client, _loader, _wire
+
+
+def main() -> None:
+    faulthandler.enable()
+    path, params = Path(sys.argv[1]), json.loads(sys.argv[2])
+    sys.argv = [str(path)]
+    try:
+        kind = _loader.load(path, params)
+    except _loader.LoadError as error:
+        print(f"\n{_wire.REFUSAL_MARK}{error}", file=sys.stderr, flush=True)
+        os._exit(1)  # A thread that the bot started must not keep the process alive.
+    try:
+        server, token = os.environ[_wire.SERVER_VARIABLE], os.environ[_wire.TOKEN_VARIABLE]
+        _client.serve(kind, params, server, token)
+    except grpc.RpcError as error:
+        sys.exit(f"The referee ended the connection: {error.details()}")
+
+
+if __name__ == "__main__":
+    main()

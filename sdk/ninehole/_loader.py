@@ -1,0 +1,91 @@
+"""Find the `Bot` class in an author's file, or say why there is none to play."""
+
+import copy
+import importlib.machinery
+import importlib.util
+import inspect
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ninehole._bot import Bot, create
+from ninehole._errors import trace_of
+from ninehole.rules.spelling import unknown
+
+# Under its own name, a file such as random.py would shadow the standard library.
+_PACKAGE = "_ninehole_entry"
+
+
+class LoadError(Exception):
+    """The bot cannot be played. The message is for its author."""
+
+
+def load(path: Path, params: Mapping[str, Any]) -> type[Bot]:
+    """Import the file, and make one bot to see that its params are accepted."""
+    try:
+        kind = _find_class(_import(path), path)
+        _check_params(kind, params, path)
+        create(kind, copy.deepcopy(params), b"")
+    except LoadError:
+        raise
+    except SyntaxError as error:
+        place = f"{error.filename or path}, line {error.lineno or 1}"
+        source = f"\n    {error.text.strip()}" if error.text else ""
+        raise LoadError(f"{place}: syntax error: {error.msg}{source}") from None
+    except (Exception, SystemExit) as error:
+        raise LoadError(f"{path} failed to load:\n{trace_of(error)}") from None
+    return kind
+
+
+def _import(path: Path) -> ModuleType:
+    sys.path.append(str(path.parent))
+    package = importlib.machinery.ModuleSpec(_PACKAGE, None, is_package=True)
+    package.submodule_search_locations = [str(path.parent)]
+    sys.modules[_PACKAGE] = importlib.util.module_from_spec(package)
+
+    name = f"{_PACKAGE}.__main__"
+    loader = importlib.machinery.SourceFileLoader(name, str(path))
+    spec = importlib.machinery.ModuleSpec(name, loader, origin=str(path))
+    spec.has_location = True
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    loader.exec_module(module)
+    return module
+
+
+def _find_class(module: ModuleType, path: Path) -> type[Bot]:
+    classes = list(dict.fromkeys(v for v in vars(module).values() if isinstance(v, type)))
+    defined = [kind for kind in classes if kind.__module__ == module.__name__]
+    bots = [kind for kind in classes if issubclass(kind, Bot) and kind is not Bot]
+    own = [kind for kind in bots if kind in defined]
+    acting = [kind.__name__ for kind in defined if hasattr(kind, "act")]
+    if not own and acting:
+        raise LoadError(f'{path}: no Bot class. Did you mean "class {acting[0]}(Bot):"?')
+    if not bots:
+        raise LoadError(f'{path}: no Bot class. Add "class MyBot(Bot):" with a method act')
+
+    public = [kind for kind in own if not kind.__name__.startswith("_")] or own or bots
+    leaves = [kind for kind in public if not any(kind in other.__mro__[1:] for other in public)]
+    if len(leaves) > 1:
+        raise LoadError(
+            f"{path}: more than one Bot class: {', '.join(kind.__name__ for kind in leaves)}. "
+            "Start the names of all but one with an underscore"
+        )
+    if leaves[0].act is Bot.act:
+        raise LoadError(f'{path}: {leaves[0].__name__} has no method "act(self, view)"')
+    return leaves[0]
+
+
+def _check_params(kind: type[Bot], params: Mapping[str, Any], path: Path) -> None:
+    accepted = list(inspect.signature(kind).parameters.values())
+    named = [p for p in accepted if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
+    names = [parameter.name for parameter in named]
+    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted):
+        for name in params:
+            if name not in names:
+                note = "" if names else f": {kind.__name__} takes no params"
+                raise LoadError(f"{path}: {unknown('param', name, names)}{note}")
+    for parameter in named:
+        if parameter.default is parameter.empty and parameter.name not in params:
+            raise LoadError(f'{path}: {kind.__name__} needs the param "{parameter.name}"')

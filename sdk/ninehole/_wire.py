@@ -1,0 +1,39 @@
+"""What both ends of the protocol share."""
+
+from functools import lru_cache
+
+from ninehole.rules.checks import READERS
+from ninehole.rules.options import Rules, options_of
+from ninehole.v1 import referee_pb2 as pb
+
+SERVER_VARIABLE = "NINEHOLE_SERVER"
+TOKEN_VARIABLE = "NINEHOLE_TOKEN"
+
+# Starts the last output of a Python bot that does not load. The reason follows.
+REFUSAL_MARK = "This bot cannot be played: "
+
+MAX_TABLES = 256
+MAX_MESSAGE_TO_REFEREE = 1 << 20
+MAX_DETAIL = 300
+MAX_TRACE = 4000
+
+
+@lru_cache
+def encode_rules(rules: Rules) -> pb.Rules:
+    return pb.Rules(
+        **options_of(rules),
+        card_values=rules._scorer.values,
+        line_slots=map(bytes, rules.line_slots),
+    )
+
+
+def decode_rules(message: pb.Rules) -> Rules:
+    return _decode_rules(message.SerializeToString(deterministic=True))
+
+
+@lru_cache
+def _decode_rules(data: bytes) -> Rules:
+    message = pb.Rules.FromString(data)
+    options = {option: getattr(message, option) for option in READERS}
+    options.update(values=dict(message.values), powers=dict(message.powers), lines=[*message.lines])
+    return Rules(**options)
