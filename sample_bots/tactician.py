@@ -1,0 +1,106 @@
+"""Counts cards, and watches its rivals.
+
+It hurries to turn its cards up, since the finisher leaves the others with cards unseen; it holds
+back when finishing would lose the hole; and it avoids discarding what the next seat needs.
+"""
+
+from ninehole import Action, Bot, Card, Discard, Draw, Knock, Pass, Peek, Swap, Take, Trade, View
+
+LAST_TURN_GAIN = 2.0  # About what a rival saves on its one turn in the last round.
+
+
+class Tactician(Bot):
+    def __init__(
+        self, hurry: float = 3.0, caution: float = 0.5, spite: float = 0.5, knock_lead: float = 6.0
+    ) -> None:
+        self.hurry = hurry  # The points that it pays to turn up a card.
+        self.caution = caution  # The share of its deficit that it pays to put off finishing.
+        self.spite = spite  # The share of the next seat's gain that it counts as its own loss.
+        self.knock_lead = knock_lead  # The lead that it wants before it knocks.
+
+    def act(self, view: View) -> Action:
+        match view.phase:
+            case "turn":
+                return self.begin_turn(view)
+            case "drawn" | "taken":
+                assert view.drawn
+                worths = Position(self, view).swaps(view.drawn)
+                if view.phase == "drawn" and max(worths) <= -self.gift(view, view.drawn):
+                    return Discard()
+                return Swap(worths.index(max(worths)))
+            case "trade":
+                return max(view.legal_actions, key=lambda action: trade_worth(view, action))
+            case "peek-own" | "peek-other" | "peek-trade":
+                peeks = (a for a in view.legal_actions if isinstance(a, Peek))
+                return next((a for a in peeks if not view.grids[a.seat][a.slot]), Pass())
+            case _:
+                return view.legal_actions[0]
+
+    def begin_turn(self, view: View) -> Action:
+        if Knock() in view.legal_actions:
+            # The longer a hole runs, the better the rivals' hidden cards become.
+            hidden = min(grid.count(None) for grid in view.grids if grid is not view.grid)
+            improved = hidden * min(view.turn, 8) * 0.5 if view.rules.swap_face_down else 0
+            settled = view.turn >= 12 and view.expected_score() <= len(view.grid)
+            if lead(view) - improved >= self.knock_lead or settled:
+                return Knock()
+        if view.top_discard is None or Take() not in view.legal_actions:
+            return Draw()
+        position = Position(self, view)
+        draw = sum(odds * position.best_use(card) for card, odds in view.draw_odds().items())
+        return Take() if max(position.swaps(view.top_discard)) > draw else Draw()
+
+    def gift(self, view: View, card: Card | None) -> float:
+        """What it costs to leave this card on the pile for the next seat."""
+        rival = (view.seat + 1) % view.seats
+        if card is None or rival == view.finisher:
+            return 0.0
+        beyond_a_draw = max(view.swap_gains(card, rival)) - LAST_TURN_GAIN
+        return self.spite * max(0.0, beyond_a_draw) / (view.seats - 1)
+
+
+class Position:
+    """What swaps are worth on one turn, in points."""
+
+    def __init__(self, bot: Tactician, view: View) -> None:
+        self.bot, self.view = bot, view
+        self.extras = [-bot.gift(view, card) for card in view.grid]
+        self.uses: dict[tuple[str, int], float] = {}
+        self.finishing_slot = None
+        if view.last_round:
+            return
+        unknown = [slot for slot, card in enumerate(view.grid) if card is None]
+        face_down = [slot for slot, up in enumerate(view.face_up[view.seat]) if not up]
+        for slot in unknown if view.rules.swap_face_down else face_down:
+            self.extras[slot] += bot.hurry
+        if len(face_down) == 1 and not view.rules.swap_face_down:
+            self.finishing_slot = face_down[0]
+            self.lead = lead(view)
+
+    def swaps(self, card: Card) -> list[float]:
+        gains = self.view.swap_gains(card)
+        worths = [gain + extra for gain, extra in zip(gains, self.extras, strict=True)]
+        if (slot := self.finishing_slot) is not None:
+            worths[slot] += self.bot.caution * min(0.0, self.lead + gains[slot] - LAST_TURN_GAIN)
+        return worths
+
+    def best_use(self, card: Card) -> float:
+        """The worth of drawing a card, which may be swapped in or thrown away."""
+        alike = card.rank, self.view.rules.value(card)
+        if alike not in self.uses:
+            self.uses[alike] = max(0.0, *self.swaps(card))
+        return self.uses[alike]
+
+
+def lead(view: View) -> float:
+    """The points by which this seat is expected to beat its best rival, as the grids lie."""
+    scores = [view.expected_score(grid) for grid in view.grids]
+    own = scores.pop(view.seat)
+    return min(scores) - own
+
+
+def trade_worth(view: View, action: Action) -> float:
+    if not isinstance(action, Trade):
+        return 0.01  # Pass, unless a trade does some good.
+    mine, theirs = view.trade_gains(action)
+    return mine - theirs / (view.seats - 1)
