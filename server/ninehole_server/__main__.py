@@ -1,0 +1,3 @@
+from ninehole_server.cli import main
+
+main()

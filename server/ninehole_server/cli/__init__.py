@@ -1,0 +1,50 @@
+"""The `ninehole` command. Each command imports what it needs late, so that `--help` is quick."""
+
+import io
+import os
+import sys
+
+import typer
+
+from ninehole_server.cli import explaining, playing, reporting
+from ninehole_server.cli.common import INTERRUPTED
+from ninehole_server.errors import UserError
+from ninehole_server.text import harmless
+
+app = typer.Typer(
+    help="Bot tournaments for the card game Golf. Start with: ninehole run",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(playing.run)
+app.command()(playing.match)
+app.command()(reporting.standings)
+app.command()(reporting.ratings)
+app.command("list")(reporting.list_tournaments)
+app.command()(reporting.logs)
+app.command()(reporting.export)
+app.command()(explaining.rules)
+app.command()(explaining.score)
+
+
+def main() -> None:
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="ninehole")
+    except UserError as error:
+        _fail(str(error), error.exit_code)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
+
+def _fail(message: str, exit_code: int) -> None:
+    print(f"Error: {harmless(message)}", file=sys.stderr)
+    sys.exit(exit_code)

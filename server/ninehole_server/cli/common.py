@@ -1,0 +1,73 @@
+"""The flags that commands share, and their ways of answering."""
+
+import json
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ninehole_server.errors import InputError
+
+INTERRUPTED = 130
+DEFAULT_DB = Path("ninehole.db")
+
+Db = Annotated[
+    Path, typer.Option("--db", envvar="NINEHOLE_DB", metavar="PATH", help="The database.")
+]
+TournamentId = Annotated[
+    str | None,
+    typer.Option("--tournament", metavar="ID", help="An id from `list`. By default, the latest."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else.")]
+Preset = Annotated[
+    str | None,
+    typer.Option("--rules", metavar="PRESET", help="A variant from `rules`. By default, six."),
+]
+Options = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="OPTION=VALUE", help="A rule option, in TOML. May be repeated."),
+]
+Holes = Annotated[int | None, typer.Option(metavar="N", help="Holes in a match. By default, 9.")]
+Seed = Annotated[
+    str | None,
+    typer.Option("--seed", metavar="SEED", help="Make the deals repeatable, and guessable."),
+]
+MoveTime = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="Time for each decision. By default, 1.")
+]
+
+
+def read_options(assignments: list[str] | None, holes: int | None = None) -> dict[str, Any]:
+    """The rule options given by `--set` and `--holes`."""
+    from ninehole.rules.checks import RulesError
+    from ninehole.rules.options import merge_options
+    from ninehole_server.typed_values import read_assignment
+
+    try:
+        options = merge_options(*map(read_assignment, assignments or ()))
+    except (RulesError, InputError) as error:
+        raise InputError(f"--set: {error}") from None
+    try:
+        return merge_options(options, {} if holes is None else {"holes": holes})
+    except RulesError as error:
+        raise InputError(f"--{error}") from None
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document, indent=2))
+
+
+def command_line(*words: object, db: Path = DEFAULT_DB) -> str:
+    """A command that works if pasted, from the same folder, into the same shell."""
+    program = [sys.argv[0]]
+    on_path = shutil.which("ninehole")
+    if Path(sys.argv[0]).name == "__main__.py":
+        program = [sys.executable, "-m", "ninehole_server"]
+    elif on_path and os.path.realpath(on_path) == os.path.realpath(sys.argv[0]):
+        program = ["ninehole"]
+    usual = Path(os.environ.get("NINEHOLE_DB") or DEFAULT_DB)
+    return shlex.join(map(str, [*program, *words, *(["--db", db] if db != usual else [])]))

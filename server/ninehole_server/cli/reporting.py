@@ -1,0 +1,219 @@
+"""The commands that read the store."""
+
+import io
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TextIO
+
+import typer
+
+from ninehole_server.cli.common import DEFAULT_DB, Db, Json, TournamentId, print_json
+from ninehole_server.errors import InputError
+from ninehole_server.text import count
+
+if TYPE_CHECKING:
+    from sqlmodel import Session
+
+
+def standings(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Json = False) -> None:
+    """Show the table of one tournament, finished or not.
+
+    Example: ninehole standings --tournament 1
+    """
+    from ninehole_server.export.reports import standings_document
+    from ninehole_server.store.reports import report_on
+    from ninehole_server.store.tournaments import find_tournament
+    from ninehole_server.terminal.screen import make_console, say
+    from ninehole_server.terminal.standings import heading, progress_of, show_standings
+
+    with _reading(db) as session:
+        report = report_on(session, find_tournament(session, tournament))
+    if as_json:
+        print_json(standings_document(report))
+        return
+    console = make_console()
+    say(console, heading(report.tournament), "bold")
+    say(console, progress_of(report.tournament) + "\n")
+    show_standings(console, report)
+
+
+def ratings(
+    bot: Annotated[
+        str | None, typer.Argument(metavar="[BOT]", help="Show this bot's versions and history.")
+    ] = None,
+    all_versions: Annotated[
+        bool, typer.Option("--all-versions", help="A row for every version, not only the current.")
+    ] = False,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Show Elo across tournaments.
+
+    There is a ladder for each set of rules and size of table.
+
+    Example: ninehole ratings greedy
+    """
+    from ninehole_server.export.reports import ladder_document
+    from ninehole_server.store.reports import rated_games
+    from ninehole_server.terminal.ladders import show_history, show_ladder
+    from ninehole_server.terminal.screen import make_console, say
+
+    with _reading(db) as session:
+        games = rated_games(session)
+    if bot is not None:
+        bot = _find_bot(bot, (a.version.name for game in games for a in game.ladder.history))
+    ladders = []
+    for game in games:
+        rungs = game.ladder.rungs()
+        if bot is not None:
+            rungs = [rung for rung in rungs if rung.version.name == bot]
+        elif not all_versions:
+            rungs = [rung for rung in rungs if rung.current]
+        if rungs:
+            ladders.append((game, rungs))
+    if as_json:
+        print_json({"ladders": [ladder_document(game, rungs, bot) for game, rungs in ladders]})
+        return
+    console = make_console()
+    if not ladders:
+        say(console, "No rated match has been played yet.")
+    for game, rungs in ladders:
+        show_ladder(console, game, rungs)
+        if bot is not None:
+            show_history(console, game, bot)
+
+
+def list_tournaments(db: Db = DEFAULT_DB, as_json: Json = False) -> None:
+    """List what is stored.
+
+    Example: ninehole list
+    """
+    from ninehole_server.export.reports import tournament_document
+    from ninehole_server.store.tournaments import all_tournaments
+    from ninehole_server.terminal.screen import make_console
+    from ninehole_server.terminal.standings import show_tournaments
+
+    with _reading(db) as session:
+        tournaments = all_tournaments(session)
+    if as_json:
+        print_json({"tournaments": list(map(tournament_document, tournaments))})
+    else:
+        show_tournaments(make_console(), tournaments)
+
+
+def logs(
+    bot: Annotated[
+        str | None,
+        typer.Argument(metavar="[BOT]", help="A name in the standings. By default, all."),
+    ] = None,
+    tournament: TournamentId = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Show a bot's faults, and what it printed.
+
+    Example: ninehole logs greedy
+    """
+    from ninehole_server.export.reports import log_document
+    from ninehole_server.store.reports import log_of
+    from ninehole_server.store.tournaments import find_tournament
+    from ninehole_server.terminal.logs import show_log
+    from ninehole_server.terminal.screen import make_console, say
+    from ninehole_server.terminal.standings import heading
+
+    with _reading(db) as session:
+        stored = find_tournament(session, tournament)
+        where = f"tournament {stored.id}: "
+        names = list(stored.entries) if bot is None else [_find_bot(bot, stored.entries, where)]
+        found = [log_of(session, stored, name) for name in names]
+    if as_json:
+        print_json({"tournament": str(stored.id), "bots": list(map(log_document, found))})
+        return
+    console = make_console()
+    say(console, heading(stored), "dim")
+    for log in found:
+        say(console)
+        show_log(console, log, stored.rules)
+
+
+def export(
+    format: Annotated[
+        str | None,
+        typer.Option(
+            metavar="jsonl|csv", help="By default, the ending of --output, or else jsonl."
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="By default, standard output.")
+    ] = None,
+    tournament: TournamentId = None,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Write a tournament's matches as JSON Lines or CSV.
+
+    Example: ninehole export --format csv --output matches.csv
+    """
+    from ninehole.rules.spelling import unknown
+    from ninehole_server.export.matches import WRITERS
+    from ninehole_server.store.matches import records_of
+    from ninehole_server.store.tournaments import find_tournament
+
+    if format is None:
+        format = "csv" if output and output.suffix.lower() == ".csv" else "jsonl"
+    if format.lower() not in WRITERS:
+        raise InputError(f"--format: {unknown('format', format, WRITERS)}")
+    if output and os.path.realpath(output).removesuffix("-wal") == os.path.realpath(db):
+        raise InputError(f"--output: {output} is the database")
+    with _reading(db) as session:
+        stored = find_tournament(session, tournament)
+        with _writing(output) as out:
+            WRITERS[format.lower()](out, stored, records_of(session, stored))
+    if output:
+        typer.echo(f"Wrote {count(stored.matches, 'match')} of tournament {stored.id}.", err=True)
+
+
+@contextmanager
+def _reading(db: Path) -> Iterator["Session"]:
+    from ninehole_server.store.database import open_database
+
+    with open_database(db) as store, store.reading() as session:
+        yield session
+
+
+@contextmanager
+def _writing(path: Path | None) -> Iterator[TextIO]:
+    """An existing file is replaced only once the new one is whole."""
+    if path is None or str(path) == "-":
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        yield sys.stdout
+        return
+    special = os.path.exists(path) and not os.path.isfile(path)  # Such as a pipe or /dev/null.
+    target = Path(os.path.realpath(path))
+    draft = path if special else target.with_name(f".ninehole-{os.getpid()}.part")
+    try:
+        file = draft.open("w", encoding="utf-8", newline="")
+    except OSError as error:
+        raise InputError(f"--output: {path} cannot be written: {error.strerror}") from None
+    try:
+        with file:
+            yield file
+        if not special:
+            draft.replace(target)
+    finally:
+        if not special:
+            draft.unlink(missing_ok=True)
+
+
+def _find_bot(typed: str, names: Iterable[str], where: str = "") -> str:
+    """A bot may be named by its file, as it was when it was entered."""
+    from ninehole.rules.spelling import unknown
+
+    known = list(dict.fromkeys(names))
+    for name in (typed, typed.removesuffix(".py"), Path(typed).name, Path(typed).stem):
+        if name in known:
+            return name
+    raise InputError(where + unknown("bot", typed, known))

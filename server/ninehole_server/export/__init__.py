@@ -1,0 +1,1 @@
+"""Stored results, for other programs. docs/formats.md lists the fields, which are public."""

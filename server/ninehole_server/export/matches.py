@@ -1,0 +1,96 @@
+"""Matches as JSON Lines and CSV."""
+
+import csv
+import json
+from collections.abc import Iterable
+from itertools import groupby
+from typing import Any, TextIO
+
+from ninehole.rules.actions import Draw
+from ninehole.rules.cards import CARDS
+from ninehole.rules.hole import Hole
+from ninehole.rules.options import options_of
+from ninehole_server.records import MatchRecord, Step, replay
+from ninehole_server.store.tournaments import StoredTournament
+
+FORMAT = 1
+_COLUMNS = (
+    *("match", "deal", "round", "rotation", "seat", "bot", "version"),
+    *("total", "place", "faults", "forfeit"),
+)
+
+
+def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[str, Any]:
+    pairing = record.pairing
+    holes = groupby(replay(record, tournament.rules), key=lambda step: step.hole)
+    return {
+        "format": FORMAT,
+        "id": pairing.match_id,
+        "deal": pairing.deal_id,
+        "stage": pairing.stage,
+        "round": pairing.round,
+        "rotation": pairing.rotation,
+        "key": pairing.key.hex(),
+        "commitment": tournament.commitment,
+        "secret": tournament.secret.hex() if tournament.finished else None,
+        "seeded": tournament.seeded,
+        "rules": options_of(tournament.rules),
+        "seats": pairing.seats,
+        "versions": [tournament.entries[name].hash for name in pairing.seats],
+        "holes": [_hole(hole, steps) for hole, steps in holes],
+        "totals": record.totals,
+        "places": record.places,
+        "forfeits": record.forfeits,
+        "faults": [
+            {"seat": fault.seat, "hole": fault.hole, "move": fault.move}
+            | {"kind": fault.mishap.kind, "detail": fault.mishap.detail}
+            for fault in record.faults
+        ],
+    }
+
+
+def _hole(hole: Hole, steps: Iterable[Step]) -> dict[str, Any]:
+    moves = [
+        {"seat": step.seat, "action": str(step.action)}
+        | ({"card": str(CARDS[hole.hand])} if isinstance(step.action, Draw) else {})
+        for step in steps
+    ]
+    dealt, size = [str(CARDS[card]) for card in hole.cards.dealt], hole.cards.size
+    return {
+        "first": hole.first,
+        "grids": [dealt[at : at + size] for at in range(0, len(dealt), size)],
+        "upcard": str(CARDS[hole.cards.upcard]),
+        "scores": hole.scores,
+        "moves": moves,
+    }
+
+
+def write_jsonl(out: TextIO, tournament: StoredTournament, records: Iterable[MatchRecord]) -> None:
+    for record in records:
+        out.write(json.dumps(match_document(tournament, record), separators=(",", ":")) + "\n")
+
+
+def write_csv(out: TextIO, tournament: StoredTournament, records: Iterable[MatchRecord]) -> None:
+    """A row for each seat of each match."""
+    writer = csv.writer(out)
+    writer.writerow([*_COLUMNS, *(f"hole_{n + 1}" for n in range(tournament.rules.holes))])
+    for record in records:
+        pairing, result = record.pairing, record.result()
+        scores = [step.hole.scores for step in replay(record, tournament.rules) if step.hole.scores]
+        writer.writerows(
+            [
+                *(pairing.match_id, pairing.deal_id, pairing.round, pairing.rotation, seat),
+                *(_not_a_formula(name), tournament.entries[name].hash),
+                *(record.totals[seat], record.places[seat], result.faults[seat]),
+                int(result.forfeits[seat]),
+                *(hole[seat] for hole in scores),
+            ]
+            for seat, name in enumerate(pairing.seats)
+        )
+
+
+def _not_a_formula(text: str) -> str:
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+
+
+WRITERS = {"jsonl": write_jsonl, "csv": write_csv}

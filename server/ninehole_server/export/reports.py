@@ -1,0 +1,110 @@
+"""What `--json` prints."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from ninehole.rules.options import options_of
+from ninehole_server.ratings.fit import Estimate
+from ninehole_server.ratings.ladder import Rung
+from ninehole_server.store.reports import BotLog, RatedGame, Report
+from ninehole_server.store.tournaments import StoredTournament
+
+Document = dict[str, Any]
+
+
+def standings_document(report: Report) -> Document:
+    return {
+        **tournament_document(report.tournament),
+        "decisions": report.decisions,
+        "standings": [
+            {
+                "name": row.name,
+                "rank": row.rank,
+                "matches": row.matches,
+                "wins": row.wins,
+                "ties": row.ties,
+                "losses": row.losses,
+                "points_per_hole": row.points_per_hole and round(row.points_per_hole, 4),
+                **_rating(row.rating),
+                "close_to_next": row.close_to_next,
+                "faults": row.faults,
+                "forfeits": row.forfeits,
+                "withdrawn": row.withdrawn is not None,
+            }
+            for row in report.standings
+        ],
+    }
+
+
+def tournament_document(tournament: StoredTournament) -> Document:
+    return {
+        "tournament": str(tournament.id),
+        "name": tournament.name,
+        "started": datetime.fromtimestamp(tournament.started_at, UTC).isoformat(),
+        "finished": tournament.finished,
+        "practice": tournament.practice,
+        "rated": tournament.rated,
+        "seats": tournament.seats,
+        "bots": list(tournament.entries),
+        "commitment": tournament.commitment,
+        "scheduled": tournament.scheduled,
+        "matches": tournament.matches,
+    }
+
+
+def ladder_document(game: RatedGame, rungs: list[Rung], history_of: str | None) -> Document:
+    document: Document = {
+        "rules": options_of(game.rules),
+        "seats": game.seats,
+        "ratings": [
+            {
+                "name": rung.version.name,
+                "version": rung.version.number,
+                "current": rung.current,
+                "group": rung.group,
+                "matches": rung.matches,
+                **_rating(rung.rating),
+                "running_elo": round(rung.running_elo, 2),
+            }
+            for rung in rungs
+        ],
+    }
+    if history_of is not None:
+        document["history"] = [
+            {
+                "tournament": str(played.tournament),
+                "version": played.version.number,
+                "matches": played.matches,
+                "wins": played.wins,
+                "running_elo": round(played.running_elo, 2),
+            }
+            for played in game.ladder.history
+            if played.version.name == history_of
+        ]
+    return document
+
+
+def log_document(log: BotLog) -> Document:
+    return {
+        "name": log.name,
+        "withdrawn": log.withdrawn,
+        "output": log.output,
+        "faults": [
+            {
+                "kind": cause.first.mishap.kind,
+                "detail": cause.first.mishap.detail,
+                "count": cause.count,
+                "match": cause.record.pairing.match_id,
+                "hole": cause.first.hole,
+                "move": cause.first.move,
+                "trace": cause.first.mishap.trace,
+            }
+            for cause in log.causes
+        ],
+    }
+
+
+def _rating(rating: Estimate | None) -> Document:
+    values = (rating.elo, rating.low, rating.high) if rating else (None,) * 3
+    keys = ("elo", "elo_low", "elo_high")
+    return {key: value and round(value, 2) for key, value in zip(keys, values, strict=True)}

@@ -1,0 +1,1 @@
+"""Pure functions from results to numbers. docs/ratings.md gives the method."""

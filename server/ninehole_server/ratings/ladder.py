@@ -1,0 +1,91 @@
+"""Ratings across the tournaments of one rule set and table size."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ninehole_server.ratings import running
+from ninehole_server.ratings.fit import Estimate, Fit
+from ninehole_server.ratings.tally import Tally
+from ninehole_server.records import Result
+
+
+class Version(NamedTuple):
+    name: str
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.name}@{self.number}"
+
+
+@dataclass(frozen=True)
+class Rung:
+    version: Version
+    current: bool
+    group: int
+    matches: int
+    rating: Estimate | None
+    running_elo: float
+
+
+@dataclass(frozen=True)
+class Appearance:
+    """A version's part in one tournament, and its bot's running Elo afterwards."""
+
+    tournament: int
+    version: Version
+    matches: int
+    wins: int
+    running_elo: float
+
+
+class Ladder:
+    """The fit treats each version as its own bot. The running Elo follows the name."""
+
+    def __init__(self) -> None:
+        self.history: list[Appearance] = []
+        self._tally = Tally(deals_repeat=True)
+        self._running: dict[str, float] = {}
+        self._current: dict[str, Version] = {}
+
+    def add_tournament(
+        self, tournament: int, versions: Mapping[str, Version], results: Iterable[Result]
+    ) -> None:
+        """Tournaments come oldest first. `versions` is keyed by entrant."""
+        matches: Counter[Version] = Counter()
+        wins: Counter[Version] = Counter()
+        for result in results:
+            seated = [versions[entrant] for entrant in result.bots]
+            self._tally.add(result.deal, tuple(map(str, seated)), result.places)
+            running.update(self._running, [version.name for version in seated], result.places)
+            matches.update(seated)
+            if result.places.count(1) == 1:
+                wins[seated[result.places.index(1)]] += 1
+        for version in sorted(matches):
+            self._current[version.name] = version
+            elo = self._running[version.name]
+            self.history.append(
+                Appearance(tournament, version, matches[version], wins[version], elo)
+            )
+
+    def rungs(self) -> list[Rung]:
+        """Every version, by group and then best first. A bot's current one is its last to play."""
+        fit = Fit(self._tally)
+        groups = sorted(fit.groups, key=len, reverse=True)
+        group_of = {label: number for number, group in enumerate(groups) for label in group}
+        matches: Counter[Version] = Counter()
+        for appearance in self.history:
+            matches[appearance.version] += appearance.matches
+        rungs = [
+            Rung(
+                version,
+                current=self._current[version.name] == version,
+                group=group_of.get(str(version), len(groups)),
+                matches=matches[version],
+                rating=fit.rating(str(version)),
+                running_elo=self._running[version.name],
+            )
+            for version in sorted(matches)
+        ]
+        return sorted(rungs, key=lambda rung: (rung.group, -rung.rating.elo if rung.rating else 0))

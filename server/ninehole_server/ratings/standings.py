@@ -1,0 +1,102 @@
+"""The table of one tournament."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ninehole_server.ratings.fit import Estimate, Fit
+from ninehole_server.ratings.tally import Tally
+from ninehole_server.records import Result
+
+
+@dataclass
+class Standing:
+    """A win is first place alone, a tie is first place shared, and all else is a loss."""
+
+    name: str
+    rank: int = 0
+    wins: int = 0
+    ties: int = 0
+    losses: int = 0
+    points: int = 0
+    points_per_hole: float | None = None
+    rating: Estimate | None = None
+    faults: int = 0
+    forfeits: int = 0
+    withdrawn: str | None = None
+    """The reason."""
+    close_to_next: bool = False
+
+    @property
+    def matches(self) -> int:
+        return self.wins + self.ties + self.losses
+
+
+class Scoreboard:
+    """Takes results in any order."""
+
+    def __init__(self, names: Iterable[str], holes: int) -> None:
+        self._names, self._holes = list(names), holes
+        self._tally = Tally()
+        self._points: defaultdict[frozenset[str], Counter[str]] = defaultdict(Counter)
+        self._faults: Counter[str] = Counter()
+        self._forfeits: Counter[str] = Counter()
+        self._withdrawn: dict[str, str] = {}
+
+    def add(self, result: Result) -> None:
+        self._tally.add(result.deal, result.bots, result.places)
+        points = self._points[frozenset(result.bots)]
+        for name, total in zip(result.bots, result.totals, strict=True):
+            points[name] += total
+        if any(result.faults):
+            self._faults.update(dict(zip(result.bots, result.faults, strict=True)))
+            self._forfeits.update(dict(zip(result.bots, map(int, result.forfeits), strict=True)))
+
+    def withdraw(self, name: str, reason: str) -> None:
+        """Its matches will count for nothing but its own record, and the faults made in them."""
+        self._withdrawn[name] = reason
+
+    def standings(self) -> list[Standing]:
+        fit = Fit(self._tally.without(self._withdrawn))
+        rows = {
+            name: Standing(
+                name,
+                rating=fit.rating(name),
+                faults=self._faults[name],
+                forfeits=self._forfeits[name],
+                withdrawn=self._withdrawn.get(name),
+            )
+            for name in sorted(self._names)
+        }
+        self._count_matches(rows)
+
+        def merit(row: Standing) -> tuple[bool, bool, float]:
+            elo = round(row.rating.elo, 4) if row.rating else 0
+            return row.withdrawn is not None, row.rating is None, -elo
+
+        ranked = sorted(rows.values(), key=merit)
+        ranked[0].rank = 1
+        for place, (above, row) in enumerate(pairwise(ranked), start=2):
+            row.rank = above.rank if merit(row) == merit(above) else place
+            above.close_to_next = bool(row.rating) and not fit.tells_apart(above.name, row.name)
+        return ranked
+
+    def _count_matches(self, rows: dict[str, Standing]) -> None:
+        for names, table in self._tally.tables.items():
+            counted = self._withdrawn.keys().isdisjoint(names)
+            for seat, name in enumerate(names):
+                if not (counted or name in self._withdrawn):
+                    continue
+                row = rows[name]
+                row.points += self._points[frozenset(names)][name]
+                for places, count in table.outcomes.items():
+                    if places[seat] > 1:
+                        row.losses += count
+                    elif places.count(1) > 1:
+                        row.ties += count
+                    else:
+                        row.wins += count
+        for row in rows.values():
+            if row.matches:
+                row.points_per_hole = row.points / (row.matches * self._holes)

@@ -1,0 +1,141 @@
+"""A match before it is played, and after."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ninehole.rules import actions, events
+from ninehole.rules.dealing import Deal, shuffle_by
+from ninehole.rules.hole import Hole
+from ninehole.rules.match import Match
+from ninehole.rules.options import Rules
+from ninehole.rules.view import View
+
+FaultKind = Literal["error", "illegal", "timeout", "crash"]
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    move_time: float = 1.0
+    start_time: float = 60.0
+    max_faults: int = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Pairing:
+    """What names a match within its tournament, and the key that deals its cards."""
+
+    stage: int
+    round: int
+    rotation: int
+    seats: tuple[str, ...]
+    key: bytes
+
+    @property
+    def deal_id(self) -> str:
+        return hashlib.sha256(b"deal" + self.key).hexdigest()[:16]
+
+    @property
+    def match_id(self) -> str:
+        return hashlib.sha256(b"match" + self.key + bytes([self.rotation])).hexdigest()[:10]
+
+
+@dataclass(frozen=True, slots=True)
+class Fixture:
+    """All that a runner needs to play one match. It holds no secret."""
+
+    pairing: Pairing
+    rng_seeds: tuple[bytes, ...]
+
+    @classmethod
+    def of(cls, deal: Deal, rotation: int) -> "Fixture":
+        seats = deal.seating(rotation)
+        pairing = Pairing(deal.stage, deal.round, rotation, seats, deal.key)
+        return cls(pairing, tuple(deal.rng_seed(bot, rotation) for bot in seats))
+
+
+@dataclass(frozen=True, slots=True)
+class Mishap:
+    """What went wrong. `detail` repeats from run to run; `trace` need not, and is not exported."""
+
+    kind: FaultKind
+    detail: str
+    trace: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """A mishap, charged to a move. `move` counts from 0 within the hole."""
+
+    seat: int
+    hole: int
+    move: int
+    mishap: Mishap
+
+
+class Result(NamedTuple):
+    """A match, as far as standings and ratings care. Every field but `deal` is by seat."""
+
+    deal: bytes
+    bots: tuple[str, ...]
+    totals: tuple[int, ...]
+    places: tuple[int, ...]
+    faults: tuple[int, ...]
+    forfeits: tuple[bool, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class MatchRecord:
+    """The truth about a match. With the rules, its key and moves give back every card."""
+
+    pairing: Pairing
+    moves: bytes
+    totals: tuple[int, ...]
+    places: tuple[int, ...]
+    forfeits: tuple[int, ...]
+    faults: tuple[Fault, ...]
+
+    @property
+    def decisions(self) -> int:
+        return len(self.moves) // actions.CODE_SIZE
+
+    def result(self) -> Result:
+        seats = range(len(self.totals))
+        faults = tuple(sum(fault.seat == seat for fault in self.faults) for seat in seats)
+        forfeits = tuple(seat in self.forfeits for seat in seats)
+        pairing = self.pairing
+        return Result(pairing.key, pairing.seats, self.totals, self.places, faults, forfeits)
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One move of a replay, just made in `hole`. `news` is what the mover was told of it."""
+
+    hole: Hole
+    move: int
+    seat: int
+    action: actions.Action
+    news: bytes
+
+    @property
+    def events(self) -> list[events.Event]:
+        return list(events.decode(self.news))
+
+
+def replay(record: MatchRecord, rules: Rules) -> Iterator[Step]:
+    match = Match(rules, len(record.pairing.seats), shuffle_by(record.pairing.key))
+    for code in actions.split(record.moves):
+        hole, move, seat = match.hole, match.moves_in_hole, match.hole.seat
+        told = len(match.logs[seat])
+        match.play(code)
+        yield Step(hole, move, seat, actions.decode(code), bytes(match.logs[seat][told:]))
+
+
+def position_at(record: MatchRecord, rules: Rules, fault: Fault) -> View:
+    """What the bot saw when it made a fault."""
+    match = Match(rules, len(record.pairing.seats), shuffle_by(record.pairing.key))
+    codes = iter(actions.split(record.moves))
+    while (match.hole.number, match.moves_in_hole) != (fault.hole, fault.move):
+        match.play(next(codes))
+    return match.view()

@@ -1,0 +1,1 @@
+"""The gRPC service that deals, keeps the clocks and charges faults."""

@@ -1,0 +1,62 @@
+"""Seats and answers, to and from the protocol's messages."""
+
+from collections.abc import Sequence
+
+from ninehole import _wire
+from ninehole.v1 import referee_pb2 as pb
+from ninehole_server.records import MatchRecord, Mishap
+from ninehole_server.referee.table import Seat
+
+
+class ProtocolError(Exception):
+    """A client sent what the protocol does not allow."""
+
+
+def match_start(seat: Seat, move_time: float) -> pb.MatchStart:
+    match = seat.table.match
+    return pb.MatchStart(
+        table=seat.number,
+        seat=seat.index,
+        seats=match.seats,
+        rules=_wire.encode_rules(match.rules),
+        rng_seed=seat.table.fixture.rng_seeds[seat.index],
+        move_time=move_time,
+    )
+
+
+def match_end(seat: Seat, record: MatchRecord | None) -> pb.MatchEnd:
+    if record is None:
+        return pb.MatchEnd(table=seat.number)
+    return pb.MatchEnd(
+        table=seat.number, events=seat.news(), totals=record.totals, places=record.places
+    )
+
+
+def requests(seats: Sequence[Seat], first_id: int) -> pb.Requests:
+    matches = [seat.table.match for seat in seats]
+    return pb.Requests(
+        ids=range(first_id, first_id + len(seats)),
+        tables=[seat.number for seat in seats],
+        views=[match.observe() for match in matches],
+        legal_actions=[match.hole.menu.codes for match in matches],
+        events=[seat.news() for seat in seats],
+    )
+
+
+def read_answers(message: pb.Answers, first_id: int, open_requests: int) -> list[bytes | Mishap]:
+    """What each answer says, if they are those of the oldest open requests, in order."""
+    ids = list(message.ids)
+    if len(ids) != len(message.actions):
+        raise ProtocolError("an answer's ids and actions differ in number")
+    if len(ids) > open_requests or ids != list(range(first_id, first_id + len(ids))):
+        raise ProtocolError("an answer was repeated, out of order, or for no open request")
+    answers: list[bytes | Mishap] = list(message.actions)
+    for failure in message.failures:
+        if not first_id <= failure.id < first_id + len(ids):
+            raise ProtocolError("a failure has an id that is not among those answered")
+        answers[failure.id - first_id] = Mishap(
+            "illegal" if failure.kind == pb.FAILURE_KIND_ILLEGAL else "error",
+            failure.detail[: _wire.MAX_DETAIL],
+            failure.trace[-_wire.MAX_TRACE :],
+        )
+    return answers

@@ -1,0 +1,210 @@
+"""The referee's side of one bot process: its tables, its clock, and who pays when it fails.
+
+A player outlives the processes that play for it. It has one list of requests out at a time.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from ninehole import _wire
+from ninehole.v1 import referee_pb2 as pb
+from ninehole_server.records import MatchRecord, Mishap
+from ninehole_server.referee import messages
+from ninehole_server.referee.table import Seat
+
+TRANSIT = 0.015  # Seconds on top of each clock, for the SDK's holding of answers and their trip.
+GRACE = 1.0  # Seconds to wait for a late answer, before the process is taken to have hung.
+# A player gets as many tables as it can answer in about this long. It must be well above the round
+# trip of a busy machine, or a quick bot on one table would look slow and stay there.
+LIST_TIME = 0.05
+_LAST_ID = 2**32 - 2 * _wire.MAX_TABLES
+
+
+class Link(Protocol):
+    """An open stream to a bot."""
+
+    max_tables: int
+
+    def send(self, message: pb.PlayResponse) -> None: ...
+    def close(self) -> None: ...
+
+
+@dataclass
+class _Inquiry:
+    """A dying process takes its held answers with it, so the oldest request may be innocent.
+
+    The requests that were open are sent again one at a time. The mishap goes to the one that fails
+    again, or else to the oldest, whose new answer waits here until that is known.
+    """
+
+    mishap: Mishap
+    oldest: Seat
+    untried: deque[Seat]
+    held: bytes | Mishap | None = None
+
+
+class Player:
+    def __init__(
+        self,
+        move_time: float,
+        on_join: Callable[[], None],
+        on_trouble: Callable[[Mishap | None], None],
+    ) -> None:
+        """`on_trouble` means that the process must go: with why, or `None` if it hung up."""
+        self.seats: dict[Seat, None] = {}
+        self.width = 1
+        self.link: Link | None = None
+        self._move_time = move_time
+        self._on_join, self._on_trouble = on_join, on_trouble
+        self._waiting: list[Seat] = []
+        self._open: deque[Seat] = deque()
+        self._ends: list[pb.MatchEnd] = []
+        self._first_id = self._next_table = 1
+        self._clock_start = 0.0
+        self._overdue = False
+        self._answer_time = LIST_TIME
+        self._inquiry: _Inquiry | None = None
+        self._owed: Mishap | None = None
+
+    @property
+    def has_room(self) -> bool:
+        return self.link is not None and len(self.seats) < self.width
+
+    @property
+    def thinking(self) -> bool:
+        return self.link is not None and bool(self._open)
+
+    @property
+    def has_work(self) -> bool:
+        return self.link is not None and not self._open and bool(self._waiting or self._inquiry)
+
+    def sit(self, seat: Seat) -> None:
+        self.seats[seat] = None
+        seat.waiting = self._waiting
+
+    def leave(self, seat: Seat, record: MatchRecord | None) -> None:
+        """Get up from a match that is over, or that has been abandoned and so has no record."""
+        del self.seats[seat]
+        if record is None and seat in self._waiting:
+            self._waiting.remove(seat)
+        if seat.number:
+            self._ends.append(messages.match_end(seat, record))
+
+    def ask(self, now: float) -> None:
+        """Send the requests that are waiting."""
+        if self._inquiry:
+            seats = [self._inquiry.untried.popleft()]
+        else:
+            if self._owed:
+                owed, self._owed = self._owed, None
+                self._waiting.pop(0).table.play(owed)
+            seats = self._waiting.copy()
+            self._waiting.clear()
+        if not seats:
+            return
+        if self._first_id > _LAST_ID:
+            self._first_id = 1
+        starts = [self._announce(seat) for seat in seats if not seat.number]
+        requests = messages.requests(seats, self._first_id)
+        self._open.extend(seats)
+        self._clock_start = now
+        self._send(pb.PlayResponse(starts=starts, ends=self._ends, requests=requests))
+
+    def send_results(self) -> None:
+        """Tell of finished matches, if no request is about to take the news along."""
+        if self._ends and self.link and not (self._open or self._waiting):
+            self._send(pb.PlayResponse(ends=self._ends))
+
+    def receive(self, message: pb.Answers, now: float) -> None:
+        answers = messages.read_answers(message, self._first_id, len(self._open))
+        if not answers:
+            return
+        elapsed = now - self._clock_start
+        if self._overdue:
+            answers[0] = self._timeout(f"The answer came after {elapsed:.3f} s.")
+        self._first_id += len(answers)
+        self._clock_start, self._overdue = now, False
+        self._adapt(elapsed / len(answers))
+        if self._inquiry:
+            self._weigh(self._inquiry, self._open.popleft(), answers[0])
+            return
+        next_seat = self._open.popleft
+        for answer in answers:
+            next_seat().table.play(answer)
+
+    def check_clock(self, now: float) -> None:
+        late_by = now - self._clock_start - self._move_time - TRANSIT
+        if self.thinking and late_by > 0:
+            self._overdue = True
+            if late_by > GRACE:
+                waited = (
+                    f"No answer after {now - self._clock_start:.1f} s: the process was stopped."
+                )
+                self.drop(self._timeout(waited))
+
+    # Processes come and go
+
+    def attach(self, link: Link) -> None:
+        self.link = link
+        self._on_join()
+
+    def drop(self, why: Mishap | None) -> None:
+        """Stop listening to the process. `charge` must follow before another is attached."""
+        if self.link:
+            self.link.close()
+            self.link = None
+            self._on_trouble(why)
+
+    def charge(self, mishap: Mishap) -> None:
+        """The process is gone. That costs one fault, and its successor starts from nothing."""
+        suspects, self._open = self._open, deque()
+        self._first_id += len(suspects)
+        self._overdue = False
+        self._ends = []
+        self._answer_time, self.width = LIST_TIME, 1
+        for seat in (*self.seats, *suspects):
+            seat.number = seat.told = 0
+
+        if inquiry := self._inquiry:
+            if not suspects:
+                return
+            self._inquiry = None
+            self._waiting.extend(inquiry.untried)
+            if inquiry.held is not None:
+                inquiry.oldest.table.play(inquiry.held)
+        if len(suspects) > 1:
+            self._inquiry = _Inquiry(mishap, suspects[0], suspects)
+        elif suspects:
+            suspects[0].table.play(mishap)
+        elif self.seats:
+            self._owed = mishap
+
+    def _weigh(self, inquiry: _Inquiry, seat: Seat, answer: bytes | Mishap) -> None:
+        if seat is inquiry.oldest:
+            inquiry.held = answer
+        else:
+            seat.table.play(answer)
+        if not inquiry.untried:
+            self._inquiry = None
+            inquiry.oldest.table.play(inquiry.mishap)
+
+    def _announce(self, seat: Seat) -> pb.MatchStart:
+        seat.number = self._next_table
+        self._next_table += 1
+        return messages.match_start(seat, self._move_time)
+
+    def _send(self, message: pb.PlayResponse) -> None:
+        assert self.link
+        self._ends = []
+        self.link.send(message)
+
+    def _adapt(self, answer_time: float) -> None:
+        """A slow bot keeps to few tables, so that its matches finish one by one."""
+        assert self.link
+        self._answer_time += (answer_time - self._answer_time) / 4
+        self.width = max(1, min(self.link.max_tables, int(LIST_TIME / (self._answer_time + 1e-9))))
+
+    def _timeout(self, trace: str) -> Mishap:
+        return Mishap("timeout", f"no answer within the move time of {self._move_time:g} s", trace)

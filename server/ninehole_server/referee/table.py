@@ -1,0 +1,82 @@
+"""One match in play."""
+
+from collections.abc import Callable
+
+from ninehole.rules.actions import IllegalMove
+from ninehole.rules.dealing import shuffle_by
+from ninehole.rules.match import Match
+from ninehole.rules.options import Rules
+from ninehole.rules.scoring import find_places
+from ninehole_server.records import Fault, Fixture, MatchRecord, Mishap
+
+
+class Seat:
+    """A place at a table. It puts itself in its player's `waiting` list when it is to move."""
+
+    __slots__ = ("faults", "index", "log", "number", "table", "told", "waiting")
+
+    def __init__(self, table: "Table", index: int) -> None:
+        self.table, self.index = table, index
+        self.log = table.match.logs[index]
+        self.told = 0  # How much of the log has been sent.
+        self.number = 0  # The table's number on the player's stream, once it has been announced.
+        self.faults = 0
+        self.waiting: list[Seat] = []
+
+    def news(self) -> bytes:
+        news = bytes(self.log[self.told :])
+        self.told += len(news)
+        return news
+
+
+class Table:
+    def __init__(
+        self, fixture: Fixture, rules: Rules, max_faults: int, on_over: Callable[["Table"], None]
+    ) -> None:
+        self.fixture = fixture
+        self.match = Match(rules, len(fixture.rng_seeds), shuffle_by(fixture.pairing.key))
+        self.seats = [Seat(self, index) for index in range(self.match.seats)]
+        self.abandoned = False
+        self._max_faults = max_faults
+        self._faults: list[Fault] = []
+        self._on_over = on_over
+
+    def prompt(self) -> None:
+        """Ask for the next move, first playing any that belong to seats that have forfeited."""
+        match = self.match
+        while not match.over:
+            seat = self.seats[match.hole.seat]
+            if seat.faults < self._max_faults:
+                seat.waiting.append(seat)
+                return
+            match.play(match.hole.default_move())
+        self._on_over(self)
+
+    def play(self, answer: bytes | Mishap) -> None:
+        """Make the move of the seat that was asked, or the default move after a mishap."""
+        if self.abandoned:
+            return None
+        match = self.match
+        if isinstance(answer, bytes):
+            try:
+                match.play(answer)
+            except IllegalMove as error:
+                return self.play(Mishap("illegal", str(error)))
+        else:
+            hole = match.hole
+            self._faults.append(Fault(hole.seat, hole.number, match.moves_in_hole, answer))
+            self.seats[hole.seat].faults += 1
+            match.play(hole.default_move())
+        return self.prompt()
+
+    def record(self) -> MatchRecord:
+        totals = self.match.totals
+        forfeits = tuple(seat.index for seat in self.seats if seat.faults >= self._max_faults)
+        return MatchRecord(
+            pairing=self.fixture.pairing,
+            moves=bytes(self.match.moves),
+            totals=totals,
+            places=find_places(totals, forfeits),
+            forfeits=forfeits,
+            faults=tuple(self._faults),
+        )

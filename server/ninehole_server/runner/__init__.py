@@ -1,0 +1,1 @@
+"""Starts bot processes, and plays batches of matches between them."""

@@ -1,0 +1,159 @@
+"""From what a user wrote about a bot to a version that can play."""
+
+import os
+import shutil
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import sample_bots
+from ninehole.rules.spelling import plain_choice, unknown
+from ninehole_server.bots import BotVersion
+from ninehole_server.errors import InputError
+from ninehole_server.scheduler.schema import MAX_NAME, BotEntry, validate
+from ninehole_server.scheduler.snapshots import Snapshot, find_entry
+from ninehole_server.scheduler.toml_files import find_path, read_toml
+from ninehole_server.text import one_line
+
+SAMPLES = ("random", "greedy", "counter", "tactician")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Located:
+    """A bot that has been found on disk, and not yet copied."""
+
+    name: str
+    root: Path
+    params: dict[str, Any]
+    listed: tuple[Path, ...] = ()
+    entry: Path | None = None
+    whole_folder: bool = False
+    command: tuple[str, ...] | None = None
+
+    @property
+    def own_path(self) -> Path | None:
+        """What no other entrant may copy."""
+        path = self.root if self.whole_folder else self.entry
+        return path.resolve() if path else None
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Start the message of any refusal within with this place."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}" if place else str(error)) from None
+    except OSError as error:
+        problem = f"{error.filename}: {error.strerror}"
+        raise InputError(f"{place}: {problem}" if place else problem) from None
+
+
+def locate(entry: BotEntry, folder: Path, in_bot_toml: bool = False) -> Located:
+    """Paths in the entry are relative to `folder`."""
+    kinds = [key for key in ("path", "sample", "command") if getattr(entry, key) is not None]
+    if len(kinds) > 1:
+        raise InputError(f'give only one of "{kinds[0]}" and "{kinds[1]}"')
+    if entry.command is not None:
+        found = _locate_command(entry.command, folder)
+    elif entry.sample is not None:
+        found = _locate_sample(entry.sample)
+    elif entry.path is not None or in_bot_toml:
+        found = _locate_path(find_path(folder, entry.path or "."), folder, not in_bot_toml)
+    else:
+        raise InputError('a bot needs a "path", a "sample" or a "command"')
+    return replace(
+        found,
+        name=entry.name or found.name,
+        params=found.params | entry.params,
+        listed=(*found.listed, *(find_path(folder, name) for name in entry.files)),
+    )
+
+
+def take_snapshot(bot: Located, barred: Set[Path]) -> BotVersion:
+    snapshot = Snapshot(bot.root, barred - {bot.own_path, bot.entry and bot.entry.resolve()})
+    in_place = bot.command is not None and not bot.listed
+    if bot.whole_folder:
+        snapshot.add(bot.root)
+    if bot.entry:
+        snapshot.add_with_imports(bot.entry)
+    for pattern in bot.listed:
+        snapshot.add_listed(pattern)
+    for word in bot.command or ():  # A program or script that the command names is part of it.
+        path = Path(os.path.abspath(bot.root / word))
+        if os.path.isfile(path) and path.is_relative_to(bot.root) and not os.path.isabs(word):
+            snapshot.add(path)
+    return BotVersion(
+        name=bot.name,
+        params=bot.params,
+        files=snapshot.files,
+        origin=str(bot.root),
+        entry=bot.entry.relative_to(bot.root).as_posix() if bot.entry else None,
+        command=bot.command,
+        in_place=in_place,
+    )
+
+
+def _locate_sample(written: str) -> Located:
+    name = plain_choice(written)
+    if name not in SAMPLES:
+        raise InputError(unknown("sample", written, SAMPLES))
+    root = Path(sample_bots.__file__).parent
+    return Located(name=name, root=root, params={}, entry=root / f"{name}.py")
+
+
+def _locate_command(words: list[str], folder: Path) -> Located:
+    root, program = _absolute(folder), words[0]
+    if not shutil.which(program) or os.path.dirname(program):
+        path = find_path(root, program)
+        if not os.path.isfile(path):
+            raise InputError(f'no such program: "{program}"')
+        if not os.access(path, os.X_OK):
+            raise InputError(f"{path} is not executable")
+        if not os.path.isabs(program):
+            program = os.path.join(".", os.path.relpath(path, root))
+    name = _default_name(Path(program).stem)
+    return Located(name=name, root=root, params={}, command=(program, *words[1:]))
+
+
+def _locate_path(path: Path, folder: Path, read_bot_toml: bool) -> Located:
+    if not os.path.exists(path):
+        raise InputError(f'no such file or folder: "{path}"{suggest_path(path)}')
+    if read_bot_toml and path.name == "bot.toml":
+        path = path.parent
+    if read_bot_toml and (path / "bot.toml").is_file():
+        return _locate_by_toml(path)
+    path = _absolute(path)
+    if path.is_dir():
+        name = _default_name(path.name)
+        return Located(name=name, root=path, params={}, entry=find_entry(path), whole_folder=True)
+    if path.suffix.lower() != ".py" or not path.is_file():
+        raise InputError(f'{path} is not a Python file. Other programs are entered by "command"')
+    if not read_bot_toml and path.is_relative_to(root := _absolute(folder)):
+        return Located(name=root.name, root=root, params={}, entry=path, whole_folder=True)
+    return Located(name=_default_name(path.stem), root=path.parent, params={}, entry=path)
+
+
+def _locate_by_toml(folder: Path) -> Located:
+    file = folder / "bot.toml"
+    entry = validate(BotEntry, read_toml(file), lambda at: f"{file}: {at}" if at else str(file))
+    with blaming(str(file)):
+        found = locate(entry, folder, in_bot_toml=True)
+    return replace(found, name=entry.name or _default_name(_absolute(folder).name))
+
+
+def suggest_path(path: Path, also: tuple[str, ...] = ()) -> str:
+    names = [*(os.listdir(path.parent) if os.path.isdir(path.parent) else []), *also]
+    close = get_close_matches(path.name, names, n=1)
+    return f'. Did you mean "{path.parent / close[0]}"?' if close else ""
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))
+
+
+def _default_name(stem: str) -> str:
+    return one_line(stem).strip()[:MAX_NAME] or "bot"

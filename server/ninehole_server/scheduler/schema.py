@@ -1,0 +1,134 @@
+"""The keys of a tournament file, and what to say when one is wrong."""
+
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, ValidationError
+from pydantic_core import ErrorDetails
+
+from ninehole.rules.checks import MAX_SEATS, MIN_SEATS, READERS, shown
+from ninehole.rules.spelling import plain_choice, unknown
+from ninehole_server.errors import InputError
+from ninehole_server.records import Limits
+from ninehole_server.text import one_line
+
+MAX_NAME = 100
+MAX_ENTRANTS = 1000
+FORMATS = ("round-robin",)
+
+_DEFAULT_LIMITS = Limits()
+
+
+def _name(text: str) -> str:
+    name = text.strip()
+    if not name or len(name) > MAX_NAME:
+        raise ValueError(f"must have 1 to {MAX_NAME} characters")
+    if one_line(name) != name:
+        raise ValueError(f'"{one_line(name)}" holds a control character')
+    return name
+
+
+def _word(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("holds a NUL character")
+    return text
+
+
+def _format(text: str) -> str:
+    if plain_choice(text) not in FORMATS:
+        raise ValueError(unknown("format", text, FORMATS))
+    return plain_choice(text)
+
+
+def _seed(value: object) -> object:
+    if isinstance(value, bool) or not isinstance(value, int | str):
+        raise ValueError(f"must be a whole number or text, not {shown(value)}")
+    return value
+
+
+Name = Annotated[str, AfterValidator(_name)]
+Word = Annotated[str, AfterValidator(_word)]
+Seconds = Annotated[float, Field(gt=0, le=86_400, allow_inf_nan=False)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
+
+
+class BotEntry(_Strict):
+    name: Name | None = None
+    path: Word | None = None
+    sample: str | None = None
+    command: Annotated[list[Word], Field(min_length=1)] | None = None
+    files: list[Word] = []
+    params: dict[str, JsonValue] = {}
+
+
+class Settings(_Strict):
+    name: Name | None = None
+    format: Annotated[str, AfterValidator(_format)] = FORMATS[0]
+    seats: Annotated[int, Field(ge=MIN_SEATS, le=MAX_SEATS)] = 2
+    rounds: Annotated[int, Field(ge=1)] = 50
+    seed: Annotated[Any, AfterValidator(_seed)] = None
+    move_time: Seconds = _DEFAULT_LIMITS.move_time
+    start_time: Seconds = _DEFAULT_LIMITS.start_time
+    max_faults: Annotated[int, Field(ge=1)] = _DEFAULT_LIMITS.max_faults
+    rules: dict[str, Any] = {}
+    bots: Annotated[list[BotEntry], Field(max_length=MAX_ENTRANTS)] = []
+
+
+Model = TypeVar("Model", BotEntry, Settings)
+
+_MUST_BE = {
+    "int_type": "a whole number",
+    "float_type": "a number",
+    "finite_number": "a finite number",
+    "string_type": "text in quotes",
+    "list_type": "a list in square brackets",
+    "dict_type": "a table",
+    "model_type": "a table",
+    "invalid-json-value": "text, a number, true, false, a list or a table",
+    "greater_than": "more than {gt:g}",
+    "greater_than_equal": "at least {ge:g}",
+    "less_than_equal": "at most {le:g}",
+}
+
+
+def validate(model: type[Model], data: Mapping[str, Any], locate: Callable[[str], str]) -> Model:
+    """`locate` turns a key's place, such as `bots[2].path`, into the start of a message."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as failure:
+        problems = (_describe(model, error) for error in failure.errors()[:10])
+        raise InputError("\n".join(f"{locate(at)}: {text}" for at, text in problems)) from None
+
+
+def _describe(model: type[Model], error: ErrorDetails) -> tuple[str, str]:
+    path, kind, context = list(error["loc"]), error["type"], error.get("ctx", {})
+    if "params" in path[:-1]:  # Deeper parts are pydantic's names for the kinds of JSON value.
+        del path[path.index("params") + 2 :]
+    if kind == "extra_forbidden":
+        key = str(path.pop())
+        text = _misplaced(key, in_bot=bool(path) or model is BotEntry)
+    elif kind == "list_type" and path == ["bots"]:
+        text = "start each bot with a line [[bots]], in double brackets"
+    elif kind == "dict_type" and path == ["rules"]:
+        text = 'must be a table: write a line [rules], then preset = "six"'
+    elif kind in _MUST_BE:
+        text = f"must be {_MUST_BE[kind].format(**context)}, not {shown(error['input'])}"
+    elif kind == "too_long":
+        text = f"there are {context['actual_length']}, and the limit is {context['max_length']}"
+    elif kind == "too_short":
+        text = "must not be empty"
+    else:
+        text = str(context.get("error", error["msg"]))
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
+    return place.removeprefix("."), text
+
+
+def _misplaced(key: str, in_bot: bool) -> str:
+    if key == "preset" or key in READERS:
+        return f'"{key}" belongs under [rules]'
+    if key in Settings.model_fields:
+        return f'"{key}" belongs at the top of the tournament file, above every [section]'
+    return unknown("key", key, (BotEntry if in_bot else Settings).model_fields)

@@ -1,0 +1,1 @@
+"""The SQLite database: its tables, their migrations, and the queries."""

@@ -1,0 +1,142 @@
+"""Opening a database file, and leaving alone any that is not ours to change."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import sqlalchemy as sa
+from sqlmodel import Session
+
+from ninehole_server.errors import InputError, RunError, UserError
+
+REVISIONS = ("0001",)  # Oldest first. Listed here because importing alembic is slow.
+APPLICATION_ID = int.from_bytes(b"9hol")
+_BUSY_SECONDS = 60
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._engine = sa.create_engine("sqlite://", creator=self._connect, poolclass=sa.QueuePool)
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        """One consistent picture, whatever is written meanwhile."""
+        with self._transaction("BEGIN") as session:
+            yield session
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """All is saved, or nothing."""
+        # Taking the lock at once lets it wait; a reader that turns writer fails straight away.
+        with self._transaction("BEGIN IMMEDIATE") as session:
+            yield session
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Session]:
+        with self._explaining(), Session(self._engine, expire_on_commit=False) as session:
+            session.connection().exec_driver_sql(begin)
+            yield session
+            session.commit()
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            f"{self.path.absolute().as_uri()}?mode=rw",
+            uri=True,
+            timeout=_BUSY_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        connection.execute("PRAGMA foreign_keys = ON")
+        return connection
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except sa.exc.DatabaseError as error:
+            raise self._explain(error.orig) from error
+        except sqlite3.DatabaseError as error:
+            raise self._explain(error) from error
+
+    def _explain(self, error: BaseException | None) -> UserError:
+        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+            case sqlite3.SQLITE_NOTADB:
+                return InputError(f"{self.path} is not a Ninehole database")
+            case sqlite3.SQLITE_CORRUPT:
+                return InputError(f"{self.path} is damaged: {error}")
+            case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN:
+                return InputError(f"{self.path} cannot be opened for writing: {error}")
+            case _:
+                return RunError(f"{self.path}: {error}")
+
+    def _revision(self, session: Session) -> str | None:
+        """`None` for an empty file."""
+        run = session.connection().exec_driver_sql
+        if run("PRAGMA application_id").scalar() != APPLICATION_ID:
+            if run("SELECT count(*) FROM sqlite_master").scalar():
+                raise InputError(f"{self.path} is not a Ninehole database")
+            return None
+        revision: str | None = run("SELECT version_num FROM alembic_version").scalar()
+        if revision not in REVISIONS:
+            raise InputError(f"{self.path} was written by a newer release: upgrade Ninehole")
+        return revision
+
+    def _upgrade(self) -> None:
+        from alembic import command
+        from alembic.config import Config
+
+        self._use_wal()
+        config = Config()
+        folder = str(Path(__file__).with_name("migrations"))
+        config.set_main_option("script_location", folder.replace("%", "%%"))
+        with self.writing() as session:
+            config.attributes["connection"] = session.connection()
+            command.upgrade(config, "head")
+            session.connection().exec_driver_sql(f"PRAGMA application_id = {APPLICATION_ID}")
+
+    def _use_wal(self) -> None:
+        # This pragma ignores the busy timeout, and two hosts may be creating the file at once.
+        give_up = time.monotonic() + _BUSY_SECONDS
+        with self._explaining(), self._engine.connect() as connection:
+            while True:
+                try:
+                    connection.exec_driver_sql("PRAGMA journal_mode = WAL").close()
+                    return
+                except sa.exc.OperationalError as error:
+                    if "locked" not in str(error) or time.monotonic() > give_up:
+                        raise
+                    time.sleep(0.02)
+
+
+class NoDatabase(InputError):
+    """Nothing has been stored at this path."""
+
+
+@contextmanager
+def open_database(path: Path, create: bool = False) -> Iterator[Database]:
+    missing = NoDatabase(f"nothing is stored at {path}. Play a tournament first, or give --db")
+    if os.path.isdir(path):
+        raise InputError(f"{path} is a folder; --db needs the path of a file")
+    if not os.path.exists(path):
+        if not create:
+            raise missing
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(mode=0o600)  # It will hold the secrets that deal the cards.
+        except OSError as error:
+            raise InputError(f"{path} cannot be created: {error.strerror}") from None
+    database = Database(path)
+    try:
+        with database.reading() as session:
+            revision = database._revision(session)
+        if revision is None and not create:
+            raise missing
+        if revision != REVISIONS[-1]:
+            database._upgrade()
+        yield database
+    finally:
+        database._engine.dispose()

@@ -1,0 +1,145 @@
+"""Stored matches."""
+
+import struct
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.sqlite import insert
+from sqlmodel import Session, col, delete, func, select
+
+from ninehole_server import records
+from ninehole_server.records import MatchRecord, Mishap, Pairing, Result
+from ninehole_server.store.tables import Fault, Match, Seat
+from ninehole_server.store.tournaments import StoredTournament
+
+_ADD_MATCH = insert(Match).on_conflict_do_nothing().returning(col(Match.id))
+_NAME = tuple(map(col, (Match.stage, Match.round, Match.bots, Match.rotation)))
+_SEAT = tuple(map(col, (Seat.entry_number, Seat.total, Seat.place, Seat.faults, Seat.forfeit)))
+
+
+def save_matches(
+    session: Session, tournament: StoredTournament, played: Iterable[MatchRecord]
+) -> None:
+    """A match that is already stored is left as it is."""
+    run = session.connection().execute
+    seats: list[dict[str, Any]] = []
+    faults: list[dict[str, Any]] = []
+    for record in played:
+        row = _name_of(tournament, record.pairing) | {
+            "code": record.pairing.match_id,
+            "key": record.pairing.key,
+            "decisions": record.decisions,
+            "moves": zlib.compress(record.moves, 4),
+        }
+        match_id = run(_ADD_MATCH, row).scalar()
+        if match_id is None:
+            continue
+        result = record.result()
+        seats += (
+            {
+                "match_id": match_id,
+                "seat": seat,
+                "entry_number": tournament.entries[name].number,
+                "total": result.totals[seat],
+                "place": result.places[seat],
+                "faults": result.faults[seat],
+                "forfeit": result.forfeits[seat],
+            }
+            for seat, name in enumerate(result.bots)
+        )
+        faults += (
+            {"match_id": match_id, "seat": fault.seat, "hole": fault.hole, "move": fault.move}
+            | {key: getattr(fault.mishap, key) for key in ("kind", "detail", "trace")}
+            for fault in record.faults
+        )
+    for table, rows in ((Seat, seats), (Fault, faults)):
+        if rows:
+            run(insert(table), rows)
+
+
+def delete_matches(
+    session: Session, tournament: StoredTournament, pairings: Iterable[Pairing]
+) -> None:
+    for pairing in pairings:
+        session.exec(delete(Match).filter_by(**_name_of(tournament, pairing)))
+
+
+def count_decisions(session: Session, tournament: StoredTournament) -> int:
+    total = select(func.sum(Match.decisions)).where(Match.tournament_id == tournament.id)
+    return session.exec(total).one() or 0
+
+
+def results_of(session: Session, tournament: StoredTournament) -> Iterator[Result]:
+    for (key,), by_seat in _seated(session, tournament, [Match.key]):
+        yield Result(key, *by_seat)
+
+
+def records_of(
+    session: Session, tournament: StoredTournament, faults_by: str | None = None
+) -> Iterator[MatchRecord]:
+    """Every match, or those in which one entrant made a fault."""
+    faults = _faults_of(session, tournament)
+    columns = [Match.id, Match.stage, Match.round, Match.rotation, Match.key, Match.moves]
+    for row, (bots, totals, places, slips, forfeits) in _seated(session, tournament, columns):
+        if faults_by is not None and not (faults_by in bots and slips[bots.index(faults_by)]):
+            continue
+        match_id, stage, round, rotation, key, moves = row
+        yield MatchRecord(
+            pairing=Pairing(stage, round, rotation, bots, key),
+            moves=zlib.decompress(moves),
+            totals=totals,
+            places=places,
+            forfeits=tuple(seat for seat, forfeit in enumerate(forfeits) if forfeit),
+            faults=tuple(faults.get(match_id, ())),
+        )
+
+
+def _name_of(tournament: StoredTournament, pairing: Pairing) -> dict[str, Any]:
+    numbers = sorted(tournament.entries[name].number for name in pairing.seats)
+    return {
+        "tournament_id": tournament.id,
+        "stage": pairing.stage,
+        "round": pairing.round,
+        "bots": struct.pack(f">{len(numbers)}H", *numbers),
+        "rotation": pairing.rotation,
+    }
+
+
+def _seated(
+    session: Session, tournament: StoredTournament, columns: list[Any]
+) -> Iterator[tuple[tuple[Any, ...], tuple[tuple[Any, ...], ...]]]:
+    """Those columns of each match, and the by-seat fields of its `Result`.
+
+    The order is by round, table and rotation, whatever order the matches finished in.
+    """
+    names = {entry.number: name for name, entry in tournament.entries.items()}
+    query: sa.Select[Any] = (
+        sa.select(col(Match.id).label("match"), *_SEAT, *columns)
+        .join(Seat, col(Seat.match_id) == Match.id)
+        .where(col(Match.tournament_id) == tournament.id)
+        .order_by(*_NAME, col(Seat.seat))
+    )
+    for _, group in groupby(session.connection().execute(query), key=itemgetter(0)):
+        rows = list(group)
+        _, numbers, *by_seat = zip(*rows, strict=True)
+        bots = tuple([names[number] for number in numbers])
+        yield tuple(rows[0][1 + len(_SEAT) :]), (bots, *by_seat[: len(_SEAT) - 1])
+
+
+def _faults_of(session: Session, tournament: StoredTournament) -> dict[int, list[records.Fault]]:
+    query = (
+        sa.select(Fault)
+        .join(Match, col(Match.id) == Fault.match_id)
+        .where(col(Match.tournament_id) == tournament.id)
+        .order_by(col(Fault.hole), col(Fault.move))
+    )
+    faults = defaultdict(list)
+    for row in session.connection().execute(query):
+        mishap = Mishap(row.kind, row.detail, row.trace)
+        faults[row.match_id].append(records.Fault(row.seat, row.hole, row.move, mishap))
+    return faults

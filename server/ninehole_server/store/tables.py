@@ -1,0 +1,125 @@
+"""The tables as they are today. Any change here needs a migration."""
+
+from typing import Any
+
+from sqlalchemy import JSON, ForeignKeyConstraint, MetaData, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+_NO_ROWID = {"sqlite_with_rowid": False}
+
+
+class Row(SQLModel):
+    # SQLite alters a table by copying it, and alembic can do that only with named constraints.
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+
+
+class Blob(Row, table=True):
+    """The content of a bot's file, stored once however many versions hold it."""
+
+    hash: str = Field(primary_key=True)
+    content: bytes
+
+
+class Version(Row, table=True):
+    __table_args__ = (UniqueConstraint("name", "number"), UniqueConstraint("name", "hash"))
+
+    id: int | None = Field(default=None, primary_key=True)
+    name: str
+    number: int
+    hash: str
+    params: dict[str, Any] = Field(sa_type=JSON)
+    launch: dict[str, Any] = Field(sa_type=JSON)
+    """`entry`, `command`, `in_place` and `origin`, as in `BotVersion`."""
+    created_at: int
+    """Seconds since 1970, as are all times here."""
+
+
+class VersionFile(Row, table=True):
+    __tablename__ = "version_file"
+
+    version_id: int = Field(foreign_key="version.id", primary_key=True)
+    path: str = Field(primary_key=True)
+    blob_hash: str = Field(foreign_key="blob.hash")
+    executable: bool
+
+
+class Tournament(Row, table=True):
+    id: int | None = Field(default=None, primary_key=True)
+    name: str
+    practice: bool
+    rated: bool
+    format: str
+    seats: int
+    rounds: int
+    scheduled: int
+    rules: dict[str, Any] = Field(sa_type=JSON)
+    limits: dict[str, Any] = Field(sa_type=JSON)
+    secret: bytes
+    seeded: bool
+    started_at: int
+    finished_at: int | None = None
+
+
+class Entry(Row, table=True):
+    __table_args__ = (UniqueConstraint("tournament_id", "name"),)
+
+    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
+    number: int = Field(primary_key=True)
+    name: str
+    version_id: int = Field(foreign_key="version.id")
+    withdrawn: str | None = None
+    """The reason."""
+    output: str = ""
+
+
+class Match(Row, table=True):
+    __table_args__ = (UniqueConstraint("tournament_id", "stage", "round", "bots", "rotation"),)
+
+    id: int | None = Field(default=None, primary_key=True)
+    tournament_id: int = Field(foreign_key="tournament.id")
+    stage: int
+    round: int
+    bots: bytes
+    """The sorted numbers of its entries, two bytes each, big-endian."""
+    rotation: int
+    code: str = Field(index=True)
+    """The id that people see."""
+    key: bytes
+    decisions: int
+    moves: bytes
+    """The protocol's action codes, end to end, compressed by zlib."""
+
+
+class Seat(Row, table=True):
+    __table_args__ = (_NO_ROWID,)
+
+    match_id: int = Field(foreign_key="match.id", primary_key=True, ondelete="CASCADE")
+    seat: int = Field(primary_key=True)
+    entry_number: int
+    total: int
+    place: int
+    faults: int
+    forfeit: bool
+
+
+class Fault(Row, table=True):
+    __table_args__ = (
+        ForeignKeyConstraint(
+            ["match_id", "seat"], ["seat.match_id", "seat.seat"], ondelete="CASCADE"
+        ),
+    )
+
+    match_id: int = Field(primary_key=True)
+    hole: int = Field(primary_key=True)
+    move: int = Field(primary_key=True)
+    seat: int
+    kind: str
+    detail: str
+    trace: str

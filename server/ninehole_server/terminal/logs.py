@@ -1,0 +1,37 @@
+"""A bot's faults and output."""
+
+import textwrap
+
+from rich.console import Console
+
+from ninehole.rules.options import Rules
+from ninehole_server.records import position_at
+from ninehole_server.store.reports import BotLog
+from ninehole_server.terminal.screen import say
+from ninehole_server.text import count
+
+_MOST_CAUSES = 10
+
+
+def show_log(console: Console, log: BotLog, rules: Rules) -> None:
+    faults = sum(cause.count for cause in log.causes)
+    say(console, f"{log.name}: {count(faults, 'fault') if faults else 'no faults'}", "bold")
+    if log.withdrawn:
+        say(console, f"Withdrawn: {log.withdrawn}", "yellow")
+    for cause in log.causes[:_MOST_CAUSES]:
+        fault, record = cause.first, cause.record
+        where = f"match {record.pairing.match_id}, hole {fault.hole + 1}, move {fault.move}"
+        say(console)
+        say(console, f"{cause.count:,} x {fault.mishap.kind}: {fault.mishap.detail}", "red")
+        say(console, f"  First in {where}:", "dim")
+        say(console, f"  {position_at(record, rules, fault)!r}", "dim")
+        if fault.mishap.trace:
+            say(console, textwrap.indent(fault.mishap.trace, "  "))
+    if (more := len(log.causes) - _MOST_CAUSES) > 0:
+        say(console, f"\nAnd {count(more, 'other cause')}, which --json lists.", "dim")
+    if log.output:
+        say(console)
+        say(console, "Output:", "bold")
+        say(console, log.output.rstrip("\n"))
+    else:
+        say(console, "It printed nothing.", "dim")

@@ -1,0 +1,42 @@
+"""The console, and the pieces that every view is made of."""
+
+from collections.abc import Iterable
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ninehole_server.text import harmless
+
+_PIPED_WIDTH = 1000  # Nothing is cut or folded for a program that reads it.
+
+
+def make_console(stderr: bool = False) -> Console:
+    console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = _PIPED_WIDTH
+    return console
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text that stays text. On its own, rich would pass escape codes through."""
+    return Text(harmless(text), style=style)
+
+
+def say(console: Console, text: str = "", style: str = "") -> None:
+    """Print a line that the terminal folds, so that commands and paths can be copied whole."""
+    console.print(plain(text, style), soft_wrap=True)
+
+
+def make_table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
+    """A heading that starts with `>` is for numbers, which are set to the right."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for heading in headings:
+        if heading.startswith(">"):
+            table.add_column(heading[1:], justify="right", no_wrap=True)
+        else:
+            table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*(cell if isinstance(cell, Text) else plain(str(cell)) for cell in row))
+    return table

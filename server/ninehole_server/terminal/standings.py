@@ -1,0 +1,70 @@
+"""The table of one tournament, and the list of them all."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.table import Table
+
+from ninehole_server.ratings.standings import Standing
+from ninehole_server.store.reports import Report
+from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.terminal.screen import make_table, plain, say
+from ninehole_server.terminal.wording import date, rating_cells, rules_title
+from ninehole_server.text import count
+
+
+def heading(tournament: StoredTournament) -> str:
+    title = rules_title(tournament.rules, tournament.seats)
+    return f"{tournament.name} (tournament {tournament.id}): {title}"
+
+
+def standings_table(standings: Sequence[Standing]) -> Table:
+    return make_table(
+        [">#", "Bot", ">Elo", ">95% interval", ">Won", ">Tied", ">Lost", ">Pts/hole", ">Faults"],
+        (
+            [
+                "out" if row.withdrawn else f"{row.rank}{'~' if row.close_to_next else ' '}",
+                plain(row.name, "dim" if row.withdrawn else "bold"),
+                *rating_cells(row.rating),
+                *(f"{number:,}" for number in (row.wins, row.ties, row.losses)),
+                "-" if row.points_per_hole is None else f"{row.points_per_hole:.2f}",
+                plain(f"{row.faults:,}", "red" if row.faults else "dim"),
+            ]
+            for row in standings
+        ),
+    )
+
+
+def show_standings(console: Console, report: Report) -> None:
+    console.print(standings_table(report.standings))
+    if any(row.close_to_next for row in report.standings):
+        say(console, "~ cannot yet be told apart from the bot below it", "dim")
+    for row in report.standings:
+        if row.withdrawn:
+            say(console, f"{row.name} was withdrawn, and its matches do not count: ", "yellow")
+            say(console, f"  {row.withdrawn}")
+
+
+def progress_of(tournament: StoredTournament) -> str:
+    if tournament.finished:
+        return count(tournament.matches, "match")
+    return f"{tournament.matches:,} of {count(tournament.scheduled, 'match')}, unfinished"
+
+
+def show_tournaments(console: Console, tournaments: Sequence[StoredTournament]) -> None:
+    def kind(tournament: StoredTournament) -> str:
+        return " (practice)" if tournament.practice else "" if tournament.rated else " (unrated)"
+
+    rows = (
+        [
+            str(tournament.id),
+            tournament.name + kind(tournament),
+            date(tournament.started_at),
+            rules_title(tournament.rules, tournament.seats),
+            str(len(tournament.entries)),
+            f"{tournament.matches:,}"
+            + ("" if tournament.finished else f"/{tournament.scheduled:,}"),
+        ]
+        for tournament in tournaments
+    )
+    console.print(make_table([">Id", "Name", ">Started", "Rules", ">Bots", ">Matches"], rows))

@@ -1,0 +1,31 @@
+"""Values as they are typed on a command line: TOML, but a bare word needs no quotes."""
+
+import re
+import tomllib
+from typing import Any
+
+from ninehole_server.errors import InputError
+
+_BARE_WORD = re.compile(r"""("[^"]*"|'[^']*')|(?<![\w.-])(?!true\b|false\b)([A-Za-z][\w-]*)""")
+
+
+def read_value(text: str) -> Any:
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        return {"true": True, "false": False}.get(text.strip().lower(), text.strip())
+
+
+def read_assignment(text: str) -> dict[str, Any]:
+    """A rule option: `jokers=2`, `values.K=-2`, or `lines=[rows]` with no quotes."""
+    key, equals, written = text.partition("=")
+    if not equals:
+        raise InputError(f'"{text}" is not OPTION=VALUE, such as jokers=2')
+    value = read_value(written)
+    if isinstance(value, str) and value.startswith(("[", "{")):
+        quoted = read_value(_BARE_WORD.sub(lambda found: found[1] or f'"{found[2]}"', value))
+        if isinstance(quoted, str):
+            raise InputError(f"{key}: {written} is not valid TOML")
+        value = quoted
+    option, _, card = key.strip().partition(".")
+    return {option: {card: value} if card else value}
