@@ -4,7 +4,7 @@ from ninehole import Action, Bot, Card, Discard, Draw, Knock, Pass, Peek, Swap, 
 
 
 class Greedy(Bot):
-    def __init__(self, threshold: int = 4) -> None:
+    def __init__(self, threshold: int = 3) -> None:
         self.threshold = threshold  # A card worth this or less is a good one.
 
     def act(self, view: View) -> Action:

@@ -1,22 +1,23 @@
 """Counts cards, and watches its rivals.
 
-It hurries to turn its cards up, since the finisher leaves the others with cards unseen; it holds
-back when finishing would lose the hole; and it avoids discarding what the next seat needs.
+It hurries to turn its cards up, so that it decides when the hole ends; it is wary of finishing
+unless well ahead; and it avoids discarding what the next seat needs.
 """
 
 from ninehole import Action, Bot, Card, Discard, Draw, Knock, Pass, Peek, Swap, Take, Trade, View
 
-LAST_TURN_GAIN = 2.0  # About what a rival saves on its one turn in the last round.
+TURN_GAIN = 2.0  # About the points that a seat saves on an ordinary turn.
+PATIENCE = 12  # Turns, after which a lead is not to be had by waiting.
 
 
 class Tactician(Bot):
     def __init__(
-        self, hurry: float = 3.0, caution: float = 0.5, spite: float = 0.5, knock_lead: float = 6.0
+        self, hurry: float = 4.5, caution: float = 0.5, spite: float = 0.4, safe_lead: float = 8.0
     ) -> None:
-        self.hurry = hurry  # The points that it pays to turn up a card.
-        self.caution = caution  # The share of its deficit that it pays to put off finishing.
+        self.hurry = hurry  # The points that it will pay to turn up a card.
+        self.caution = caution  # How much its lead weighs when a swap would finish the hole.
         self.spite = spite  # The share of the next seat's gain that it counts as its own loss.
-        self.knock_lead = knock_lead  # The lead that it wants before it knocks.
+        self.safe_lead = safe_lead  # The lead at which it is glad to finish or knock.
 
     def act(self, view: View) -> Action:
         match view.phase:
@@ -38,11 +39,8 @@ class Tactician(Bot):
 
     def begin_turn(self, view: View) -> Action:
         if Knock() in view.legal_actions:
-            # The longer a hole runs, the better the rivals' hidden cards become.
-            hidden = min(grid.count(None) for grid in view.grids if grid is not view.grid)
-            improved = hidden * min(view.turn, 8) * 0.5 if view.rules.swap_face_down else 0
-            settled = view.turn >= 12 and view.expected_score() <= len(view.grid)
-            if lead(view) - improved >= self.knock_lead or settled:
+            settled = view.turn >= PATIENCE and view.expected_score() <= 2 * len(view.grid)
+            if settled or lead(view) >= self.safe_lead:
                 return Knock()
         if view.top_discard is None or Take() not in view.legal_actions:
             return Draw()
@@ -55,7 +53,7 @@ class Tactician(Bot):
         rival = (view.seat + 1) % view.seats
         if card is None or rival == view.finisher:
             return 0.0
-        beyond_a_draw = max(view.swap_gains(card, rival)) - LAST_TURN_GAIN
+        beyond_a_draw = max(view.swap_gains(card, rival)) - TURN_GAIN
         return self.spite * max(0.0, beyond_a_draw) / (view.seats - 1)
 
 
@@ -69,19 +67,21 @@ class Position:
         self.finishing_slot = None
         if view.last_round:
             return
-        unknown = [slot for slot, card in enumerate(view.grid) if card is None]
         face_down = [slot for slot, up in enumerate(view.face_up[view.seat]) if not up]
-        for slot in unknown if view.rules.swap_face_down else face_down:
-            self.extras[slot] += bot.hurry
         if len(face_down) == 1 and not view.rules.swap_face_down:
-            self.finishing_slot = face_down[0]
-            self.lead = lead(view)
+            self.finishing_slot, self.lead = face_down[0], lead(view)
+            return
+        # A poor card, put in to hurry, is later mended by a pair. Without pairs, hurry less.
+        has_pairs = any(len(line) == 2 for line in view.rules.line_slots)
+        for slot in face_down:
+            if view.grid[slot] is None or not view.rules.swap_face_down:
+                self.extras[slot] += bot.hurry if has_pairs else bot.hurry / 4
 
     def swaps(self, card: Card) -> list[float]:
         gains = self.view.swap_gains(card)
         worths = [gain + extra for gain, extra in zip(gains, self.extras, strict=True)]
         if (slot := self.finishing_slot) is not None:
-            worths[slot] += self.bot.caution * min(0.0, self.lead + gains[slot] - LAST_TURN_GAIN)
+            worths[slot] += self.bot.caution * (self.lead + gains[slot] - self.bot.safe_lead)
         return worths
 
     def best_use(self, card: Card) -> float:
@@ -96,6 +96,8 @@ def lead(view: View) -> float:
     """The points by which this seat is expected to beat its best rival, as the grids lie."""
     scores = [view.expected_score(grid) for grid in view.grids]
     own = scores.pop(view.seat)
+    if view.rules.swap_face_down:  # A rival's hidden cards get better as the hole goes on.
+        return min(scores) - own - TURN_GAIN * min(view.turn, 8)
     return min(scores) - own
 
 
