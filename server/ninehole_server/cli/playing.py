@@ -51,7 +51,8 @@ def run(
 ) -> None:
     """Play a round robin.
 
-    With no argument, the four sample bots play. A lone BOT faces them. Flags win over the file.
+    With no argument, the sample bots play 25 rounds. A lone BOT faces them.
+    Flags win over the file.
 
     Example: ninehole run mine.py greedy counter --rounds 100
     """
@@ -89,7 +90,7 @@ def run(
     if not as_json:
         played = f"{count(report.tournament.matches, 'match')}, {report.decisions:,} decisions"
         say(console, f"\n{played}, saved in {db}.")
-        say(console, _next_step(report, db), "bold")
+        say(console, _next_step(report, db, samples=not bots), "bold")
 
 
 def match(
@@ -155,13 +156,13 @@ def _check_ending(report: "Report", db: Path) -> None:
         raise RunError(f"too few bots are left to fill a table. See why: {see_logs}")
 
 
-def _next_step(report: "Report", db: Path) -> str:
+def _next_step(report: "Report", db: Path, samples: bool) -> str:
     tournament = report.tournament
     troubled = [row.name for row in report.standings if row.faults or row.withdrawn]
     if troubled:
         who = troubled if len(troubled) == 1 and not troubled[0].startswith("-") else []
         return f"See what went wrong: {command_line('logs', *who, db=db)}"
-    if tournament.name == "Sample tournament":
+    if samples:
         leaders = (row.name for row in report.standings[:2])
         return f"Watch the top two play: {command_line('match', *leaders, db=db)}"
     if tournament.rated:

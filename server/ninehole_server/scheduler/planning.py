@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ninehole.rules.checks import MAX_SEATS, RulesError, shown
+from ninehole.rules.checks import MAX_SEATS, READERS, RulesError, shown
 from ninehole.rules.dealing import secret_from_seed
 from ninehole.rules.options import Rules, for_seats, merge_options
+from ninehole.rules.spelling import unknown
 from ninehole_server.bots import BotVersion, Entrant
 from ninehole_server.errors import InputError
 from ninehole_server.plan import Plan
@@ -51,11 +52,12 @@ def plan_tournament(arguments: Sequence[str], flags: Flags) -> Plan:
         raise InputError(f"{files[0]} is a tournament file: give it alone, and list bots within it")
     if files:
         return _plan_file(Path(files[0]), flags)
-    name = "Round robin" if arguments else "Sample tournament"
+    settings = (
+        Settings(name="Round robin") if arguments else Settings(name="Sample tournament", rounds=25)
+    )
     if len(arguments) < 2:
         arguments = [*arguments, *(sample for sample in SAMPLES if sample not in arguments)]
-    settings = _with_flags(Settings(name=name), flags)
-    return _plan(settings, _entrants_named(arguments, flags), flags, place="")
+    return _plan(_with_flags(settings, flags), _entrants_named(arguments, flags), flags, place="")
 
 
 def plan_match(arguments: Sequence[str], flags: Flags) -> Plan:
@@ -76,8 +78,11 @@ def _read_rules(written: Mapping[str, Any], flags: Flags, seats: int) -> Rules:
     preset = options.pop("preset", "six")
     if not isinstance(preset, str):
         raise InputError(f'preset: must be a name such as "six", not {shown(preset)}')
-    for key in options.keys() & Settings.model_fields.keys():
-        raise InputError(f'"{key}" belongs at the top of the tournament file, above [rules]')
+    for key in options:
+        if key in Settings.model_fields:
+            raise InputError(f'"{key}" belongs at the top of the tournament file, above [rules]')
+        if key not in READERS:
+            raise InputError(unknown("option", key, ["preset", *READERS]))
     try:
         options = merge_options(options, flags.options)
         return for_seats(Rules.preset(flags.preset or preset, **options), seats)

@@ -118,7 +118,7 @@ def _seated(
     The order is by round, table and rotation, whatever order the matches finished in.
     """
     names = {entry.number: name for name, entry in tournament.entries.items()}
-    query: sa.Select[Any] = (
+    query: sa.Executable = (
         sa.select(col(Match.id).label("match"), *_SEAT, *columns)
         .join(Seat, col(Seat.match_id) == Match.id)
         .where(col(Match.tournament_id) == tournament.id)

@@ -1,6 +1,6 @@
 """Cards and grids."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from rich.text import Text
 
@@ -35,3 +35,18 @@ def grid_as_seen(hole: Hole, seat: int) -> Text:
         for place in range(seat * layout.size, (seat + 1) * layout.size)
     ]
     return Text(" / ").join(grid_rows(cards, hole.rules.columns))
+
+
+def side_by_side(blocks: Sequence[list[Text]], width: int) -> Iterator[Text]:
+    """The lines of equally tall blocks, as many abreast as fit, after a blank line."""
+    margin = 4
+    widest = max(line.cell_len for block in blocks for line in block)
+    abreast = max(1, width // (widest + margin))
+    for start in range(0, len(blocks), abreast):
+        yield Text()
+        for cells in zip(*blocks[start : start + abreast], strict=True):
+            line = Text()
+            for cell in cells:
+                line += Text.assemble(" " * margin, cell, " " * (widest - cell.cell_len))
+            line.rstrip()
+            yield line

@@ -4,9 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from rich.cells import cell_len
-from rich.columns import Columns
-from rich.console import Console, Group
-from rich.padding import Padding
+from rich.console import Console
 from rich.text import Text
 
 from ninehole import events as told
@@ -16,7 +14,7 @@ from ninehole.rules.hole import Hole
 from ninehole.rules.options import Rules
 from ninehole.rules.view import NOBODY
 from ninehole_server.records import MatchRecord, Step, replay
-from ninehole_server.terminal.grids import grid_as_seen, revealed_rows
+from ninehole_server.terminal.grids import grid_as_seen, revealed_rows, side_by_side
 from ninehole_server.terminal.screen import make_table, plain, say
 from ninehole_server.text import count, listed
 
@@ -120,14 +118,15 @@ def _show_ending(console: Console, hole: Hole, names: Sequence[str]) -> None:
         grid = hole.cards.grid(seat)
         cancelled = {slot for line in scorer.cancelled(grid) for slot in line}
         rows = revealed_rows([str(CARDS[card]) for card in grid], hole.rules.columns, cancelled)
-        blocks.append(Group(plain(f"{name} {hole.scores[seat]}", "bold"), *rows))
+        blocks.append([plain(f"{name} {hole.scores[seat]}", "bold"), *rows])
         if change := hole.scores[seat] - scorer.score(grid):
             why = "the knocker's bonus" if seat != hole.knocker else "its knock"
             kind = "penalty" if change > 0 else "bonus"
             notes.append(f"{name} gets a {kind} of {count(abs(change), 'point')} from {why}.")
     for note in notes:
         say(console, f"  {note}", "yellow")
-    console.print(Padding(Columns(blocks, padding=(0, 4)), (1, 0, 0, 4), expand=False))
+    for line in side_by_side(blocks, console.width):
+        console.print(line, soft_wrap=True)
 
 
 def _show_scorecard(console: Console, record: MatchRecord, scores: list[tuple[int, ...]]) -> None:
