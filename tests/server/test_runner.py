@@ -1,0 +1,81 @@
+import json
+from collections import Counter
+from itertools import combinations
+
+import pytest
+
+from ninehole.rules.dealing import Deal
+from ninehole_server.records import Fixture
+from ninehole_server.runner.output import Output
+from ninehole_server.runner.runner import open_runner
+from ninehole_server.scheduler.planning import Flags, plan_tournament
+from support import bot_source
+
+pytestmark = pytest.mark.anyio
+
+SPY = bot_source(
+    top="import json",
+    methods="""
+    def on_match_start(self, info):
+        self.grids = []
+    def on_event(self, event):
+        if isinstance(event, events.HoleStarted):
+            self.grids.append(str(event.upcard))
+    def on_match_end(self, result):
+        print(json.dumps([os.getpid(), self.grids]))
+    """,
+)
+
+
+async def play(here, bots, rounds, options=None, **runner_options):
+    plan = plan_tournament(bots, Flags(database=here.path / "db", options=options or {}))
+    names = [entrant.name for entrant in plan.entrants]
+    deals = [Deal.of(b"", 0, n, table) for table in combinations(names, 2) for n in range(rounds)]
+    records = []
+    async with open_runner(plan.entrants, plan.rules, plan.limits, **runner_options) as runner:
+        await runner.play([Fixture.of(d, turn) for d in deals for turn in (0, 1)], records.append)
+    return records, {name: runner.output_of(name) for name in names}
+
+
+async def test_no_process_sees_one_deal_from_two_seats(here):
+    here.write("spy.py", SPY)
+    _, output = await play(here, ["spy.py", "greedy"], rounds=6)
+    sightings = [(pid, *deal) for pid, deal in map(json.loads, output["spy"].splitlines())]
+    assert len(sightings) == len(set(sightings)) == 12
+    assert set(Counter(tuple(deal) for _, *deal in sightings).values()) == {2}
+
+
+async def test_a_capped_pool_gives_the_same_records(here):
+    here.write("spy.py", SPY)
+    bots, short = ["spy.py", "greedy", "random", "counter"], {"holes": 1}
+    roomy, roomy_output = await play(here, bots, 3, short)
+    capped, capped_output = await play(here, bots, 3, short, max_processes=2)
+    assert set(capped) == set(roomy) and len(capped) == 36
+    processes = [
+        len({json.loads(line)[0] for line in output["spy"].splitlines()})
+        for output in (roomy_output, capped_output)
+    ]
+    assert processes[0] == 2 < processes[1]
+
+
+async def test_a_slow_bot_keeps_to_one_table_and_a_quick_one_widens(here):
+    counting = """
+    def on_match_start(self, info):
+        OPEN.add(self)
+        print(len(OPEN))
+    def on_match_end(self, result):
+        OPEN.remove(self)
+    """
+    here.write("slow.py", bot_source("time.sleep(0.06)", "OPEN = set()", counting))
+    here.write("quick.py", bot_source(top="OPEN = set()", methods=counting))
+    _, output = await play(here, ["slow.py", "greedy"], 2, {"holes": 1})
+    assert output["slow"].split() == ["1"] * 4
+    _, output = await play(here, ["quick.py", "greedy"], 20)
+    assert max(map(int, output["quick"].split())) > 1
+
+
+def test_output_keeps_its_start_and_its_end():
+    output = Output(kept=4)
+    for chunk in (b"abc", b"defghij", b"k\xff"):
+        output.write(chunk)
+    assert output.text() == "abcd\n[... 4 bytes left out ...]\nijk\\xff"

@@ -1,0 +1,95 @@
+"""Run the real command on real files."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+NINEHOLE = [sys.executable, "-P", "-m", "ninehole_server"]
+
+HASTY = """\
+from ninehole import Action, Bot, View
+
+class Hasty(Bot):
+    def act(self, view: View) -> Action:
+        return self.rng.choice(view.legal_actions)
+"""
+
+
+def bot_source(act="pass", top="", methods=""):
+    """A bot that runs the lines of `act`, and then plays the first legal swap or action."""
+
+    def block(text, depth):
+        return textwrap.indent(textwrap.dedent(text).strip("\n"), "    " * depth)
+
+    return "\n".join(
+        [
+            "import os, signal, sys, time",
+            "from pathlib import Path",
+            "from ninehole import *",
+            block(top, 0),
+            "class Tested(Bot):",
+            "    def act(self, view):",
+            block(act, 2),
+            "        if view.drawn and None in view.grid:",
+            "            return Swap(view.grid.index(None))",
+            "        return view.legal_actions[0]",
+            block(methods, 1),
+            "",
+        ]
+    )
+
+
+class Folder:
+    def __init__(self, path):
+        self.path = path
+
+    def write(self, name, content):
+        file = self.path / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return file
+
+    def run(self, *arguments, code=0, env=None):
+        done = subprocess.run(
+            [*NINEHOLE, *map(str, arguments)],
+            cwd=self.path,
+            capture_output=True,
+            encoding="utf-8",
+            env=os.environ | (env or {}),
+        )
+        assert done.returncode == code, done.stdout[-2000:] + done.stderr
+        assert "Traceback" not in done.stderr or code == 2  # A bot's own may explain a refusal.
+        assert "ninehole_server/" not in done.stderr
+        return done
+
+    def start(self, *arguments):
+        return subprocess.Popen(
+            [*NINEHOLE, *map(str, arguments)],
+            cwd=self.path,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+        )
+
+    def json(self, *arguments, code=0):
+        return json.loads(self.run(*arguments, "--json", code=code).stdout)
+
+    def export(self, *arguments):
+        return [json.loads(line) for line in self.run("export", *arguments).stdout.splitlines()]
+
+
+def by_name(report):
+    return {row["name"]: row for row in report["standings"]}
+
+
+def faults_in(matches):
+    """Each fault, with the name of the bot that was charged."""
+    return [
+        fault | {"bot": match["seats"][fault["seat"]]}
+        for match in matches
+        for fault in match["faults"]
+    ]

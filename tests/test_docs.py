@@ -1,0 +1,60 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import ninehole
+from ninehole.rules.checks import READERS
+from ninehole_server.scheduler.schema import BotEntry, Settings
+from support import ROOT, faults_in
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+
+
+def text_of(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if "```sh" in text_of(p)], ids=lambda p: p.name)
+def test_the_examples_run(here, page):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    for language, code in BLOCK.findall(text_of(page)):
+        if language in ("python", "toml"):
+            here.write(re.match(r"# (.+\.(?:py|toml))\n", code)[1], code)
+        elif language == "sh":
+            done = subprocess.run(
+                ["bash", "-ec", code],
+                env=os.environ | {"PATH": path},
+                capture_output=True,
+                text=True,
+            )
+            assert done.returncode == 0, code + done.stdout[-2000:] + done.stderr
+    for tournament in here.json("list")["tournaments"]:
+        assert faults_in(here.export("--tournament", tournament["tournament"])) == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", BLOCK.sub("", text_of(page))):
+        assert (page.parent / target).exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.+)", text_of(page.parent / target), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize(
+    "page, names",
+    [
+        ("docs/bots.md", [*ninehole.__all__, *ninehole.events.__all__]),
+        ("docs/bots.md", [name for name in dir(ninehole.View) if not name.startswith("_")]),
+        ("docs/rules.md", READERS),
+        ("docs/hosting.md", [*Settings.model_fields, *BotEntry.model_fields]),
+    ],
+)
+def test_every_public_name_is_documented(page, names):
+    code = " ".join(re.findall(r"`[^`]+`", text_of(page).replace("```", "`")))
+    assert [name for name in names if not re.search(rf"\b{name}\b", code)] == []
