@@ -3,6 +3,7 @@
 import faulthandler
 import json
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from ninehole import _client, _loader, _wire
 
 def main() -> None:
     faulthandler.enable()
+    if sys.platform != "win32":  # The host sends this to a bot that has hung, to learn where.
+        faulthandler.register(signal.SIGUSR1, all_threads=False, chain=True)
     path, params = Path(sys.argv[1]), json.loads(sys.argv[2])
     sys.argv = [str(path)]
     try:

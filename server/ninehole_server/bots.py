@@ -5,6 +5,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 
@@ -48,3 +49,11 @@ class Entrant:
     bot: BotVersion
     source: str = ""
     """Where the user entered it, for messages."""
+
+
+def unpack(bot: BotVersion, folder: Path) -> None:
+    for name, file in bot.files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(0o777 if file.executable else 0o666)
+        path.write_bytes(file.content)

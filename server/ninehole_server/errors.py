@@ -1,5 +1,8 @@
 """Failures that a user can act on. The command prints the message, with no traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class UserError(Exception):
     exit_code = 1
@@ -13,3 +16,21 @@ class InputError(UserError):
 
 class RunError(UserError):
     """What was asked for was begun, and could not be finished."""
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Take such a failure out of the groups that tasks wrap it in."""
+    try:
+        yield
+    except BaseExceptionGroup as group:
+        error: BaseException | None = group.subgroup((UserError, OSError, KeyboardInterrupt))
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        raise error or group from None
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)

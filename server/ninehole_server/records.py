@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from ninehole.rules import actions, events
@@ -18,8 +18,11 @@ FaultKind = Literal["error", "illegal", "timeout", "crash"]
 @dataclass(frozen=True, slots=True)
 class Limits:
     move_time: float = 1.0
+    time_bank: float = 1.0
     start_time: float = 60.0
     max_faults: int = 3
+    memory_limit: int = 2048
+    """In MiB."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,11 +60,13 @@ class Fixture:
 
 @dataclass(frozen=True, slots=True)
 class Mishap:
-    """What went wrong. `detail` repeats from run to run; `trace` need not, and is not exported."""
+    """What went wrong. `trace` may name temporary paths and the like, and is not exported."""
 
     kind: FaultKind
     detail: str
     trace: str = ""
+    busy_machine: bool = field(default=False, compare=False)
+    """For the host's warning. It is not stored, as the detail says the same."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,10 +137,10 @@ def replay(record: MatchRecord, rules: Rules) -> Iterator[Step]:
         yield Step(hole, move, seat, actions.decode(code), bytes(match.logs[seat][told:]))
 
 
-def position_at(record: MatchRecord, rules: Rules, fault: Fault) -> View:
-    """What the bot saw when it made a fault."""
+def position_at(record: MatchRecord, rules: Rules, hole: int, move: int) -> View:
+    """What the seat that made this move saw."""
     match = Match(rules, len(record.pairing.seats), shuffle_by(record.pairing.key))
     codes = iter(actions.split(record.moves))
-    while (match.hole.number, match.moves_in_hole) != (fault.hole, fault.move):
+    while (match.hole.number, match.moves_in_hole) != (hole, move):
         match.play(next(codes))
     return match.view()

@@ -8,7 +8,7 @@ import typer
 
 from ninehole_server.cli import explaining, playing, reporting
 from ninehole_server.cli.common import INTERRUPTED
-from ninehole_server.errors import UserError
+from ninehole_server.errors import UserError, describe
 from ninehole_server.text import harmless
 
 app = typer.Typer(
@@ -20,7 +20,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(playing.run)
+app.command()(playing.resume)
 app.command()(playing.match)
+app.command()(reporting.replay)
 app.command()(reporting.standings)
 app.command()(reporting.ratings)
 app.command("list")(reporting.list_tournaments)
@@ -40,7 +42,7 @@ def main() -> None:
     except UserError as error:
         _fail(str(error), error.exit_code)
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+        _fail(describe(error), 1)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
 

@@ -5,13 +5,19 @@ import os
 import shlex
 import shutil
 import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ninehole_server.errors import InputError
 
+if TYPE_CHECKING:
+    from sqlmodel import Session
+
+BOT_HELP = "A BOT is a file, a folder, a sample or a stored version: mine.py:threshold=4, mine@3."
 INTERRUPTED = 130
 DEFAULT_DB = Path("ninehole.db")
 
@@ -39,6 +45,11 @@ Seed = Annotated[
 MoveTime = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="Time for each decision. By default, 1.")
 ]
+TimeBank = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", help="Spare time in each match. By default, the move time."),
+]
+MatchId = Annotated[str, typer.Argument(metavar="MATCH", help="A match's id, or the start of it.")]
 
 
 def read_options(assignments: list[str] | None, holes: int | None = None) -> dict[str, Any]:
@@ -55,6 +66,29 @@ def read_options(assignments: list[str] | None, holes: int | None = None) -> dic
         return merge_options(options, {} if holes is None else {"holes": holes})
     except RulesError as error:
         raise InputError(f"--{error}") from None
+
+
+def given(**flags: Any) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+@contextmanager
+def reading(db: Path) -> Iterator["Session"]:
+    from ninehole_server.store.database import open_database
+
+    with open_database(db) as store, store.reading() as session:
+        yield session
+
+
+def find_bot(typed: str, names: Iterable[str], where: str = "") -> str:
+    """A bot may be named by its file, as it was when it was entered."""
+    from ninehole.rules.spelling import unknown
+
+    known = list(dict.fromkeys(names))
+    for name in (typed, typed.removesuffix(".py"), Path(typed).name, Path(typed).stem):
+        if name in known:
+            return name
+    raise InputError(where + unknown("bot", typed, known))
 
 
 def print_json(document: Any) -> None:

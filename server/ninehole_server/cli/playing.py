@@ -1,14 +1,15 @@
 """The commands that play."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ninehole_server.cli.common import (
+    BOT_HELP,
     DEFAULT_DB,
-    INTERRUPTED,
     Db,
     Holes,
     Json,
@@ -16,23 +17,26 @@ from ninehole_server.cli.common import (
     Options,
     Preset,
     Seed,
+    TimeBank,
+    TournamentId,
     command_line,
+    given,
     print_json,
     read_options,
+    reading,
 )
-from ninehole_server.errors import RunError
+from ninehole_server.errors import InputError, RunError
 from ninehole_server.text import count
 
 if TYPE_CHECKING:
+    from ninehole_server.scheduler.host import Host
     from ninehole_server.store.reports import Report
-
-_BOT = "A BOT is a file, a folder, a sample or a stored version: mine.py:threshold=4, mine@3."
 
 
 def run(
     bots: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[FILE | BOT...]", help=f"A tournament file, or bots. {_BOT}"),
+        typer.Argument(metavar="[FILE | BOT...]", help=f"A tournament file, or bots. {BOT_HELP}"),
     ] = None,
     rounds: Annotated[
         int | None, typer.Option(metavar="N", help="Deals for each table of bots. By default, 50.")
@@ -45,6 +49,7 @@ def run(
     holes: Holes = None,
     seed: Seed = None,
     move_time: MoveTime = None,
+    time_bank: TimeBank = None,
     unrated: Annotated[bool, typer.Option("--unrated", help="Stay out of `ratings`.")] = False,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
@@ -56,52 +61,56 @@ def run(
 
     Example: ninehole run mine.py greedy counter --rounds 100
     """
-    from ninehole_server.export.reports import standings_document
-    from ninehole_server.scheduler.host import host
     from ninehole_server.scheduler.planning import Flags, plan_tournament
-    from ninehole_server.terminal.progress import Dashboard, Lines, Quiet
-    from ninehole_server.terminal.screen import make_console, say
-    from ninehole_server.terminal.standings import show_standings
 
     flags = Flags(
         database=db,
-        settings=_given(rounds=rounds, seats=seats, seed=seed, move_time=move_time),
+        settings=given(
+            rounds=rounds, seats=seats, seed=seed, move_time=move_time, time_bank=time_bank
+        ),
         preset=rules,
         options=read_options(options, holes),
         rated=not unrated,
     )
     plan = plan_tournament(bots or [], flags)
-    console = make_console(stderr=as_json)
-    with ExitStack() as stack:
-        if as_json:
-            audience = Quiet(console)
-        else:
-            audience = Dashboard(console, stack) if console.is_interactive else Lines(console)
-        report = host(plan, db, audience)
-    if report is None:
-        raise typer.Exit(INTERRUPTED)
+    _host_tournament(lambda host: host.start(plan), db, as_json, samples=not bots)
 
-    if as_json:
-        print_json(standings_document(report))
-    else:
-        say(console)
-        show_standings(console, report)
-    _check_ending(report, db)
-    if not as_json:
-        played = f"{count(report.tournament.matches, 'match')}, {report.decisions:,} decisions"
-        say(console, f"\n{played}, saved in {db}.")
-        say(console, _next_step(report, db, samples=not bots), "bold")
+
+def resume(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Json = False) -> None:
+    """Finish a tournament that was stopped.
+
+    The bots play from the copies that were taken when it began.
+
+    Example: ninehole resume --tournament 3
+    """
+    from ninehole_server.cli.reporting import standings
+    from ninehole_server.store.tournaments import all_tournaments, find_tournament
+
+    with reading(db) as session:
+        stored = find_tournament(session, tournament)
+        unfinished = [t.id for t in all_tournaments(session) if not (t.finished or t.practice)]
+    if stored.practice:
+        raise InputError(f"tournament {stored.id} is practice, which is not resumed: play it again")
+    if not stored.finished:
+        _host_tournament(lambda host: host.resume(stored.id), db, as_json)
+        return
+    standings(str(stored.id), db, as_json)
+    typer.echo(f"Tournament {stored.id} is already finished.", err=True)
+    if unfinished:
+        other = command_line("resume", "--tournament", unfinished[-1], db=db)
+        typer.echo(f"Tournament {unfinished[-1]} is not: {other}", err=True)
 
 
 def match(
     bots: Annotated[
-        list[str], typer.Argument(metavar="BOT...", help=f"One for each seat, up to 8. {_BOT}")
+        list[str], typer.Argument(metavar="BOT...", help=f"One for each seat, up to 8. {BOT_HELP}")
     ],
     rules: Preset = None,
     options: Options = None,
     holes: Holes = None,
     seed: Seed = None,
     move_time: MoveTime = None,
+    time_bank: TimeBank = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
@@ -111,10 +120,10 @@ def match(
 
     Example: ninehole match mine.py tactician --holes 3
     """
+    from ninehole_server.cli.interrupts import stoppable
     from ninehole_server.export.matches import match_document
-    from ninehole_server.scheduler.host import host
+    from ninehole_server.scheduler.host import Host
     from ninehole_server.scheduler.planning import Flags, plan_match
-    from ninehole_server.store.database import open_database
     from ninehole_server.store.matches import records_of
     from ninehole_server.terminal.match_log import show_match
     from ninehole_server.terminal.progress import Quiet
@@ -122,38 +131,64 @@ def match(
 
     flags = Flags(
         database=db,
-        settings=_given(seed=seed, move_time=move_time),
+        settings=given(seed=seed, move_time=move_time, time_bank=time_bank),
         preset=rules,
         options=read_options(options, holes),
     )
-    console = make_console(stderr=as_json)
-    report = host(plan_match(bots, flags), db, Quiet(console))
-    if report is None:
-        raise typer.Exit(INTERRUPTED)
-    _check_ending(report, db)
-    with open_database(db) as store, store.reading() as session:
-        (record,) = records_of(session, report.tournament)
+    plan, console = plan_match(bots, flags), make_console(stderr=as_json)
+    host = Host(db, Quiet(console))
+    with stoppable(host, db):
+        stored = host.start(plan).tournament
+        see_logs = command_line("logs", "--tournament", stored.id, db=db)
+        if not stored.matches:
+            raise RunError(f"the match could not be played. See why: {see_logs}")
+        with reading(db) as session:
+            (record,) = records_of(session, stored)
+        if as_json:
+            print_json(match_document(stored, record))
+            return
+        show_match(console, record, stored.rules)
+        say(console, f"See what the bots printed, and any faults: {see_logs}", "dim")
+
+
+def _host_tournament(
+    play: Callable[["Host"], "Report"], db: Path, as_json: bool, samples: bool = False
+) -> None:
+    from ninehole_server.cli.interrupts import stoppable
+    from ninehole_server.export.reports import standings_document
+    from ninehole_server.scheduler.host import Host
+    from ninehole_server.terminal.progress import Dashboard, Lines, Quiet
+    from ninehole_server.terminal.screen import make_console, say
+    from ninehole_server.terminal.standings import show_standings
+
+    console, display = make_console(stderr=as_json), ExitStack()
     if as_json:
-        print_json(match_document(report.tournament, record))
-        return
-    show_match(console, record, report.tournament.rules)
-    see_logs = command_line("logs", "--tournament", report.tournament.id, db=db)
-    say(console, f"See what the bots printed, and any faults: {see_logs}", "dim")
-
-
-def _given(**flags: Any) -> dict[str, Any]:
-    return {name: value for name, value in flags.items() if value is not None}
+        audience = Quiet(console)
+    else:
+        audience = Dashboard(console, display) if console.is_interactive else Lines(console)
+    host = Host(db, audience)
+    with stoppable(host, db):
+        with display:
+            report = play(host)
+        if as_json:
+            print_json(standings_document(report))
+        else:
+            say(console)
+            show_standings(console, report)
+        _check_ending(report, db)
+        if not as_json:
+            played = f"{count(report.tournament.matches, 'match')}, {report.decisions:,} decisions"
+            say(console, f"\n{played}, saved in {db}.")
+            say(console, _next_step(report, db, samples), "bold")
 
 
 def _check_ending(report: "Report", db: Path) -> None:
     tournament = report.tournament
-    if not tournament.finished:
-        saved = f"{tournament.matches:,} of {count(tournament.scheduled, 'match')}"
-        typer.echo(f"Stopped, with {saved} saved.", err=True)
-        raise typer.Exit(INTERRUPTED)
+    see_why = f"See why: {command_line('logs', '--tournament', tournament.id, db=db)}"
     if len(tournament.entries) - len(tournament.withdrawn) < tournament.seats:
-        see_logs = command_line("logs", "--tournament", tournament.id, db=db)
-        raise RunError(f"too few bots are left to fill a table. See why: {see_logs}")
+        raise RunError(f"too few bots are left to fill a table. {see_why}")
+    if all(row.forfeits >= row.matches for row in report.standings):
+        raise RunError(f"every bot forfeited every match. {see_why}")
 
 
 def _next_step(report: "Report", db: Path, samples: bool) -> str:

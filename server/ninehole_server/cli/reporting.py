@@ -3,19 +3,26 @@
 import io
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import Annotated, TextIO
 
 import typer
 
-from ninehole_server.cli.common import DEFAULT_DB, Db, Json, TournamentId, print_json
+from ninehole_server.cli.common import (
+    DEFAULT_DB,
+    Db,
+    Json,
+    MatchId,
+    TournamentId,
+    command_line,
+    find_bot,
+    print_json,
+    reading,
+)
 from ninehole_server.errors import InputError
 from ninehole_server.text import count
-
-if TYPE_CHECKING:
-    from sqlmodel import Session
 
 
 def standings(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Json = False) -> None:
@@ -24,20 +31,25 @@ def standings(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Jso
     Example: ninehole standings --tournament 1
     """
     from ninehole_server.export.reports import standings_document
+    from ninehole_server.store.locks import is_held
     from ninehole_server.store.reports import report_on
     from ninehole_server.store.tournaments import find_tournament
     from ninehole_server.terminal.screen import make_console, say
     from ninehole_server.terminal.standings import heading, progress_of, show_standings
 
-    with _reading(db) as session:
+    with reading(db) as session:
         report = report_on(session, find_tournament(session, tournament))
     if as_json:
         print_json(standings_document(report))
         return
     console = make_console()
     say(console, heading(report.tournament), "bold")
-    say(console, progress_of(report.tournament) + "\n")
+    stored = report.tournament
+    running = is_held(db, stored.id)
+    say(console, progress_of(stored, running) + "\n")
     show_standings(console, report)
+    if not (stored.finished or stored.practice or running):
+        say(console, f"\nCarry on with: {command_line('resume', '--tournament', stored.id, db=db)}")
 
 
 def ratings(
@@ -61,10 +73,10 @@ def ratings(
     from ninehole_server.terminal.ladders import show_history, show_ladder
     from ninehole_server.terminal.screen import make_console, say
 
-    with _reading(db) as session:
+    with reading(db) as session:
         games = rated_games(session)
     if bot is not None:
-        bot = _find_bot(bot, (a.version.name for game in games for a in game.ladder.history))
+        bot = find_bot(bot, (a.version.name for game in games for a in game.ladder.history))
     ladders = []
     for game in games:
         rungs = game.ladder.rungs()
@@ -96,7 +108,7 @@ def list_tournaments(db: Db = DEFAULT_DB, as_json: Json = False) -> None:
     from ninehole_server.terminal.screen import make_console
     from ninehole_server.terminal.standings import show_tournaments
 
-    with _reading(db) as session:
+    with reading(db) as session:
         tournaments = all_tournaments(session)
     if as_json:
         print_json({"tournaments": list(map(tournament_document, tournaments))})
@@ -118,25 +130,56 @@ def logs(
     Example: ninehole logs greedy
     """
     from ninehole_server.export.reports import log_document
-    from ninehole_server.store.reports import log_of
+    from ninehole_server.store.reports import Cause, log_of
     from ninehole_server.store.tournaments import find_tournament
     from ninehole_server.terminal.logs import show_log
     from ninehole_server.terminal.screen import make_console, say
     from ninehole_server.terminal.standings import heading
 
-    with _reading(db) as session:
+    with reading(db) as session:
         stored = find_tournament(session, tournament)
         where = f"tournament {stored.id}: "
-        names = list(stored.entries) if bot is None else [_find_bot(bot, stored.entries, where)]
+        names = list(stored.entries) if bot is None else [find_bot(bot, stored.entries, where)]
         found = [log_of(session, stored, name) for name in names]
     if as_json:
         print_json({"tournament": str(stored.id), "bots": list(map(log_document, found))})
         return
+
+    def commands_for(cause: Cause) -> dict[str, str]:
+        match = (
+            cause.record.pairing.match_id,
+            *(["--tournament", stored.id] if stored.seeded else []),
+        )
+        return {"Replay": command_line("replay", *match, db=db)}
+
     console = make_console()
     say(console, heading(stored), "dim")
     for log in found:
         say(console)
-        show_log(console, log, stored.rules)
+        show_log(console, log, stored.rules, commands_for)
+
+
+def replay(
+    match: MatchId, tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Json = False
+) -> None:
+    """Show a stored match move by move.
+
+    Example: ninehole replay 8b3fe2
+    """
+    from ninehole_server.export.matches import match_document
+    from ninehole_server.store.matches import find_match
+    from ninehole_server.terminal.match_log import show_match
+    from ninehole_server.terminal.screen import make_console, say
+    from ninehole_server.terminal.standings import heading
+
+    with reading(db) as session:
+        stored, record = find_match(session, match, tournament)
+        if as_json:
+            print_json(match_document(stored, record))
+            return
+        console = make_console()
+        say(console, heading(stored), "bold")
+        show_match(console, record, stored.rules)
 
 
 def export(
@@ -167,20 +210,12 @@ def export(
         raise InputError(f"--format: {unknown('format', format, WRITERS)}")
     if output and os.path.realpath(output).removesuffix("-wal") == os.path.realpath(db):
         raise InputError(f"--output: {output} is the database")
-    with _reading(db) as session:
+    with reading(db) as session:
         stored = find_tournament(session, tournament)
         with _writing(output) as out:
             WRITERS[format.lower()](out, stored, records_of(session, stored))
     if output:
         typer.echo(f"Wrote {count(stored.matches, 'match')} of tournament {stored.id}.", err=True)
-
-
-@contextmanager
-def _reading(db: Path) -> Iterator["Session"]:
-    from ninehole_server.store.database import open_database
-
-    with open_database(db) as store, store.reading() as session:
-        yield session
 
 
 @contextmanager
@@ -206,14 +241,3 @@ def _writing(path: Path | None) -> Iterator[TextIO]:
     finally:
         if not special:
             draft.unlink(missing_ok=True)
-
-
-def _find_bot(typed: str, names: Iterable[str], where: str = "") -> str:
-    """A bot may be named by its file, as it was when it was entered."""
-    from ninehole.rules.spelling import unknown
-
-    known = list(dict.fromkeys(names))
-    for name in (typed, typed.removesuffix(".py"), Path(typed).name, Path(typed).stem):
-        if name in known:
-            return name
-    raise InputError(where + unknown("bot", typed, known))

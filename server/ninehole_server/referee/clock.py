@@ -1,8 +1,16 @@
 """Time as the bots are charged for it."""
 
 import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+import anyio
+
+from ninehole_server.records import Mishap
 
 TICK = 0.01
+TRANSIT = 0.015  # Seconds on top of each move, for the SDK's holding of answers and their trip.
+_LEAST_EXCUSE = 0.25
 
 
 class Clock:
@@ -20,3 +28,60 @@ class Clock:
         self._now += min(moment - self._read_at, 2 * TICK)
         self._read_at = moment
         return self._now
+
+    async def sleep(self, seconds: float) -> None:
+        end = self.now() + seconds
+        while (left := end - self.now()) > 0:
+            await anyio.sleep(left)
+
+
+class Usage(NamedTuple):
+    """Seconds that a process has spent on a core, and ready to run but waiting for one."""
+
+    cpu: float = 0.0
+    starved: float = 0.0
+
+
+class MoveTimer:
+    """Times a player's oldest open request.
+
+    It advances only at ticks, when the host has had its chance to hear the answer. So an answer is
+    never late for having lain unread, and a quick one costs no reading of the `meter`.
+    """
+
+    def __init__(self, move_time: float) -> None:
+        self.meter: Callable[[], Usage] = Usage
+        self._move_time = move_time
+        self.start(0.0)
+
+    def start(self, now: float) -> None:
+        self.started = now
+        self.overrun = 0.0
+        """Seconds beyond the move time."""
+        self._wall = 0.0
+        self._before: Usage | None = None
+        self._used = Usage()
+
+    def tick(self, now: float) -> None:
+        self._wall = now - self.started
+        self._before = before = self._before or self.meter()
+        late_by = self._wall - self._move_time - TRANSIT
+        if late_by > 0:
+            cpu, starved = self.meter()
+            self._used = Usage(max(0.0, cpu - before.cpu), max(0.0, starved - before.starved))
+            # The excuse is capped, since a bot could starve itself with threads of its own.
+            excuse = min(self._used.starved, max(self._move_time, _LEAST_EXCUSE))
+            self.overrun = max(0.0, late_by - excuse)
+
+    def timeout(self, bank: float, hung: bool = False) -> Mishap:
+        cpu, starved = self._used
+        busy = cpu < self._move_time and self._wall - starved < self._move_time + bank
+        detail = f"no answer within the move time of {self._move_time:g} s"
+        if bank:
+            detail += f" and {bank:.2f} s of time bank"
+        detail += f": wall time {self._wall:.2f} s, CPU time {cpu:.2f} s"
+        if hung:
+            detail += ", and then it was killed"
+        if busy:
+            detail += f". It waited {starved:.2f} s for a core: a busy machine is the likely cause"
+        return Mishap("timeout", detail, busy_machine=busy)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from google.protobuf.message import DecodeError
+
 from ninehole import _wire
 from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.records import MatchRecord, Mishap
@@ -41,6 +43,16 @@ def requests(seats: Sequence[Seat], first_id: int) -> pb.Requests:
         legal_actions=[match.hole.menu.codes for match in matches],
         events=[seat.news() for seat in seats],
     )
+
+
+def read_request(data: bytes) -> pb.PlayRequest:
+    if len(data) > _wire.MAX_MESSAGE_TO_REFEREE:
+        limit = _wire.MAX_MESSAGE_TO_REFEREE >> 20
+        raise ProtocolError(f"it sent a message over the limit of {limit} MiB")
+    try:
+        return pb.PlayRequest.FromString(data)
+    except DecodeError:
+        raise ProtocolError("a message could not be decoded") from None
 
 
 def read_answers(message: pb.Answers, first_id: int, open_requests: int) -> list[bytes | Mishap]:

@@ -12,9 +12,9 @@ from ninehole import _wire
 from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.records import MatchRecord, Mishap
 from ninehole_server.referee import messages
+from ninehole_server.referee.clock import MoveTimer
 from ninehole_server.referee.table import Seat
 
-TRANSIT = 0.015  # Seconds on top of each clock, for the SDK's holding of answers and their trip.
 GRACE = 1.0  # Seconds to wait for a late answer, before the process is taken to have hung.
 # A player gets as many tables as it can answer in about this long. It must be well above the round
 # trip of a busy machine, or a quick bot on one table would look slow and stay there.
@@ -56,21 +56,22 @@ class Player:
         self.seats: dict[Seat, None] = {}
         self.width = 1
         self.link: Link | None = None
+        self.timer = MoveTimer(move_time)
         self._move_time = move_time
+        self._has_joined = False
         self._on_join, self._on_trouble = on_join, on_trouble
         self._waiting: list[Seat] = []
         self._open: deque[Seat] = deque()
         self._ends: list[pb.MatchEnd] = []
         self._first_id = self._next_table = 1
-        self._clock_start = 0.0
-        self._overdue = False
         self._answer_time = LIST_TIME
         self._inquiry: _Inquiry | None = None
         self._owed: Mishap | None = None
 
     @property
     def has_room(self) -> bool:
-        return self.link is not None and len(self.seats) < self.width
+        """It is seated even between processes, or one that kept dying would never be charged."""
+        return self._has_joined and len(self.seats) < self.width
 
     @property
     def thinking(self) -> bool:
@@ -97,20 +98,21 @@ class Player:
         if self._inquiry:
             seats = [self._inquiry.untried.popleft()]
         else:
-            if self._owed:
-                owed, self._owed = self._owed, None
-                self._waiting.pop(0).table.play(owed)
             seats = self._waiting.copy()
             self._waiting.clear()
-        if not seats:
-            return
         if self._first_id > _LAST_ID:
             self._first_id = 1
         starts = [self._announce(seat) for seat in seats if not seat.number]
         requests = messages.requests(seats, self._first_id)
         self._open.extend(seats)
-        self._clock_start = now
+        self.timer.start(now)
         self._send(pb.PlayResponse(starts=starts, ends=self._ends, requests=requests))
+
+    def pay_debt(self) -> None:
+        """A process that died between moves is charged for the next one."""
+        if self._owed and self._waiting:
+            owed, self._owed = self._owed, None
+            self._waiting.pop(0).table.play(owed)
 
     def send_results(self) -> None:
         """Tell of finished matches, if no request is about to take the news along."""
@@ -121,12 +123,13 @@ class Player:
         answers = messages.read_answers(message, self._first_id, len(self._open))
         if not answers:
             return
-        elapsed = now - self._clock_start
-        if self._overdue:
-            answers[0] = self._timeout(f"The answer came after {elapsed:.3f} s.")
+        timer, oldest = self.timer, self._open[0]
+        if timer.overrun > oldest.bank:
+            answers[0] = timer.timeout(oldest.bank)
+        oldest.bank = max(0.0, oldest.bank - timer.overrun)
         self._first_id += len(answers)
-        self._clock_start, self._overdue = now, False
-        self._adapt(elapsed / len(answers))
+        self._adapt((now - timer.started) / len(answers))
+        timer.start(now)
         if self._inquiry:
             self._weigh(self._inquiry, self._open.popleft(), answers[0])
             return
@@ -135,19 +138,16 @@ class Player:
             next_seat().table.play(answer)
 
     def check_clock(self, now: float) -> None:
-        late_by = now - self._clock_start - self._move_time - TRANSIT
-        if self.thinking and late_by > 0:
-            self._overdue = True
-            if late_by > GRACE:
-                waited = (
-                    f"No answer after {now - self._clock_start:.1f} s: the process was stopped."
-                )
-                self.drop(self._timeout(waited))
+        if self.thinking:
+            self.timer.tick(now)
+            bank = self._open[0].bank
+            if self.timer.overrun > bank + GRACE:
+                self.drop(self.timer.timeout(bank, hung=True))
 
     # Processes come and go
 
     def attach(self, link: Link) -> None:
-        self.link = link
+        self.link, self._has_joined = link, True
         self._on_join()
 
     def drop(self, why: Mishap | None) -> None:
@@ -161,23 +161,22 @@ class Player:
         """The process is gone. That costs one fault, and its successor starts from nothing."""
         suspects, self._open = self._open, deque()
         self._first_id += len(suspects)
-        self._overdue = False
         self._ends = []
         self._answer_time, self.width = LIST_TIME, 1
         for seat in (*self.seats, *suspects):
             seat.number = seat.told = 0
 
         if inquiry := self._inquiry:
-            if not suspects:
-                return
             self._inquiry = None
-            self._waiting.extend(inquiry.untried)
-            if inquiry.held is not None:
+            self._waiting.extend(seat for seat in inquiry.untried if seat is not inquiry.oldest)
+            if not suspects:
+                _fine(inquiry.oldest, inquiry.mishap)
+            elif inquiry.held is not None:
                 inquiry.oldest.table.play(inquiry.held)
         if len(suspects) > 1:
             self._inquiry = _Inquiry(mishap, suspects[0], suspects)
         elif suspects:
-            suspects[0].table.play(mishap)
+            _fine(suspects[0], mishap)
         elif self.seats:
             self._owed = mishap
 
@@ -188,7 +187,7 @@ class Player:
             seat.table.play(answer)
         if not inquiry.untried:
             self._inquiry = None
-            inquiry.oldest.table.play(inquiry.mishap)
+            _fine(inquiry.oldest, inquiry.mishap)
 
     def _announce(self, seat: Seat) -> pb.MatchStart:
         seat.number = self._next_table
@@ -206,5 +205,8 @@ class Player:
         self._answer_time += (answer_time - self._answer_time) / 4
         self.width = max(1, min(self.link.max_tables, int(LIST_TIME / (self._answer_time + 1e-9))))
 
-    def _timeout(self, trace: str) -> Mishap:
-        return Mishap("timeout", f"no answer within the move time of {self._move_time:g} s", trace)
+
+def _fine(seat: Seat, mishap: Mishap) -> None:
+    if mishap.kind == "timeout":
+        seat.bank = 0.0
+    seat.table.play(mishap)

@@ -8,17 +8,17 @@ import anyio
 
 from ninehole.rules.options import Rules
 from ninehole.v1 import referee_pb2 as pb
-from ninehole_server.records import Fixture, MatchRecord
+from ninehole_server.records import Fixture, Limits, MatchRecord
 from ninehole_server.referee.clock import TICK, Clock
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.table import Table
 
 
 class Referee:
-    def __init__(self, rules: Rules, max_faults: int, thinkers: int) -> None:
+    def __init__(self, rules: Rules, limits: Limits, thinkers: int) -> None:
         """Clocks are wall time, so no more than `thinkers` players have requests at once."""
-        self._rules, self._max_faults, self._thinkers = rules, max_faults, thinkers
-        self._clock = Clock()
+        self._rules, self._limits, self._thinkers = rules, limits, thinkers
+        self.clock = Clock()
         self._players: dict[Player, bytes] = {}  # In the order of their next turn to think.
         self._by_token: dict[bytes, Player] = {}
         self._tables: dict[Table, Sequence[Player]] = {}
@@ -45,7 +45,7 @@ class Referee:
             self._clear(table, record)
             on_record(record)
 
-        table = Table(fixture, self._rules, self._max_faults, on_over)
+        table = Table(fixture, self._rules, self._limits, on_over)
         self._tables[table] = players
         for seat, player in zip(table.seats, players, strict=True):
             player.sit(seat)
@@ -60,15 +60,16 @@ class Referee:
         return [table.fixture for table in tables]
 
     def receive(self, player: Player, answers: pb.Answers) -> None:
-        player.receive(answers, self._clock.now())
+        player.receive(answers, self.clock.now())
         self.dispatch()
 
     def dispatch(self) -> None:
         """Send waiting requests, to those first who have gone longest without."""
         free = self._thinkers - sum(player.thinking for player in self._players)
         for player in list(self._players):
+            player.pay_debt()
             if free > 0 and player.has_work:
-                player.ask(self._clock.now())
+                player.ask(self.clock.now())
                 self._players[player] = self._players.pop(player)
                 free -= 1
             player.send_results()
@@ -76,7 +77,7 @@ class Referee:
     async def keep_time(self) -> None:
         while True:
             await anyio.sleep(TICK)
-            now = self._clock.now()
+            now = self.clock.now()
             for player in self._players:
                 player.check_clock(now)
             self.dispatch()

@@ -9,12 +9,12 @@ from urllib.parse import quote
 
 import anyio
 import grpc
-from google.protobuf.message import DecodeError
 
 from ninehole import _wire
 from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.records import Mishap
-from ninehole_server.referee.messages import ProtocolError
+from ninehole_server.referee.clock import TICK
+from ninehole_server.referee.messages import ProtocolError, read_request
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee
 
@@ -24,7 +24,8 @@ _JOIN_TIME = 10.0
 _LONGEST_SOCKET_PATH = 100  # The limit is 107 bytes on Linux, and 103 on macOS.
 _OPTIONS = [
     ("grpc.so_reuseport", 0),  # Or two hosts could share a port without a word.
-    ("grpc.max_receive_message_length", _wire.MAX_MESSAGE_TO_REFEREE),
+    # Above our own limit, since gRPC would not tell us why it had ended the stream.
+    ("grpc.max_receive_message_length", 8 * _wire.MAX_MESSAGE_TO_REFEREE),
 ]
 
 
@@ -114,6 +115,8 @@ async def _read_answers(
             if message.HasField("join"):
                 raise ProtocolError("a stream joins only once")
             referee.receive(player, message.answers)
+            if not message.answers.ids:  # Allowed, but a flood of these must not hog the host.
+                await anyio.sleep(TICK)
     except ProtocolError as error:
         context.set_code(grpc.StatusCode.INVALID_ARGUMENT)
         context.set_details(str(error))
@@ -126,8 +129,6 @@ async def _read(context: _Context) -> pb.PlayRequest | None:
     """The next message, or `None` once the client has gone."""
     try:
         data = await context.read()
-        return pb.PlayRequest.FromString(data) if isinstance(data, bytes) else None
     except grpc.aio.BaseError:
         return None
-    except DecodeError:
-        raise ProtocolError("a message could not be decoded") from None
+    return read_request(data) if isinstance(data, bytes) else None

@@ -7,20 +7,21 @@ from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import Rules
 from ninehole.rules.scoring import find_places
-from ninehole_server.records import Fault, Fixture, MatchRecord, Mishap
+from ninehole_server.records import Fault, Fixture, Limits, MatchRecord, Mishap
 
 
 class Seat:
     """A place at a table. It puts itself in its player's `waiting` list when it is to move."""
 
-    __slots__ = ("faults", "index", "log", "number", "table", "told", "waiting")
+    __slots__ = ("bank", "faults", "index", "log", "number", "table", "told", "waiting")
 
-    def __init__(self, table: "Table", index: int) -> None:
+    def __init__(self, table: "Table", index: int, bank: float) -> None:
         self.table, self.index = table, index
         self.log = table.match.logs[index]
         self.told = 0  # How much of the log has been sent.
         self.number = 0  # The table's number on the player's stream, once it has been announced.
         self.faults = 0
+        self.bank = bank  # Seconds left for slow moves.
         self.waiting: list[Seat] = []
 
     def news(self) -> bytes:
@@ -31,13 +32,13 @@ class Seat:
 
 class Table:
     def __init__(
-        self, fixture: Fixture, rules: Rules, max_faults: int, on_over: Callable[["Table"], None]
+        self, fixture: Fixture, rules: Rules, limits: Limits, on_over: Callable[["Table"], None]
     ) -> None:
         self.fixture = fixture
         self.match = Match(rules, len(fixture.rng_seeds), shuffle_by(fixture.pairing.key))
-        self.seats = [Seat(self, index) for index in range(self.match.seats)]
+        self.seats = [Seat(self, index, limits.time_bank) for index in range(self.match.seats)]
         self.abandoned = False
-        self._max_faults = max_faults
+        self._max_faults = limits.max_faults
         self._faults: list[Fault] = []
         self._on_over = on_over
 

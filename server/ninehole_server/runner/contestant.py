@@ -31,7 +31,7 @@ class Contestant:
 
     @cached_property
     def home(self) -> Path:
-        return self.workspace.unpack(self.entrant.bot)
+        return self.workspace.home_for(self.entrant.bot)
 
     def command(self) -> list[str]:
         bot = self.entrant.bot

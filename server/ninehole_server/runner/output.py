@@ -1,6 +1,9 @@
 """What a bot prints."""
 
+import re
+
 KEPT_AT_EACH_END = 32 * 1024
+_GAP = re.compile(r"\n\[\.\.\. (\d[\d,]{0,24}) bytes left out \.\.\.\]\n")
 
 
 class Output:
@@ -18,6 +21,12 @@ class Output:
         self._head += data[:room]
         self._tail += data[room:]
         del self._tail[: -self._kept]
+
+    def restore(self, text: str) -> None:
+        """Carry on from what `text` gave before the tournament was stopped."""
+        if gap := _GAP.search(text):
+            self.size += int(gap[1].replace(",", ""))
+        self.write(_GAP.sub("", text, count=1).encode())
 
     def text(self) -> str:
         left_out = self.size - len(self._head) - len(self._tail)

@@ -1,76 +1,126 @@
 """One operating-system process of a bot, with any children that it starts."""
 
+import contextlib
+import re
 import signal
 import subprocess
+import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from pathlib import Path
 
 import anyio
+import psutil
 from anyio.abc import Process
 
+from ninehole_server.referee.clock import Usage
 from ninehole_server.runner.contestant import Contestant
+from ninehole_server.runner.families import MARK_VARIABLE
 from ninehole_server.runner.output import Output
 
-_DRAIN_TIME = 0.5  # A child that left the group could hold the pipe open for ever.
+_DRAIN_TIME = 0.5  # A child that cannot be killed could hold the pipe open for ever.
+_READ_PAUSE = 0.001  # So that endless printing slows the printer, and not the host.
+_DUMP_TIME = 0.5
+_LAST_LINES = 20
+_DUMP_HEADING = "Stack (most recent call first):"
+_SDK_FRAME = re.compile(r'ninehole[/\\]_client\.py", line')
 
 
 class BotProcess:
-    def __init__(self, process: Process, contestant: Contestant) -> None:
-        self._process, self._contestant = process, contestant
-        self._output = Output(kept=4096)
+    def __init__(self, process: Process, contestant: Contestant, mark: str) -> None:
+        self._process, self._contestant, self._mark = process, contestant, mark
+        self._output = Output(kept=8192)
         self._drained = anyio.Event()
+        self._thinkers: list[psutil.Process] = []
 
     @property
     def ended(self) -> bool:
         return self._process.returncode is not None
+
+    @property
+    def ran_out_of_memory(self) -> bool:
+        return self._contestant.workspace.ran_out_of_memory(self._mark)
 
     async def wait(self) -> None:
         await self._process.wait()
 
     def fate(self) -> str:
         """How the process ended."""
+        if self.ran_out_of_memory:
+            limit = self._contestant.workspace.memory_limit
+            return f"the process was killed for going over the memory_limit of {limit:,} MiB"
         code = self._process.returncode or 0
         if code >= 0:
             return f"the process exited with code {code}"
         names = {-known.value: known.name for known in signal.Signals}
         return f"the process was killed by {names.get(code, f'signal {-code}')}"
 
+    def usage(self) -> Usage:
+        """Only Linux tells how long a process has waited for a core."""
+        cpu = starved = 0.0
+        with contextlib.suppress(psutil.Error):
+            if not self._thinkers:
+                leader = psutil.Process(self._process.pid)
+                wrapped = self._contestant.entrant.bot.command  # As by a shell script.
+                self._thinkers = [leader, *(leader.children(recursive=True) if wrapped else ())]
+        for process in self._thinkers:
+            with contextlib.suppress(psutil.Error, OSError):
+                cpu += sum(process.cpu_times()[:4])
+                starved += int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[1]) / 1e9
+        return Usage(cpu, starved)
+
+    async def dump_stack(self) -> None:
+        """Have a Python bot print where it is stuck, and die."""
+        if self._contestant.entrant.bot.entry and sys.platform != "win32":
+            with contextlib.suppress(ProcessLookupError), anyio.move_on_after(_DUMP_TIME):
+                self._process.send_signal(signal.SIGUSR1)
+                await self.wait()
+
+    def stack(self) -> str:
+        """The bot's own frames in what `dump_stack` made it print."""
+        _, heading, dump = self.output().rpartition(_DUMP_HEADING)
+        frames = _SDK_FRAME.split(dump)[0].rpartition("\n")[0]
+        return heading + frames if heading and frames else ""
+
     def output(self) -> str:
         return self._contestant.in_own_paths(self._output.text())
+
+    def last_lines(self) -> str:
+        return "\n".join(self.output().splitlines()[-_LAST_LINES:])
 
     async def _capture(self) -> None:
         assert self._process.stdout
         async for chunk in self._process.stdout:
             self._output.write(chunk)
             self._contestant.output.write(chunk)
+            await anyio.sleep(_READ_PAUSE)
         self._drained.set()
 
 
-@asynccontextmanager
+@contextlib.asynccontextmanager
 async def launch(contestant: Contestant, server: str, token: str) -> AsyncIterator[BotProcess]:
     """Start a process. On the way out it is killed, and its output is read to the end."""
+    workspace = contestant.workspace
+    mark = workspace.new_mark()
     with anyio.CancelScope(shield=True):
         process = await anyio.open_process(
             contestant.command(),
             cwd=contestant.home,
-            env=contestant.environment(server, token),
+            env=contestant.environment(server, token) | {MARK_VARIABLE: mark},
             stdin=subprocess.DEVNULL,
             stderr=subprocess.STDOUT,
             start_new_session=True,
         )
-    contestant.workspace.watch(process.pid)
-    running = BotProcess(process, contestant)
+    running = BotProcess(process, contestant, mark)
     try:
+        workspace.watch(mark, process.pid)
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(running._capture)
             yield running
-            contestant.workspace.kill(process.pid)
+            workspace.kill(mark)
             with anyio.move_on_after(_DRAIN_TIME):
                 await running._drained.wait()
             tasks.cancel_scope.cancel()
-    except BaseException:
-        contestant.workspace.kill(process.pid)
-        raise
     finally:
+        workspace.kill(mark)
         with anyio.CancelScope(shield=True):
             await process.aclose()

@@ -54,13 +54,14 @@ class Runner:
         self._pending: dict[_Lineup, deque[tuple[int, Fixture]]] = {}
         self._batch_of: dict[Fixture, _Batch] = {}
         self._order = itertools.count()
-        self._withdrawn: set[str] = set()
+        self.withdrawn: set[str] = set()
         self._changed = anyio.Event()
 
     async def try_bots(self, rotation: int) -> dict[str, StartFailure]:
         """Start each bot once, and return those that could not. The processes stay for play."""
         failures = {}
-        for chunk in _chunks(list(self._contestants), self._max_processes):
+        names = [name for name in self._contestants if name not in self.withdrawn]
+        for chunk in _chunks(names, self._max_processes):
             self._evict(len(chunk), keep=set())
             for name, supervisor in [(name, self._launch((name, rotation))) for name in chunk]:
                 await supervisor.settled.wait()
@@ -72,7 +73,7 @@ class Runner:
         self, fixtures: Sequence[Fixture], on_record: Callable[[MatchRecord], None]
     ) -> None:
         """Returns when each match is over, or dropped for a withdrawal. Calls may overlap."""
-        fixtures = [f for f in fixtures if self._withdrawn.isdisjoint(f.pairing.seats)]
+        fixtures = [f for f in fixtures if self.withdrawn.isdisjoint(f.pairing.seats)]
         batch = _Batch(on_record, len(fixtures))
         for fixture in fixtures:
             self._batch_of[fixture] = batch
@@ -84,7 +85,7 @@ class Runner:
 
     def withdraw(self, name: str) -> None:
         """Stop the bot's processes, and drop its matches that are not over."""
-        self._withdrawn.add(name)
+        self.withdrawn.add(name)
         dropped = []
         for lineup in [lineup for lineup in self._pending if name in dict(lineup)]:
             dropped += [fixture for _, fixture in self._pending.pop(lineup)]
@@ -93,6 +94,9 @@ class Runner:
             self._pool.pop(key).retire()
         for fixture in dropped:
             self._strike_off(fixture)
+
+    def restore_output(self, name: str, text: str) -> None:
+        self._contestants[name].output.restore(text)
 
     def output_sizes(self) -> dict[str, int]:
         return {name: contestant.output.size for name, contestant in self._contestants.items()}
@@ -182,7 +186,7 @@ class Runner:
 
         async def supervise() -> None:
             await supervisor.run()
-            if supervisor.failure and name not in self._withdrawn:
+            if supervisor.failure and name not in self.withdrawn:
                 self.withdraw(name)
                 self.on_start_failure(name, supervisor.failure)
 
@@ -199,8 +203,8 @@ async def open_runner(
     entrants: Iterable[Entrant], rules: Rules, limits: Limits, max_processes: int = MAX_PROCESSES
 ) -> AsyncIterator[Runner]:
     """A runner for one tournament. No process that it starts outlives the block."""
-    referee = Referee(rules, limits.max_faults, thinkers=cores())
-    with open_workspace() as workspace:
+    referee = Referee(rules, limits, thinkers=cores())
+    with open_workspace(limits.memory_limit) as workspace:
         contestants = {entrant.name: Contestant(entrant, workspace) for entrant in entrants}
         async with listen(referee, workspace.folder) as server, anyio.create_task_group() as chores:
             async with anyio.create_task_group() as supervisors:

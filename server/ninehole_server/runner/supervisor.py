@@ -1,12 +1,16 @@
 """Keeps one process of a bot alive."""
 
-from collections.abc import Awaitable, Callable
+import errno
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import anyio
 
 from ninehole import _wire
+from ninehole_server.bots import Entrant
+from ninehole_server.errors import InputError, RunError
 from ninehole_server.records import Limits, Mishap
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee
@@ -16,7 +20,12 @@ from ninehole_server.runner.process import BotProcess, launch
 _START_ATTEMPTS = 3
 _EXIT_TIME = 0.5  # For a process that has hung up, so that its own exit code can be reported.
 _FAREWELL_TIME = 2.0  # For the last `on_match_end`, and for files to be closed.
-_TRACE_LINES = 20
+_SHORTAGES = {errno.EAGAIN, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENFILE}
+_SHORTAGES |= {errno.ENOMEM, errno.ENOSPC}
+_HUNG_UP = (
+    "the connection ended: the bot closed it, or sent a message over the limit of "
+    f"{_wire.MAX_MESSAGE_TO_REFEREE >> 20} MiB"
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,16 @@ class StartFailure:
     refused: bool = False
     """The bot itself is at fault, as with a syntax error, and the reason says how."""
     worth_retrying: bool = False
+
+
+def refuse_broken(entrants: Iterable[Entrant], failures: Mapping[str, StartFailure]) -> None:
+    refusals = [
+        f"{entrant.source or entrant.name}: {failure.reason}"
+        for entrant in entrants
+        if (failure := failures.get(entrant.name)) and failure.refused
+    ]
+    if refusals:
+        raise InputError("\n".join(refusals))
 
 
 @dataclass(frozen=True)
@@ -76,9 +95,10 @@ class Supervisor:
                         launch(self.contestant, venue.server, token)
                     )
                 except OSError as error:
-                    return StartFailure(f"it could not be launched: {error}", refused=True)
-                with anyio.move_on_after(venue.limits.start_time):
-                    await _first_of(self._joined.wait, process.wait, self._retired.wait)
+                    return self._why_no_launch(error)
+                self.player.timer.meter = process.usage
+                too_late = partial(venue.referee.clock.sleep, venue.limits.start_time)
+                await _first_of(self._joined.wait, process.wait, self._retired.wait, too_late)
             if self._joined.is_set():
                 await self._serve(process)
             ended_by_itself = process.ended
@@ -89,8 +109,7 @@ class Supervisor:
             return None
         if not self._joined.is_set():
             return self._why_no_start(process, ended_by_itself)
-        fate = process.fate() if ended_by_itself else "the bot closed its connection"
-        self.player.charge(self._trouble or Mishap("crash", fate, _last_lines(process)))
+        self.player.charge(self._why_gone(process, ended_by_itself))
         venue.on_change()
         return None
 
@@ -102,6 +121,20 @@ class Supervisor:
         if self._trouble is None:
             with anyio.move_on_after(_FAREWELL_TIME if self._retired.is_set() else _EXIT_TIME):
                 await process.wait()
+        elif self._trouble.kind == "timeout":
+            await process.dump_stack()
+
+    def _why_gone(self, process: BotProcess, ended_by_itself: bool) -> Mishap:
+        if self._trouble:
+            return replace(self._trouble, trace=process.stack())
+        died = ended_by_itself or process.ran_out_of_memory
+        return Mishap("crash", process.fate() if died else _HUNG_UP, process.last_lines())
+
+    def _why_no_launch(self, error: OSError) -> StartFailure:
+        if error.errno in _SHORTAGES:  # No bot is to blame for these.
+            name = self.contestant.entrant.name
+            raise RunError(f"this machine has no room to start {name}: {error.strerror}")
+        return StartFailure(f"it could not be launched: {error}", refused=True)
 
     def _why_no_start(self, process: BotProcess, ended_by_itself: bool) -> StartFailure:
         if not ended_by_itself:
@@ -110,7 +143,8 @@ class Supervisor:
         _, mark, reason = process.output().rstrip().rpartition(_wire.REFUSAL_MARK)
         if mark:
             return StartFailure(f"{reason}\n{self.contestant.remedy(reason)}".strip(), refused=True)
-        return StartFailure(f"{process.fate()} before it connected", worth_retrying=True)
+        reason = f"{process.fate()} before it connected"
+        return StartFailure(reason, worth_retrying=not process.ran_out_of_memory)
 
     def _on_join(self) -> None:
         self._joined.set()
@@ -120,10 +154,6 @@ class Supervisor:
     def _on_trouble(self, why: Mishap | None) -> None:
         self._trouble = why
         self._troubled.set()
-
-
-def _last_lines(process: BotProcess) -> str:
-    return "\n".join(process.output().splitlines()[-_TRACE_LINES:])
 
 
 async def _first_of(*waits: Callable[[], Awaitable[object]]) -> None:

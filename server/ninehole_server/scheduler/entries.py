@@ -12,7 +12,7 @@ from typing import Any
 import sample_bots
 from ninehole.rules.spelling import plain_choice, unknown
 from ninehole_server.bots import BotVersion
-from ninehole_server.errors import InputError
+from ninehole_server.errors import InputError, describe
 from ninehole_server.scheduler.schema import MAX_NAME, BotEntry, validate
 from ninehole_server.scheduler.snapshots import Snapshot, find_entry
 from ninehole_server.scheduler.toml_files import find_path, read_toml
@@ -45,11 +45,8 @@ def blaming(place: str) -> Iterator[None]:
     """Start the message of any refusal within with this place."""
     try:
         yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}" if place else str(error)) from None
-    except OSError as error:
-        problem = f"{error.filename}: {error.strerror}"
-        raise InputError(f"{place}: {problem}" if place else problem) from None
+    except (InputError, OSError) as error:
+        raise InputError(f"{place}: {describe(error)}" if place else describe(error)) from None
 
 
 def locate(entry: BotEntry, folder: Path, in_bot_toml: bool = False) -> Located:

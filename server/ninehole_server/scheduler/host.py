@@ -1,7 +1,5 @@
 """The loop that hands out batches and saves what comes back."""
 
-import signal
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import islice
@@ -9,17 +7,17 @@ from pathlib import Path
 from typing import Protocol
 
 import anyio
-import anyio.to_thread
 
-from ninehole.rules.dealing import Deal
-from ninehole_server.errors import InputError, UserError
+from ninehole_server.errors import InputError, RunError, plain_errors
 from ninehole_server.plan import Plan
 from ninehole_server.records import Fixture, MatchRecord
-from ninehole_server.runner.runner import MAX_PROCESSES, Runner, open_runner
-from ninehole_server.runner.supervisor import StartFailure
-from ninehole_server.scheduler import round_robin
-from ninehole_server.scheduler.withdrawals import Withdrawal, Withdrawals
-from ninehole_server.store import matches, tournaments
+from ninehole_server.runner.runner import Runner, open_runner
+from ninehole_server.runner.supervisor import StartFailure, refuse_broken
+from ninehole_server.scheduler.judge import Judge, News, StopRule
+from ninehole_server.scheduler.resuming import catch_up
+from ninehole_server.scheduler.saver import Saver
+from ninehole_server.scheduler.schedule import count_matches, fixtures_of
+from ninehole_server.store import locks, tournaments
 from ninehole_server.store.database import Database, open_database
 from ninehole_server.store.reports import Report, report_on
 from ninehole_server.store.tournaments import StoredTournament
@@ -27,168 +25,166 @@ from ninehole_server.store.tournaments import StoredTournament
 _BATCH_SIZE = 256
 _BATCHES_AT_ONCE = 4
 _SAVE_EVERY = 0.2  # Seconds.
+_HEED_EVERY = 0.05
 
 
 class Audience(Protocol):
-    def started(self, tournament: StoredTournament) -> None: ...
+    def started(self, tournament: StoredTournament, so_far: Report | None) -> None:
+        """There is a report if the tournament is being resumed."""
 
-    def saved(self, records: list[MatchRecord], withdrawals: list[Withdrawal]) -> None:
+    def saved(self, news: News) -> None:
         """Called a few times a second, even with no news."""
 
 
-def host(plan: Plan, path: Path, audience: Audience) -> Report | None:
-    """Play until the end, or until a signal. There is no report if that came before the start."""
-    with ExitStack() as stack:
-        session = _Session(plan, path, audience, stack)
-        try:
-            anyio.run(session.run)
-        except BaseExceptionGroup as group:
-            raise _user_error_in(group) or group from None
-        if session.store is None:
-            return None
-        with session.store.reading() as reading:
-            stored = tournaments.find_tournament(reading, str(session.tournament.id))
-            return report_on(reading, stored)
+class Stopped(Exception):
+    """Play ended early, as was asked."""
 
 
-class _Session:
-    tournament: StoredTournament
+class Host:
+    """Plays one tournament. Whatever ends it early, what was saved can be resumed."""
 
-    def __init__(self, plan: Plan, path: Path, audience: Audience, stack: ExitStack) -> None:
-        self.store: Database | None = None
-        self._plan, self._path, self._audience, self._stack = plan, path, audience, stack
-        self._withdrawals = Withdrawals()
-        self._unsaved: list[MatchRecord] = []
-        self._unsaved_withdrawals: list[Withdrawal] = []
-        self._saved_output: dict[str, int] = {}
+    _store: Database
+    _plan: Plan
+    _judge: Judge
+    _saver: Saver
+
+    def __init__(self, path: Path, audience: Audience) -> None:
+        self.stopping = False
+        """A signal handler may set this."""
+        self.tournament: StoredTournament | None = None
+        self.saved = 0
+        self.finished = False
+        self._path, self._audience = path, audience
+        self._stack = ExitStack()
+        self._so_far: Report | None = None
+        self._output: dict[str, str] = {}
         self._complete = False
 
-    async def run(self) -> None:
-        plan = self._plan
-        runner = None
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(_cancel_on_signal, tasks.cancel_scope)
-            async with open_runner(plan.entrants, plan.rules, plan.limits) as runner:
-                await self._play(runner)
-            tasks.cancel_scope.cancel()
-        if runner and self.store:  # Once the bots have gone, so that their last words are kept.
-            await self._save(runner, last=True)
+    def start(self, plan: Plan, stop_rule: StopRule | None = None) -> Report:
+        self._plan, self._judge = plan, Judge(stop_rule=stop_rule)
+        with self._stack:
+            return self._host(fixtures_of(plan))
 
-    async def _play(self, runner: Runner) -> None:
-        fixtures, scheduled = _schedule(self._plan)
-        failures = await runner.try_bots(_first_rotation(self._plan))
-        self._refuse(failures)
-        store = self._stack.enter_context(open_database(self._path, create=True))
-        with store.writing() as session:
-            self.tournament = tournaments.create_tournament(session, self._plan, scheduled)
-        self.store = store
-        self._audience.started(self.tournament)
+    def resume(self, tournament: int) -> Report:
+        with self._stack:
+            self._store = self._stack.enter_context(open_database(self._path, "write"))
+            self._stack.enter_context(locks.hold(self._path, tournament))
+            with self._store.reading() as session:
+                self.tournament = stored = tournaments.find_tournament(session, str(tournament))
+                self.saved = stored.matches
+                self._plan = tournaments.plan_of(session, stored)
+                self._judge = Judge(stored.withdrawn)
+                fixtures = catch_up(session, stored, fixtures_of(self._plan), self._judge)
+                self._so_far = report_on(session, stored)
+                self._output = {
+                    n: tournaments.output_of(session, stored, n) for n in stored.entries
+                }
+            return self._host(fixtures)
+
+    def _host(self, fixtures: Iterator[Fixture]) -> Report:
+        try:
+            with plain_errors():
+                anyio.run(self._run, fixtures)
+        finally:
+            if self.tournament and (self.finished or self.tournament.practice):
+                self._stack.pop_all().close()
+                locks.discard(self._path, self.tournament.id)
+        if not (self.tournament and self.finished):
+            raise Stopped
+        with open_database(self._path) as store, store.reading() as session:
+            return report_on(session, tournaments.find_tournament(session, str(self.tournament.id)))
+
+    async def _run(self, fixtures: Iterator[Fixture]) -> None:
+        plan, begun = self._plan, False
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self._heed_stop, tasks.cancel_scope)
+            async with open_runner(plan.entrants, plan.rules, plan.limits) as runner:
+                await self._begin(runner)
+                begun = True
+                await self._play(runner, fixtures)
+            tasks.cancel_scope.cancel()
+        if begun:  # Once the bots have gone, so that their last words are kept.
+            await self._save(last=True)
+
+    async def _heed_stop(self, scope: anyio.CancelScope) -> None:
+        while not self.stopping:
+            await anyio.sleep(_HEED_EVERY)
+        scope.cancel()
+
+    async def _begin(self, runner: Runner) -> None:
+        """Start each bot once, before anything is stored."""
+        for name, text in self._output.items():
+            runner.restore_output(name, text)
+        self._dismiss_withdrawn(runner)
+        failures = await runner.try_bots(next(fixtures_of(self._plan)).pairing.rotation)
+        if self.tournament is None:
+            refuse_broken(self._plan.entrants, failures)
+            self.tournament = self._create()
+        elif failures and not self._can_fill_a_table(without=len(failures)):
+            reasons = "".join(f"\n{name}: {failure.reason}" for name, failure in failures.items())
+            raise RunError(f"too few bots could start, so nothing was changed:{reasons}")
+        self._saver = Saver(self._store, self.tournament, runner)
+        self._audience.started(self.tournament, self._so_far)
 
         def cannot_start(name: str, failure: StartFailure) -> None:
-            self._withdraw(runner, self._withdrawals.cannot_start(name, failure.reason))
+            if not self.stopping:
+                self._judge.cannot_start(name, failure.reason)
+                self._dismiss_withdrawn(runner)
 
         runner.on_start_failure = cannot_start
         for name, failure in failures.items():
             cannot_start(name, failure)
-        async with anyio.create_task_group() as saver:
-            saver.start_soon(self._keep_saving, runner)
+
+    def _create(self) -> StoredTournament:
+        self._store = self._stack.enter_context(open_database(self._path, "create"))
+        with self._store.writing() as session:
+            stored = tournaments.create_tournament(session, self._plan, count_matches(self._plan))
+            try:
+                self._stack.enter_context(locks.hold(self._path, stored.id))
+            except InputError:
+                raise InputError(f"{self._path} was replaced while a host was using it") from None
+        return stored
+
+    async def _play(self, runner: Runner, fixtures: Iterator[Fixture]) -> None:
+        def on_record(record: MatchRecord) -> None:
+            if (
+                not self.stopping
+            ):  # The signal may have hit the bots too, through no fault of theirs.
+                self._judge.finished(record)
+                self._dismiss_withdrawn(runner)
+            if self._judge.enough:
+                dealers.cancel_scope.cancel()
+
+        async def hand_out() -> None:
+            while self._can_fill_a_table() and (batch := list(islice(fixtures, _BATCH_SIZE))):
+                await runner.play([f for f in batch if self._judge.admit(f.pairing)], on_record)
+                async with self._saver.idle:  # Play must not run far ahead of a blocked store.
+                    pass
+
+        async with anyio.create_task_group() as savers:
+            savers.start_soon(self._keep_saving)
             async with anyio.create_task_group() as dealers:
                 for _ in range(_BATCHES_AT_ONCE):
-                    dealers.start_soon(self._hand_out, runner, fixtures)
-            self._complete = True
-            saver.cancel_scope.cancel()
+                    dealers.start_soon(hand_out)
+            self._complete = not self.stopping
+            savers.cancel_scope.cancel()
 
-    def _refuse(self, failures: dict[str, StartFailure]) -> None:
-        refusals = [
-            f"{entrant.source or entrant.name}: {failure.reason}"
-            for entrant in self._plan.entrants
-            if (failure := failures.get(entrant.name)) and failure.refused
-        ]
-        if refusals:
-            raise InputError("\n".join(refusals))
+    def _can_fill_a_table(self, without: int = 0) -> bool:
+        return len(self._plan.entrants) - len(self._judge.withdrawn) - without >= self._plan.seats
 
-    async def _hand_out(self, runner: Runner, fixtures: Iterator[Fixture]) -> None:
-        def on_record(record: MatchRecord) -> None:
-            self._unsaved.append(record)
-            self._withdraw(runner, self._withdrawals.finished(record))
+    def _dismiss_withdrawn(self, runner: Runner) -> None:
+        for name in self._judge.withdrawn - runner.withdrawn:
+            runner.withdraw(name)
 
-        gone = self._withdrawals.names
-        while batch := list(islice(fixtures, _BATCH_SIZE)):
-            if len(self._plan.entrants) - len(gone) < self._plan.seats:
-                return
-            batch = [fixture for fixture in batch if gone.isdisjoint(fixture.pairing.seats)]
-            for fixture in batch:
-                self._withdrawals.expect(fixture.pairing)
-            await runner.play(batch, on_record)
-
-    def _withdraw(self, runner: Runner, withdrawals: list[Withdrawal]) -> None:
-        self._unsaved_withdrawals += withdrawals
-        for withdrawal in withdrawals:
-            runner.withdraw(withdrawal.name)
-
-    async def _keep_saving(self, runner: Runner) -> None:
+    async def _keep_saving(self) -> None:
         while True:
             await anyio.sleep(_SAVE_EVERY)
             with anyio.CancelScope(shield=True):
-                await self._save(runner)
+                await self._save()
 
-    async def _save(self, runner: Runner, last: bool = False) -> None:
-        records, self._unsaved = self._unsaved, []
-        withdrawals, self._unsaved_withdrawals = self._unsaved_withdrawals, []
-        sizes = runner.output_sizes()
-        changed = [name for name, size in sizes.items() if size != self._saved_output.get(name, 0)]
-        output = {name: runner.output_of(name) for name in changed}
-        self._saved_output = sizes
-
-        def write() -> None:
-            assert self.store
-            with self.store.writing() as session:
-                matches.save_matches(session, self.tournament, records)
-                for gone in withdrawals:
-                    matches.delete_matches(session, self.tournament, gone.struck_out)
-                    tournaments.update_entry(
-                        session, self.tournament, gone.name, withdrawn=gone.reason
-                    )
-                for name, text in output.items():
-                    tournaments.update_entry(session, self.tournament, name, output=text)
-                if last and self._complete:
-                    tournaments.mark_finished(session, self.tournament)
-
-        if records or withdrawals or output or last:
-            await anyio.to_thread.run_sync(write)  # Another writer may hold the lock for a while.
-        self._audience.saved(records, withdrawals)
-
-
-def _schedule(plan: Plan) -> tuple[Iterator[Fixture], int]:
-    """The matches, made as they are needed, and their number."""
-    names = [entrant.name for entrant in plan.entrants]
-    if plan.practice:
-        return iter([Fixture.of(Deal.of(plan.secret, 0, 0, names), _first_rotation(plan))]), 1
-    deals = (
-        Deal.of(plan.secret, 0, round, table)
-        for round, table in round_robin.deals(names, plan.seats, plan.rounds, MAX_PROCESSES)
-    )
-    fixtures = (Fixture.of(deal, rotation) for deal in deals for rotation in range(plan.seats))
-    return fixtures, round_robin.count_matches(len(names), plan.seats, plan.rounds)
-
-
-def _first_rotation(plan: Plan) -> int:
-    """A lone match puts the first bot named in seat 0."""
-    if not plan.practice:
-        return 0
-    names = [entrant.name for entrant in plan.entrants]
-    return Deal.of(plan.secret, 0, 0, names).seating(0).index(names[0])
-
-
-async def _cancel_on_signal(scope: anyio.CancelScope) -> None:
-    if sys.platform == "win32":
-        return
-    with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
-        await anext(signals)
-        scope.cancel()
-
-
-def _user_error_in(error: BaseException) -> BaseException | None:
-    if isinstance(error, BaseExceptionGroup):
-        return next(filter(None, map(_user_error_in, error.exceptions)), None)
-    return error if isinstance(error, UserError | OSError) else None
+    async def _save(self, last: bool = False) -> None:
+        news = self._judge.take_news()
+        await self._saver.save(news, last, finished=last and self._complete)
+        self.saved += len(news.records) - len(news.struck_out)
+        self.finished = last and self._complete
+        self._audience.saved(news)

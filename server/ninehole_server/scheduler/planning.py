@@ -1,5 +1,6 @@
 """From a tournament file or a command line to a plan. All refusals but a bot's own are here."""
 
+import glob
 import os
 import secrets
 from collections.abc import Mapping, Sequence
@@ -14,7 +15,6 @@ from ninehole.rules.spelling import unknown
 from ninehole_server.bots import BotVersion, Entrant
 from ninehole_server.errors import InputError
 from ninehole_server.plan import Plan
-from ninehole_server.records import Limits
 from ninehole_server.scheduler import round_robin
 from ninehole_server.scheduler.arguments import BotArgument, distinct_names, read_bot
 from ninehole_server.scheduler.entries import (
@@ -70,7 +70,7 @@ def plan_match(arguments: Sequence[str], flags: Flags) -> Plan:
         )
     settings = _with_flags(Settings(name="Match", rounds=1, seats=len(arguments)), flags)
     plan = _plan(settings, _entrants_named(arguments, flags), flags, place="")
-    return replace(plan, practice=True, rated=False)
+    return replace(plan, format="match", practice=True, rated=False)
 
 
 def _read_rules(written: Mapping[str, Any], flags: Flags, seats: int) -> Rules:
@@ -134,6 +134,7 @@ def _snapshots(
 ) -> list[BotVersion]:
     # The database holds the secret, and a tournament file may hold the seed.
     private = [Path(f"{flags.database}{end}") for end in ("", "-wal", "-shm")] + [*also_barred]
+    private += flags.database.parent.glob(f"{glob.escape(flags.database.name)}-*.lock")
     barred = {path.resolve() for path in private} | {b.own_path for b in found if b.own_path}
     bots = []
     for bot, place in zip(found, places, strict=True):
@@ -179,7 +180,7 @@ def _plan(settings: Settings, entrants: list[Entrant], flags: Flags, place: str)
         seats=settings.seats,
         rounds=settings.rounds,
         rules=rules,
-        limits=Limits(settings.move_time, settings.start_time, settings.max_faults),
+        limits=settings.limits,
         entrants=tuple(entrants),
         secret=secret_from_seed(settings.seed) if seeded else secrets.token_bytes(32),
         seeded=seeded,

@@ -1,9 +1,18 @@
 """The keys of a tournament file, and what to say when one is wrong."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+)
 from pydantic_core import ErrorDetails
 
 from ninehole.rules.checks import MAX_SEATS, MIN_SEATS, READERS, shown
@@ -17,6 +26,7 @@ MAX_ENTRANTS = 1000
 FORMATS = ("round-robin",)
 
 _DEFAULT_LIMITS = Limits()
+_SIZE = re.compile(r"(\d{1,12}(?:\.\d+)?) ?(?:([MG])(?:i?B)?)?", re.IGNORECASE | re.ASCII)
 
 
 def _name(text: str) -> str:
@@ -46,6 +56,17 @@ def _seed(value: object) -> object:
     return value
 
 
+def _mebibytes(value: object) -> int:
+    size = _SIZE.fullmatch(str(value).strip())
+    if size:
+        mebibytes = round(float(size[1]) * (1024 if size[2] in ("g", "G") else 1))
+    if not size or not 16 <= mebibytes <= 1 << 20:
+        raise ValueError(
+            f'must be 16 MiB to 1,024 GiB, written as 512 (in MiB) or "2 GB", not {shown(value)}'
+        )
+    return mebibytes
+
+
 Name = Annotated[str, AfterValidator(_name)]
 Word = Annotated[str, AfterValidator(_word)]
 Seconds = Annotated[float, Field(gt=0, le=86_400, allow_inf_nan=False)]
@@ -71,10 +92,17 @@ class Settings(_Strict):
     rounds: Annotated[int, Field(ge=1)] = 50
     seed: Annotated[Any, AfterValidator(_seed)] = None
     move_time: Seconds = _DEFAULT_LIMITS.move_time
+    time_bank: Annotated[float, Field(ge=0, le=86_400, allow_inf_nan=False)] | None = None
     start_time: Seconds = _DEFAULT_LIMITS.start_time
     max_faults: Annotated[int, Field(ge=1)] = _DEFAULT_LIMITS.max_faults
+    memory_limit: Annotated[int, BeforeValidator(_mebibytes)] = _DEFAULT_LIMITS.memory_limit
     rules: dict[str, Any] = {}
     bots: Annotated[list[BotEntry], Field(max_length=MAX_ENTRANTS)] = []
+
+    @property
+    def limits(self) -> Limits:
+        bank = self.move_time if self.time_bank is None else self.time_bank
+        return Limits(self.move_time, bank, self.start_time, self.max_faults, self.memory_limit)
 
 
 Model = TypeVar("Model", BotEntry, Settings)

@@ -10,7 +10,8 @@ from typing import Any
 
 from ninehole_server.errors import InputError
 
-MAX_FILE_SIZE = 4 << 20
+MAX_FILE_SIZE = 1 << 20
+MAX_DEPTH = 32
 
 _BOMS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -19,10 +20,12 @@ _BOMS = [
     (codecs.BOM_UTF16_BE, "utf-16"),
 ]
 _PATH_KEY = r"""\b(?:path|files|command)["']?\s*=\s*"""
+# A string with no end is matched too, or the search would start over at each of its quotes.
 _STRING_OR_COMMENT = re.compile(
-    r"""(?P<other>\"\"\"(?:\\.|.)*?\"\"\"|'''.*?'''|'[^'\n]*'|\#[^\n]*)"""
+    r"""(?P<other>\"\"\"(?:\\.?|[^\\])*?(?:"{3,5}|\Z)"""
+    r"""|\'\'\'.*?(?:'{3,5}|\Z)|'[^'\n]*'?|\#[^\n]*)"""
     rf"""|(?P<key>{_PATH_KEY})(?P<folder>"[^"\n]*\\"(?=[ \t]*(?:\n|\#|$)))"""
-    r"""|"(?:\\.|[^"\\\n])*\"""",
+    r"""|"(?:\\.|[^"\\\n])*"?""",
     re.DOTALL,
 )
 _ESCAPE = re.compile(r'\\(?:[btnfr"\\]|u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8})|(\\)')
@@ -43,11 +46,13 @@ def read_toml(path: Path) -> dict[str, Any]:
     except UnicodeError:
         raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252") from None
     try:
-        return tomllib.loads(_STRING_OR_COMMENT.sub(_keep_backslashes, text))
-    except RecursionError:
-        raise InputError(f"{path}: lists or tables are nested too deeply") from None
+        escaped = _STRING_OR_COMMENT.sub(_keep_backslashes, text)
+        _check_depth(_STRING_OR_COMMENT.sub("", escaped), path)
+        document = tomllib.loads(escaped)
     except ValueError as error:
         raise InputError(f"{path}: not valid TOML: {error}{_quote_line(text, error)}") from None
+    _check_values(document, path, depth=0)
+    return document
 
 
 def find_path(folder: Path, written: str) -> Path:
@@ -55,6 +60,30 @@ def find_path(folder: Path, written: str) -> Path:
     plain = os.path.expanduser(written.translate(_SEPARATORS))
     forms = [written, plain, *(unicodedata.normalize(form, plain) for form in ("NFC", "NFD"))]
     return folder / next((form for form in forms if os.path.exists(folder / form)), plain)
+
+
+def _check_depth(skeleton: str, path: Path) -> None:
+    """Before the parser, which recurses on brackets and takes quadratic time over dotted keys."""
+    depth = dots = 0
+    for sign in re.findall(r"[][{}.,=\n]", skeleton):
+        depth += (sign in "[{") - (sign in "]}")
+        dots = dots + 1 if sign == "." else 0
+        if max(depth, dots) > MAX_DEPTH:
+            raise _too_deep(path)
+
+
+def _check_values(value: object, path: Path, depth: int) -> None:
+    if isinstance(value, dict | list):
+        if depth > MAX_DEPTH:
+            raise _too_deep(path)
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_values(item, path, depth + 1)
+    elif isinstance(value, int) and value.bit_length() > 256:
+        raise InputError(f"{path}: a whole number is longer than the limit of 256 bits")
+
+
+def _too_deep(path: Path) -> InputError:
+    return InputError(f"{path}: lists or tables are nested deeper than the limit of {MAX_DEPTH}")
 
 
 def _decode(data: bytes) -> str:

@@ -1,15 +1,19 @@
 """Opening a database file, and leaving alone any that is not ours to change."""
 
+import json
 import os
 import sqlite3
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 import sqlalchemy as sa
 from sqlmodel import Session
 
+from ninehole.rules.actions import IllegalMove
 from ninehole_server.errors import InputError, RunError, UserError
 
 REVISIONS = ("0001",)  # Oldest first. Listed here because importing alembic is slow.
@@ -17,9 +21,13 @@ APPLICATION_ID = int.from_bytes(b"9hol")
 _BUSY_SECONDS = 60
 
 
+class Busy(RunError):
+    """Another writer kept the lock."""
+
+
 class Database:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, options: str = "mode=rw") -> None:
+        self.path, self._options = path, options
         self._engine = sa.create_engine("sqlite://", creator=self._connect, poolclass=sa.QueuePool)
 
     @contextmanager
@@ -44,7 +52,7 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            f"{self.path.absolute().as_uri()}?mode=rw",
+            f"{self.path.absolute().as_uri()}?{self._options}",
             uri=True,
             timeout=_BUSY_SECONDS,
             isolation_level=None,
@@ -61,15 +69,28 @@ class Database:
             raise self._explain(error.orig) from error
         except sqlite3.DatabaseError as error:
             raise self._explain(error) from error
+        except (zlib.error, json.JSONDecodeError, IllegalMove) as error:  # SQLite has no checksums.
+            raise self._damaged(f"a record cannot be read: {error}") from error
+
+    def _damaged(self, how: object) -> UserError:
+        return InputError(
+            f"{self.path} is damaged ({how}). Restore a copy of it, or give another --db"
+        )
 
     def _explain(self, error: BaseException | None) -> UserError:
         match getattr(error, "sqlite_errorcode", 0) & 0xFF:
             case sqlite3.SQLITE_NOTADB:
                 return InputError(f"{self.path} is not a Ninehole database")
             case sqlite3.SQLITE_CORRUPT:
-                return InputError(f"{self.path} is damaged: {error}")
+                return self._damaged(error)
+            case sqlite3.SQLITE_ERROR if str(error).startswith("no such"):
+                return self._damaged(error)
             case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN:
-                return InputError(f"{self.path} cannot be opened for writing: {error}")
+                return InputError(f"{self.path} cannot be opened: {error}")
+            case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+                return RunError(f"{self.path}: {error}. Make sure that its disk has free space")
+            case sqlite3.SQLITE_BUSY:
+                return Busy(f"{self.path} has been locked by another program for a minute")
             case _:
                 return RunError(f"{self.path}: {error}")
 
@@ -84,6 +105,11 @@ class Database:
         if revision not in REVISIONS:
             raise InputError(f"{self.path} was written by a newer release: upgrade Ninehole")
         return revision
+
+    def _check_pages(self, session: Session) -> None:
+        verdict = str(session.connection().exec_driver_sql("PRAGMA quick_check(1)").scalar())
+        if verdict != "ok":
+            raise self._damaged(verdict.splitlines()[-1])
 
     def _upgrade(self) -> None:
         from alembic import command
@@ -117,26 +143,53 @@ class NoDatabase(InputError):
 
 
 @contextmanager
-def open_database(path: Path, create: bool = False) -> Iterator[Database]:
+def open_database(
+    path: Path, purpose: Literal["read", "write", "create"] = "read"
+) -> Iterator[Database]:
     missing = NoDatabase(f"nothing is stored at {path}. Play a tournament first, or give --db")
     if os.path.isdir(path):
         raise InputError(f"{path} is a folder; --db needs the path of a file")
     if not os.path.exists(path):
-        if not create:
+        if purpose != "create":
             raise missing
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(mode=0o600)  # It will hold the secrets that deal the cards.
         except OSError as error:
             raise InputError(f"{path} cannot be created: {error.strerror}") from None
-    database = Database(path)
-    try:
-        with database.reading() as session:
-            revision = database._revision(session)
-        if revision is None and not create:
-            raise missing
+
+    real = Path(os.path.realpath(path))
+    protected = next((place for place in (real, real.parent) if not _writable(place)), None)
+    # Closing a writable connection would fold a log into the file, which may not be ours. With no
+    # log, a read-only one would leave files of its own behind, unless told that nothing changes.
+    if os.path.exists(f"{real}-wal"):
+        gently = "mode=ro"
+    else:
+        gently = "mode=ro&immutable=1" if protected else "mode=rw"
+    with _opened(path, gently) as database, database.reading() as session:
+        revision = database._revision(session)
+        if purpose != "read":
+            database._check_pages(session)
+    if revision is None and purpose != "create":
+        raise missing
+    if protected and (purpose != "read" or revision != REVISIONS[-1]):
+        what = "is" if protected == real else "lies in a folder that is"
+        raise InputError(f"{path} {what} read-only. Make it writable, or give another --db")
+    with _opened(path, gently if protected else "mode=rw") as database:
         if revision != REVISIONS[-1]:
             database._upgrade()
         yield database
+
+
+@contextmanager
+def _opened(path: Path, options: str) -> Iterator[Database]:
+    database = Database(path, options)
+    try:
+        yield database
     finally:
         database._engine.dispose()
+
+
+def _writable(path: Path) -> bool:
+    """The mode bits count even for root, who set them for a reason."""
+    return os.access(path, os.W_OK) and bool(path.stat().st_mode & 0o222)

@@ -2,7 +2,6 @@
 
 import struct
 import zlib
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
@@ -13,13 +12,19 @@ from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import Session, col, delete, func, select
 
 from ninehole_server import records
+from ninehole_server.errors import InputError
 from ninehole_server.records import MatchRecord, Mishap, Pairing, Result
 from ninehole_server.store.tables import Fault, Match, Seat
-from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.store.tournaments import StoredTournament, find_tournament
 
 _ADD_MATCH = insert(Match).on_conflict_do_nothing().returning(col(Match.id))
 _NAME = tuple(map(col, (Match.stage, Match.round, Match.bots, Match.rotation)))
 _SEAT = tuple(map(col, (Seat.entry_number, Seat.total, Seat.place, Seat.faults, Seat.forfeit)))
+_FAULTS = (
+    sa.select(Fault)
+    .where(col(Fault.match_id) == sa.bindparam("match"))
+    .order_by(col(Fault.hole), col(Fault.move))
+)
 
 
 def save_matches(
@@ -79,15 +84,51 @@ def results_of(session: Session, tournament: StoredTournament) -> Iterator[Resul
         yield Result(key, *by_seat)
 
 
-def records_of(
-    session: Session, tournament: StoredTournament, faults_by: str | None = None
+def records_of(session: Session, tournament: StoredTournament) -> Iterator[MatchRecord]:
+    return _records(session, tournament)
+
+
+def faulty_records(
+    session: Session, tournament: StoredTournament, name: str
 ) -> Iterator[MatchRecord]:
-    """Every match, or those in which one entrant made a fault."""
-    faults = _faults_of(session, tournament)
+    """The matches in which one entrant made a fault."""
+    own = select(Seat.match_id).where(Seat.entry_number == tournament.entries[name].number)
+    return _records(session, tournament, col(Match.id).in_(own.where(Seat.faults > 0)))
+
+
+def records_among(
+    session: Session, tournament: StoredTournament, pairings: Iterable[Pairing]
+) -> dict[Pairing, MatchRecord]:
+    chosen = select(Match.id).where(col(Match.code).in_([pairing.match_id for pairing in pairings]))
+    return {r.pairing: r for r in _records(session, tournament, col(Match.id).in_(chosen))}
+
+
+def find_match(
+    session: Session, typed: str, tournament: str | None
+) -> tuple[StoredTournament, MatchRecord]:
+    """By its id, or the start of it. A seed repeats ids, and then the latest match is meant."""
+    start = typed.strip().lower()
+    query = select(Match.code, Match.id, Match.tournament_id).order_by(col(Match.id).desc())
+    query = query.where(Match.code >= start, Match.code < f"{start}~")
+    if tournament is not None:
+        query = query.where(Match.tournament_id == find_tournament(session, tournament).id)
+    found = session.exec(query.limit(1000)).all() if start.isascii() and start.isalnum() else []
+    if not found:
+        where = "" if tournament is None else f" in tournament {tournament}"
+        raise InputError(f'there is no match "{typed}"{where}')
+    if len(codes := sorted({code for code, _, _ in found})) > 1:
+        raise InputError(f'"{typed}" could be match {codes[0]} or {codes[1]}: type more of it')
+    _, match_id, tournament_id = found[0]
+    stored = find_tournament(session, str(tournament_id))
+    (record,) = _records(session, stored, col(Match.id) == match_id)
+    return stored, record
+
+
+def _records(session: Session, tournament: StoredTournament, *only: Any) -> Iterator[MatchRecord]:
     columns = [Match.id, Match.stage, Match.round, Match.rotation, Match.key, Match.moves]
-    for row, (bots, totals, places, slips, forfeits) in _seated(session, tournament, columns):
-        if faults_by is not None and not (faults_by in bots and slips[bots.index(faults_by)]):
-            continue
+    for row, (bots, totals, places, slips, forfeits) in _seated(
+        session, tournament, columns, *only
+    ):
         match_id, stage, round, rotation, key, moves = row
         yield MatchRecord(
             pairing=Pairing(stage, round, rotation, bots, key),
@@ -95,7 +136,7 @@ def records_of(
             totals=totals,
             places=places,
             forfeits=tuple(seat for seat, forfeit in enumerate(forfeits) if forfeit),
-            faults=tuple(faults.get(match_id, ())),
+            faults=_faults_in(session, match_id) if any(slips) else (),
         )
 
 
@@ -111,17 +152,19 @@ def _name_of(tournament: StoredTournament, pairing: Pairing) -> dict[str, Any]:
 
 
 def _seated(
-    session: Session, tournament: StoredTournament, columns: list[Any]
+    session: Session, tournament: StoredTournament, columns: list[Any], *only: Any
 ) -> Iterator[tuple[tuple[Any, ...], tuple[tuple[Any, ...], ...]]]:
     """Those columns of each match, and the by-seat fields of its `Result`.
 
     The order is by round, table and rotation, whatever order the matches finished in.
     """
     names = {entry.number: name for name, entry in tournament.entries.items()}
+    # With few matches wanted, "+ 0" keeps SQLite from walking the whole tournament's index.
+    within = col(Match.tournament_id) + 0 if only else col(Match.tournament_id)
     query: sa.Executable = (
         sa.select(col(Match.id).label("match"), *_SEAT, *columns)
         .join(Seat, col(Seat.match_id) == Match.id)
-        .where(col(Match.tournament_id) == tournament.id)
+        .where(within == tournament.id, *only)
         .order_by(*_NAME, col(Seat.seat))
     )
     for _, group in groupby(session.connection().execute(query), key=itemgetter(0)):
@@ -131,15 +174,9 @@ def _seated(
         yield tuple(rows[0][1 + len(_SEAT) :]), (bots, *by_seat[: len(_SEAT) - 1])
 
 
-def _faults_of(session: Session, tournament: StoredTournament) -> dict[int, list[records.Fault]]:
-    query = (
-        sa.select(Fault)
-        .join(Match, col(Match.id) == Fault.match_id)
-        .where(col(Match.tournament_id) == tournament.id)
-        .order_by(col(Fault.hole), col(Fault.move))
+def _faults_in(session: Session, match_id: int) -> tuple[records.Fault, ...]:
+    rows = session.connection().execute(_FAULTS, {"match": match_id})
+    return tuple(
+        records.Fault(row.seat, row.hole, row.move, Mishap(row.kind, row.detail, row.trace))
+        for row in rows
     )
-    faults = defaultdict(list)
-    for row in session.connection().execute(query):
-        mishap = Mishap(row.kind, row.detail, row.trace)
-        faults[row.match_id].append(records.Fault(row.seat, row.hole, row.move, mishap))
-    return faults

@@ -2,14 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from sqlmodel import Session
 
 from ninehole.rules.options import Rules
 from ninehole_server.ratings.ladder import Ladder, Version
 from ninehole_server.ratings.standings import Scoreboard, Standing
-from ninehole_server.records import Fault, MatchRecord
-from ninehole_server.store.matches import count_decisions, records_of, results_of
+from ninehole_server.records import Fault, MatchRecord, Mishap
+from ninehole_server.store.matches import count_decisions, faulty_records, results_of
 from ninehole_server.store.tournaments import StoredTournament, all_tournaments, output_of
 
 
@@ -17,7 +18,11 @@ from ninehole_server.store.tournaments import StoredTournament, all_tournaments,
 class Report:
     tournament: StoredTournament
     decisions: int
-    standings: list[Standing]
+    board: Scoreboard
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        return self.board.standings()
 
 
 @dataclass(frozen=True)
@@ -48,15 +53,22 @@ class BotLog:
 
 
 def log_of(session: Session, tournament: StoredTournament, name: str) -> BotLog:
-    causes: dict[tuple[str, str], Cause] = {}
-    for record in records_of(session, tournament, faults_by=name):
+    causes: dict[tuple[str, ...], Cause] = {}
+    for record in faulty_records(session, tournament, name):
         for fault in record.faults:
             if record.pairing.seats[fault.seat] == name:
-                alike = fault.mishap.kind, re.sub(r"\d+", "", fault.mishap.detail)
-                causes.setdefault(alike, Cause(fault, record)).count += 1
+                causes.setdefault(_likeness(fault.mishap), Cause(fault, record)).count += 1
     commonest_first = sorted(causes.values(), key=lambda cause: -cause.count)
     withdrawn = tournament.entries[name].withdrawn
     return BotLog(name, withdrawn, commonest_first, output_of(session, tournament, name))
+
+
+def _likeness(mishap: Mishap) -> tuple[str, ...]:
+    """An exception is told by its type and line, and all else by its words, less any numbers."""
+    if mishap.kind == "error" and (frames := re.findall(r'File ".+", line \d+', mishap.trace)):
+        return mishap.kind, mishap.detail.partition(":")[0], *frames[-2:]
+    words = re.sub(r" and [\d.]+ s of time bank|; the legal actions .*", "", mishap.detail)
+    return mishap.kind, words if mishap.kind == "crash" else re.sub(r"\d+", "", words)
 
 
 def report_on(session: Session, tournament: StoredTournament) -> Report:
@@ -65,7 +77,7 @@ def report_on(session: Session, tournament: StoredTournament) -> Report:
         board.add(result)
     for name, reason in tournament.withdrawn.items():
         board.withdraw(name, reason)
-    return Report(tournament, count_decisions(session, tournament), board.standings())
+    return Report(tournament, count_decisions(session, tournament), board)
 
 
 def rated_games(session: Session) -> list[RatedGame]:

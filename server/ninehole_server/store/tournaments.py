@@ -2,16 +2,18 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 
 from sqlmodel import Session, col, func, select, update
 
 from ninehole.rules.dealing import commitment
 from ninehole.rules.options import Rules, options_of
+from ninehole_server.bots import Entrant
 from ninehole_server.errors import InputError
 from ninehole_server.plan import Plan
+from ninehole_server.records import Limits
 from ninehole_server.store.tables import Entry, Match, Tournament, Version
-from ninehole_server.store.versions import save_version
+from ninehole_server.store.versions import load_version, save_version
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class StoredTournament:
     rounds: int
     scheduled: int
     rules: Rules
+    limits: Limits
     secret: bytes
     seeded: bool
     started_at: int
@@ -75,6 +78,16 @@ def create_tournament(session: Session, plan: Plan, scheduled: int) -> StoredTou
             Entry(tournament_id=row.id, number=number, name=entrant.name, version_id=version.id)
         )
     return _load(session, row)
+
+
+def plan_of(session: Session, tournament: StoredTournament) -> Plan:
+    """The plan that it was created from, with the same snapshots."""
+    entrants = tuple(
+        Entrant(name, load_version(session, entry.bot, entry.version))
+        for name, entry in tournament.entries.items()
+    )
+    shared = (field.name for field in fields(Plan) if field.name != "entrants")
+    return Plan(entrants=entrants, **{name: getattr(tournament, name) for name in shared})
 
 
 def find_tournament(session: Session, wanted: str | None) -> StoredTournament:
@@ -126,6 +139,7 @@ def _load(session: Session, row: Tournament) -> StoredTournament:
     return StoredTournament(
         **row.model_dump(exclude={"rules", "limits", "finished_at"}),
         rules=Rules(**row.rules),
+        limits=Limits(**row.limits),
         finished=row.finished_at is not None,
         entries={
             name: StoredEntry(number, name, version.name, version.number, version.hash, withdrawn)

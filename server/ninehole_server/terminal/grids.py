@@ -2,10 +2,13 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from rich.console import Console
 from rich.text import Text
 
 from ninehole.rules.cards import CARD_OR_NONE
 from ninehole.rules.hole import Hole
+from ninehole.rules.view import View
+from ninehole_server.terminal.screen import plain, say
 
 
 def card_text(name: str, face_up: bool = True, cancelled: bool = False) -> Text:
@@ -35,6 +38,28 @@ def grid_as_seen(hole: Hole, seat: int) -> Text:
         for place in range(seat * layout.size, (seat + 1) * layout.size)
     ]
     return Text(" / ").join(grid_rows(cards, hole.rules.columns))
+
+
+def show_position(console: Console, view: View, names: Sequence[str]) -> None:
+    """The table as the seat that is to move sees it."""
+    blocks = []
+    for seat, name in enumerate(names):
+        cards = [
+            card_text(str(card), up) if card else Text("..", "dim")
+            for card, up in zip(view.grids[seat], view.face_up[seat], strict=True)
+        ]
+        title = plain(f"{name} (seat {seat})", "bold" if seat == view.seat else "")
+        blocks.append([title, *grid_rows(cards, view.rules.columns)])
+    for line in list(side_by_side(blocks, console.width))[1:]:
+        console.print(line, soft_wrap=True)
+    facts = {
+        f'phase "{view.phase}"': True,
+        f"{view.drawn} in hand": view.drawn,
+        f"{view.top_discard or 'nothing'} on the pile": True,
+        f"{view.stock_size} in the stock": True,
+        "last round": view.last_round,
+    }
+    say(console, "    " + ", ".join(fact for fact, holds in facts.items() if holds))
 
 
 def side_by_side(blocks: Sequence[list[Text]], width: int) -> Iterator[Text]:

@@ -1,19 +1,23 @@
 """A bot's faults and output."""
 
 import textwrap
+from collections.abc import Callable
 
 from rich.console import Console
 
 from ninehole.rules.options import Rules
 from ninehole_server.records import position_at
-from ninehole_server.store.reports import BotLog
+from ninehole_server.store.reports import BotLog, Cause
+from ninehole_server.terminal.grids import show_position
 from ninehole_server.terminal.screen import say
 from ninehole_server.text import count
 
 _MOST_CAUSES = 10
 
 
-def show_log(console: Console, log: BotLog, rules: Rules) -> None:
+def show_log(
+    console: Console, log: BotLog, rules: Rules, commands_for: Callable[[Cause], dict[str, str]]
+) -> None:
     faults = sum(cause.count for cause in log.causes)
     say(console, f"{log.name}: {count(faults, 'fault') if faults else 'no faults'}", "bold")
     if log.withdrawn:
@@ -24,9 +28,12 @@ def show_log(console: Console, log: BotLog, rules: Rules) -> None:
         say(console)
         say(console, f"{cause.count:,} x {fault.mishap.kind}: {fault.mishap.detail}", "red")
         say(console, f"  First in {where}:", "dim")
-        say(console, f"  {position_at(record, rules, fault)!r}", "dim")
+        view = position_at(record, rules, fault.hole, fault.move)
+        show_position(console, view, record.pairing.seats)
         if fault.mishap.trace:
             say(console, textwrap.indent(fault.mishap.trace, "  "))
+        for label, command in commands_for(cause).items():
+            say(console, f"  {label}: {command}")
     if (more := len(log.causes) - _MOST_CAUSES) > 0:
         say(console, f"\nAnd {count(more, 'other cause')}, which --json lists.", "dim")
     if log.output:

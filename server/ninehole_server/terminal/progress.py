@@ -16,7 +16,8 @@ from rich.progress import (
 
 from ninehole_server.ratings.standings import Scoreboard, Standing
 from ninehole_server.records import MatchRecord
-from ninehole_server.scheduler.withdrawals import Withdrawal
+from ninehole_server.scheduler.judge import News
+from ninehole_server.store.reports import Report
 from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.terminal.screen import plain, say
 from ninehole_server.terminal.standings import heading, standings_table
@@ -25,44 +26,52 @@ from ninehole_server.text import count, one_line
 
 _LOG_LINES = 6
 _SHARE_OF_TIME = 0.03  # For drawing and fitting, which hold up the referee.
+_BUSY_MACHINE = (
+    "Warning: a bot timed out while it waited for a core, so a busy machine is the likely cause. "
+    "Close other programs, or raise move_time."
+)
 
 
 class Quiet:
-    """Announces the tournament and its withdrawals, and nothing else."""
+    """Announces the tournament, withdrawals and a busy machine, and nothing else."""
 
     def __init__(self, console: Console) -> None:
         self.console = console
+        self._warned = False
 
-    def started(self, tournament: StoredTournament) -> None:
+    def started(self, tournament: StoredTournament, so_far: Report | None) -> None:
         field = f"{count(len(tournament.entries), 'bot')}, {count(tournament.rounds, 'round')}"
+        saved = f", resumed with {tournament.matches:,} saved" if so_far else ""
         say(self.console, heading(tournament), "bold")
         if not tournament.practice:
-            say(self.console, f"{field}: {count(tournament.scheduled, 'match')}")
+            say(self.console, f"{field}: {count(tournament.scheduled, 'match')}{saved}")
         say(self.console, f"Commitment {tournament.commitment}", "dim")
         if tournament.seeded:
             say(self.console, "The deals come from a seed: repeatable, and guessable.", "dim")
 
-    def saved(self, records: list[MatchRecord], withdrawals: list[Withdrawal]) -> None:
-        for withdrawal in withdrawals:
-            say(self.console, f"{withdrawal.name} is withdrawn: {withdrawal.reason}", "yellow")
+    def saved(self, news: News) -> None:
+        faults = (fault for record in news.records for fault in record.faults)
+        if not self._warned and any(fault.mishap.busy_machine for fault in faults):
+            self._warned = True
+            say(self.console, _BUSY_MACHINE, "yellow")
+        for name, reason in news.withdrawn.items():
+            say(self.console, f"{name} is withdrawn: {reason}", "yellow")
 
 
 class Lines(Quiet):
     """A line for each match, for a pipe or a file."""
 
-    _played = _scheduled = 0
+    def started(self, tournament: StoredTournament, so_far: Report | None) -> None:
+        super().started(tournament, so_far)
+        self._played, self._scheduled = tournament.matches, tournament.scheduled
 
-    def started(self, tournament: StoredTournament) -> None:
-        super().started(tournament)
-        self._scheduled = tournament.scheduled
-
-    def saved(self, records: list[MatchRecord], withdrawals: list[Withdrawal]) -> None:
-        for record in records:
+    def saved(self, news: News) -> None:
+        for record in news.records:
             self._played += 1
             line = f"{self._played}/{self._scheduled}  {result_line(record)}"
             print(one_line(line), file=self.console.file)
         self.console.file.flush()
-        super().saved(records, withdrawals)
+        super().saved(news)
 
 
 class Dashboard(Quiet):
@@ -83,20 +92,23 @@ class Dashboard(Quiet):
         self._log: deque[MatchRecord] = deque(maxlen=_LOG_LINES)
         self._next_frame = 0.0
 
-    def started(self, tournament: StoredTournament) -> None:
-        super().started(tournament)
-        self._board = Scoreboard(tournament.entries, tournament.rules.holes)
-        self._task = self._bar.add_task("", total=tournament.scheduled)
+    def started(self, tournament: StoredTournament, so_far: Report | None) -> None:
+        super().started(tournament, so_far)
+        empty = Scoreboard(tournament.entries, tournament.rules.holes)
+        self._board = so_far.board if so_far else empty
+        self._task = self._bar.add_task(
+            "", total=tournament.scheduled, completed=tournament.matches
+        )
         self._stack.enter_context(self._live)
 
-    def saved(self, records: list[MatchRecord], withdrawals: list[Withdrawal]) -> None:
-        super().saved(records, withdrawals)
-        for record in records:
+    def saved(self, news: News) -> None:
+        super().saved(news)
+        for record in news.records:
             self._board.add(record.result())
-        for withdrawal in withdrawals:
-            self._board.withdraw(withdrawal.name, withdrawal.reason)
-        self._log.extend(records)
-        self._bar.advance(self._task, len(records))
+        for name, reason in news.withdrawn.items():
+            self._board.withdraw(name, reason)
+        self._log.extend(news.records)
+        self._bar.advance(self._task, len(news.records))
         if (began := time.monotonic()) >= self._next_frame:
             self._live.update(self._frame(self._board.standings()), refresh=True)
             self._next_frame = began + (time.monotonic() - began) / _SHARE_OF_TIME

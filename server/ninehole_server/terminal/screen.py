@@ -1,5 +1,6 @@
 """The console, and the pieces that every view is made of."""
 
+import errno
 from collections.abc import Iterable
 
 from rich import box
@@ -12,8 +13,15 @@ from ninehole_server.text import harmless
 _PIPED_WIDTH = 1000  # Nothing is cut or folded for a program that reads it.
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """rich would exit on the spot, and a host has more to say."""
+        self.quiet = True
+        raise BrokenPipeError(errno.EPIPE, "Broken pipe")
+
+
 def make_console(stderr: bool = False) -> Console:
-    console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    console = _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = _PIPED_WIDTH
     return console

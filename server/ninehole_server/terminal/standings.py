@@ -45,10 +45,11 @@ def show_standings(console: Console, report: Report) -> None:
             say(console, f"  {row.withdrawn}")
 
 
-def progress_of(tournament: StoredTournament) -> str:
+def progress_of(tournament: StoredTournament, running: bool) -> str:
     if tournament.finished:
         return count(tournament.matches, "match")
-    return f"{tournament.matches:,} of {count(tournament.scheduled, 'match')}, unfinished"
+    state = "running" if running else "unfinished"
+    return f"{tournament.matches:,} of {count(tournament.scheduled, 'match')}, {state}"
 
 
 def show_tournaments(console: Console, tournaments: Sequence[StoredTournament]) -> None:

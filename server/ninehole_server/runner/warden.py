@@ -1,0 +1,63 @@
+"""A small process that holds bots to the memory limit, and cleans up even after `kill -9`.
+
+Its arguments are the workspace's folder and the limit in MiB. The host writes it lines of
+`+ MARK LEADER` and `- MARK LEADER`. When that pipe ends, it kills every family that is left and
+deletes the folder.
+"""
+
+import contextlib
+import queue
+import shutil
+import sys
+import threading
+import time
+from pathlib import Path
+
+from ninehole_server.runner.families import Families
+
+_PATROL_EVERY = 0.1  # Seconds.
+
+
+def _relay(orders: queue.SimpleQueue[str]) -> None:
+    for line in sys.stdin:
+        orders.put(line)
+    orders.put("")
+
+
+def _obey(order: str, families: Families) -> None:
+    sign, mark, leader = order.split()
+    if sign == "-":
+        families.kill({mark})
+        return
+    families.found(mark, int(leader))
+    with contextlib.suppress(OSError):  # If Linux runs out of memory, bots go before the host.
+        Path(f"/proc/{leader}/oom_score_adj").write_text("1000")
+
+
+def _patrol(families: Families, folder: Path, limit: int) -> None:
+    for mark in families.larger_than(limit):
+        with contextlib.suppress(OSError):
+            (folder / mark).touch()  # Tells the host why the process died.
+        families.kill({mark})
+
+
+def main() -> None:
+    folder, limit = Path(sys.argv[1]), int(sys.argv[2]) << 20
+    families = Families(prefix=folder.name)
+    orders: queue.SimpleQueue[str] = queue.SimpleQueue()
+    threading.Thread(target=_relay, args=[orders], daemon=True).start()
+    next_patrol = 0.0
+    while True:
+        if time.monotonic() >= next_patrol:
+            _patrol(families, folder, limit)
+            next_patrol = time.monotonic() + _PATROL_EVERY
+        with contextlib.suppress(queue.Empty):
+            if not (order := orders.get(timeout=_PATROL_EVERY)):
+                break
+            _obey(order, families)
+    families.kill_all()
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    main()
