@@ -7,6 +7,8 @@ import sys
 import textwrap
 from pathlib import Path
 
+from forking import run_forked
+
 ROOT = Path(__file__).parent.parent
 NINEHOLE = [sys.executable, "-P", "-m", "ninehole_server"]
 
@@ -54,32 +56,30 @@ class Folder:
         return file
 
     def run(self, *arguments, code=0, env=None):
-        done = subprocess.run(
-            [*NINEHOLE, *map(str, arguments)],
-            cwd=self.path,
-            capture_output=True,
-            encoding="utf-8",
-            env=os.environ | (env or {}),
-        )
+        arguments = list(map(str, arguments))
+        if env:  # Python reads some variables only as it starts.
+            options = {"cwd": self.path, "env": os.environ | env, "encoding": "utf-8"}
+            done = subprocess.run([*NINEHOLE, *arguments], capture_output=True, **options)
+        else:
+            done = run_forked(arguments, self.path)
         assert done.returncode == code, done.stdout[-2000:] + done.stderr
-        assert "Traceback" not in done.stderr or code == 2  # A bot's own may explain a refusal.
+        assert "Traceback" not in done.stderr or done.stderr.startswith("Error: ")  # A bot's own.
         assert "ninehole_server/" not in done.stderr
         return done
 
-    def start(self, *arguments):
-        return subprocess.Popen(
-            [*NINEHOLE, *map(str, arguments)],
-            cwd=self.path,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-        )
+    def start(self, *arguments, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        command = [*NINEHOLE, *map(str, arguments)]
+        return subprocess.Popen(command, cwd=self.path, encoding="utf-8", **pipes | options)
+
+    def read(self, *arguments):
+        return self.run(*arguments).stdout
 
     def json(self, *arguments, code=0):
         return json.loads(self.run(*arguments, "--json", code=code).stdout)
 
     def export(self, *arguments):
-        return [json.loads(line) for line in self.run("export", *arguments).stdout.splitlines()]
+        return [json.loads(line) for line in self.read("export", *arguments).splitlines()]
 
 
 def by_name(report):

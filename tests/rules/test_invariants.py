@@ -17,7 +17,7 @@ from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import for_seats
 from ninehole.rules.presets import PRESETS
-from ninehole_server.records import Fixture, Pairing, replay
+from ninehole_server.records import Fixture, Limits, Pairing, replay
 from ninehole_server.referee import messages
 from ninehole_server.referee.table import Table
 
@@ -41,7 +41,7 @@ def positions(table, seed, dawdle):
 def open_table(table, seed):
     rules, seats = table
     pairing = Pairing(0, 0, 0, tuple(map(str, range(seats))), b"%d" % seed)
-    return Table(Fixture(pairing, (b"rng",) * seats), rules, 3, lambda _: None)
+    return Table(Fixture(pairing, (b"rng",) * seats), rules, Limits(), lambda _: None)
 
 
 @in_every_variant

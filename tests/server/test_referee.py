@@ -11,7 +11,7 @@ from ninehole import Rules
 from ninehole.rules.dealing import Deal
 from ninehole.rules.options import for_seats
 from ninehole.v1 import referee_pb2 as pb
-from ninehole_server.records import Fixture, Mishap
+from ninehole_server.records import Fixture, Limits, Mishap
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee
 from ninehole_server.referee.service import listen
@@ -49,8 +49,8 @@ class Client:
 class Club:
     """Two players, `a` and `b`, and the means to seat them."""
 
-    def __init__(self, move_time, thinkers):
-        self.referee = Referee(for_seats(Rules(holes=1), 2), max_faults=3, thinkers=thinkers)
+    def __init__(self, move_time, time_bank, thinkers):
+        self.referee = Referee(for_seats(Rules(holes=1), 2), Limits(move_time, time_bank), thinkers)
         self.joined = {name: anyio.Event() for name in "ab"}
         self.troubled = {name: anyio.Event() for name in "ab"}
         self.players = {name: self.player(name, move_time) for name in "ab"}
@@ -95,8 +95,8 @@ class Club:
 
 
 @asynccontextmanager
-async def open_club(folder, move_time=30.0, thinkers=2):
-    club = Club(move_time, thinkers)
+async def open_club(folder, move_time=30.0, time_bank=0.0, thinkers=2):
+    club = Club(move_time, time_bank, thinkers)
     async with (
         listen(club.referee, folder) as club.target,
         grpc.aio.insecure_channel(club.target, [("grpc.enable_http_proxy", 0)]) as club.channel,
@@ -192,11 +192,35 @@ async def test_a_late_answer_is_dropped_and_the_requests_behind_it_are_not_charg
         a, b = await club.join("a"), await club.join("b")
         club.open_tables(3)
         requests = (await a.read()).requests
-        await anyio.sleep(0.9)  # The bot is thinking.
+        await club.referee.clock.sleep(0.7)  # The bot is thinking.
         await a.send(answers=pb.Answers(ids=requests.ids, actions=[b"\x01\x05\x00\x00"] * 3))
         assert await club.play_out([a, b], 3) == [(0, 0, 0, "timeout")]
     first_moves = {record.pairing.round: record.moves[1] for record in club.records}
     assert first_moves == {0: 0, 1: 5, 2: 5}
+
+
+async def test_the_time_bank_pays_for_a_slow_move_once_in_each_match(folder):
+    async with open_club(folder, move_time=0.4, time_bank=0.7) as club:
+        a, b = await club.join("a"), await club.join("b")
+        for _ in range(2):
+            club.open_tables(1)
+            for _ in range(2):
+                requests = (await a.read()).requests
+                await club.referee.clock.sleep(0.8)
+                await a.answer(requests)
+            faults = await club.play_out([a, b], 1)
+    assert faults == [(0, 0, 1, "timeout")] * 2
+
+
+async def test_time_queued_behind_other_tables_is_not_charged(folder):
+    async with open_club(folder, move_time=0.5) as club:
+        a, b = await club.join("a"), await club.join("b")
+        club.open_tables(6)
+        requests = (await a.read()).requests
+        for id, legal in zip(requests.ids, requests.legal_actions, strict=True):
+            await club.referee.clock.sleep(0.15)
+            await a.answer(pb.Requests(ids=[id], legal_actions=[legal]))
+        assert await club.play_out([a, b], 6) == []
 
 
 async def test_after_a_crash_the_request_that_fails_again_is_charged_once(folder):

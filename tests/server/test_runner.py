@@ -79,3 +79,7 @@ def test_output_keeps_its_start_and_its_end():
     for chunk in (b"abc", b"defghij", b"k\xff"):
         output.write(chunk)
     assert output.text() == "abcd\n[... 4 bytes left out ...]\nijk\\xff"
+    later = Output(kept=4)
+    later.restore("abcd\n[... 1,000 bytes left out ...]\nijkl")
+    later.write(b"mn")
+    assert later.text() == "abcd\n[... 1,002 bytes left out ...]\nklmn"

@@ -5,7 +5,7 @@ import pytest
 
 from ninehole_server.records import Fault, MatchRecord, Mishap, Pairing
 from ninehole_server.scheduler import round_robin
-from ninehole_server.scheduler.withdrawals import Withdrawals
+from ninehole_server.scheduler.judge import Judge
 
 
 @pytest.mark.parametrize("bots, seats", [(2, 2), (5, 2), (40, 2), (9, 3), (9, 8), (12, 5)])
@@ -22,25 +22,34 @@ def record(round, forfeit):
     return MatchRecord(Pairing(0, round, 0, ("a", "b"), b""), b"", (), (), (0,) * forfeit, faults)
 
 
-def judge(records, order):
+def judge(records, order, stop_after=None, stop_rule=None):
     """Who is withdrawn, and which matches stand, if they finish in this order."""
-    withdrawals, kept = Withdrawals(), set()
+    judge, kept = Judge(stop_rule=stop_rule), set()
     for match in records:
-        withdrawals.expect(match.pairing)
-    for index in order:
-        if not withdrawals.names:
-            kept.add(records[index].pairing)
-            for withdrawal in withdrawals.finished(records[index]):
-                kept -= set(withdrawal.struck_out)
-    return withdrawals.names, sorted(pairing.round for pairing in kept)
+        judge.admit(match.pairing)
+    for count, index in enumerate(order):
+        if count == stop_after:
+            judge = Judge(judge.withdrawn)
+            for match in records:
+                (judge.recall(match) if match.pairing in kept else judge.admit(match.pairing))
+        judge.finished(records[index])
+        news = judge.take_news()
+        kept = (kept | {match.pairing for match in news.records}) - set(news.struck_out)
+    return judge.withdrawn, sorted(pairing.round for pairing in kept)
 
 
 def test_a_bot_is_withdrawn_at_the_same_match_whatever_order_matches_finish_in():
     records = [record(round, forfeit=round > 0) for round in range(7)]
-    for order in permutations(range(7)):
-        assert judge(records, order) == ({"a"}, [0, 1, 2, 3, 4, 5])
+    for number, order in enumerate(permutations(range(7))):
+        assert judge(records, order, stop_after=number % 8) == ({"a"}, [0, 1, 2, 3, 4, 5])
 
 
 def test_forfeits_that_are_not_in_a_row_withdraw_nobody():
     records = [record(round, forfeit=round != 4) for round in range(9)]
     assert judge(records, [0, 1, 2, 3, 5, 6, 7, 8, 4]) == (set(), list(range(9)))
+
+
+def test_a_stop_rule_ends_play_at_the_same_match_whatever_order_matches_finish_in():
+    records = [record(round, forfeit=False) for round in range(5)]
+    for order in permutations(range(5)):
+        assert judge(records, order, stop_rule=lambda r: r.pairing.round == 2)[1] == [0, 1, 2]

@@ -1,6 +1,7 @@
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -14,10 +15,10 @@ from ninehole_server.errors import InputError
 from ninehole_server.records import Fixture, Mishap
 from ninehole_server.referee.table import Table
 from ninehole_server.scheduler.planning import Flags, plan_tournament
-from ninehole_server.store import migrations, tables
+from ninehole_server.store import locks, migrations, tables
 from ninehole_server.store.database import REVISIONS, open_database
-from ninehole_server.store.matches import records_of, save_matches
-from ninehole_server.store.tournaments import create_tournament, find_tournament
+from ninehole_server.store.matches import find_match, records_of, save_matches
+from ninehole_server.store.tournaments import create_tournament, find_tournament, plan_of
 from ninehole_server.store.versions import load_version, save_version
 
 
@@ -33,14 +34,14 @@ def plan(path):
 
 def played(plan, round):
     deal = Deal.of(plan.secret, 0, round, ["greedy", "random"])
-    table = Table(Fixture.of(deal, 0), plan.rules, 3, lambda _: None)
+    table = Table(Fixture.of(deal, 0), plan.rules, plan.limits, lambda _: None)
     while not table.match.over:
         table.play(Mishap("error", "'); DROP TABLE match; --", "trace"))
     return table.record()
 
 
 def test_the_migrations_build_the_tables_that_the_code_expects(path):
-    with open_database(path, create=True) as store, store.reading() as session:
+    with open_database(path, "create") as store, store.reading() as session:
         context = MigrationContext.configure(session.connection())
         assert compare_metadata(context, tables.Row.metadata) == []
         assert session.connection().exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
@@ -51,7 +52,7 @@ def test_the_migrations_build_the_tables_that_the_code_expects(path):
 
 def test_records_come_back_whole_in_order_and_saving_twice_is_harmless(path, plan):
     records = [played(plan, round) for round in range(3)]
-    with open_database(path, create=True) as store, store.writing() as session:
+    with open_database(path, "create") as store, store.writing() as session:
         tournament = create_tournament(session, plan, 3)
         save_matches(session, tournament, records[::-1])
         save_matches(session, tournament, records)
@@ -61,7 +62,7 @@ def test_records_come_back_whole_in_order_and_saving_twice_is_harmless(path, pla
 
 def test_a_record_is_saved_whole_or_not_at_all(path, plan):
     record = played(plan, 0)
-    with open_database(path, create=True) as store:
+    with open_database(path, "create") as store:
         with store.writing() as session:
             tournament = create_tournament(session, plan, 1)
         with pytest.raises(Exception, match="UNIQUE"), store.writing() as session:
@@ -74,7 +75,7 @@ def test_a_version_is_a_name_its_files_and_its_params(path, plan):
     bot = plan.entrants[0].bot
     tuned = replace(bot, params={"threshold": 5})
     versions = [bot, tuned, replace(bot, origin="/elsewhere"), replace(bot, name="other")]
-    with open_database(path, create=True) as store, store.writing() as session:
+    with open_database(path, "create") as store, store.writing() as session:
         assert [save_version(session, version).number for version in versions] == [1, 2, 1, 1]
         assert load_version(session, "greedy", 2) == tuned
         assert session.scalar(sa.select(sa.func.count()).select_from(tables.Blob)) == 1
@@ -89,7 +90,7 @@ def test_a_read_never_creates_a_database(path):
 @pytest.mark.parametrize("kind", ["text", "foreign", "newer"])
 def test_a_file_that_is_not_ours_to_change_is_left_untouched(path, kind):
     if kind == "newer":
-        with open_database(path, create=True):
+        with open_database(path, "create"):
             pass
     if kind == "text":
         path.write_text("Dear diary, " * 100)
@@ -101,6 +102,90 @@ def test_a_file_that_is_not_ours_to_change_is_left_untouched(path, kind):
             connection.execute(change)
     before = path.read_bytes()
     message = "a newer release" if kind == "newer" else "not a Ninehole database"
-    with pytest.raises(InputError, match=message), open_database(path, create=True):
+    with pytest.raises(InputError, match=message), open_database(path, "create"):
         pass
     assert path.read_bytes() == before
+
+
+@pytest.fixture
+def stored(path, plan):
+    records = [played(plan, round) for round in range(40)]
+    with open_database(path, "create") as store, store.writing() as session:
+        save_matches(session, create_tournament(session, plan, 40), records)
+    return records
+
+
+def everything_beside(path):
+    return {file: file.read_bytes() for file in path.parent.iterdir()}
+
+
+def read_all(path, purpose="read"):
+    with open_database(path, purpose) as store, store.reading() as session:
+        return list(records_of(session, find_tournament(session, None)))
+
+
+@pytest.mark.parametrize("purpose", ["read", "create"])
+@pytest.mark.parametrize("damage", ["cut short", "overwritten", "a table dropped", "bad moves"])
+def test_a_damaged_database_gets_a_clear_message_and_is_left_untouched(
+    path, stored, damage, purpose
+):
+    whole = path.read_bytes()
+    if damage == "cut short":
+        path.write_bytes(whole[: len(whole) // 2])
+    elif damage == "overwritten":
+        path.write_bytes(whole[:-20_000] + b"\xff" * 20_000)
+    else:
+        change = "UPDATE match SET moves = x'00'" if damage == "bad moves" else "DROP TABLE seat"
+        with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+            connection.execute(change)
+    before = everything_beside(path)
+    with pytest.raises(InputError, match="is damaged"):
+        read_all(path, purpose)
+    assert everything_beside(path) == before
+
+
+def test_a_foreign_database_keeps_even_its_unmerged_log(path, tmp_path_factory):
+    source = tmp_path_factory.mktemp("foreign") / "db"
+    with closing(sqlite3.connect(source, isolation_level=None)) as connection:
+        connection.executescript("PRAGMA journal_mode = WAL; CREATE TABLE t(x)")
+        files = {Path(f"{path}{end}"): Path(f"{source}{end}").read_bytes() for end in ("", "-wal")}
+    for file, content in files.items():
+        file.write_bytes(content)
+    with pytest.raises(InputError, match="not a Ninehole database"):
+        read_all(path, "create")
+    assert {file: file.read_bytes() for file in files} == files
+
+
+@pytest.mark.parametrize("protect", ["file", "folder"])
+def test_a_read_only_database_is_read_but_never_written(path, stored, protect):
+    (path if protect == "file" else path.parent).chmod(0o555)
+    before = everything_beside(path)
+    assert read_all(path) == stored
+    with pytest.raises(InputError, match="read-only"):
+        read_all(path, "create")
+    assert everything_beside(path) == before
+
+
+def test_the_plan_comes_back_as_it_was(path, plan, stored):
+    with open_database(path) as store, store.reading() as session:
+        assert plan_of(session, find_tournament(session, None)) == plan
+
+
+def test_a_match_is_found_by_the_start_of_its_id(path, stored):
+    ids = sorted(record.pairing.match_id for record in stored)
+    shared = next(a[0] for a, b in pairwise(ids) if a[0] == b[0])
+    with open_database(path) as store, store.reading() as session:
+        assert find_match(session, stored[7].pairing.match_id[:8].upper(), None)[1] == stored[7]
+        for typed, message in [(shared, "type more of it"), ("%", "no match"), ("", "no match")]:
+            with pytest.raises(InputError, match=message):
+                find_match(session, typed, None)
+
+
+def test_a_lock_is_for_one_tournament_by_whatever_path(path, stored):
+    link = path.with_name("link.db")
+    link.symlink_to(path)
+    with locks.hold(path, 1), locks.hold(path, 2):
+        assert (locks.is_held(link, 1), locks.is_held(link, 3)) == (True, False)
+        with pytest.raises(InputError, match="already running"), locks.hold(link, 1):
+            pass
+    assert not locks.is_held(path, 1)

@@ -31,6 +31,7 @@ path = "my bots/Users/"
 sample = "greedy"
 """
 TWO = '[[bots]]\nsample = "greedy"\n[[bots]]\nsample = "random"\n'
+TOO_DEEP = "lists or tables are nested deeper than the limit of 32"
 FLAGS = Flags(database=Path("ninehole.db"))
 
 
@@ -106,14 +107,30 @@ def test_a_file_gives_the_same_tournament_however_it_was_saved(here, variant):
         ("", "too few bots"),
         ("rounds = 100_000_000\n" + TWO, "that makes 200,000,000 matches, and the limit is"),
         ("name = Club\n" + TWO, "not valid TOML: Invalid value (at line 1, column 8)"),
-        pytest.param("a = " + "[" * 5000, "lists or tables are nested too deeply", id="deep"),
-        pytest.param("#" * (5 << 20), "larger than the limit of 4 MiB", id="large"),
+        ("time_bank = -1\n" + TWO, "time_bank: must be at least 0"),
+        ("memory_limit = 268435456\n" + TWO, "memory_limit: must be 16 MiB to 1,024 GiB"),
+        ('memory_limit = "lots"\n' + TWO, "memory_limit: must be 16 MiB to 1,024 GiB"),
+        pytest.param("a = " + "[" * 5000, TOO_DEEP, id="deep lists"),
+        pytest.param("a" + '."a"' * 200_000 + " = 1", TOO_DEEP, id="deep keys"),
+        pytest.param(f"[{'a.' * 20}a]\n{'a.' * 20}a = 1", TOO_DEEP, id="deep tables"),
+        pytest.param('a = """' + "\\" * 100_001, "not valid TOML", id="endless long string"),
+        pytest.param('a = "' + '\\"' * 200_000, "not valid TOML", id="endless string"),
+        pytest.param("rounds = 0x" + "f" * 9000, "a whole number is longer than", id="long number"),
+        pytest.param("#" * (2 << 20), "larger than the limit of 1 MiB", id="large"),
+        pytest.param(TWO * 501, "bots: there are 1002, and the limit is 1000", id="entrants"),
         (b"\x81\x8d", "not text in UTF-8, UTF-16 or Windows-1252"),
     ],
 )
 def test_a_wrong_file_is_refused_with_the_place_and_a_suggestion(here, content, message):
     with pytest.raises(InputError, match="^" + re.escape(f"open.toml: {message}")):
         plan_of(here, content)
+
+
+@pytest.mark.parametrize(
+    "written, mebibytes", [("512", 512), ('"512mb"', 512), ('"1.5 GiB"', 1536)]
+)
+def test_a_memory_limit_may_have_a_unit(here, written, mebibytes):
+    assert plan_of(here, f"memory_limit = {written}\n{TWO}").limits.memory_limit == mebibytes
 
 
 def test_flags_win_over_the_file(here):

@@ -1,0 +1,106 @@
+import resource
+import shlex
+import signal
+import subprocess
+
+import pytest
+
+from support import Folder, bot_source, faults_in
+
+# The bot stalls after as many matches as the environment allows, so a run cannot end unasked.
+STALLING = bot_source(
+    act="if len(PLAYED) >= int(os.environ.get('ALLOWED', 10**9)): time.sleep(600)",
+    top="PLAYED = []",
+    methods="def on_match_end(self, result): PLAYED.append(print('over'))",
+)
+# It forfeits three matches in four, so it is withdrawn some way into the schedule.
+SHAKY = bot_source(
+    "assert self.sound", methods="def __init__(self): self.sound = self.rng.random() < 0.4"
+)
+RUN = ["run", "mine.py", "shaky.py", "random", "--rounds", 500, "--holes", 1, "--seed", 4]
+RUN += ["--move-time", 600]
+
+
+def with_bots(here):
+    here.write("mine.py", STALLING)
+    here.write("shaky.py", SHAKY)
+    return here
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    here = with_bots(Folder(tmp_path_factory.mktemp("unbroken")))
+    here.report = here.json(*RUN)
+    assert here.report["standings"][-1]["withdrawn"]
+    return here
+
+
+def stop(here, arguments, number, monkeypatch, allowed):
+    """Send a signal once a match has been saved. Gives the standard error."""
+    with monkeypatch.context() as patch:
+        patch.setenv("ALLOWED", str(allowed))
+        with here.start(*arguments) as host:
+            saved = next(line for line in host.stdout if "/3000  " in line and "mine" in line)
+            host.send_signal(number)
+            _, errors = host.communicate()
+    assert host.returncode == (-9 if number == signal.SIGKILL else 130)
+    assert "shaky" in saved or saved.split()[1] in {match["id"] for match in here.export()}
+    return errors
+
+
+def test_a_tournament_stopped_in_every_way_ends_as_an_unbroken_one(here, unbroken, monkeypatch):
+    stop(with_bots(here), RUN, signal.SIGKILL, monkeypatch, allowed=1)
+    here.write("mine.py", "spoilt(")
+    errors = stop(here, ["resume"], signal.SIGINT, monkeypatch, allowed=20)
+    stop(here, ["resume"], signal.SIGTERM, monkeypatch, allowed=100)
+    stop(here, ["resume"], signal.SIGKILL, monkeypatch, allowed=100)
+    assert {match["secret"] for match in here.export()} == {None}
+    assert "unfinished" in here.read("standings") and " resume " in here.read("standings")
+
+    command = shlex.split(errors.partition("Carry on with: ")[2])
+    subprocess.run(command, check=True, capture_output=True)
+    assert here.export() == unbroken.export()
+    assert here.json("standings")["standings"] == unbroken.report["standings"]
+    assert sorted(file.name for file in here.path.iterdir()) == [
+        "mine.py",
+        "ninehole.db",
+        "shaky.py",
+    ]
+    printed = here.json("logs", "mine")["bots"][0]["output"].count("over")
+    assert printed > 1000 - 200  # Output from before the stops is kept, less that of kill -9.
+
+
+def test_a_full_disk_stops_the_run_and_loses_nothing(here, unbroken):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    with with_bots(here).start(*RUN, preexec_fn=small_disk) as host:
+        _, errors = host.communicate()
+    assert host.returncode == 1 and "Traceback" not in errors
+    assert "free space" in errors and errors.endswith(" resume --tournament 1\n")
+    assert here.json("resume")["standings"] == unbroken.report["standings"]
+    assert here.export() == unbroken.export()
+
+
+def test_two_hosts_cannot_run_one_tournament_while_others_share_the_database(here, monkeypatch):
+    monkeypatch.setenv("ALLOWED", "0")
+    with with_bots(here).start("run", "mine.py", "greedy", "--move-time", 600) as host:
+        host.stdout.readline()
+        assert "tournament 1 is already running" in here.run("resume", code=2).stderr
+        assert "0 of 100 matches, running" in here.run("standings").stdout
+        assert here.json("run", "random", "greedy", "--rounds", 1)["finished"]
+        host.terminate()
+        host.communicate()
+    errors = here.run("resume").stderr
+    assert "Tournament 2 is already finished" in errors and "resume --tournament 1" in errors
+
+
+def test_a_resume_in_which_too_few_bots_start_changes_nothing(here, monkeypatch):
+    here.write("mine.py", STALLING + "assert 'BROKEN' not in os.environ")
+    monkeypatch.setenv("ALLOWED", "0")
+    with here.start("run", "mine.py", "random", "--rounds", 1, "--move-time", 600) as host:
+        host.stdout.readline()
+        host.kill()
+    monkeypatch.delenv("ALLOWED")
+    assert "too few bots could start" in here.run("resume", env={"BROKEN": "1"}, code=1).stderr
+    assert here.json("resume")["matches"] == 2 and faults_in(here.export()) == []

@@ -1,0 +1,172 @@
+"""Whatever a reader is given, there is a result or a clear refusal."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ninehole import Card, IllegalMove, Rules
+from ninehole.rules import actions
+from ninehole.rules.checks import READERS
+from ninehole.rules.dealing import Deal
+from ninehole.rules.options import for_seats
+from ninehole.rules.typed_grids import read_grid
+from ninehole.v1 import referee_pb2 as pb
+from ninehole_server.cli.common import read_options
+from ninehole_server.errors import InputError
+from ninehole_server.records import Fixture, Limits, Mishap, replay
+from ninehole_server.referee.messages import ProtocolError, read_request
+from ninehole_server.referee.player import Player
+from ninehole_server.referee.referee import Referee
+from ninehole_server.scheduler.planning import Flags, plan_tournament
+from ninehole_server.scheduler.schema import BotEntry, Settings
+from support import ROOT
+
+FLAGS = Flags(database=Path("ninehole.db"))
+SAMPLE = (ROOT / "tournaments/house-rules.toml").read_bytes()
+
+# No slash or tilde, so that a path stays in the test's own folder.
+words = st.text(st.characters(exclude_characters="/\\~.\b\t\n\f\r"), max_size=8) | st.sampled_from(
+    ["greedy", "six", "K", "rows", "trade", "", "x" * 300, "a\0b", "*", "[", "t.toml"]
+)
+scalars = st.one_of(
+    words.map(lambda word: json.dumps(word, ensure_ascii=False)),
+    st.integers().map(str),
+    st.floats().map(str),
+    st.sampled_from(["true", "1", "2", "1979-05-27", "07:32:00"]),
+)
+values = st.recursive(
+    scalars,
+    lambda inner: (
+        st.lists(inner, max_size=3).map(lambda items: f"[{', '.join(items)}]")
+        | st.tuples(words, inner).map(lambda pair: f"{{{json.dumps(pair[0])} = {pair[1]}}}")
+    ),
+    max_leaves=4,
+)
+
+
+def lines(keys):
+    pairs = st.dictionaries(st.sampled_from(sorted(keys)), values, max_size=2)
+    return pairs.map(lambda found: "".join(f"{key} = {value}\n" for key, value in found.items()))
+
+
+@st.composite
+def files(draw):
+    if draw(st.booleans()):
+        at, cut = draw(st.integers(0, len(SAMPLE))), draw(st.integers(0, 5))
+        noise = st.binary(max_size=5) | st.text("\"'[]{}=\\#,.\n", max_size=5).map(str.encode)
+        return SAMPLE[:at] + draw(noise) + SAMPLE[at + cut :]
+    parts = [
+        "",
+        "[rules]\n",
+        '[[bots]]\nsample = "greedy"\n' * 2 + "[[bots]]\n",
+        'sample = "random"\nname = "r"',
+    ]
+    which = draw(st.integers(0, 2))
+    parts[which] += draw(
+        lines([Settings.model_fields, ["preset", *READERS], BotEntry.model_fields][which])
+    )
+    parts[2] = parts[2].replace("greedy", "counter", 1)
+    return "".join(parts[: 3 if which == 2 and draw(st.booleans()) else 4]).encode(
+        errors="surrogatepass"
+    )
+
+
+@settings(max_examples=300)
+@given(content=files())
+def test_tournament_files(here, content):
+    here.write("t.toml", content)
+    try:
+        plan = plan_tournament(["t.toml"], FLAGS)
+    except InputError as refusal:
+        assert str(refusal).startswith("t.toml: ")
+    else:
+        assert 2 <= plan.seats <= len(plan.entrants)
+
+
+@settings(max_examples=200)
+@given(name=words, key=words, value=values | words)
+def test_bots_and_options_on_a_command_line(here, name, key, value):
+    for bot in (name, f"greedy:{key}={value}", f"greedy:x={value}", f"{name}@1"):
+        with suppress(InputError):
+            assert len(plan_tournament([bot, "random"], FLAGS).entrants) == 2
+    for option in (key, "values", f"powers.{key}", "lines", "holes"):
+        with suppress(InputError):
+            assert read_options([f"{option}={value}"]).keys() <= READERS.keys()
+
+
+@settings(max_examples=300)
+@given(st.text(max_size=6) | st.text("A2TJQKXSHDC10♥ /,jokerqn", max_size=20))
+def test_cards_and_grids(text):
+    for read in (Card.parse, lambda text: read_grid(text, Rules())):
+        try:
+            read(text)
+        except ValueError as refusal:
+            assert any(word in str(refusal) for word in ("unknown card", "no suit", "a 2x3 grid"))
+
+
+@given(st.binary(max_size=6) | st.lists(st.integers(0, 10), min_size=4, max_size=4).map(bytes))
+def test_action_codes(code):
+    try:
+        word, *fields = str(actions.decode(code)).split()
+    except ValueError as refusal:
+        assert "are no action" in str(refusal)
+    else:
+        assert actions.encode(getattr(actions, word.upper()), *map(int, fields)) == code
+
+
+@given(st.from_type(object) | st.builds(actions.Swap, st.from_type(object)))
+def test_whatever_a_bot_returns(answer):
+    try:
+        assert actions.menu(b"\4\0\0\0").find(answer) == b"\4\0\0\0"
+    except IllegalMove as refusal:
+        assert "the legal actions are swap 0" in str(refusal)
+
+
+class Link:
+    max_tables = 4
+
+    def send(self, message):
+        self.ids = list(message.requests.ids)
+
+    def close(self):
+        pass
+
+
+small = st.integers(0, 6)
+failures = st.builds(pb.Failure, id=small, kind=st.integers(0, 9), detail=st.text(max_size=5))
+codes = st.binary(max_size=5) | small.map(lambda slot: actions.encode(actions.FLIP, slot))
+
+
+@settings(max_examples=100)
+@given(st.data())
+def test_client_messages(data):
+    """However a client answers, the matches end with records that replay."""
+    rules, records = for_seats(Rules(holes=1), 2), []
+    referee = Referee(rules, Limits(max_faults=2), thinkers=2)
+    players = [Player(1.0, lambda: None, lambda why: None) for _ in range(2)]
+    for player in players:
+        referee.invite(player)
+        player.attach(Link())
+    for round in range(2):
+        referee.open_table(Fixture.of(Deal.of(b"", 0, round, "ab"), 0), players, records.append)
+    while referee.dispatch() or len(records) < 2:
+        player = next((player for player in players if player.thinking), None)
+        if player is None:
+            continue
+        ids = data.draw(st.just(player.link.ids) | st.lists(small, min_size=1, max_size=3))
+        answers = pb.Answers(
+            ids=ids,
+            actions=[data.draw(codes) for _ in ids],
+            failures=data.draw(st.lists(failures, max_size=1)),
+        )
+        sent = pb.PlayRequest(answers=answers).SerializeToString()
+        try:
+            message = read_request(sent + data.draw(st.just(b"") | st.binary(max_size=4)))
+            referee.receive(player, message.answers)
+        except ProtocolError as refusal:
+            player.charge(Mishap("crash", str(refusal)))
+    for record in records:
+        assert list(replay(record, rules))[-1].hole.scores == record.totals
