@@ -1,6 +1,5 @@
 """The bot's end of the stream: many tables, and one `Bot` object for each."""
 
-import copy
 import math
 import queue
 import sys
@@ -12,9 +11,9 @@ from typing import Any
 import grpc
 
 from ninehole import _wire
-from ninehole._bot import Bot, MatchInfo, MatchResult, create
+from ninehole._bot import Bot, MatchInfo, MatchResult
+from ninehole._driver import Driver
 from ninehole._errors import summarise, trace_of
-from ninehole.rules import events
 from ninehole.rules.actions import IllegalMove, menu
 from ninehole.rules.view import View
 from ninehole.v1 import referee_pb2 as pb
@@ -57,21 +56,20 @@ class _Table:
     """One match. Whatever its bot raises becomes a failure for the referee to record."""
 
     def __init__(self, kind: type[Bot], params: Mapping[str, Any], start: pb.MatchStart) -> None:
-        self._kind, self._params, self._seed = kind, params, start.rng_seed
         self._seat, self._seats = start.seat, start.seats
         self._rules = _wire.decode_rules(start.rules)
         self._move_time = start.move_time or math.inf
         self._asked_at = 0.0
-        self._listens = kind.on_event is not Bot.on_event
-        self._bot: Bot | None = None
+        info = MatchInfo(seat=self._seat, seats=self._seats, rules=self._rules)
+        self._driver = Driver(kind, params, start.rng_seed, info)
 
     def answer(self, view: bytes, legal: bytes, news: bytes) -> bytes | pb.Failure:
         self._asked_at = time.monotonic()
         choices = menu(legal)
         try:
-            bot = self._bot
-            if bot is None or self._listens:
-                bot = self._catch_up(news)
+            bot = self._driver.deaf_bot
+            if bot is None:
+                bot = self._driver.catch_up(news)
             action = bot.act(
                 View(self._rules, self._seats, self._seat, view, choices, self._time_left)
             )
@@ -91,31 +89,12 @@ class _Table:
             return
         try:
             result = MatchResult(totals=tuple(end.totals), places=tuple(end.places))
-            self._catch_up(end.events).on_match_end(result)
+            self._driver.catch_up(end.events).on_match_end(result)
         except Exception as error:  # No move is left to charge it to.
             print(trace_of(error), file=sys.stderr)
 
     def _time_left(self) -> float:
         return max(0.0, self._asked_at + self._move_time - time.monotonic())
-
-    def _catch_up(self, news: bytes) -> Bot:
-        """Make the bot if need be, and give it every event even if one of its hooks fails."""
-        errors = []
-        if self._bot is None:
-            self._bot = create(self._kind, copy.deepcopy(self._params), self._seed)
-            try:
-                info = MatchInfo(seat=self._seat, seats=self._seats, rules=self._rules)
-                self._bot.on_match_start(info)
-            except Exception as error:
-                errors.append(error)
-        for event in events.decode(news) if self._listens else ():
-            try:
-                self._bot.on_event(event)
-            except Exception as error:
-                errors.append(error)
-        if errors:
-            raise errors[0]
-        return self._bot
 
 
 class _Outbox:

@@ -13,6 +13,7 @@ from ninehole.rules.options import Rules
 from ninehole.rules.view import View
 
 FaultKind = Literal["error", "illegal", "timeout", "crash"]
+KILLED = "and then it was killed"
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +51,10 @@ class Fixture:
 
     pairing: Pairing
     rng_seeds: tuple[bytes, ...]
+    script: bytes = b""
+    """Moves that are made before any bot is asked."""
+    moves_asked: int | None = None
+    """After that many more, default moves end the match."""
 
     @classmethod
     def of(cls, deal: Deal, rotation: int) -> "Fixture":
@@ -67,6 +72,10 @@ class Mishap:
     trace: str = ""
     busy_machine: bool = field(default=False, compare=False)
     """For the host's warning. It is not stored, as the detail says the same."""
+
+    @property
+    def killed(self) -> bool:
+        return self.kind == "timeout" and KILLED in self.detail
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,9 @@
 """Values as they are typed on a command line: TOML, but a bare word needs no quotes."""
 
+import json
 import re
 import tomllib
+from collections.abc import Mapping
 from typing import Any
 
 from ninehole_server.errors import InputError
@@ -14,6 +16,16 @@ def read_value(text: str) -> Any:
         return tomllib.loads(f"value = {text}")["value"]
     except (ValueError, RecursionError):
         return {"true": True, "false": False}.get(text.strip().lower(), text.strip())
+
+
+def toml_value(value: Any) -> str:
+    if isinstance(value, Mapping):
+        keys = (key if re.fullmatch(r"[\w-]+", key, re.ASCII) else toml_value(key) for key in value)
+        pairs = zip(keys, map(toml_value, value.values()), strict=True)
+        return "{" + ", ".join(f"{key} = {item}" for key, item in pairs) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(toml_value, value)) + "]"
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else str(value).lower()
 
 
 def read_assignment(text: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from ninehole_server.cli import explaining, playing, reporting
+from ninehole_server.cli import authoring, debugging, dueling, explaining, playing, reporting
 from ninehole_server.cli.common import INTERRUPTED
 from ninehole_server.errors import UserError, describe
 from ninehole_server.text import harmless
@@ -23,6 +23,11 @@ app.command()(playing.run)
 app.command()(playing.resume)
 app.command()(playing.match)
 app.command()(reporting.replay)
+app.command()(authoring.new)
+app.command()(authoring.check)
+app.command(cls=dueling.DuelCommand)(dueling.duel)
+app.command()(debugging.debug)
+app.command()(authoring.versions)
 app.command()(reporting.standings)
 app.command()(reporting.ratings)
 app.command("list")(reporting.list_tournaments)

@@ -17,6 +17,8 @@ from ninehole_server.errors import InputError
 if TYPE_CHECKING:
     from sqlmodel import Session
 
+    from ninehole_server.store.tournaments import StoredTournament
+
 BOT_HELP = "A BOT is a file, a folder, a sample or a stored version: mine.py:threshold=4, mine@3."
 INTERRUPTED = 130
 DEFAULT_DB = Path("ninehole.db")
@@ -38,6 +40,9 @@ Options = Annotated[
     typer.Option("--set", metavar="OPTION=VALUE", help="A rule option, in TOML. May be repeated."),
 ]
 Holes = Annotated[int | None, typer.Option(metavar="N", help="Holes in a match. By default, 9.")]
+Seats = Annotated[
+    int | None, typer.Option(metavar="N", help="Bots at a table, 2 to 8. By default, 2.")
+]
 Seed = Annotated[
     str | None,
     typer.Option("--seed", metavar="SEED", help="Make the deals repeatable, and guessable."),
@@ -105,3 +110,11 @@ def command_line(*words: object, db: Path = DEFAULT_DB) -> str:
         program = ["ninehole"]
     usual = Path(os.environ.get("NINEHOLE_DB") or DEFAULT_DB)
     return shlex.join(map(str, [*program, *words, *(["--db", db] if db != usual else [])]))
+
+
+def match_command(
+    verb: str, stored: "StoredTournament", match: str, db: Path, *flags: object
+) -> str:
+    """A seed gives the same ids again, so then the tournament is named too."""
+    within = ["--tournament", stored.id] if stored.seeded else []
+    return command_line(verb, match, *flags, *within, db=db)

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NoReturn
 
@@ -19,7 +19,7 @@ _SHOW_CURSOR = "\x1b[?25h"
 
 
 @contextlib.contextmanager
-def stoppable(host: Host, db: Path) -> Iterator[None]:
+def stoppable(host: Host, db: Path, so_far: Callable[[], str] | None = None) -> Iterator[None]:
     """A signal asks the host to stop. If it is stuck, as on a full pipe, the process just ends.
 
     That is safe: the store is written in transactions, and the warden clears the bots away.
@@ -29,7 +29,8 @@ def stoppable(host: Host, db: Path) -> Iterator[None]:
     def leave(stuck: bool) -> NoReturn:
         leaving.acquire()
         mend = _SHOW_CURSOR if stuck and os.isatty(2) else ""
-        _say_and_exit(f"{mend}Stopped. {harmless(_way_on(host, db))}")
+        summary = so_far() if so_far and host.saved else _way_on(host, db)
+        _say_and_exit(f"{mend}Stopped. {harmless(summary)}")
 
     def on_signal(*_: object) -> None:
         if not host.stopping:

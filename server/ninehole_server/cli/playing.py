@@ -16,6 +16,7 @@ from ninehole_server.cli.common import (
     MoveTime,
     Options,
     Preset,
+    Seats,
     Seed,
     TimeBank,
     TournamentId,
@@ -41,9 +42,7 @@ def run(
     rounds: Annotated[
         int | None, typer.Option(metavar="N", help="Deals for each table of bots. By default, 50.")
     ] = None,
-    seats: Annotated[
-        int | None, typer.Option(metavar="N", help="Bots at a table, 2 to 8. By default, 2.")
-    ] = None,
+    seats: Seats = None,
     rules: Preset = None,
     options: Options = None,
     holes: Holes = None,

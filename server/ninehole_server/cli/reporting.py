@@ -18,6 +18,7 @@ from ninehole_server.cli.common import (
     TournamentId,
     command_line,
     find_bot,
+    match_command,
     print_json,
     reading,
 )
@@ -146,11 +147,13 @@ def logs(
         return
 
     def commands_for(cause: Cause) -> dict[str, str]:
-        match = (
-            cause.record.pairing.match_id,
-            *(["--tournament", stored.id] if stored.seeded else []),
-        )
-        return {"Replay": command_line("replay", *match, db=db)}
+        fault, pairing = cause.first, cause.record.pairing
+        hole = "--hole", fault.hole + 1
+        move = "--seat", fault.seat, *hole, "--move", fault.move
+        return {
+            "Replay": match_command("replay", stored, pairing.match_id, db, *hole),
+            "Debug": match_command("debug", stored, pairing.match_id, db, *move),
+        }
 
     console = make_console()
     say(console, heading(stored), "dim")
@@ -160,7 +163,11 @@ def logs(
 
 
 def replay(
-    match: MatchId, tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Json = False
+    match: MatchId,
+    hole: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only this hole.")] = None,
+    tournament: TournamentId = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
 ) -> None:
     """Show a stored match move by move.
 
@@ -174,12 +181,14 @@ def replay(
 
     with reading(db) as session:
         stored, record = find_match(session, match, tournament)
+        if hole and hole > stored.rules.holes:
+            raise InputError(f"--hole: the match has {count(stored.rules.holes, 'hole')}")
         if as_json:
             print_json(match_document(stored, record))
             return
         console = make_console()
         say(console, heading(stored), "bold")
-        show_match(console, record, stored.rules)
+        show_match(console, record, stored.rules, hole and hole - 1)
 
 
 def export(

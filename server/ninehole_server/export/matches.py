@@ -10,7 +10,7 @@ from ninehole.rules.actions import Draw
 from ninehole.rules.cards import CARDS
 from ninehole.rules.hole import Hole
 from ninehole.rules.options import options_of
-from ninehole_server.records import MatchRecord, Step, replay
+from ninehole_server.records import MatchRecord, Pairing, Step, replay
 from ninehole_server.store.tournaments import StoredTournament
 
 FORMAT = 1
@@ -30,6 +30,7 @@ def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[st
         "stage": pairing.stage,
         "round": pairing.round,
         "rotation": pairing.rotation,
+        "stand_ins": _stand_ins(tournament, pairing),
         "key": pairing.key.hex(),
         "commitment": tournament.commitment,
         "secret": tournament.secret.hex() if tournament.finished else None,
@@ -47,6 +48,14 @@ def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[st
             for fault in record.faults
         ],
     }
+
+
+def _stand_ins(tournament: StoredTournament, pairing: Pairing) -> dict[str, str]:
+    """In half the matches of a duel, each bot has the cards that were derived for the other."""
+    if tournament.format != "duel" or pairing.rotation < len(tournament.entries) - 1:
+        return {}
+    first, second, *_ = tournament.entries
+    return {a: b for a, b in ((first, second), (second, first)) if a in pairing.seats}
 
 
 def _hole(hole: Hole, steps: Iterable[Step]) -> dict[str, Any]:

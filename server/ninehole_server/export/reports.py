@@ -40,7 +40,7 @@ def tournament_document(tournament: StoredTournament) -> Document:
     return {
         "tournament": str(tournament.id),
         "name": tournament.name,
-        "started": datetime.fromtimestamp(tournament.started_at, UTC).isoformat(),
+        "started": timestamp(tournament.started_at),
         "finished": tournament.finished,
         "practice": tournament.practice,
         "rated": tournament.rated,
@@ -102,6 +102,10 @@ def log_document(log: BotLog) -> Document:
             for cause in log.causes
         ],
     }
+
+
+def timestamp(seconds: int) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat()
 
 
 def _rating(rating: Estimate | None) -> Document:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import anyio
 
-from ninehole_server.records import Mishap
+from ninehole_server.records import KILLED, Mishap
 
 TICK = 0.01
 TRANSIT = 0.015  # Seconds on top of each move, for the SDK's holding of answers and their trip.
@@ -81,7 +81,7 @@ class MoveTimer:
             detail += f" and {bank:.2f} s of time bank"
         detail += f": wall time {self._wall:.2f} s, CPU time {cpu:.2f} s"
         if hung:
-            detail += ", and then it was killed"
+            detail += f", {KILLED}"
         if busy:
             detail += f". It waited {starved:.2f} s for a core: a busy machine is the likely cause"
         return Mishap("timeout", detail, busy_machine=busy)

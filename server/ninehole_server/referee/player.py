@@ -19,6 +19,7 @@ GRACE = 1.0  # Seconds to wait for a late answer, before the process is taken to
 # A player gets as many tables as it can answer in about this long. It must be well above the round
 # trip of a busy machine, or a quick bot on one table would look slow and stay there.
 LIST_TIME = 0.05
+_TIMES_KEPT = 5000
 _LAST_ID = 2**32 - 2 * _wire.MAX_TABLES
 
 
@@ -55,6 +56,7 @@ class Player:
         """`on_trouble` means that the process must go: with why, or `None` if it hung up."""
         self.seats: dict[Seat, None] = {}
         self.width = 1
+        self.answer_times: deque[float] = deque(maxlen=_TIMES_KEPT)
         self.link: Link | None = None
         self.timer = MoveTimer(move_time)
         self._move_time = move_time
@@ -202,6 +204,7 @@ class Player:
     def _adapt(self, answer_time: float) -> None:
         """A slow bot keeps to few tables, so that its matches finish one by one."""
         assert self.link
+        self.answer_times.append(answer_time)
         self._answer_time += (answer_time - self._answer_time) / 4
         self.width = max(1, min(self.link.max_tables, int(LIST_TIME / (self._answer_time + 1e-9))))
 

@@ -1,8 +1,9 @@
 """One match in play."""
 
+import sys
 from collections.abc import Callable
 
-from ninehole.rules.actions import IllegalMove
+from ninehole.rules.actions import CODE_SIZE, IllegalMove, split
 from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import Rules
@@ -41,13 +42,16 @@ class Table:
         self._max_faults = limits.max_faults
         self._faults: list[Fault] = []
         self._on_over = on_over
+        self._horizon = len(fixture.script) + CODE_SIZE * (fixture.moves_asked or sys.maxsize)
+        for code in split(fixture.script):
+            self.match.play(code)
 
     def prompt(self) -> None:
         """Ask for the next move, first playing any that belong to seats that have forfeited."""
         match = self.match
         while not match.over:
             seat = self.seats[match.hole.seat]
-            if seat.faults < self._max_faults:
+            if seat.faults < self._max_faults and len(match.moves) < self._horizon:
                 seat.waiting.append(seat)
                 return
             match.play(match.hole.default_move())

@@ -22,7 +22,7 @@ _READ_PAUSE = 0.001  # So that endless printing slows the printer, and not the h
 _DUMP_TIME = 0.5
 _LAST_LINES = 20
 _DUMP_HEADING = "Stack (most recent call first):"
-_SDK_FRAME = re.compile(r'ninehole[/\\]_client\.py", line')
+_SDK_FRAME = re.compile(r'ninehole[/\\]_(?:client|driver)\.py", line')
 
 
 class BotProcess:

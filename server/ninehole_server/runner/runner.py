@@ -95,6 +95,11 @@ class Runner:
         for fixture in dropped:
             self._strike_off(fixture)
 
+    def answer_times(self, name: str) -> list[float]:
+        """The latest, in seconds. Answers that came together give one mean."""
+        players = (s.player for (bot, _), s in self._pool.items() if bot == name)
+        return [seconds for player in players for seconds in player.answer_times]
+
     def restore_output(self, name: str, text: str) -> None:
         self._contestants[name].output.restore(text)
 

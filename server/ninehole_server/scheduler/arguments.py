@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ninehole.rules.spelling import plain_choice
 from ninehole_server.bots import BotVersion
 from ninehole_server.errors import InputError
-from ninehole_server.scheduler.entries import SAMPLES, suggest_path
+from ninehole_server.scheduler.entries import SAMPLES, is_sample, suggest_path
 from ninehole_server.scheduler.schema import BotEntry, validate
 from ninehole_server.scheduler.toml_files import find_path
 from ninehole_server.text import one_line
@@ -38,7 +37,7 @@ def read_bot(text: str) -> BotArgument:
         target, params = text[: start.start()], _read_params(text[start.end() :])
     path, source, stored = find_path(Path(), target), {}, _STORED.fullmatch(target)
     # A sample's bare name beats a folder of that name, which can be typed as ./name.
-    if plain_choice(target) in SAMPLES:
+    if is_sample(target):
         source, stored = {"sample": target}, None
     elif target and os.path.exists(path):
         source, stored = {"path": target}, None

@@ -18,7 +18,8 @@ from ninehole_server.scheduler.snapshots import Snapshot, find_entry
 from ninehole_server.scheduler.toml_files import find_path, read_toml
 from ninehole_server.text import one_line
 
-SAMPLES = ("random", "greedy", "counter", "tactician")
+USUAL_FIELD = ("random", "greedy", "counter", "tactician")
+SAMPLES = (*USUAL_FIELD, "montecarlo")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +48,10 @@ def blaming(place: str) -> Iterator[None]:
         yield
     except (InputError, OSError) as error:
         raise InputError(f"{place}: {describe(error)}" if place else describe(error)) from None
+
+
+def is_sample(name: str) -> bool:
+    return plain_choice(name) in SAMPLES
 
 
 def locate(entry: BotEntry, folder: Path, in_bot_toml: bool = False) -> Located:

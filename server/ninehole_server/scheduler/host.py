@@ -120,7 +120,7 @@ class Host:
         if self.tournament is None:
             refuse_broken(self._plan.entrants, failures)
             self.tournament = self._create()
-        elif failures and not self._can_fill_a_table(without=len(failures)):
+        elif failures and not self._can_go_on(without=len(failures)):
             reasons = "".join(f"\n{name}: {failure.reason}" for name, failure in failures.items())
             raise RunError(f"too few bots could start, so nothing was changed:{reasons}")
         self._saver = Saver(self._store, self.tournament, runner)
@@ -152,11 +152,11 @@ class Host:
             ):  # The signal may have hit the bots too, through no fault of theirs.
                 self._judge.finished(record)
                 self._dismiss_withdrawn(runner)
-            if self._judge.enough:
+            if self._judge.enough or not self._can_go_on():
                 dealers.cancel_scope.cancel()
 
         async def hand_out() -> None:
-            while self._can_fill_a_table() and (batch := list(islice(fixtures, _BATCH_SIZE))):
+            while self._can_go_on() and (batch := list(islice(fixtures, self._batch_size()))):
                 await runner.play([f for f in batch if self._judge.admit(f.pairing)], on_record)
                 async with self._saver.idle:  # Play must not run far ahead of a blocked store.
                     pass
@@ -169,8 +169,17 @@ class Host:
             self._complete = not self.stopping
             savers.cancel_scope.cancel()
 
-    def _can_fill_a_table(self, without: int = 0) -> bool:
-        return len(self._plan.entrants) - len(self._judge.withdrawn) - without >= self._plan.seats
+    def _batch_size(self) -> int:
+        """Matches in play when a stop rule fires are wasted, so they are kept to a fraction."""
+        if self._judge.stop_rule is None:
+            return _BATCH_SIZE
+        return min(_BATCH_SIZE, 2 * self._plan.seats + self.saved // (4 * _BATCHES_AT_ONCE))
+
+    def _can_go_on(self, without: int = 0) -> bool:
+        """Practice needs all its bots, and a tournament enough for a table."""
+        plan = self._plan
+        needed = len(plan.entrants) if plan.practice else plan.seats
+        return len(plan.entrants) - len(self._judge.withdrawn) - without >= needed
 
     def _dismiss_withdrawn(self, runner: Runner) -> None:
         for name in self._judge.withdrawn - runner.withdrawn:

@@ -32,7 +32,7 @@ class Judge:
     def __init__(self, withdrawn: Iterable[str] = (), stop_rule: StopRule | None = None) -> None:
         self.withdrawn = set(withdrawn)
         self.enough = False
-        self._stop_rule = stop_rule
+        self.stop_rule = stop_rule
         self._news = News()
         self._unjudged: OrderedDict[Pairing, MatchRecord | None] = OrderedDict()
         self._streaks: Counter[str] = Counter()
@@ -71,7 +71,7 @@ class Judge:
                     last = [fault.mishap for fault in record.faults if fault.seat == seat][-1]
                     reason = f"it forfeited {FORFEITS_IN_A_ROW} matches in a row"
                     self._withdraw(name, f"{reason} ({last.kind}: {last.detail})")
-            if self._stop_rule and self._stop_rule(record):
+            if self.stop_rule and self.stop_rule(record):
                 self.enough = True
                 self._strike_out(list(self._unjudged))
 

@@ -18,13 +18,14 @@ from ninehole_server.plan import Plan
 from ninehole_server.scheduler import round_robin
 from ninehole_server.scheduler.arguments import BotArgument, distinct_names, read_bot
 from ninehole_server.scheduler.entries import (
-    SAMPLES,
+    USUAL_FIELD,
     Located,
     blaming,
     locate,
     suggest_path,
     take_snapshot,
 )
+from ninehole_server.scheduler.schedule import matches_a_duel_deal
 from ninehole_server.scheduler.schema import MAX_ENTRANTS, MAX_NAME, Settings, validate
 from ninehole_server.scheduler.toml_files import read_toml
 from ninehole_server.store.database import open_database
@@ -56,8 +57,8 @@ def plan_tournament(arguments: Sequence[str], flags: Flags) -> Plan:
         Settings(name="Round robin") if arguments else Settings(name="Sample tournament", rounds=25)
     )
     if len(arguments) < 2:
-        arguments = [*arguments, *(sample for sample in SAMPLES if sample not in arguments)]
-    return _plan(_with_flags(settings, flags), _entrants_named(arguments, flags), flags, place="")
+        arguments = [*arguments, *(sample for sample in USUAL_FIELD if sample not in arguments)]
+    return _plan(_with_flags(settings, flags), entrants_named(arguments, flags), flags, place="")
 
 
 def plan_match(arguments: Sequence[str], flags: Flags) -> Plan:
@@ -69,8 +70,30 @@ def plan_match(arguments: Sequence[str], flags: Flags) -> Plan:
             f"a table has at most {MAX_SEATS} seats, and {len(arguments)} bots are named"
         )
     settings = _with_flags(Settings(name="Match", rounds=1, seats=len(arguments)), flags)
-    plan = _plan(settings, _entrants_named(arguments, flags), flags, place="")
+    plan = _plan(settings, entrants_named(arguments, flags), flags, place="")
     return replace(plan, format="match", practice=True, rated=False)
+
+
+def plan_duel(arguments: Sequence[str], matches: int, flags: Flags) -> Plan:
+    """The first two bots are compared, head to head or else in turn among the rest."""
+    if len(arguments) - 1 > MAX_SEATS:
+        raise InputError(f"--against: a table has room for {MAX_SEATS - 1} rivals at most")
+    if matches > MAX_MATCHES:
+        raise InputError(f"{matches:,} matches are more than the limit of {MAX_MATCHES:,}")
+    settings = Settings(name="Duel", rounds=1, seats=max(2, len(arguments) - 1))
+    plan = _plan(_with_flags(settings, flags), entrants_named(arguments, flags), flags, place="")
+    rounds = -(-matches // matches_a_duel_deal(len(arguments)))
+    return replace(plan, format="duel", rounds=rounds, practice=True, rated=False)
+
+
+def plan_check(argument: str, flags: Flags) -> Plan:
+    """The bot, and samples in the other seats. The deals are the same each time, by default."""
+    settings = _with_flags(Settings(name="Check", rounds=1, seed="check", max_faults=1), flags)
+    entrants = entrants_named([argument], flags)
+    for sample in entrants_named(["greedy"] * (settings.seats - 1), flags):
+        taken = sample.name == entrants[0].name
+        entrants.append(replace(sample, name=f"{sample.name} (rival)") if taken else sample)
+    return _plan(settings, entrants, flags, place="")
 
 
 def _read_rules(written: Mapping[str, Any], flags: Flags, seats: int) -> Rules:
@@ -118,7 +141,7 @@ def _plan_file(file: Path, flags: Flags) -> Plan:
     return _plan(_with_flags(settings, flags), entrants, flags, str(file))
 
 
-def _entrants_named(texts: Sequence[str], flags: Flags) -> list[Entrant]:
+def entrants_named(texts: Sequence[str], flags: Flags) -> list[Entrant]:
     if len(texts) > MAX_ENTRANTS:
         raise InputError(f"there are {len(texts)} bots, and the limit is {MAX_ENTRANTS}")
     with blaming(""):

@@ -3,13 +3,15 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-from sqlmodel import Session
+from sqlmodel import Session, col, select
 
 from ninehole.rules.options import Rules
 from ninehole_server.ratings.ladder import Ladder, Version
 from ninehole_server.ratings.standings import Scoreboard, Standing
 from ninehole_server.records import Fault, MatchRecord, Mishap
+from ninehole_server.store import tables
 from ninehole_server.store.matches import count_decisions, faulty_records, results_of
 from ninehole_server.store.tournaments import StoredTournament, all_tournaments, output_of
 
@@ -50,6 +52,49 @@ class BotLog:
     withdrawn: str | None
     causes: list[Cause]
     output: str
+
+
+@dataclass(frozen=True)
+class DuelResult:
+    """From one side."""
+
+    tournament: int
+    rival: str
+    result: str
+    margin: float
+    margin_error: float
+    matches: int
+
+
+@dataclass(frozen=True)
+class VersionHistory:
+    name: str
+    number: int
+    hash: str
+    created_at: int
+    params: dict[str, Any]
+    duels: list[DuelResult]
+
+
+def version_histories(session: Session) -> list[VersionHistory]:
+    rows = session.exec(
+        select(tables.Version).order_by(tables.Version.name, col(tables.Version.number))
+    )
+    histories = {
+        Version(v.name, v.number): VersionHistory(
+            v.name, v.number, v.hash, v.created_at, v.params, []
+        )
+        for v in rows
+    }
+    for tournament in all_tournaments(session):
+        if outcome := tournament.outcome:
+            first, second, *_ = (Version(e.bot, e.version) for e in tournament.entries.values())
+            for own, rival, sign in ((first, second, 1), (second, first, -1)):
+                results = dict(zip(("first", "second")[::sign], ("better", "worse"), strict=True))
+                result = results.get(outcome["verdict"], outcome["verdict"])
+                figures = sign * outcome["margin"], outcome["margin_error"], outcome["matches"]
+                histories[own].duels.append(DuelResult(tournament.id, str(rival), result, *figures))
+    return list(histories.values())
 
 
 def log_of(session: Session, tournament: StoredTournament, name: str) -> BotLog:

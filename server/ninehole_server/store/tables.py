@@ -65,6 +65,8 @@ class Tournament(Row, table=True):
     seeded: bool
     started_at: int
     finished_at: int | None = None
+    outcome: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    """What `duel --json` printed."""
 
 
 class Entry(Row, table=True):

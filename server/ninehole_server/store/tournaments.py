@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
+from typing import Any
 
 from sqlmodel import Session, col, func, select, update
 
@@ -42,6 +43,7 @@ class StoredTournament:
     seeded: bool
     started_at: int
     finished: bool
+    outcome: Mapping[str, Any] | None
     entries: Mapping[str, StoredEntry]
     matches: int
 
@@ -117,6 +119,10 @@ def all_tournaments(session: Session) -> list[StoredTournament]:
 def mark_finished(session: Session, tournament: StoredTournament) -> None:
     chosen = update(Tournament).where(col(Tournament.id) == tournament.id)
     session.exec(chosen.values(finished_at=int(time.time())))
+
+
+def save_outcome(session: Session, tournament: StoredTournament, outcome: dict[str, Any]) -> None:
+    session.get_one(Tournament, tournament.id).outcome = outcome
 
 
 def update_entry(session: Session, tournament: StoredTournament, name: str, **values: str) -> None:

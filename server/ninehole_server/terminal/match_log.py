@@ -21,10 +21,15 @@ from ninehole_server.text import count, listed
 _HOLES_A_CARD = 9
 
 
-def show_match(console: Console, record: MatchRecord, rules: Rules) -> None:
+def show_match(
+    console: Console, record: MatchRecord, rules: Rules, only: int | None = None
+) -> None:
     names = record.pairing.seats
     scores = []
     for hole, steps in groupby(replay(record, rules), key=lambda step: step.hole):
+        if only not in (None, hole.number):
+            scores.append(list(steps)[-1].hole.scores)
+            continue
         say(console)
         opening = f"{names[hole.first]} plays first, {CARDS[hole.cards.upcard]} is on the pile"
         console.print(Text.assemble((f"Hole {hole.number + 1}", "bold"), plain(f": {opening}")))

@@ -1,21 +1,12 @@
 """Phrases that several views share."""
 
 import time
-from collections.abc import Mapping
-from typing import Any
 
 from ninehole.rules.options import Rules, nearest_preset
 from ninehole_server.ratings.fit import Estimate
 from ninehole_server.records import MatchRecord
 from ninehole_server.text import count
-
-
-def toml_value(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{key} = {toml_value(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(toml_value, value)) + "]"
-    return f'"{value}"' if isinstance(value, str) else str(value).lower()
+from ninehole_server.typed_values import toml_value
 
 
 def rules_title(rules: Rules, seats: int) -> str:

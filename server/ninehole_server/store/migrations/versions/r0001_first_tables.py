@@ -50,6 +50,7 @@ def upgrade() -> None:
         *_columns(rounds=number, scheduled=number, rules=sa.JSON, limits=sa.JSON),
         *_columns(secret=data, seeded=flag, started_at=number),
         sa.Column("finished_at", number),
+        sa.Column("outcome", sa.JSON),
         _primary("tournament", "id"),
     )
     op.create_table(

@@ -1,0 +1,38 @@
+"""One match's `Bot` object, and its hooks."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+from ninehole._bot import Bot, MatchInfo, create
+from ninehole.rules import events
+
+
+class Driver:
+    def __init__(
+        self, kind: type[Bot], params: Mapping[str, Any], seed: bytes, info: MatchInfo
+    ) -> None:
+        self.deaf_bot: Bot | None = None
+        """The bot, once it has been made, if it has no use for events."""
+        self._kind, self._params, self._seed, self._info = kind, params, seed, info
+        self._listens = kind.on_event is not Bot.on_event
+        self._bot: Bot | None = None
+
+    def catch_up(self, news: bytes) -> Bot:
+        """Make the bot if need be, and give it every event even if one of its hooks fails."""
+        errors = []
+        if self._bot is None:
+            self._bot = create(self._kind, copy.deepcopy(self._params), self._seed)
+            self.deaf_bot = None if self._listens else self._bot
+            try:
+                self._bot.on_match_start(self._info)
+            except Exception as error:
+                errors.append(error)
+        for event in events.decode(news) if self._listens else ():
+            try:
+                self._bot.on_event(event)
+            except Exception as error:
+                errors.append(error)
+        if errors:
+            raise errors[0]
+        return self._bot

@@ -1,0 +1,151 @@
+"""The commands that start a bot, check it, and keep its versions."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ninehole_server.cli.common import (
+    BOT_HELP,
+    DEFAULT_DB,
+    Db,
+    Holes,
+    Json,
+    MoveTime,
+    Options,
+    Preset,
+    Seats,
+    Seed,
+    TimeBank,
+    command_line,
+    find_bot,
+    given,
+    print_json,
+    read_options,
+    reading,
+)
+from ninehole_server.errors import InputError
+from ninehole_server.text import harmless
+
+
+def new(
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="A .py file to write, or a folder.")],
+) -> None:
+    """Write a first bot, ready to play and to improve.
+
+    Example: ninehole new mine.py
+    """
+    from ninehole_server.scheduler.entries import is_sample
+    from ninehole_server.workbench.files import write_starter
+
+    file = write_starter(path)
+    typed = f"./{path}" if is_sample(str(path)) or str(path).startswith("-") else path
+    print(harmless(f"Wrote {file}. It plays as it is, and lists things to try."))
+    print(harmless(f"See how far it is behind greedy: {command_line('duel', typed, 'greedy')}"))
+
+
+def check(
+    bot: Annotated[str, typer.Argument(metavar="BOT", help=BOT_HELP)],
+    seats: Seats = None,
+    rules: Preset = None,
+    options: Options = None,
+    holes: Holes = None,
+    seed: Seed = None,
+    move_time: MoveTime = None,
+    time_bank: TimeBank = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Try a bot in the awkward positions, and time it.
+
+    It fails on a fault, or on play that differs between two runs. Nothing is stored.
+
+    Example: ninehole check mine.py --rules cambio
+    """
+    from ninehole_server.export.workbench import check_document
+    from ninehole_server.scheduler.planning import Flags, plan_check
+    from ninehole_server.terminal.screen import make_console, say
+    from ninehole_server.terminal.wording import rules_title
+    from ninehole_server.terminal.workbench import show_findings
+    from ninehole_server.workbench.check import check_bot
+
+    settings = given(seats=seats, seed=seed, move_time=move_time, time_bank=time_bank)
+    flags = Flags(
+        database=db, settings=settings, preset=rules, options=read_options(options, holes)
+    )
+    plan, console = plan_check(bot, flags), make_console(stderr=as_json)
+    say(console, f"Checking {plan.entrants[0].name}: {rules_title(plan.rules, plan.seats)}", "bold")
+    findings = check_bot(plan)
+    if as_json:
+        print_json(check_document(findings, plan.limits.move_time))
+    else:
+        show_findings(console, findings, plan.limits.move_time)
+    raise typer.Exit(0 if findings.passed else 1)
+
+
+def versions(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="A stored bot. By default, all.")
+    ] = None,
+    diff: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="N M", help="Show what changed from version N to version M."),
+    ] = None,
+    restore: Annotated[
+        str | None, typer.Option(metavar="N", help="Write version N to a new folder.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="For --restore. By default, NAME-N.")
+    ] = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """List a bot's stored versions, compare two, or restore one.
+
+    Example: ninehole versions mine --diff 1 2
+    """
+    from ninehole_server.export.workbench import version_document
+    from ninehole_server.store.reports import version_histories
+    from ninehole_server.store.versions import load_version
+    from ninehole_server.terminal.screen import make_console, say
+    from ninehole_server.terminal.workbench import show_diff, show_versions
+    from ninehole_server.workbench import files
+
+    if diff and restore:
+        raise InputError("give only one of --diff and --restore")
+    if output and not restore:
+        raise InputError("--output needs --restore")
+    numbers = [_version_number(text) for text in diff or filter(None, [restore])]
+    if numbers and name is None:
+        raise InputError("name the bot, as in: versions mine --diff 1 2")
+    with reading(db) as session:
+        histories = version_histories(session)
+        name = name and find_bot(name, (history.name for history in histories))
+        bots = [load_version(session, name or "", number) for number in numbers]
+    console = make_console()
+    if diff:
+        lines = list(files.differences(bots[0], bots[1], [f"{name}@{n}" for n in numbers]))
+        if as_json:
+            print_json({"diff": "\n".join(lines)})
+        else:
+            show_diff(console, lines or ["They are the same."])
+    elif bots:
+        folder = output or Path(f"{files.safe_name(bots[0].name)}-{numbers[0]}")
+        files.restore(bots[0], folder)
+        if as_json:
+            print_json({"restored": str(folder)})
+        else:
+            say(console, f"Restored {name}@{numbers[0]} to {folder}, which plays by that path.")
+    else:
+        shown = [history for history in histories if name in (None, history.name)]
+        if as_json:
+            print_json({"versions": list(map(version_document, shown))})
+        else:
+            show_versions(console, shown)
+
+
+def _version_number(text: str) -> int:
+    digits = text.rpartition("@")[2]
+    if not (digits.isascii() and digits.isdigit() and len(digits) < 10):
+        raise InputError(f'"{text}" is not the number of a version, such as 3')
+    return int(digits)

@@ -1,0 +1,121 @@
+"""The command that compares two bots."""
+
+import math
+from contextlib import ExitStack
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from ninehole_server.cli.common import (
+    BOT_HELP,
+    DEFAULT_DB,
+    Db,
+    Holes,
+    Json,
+    MoveTime,
+    Options,
+    Preset,
+    Seed,
+    TimeBank,
+    command_line,
+    given,
+    match_command,
+    print_json,
+    read_options,
+)
+from ninehole_server.errors import InputError, RunError
+from ninehole_server.text import count
+
+_MAX_MATCHES = 20_000
+
+
+class DuelCommand(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Let `--against` take every word up to the next flag."""
+        spread: list[str] = []
+        listing = False
+        for word in args:
+            if listing and not word.startswith("-"):
+                spread += [word] if spread[-1] == "--against" else ["--against", word]
+            else:
+                spread.append(word)
+                listing = word == "--against"
+        return super().parse_args(ctx, spread)
+
+
+def duel(
+    first: Annotated[str, typer.Argument(metavar="BOT", help=BOT_HELP)],
+    second: Annotated[str, typer.Argument(metavar="OTHER", help="The bot to compare it with.")],
+    against: Annotated[
+        list[str] | None,
+        typer.Option(metavar="BOT...", help="Seat the two in turn among these rivals, up to 7."),
+    ] = None,
+    matches: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Play this many, in whole deals.")
+    ] = None,
+    max_matches: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Give up, undecided, after this many.")
+    ] = _MAX_MATCHES,
+    equal_within: Annotated[
+        float, typer.Option("--margin", metavar="POINTS", help="Points a hole that count as equal.")
+    ] = 0.1,
+    rules: Preset = None,
+    options: Options = None,
+    holes: Holes = None,
+    seed: Seed = None,
+    move_time: MoveTime = None,
+    time_bank: TimeBank = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Find out which of two bots is better.
+
+    They play mirrored deals with the luck taken out, until there is a verdict.
+
+    Example: ninehole duel mine.py mine@3
+    """
+    from ninehole_server.cli.interrupts import stoppable
+    from ninehole_server.export.duels import duel_document
+    from ninehole_server.ratings.duel import Duel
+    from ninehole_server.scheduler.host import Host
+    from ninehole_server.scheduler.planning import Flags, plan_duel
+    from ninehole_server.scheduler.schedule import matches_a_duel_deal
+    from ninehole_server.store.database import open_database
+    from ninehole_server.store.tournaments import save_outcome
+    from ninehole_server.terminal.duels import DuelDisplay, margin_so_far, show_verdict
+    from ninehole_server.terminal.progress import Quiet
+    from ninehole_server.terminal.screen import make_console, say
+
+    if not 0 <= equal_within < math.inf:
+        raise InputError(f"--margin: must be 0 or more points a hole, not {equal_within:g}")
+    settings = given(seed=seed, move_time=move_time, time_bank=time_bank)
+    flags = Flags(
+        database=db, settings=settings, preset=rules, options=read_options(options, holes)
+    )
+    plan = plan_duel([first, second, *(against or ())], matches or max_matches, flags)
+    names = plan.entrants[0].name, plan.entrants[1].name
+    per_deal = matches_a_duel_deal(len(plan.entrants))
+    contest = Duel(names, plan.rules, per_deal, equal_within, fixed=matches is not None)
+    console, display = make_console(stderr=as_json), ExitStack()
+    host = Host(db, Quiet(console) if as_json else DuelDisplay(console, contest, display))
+    with stoppable(host, db, so_far=lambda: f"Undecided, after {margin_so_far(contest)}."):
+        with display:
+            report = host.start(plan, stop_rule=contest.add)
+        stored = report.tournament
+        see_logs = command_line("logs", "--tournament", stored.id, db=db)
+        if stored.withdrawn:
+            raise RunError(f"there is no verdict, as a bot was withdrawn. See why: {see_logs}")
+        document = duel_document(contest, stored.id)
+        with open_database(db, "write") as store, store.writing() as session:
+            save_outcome(session, stored, document)
+        if as_json:
+            print_json(document)
+        else:
+            show_verdict(
+                console,
+                contest,
+                lambda m, hole: match_command("replay", stored, m, db, "--hole", hole + 1),
+            )
+        if faults := sum(row.faults for row in report.standings):
+            say(console, f"\n{count(faults, 'fault')} swayed the result: {see_logs}", "yellow")

@@ -1,0 +1,119 @@
+"""How lucky each seat's cards were, in measures whose mean is zero whatever the bots do.
+
+When a card is first seen, it could equally have been any in a known pool. So for any worth that
+is worked out from what was known before, (worth of this card - mean worth of the pool) has a mean
+of zero. A crude idea of worth removes less noise, but can add no bias.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ninehole.rules.cards import RANK_OF
+from ninehole.rules.options import Rules
+from ninehole_server.ratings.sightings import CODES, DRAWN, SCORED, TURNED, UNCOVERED, Sightings
+
+Array = NDArray[np.float64]
+Codes = NDArray[np.uint8]
+
+# The measures, and about how many points a unit of each is worth between sound bots at `six`.
+# A duel starts from these weights, and learns its own.
+USUAL_WEIGHTS = {
+    "scored": 1.0,
+    "turned": 0.5,
+    "last draw": 0.9,
+    "draw": 0.25,
+    "draw for a hidden slot": 0.35,
+    "draw that is kept": -0.5,
+    "draw that hurries a leader": 1.0,
+    "draw that is passed on": 0.3,
+    "uncovered": 0.4,
+    "uncovered for a hidden slot": 0.3,
+    "uncovered prize": -0.4,
+    "uncovered that is kept": 0.5,
+    "uncovered that hurries a leader": 0.4,
+}
+_CHUNK = 2000
+_NEVER = -1e6
+_RANKS = np.array(RANK_OF)
+
+
+class Luck:
+    """Cards of one rank and value are one kind. Worths are arrays by sighting and kind."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._values = np.array(rules._scorer.values, dtype=np.float64)
+        kinds = sorted({(RANK_OF[card], rules._scorer.values[card]) for card in rules._pack})
+        self._kind_ranks, self._kind_values = np.array(kinds).T
+        alike = (_RANKS[:, None] == self._kind_ranks) & (self._values[:, None] == self._kind_values)
+        self._kinds_by_code, self._kind_of = alike.astype(np.float64), alike.argmax(axis=1)
+
+    def measure(self, seen: Sightings) -> Array:
+        """By hole, seat and measure. More is luckier."""
+        rows = np.array(seen.rows, dtype=np.int64)
+        grids = np.frombuffer(seen.grids, np.uint8).reshape(len(rows), 2, -1)
+        pools = np.frombuffer(seen.pools, np.uint8).reshape(len(rows), CODES)
+        luck = np.zeros((len(seen.holes), len(seen.gifts), len(USUAL_WEIGHTS)))
+        for at in range(0, len(rows), _CHUNK):
+            part = slice(at, at + _CHUNK)
+            self._book(luck, rows[part], grids[part], pools[part])
+        return luck
+
+    def _book(self, luck: Array, rows: NDArray[np.int64], grids: Codes, pools: Codes) -> None:
+        hole, how, seat, slot, card, last_round, next_seat = rows.T
+        each, odds = np.arange(len(rows)), pools @ self._kinds_by_code
+        odds /= odds.sum(axis=1, keepdims=True)
+        own, rival = (_Prospects(self, grids[:, side], odds) for side in (0, 1))
+        lead = (rival.to_mend - own.to_mend)[:, None] / 10
+        drawn, passes = how == DRAWN, next_seat >= 0
+        early, uncovered = drawn & (last_round == 0), (how == UNCOVERED) & passes
+        in_place = -own.costs[each, slot]
+        terms: list[tuple[NDArray[np.bool_], NDArray[np.int64], NDArray[Any]]] = [
+            (how == SCORED, seat, in_place),
+            (how == TURNED, seat, in_place),
+            (drawn & ~early, seat, _above(own.best, 0)),
+            (early, seat, _above(own.best, 0)),
+            (early, seat, _above(own.best_hidden, 0)),
+            (early, seat, own.best_hidden > 1),
+            (early, seat, own.hurries * lead),
+            (drawn & passes, next_seat, _above(rival.best, 2) * (own.best <= 1)),
+            (uncovered, next_seat, _above(rival.best, 2)),
+            (uncovered, next_seat, _above(rival.best_hidden, 2)),
+            (uncovered, next_seat, _above(rival.best, 6)),
+            (uncovered, next_seat, rival.hurries),
+            (uncovered, next_seat, rival.hurries * -lead),
+        ]
+        kind = self._kind_of[card]
+        for measure, (applies, gainer, worth) in enumerate(terms):
+            surprise = worth[each, kind] - np.einsum("ek,ek->e", odds, worth)
+            np.add.at(luck[:, :, measure], (hole, gainer), surprise * applies)
+
+
+class _Prospects:
+    """What each kind of card would do for a grid."""
+
+    def __init__(self, luck: Luck, grids: Codes, odds: Array) -> None:
+        values, ranks = luck._kind_values, _RANKS[grids]
+        self.costs = np.tile(values.astype(np.float64), (*grids.shape, 1))  # By slot, too.
+        for line in luck._rules.line_slots:
+            for slot in line:
+                others = [other for other in line if other != slot]
+                rank = ranks[:, others[0]]
+                rank = np.where((ranks[:, others] == rank[:, None]).all(axis=1), rank, -1)
+                cancelled = values + luck._values[grids[:, others]].sum(axis=1, keepdims=True)
+                self.costs[:, slot] -= (rank[:, None] == luck._kind_ranks) * cancelled
+
+        hidden = grids == 0
+        held = np.take_along_axis(self.costs, luck._kind_of[grids][:, :, None], axis=2)[:, :, 0]
+        now = np.where(hidden, np.einsum("esk,ek->es", self.costs, odds), held)
+        gains = now[:, :, None] - self.costs
+        self.best = gains.max(axis=1)
+        self.best_hidden = np.where(hidden[:, :, None], gains, _NEVER).max(axis=1)
+        self.hurries = (self.best_hidden > 1) & (self.best_hidden >= self.best)
+        self.to_mend = _above(now, 1).sum(axis=1)
+
+
+def _above(worth: Array, floor: float) -> Array:
+    return np.maximum(worth - floor, 0)

@@ -1,0 +1,82 @@
+"""The margin between two bots, deal by deal, and when it is known well enough."""
+
+import math
+from statistics import NormalDist
+from typing import Literal
+
+import numpy as np
+
+from ninehole_server.ratings.luck import USUAL_WEIGHTS, Array
+
+Verdict = Literal["first", "second", "equal", "undecided"]
+
+RISK = 0.05
+FEWEST_DEALS = 10
+_TIGHTEST_AT = 200  # Deals. The interval is valid at every look, and narrowest for about this many.
+_IMAGINARY_SWING = 2.0  # Points a hole on one more deal, so that bots which seldom differ get time.
+_PRIOR_HOLES = 40.0  # How firmly the usual weights of luck are held.
+
+
+class Mean:
+    def __init__(self) -> None:
+        self.count = 0
+        self.value = 0.0
+        self._squares = 0.0
+
+    def add(self, sample: float) -> None:
+        self.count += 1
+        step = sample - self.value
+        self.value += step / self.count
+        self._squares += step * (sample - self.value)
+
+    @property
+    def variance(self) -> float:
+        return self._squares / max(1, self.count - 1)
+
+    @property
+    def error(self) -> float:
+        return math.sqrt(self.variance / max(1, self.count))
+
+    def interval(self, looks_often: bool) -> tuple[float, float]:
+        """It holds the truth 95% of the time: at one look, or at every look at once."""
+        count = max(1, self.count)
+        if looks_often:  # Robbins's normal mixture.
+            spread = 1 + 8 * count / _TIGHTEST_AT
+            errors = math.sqrt(spread / (spread - 1) * math.log(spread / RISK**2))
+        else:  # Student's t, by Fisher's expansion.
+            z = NormalDist().inv_cdf(1 - RISK / 2)
+            errors = z + (z**3 + z) / (4 * max(1, count - 1))
+        variance = self.variance + _IMAGINARY_SWING**2 / count
+        radius = errors * math.sqrt(variance / count)
+        return self.value - radius, self.value + radius
+
+    def verdict(self, equal_within: float, looks_often: bool) -> Verdict:
+        low, high = self.interval(looks_often)
+        if self.count < FEWEST_DEALS:
+            return "undecided"
+        if low > 0 or high < 0:
+            return "first" if low > 0 else "second"
+        return "equal" if -equal_within < low and high < equal_within else "undecided"
+
+
+class LuckWeights:
+    """A ridge regression of margin on luck. A deal is corrected by weights from earlier ones."""
+
+    def __init__(self) -> None:
+        self._usual = np.array([*USUAL_WEIGHTS.values(), 0.0])  # The last is the mean margin.
+        self._weights = self._usual
+        self._products = np.zeros((len(self._usual),) * 2)
+        self._targets = np.zeros(len(self._usual))
+
+    def correct(self, margins: Array, luck: Array) -> float:
+        """Takes both by hole, and gives the mean margin with the luck taken out."""
+        corrected = float(np.mean(margins - luck @ self._weights[:-1]))
+        inputs = np.column_stack((luck, np.ones(len(luck))))
+        self._products += inputs.T @ inputs
+        self._targets += inputs.T @ margins
+        firmness = _PRIOR_HOLES * np.diag(self._products) / self._products[-1, -1] + 1e-6
+        firmness[-1] = 0
+        self._weights = np.linalg.solve(
+            self._products + np.diag(firmness), self._targets + firmness * self._usual
+        ).astype(np.float64)
+        return corrected

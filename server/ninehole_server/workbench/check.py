@@ -1,0 +1,140 @@
+"""Trying one bot over the real protocol."""
+
+from dataclasses import dataclass, field
+
+import anyio
+
+from ninehole.rules import actions
+from ninehole.rules.actions import Action
+from ninehole.rules.view import View
+from ninehole_server.errors import plain_errors
+from ninehole_server.plan import Plan
+from ninehole_server.records import Fixture, MatchRecord, Mishap, Pairing, position_at, replay
+from ninehole_server.runner.runner import Runner, open_runner
+from ninehole_server.runner.supervisor import StartFailure, refuse_broken
+from ninehole_server.workbench.positions import Position, find_positions
+
+_WHOLE_MATCHES = 10
+_WHOLE_MATCHES_TIME = 3.0  # Seconds. A slow bot plays fewer.
+_MOVES_A_SEAT = 3  # From a set position, after which default moves end the match.
+_MOST_PROBLEMS = 3
+_WHOLE = "a whole match"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A fault, or else two different answers to one position."""
+
+    situation: str
+    names: tuple[str, ...]
+    view: View
+    mishap: Mishap | None = None
+    answers: tuple[Action, ...] = ()
+
+    @property
+    def set_up(self) -> bool:
+        return self.situation != _WHOLE
+
+
+@dataclass
+class Findings:
+    situations: list[str] = field(default_factory=list)
+    whole_matches: int = 0
+    times: list[float] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    compared: bool = False
+    no_start: str | None = None
+    output: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return not (self.problems or self.no_start)
+
+
+def check_bot(plan: Plan) -> Findings:
+    """The plan's first entrant is tried, and the rest fill the table."""
+    check = _Check(plan)
+    with plain_errors():
+        anyio.run(check.run)
+    return check.findings
+
+
+class _Check:
+    """The first run has one match at a time, so that each move is timed alone. The second has a new
+    process and many at once, which also shows up state that matches share by mistake."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.findings = Findings()
+        self._plan, self._name = plan, plan.entrants[0].name
+        self._situations: dict[Pairing, str] = {}
+        self._fixtures: list[Fixture] = []
+        self._records: dict[Pairing, MatchRecord] = {}
+
+    async def run(self) -> None:
+        plan, findings = self._plan, self.findings
+        for play in (self._first_run, self._second_run):
+            async with open_runner(plan.entrants, plan.rules, plan.limits) as runner:
+                runner.on_start_failure = self._cannot_start
+                refuse_broken(plan.entrants, failures := await runner.try_bots(0))
+                for name, failure in failures.items():
+                    self._cannot_start(name, failure)
+                if not failures:
+                    await play(runner)
+            findings.output = runner.output_of(self._name)
+            if not findings.passed:
+                return
+
+    async def _first_run(self, runner: Runner) -> None:
+        plan = self._plan
+        for situation, position in find_positions(plan.rules, plan.seats, plan.secret).items():
+            if await self._play(runner, situation, position):
+                self.findings.situations.append(situation)
+        with anyio.move_on_after(_WHOLE_MATCHES_TIME):
+            for number in range(_WHOLE_MATCHES if self.findings.passed else 0):
+                start = Position(plan.secret + b"whole%d" % number, b"", number % plan.seats)
+                self.findings.whole_matches += await self._play(runner, _WHOLE, start)
+        self.findings.times = runner.answer_times(self._name)
+
+    async def _play(self, runner: Runner, situation: str, position: Position) -> bool:
+        """Returns whether it was played. A hang or a crash is slow to repeat, so one is enough."""
+        kinds = [problem.mishap.kind for problem in self.findings.problems if problem.mishap]
+        if len(kinds) == _MOST_PROBLEMS or {"timeout", "crash"} & {*kinds} or runner.withdrawn:
+            return False
+        seats = [entrant.name for entrant in self._plan.entrants[1:]]
+        seats.insert(position.seat, self._name)
+        number = len(self._situations)
+        fixture = Fixture(
+            Pairing(0, number, 0, tuple(seats), position.key),
+            rng_seeds=(self._plan.secret[:12] + number.to_bytes(4),) * len(seats),
+            script=position.moves,
+            moves_asked=None if situation == _WHOLE else _MOVES_A_SEAT * len(seats),
+        )
+        self._situations[fixture.pairing] = situation
+        await runner.play([fixture], self._note)
+        self._fixtures.append(fixture)
+        return True
+
+    async def _second_run(self, runner: Runner) -> None:
+        await runner.play(self._fixtures, self._note)
+        self.findings.compared = True
+
+    def _cannot_start(self, name: str, failure: StartFailure) -> None:
+        self.findings.no_start = f"{name} could not start: {failure.reason}"
+
+    def _note(self, record: MatchRecord) -> None:
+        first = self._records.setdefault(record.pairing, record)
+        names, rules = record.pairing.seats, self._plan.rules
+        situation, problems = self._situations[record.pairing], self.findings.problems
+        if record.faults:
+            fault = record.faults[0]
+            seen = (problem.mishap.detail for problem in problems if problem.mishap)
+            if names[fault.seat] == self._name and fault.mishap.detail not in seen:
+                view = position_at(record, rules, fault.hole, fault.move)
+                problems.append(Problem(situation, names, view, fault.mishap))
+        elif first.moves != record.moves and not (first.faults or problems):
+            moves = zip(replay(first, rules), actions.split(record.moves), strict=False)
+            step, other = next((s, code) for s, code in moves if s.action != actions.decode(code))
+            view = position_at(record, rules, step.hole.number, step.move)
+            problems.append(
+                Problem(situation, names, view, None, (step.action, actions.decode(other)))
+            )

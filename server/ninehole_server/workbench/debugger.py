@@ -1,0 +1,167 @@
+"""Running one seat's bot through a stored match, in this process."""
+
+import contextlib
+import pdb
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ninehole import _loader
+from ninehole._bot import Bot, MatchInfo
+from ninehole._driver import Driver
+from ninehole._errors import summarise, trace_of
+from ninehole.rules import actions
+from ninehole.rules.actions import Action, IllegalMove, Menu
+from ninehole.rules.dealing import shuffle_by
+from ninehole.rules.match import Match
+from ninehole.rules.view import View
+from ninehole_server.bots import BotVersion, unpack
+from ninehole_server.errors import InputError
+from ninehole_server.plan import Plan
+from ninehole_server.records import Fault, MatchRecord
+from ninehole_server.scheduler.schedule import fixture_of
+
+
+@dataclass(frozen=True)
+class Decision:
+    """One request as the bot got it. `index` counts moves from the start of the match."""
+
+    index: int
+    hole: int
+    move: int
+    seat: int
+    played: Action
+    fault: Fault | None
+    data: bytes
+    menu: Menu
+    news: bytes
+
+
+def decisions_of(record: MatchRecord, plan: Plan) -> list[Decision]:
+    """Every move that a bot was asked for: none comes after its forfeit."""
+    match = Match(plan.rules, plan.seats, shuffle_by(record.pairing.key))
+    faults = {(fault.hole, fault.move): fault for fault in record.faults}
+    decisions, faults_left = [], [plan.limits.max_faults] * plan.seats
+    for index, code in enumerate(actions.split(record.moves)):
+        hole, move, seat = match.hole, match.moves_in_hole, match.hole.seat
+        fault, news = faults.get((hole.number, move)), bytes(match.logs[seat])
+        if faults_left[seat]:
+            asked = match.observe(), hole.menu, news
+            decisions.append(
+                Decision(index, hole.number, move, seat, actions.decode(code), fault, *asked)
+            )
+            faults_left[seat] -= fault is not None
+        match.logs[seat].clear()
+        match.play(code)
+    return decisions
+
+
+class Rerun:
+    """A bot in one seat of a stored match, with the `rng` that the seat had."""
+
+    def __init__(
+        self,
+        kind: type[Bot],
+        bot: BotVersion,
+        home: str,
+        plan: Plan,
+        record: MatchRecord,
+        seat: int,
+    ) -> None:
+        seed = fixture_of(plan, record.pairing).rng_seeds[seat]
+        self._info = MatchInfo(seat=seat, seats=plan.seats, rules=plan.rules)
+        self._new_driver = partial(Driver, kind, bot.params, seed, self._info)
+        self._driver, self._move_time = self._new_driver(), plan.limits.move_time
+        self._home, self._origin = home, bot.origin
+        self._told = self._untold = b""
+
+    def view_of(self, decision: Decision, clock: Callable[[], float] = time.monotonic) -> View:
+        info, end = self._info, clock() + self._move_time
+        return View(
+            info.rules,
+            info.seats,
+            info.seat,
+            decision.data,
+            decision.menu,
+            lambda: max(0, end - clock()),
+        )
+
+    def answer(self, decision: Decision) -> Action | str:
+        """What the bot plays, or what goes wrong."""
+        try:
+            answer = self._catch_up(decision).act(self.view_of(decision))
+        except (Exception, SystemExit) as error:
+            return self._in_own_paths(summarise(error))
+        try:
+            return actions.decode(decision.menu.find(answer))
+        except IllegalMove as error:
+            return str(error).partition(";")[0]
+
+    def pass_by(self, decision: Decision) -> bool:
+        """Go through a move as the bot did. Returns whether it chose the same again."""
+        mishap = decision.fault and decision.fault.mishap
+        if mishap and (mishap.kind == "crash" or mishap.killed):  # It was started afresh.
+            self._driver, self._untold = self._new_driver(), self._told + decision.news
+            self._told = self._untold
+            return True
+        return self.answer(decision) == decision.played or bool(mishap)
+
+    def stop_at(self, decision: Decision, show: Callable[[str], None]) -> None:
+        """After an exception if there was one here, or else on the first line of `act`."""
+        in_own_paths = self._in_own_paths
+
+        class Debugger(pdb.Pdb):
+            def format_stack_entry(self, *arguments: Any, **options: Any) -> str:
+                return in_own_paths(super().format_stack_entry(*arguments, **options))
+
+        raised = decision.fault is not None and decision.fault.mishap.kind == "error"
+        try:
+            bot = self._catch_up(decision)
+            view = self.view_of(decision, time.process_time)  # No time passes at the prompt.
+            answer = bot.act(view) if raised else Debugger().runcall(bot.act, view)
+        except (Exception, SystemExit) as error:
+            frames = error.__traceback__
+            while (
+                frames and frames.tb_next and self._home not in frames.tb_frame.f_code.co_filename
+            ):
+                frames = frames.tb_next
+            show(in_own_paths(trace_of(error.with_traceback(frames))))
+            debugger = Debugger()
+            debugger.reset()
+            debugger.interaction(None, frames)
+        else:
+            if raised or answer is not None:
+                show(f"act returned {answer!r}" + ", and raised nothing this time" * raised)
+
+    def _catch_up(self, decision: Decision) -> Bot:
+        news, self._untold = self._untold + decision.news, b""
+        self._told += decision.news
+        return self._driver.catch_up(news)
+
+    def _in_own_paths(self, text: str) -> str:
+        return text.replace(self._home, self._origin)
+
+
+@contextlib.contextmanager
+def open_rerun(bot: BotVersion, plan: Plan, record: MatchRecord, seat: int) -> Iterator[Rerun]:
+    """The bot is loaded from a copy, which is the working folder meanwhile, as in a tournament."""
+    if bot.entry is None:
+        raise InputError(f"{bot.name} is a command, and only a Python bot can run in this process")
+    with tempfile.TemporaryDirectory(prefix="ninehole-") as folder:
+        home = Path(folder).resolve()
+        unpack(bot, home)
+        arguments, sys.argv = sys.argv, [str(home / bot.entry)]
+        try:
+            with contextlib.chdir(home):
+                yield Rerun(
+                    _loader.load(home / bot.entry, bot.params), bot, str(home), plan, record, seat
+                )
+        except _loader.LoadError as error:
+            raise InputError(str(error).replace(str(home), bot.origin)) from None
+        finally:
+            sys.argv = arguments

@@ -1,0 +1,79 @@
+"""Writing bots to an author's disk, which never overwrites, and comparing their versions."""
+
+import difflib
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ninehole_server.bots import BotVersion, File, unpack
+from ninehole_server.errors import InputError, describe
+from ninehole_server.typed_values import toml_value
+
+
+def write_starter(path: Path) -> Path:
+    """A path that ends in .py is a file, and any other a folder. Returns the file."""
+    file = path if path.suffix.lower() == ".py" else path / "bot.py"
+    if file != path:
+        _require_room(path)
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("xb") as out:
+            out.write(Path(__file__).with_name("starter.py").read_bytes())
+    except FileExistsError as error:
+        raise InputError(f"{error.filename} already exists: choose another name") from None
+    except OSError as error:
+        raise InputError(describe(error)) from None
+    return file
+
+
+def restore(bot: BotVersion, folder: Path) -> None:
+    """With a bot.toml, so that the folder plays as that version did."""
+    if bot.in_place:
+        raise InputError(
+            f'{bot.name} ran in place, so no copy was kept. List its "files" to keep one'
+        )
+    _require_room(folder)
+    launch = {"path": bot.entry} if bot.entry else {"command": bot.command, "files": [*bot.files]}
+    keys = {"name": bot.name, **launch, **({"params": bot.params} if bot.params else {})}
+    try:
+        unpack(bot, folder)
+        described = "".join(f"{key} = {toml_value(value)}\n" for key, value in keys.items())
+        if "bot.toml" not in bot.files or bot.params:
+            (folder / "bot.toml").write_text(described, encoding="utf-8")
+    except OSError as error:
+        raise InputError(describe(error)) from None
+
+
+def differences(old: BotVersion, new: BotVersion, labels: Sequence[str]) -> Iterator[str]:
+    """The lines of a unified diff."""
+    before, after = _with_settings(old), _with_settings(new)
+    for name in sorted(before.keys() | after.keys()):
+        files = before.get(name), after.get(name)
+        paths = [f"{label}/{name}" for label in labels]
+        if files[0] == files[1]:
+            continue
+        try:
+            a, b = ((file.content if file else b"").decode().splitlines() for file in files)
+        except UnicodeDecodeError:
+            a = b = []
+        lines = list(difflib.unified_diff(a, b, paths[0], paths[1], lineterm=""))
+        yield from lines or [f"{paths[0]} and {paths[1]} differ, but not in lines of text"]
+
+
+def safe_name(name: str) -> str:
+    """A bot's name, as that of a folder."""
+    return re.sub(r"[^\w-]+", "_", name).lstrip("-")
+
+
+def _with_settings(bot: BotVersion) -> dict[str, File]:
+    settings = {"params": bot.params, "entry": bot.entry, "command": bot.command}
+    return {**bot.files} | {
+        f"({name})": File(json.dumps(value, sort_keys=True, ensure_ascii=False).encode())
+        for name, value in settings.items()
+    }
+
+
+def _require_room(folder: Path) -> None:
+    if folder.is_symlink() or (folder.exists() and (not folder.is_dir() or any(folder.iterdir()))):
+        raise InputError(f"{folder} already exists: choose another name")
