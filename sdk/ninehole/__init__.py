@@ -1,4 +1,4 @@
-"""Write bots for Ninehole. The public API is the names below, and the module `ninehole.events`."""
+"""Write bots for Ninehole. The public API is the names below, `events` and `ninehole.rl`."""
 
 from ninehole import events
 from ninehole._bot import Bot, MatchInfo, MatchResult
@@ -20,6 +20,7 @@ from ninehole.rules.cards import Card
 from ninehole.rules.events import Event
 from ninehole.rules.options import Rules
 from ninehole.rules.phases import Phase
+from ninehole.rules.simulation import Simulation
 from ninehole.rules.view import View
 
 __all__ = [
@@ -38,6 +39,7 @@ __all__ = [
     "Peek",
     "Phase",
     "Rules",
+    "Simulation",
     "Swap",
     "Take",
     "Trade",

@@ -1,6 +1,8 @@
 """The order of play in one hole."""
 
-from collections.abc import Callable
+import struct
+from collections.abc import Callable, Sequence
+from typing import Self
 
 from ninehole.rules import actions, events, menus, phases
 from ninehole.rules.actions import IllegalMove
@@ -9,14 +11,21 @@ from ninehole.rules.dealing import Shuffle
 from ninehole.rules.layout import Layout
 from ninehole.rules.options import Rules
 from ninehole.rules.scoring import settle_knock
-from ninehole.rules.view import NOBODY
+from ninehole.rules.view import HEADER, NOBODY, View
 
 
 class Hole:
-    """`seat` is to choose from `menu`, until `scores` is set. Events go to each seat's log."""
+    """`seat` is to choose from `menu`, until `scores` is set. Events go to the `logs`, if any."""
 
-    def __init__(self, rules: Rules, number: int, shuffle: Shuffle, logs: list[bytearray]) -> None:
-        self.rules, self.number, self.seats = rules, number, len(logs)
+    def __init__(
+        self,
+        rules: Rules,
+        number: int,
+        shuffle: Shuffle,
+        logs: list[bytearray],
+        totals: Sequence[int],
+    ) -> None:
+        self.rules, self.number, self.seats = rules, number, len(totals)
         self.cards = Layout(rules, self.seats, number, shuffle)
         self.first = self.seat = number % self.seats
         self.phase = phases.OPENING
@@ -28,6 +37,7 @@ class Hole:
         self.scores: tuple[int, ...] = ()
 
         self._logs = logs
+        self._totals = struct.pack(f"<{self.seats}i", *totals)
         self._turn_menu = menus.turn(True, rules.knock)
         self._drawn_menu = menus.swaps(self.cards.size, True)
         self._taken_menu = menus.swaps(self.cards.size, False)
@@ -50,6 +60,50 @@ class Hole:
         if self.phase in (phases.OPENING, phases.TURN, phases.FLIP):
             return self.menu.codes[: actions.CODE_SIZE]
         return actions.encode(actions.PASS)
+
+    def observe(self) -> bytes:
+        """The view of the seat that is to move, as it is sent."""
+        cards, seat = self.cards, self.seat
+        recycled = cards.recycled(seat) if cards.reshuffles else b""
+        header = HEADER.pack(
+            self.phase,
+            self.hand,
+            self.finisher,
+            self.knocker,
+            len(self.still_to_play),
+            self.number,
+            self.turns[seat],
+            cards.stock_size,
+            len(cards.pile),
+            len(recycled),
+        )
+        grids = cards.seen[seat]
+        return b"".join(
+            (header, grids, cards.face_up, cards.known_by, self._totals, cards.pile, recycled)
+        )
+
+    def view(self) -> View:
+        return View(self.rules, self.seats, self.seat, self.observe(), self.menu)
+
+    def view_of(self, seat: int) -> View:
+        """What any seat knows now. One that is not to move has no legal actions."""
+        if seat == self.seat:
+            return self.view()
+        aside = self.copy()
+        aside.seat, aside.menu = seat, menus.NOTHING
+        if self.phase == phases.DRAWN:
+            # Left out of the recycled cards, the mover's card would be known by its absence.
+            aside.cards.stock.append(self.hand)
+            aside.hand = NO_CARD
+        return aside.view()
+
+    def copy(self) -> Self:
+        """An independent hole, which keeps no logs."""
+        twin = object.__new__(type(self))
+        twin.__dict__ = self.__dict__.copy()
+        twin.cards = self.cards.copy()
+        twin.turns, twin.still_to_play, twin._logs = self.turns[:], self.still_to_play[:], []
+        return twin
 
     # The moves
 
@@ -210,7 +264,7 @@ class Hole:
         scores = [self.rules._scorer.score(grid) for grid in grids]
         if self.knocker != NOBODY:
             scores = settle_knock(self.rules, scores, self.knocker)
-        for seat, grid in enumerate(grids):
+        for seat, grid in enumerate(grids if self._logs else ()):
             fields = events.SCORED_FIELDS.pack(seat, scores[seat]) + grid
             self._tell(events.encode(events.SCORED, fields))
         self.scores = tuple(scores)
@@ -224,9 +278,10 @@ class Hole:
 
     def _confide(self, event: bytes, gap: int, card: int) -> None:
         """Tell everyone of an event with a gap for a card, and fill it in for the mover alone."""
-        for log in self._logs:
-            log += event
-        self._logs[self.seat][gap] = card
+        if logs := self._logs:
+            for log in logs:
+                log += event
+            logs[self.seat][gap] = card
 
     def _show(self, owner: int, slot: int) -> None:
         card = self.cards.show(self.seat, owner, slot)

@@ -29,6 +29,15 @@ class Layout:
         self.seen = [bytearray(places) for _ in range(seats)]
         self._restocked: set[int] = set()  # Places hiding a card drawn since the last reshuffle.
 
+    def copy(self) -> "Layout":
+        twin = object.__new__(Layout)
+        twin.__dict__ = self.__dict__.copy()
+        twin.grids, twin.pile, twin.stock = self.grids[:], self.pile[:], self.stock[:]
+        twin.face_up, twin.face_down = self.face_up[:], self.face_down[:]
+        twin.known_by, twin.seen = self.known_by[:], [seen[:] for seen in self.seen]
+        twin._restocked = self._restocked.copy()
+        return twin
+
     def grid(self, seat: int) -> bytes:
         return bytes(self.grids[seat * self.size : (seat + 1) * self.size])
 

@@ -1,11 +1,9 @@
 """A match: its holes in order, and what each seat may know of them."""
 
-import struct
-
 from ninehole.rules.dealing import Shuffle
 from ninehole.rules.hole import Hole
 from ninehole.rules.options import Rules, for_seats
-from ninehole.rules.view import HEADER, View
+from ninehole.rules.view import View
 
 
 class Match:
@@ -37,32 +35,10 @@ class Match:
             else:
                 self._deal()
 
-    def observe(self) -> bytes:
-        """The view of the seat that is to move, as it is sent."""
-        hole = self.hole
-        cards, seat = hole.cards, hole.seat
-        recycled = cards.recycled(seat) if cards.reshuffles else b""
-        header = HEADER.pack(
-            hole.phase,
-            hole.hand,
-            hole.finisher,
-            hole.knocker,
-            len(hole.still_to_play),
-            hole.number,
-            hole.turns[seat],
-            cards.stock_size,
-            len(cards.pile),
-            len(recycled),
-        )
-        grids = cards.seen[seat]
-        return b"".join(
-            (header, grids, cards.face_up, cards.known_by, self._totals, cards.pile, recycled)
-        )
-
     def view(self) -> View:
-        return View(self.rules, self.seats, self.hole.seat, self.observe(), self.hole.menu)
+        return self.hole.view()
 
     def _deal(self) -> None:
-        self.hole = Hole(self.rules, len(self.scores), self._shuffle, self.logs)
+        self.hole = Hole(self.rules, len(self.scores), self._shuffle, self.logs, self.totals)
         self.moves_in_hole = 0
-        self._totals = struct.pack(f"<{self.seats}i", *self.totals)
+        self.observe = self.hole.observe  # Bound here, to spare the referee a call a decision.

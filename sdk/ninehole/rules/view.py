@@ -41,7 +41,17 @@ def _no_clock() -> float:
 class View:
     """A seat's knowledge of the table. It is read-only, and each part is decoded on demand."""
 
-    __slots__ = ("_clock", "_data", "_grids", "_menu", "_odds", "_rules", "_seat", "_seats")
+    __slots__ = (
+        "_clock",
+        "_data",
+        "_grid",
+        "_grids",
+        "_menu",
+        "_odds",
+        "_rules",
+        "_seat",
+        "_seats",
+    )
 
     def __init__(
         self,
@@ -58,6 +68,7 @@ class View:
         self._data = data
         self._menu = menu
         self._clock = clock
+        self._grid: Grid = ()
         self._grids: tuple[Grid, ...] = ()
         self._odds: Odds | None = None
 
@@ -131,7 +142,9 @@ class View:
     @property
     def grid(self) -> Grid:
         """This seat's own grid."""
-        return self.grids[self._seat]
+        if not self._grid:
+            self._grid = tuple([CARD_OR_NONE[code] for code in self._codes(self._seat)])
+        return self._grid
 
     @property
     def face_up(self) -> tuple[tuple[bool, ...], ...]:
