@@ -1,12 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
+JAVASCRIPT := sample_bots/javascript
 
 .PHONY: run test lint
 
 run: .venv/installed
 	@$(BIN)/ninehole run
 
-test: .venv/installed-test
+test: .venv/installed-test $(if $(shell command -v npm),$(JAVASCRIPT)/node_modules/.installed)
 	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: .venv/installed-lint
@@ -26,5 +27,9 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	$(BIN)/python -m pip install --quiet --editable '.[$*,rl]'
 	@touch $@ .venv/installed
+
+$(JAVASCRIPT)/node_modules/.installed: $(JAVASCRIPT)/package.json
+	cd $(JAVASCRIPT) && npm install --loglevel error --no-audit --no-fund --no-package-lock --ignore-scripts
+	@touch $@
