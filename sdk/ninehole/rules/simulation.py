@@ -15,6 +15,8 @@ class Simulation:
     _hole: Hole
 
     def __init__(self, view: View, rng: Random) -> None:
+        if not view.legal_actions:
+            raise ValueError(f"seat {view.seat} is not to move, and a simulation starts at a move")
         self._hole = rebuild(view, guess(view, rng))
 
     @property

@@ -1,0 +1,15 @@
+"""Golf as a PettingZoo environment, and its encoding for bots to share. Needs the `rl` extra."""
+
+try:
+    from ninehole.rl._encoding import decode, encode
+    from ninehole.rl._environment import GolfEnv
+except ModuleNotFoundError as error:
+    if error.name not in ("gymnasium", "numpy", "pettingzoo"):
+        raise
+    raise ModuleNotFoundError(
+        f'ninehole.rl needs the "rl" extra, and {error.name} is not installed. '
+        "To add it: python -m pip install pettingzoo",
+        name=error.name,
+    ) from None
+
+__all__ = ["GolfEnv", "decode", "encode"]
