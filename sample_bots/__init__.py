@@ -1,4 +1,4 @@
-"""The sample bots, weakest first: `random`, `greedy`, `counter` and `tactician`.
+"""The sample bots: `random`, `greedy`, `counter`, `tactician`, and `montecarlo`, which searches.
 
 Import them to test against, as in `from sample_bots.greedy import Greedy`.
 """
