@@ -8,19 +8,28 @@ from hypothesis import strategies as st
 
 from games import Game, cards, random_move, tables
 from ninehole import Discard, Draw, IllegalMove, Rules, Simulation, Swap
+from ninehole.rules.cards import RANKS
 from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import for_seats
 from ninehole.rules.presets import PRESETS
 from ninehole.rules.sampling import Hidden, rebuild
 
-TRADING = Rules(rows=1, columns=2, lines=[], opening_cards=1, flip_after_discard=True)
+TRADING = Rules(
+    holes=40,
+    rows=1,
+    columns=2,
+    lines=[],
+    opening_cards=1,
+    flip_after_discard=True,
+    powers=dict.fromkeys(RANKS, "trade"),
+)
 AWKWARD = [
     *product((Rules.preset(name, holes=2) for name in PRESETS), [3]),
     # A stock of five cards, so that recycled ones are soon laid face down.
     (Rules.preset("cambio", holes=2, decks=1, columns=3), 8),
     # Trades often make the finisher.
-    (Rules(**vars(TRADING) | {"powers": dict.fromkeys("A23456789T", "trade")}), 4),
+    (TRADING, 4),
     (Rules(holes=3, turn_limit=2), 3),
 ]
 
