@@ -45,6 +45,7 @@ def test_it_beats_random_and_reports_an_exception_as_a_failure(here, bot):
 
 
 def test_it_meets_every_kind_of_decision_with_no_fault(here, bot):
+    shutil.copy(SAMPLE.parent / "montecarlo.py", here.path)  # To search over the wire too.
     here.write(
         "open.toml",
         """
@@ -55,10 +56,11 @@ def test_it_meets_every_kind_of_decision_with_no_fault(here, bot):
         bots = [
             {path = "js"},
             {path = "js", name = "twin", params = {unknown = 5}},
-            {sample = "greedy"},
+            {path = "montecarlo.py", params = {rollouts = 6}},
         ]
         [rules]
         preset = "cambio"
+        holes = 4
         opening = "column"
         columns = 3
         lines = ["columns"]
@@ -67,4 +69,8 @@ def test_it_meets_every_kind_of_decision_with_no_fault(here, bot):
         """,
     )
     rows = by_name(here.json("run", "open.toml"))
-    assert {name: row["faults"] for name, row in rows.items()} == {"js": 0, "twin": 0, "greedy": 0}
+    assert {name: row["faults"] for name, row in rows.items()} == {
+        "js": 0,
+        "twin": 0,
+        "montecarlo": 0,
+    }

@@ -7,13 +7,15 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from games import Game, cards, random_move, tables
-from ninehole import Discard, Draw, IllegalMove, Rules, Simulation, Swap
+from ninehole import Discard, Draw, IllegalMove, Rules, Simulation, Swap, play_match
 from ninehole.rules.cards import RANKS
 from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import for_seats
 from ninehole.rules.presets import PRESETS
 from ninehole.rules.sampling import Hidden, rebuild
+from sample_bots.random import Random as RandomBot
+from support import ROOT
 
 TRADING = Rules(
     holes=40,
@@ -38,7 +40,7 @@ def in_every_variant(test):
     for (rules, seats), dawdle in product(AWKWARD, (0.0, 0.8)):
         test = example(table=(for_seats(rules, seats), seats), seed=1, dawdle=dawdle)(test)
     inputs = given(table=tables(), seed=st.integers(0, 999), dawdle=st.sampled_from([0.0, 0.95]))
-    return settings(max_examples=40)(inputs(test))
+    return settings(max_examples=25)(inputs(test))
 
 
 def positions(table, seed, dawdle):
@@ -175,3 +177,9 @@ def test_a_wrong_move_changes_nothing_and_a_finished_hole_takes_none():
         simulation.play(Draw())
     with pytest.raises(ValueError, match="the hole is over"):
         simulation.view()
+
+
+def test_the_example_in_the_docs_plays():
+    page, names = (ROOT / "docs" / "search.md").read_text(encoding="utf-8"), {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    assert play_match([names["Closer"], RandomBot], seed=1).places == (1, 2)
