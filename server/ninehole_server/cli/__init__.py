@@ -6,7 +6,15 @@ import sys
 
 import typer
 
-from ninehole_server.cli import authoring, debugging, dueling, explaining, playing, reporting
+from ninehole_server.cli import (
+    authoring,
+    debugging,
+    dueling,
+    explaining,
+    playing,
+    reporting,
+    watching,
+)
 from ninehole_server.cli.common import INTERRUPTED
 from ninehole_server.errors import UserError, describe
 from ninehole_server.text import harmless
@@ -22,7 +30,7 @@ app = typer.Typer(
 app.command()(playing.run)
 app.command()(playing.resume)
 app.command()(playing.match)
-app.command()(reporting.replay)
+app.command()(watching.replay)
 app.command()(authoring.new)
 app.command()(authoring.check)
 app.command(cls=dueling.DuelCommand)(dueling.duel)
