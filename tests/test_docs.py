@@ -33,6 +33,8 @@ def test_the_examples_run(here, page):
                 text=True,
             )
             assert done.returncode == 0, code + done.stdout[-2000:] + done.stderr
+            for promised in re.findall(r"^# (.+)", code, re.MULTILINE):
+                assert promised in done.stdout
     for tournament in here.json("list")["tournaments"]:
         assert faults_in(here.export("--tournament", tournament["tournament"])) == []
 

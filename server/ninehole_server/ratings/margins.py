@@ -13,7 +13,7 @@ Verdict = Literal["first", "second", "equal", "undecided"]
 RISK = 0.05
 FEWEST_DEALS = 10
 _TIGHTEST_AT = 200  # Deals. The interval is valid at every look, and narrowest for about this many.
-_IMAGINARY_SWING = 2.0  # Points a hole on one more deal, so that bots which seldom differ get time.
+_IMAGINARY_SWING = 3.0  # Points a hole on one more deal, so that bots which seldom differ get time.
 _PRIOR_HOLES = 40.0  # How firmly the usual weights of luck are held.
 
 

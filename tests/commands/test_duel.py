@@ -1,0 +1,80 @@
+import shlex
+from collections import defaultdict
+
+import pytest
+
+from support import HASTY, bot_source
+
+QUICK = ["--holes", 3, "--seed", 1]
+
+
+def test_a_duel_stops_by_itself_and_says_who_is_better_and_why(here):
+    here.write("mine.py", HASTY)
+    shown = here.read("duel", "mine.py", "greedy", *QUICK)
+    assert "greedy is better than mine" in shown and "mine won 0.0% of its matches" in shown
+    assert all(row in shown for row in ("Finished the hole", "Pairs", "rival took", "face down"))
+    command = shlex.split(shown.splitlines()[-1])
+    assert "Hole " + command[command.index("--hole") + 1] in here.read(*command[3:])
+    (stored,) = here.json("list")["tournaments"]
+    assert (stored["practice"], stored["rated"], stored["matches"]) == (True, False, 20)
+
+
+def test_the_figures_agree_with_the_stored_matches_and_repeat(here):
+    arguments = "duel", "greedy:threshold=8", "greedy", *QUICK
+    result, matches = here.json(*arguments), here.export("--tournament", 1)
+    assert (result["verdict"], result["matches"]) == ("second", len(matches))
+    seats = [match["seats"].index("greedy:threshold=8") for match in matches]
+    edges = [m["totals"][1 - s] - m["totals"][s] for m, s in zip(matches, seats, strict=True)]
+    assert result["raw_margin"] == pytest.approx(sum(edges) / len(edges) / 3, abs=1e-5)
+    wins = sum((edge > 0) + (edge == 0) / 2 for edge in edges) / len(edges)
+    assert result["bots"][0]["win_rate"] == pytest.approx(wins, abs=1e-4)
+    assert result["margin_low"] < result["margin"] < result["margin_high"] < 0
+    assert here.json(*arguments) == result | {"tournament": "2"}
+
+
+def test_the_same_bot_twice_is_equal_even_if_it_plays_by_chance(here):
+    result = here.json("duel", "random", "random", "--margin", 0.5, "--holes", 1)
+    assert (result["verdict"], result["margin"], result["margin_error"]) == ("equal", 0, 0)
+
+
+def test_against_seats_each_in_turn_with_the_same_cards_and_fresh_rivals(here):
+    methods = "def on_match_start(self, info): print(os.getpid(), info.seat, self.rng.random())"
+    here.write("spy.py", bot_source(methods=methods))
+    flags = "--against", "spy.py", "random", "--matches", 10, "--holes", 1
+    result = here.json("duel", "greedy", "counter", *flags)
+    assert (result["verdict"], result["matches"]) == ("undecided", 12)
+    tables = defaultdict(list)
+    for match in here.export("--tournament", 1):
+        seats = [match["stand_ins"].get(name, name) for name in match["seats"]]
+        tables[str(seats), str(match["holes"][0]["grids"])] += {"greedy", "counter"} & {
+            *match["seats"]
+        }
+    assert list(tables.values()) == [["greedy", "counter"]] * 6
+    starts = here.json("logs", "spy", "--tournament", 1)["bots"][0]["output"].splitlines()
+    assert len(set(starts)) == 12
+
+
+def test_a_withdrawn_bot_gets_no_verdict(here):
+    here.write("bad.py", bot_source("1 / 0"))
+    assert "no verdict" in here.run("duel", "bad.py", "greedy", code=1).stderr
+
+
+def test_versions_are_listed_compared_played_and_restored(here):
+    first = "from sample_bots.greedy import Greedy\nimport helper\n"
+    here.write("mine.py", first)
+    here.write("helper.py", "")
+    here.run("match", "mine.py:threshold=4", "--holes", 1)
+    here.write("mine.py", HASTY)
+    assert here.json("duel", "mine.py", "mine@1", *QUICK)["verdict"] == "second"
+    old, new = here.json("versions", "mine")["versions"]
+    assert (old["params"], old["duels"][0]["result"]) == ({"threshold": 4}, "better")
+    assert (new["duels"][0]["rival"], new["duels"][0]["result"]) == ("mine@1", "worse")
+    assert old["duels"][0]["margin"] == -new["duels"][0]["margin"] > 0
+    assert "better v mine@2" in here.read("versions", "mine.py")
+    assert "\n-import helper\n" in here.read("versions", "mine", "--diff", 1, "mine@2")
+
+    here.run("versions", "mine", "--restore", 1)
+    assert (here.path / "mine-1/mine.py").read_text() == first
+    assert here.json("duel", "mine-1", "mine@1", "--matches", 2)["raw_margin"] == 0
+    assert "already exists" in here.run("versions", "mine", "--restore", 1, code=2).stderr
+    assert "newest is mine@3" in here.run("versions", "mine", "--diff", 1, 9, code=2).stderr

@@ -1,0 +1,102 @@
+from itertools import permutations
+from random import Random
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+
+from benchmarks.duels import duel_in_process
+from games import random_move
+from ninehole import Rules
+from ninehole.rules.dealing import shuffle_by
+from ninehole.rules.match import Match
+from ninehole.rules.options import for_seats
+from ninehole.rules.presets import PRESETS
+from ninehole_server.ratings.luck import Luck
+from ninehole_server.ratings.margins import Mean
+from ninehole_server.ratings.sightings import Sightings
+from ninehole_server.records import MatchRecord, Pairing
+from sample_bots.counter import Counter
+from sample_bots.greedy import Greedy
+
+
+def record_of(match, key=b""):
+    return MatchRecord(Pairing(0, 0, 0, (), key), bytes(match.moves), match.totals, (), (), ())
+
+
+def test_luck_sums_to_exactly_zero_over_every_order_of_a_small_pack():
+    """The bots choose by what they see, and the holes have peeks and trades."""
+    options = {"rows": 2, "columns": 1, "opening_cards": 0, "holes": 1, "turn_limit": 1}
+    rules = for_seats(Rules(**options, powers={"9": "peek-trade"}), 2)
+    vars(rules)["_pack"] = pack = (5, 5, 5, 33, 33, 33, 37, 49)
+    total, spread, luck = 0, 0, Luck(rules)
+    for order in set(permutations(pack)):
+
+        def shuffle(*_, order=order):
+            return list(order)
+
+        match = Match(rules, 2, shuffle)
+        while not match.over:
+            legal = match.view().legal_actions
+            match.play(match.hole.menu.find(Random(match.observe()).choice(legal)))
+        with patch("ninehole_server.ratings.sightings.shuffle_by", return_value=shuffle):
+            found = luck.measure(Sightings(record_of(match), rules))
+        total, spread = total + found, spread + abs(found)
+    assert spread.sum() > 1000 and np.abs(total).max() < 1e-6
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_each_card_comes_from_its_pool_and_the_pools_hold_what_nobody_has_seen(preset):
+    rules, rng = for_seats(Rules.preset(preset, holes=4), 3), Random(preset)
+    match = Match(rules, 3, shuffle_by(b"key"))
+    while not match.over:
+        match.play(random_move(match, rng, dawdle=0.9 * (match.hole.number % 2)))
+    seen = Sightings(record_of(match, b"key"), rules)
+    pools = np.frombuffer(seen.pools, np.uint8).reshape(len(seen.rows), -1)
+    assert all(pool[row.card] for pool, row in zip(pools, seen.rows, strict=True))
+    for hole in seen.holes:
+        rows = [at for at, row in enumerate(seen.rows) if row.hole == hole.number]
+        left = pools[rows[-1]].sum() - 1
+        assert left == hole.cards.stock_size or (hole.cards.reshuffles and left == 0)
+
+
+def test_taking_the_luck_out_narrows_the_error_and_keeps_the_margin():
+    duel = duel_in_process([(Greedy, {"threshold": 4}), (Greedy, {"threshold": 5})], 1, 160)
+    assert duel.margin.error < duel.raw_margin.error / 1.7 and duel.savings()[0] > 8
+    assert abs(duel.margin.value - duel.raw_margin.value) < 2.5 * duel.raw_margin.error
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_bot_against_itself_has_no_margin_among_rivals_too(preset):
+    players = [(Greedy, {}), (Greedy, {}), (Counter, {}), (Greedy, {"threshold": 6})]
+    duel = duel_in_process(players, 1, 12, preset=preset, options={"holes": 2})
+    assert (duel.margin.value, duel.margin.error, duel.swings) == (pytest.approx(0),) * 2 + ([],)
+
+
+def verdict_on(draw, most, equal_within):
+    mean = Mean()
+    while mean.count < most and mean.verdict(equal_within, looks_often=True) == "undecided":
+        mean.add(draw())
+    return mean.verdict(equal_within, looks_often=True)
+
+
+@pytest.mark.parametrize("shape", ["normal", "seldom differing", "lopsided"])
+def test_looking_after_every_deal_gives_few_false_verdicts(shape):
+    rng = Random(shape)
+    draw = {
+        "normal": lambda: rng.gauss(0, 3),
+        "seldom differing": lambda: rng.gauss(0, 2) * (rng.random() < 0.03),
+        "lopsided": lambda: 1.9 if rng.random() < 0.05 else -0.1,
+    }[shape]
+    verdicts = [verdict_on(draw, 600, equal_within=0) for _ in range(200)]
+    assert verdicts.count("undecided") >= 0.95 * len(verdicts)
+
+
+@pytest.mark.parametrize(
+    "truth, wanted, barred",
+    [(0.3, "first", "equal"), (-0.3, "second", "equal"), (0, "equal", "first")],
+)
+def test_equal_means_within_the_margin(truth, wanted, barred):
+    rng = Random(truth)
+    verdicts = [verdict_on(lambda: rng.gauss(truth, 0.8), 5000, 0.3) for _ in range(100)]
+    assert verdicts.count(wanted) >= 93 and verdicts.count(barred) <= 5
