@@ -22,12 +22,12 @@ from typing import Any
 from ninehole import Action, Bot, View
 from ninehole._bot import create
 from ninehole.rules.dealing import secret_from_seed
-from ninehole_server.plan import Plan
+from ninehole_server.plan import Plan, matches_a_duel_deal
 from ninehole_server.ratings.duel import Duel
 from ninehole_server.records import Fixture, MatchRecord
 from ninehole_server.referee.table import Table
 from ninehole_server.scheduler.planning import Flags, plan_duel
-from ninehole_server.scheduler.schedule import fixtures_of, matches_a_duel_deal
+from ninehole_server.scheduler.schedule import fixtures_of
 from sample_bots.greedy import Greedy
 
 PAIRS = [

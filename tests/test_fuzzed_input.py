@@ -131,7 +131,7 @@ class Link:
     def send(self, message):
         self.ids = list(message.requests.ids)
 
-    def close(self):
+    def close(self, why):
         pass
 
 

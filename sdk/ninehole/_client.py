@@ -8,8 +8,6 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import grpc
-
 from ninehole import _wire
 from ninehole._bot import Bot, MatchInfo, MatchResult
 from ninehole._driver import Driver
@@ -20,17 +18,13 @@ from ninehole.v1 import referee_pb2 as pb
 from ninehole.v1.referee_pb2_grpc import RefereeServiceStub
 
 _HOLD_SECONDS = 0.005
-_CHANNEL_OPTIONS = [
-    ("grpc.enable_http_proxy", 0),  # Or http_proxy would capture a loopback channel.
-    ("grpc.max_receive_message_length", -1),
-]
 
 
 def serve(kind: type[Bot], params: Mapping[str, Any], server: str, token: str) -> None:
     """Play until the referee ends the stream."""
     outbox = _Outbox(token)
     tables: dict[int, _Table] = {}
-    with grpc.insecure_channel(server, options=_CHANNEL_OPTIONS) as channel:
+    with _wire.local_channel(server) as channel:
         try:
             for message in RefereeServiceStub(channel).Play(outbox.messages()):
                 for start in message.starts:

@@ -2,6 +2,8 @@
 
 from functools import lru_cache
 
+import grpc
+
 from ninehole.rules.checks import READERS
 from ninehole.rules.options import Rules, options_of
 from ninehole.v1 import referee_pb2 as pb
@@ -16,6 +18,15 @@ MAX_TABLES = 256
 MAX_MESSAGE_TO_REFEREE = 1 << 20
 MAX_DETAIL = 300
 MAX_TRACE = 4000
+
+CHANNEL_OPTIONS = [
+    ("grpc.enable_http_proxy", 0),  # Or http_proxy would capture a loopback channel.
+    ("grpc.max_receive_message_length", -1),
+]
+
+
+def local_channel(target: str) -> grpc.Channel:
+    return grpc.insecure_channel(target, options=CHANNEL_OPTIONS)
 
 
 @lru_cache

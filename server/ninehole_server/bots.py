@@ -21,7 +21,7 @@ class File:
 
 @dataclass(frozen=True, kw_only=True)
 class BotVersion:
-    """A snapshot of a bot, with its params. It has a Python `entry` file or a `command`."""
+    """A snapshot of a bot, with its params. It has a Python `entry`, a `command` or neither."""
 
     name: str
     params: Mapping[str, Any]
@@ -32,6 +32,15 @@ class BotVersion:
     command: tuple[str, ...] | None = None
     in_place: bool = False
     """The command runs in `origin`, and `files` serve only to tell its versions apart."""
+
+    @classmethod
+    def guest(cls, name: str) -> "BotVersion":
+        return cls(name=name, params={}, files={}, origin="")
+
+    @property
+    def is_guest(self) -> bool:
+        """Somebody else starts its client: it is a remote bot, or a person."""
+        return self.entry is None and self.command is None
 
     @cached_property
     def hash(self) -> str:

@@ -21,6 +21,7 @@ class Limits:
     move_time: float = 1.0
     time_bank: float = 1.0
     start_time: float = 60.0
+    join_time: float = 600.0
     max_faults: int = 3
     memory_limit: int = 2048
     """In MiB."""

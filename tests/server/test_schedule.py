@@ -35,7 +35,7 @@ def judge(records, order, stop_after=None, stop_rule=None):
         judge.finished(records[index])
         news = judge.take_news()
         kept = (kept | {match.pairing for match in news.records}) - set(news.struck_out)
-    return judge.withdrawn, sorted(pairing.round for pairing in kept)
+    return set(judge.withdrawn), sorted(pairing.round for pairing in kept)
 
 
 def test_a_bot_is_withdrawn_at_the_same_match_whatever_order_matches_finish_in():

@@ -11,11 +11,12 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from ninehole.rules.dealing import Deal
+from ninehole_server import running
 from ninehole_server.errors import InputError
 from ninehole_server.records import Fixture, Mishap
 from ninehole_server.referee.table import Table
 from ninehole_server.scheduler.planning import Flags, plan_tournament
-from ninehole_server.store import locks, migrations, tables
+from ninehole_server.store import migrations, tables
 from ninehole_server.store.database import REVISIONS, open_database
 from ninehole_server.store.matches import find_match, records_of, save_matches
 from ninehole_server.store.tournaments import create_tournament, find_tournament, plan_of
@@ -184,8 +185,8 @@ def test_a_match_is_found_by_the_start_of_its_id(path, stored):
 def test_a_lock_is_for_one_tournament_by_whatever_path(path, stored):
     link = path.with_name("link.db")
     link.symlink_to(path)
-    with locks.hold(path, 1), locks.hold(path, 2):
-        assert (locks.is_held(link, 1), locks.is_held(link, 3)) == (True, False)
-        with pytest.raises(InputError, match="already running"), locks.hold(link, 1):
+    with running.hold(path, 1), running.hold(path, 2):
+        assert (running.is_held(link, 1), running.is_held(link, 3)) == (True, False)
+        with pytest.raises(InputError, match="already running"), running.hold(link, 1):
             pass
-    assert not locks.is_held(path, 1)
+    assert not running.is_held(path, 1)

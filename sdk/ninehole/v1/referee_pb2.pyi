@@ -54,14 +54,16 @@ class Failure(_message.Message):
     def __init__(self, id: _Optional[int] = ..., kind: _Optional[_Union[FailureKind, str]] = ..., detail: _Optional[str] = ..., trace: _Optional[str] = ...) -> None: ...
 
 class PlayResponse(_message.Message):
-    __slots__ = ("starts", "ends", "requests")
+    __slots__ = ("starts", "ends", "requests", "notice")
     STARTS_FIELD_NUMBER: _ClassVar[int]
     ENDS_FIELD_NUMBER: _ClassVar[int]
     REQUESTS_FIELD_NUMBER: _ClassVar[int]
+    NOTICE_FIELD_NUMBER: _ClassVar[int]
     starts: _containers.RepeatedCompositeFieldContainer[MatchStart]
     ends: _containers.RepeatedCompositeFieldContainer[MatchEnd]
     requests: Requests
-    def __init__(self, starts: _Optional[_Iterable[_Union[MatchStart, _Mapping]]] = ..., ends: _Optional[_Iterable[_Union[MatchEnd, _Mapping]]] = ..., requests: _Optional[_Union[Requests, _Mapping]] = ...) -> None: ...
+    notice: str
+    def __init__(self, starts: _Optional[_Iterable[_Union[MatchStart, _Mapping]]] = ..., ends: _Optional[_Iterable[_Union[MatchEnd, _Mapping]]] = ..., requests: _Optional[_Union[Requests, _Mapping]] = ..., notice: _Optional[str] = ...) -> None: ...
 
 class MatchStart(_message.Message):
     __slots__ = ("table", "seat", "seats", "rules", "rng_seed", "move_time")
@@ -80,16 +82,36 @@ class MatchStart(_message.Message):
     def __init__(self, table: _Optional[int] = ..., seat: _Optional[int] = ..., seats: _Optional[int] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., rng_seed: _Optional[bytes] = ..., move_time: _Optional[float] = ...) -> None: ...
 
 class MatchEnd(_message.Message):
-    __slots__ = ("table", "events", "totals", "places")
+    __slots__ = ("table", "events", "totals", "places", "faults", "id", "bots")
     TABLE_FIELD_NUMBER: _ClassVar[int]
     EVENTS_FIELD_NUMBER: _ClassVar[int]
     TOTALS_FIELD_NUMBER: _ClassVar[int]
     PLACES_FIELD_NUMBER: _ClassVar[int]
+    FAULTS_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    BOTS_FIELD_NUMBER: _ClassVar[int]
     table: int
     events: bytes
     totals: _containers.RepeatedScalarFieldContainer[int]
     places: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, table: _Optional[int] = ..., events: _Optional[bytes] = ..., totals: _Optional[_Iterable[int]] = ..., places: _Optional[_Iterable[int]] = ...) -> None: ...
+    faults: _containers.RepeatedCompositeFieldContainer[Fault]
+    id: str
+    bots: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, table: _Optional[int] = ..., events: _Optional[bytes] = ..., totals: _Optional[_Iterable[int]] = ..., places: _Optional[_Iterable[int]] = ..., faults: _Optional[_Iterable[_Union[Fault, _Mapping]]] = ..., id: _Optional[str] = ..., bots: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Fault(_message.Message):
+    __slots__ = ("seat", "hole", "move", "kind", "detail")
+    SEAT_FIELD_NUMBER: _ClassVar[int]
+    HOLE_FIELD_NUMBER: _ClassVar[int]
+    MOVE_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    DETAIL_FIELD_NUMBER: _ClassVar[int]
+    seat: int
+    hole: int
+    move: int
+    kind: str
+    detail: str
+    def __init__(self, seat: _Optional[int] = ..., hole: _Optional[int] = ..., move: _Optional[int] = ..., kind: _Optional[str] = ..., detail: _Optional[str] = ...) -> None: ...
 
 class Requests(_message.Message):
     __slots__ = ("ids", "tables", "views", "legal_actions", "events")

@@ -47,8 +47,9 @@ class RefereeServiceServicer(object):
     def Play(self, request_iterator, context):
         """One stream carries all the tables of one bot process. A launched program finds the address in
         the environment variable NINEHOLE_SERVER. The stream ends with status OK when play is over,
-        UNAUTHENTICATED for a wrong token, ALREADY_EXISTS for a token in use, and INVALID_ARGUMENT for
-        a message that breaks this protocol. A message to the referee may be 1 MiB at most.
+        UNAUTHENTICATED for a wrong token, ALREADY_EXISTS for a token in use, INVALID_ARGUMENT for
+        a message that breaks this protocol, or ABORTED for a bot that has hung. A message to the referee
+        may be 1 MiB at most.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

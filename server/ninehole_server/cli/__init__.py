@@ -13,6 +13,7 @@ from ninehole_server.cli import (
     explaining,
     playing,
     reporting,
+    sitting,
     watching,
 )
 from ninehole_server.cli.common import INTERRUPTED
@@ -30,7 +31,9 @@ app = typer.Typer(
 app.command()(playing.run)
 app.command()(playing.resume)
 app.command()(playing.match)
+app.command()(watching.watch)
 app.command()(watching.replay)
+app.command()(sitting.play)
 app.command()(authoring.new)
 app.command()(authoring.check)
 app.command(cls=dueling.DuelCommand)(dueling.duel)

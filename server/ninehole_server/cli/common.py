@@ -5,7 +5,7 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -94,6 +94,17 @@ def find_bot(typed: str, names: Iterable[str], where: str = "") -> str:
         if name in known:
             return name
     raise InputError(where + unknown("bot", typed, known))
+
+
+def find_seat(typed: str, names: Sequence[str]) -> int:
+    numbers = list(map(str, range(len(names))))
+    if typed.isdecimal() and typed not in (*numbers, *names):
+        raise InputError(f"--seat: the seats are 0 to {len(names) - 1}")
+    return int(typed) if typed in numbers else names.index(find_bot(typed, names, "--seat: "))
+
+
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
 
 
 def print_json(document: Any) -> None:

@@ -13,7 +13,7 @@ from ninehole_server.cli.common import (
     Json,
     MatchId,
     TournamentId,
-    find_bot,
+    find_seat,
     print_json,
     reading,
 )
@@ -145,12 +145,7 @@ def _choose_seat(
     from ninehole_server.scheduler.entries import is_sample
 
     if typed is not None:
-        by_number = {str(seat): seat for seat in range(len(names))}
-        return (
-            by_number[typed]
-            if typed in by_number
-            else names.index(find_bot(typed, names, "--seat: "))
-        )
+        return find_seat(typed, names)
     bots = {entrant.name: entrant.bot for entrant in plan.entrants}
     clues = [
         {seat for seat, name in enumerate(names) if bots[name].name == edited},

@@ -77,10 +77,10 @@ def duel(
     """
     from ninehole_server.cli.interrupts import stoppable
     from ninehole_server.export.duels import duel_document
+    from ninehole_server.plan import matches_a_duel_deal
     from ninehole_server.ratings.duel import Duel
     from ninehole_server.scheduler.host import Host
     from ninehole_server.scheduler.planning import Flags, plan_duel
-    from ninehole_server.scheduler.schedule import matches_a_duel_deal
     from ninehole_server.store.database import open_database
     from ninehole_server.store.tournaments import save_outcome
     from ninehole_server.terminal.duels import DuelDisplay, margin_so_far, show_verdict

@@ -33,6 +33,15 @@ if TYPE_CHECKING:
     from ninehole_server.scheduler.host import Host
     from ninehole_server.store.reports import Report
 
+Pace = Annotated[
+    float,
+    typer.Option(
+        metavar="SECONDS",
+        show_default=False,
+        help="Play one table at a time, this slowly, and show it.",
+    ),
+]
+
 
 def run(
     bots: Annotated[
@@ -49,6 +58,7 @@ def run(
     seed: Seed = None,
     move_time: MoveTime = None,
     time_bank: TimeBank = None,
+    pace: Pace = 0.0,
     unrated: Annotated[bool, typer.Option("--unrated", help="Stay out of `ratings`.")] = False,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
@@ -72,10 +82,12 @@ def run(
         rated=not unrated,
     )
     plan = plan_tournament(bots or [], flags)
-    _host_tournament(lambda host: host.start(plan), db, as_json, samples=not bots)
+    _host_tournament(lambda host: host.start(plan), db, as_json, pace, samples=not bots)
 
 
-def resume(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Json = False) -> None:
+def resume(
+    tournament: TournamentId = None, pace: Pace = 0.0, db: Db = DEFAULT_DB, as_json: Json = False
+) -> None:
     """Finish a tournament that was stopped.
 
     The bots play from the copies that were taken when it began.
@@ -91,7 +103,7 @@ def resume(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Json =
     if stored.practice:
         raise InputError(f"tournament {stored.id} is practice, which is not resumed: play it again")
     if not stored.finished:
-        _host_tournament(lambda host: host.resume(stored.id), db, as_json)
+        _host_tournament(lambda host: host.resume(stored.id), db, as_json, pace)
         return
     standings(str(stored.id), db, as_json)
     typer.echo(f"Tournament {stored.id} is already finished.", err=True)
@@ -151,21 +163,25 @@ def match(
 
 
 def _host_tournament(
-    play: Callable[["Host"], "Report"], db: Path, as_json: bool, samples: bool = False
+    play: Callable[["Host"], "Report"], db: Path, as_json: bool, pace: float, samples: bool = False
 ) -> None:
     from ninehole_server.cli.interrupts import stoppable
     from ninehole_server.export.reports import standings_document
     from ninehole_server.scheduler.host import Host
-    from ninehole_server.terminal.progress import Dashboard, Lines, Quiet
+    from ninehole_server.terminal.progress import Dashboard, Lines, Quiet, Stage
     from ninehole_server.terminal.screen import make_console, say
     from ninehole_server.terminal.standings import show_standings
 
+    if not 0 <= pace <= 60:
+        raise InputError(f"--pace: must be from 0 to 60 seconds, not {pace:g}")
     console, display = make_console(stderr=as_json), ExitStack()
     if as_json:
         audience = Quiet(console)
+    elif pace:
+        audience = Stage(console, display)
     else:
         audience = Dashboard(console, display) if console.is_interactive else Lines(console)
-    host = Host(db, audience)
+    host = Host(db, audience, pace)
     with stoppable(host, db):
         with display:
             report = play(host)

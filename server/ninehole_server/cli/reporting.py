@@ -31,7 +31,7 @@ def standings(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Jso
     Example: ninehole standings --tournament 1
     """
     from ninehole_server.export.reports import standings_document
-    from ninehole_server.store.locks import is_held
+    from ninehole_server.running import is_held
     from ninehole_server.store.reports import report_on
     from ninehole_server.store.tournaments import find_tournament
     from ninehole_server.terminal.screen import make_console, say

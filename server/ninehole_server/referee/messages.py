@@ -1,12 +1,13 @@
 """Seats and answers, to and from the protocol's messages."""
 
+import math
 from collections.abc import Sequence
 
 from google.protobuf.message import DecodeError
 
 from ninehole import _wire
 from ninehole.v1 import referee_pb2 as pb
-from ninehole_server.records import MatchRecord, Mishap
+from ninehole_server.records import Fault, MatchRecord, Mishap
 from ninehole_server.referee.table import Seat
 
 
@@ -22,16 +23,27 @@ def match_start(seat: Seat, move_time: float) -> pb.MatchStart:
         seats=match.seats,
         rules=_wire.encode_rules(match.rules),
         rng_seed=seat.table.fixture.rng_seeds[seat.index],
-        move_time=move_time,
+        move_time=move_time if move_time < math.inf else 0,
     )
 
 
-def match_end(seat: Seat, record: MatchRecord | None) -> pb.MatchEnd:
+def match_end(seat: Seat, record: MatchRecord | None, with_names: bool) -> pb.MatchEnd:
     if record is None:
         return pb.MatchEnd(table=seat.number)
     return pb.MatchEnd(
-        table=seat.number, events=seat.news(), totals=record.totals, places=record.places
+        table=seat.number,
+        events=seat.news(),
+        totals=record.totals,
+        places=record.places,
+        faults=[encode_fault(fault) for fault in record.faults if fault.seat == seat.index],
+        id=record.pairing.match_id if with_names else None,
+        bots=record.pairing.seats if with_names else None,
     )
+
+
+def encode_fault(fault: Fault, detailed: bool = True) -> pb.Fault:
+    kind, detail = fault.mishap.kind, fault.mishap.detail if detailed else ""
+    return pb.Fault(seat=fault.seat, hole=fault.hole, move=fault.move, kind=kind, detail=detail)
 
 
 def requests(seats: Sequence[Seat], first_id: int) -> pb.Requests:

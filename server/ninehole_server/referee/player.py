@@ -29,7 +29,7 @@ class Link(Protocol):
     max_tables: int
 
     def send(self, message: pb.PlayResponse) -> None: ...
-    def close(self) -> None: ...
+    def close(self, why: Mishap | None) -> None: ...
 
 
 @dataclass
@@ -52,9 +52,12 @@ class Player:
         move_time: float,
         on_join: Callable[[], None],
         on_trouble: Callable[[Mishap | None], None],
+        list_time: float = LIST_TIME,
+        guest: bool = False,
     ) -> None:
         """`on_trouble` means that the process must go: with why, or `None` if it hung up."""
         self.seats: dict[Seat, None] = {}
+        self.guest, self._list_time = guest, list_time
         self.width = 1
         self.answer_times: deque[float] = deque(maxlen=_TIMES_KEPT)
         self.link: Link | None = None
@@ -66,7 +69,7 @@ class Player:
         self._open: deque[Seat] = deque()
         self._ends: list[pb.MatchEnd] = []
         self._first_id = self._next_table = 1
-        self._answer_time = LIST_TIME
+        self._answer_time = list_time
         self._inquiry: _Inquiry | None = None
         self._owed: Mishap | None = None
 
@@ -93,7 +96,7 @@ class Player:
         if record is None and seat in self._waiting:
             self._waiting.remove(seat)
         if seat.number:
-            self._ends.append(messages.match_end(seat, record))
+            self._ends.append(messages.match_end(seat, record, with_names=self.guest))
 
     def ask(self, now: float) -> None:
         """Send the requests that are waiting."""
@@ -155,7 +158,7 @@ class Player:
     def drop(self, why: Mishap | None) -> None:
         """Stop listening to the process. `charge` must follow before another is attached."""
         if self.link:
-            self.link.close()
+            self.link.close(why)
             self.link = None
             self._on_trouble(why)
 
@@ -164,7 +167,7 @@ class Player:
         suspects, self._open = self._open, deque()
         self._first_id += len(suspects)
         self._ends = []
-        self._answer_time, self.width = LIST_TIME, 1
+        self._answer_time, self.width = self._list_time, 1
         for seat in (*self.seats, *suspects):
             seat.number = seat.told = 0
 
@@ -206,7 +209,8 @@ class Player:
         assert self.link
         self.answer_times.append(answer_time)
         self._answer_time += (answer_time - self._answer_time) / 4
-        self.width = max(1, min(self.link.max_tables, int(LIST_TIME / (self._answer_time + 1e-9))))
+        affordable = int(self._list_time / (self._answer_time + 1e-9))
+        self.width = max(1, min(self.link.max_tables, affordable))
 
 
 def _fine(seat: Seat, mishap: Mishap) -> None:

@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import anyio
 
@@ -13,20 +13,27 @@ from ninehole_server.referee.clock import TICK, Clock
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.table import Table
 
+_RESTS_AFTER_A_HOLE = 4
+
 
 class Referee:
-    def __init__(self, rules: Rules, limits: Limits, thinkers: int) -> None:
-        """Clocks are wall time, so no more than `thinkers` players have requests at once."""
+    def __init__(self, rules: Rules, limits: Limits, thinkers: int, pace: float = 0.0) -> None:
+        """Clocks are wall time, so no more than `thinkers` local players have requests at once.
+
+        With a `pace`, that many seconds pass between one answer and the next request.
+        """
+        self.pace = pace
+        self._resting_until = 0.0
         self._rules, self._limits, self._thinkers = rules, limits, thinkers
         self.clock = Clock()
         self._players: dict[Player, bytes] = {}  # In the order of their next turn to think.
         self._by_token: dict[bytes, Player] = {}
         self._tables: dict[Table, Sequence[Player]] = {}
 
-    def invite(self, player: Player) -> str:
+    def invite(self, player: Player, token: str | None = None) -> str:
         """A new token for the player. Any earlier one stops working."""
         self.dismiss(player)
-        token = secrets.token_urlsafe(24)
+        token = token or new_token()
         self._players[player] = digest = _digest(token)
         self._by_token[digest] = player
         return token
@@ -36,6 +43,15 @@ class Referee:
 
     def player_for(self, token: str) -> Player | None:
         return self._by_token.get(_digest(token))
+
+    def tables(self) -> Iterator[Table]:
+        """Those in play, newest first."""
+        return reversed(self._tables)
+
+    @property
+    def has_room(self) -> bool:
+        """An audience can follow only one paced table."""
+        return not (self.pace and self._tables)
 
     def open_table(
         self, fixture: Fixture, players: Sequence[Player], on_record: Callable[[MatchRecord], None]
@@ -60,18 +76,22 @@ class Referee:
         return [table.fixture for table in tables]
 
     def receive(self, player: Player, answers: pb.Answers) -> None:
-        player.receive(answers, self.clock.now())
+        player.receive(answers, now := self.clock.now())
+        if self.pace:
+            hole_ended = all(not table.match.moves_in_hole for table in self._tables)
+            self._resting_until = now + self.pace * (_RESTS_AFTER_A_HOLE if hole_ended else 1)
         self.dispatch()
 
     def dispatch(self) -> None:
         """Send waiting requests, to those first who have gone longest without."""
-        free = self._thinkers - sum(player.thinking for player in self._players)
+        free = self._thinkers - sum(p.thinking and not p.guest for p in self._players)
+        resting = self.pace and self.clock.now() < self._resting_until
         for player in list(self._players):
             player.pay_debt()
-            if free > 0 and player.has_work:
+            if (free > 0 or player.guest) and player.has_work and not resting:
                 player.ask(self.clock.now())
                 self._players[player] = self._players.pop(player)
-                free -= 1
+                free -= not player.guest
             player.send_results()
 
     async def keep_time(self) -> None:
@@ -85,6 +105,10 @@ class Referee:
     def _clear(self, table: Table, record: MatchRecord | None) -> None:
         for seat, player in zip(table.seats, self._tables.pop(table), strict=True):
             player.leave(seat, record)
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
 
 
 def _digest(token: str) -> bytes:

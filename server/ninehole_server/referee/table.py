@@ -40,7 +40,7 @@ class Table:
         self.seats = [Seat(self, index, limits.time_bank) for index in range(self.match.seats)]
         self.abandoned = False
         self._max_faults = limits.max_faults
-        self._faults: list[Fault] = []
+        self.faults: list[Fault] = []
         self._on_over = on_over
         self._horizon = len(fixture.script) + CODE_SIZE * (fixture.moves_asked or sys.maxsize)
         for code in split(fixture.script):
@@ -69,7 +69,7 @@ class Table:
                 return self.play(Mishap("illegal", str(error)))
         else:
             hole = match.hole
-            self._faults.append(Fault(hole.seat, hole.number, match.moves_in_hole, answer))
+            self.faults.append(Fault(hole.seat, hole.number, match.moves_in_hole, answer))
             self.seats[hole.seat].faults += 1
             match.play(hole.default_move())
         return self.prompt()
@@ -83,5 +83,5 @@ class Table:
             totals=totals,
             places=find_places(totals, forfeits),
             forfeits=forfeits,
-            faults=tuple(self._faults),
+            faults=tuple(self.faults),
         )

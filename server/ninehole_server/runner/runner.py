@@ -1,13 +1,14 @@
 """Plays batches of matches, on one referee and a capped pool of bot processes.
 
-Processes are keyed by bot and rotation, so that none sees one deal from two seats.
+Processes are keyed by bot and rotation, so that none sees one deal from two seats. A guest has
+one key for all rotations, and so must be dealt afresh for each.
 """
 
 import heapq
 import itertools
 import os
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 
@@ -16,15 +17,17 @@ from anyio.abc import TaskGroup
 
 from ninehole.rules.options import Rules
 from ninehole_server.bots import Entrant
-from ninehole_server.records import Fixture, Limits, MatchRecord
+from ninehole_server.records import Fault, Fixture, Limits, MatchRecord
 from ninehole_server.referee.referee import Referee
 from ninehole_server.referee.service import listen
 from ninehole_server.runner.contestant import Contestant
+from ninehole_server.runner.guest import Guest, Invitee
 from ninehole_server.runner.supervisor import StartFailure, Supervisor, Venue
-from ninehole_server.runner.workspace import open_workspace
+from ninehole_server.runner.workspace import Workspace, open_workspace
 
 MAX_PROCESSES = 64
 
+_GUEST = -1
 _Key = tuple[str, int]
 _Lineup = frozenset[_Key]
 
@@ -39,7 +42,8 @@ class _Batch:
 class Runner:
     def __init__(
         self,
-        contestants: dict[str, Contestant],
+        entrants: Iterable[Entrant],
+        workspace: Workspace,
         referee: Referee,
         server: str,
         limits: Limits,
@@ -47,10 +51,21 @@ class Runner:
         max_processes: int,
     ) -> None:
         self.on_start_failure: Callable[[str, StartFailure], None] = lambda name, failure: None
-        self._contestants, self._referee, self._tasks = contestants, referee, tasks
-        self._venue = Venue(referee, server, limits, anyio.Semaphore(cores()), self._wake)
-        self._max_processes = max_processes
-        self._pool: dict[_Key, Supervisor] = {}
+        self.on_presence: Callable[[str, bool], None] = lambda name, present: None
+        self.referee, self.server, self.folder = referee, server, workspace.folder
+        self._contestants = {
+            e.name: Contestant(e, workspace) for e in entrants if not e.bot.is_guest
+        }
+        self._tasks, self._max_processes = tasks, max_processes
+        self._venue = Venue(
+            referee,
+            server,
+            limits,
+            anyio.Semaphore(cores()),
+            self._wake,
+            lambda *news: self.on_presence(*news),
+        )
+        self._pool: dict[_Key, Supervisor | Guest] = {}
         self._pending: dict[_Lineup, deque[tuple[int, Fixture]]] = {}
         self._batch_of: dict[Fixture, _Batch] = {}
         self._order = itertools.count()
@@ -69,6 +84,15 @@ class Runner:
                     failures[name] = supervisor.failure
         return failures
 
+    async def await_guests(self, invitees: Mapping[str, Invitee]) -> None:
+        """Returns when each has joined, or has been withdrawn for not coming."""
+        self._max_processes += len(invitees)
+        guests = {name: Guest(name, invitee, self._venue) for name, invitee in invitees.items()}
+        for name, guest in guests.items():
+            self._keep((name, _GUEST), guest)
+        for guest in guests.values():
+            await guest.settled.wait()
+
     async def play(
         self, fixtures: Sequence[Fixture], on_record: Callable[[MatchRecord], None]
     ) -> None:
@@ -77,21 +101,21 @@ class Runner:
         batch = _Batch(on_record, len(fixtures))
         for fixture in fixtures:
             self._batch_of[fixture] = batch
-            queue = self._pending.setdefault(frozenset(_keys(fixture)), deque())
+            queue = self._pending.setdefault(frozenset(self._keys(fixture)), deque())
             queue.append((next(self._order), fixture))
         if fixtures:
             self._wake()
             await batch.done.wait()
 
-    def withdraw(self, name: str) -> None:
+    def withdraw(self, name: str, reason: str = "") -> None:
         """Stop the bot's processes, and drop its matches that are not over."""
         self.withdrawn.add(name)
         dropped = []
         for lineup in [lineup for lineup in self._pending if name in dict(lineup)]:
             dropped += [fixture for _, fixture in self._pending.pop(lineup)]
         for key in [key for key in self._pool if key[0] == name]:
-            dropped += self._referee.abandon_tables(self._pool[key].player)
-            self._pool.pop(key).retire()
+            dropped += self.referee.abandon_tables(self._pool[key].player)
+            self._pool.pop(key).retire(reason and f"{name} is withdrawn: {reason}")
         for fixture in dropped:
             self._strike_off(fixture)
 
@@ -101,7 +125,8 @@ class Runner:
         return [seconds for player in players for seconds in player.answer_times]
 
     def restore_output(self, name: str, text: str) -> None:
-        self._contestants[name].output.restore(text)
+        if name in self._contestants:
+            self._contestants[name].output.restore(text)
 
     def output_sizes(self) -> dict[str, int]:
         return {name: contestant.output.size for name, contestant in self._contestants.items()}
@@ -119,7 +144,7 @@ class Runner:
             self._changed = anyio.Event()
             self._staff()
             self._seat()
-            self._referee.dispatch()
+            self.referee.dispatch()
 
     def _staff(self) -> None:
         """Start the processes of the earliest matches, as far as the pool has room."""
@@ -139,7 +164,8 @@ class Runner:
     def _evict(self, needed: int, keep: set[_Key]) -> bool:
         """Make room for more processes, if enough of those not to be kept are idle."""
         excess = max(0, len(self._pool) + needed - self._max_processes)
-        idle = (key for key, s in self._pool.items() if key not in keep and not s.player.seats)
+        spare = (key for key in self._pool if key not in keep and key[1] != _GUEST)
+        idle = (key for key in spare if not self._pool[key].player.seats)
         leaving = list(itertools.islice(idle, excess))
         if len(leaving) < excess:
             return False
@@ -154,7 +180,7 @@ class Runner:
             (queue[0][0], lineup) for lineup, queue in self._pending.items() if lineup <= ready
         ]
         heapq.heapify(heads)
-        while heads:
+        while heads and self.referee.has_room:
             _, lineup = heapq.heappop(heads)
             if not all(self._pool[key].player.has_room for key in lineup):
                 continue
@@ -164,19 +190,24 @@ class Runner:
                 heapq.heappush(heads, (queue[0][0], lineup))
             else:
                 del self._pending[lineup]
-            players = [self._pool[key].player for key in _keys(fixture)]
-            self._referee.open_table(fixture, players, self._on_record(fixture))
+            players = [self._pool[key].player for key in self._keys(fixture)]
+            self.referee.open_table(fixture, players, self._on_record(fixture))
 
     def _on_record(self, fixture: Fixture) -> Callable[[MatchRecord], None]:
         def deliver(record: MatchRecord) -> None:
-            faults = tuple(
-                replace(f, mishap=self._contestants[record.pairing.seats[f.seat]].explain(f.mishap))
-                for f in record.faults
-            )
+            faults = tuple(self._explain(record.pairing.seats[f.seat], f) for f in record.faults)
             self._batch_of[fixture].on_record(replace(record, faults=faults))
             self._strike_off(fixture)
 
         return deliver
+
+    def _explain(self, name: str, fault: Fault) -> Fault:
+        contestant = self._contestants.get(name)
+        return replace(fault, mishap=contestant.explain(fault.mishap)) if contestant else fault
+
+    def _keys(self, fixture: Fixture) -> list[_Key]:
+        seats, rotation = fixture.pairing.seats, fixture.pairing.rotation
+        return [(name, rotation if name in self._contestants else _GUEST) for name in seats]
 
     def _strike_off(self, fixture: Fixture) -> None:
         batch = self._batch_of.pop(fixture)
@@ -186,17 +217,19 @@ class Runner:
         self._wake()
 
     def _launch(self, key: _Key) -> Supervisor:
-        name = key[0]
-        self._pool[key] = supervisor = Supervisor(self._contestants[name], self._venue)
+        self._keep(key, supervisor := Supervisor(self._contestants[key[0]], self._venue))
+        return supervisor
+
+    def _keep(self, key: _Key, keeper: Supervisor | Guest) -> None:
+        name, self._pool[key] = key[0], keeper
 
         async def supervise() -> None:
-            await supervisor.run()
-            if supervisor.failure and name not in self.withdrawn:
+            await keeper.run()
+            if keeper.failure and name not in self.withdrawn:
                 self.withdraw(name)
-                self.on_start_failure(name, supervisor.failure)
+                self.on_start_failure(name, keeper.failure)
 
         self._tasks.start_soon(supervise)
-        return supervisor
 
     def _retire_all(self) -> None:
         while self._pool:
@@ -205,15 +238,20 @@ class Runner:
 
 @asynccontextmanager
 async def open_runner(
-    entrants: Iterable[Entrant], rules: Rules, limits: Limits, max_processes: int = MAX_PROCESSES
+    entrants: Iterable[Entrant],
+    rules: Rules,
+    limits: Limits,
+    max_processes: int = MAX_PROCESSES,
+    pace: float = 0.0,
 ) -> AsyncIterator[Runner]:
     """A runner for one tournament. No process that it starts outlives the block."""
-    referee = Referee(rules, limits, thinkers=cores())
+    referee = Referee(rules, limits, cores(), pace)
     with open_workspace(limits.memory_limit) as workspace:
-        contestants = {entrant.name: Contestant(entrant, workspace) for entrant in entrants}
         async with listen(referee, workspace.folder) as server, anyio.create_task_group() as chores:
             async with anyio.create_task_group() as supervisors:
-                runner = Runner(contestants, referee, server, limits, supervisors, max_processes)
+                runner = Runner(
+                    entrants, workspace, referee, server, limits, supervisors, max_processes
+                )
                 chores.start_soon(referee.keep_time)
                 chores.start_soon(runner._keep_seating)
                 yield runner
@@ -225,10 +263,6 @@ def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
-
-
-def _keys(fixture: Fixture) -> list[_Key]:
-    return [(name, fixture.pairing.rotation) for name in fixture.pairing.seats]
 
 
 def _chunks(names: list[str], size: int) -> list[list[str]]:

@@ -55,6 +55,8 @@ class Venue:
     limits: Limits
     starting: anyio.Semaphore
     on_change: Callable[[], None]
+    on_presence: Callable[[str, bool], None]
+    """Tells that a guest has come or gone."""
 
 
 class Supervisor:
@@ -68,7 +70,7 @@ class Supervisor:
         self._joined, self._troubled = anyio.Event(), anyio.Event()
         self._trouble: Mishap | None = None
 
-    def retire(self) -> None:
+    def retire(self, notice: str = "") -> None:
         self._retired.set()
 
     async def run(self) -> None:
@@ -98,7 +100,7 @@ class Supervisor:
                     return self._why_no_launch(error)
                 self.player.timer.meter = process.usage
                 too_late = partial(venue.referee.clock.sleep, venue.limits.start_time)
-                await _first_of(self._joined.wait, process.wait, self._retired.wait, too_late)
+                await first_of(self._joined.wait, process.wait, self._retired.wait, too_late)
             if self._joined.is_set():
                 await self._serve(process)
             ended_by_itself = process.ended
@@ -114,7 +116,7 @@ class Supervisor:
         return None
 
     async def _serve(self, process: BotProcess) -> None:
-        await _first_of(self._troubled.wait, process.wait, self._retired.wait)
+        await first_of(self._troubled.wait, process.wait, self._retired.wait)
         self._venue.referee.dismiss(self.player)
         self.player.send_results()
         self.player.drop(None)
@@ -156,7 +158,7 @@ class Supervisor:
         self._troubled.set()
 
 
-async def _first_of(*waits: Callable[[], Awaitable[object]]) -> None:
+async def first_of(*waits: Callable[[], Awaitable[object]]) -> None:
     async def then_stop(wait: Callable[[], Awaitable[object]]) -> None:
         await wait()
         tasks.cancel_scope.cancel()

@@ -1,23 +1,30 @@
 """The loop that hands out batches and saves what comes back."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import AsyncExitStack, ExitStack
 from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
 import anyio
 
+from ninehole_server import running
 from ninehole_server.errors import InputError, RunError, plain_errors
 from ninehole_server.plan import Plan
+from ninehole_server.ratings.standings import Scoreboard
 from ninehole_server.records import Fixture, MatchRecord
+from ninehole_server.referee.referee import new_token
+from ninehole_server.referee.sockets import serve_locally
+from ninehole_server.runner.guest import Invitee
 from ninehole_server.runner.runner import Runner, open_runner
 from ninehole_server.runner.supervisor import StartFailure, refuse_broken
+from ninehole_server.scheduler.gallery import Gallery
 from ninehole_server.scheduler.judge import Judge, News, StopRule
 from ninehole_server.scheduler.resuming import catch_up
 from ninehole_server.scheduler.saver import Saver
 from ninehole_server.scheduler.schedule import count_matches, fixtures_of
-from ninehole_server.store import locks, tournaments
+from ninehole_server.scheduler.spectacle import Spectacle
+from ninehole_server.store import tournaments
 from ninehole_server.store.database import Database, open_database
 from ninehole_server.store.reports import Report, report_on
 from ninehole_server.store.tournaments import StoredTournament
@@ -29,8 +36,7 @@ _HEED_EVERY = 0.05
 
 
 class Audience(Protocol):
-    def started(self, tournament: StoredTournament, so_far: Report | None) -> None:
-        """There is a report if the tournament is being resumed."""
+    def started(self, spectacle: Spectacle) -> None: ...
 
     def saved(self, news: News) -> None:
         """Called a few times a second, even with no news."""
@@ -47,14 +53,16 @@ class Host:
     _plan: Plan
     _judge: Judge
     _saver: Saver
+    _spectacle: Spectacle
+    seat_for_person: tuple[str, str]
 
-    def __init__(self, path: Path, audience: Audience) -> None:
+    def __init__(self, path: Path, audience: Audience, pace: float = 0.0) -> None:
         self.stopping = False
         """A signal handler may set this."""
         self.tournament: StoredTournament | None = None
         self.saved = 0
         self.finished = False
-        self._path, self._audience = path, audience
+        self._path, self._audience, self._pace = path, audience, pace
         self._stack = ExitStack()
         self._so_far: Report | None = None
         self._output: dict[str, str] = {}
@@ -68,7 +76,7 @@ class Host:
     def resume(self, tournament: int) -> Report:
         with self._stack:
             self._store = self._stack.enter_context(open_database(self._path, "write"))
-            self._stack.enter_context(locks.hold(self._path, tournament))
+            self._stack.enter_context(running.hold(self._path, tournament))
             with self._store.reading() as session:
                 self.tournament = stored = tournaments.find_tournament(session, str(tournament))
                 self.saved = stored.matches
@@ -88,7 +96,7 @@ class Host:
         finally:
             if self.tournament and (self.finished or self.tournament.practice):
                 self._stack.pop_all().close()
-                locks.discard(self._path, self.tournament.id)
+                running.discard_lock(self._path, self.tournament.id)
         if not (self.tournament and self.finished):
             raise Stopped
         with open_database(self._path) as store, store.reading() as session:
@@ -96,15 +104,19 @@ class Host:
 
     async def _run(self, fixtures: Iterator[Fixture]) -> None:
         plan, begun = self._plan, False
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(self._heed_stop, tasks.cancel_scope)
-            async with open_runner(plan.entrants, plan.rules, plan.limits) as runner:
-                await self._begin(runner)
-                begun = True
-                await self._play(runner, fixtures)
-            tasks.cancel_scope.cancel()
-        if begun:  # Once the bots have gone, so that their last words are kept.
-            await self._save(last=True)
+        async with AsyncExitStack() as self._doors:
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(self._heed_stop, tasks.cancel_scope)
+                async with open_runner(
+                    plan.entrants, plan.rules, plan.limits, pace=self._pace
+                ) as runner:
+                    await self._begin(runner)
+                    begun = True
+                    await runner.await_guests(self._invitees)
+                    await self._play(runner, fixtures)
+                tasks.cancel_scope.cancel()
+            if begun:  # Once the bots have gone, so that their last words are kept.
+                await self._save(last=True)
 
     async def _heed_stop(self, scope: anyio.CancelScope) -> None:
         while not self.stopping:
@@ -124,7 +136,28 @@ class Host:
             reasons = "".join(f"\n{name}: {failure.reason}" for name, failure in failures.items())
             raise RunError(f"too few bots could start, so nothing was changed:{reasons}")
         self._saver = Saver(self._store, self.tournament, runner)
-        self._audience.started(self.tournament, self._so_far)
+        self._invitees = {
+            e.name: Invitee(new_token(), timed=False) for e in self._plan.entrants if e.bot.is_guest
+        }
+        self.seat_for_person = runner.server, next((i.token for i in self._invitees.values()), "")
+        board = (
+            self._so_far.board
+            if self._so_far
+            else Scoreboard(self.tournament.entries, self._plan.rules.holes)
+        )
+        self._spectacle = Spectacle(
+            self.tournament, self._plan, board, runner.referee.tables, self._pace
+        )
+        self._spectacle.resumed = self._so_far is not None
+        gallery = Gallery(self._spectacle, token := new_token(), private=True)
+        target = await self._doors.enter_async_context(
+            serve_locally([gallery.handler], runner.folder / "gallery", 0.3)
+        )
+        self._doors.enter_context(
+            running.advertise(self._path, self.tournament.id, running.Address(target, token))
+        )
+        self._doors.callback(gallery.close)
+        self._audience.started(self._spectacle)
 
         def cannot_start(name: str, failure: StartFailure) -> None:
             if not self.stopping:
@@ -140,7 +173,7 @@ class Host:
         with self._store.writing() as session:
             stored = tournaments.create_tournament(session, self._plan, count_matches(self._plan))
             try:
-                self._stack.enter_context(locks.hold(self._path, stored.id))
+                self._stack.enter_context(running.hold(self._path, stored.id))
             except InputError:
                 raise InputError(f"{self._path} was replaced while a host was using it") from None
         return stored
@@ -182,8 +215,8 @@ class Host:
         return len(plan.entrants) - len(self._judge.withdrawn) - without >= needed
 
     def _dismiss_withdrawn(self, runner: Runner) -> None:
-        for name in self._judge.withdrawn - runner.withdrawn:
-            runner.withdraw(name)
+        for name in self._judge.withdrawn.keys() - runner.withdrawn:
+            runner.withdraw(name, self._judge.withdrawn[name])
 
     async def _keep_saving(self) -> None:
         while True:
@@ -196,4 +229,6 @@ class Host:
         await self._saver.save(news, last, finished=last and self._complete)
         self.saved += len(news.records) - len(news.struck_out)
         self.finished = last and self._complete
+        self._spectacle.ending = ("finished" if self.finished else "stopped") if last else ""
+        self._spectacle.add(news)
         self._audience.saved(news)

@@ -5,7 +5,7 @@ the same match however the run went, and later matches that happened to finish a
 """
 
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from ninehole_server.records import MatchRecord, Pairing
@@ -29,8 +29,10 @@ class News:
 
 
 class Judge:
-    def __init__(self, withdrawn: Iterable[str] = (), stop_rule: StopRule | None = None) -> None:
-        self.withdrawn = set(withdrawn)
+    def __init__(
+        self, withdrawn: Mapping[str, str] | None = None, stop_rule: StopRule | None = None
+    ) -> None:
+        self.withdrawn = dict(withdrawn or {})
         self.enough = False
         self.stop_rule = stop_rule
         self._news = News()
@@ -43,7 +45,7 @@ class Judge:
 
     def admit(self, pairing: Pairing) -> bool:
         """Whether the next match of the schedule is to be played."""
-        if self.enough or not self.withdrawn.isdisjoint(pairing.seats):
+        if self.enough or not self.withdrawn.keys().isdisjoint(pairing.seats):
             return False
         self._unjudged[pairing] = None
         return True
@@ -77,8 +79,7 @@ class Judge:
 
     def _withdraw(self, name: str, reason: str) -> None:
         if name not in self.withdrawn:
-            self.withdrawn.add(name)
-            self._news.withdrawn[name] = reason
+            self.withdrawn[name] = self._news.withdrawn[name] = reason
             self._strike_out([pairing for pairing in self._unjudged if name in pairing.seats])
 
     def _strike_out(self, pairings: list[Pairing]) -> None:

@@ -1,6 +1,5 @@
 """From a tournament file or a command line to a plan. All refusals but a bot's own are here."""
 
-import glob
 import os
 import secrets
 from collections.abc import Mapping, Sequence
@@ -14,7 +13,8 @@ from ninehole.rules.options import Rules, for_seats, merge_options
 from ninehole.rules.spelling import unknown
 from ninehole_server.bots import BotVersion, Entrant
 from ninehole_server.errors import InputError
-from ninehole_server.plan import Plan
+from ninehole_server.plan import Plan, matches_a_duel_deal
+from ninehole_server.running import side_files
 from ninehole_server.scheduler import round_robin
 from ninehole_server.scheduler.arguments import BotArgument, distinct_names, read_bot
 from ninehole_server.scheduler.entries import (
@@ -25,7 +25,6 @@ from ninehole_server.scheduler.entries import (
     suggest_path,
     take_snapshot,
 )
-from ninehole_server.scheduler.schedule import matches_a_duel_deal
 from ninehole_server.scheduler.schema import MAX_ENTRANTS, MAX_NAME, Settings, validate
 from ninehole_server.scheduler.toml_files import read_toml
 from ninehole_server.store.database import open_database
@@ -65,12 +64,22 @@ def plan_match(arguments: Sequence[str], flags: Flags) -> Plan:
     """A table of the bots named, as practice. A lone bot faces `greedy`."""
     if len(arguments) == 1:
         arguments = [*arguments, "greedy"]
-    if len(arguments) > MAX_SEATS:
-        raise InputError(
-            f"a table has at most {MAX_SEATS} seats, and {len(arguments)} bots are named"
-        )
-    settings = _with_flags(Settings(name="Match", rounds=1, seats=len(arguments)), flags)
-    plan = _plan(settings, entrants_named(arguments, flags), flags, place="")
+    return _plan_table("Match", entrants_named(arguments, flags), flags)
+
+
+def plan_play(arguments: Sequence[str], flags: Flags) -> Plan:
+    """A person takes seat 0."""
+    rivals = entrants_named(arguments, flags)
+    names = (name for name in ("player", "person", "human") if all(r.name != name for r in rivals))
+    name = next(names, "player (you)")
+    return _plan_table("Game", [Entrant(name, BotVersion.guest(name)), *rivals], flags)
+
+
+def _plan_table(name: str, entrants: list[Entrant], flags: Flags) -> Plan:
+    if len(entrants) > MAX_SEATS:
+        raise InputError(f"a table has at most {MAX_SEATS} seats, and this needs {len(entrants)}")
+    settings = _with_flags(Settings(name=name, rounds=1, seats=len(entrants)), flags)
+    plan = _plan(settings, entrants, flags, place="")
     return replace(plan, format="match", practice=True, rated=False)
 
 
@@ -157,7 +166,7 @@ def _snapshots(
 ) -> list[BotVersion]:
     # The database holds the secret, and a tournament file may hold the seed.
     private = [Path(f"{flags.database}{end}") for end in ("", "-wal", "-shm")] + [*also_barred]
-    private += flags.database.parent.glob(f"{glob.escape(flags.database.name)}-*.lock")
+    private += side_files(flags.database)
     barred = {path.resolve() for path in private} | {b.own_path for b in found if b.own_path}
     bots = []
     for bot, place in zip(found, places, strict=True):

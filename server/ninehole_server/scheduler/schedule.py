@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ninehole.rules.dealing import Deal
-from ninehole_server.plan import Plan
+from ninehole_server.plan import Plan, matches_a_duel_deal
 from ninehole_server.records import Fixture, Pairing
 from ninehole_server.runner.runner import MAX_PROCESSES
 from ninehole_server.scheduler import round_robin
@@ -16,10 +16,6 @@ def count_matches(plan: Plan) -> int:
     if plan.format == "duel":
         return plan.rounds * matches_a_duel_deal(len(plan.entrants))
     return round_robin.count_matches(len(plan.entrants), plan.seats, plan.rounds)
-
-
-def matches_a_duel_deal(bots: int) -> int:
-    return 2 * (bots - 1)
 
 
 def fixtures_of(plan: Plan) -> Iterator[Fixture]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import fields, replace
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -102,7 +103,8 @@ class Settings(_Strict):
     @property
     def limits(self) -> Limits:
         bank = self.move_time if self.time_bank is None else self.time_bank
-        return Limits(self.move_time, bank, self.start_time, self.max_faults, self.memory_limit)
+        given = self.model_dump(include={field.name for field in fields(Limits)})
+        return replace(Limits(**given), time_bank=bank)
 
 
 Model = TypeVar("Model", BotEntry, Settings)

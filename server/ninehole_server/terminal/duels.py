@@ -11,8 +11,7 @@ from rich.text import Text
 from ninehole_server.export.duels import habits_of
 from ninehole_server.ratings.duel import Duel, Swing
 from ninehole_server.scheduler.judge import News
-from ninehole_server.store.reports import Report
-from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.scheduler.spectacle import Spectacle
 from ninehole_server.terminal.progress import Quiet
 from ninehole_server.terminal.screen import make_table, plain, say
 from ninehole_server.text import count, listed
@@ -49,9 +48,9 @@ class DuelDisplay(Quiet):
         self._shown = 0
         self._next_line = 0.0
 
-    def started(self, tournament: StoredTournament, so_far: Report | None) -> None:
-        super().started(tournament, so_far)
-        first, second, *rivals = tournament.entries
+    def started(self, spectacle: Spectacle) -> None:
+        super().started(spectacle)
+        first, second, *rivals = spectacle.tournament.entries
         among = f", each in turn with {listed(rivals)}" if rivals else ""
         say(self.console, f"{first} against {second}{among}. A margin above 0 is for {first}.")
         if self.console.is_interactive:

@@ -14,6 +14,7 @@ from ninehole.rules.hole import Hole
 from ninehole.rules.options import Rules
 from ninehole.rules.view import NOBODY
 from ninehole_server.records import MatchRecord, Step, replay
+from ninehole_server.terminal.deeds import deed, sentence
 from ninehole_server.terminal.grids import grid_as_seen, revealed_rows, side_by_side
 from ninehole_server.terminal.screen import make_table, plain, say
 from ninehole_server.text import count, listed
@@ -55,10 +56,11 @@ class _HoleLog:
         deeds: list[str] = []
         notes: list[Text] = []
         for step in steps:
-            deed, *aftermath = step.events
-            deeds.append(self._deed(deed))
+            first, *aftermath = step.events
+            deeds.append(deed(first, self._names))
             notes += self._fault_notes(step)
-            notes += filter(None, map(self._note, aftermath))
+            notable = (e for e in aftermath if isinstance(e, told.LastRound | told.Reshuffled))
+            notes += (plain(f"  {sentence(event, self._names)}", "yellow") for event in notable)
             hole = self._hole
             if hole.scores or hole.seat != step.seat or hole.phase == phases.TURN:
                 self._print_turn(step.seat, deeds, notes)
@@ -71,37 +73,6 @@ class _HoleLog:
         line = Text("  ").join([Text(), name, grid, plain(", ".join(deeds))])
         for text in (line, *notes):
             self._console.print(text, soft_wrap=True)
-
-    def _deed(self, event: told.Event) -> str:
-        match event:
-            case told.Flipped(_, slot, card):
-                return f"flips {card} in slot {slot}"
-            case told.Drew(_, card):
-                return f"draws {card}"
-            case told.Took(_, card):
-                return f"takes {card}"
-            case told.Swapped(_, slot, _, discarded):
-                return f"swaps it for {discarded} in slot {slot}"
-            case told.Discarded():
-                return "discards it"
-            case told.Knocked():
-                return "knocks"
-            case told.Peeked(seat, owner, slot, card):
-                whose = "its" if owner == seat else f"{self._names[owner]}'s"
-                return f"peeks at {card} in {whose} slot {slot}"
-            case told.Traded(_, slot, other, their_slot):
-                return f"trades slot {slot} for {self._names[other]}'s slot {their_slot}"
-            case _:
-                return "passes on the power"
-
-    def _note(self, event: told.Event) -> Text | None:
-        match event:
-            case told.LastRound(finisher):
-                return plain(f"  Last round: {self._names[finisher]} is the finisher.", "yellow")
-            case told.Reshuffled():
-                return plain("  The stock is empty, so the discards are reshuffled.", "yellow")
-            case _:
-                return None
 
     def _fault_notes(self, step: Step) -> list[Text]:
         fault = self._faults.get(step.move)

@@ -14,18 +14,19 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
-from ninehole_server.ratings.standings import Scoreboard, Standing
+from ninehole_server.ratings.standings import Standing
 from ninehole_server.records import MatchRecord
 from ninehole_server.scheduler.judge import News
-from ninehole_server.store.reports import Report
-from ninehole_server.store.tournaments import StoredTournament
-from ninehole_server.terminal.screen import plain, say
+from ninehole_server.scheduler.spectacle import Spectacle, Spectator
+from ninehole_server.terminal.broadcast import Broadcast
+from ninehole_server.terminal.scenes import Painter
+from ninehole_server.terminal.screen import ascii_only, plain, say
 from ninehole_server.terminal.standings import heading, standings_table
 from ninehole_server.terminal.wording import result_line
 from ninehole_server.text import count, one_line
 
 _LOG_LINES = 6
-_SHARE_OF_TIME = 0.03  # For drawing and fitting, which hold up the referee.
+_SHARE_OF_TIME = 0.03  # For drawing, which holds up the referee.
 _BUSY_MACHINE = (
     "Warning: a bot timed out while it waited for a core, so a busy machine is the likely cause. "
     "Close other programs, or raise move_time."
@@ -39,9 +40,10 @@ class Quiet:
         self.console = console
         self._warned = False
 
-    def started(self, tournament: StoredTournament, so_far: Report | None) -> None:
+    def started(self, spectacle: Spectacle) -> None:
+        self.spectacle, tournament = spectacle, spectacle.tournament
         field = f"{count(len(tournament.entries), 'bot')}, {count(tournament.rounds, 'round')}"
-        saved = f", resumed with {tournament.matches:,} saved" if so_far else ""
+        saved = f", resumed with {tournament.matches:,} saved" if spectacle.resumed else ""
         say(self.console, heading(tournament), "bold")
         if not tournament.practice:
             say(self.console, f"{field}: {count(tournament.scheduled, 'match')}{saved}")
@@ -61,9 +63,9 @@ class Quiet:
 class Lines(Quiet):
     """A line for each match, for a pipe or a file."""
 
-    def started(self, tournament: StoredTournament, so_far: Report | None) -> None:
-        super().started(tournament, so_far)
-        self._played, self._scheduled = tournament.matches, tournament.scheduled
+    def started(self, spectacle: Spectacle) -> None:
+        super().started(spectacle)
+        self._played, self._scheduled = spectacle.saved, spectacle.tournament.scheduled
 
     def saved(self, news: News) -> None:
         for record in news.records:
@@ -92,10 +94,9 @@ class Dashboard(Quiet):
         self._log: deque[MatchRecord] = deque(maxlen=_LOG_LINES)
         self._next_frame = 0.0
 
-    def started(self, tournament: StoredTournament, so_far: Report | None) -> None:
-        super().started(tournament, so_far)
-        empty = Scoreboard(tournament.entries, tournament.rules.holes)
-        self._board = so_far.board if so_far else empty
+    def started(self, spectacle: Spectacle) -> None:
+        super().started(spectacle)
+        tournament = spectacle.tournament
         self._task = self._bar.add_task(
             "", total=tournament.scheduled, completed=tournament.matches
         )
@@ -103,14 +104,10 @@ class Dashboard(Quiet):
 
     def saved(self, news: News) -> None:
         super().saved(news)
-        for record in news.records:
-            self._board.add(record.result())
-        for name, reason in news.withdrawn.items():
-            self._board.withdraw(name, reason)
         self._log.extend(news.records)
         self._bar.advance(self._task, len(news.records))
         if (began := time.monotonic()) >= self._next_frame:
-            self._live.update(self._frame(self._board.standings()), refresh=True)
+            self._live.update(self._frame(self.spectacle.standings()), refresh=True)
             self._next_frame = began + (time.monotonic() - began) / _SHARE_OF_TIME
 
     def _frame(self, standings: list[Standing]) -> RenderableType:
@@ -121,3 +118,33 @@ class Dashboard(Quiet):
             line.truncate(self.console.width, overflow="crop")
         more = f"and {hidden} more" if hidden > 0 else ""
         return Group("", self._bar, "", standings_table(standings[:room]), plain(more, "dim"), *log)
+
+
+class Stage(Quiet):
+    """Paced play, move by move: as `watch` draws it on a terminal, and as it logs it on a pipe."""
+
+    def __init__(self, console: Console, stack: ExitStack) -> None:
+        super().__init__(console)
+        self._stack, self._broadcast = stack, Broadcast()
+        self._live = Live(console=console, auto_refresh=False, transient=True, screen=True)
+        self._hold_until = 0.0
+
+    def started(self, spectacle: Spectacle) -> None:
+        super().started(spectacle)
+        self._spectator = Spectator(spectacle, private=True)
+
+    def saved(self, news: News) -> None:
+        broadcast, console = self._broadcast, self.console
+        response = self._spectator.catch_up(broadcast.request())
+        if not console.is_interactive:
+            for line in broadcast.log(response):
+                say(console, one_line(line))
+            return super().saved(news)
+        broadcast.hear(response)
+        while time.monotonic() >= self._hold_until and broadcast.advance():
+            if broadcast.at_the_end_of_a_hole:
+                self._hold_until = time.monotonic() + 3 * self.spectacle.pace
+        if not self._live.is_started:
+            self._stack.enter_context(self._live)
+        lines = broadcast.draw(Painter(console.width, ascii_only()), console.height)
+        return self._live.update(Group(*lines), refresh=True)

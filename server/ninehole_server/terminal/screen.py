@@ -1,6 +1,9 @@
 """The console, and the pieces that every view is made of."""
 
 import errno
+import io
+import os
+import sys
 from collections.abc import Iterable
 
 from rich import box
@@ -22,9 +25,17 @@ class _Console(Console):
 
 def make_console(stderr: bool = False) -> Console:
     console = _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if sys.stdout.isatty() and ascii_only() and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="ascii", errors="backslashreplace")
     if not console.is_terminal:
         console.width = _PIPED_WIDTH
     return console
+
+
+def ascii_only() -> bool:
+    """Python writes UTF-8 even under the C locale, which a terminal may not show."""
+    locale = os.environ.get("LC_ALL") or os.environ.get("LANG")
+    return locale in ("C", "POSIX") or not sys.stdout.encoding.lower().startswith("utf")
 
 
 def plain(text: str, style: str = "") -> Text:

@@ -1,12 +1,16 @@
 """Phrases that several views share."""
 
 import time
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
 from ninehole.rules.options import Rules, nearest_preset
-from ninehole_server.ratings.fit import Estimate
 from ninehole_server.records import MatchRecord
 from ninehole_server.text import count
 from ninehole_server.typed_values import toml_value
+
+if TYPE_CHECKING:  # A spectator should not have to load numpy.
+    from ninehole_server.ratings.fit import Estimate
 
 
 def rules_title(rules: Rules, seats: int) -> str:
@@ -18,7 +22,7 @@ def rules_title(rules: Rules, seats: int) -> str:
     return f"{name}, {count(rules.holes, 'hole')}, {seats} seats"
 
 
-def rating_cells(rating: Estimate | None) -> list[str]:
+def rating_cells(rating: "Estimate | None") -> list[str]:
     return [f"{rating.elo:.0f}", f"{rating.low:.0f} to {rating.high:.0f}"] if rating else ["-", "-"]
 
 
@@ -27,11 +31,23 @@ def date(seconds: int) -> str:
 
 
 def result_line(record: MatchRecord) -> str:
+    faulted = [fault.seat for fault in record.faults]
+    words = result_words(
+        record.pairing.seats, record.totals, record.places, faulted, record.forfeits
+    )
+    return f"{record.pairing.match_id}  {words}"
+
+
+def result_words(
+    bots: Sequence[str],
+    totals: Sequence[int],
+    places: Sequence[int],
+    faulted: list[int],
+    forfeits: Collection[int],
+) -> str:
     """The bots in order of place, each with its total and any trouble."""
-    result = record.result()
     parts = []
-    for seat in sorted(range(len(result.bots)), key=result.places.__getitem__):
-        note = f" ({count(result.faults[seat], 'fault')})" if result.faults[seat] else ""
-        note = " (forfeit)" if result.forfeits[seat] else note
-        parts.append(f"{result.bots[seat]} {result.totals[seat]}{note}")
-    return f"{record.pairing.match_id}  {', '.join(parts)}"
+    for seat in sorted(range(len(bots)), key=places.__getitem__):
+        note = f" ({count(faulted.count(seat), 'fault')})" if seat in faulted else ""
+        parts.append(f"{bots[seat]} {totals[seat]}{' (forfeit)' if seat in forfeits else note}")
+    return ", ".join(parts)

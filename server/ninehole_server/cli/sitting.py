@@ -1,0 +1,71 @@
+"""The command that seats a person."""
+
+from typing import Annotated
+
+import typer
+
+from ninehole_server.cli.common import (
+    BOT_HELP,
+    DEFAULT_DB,
+    Db,
+    Holes,
+    MoveTime,
+    Options,
+    Preset,
+    Seed,
+    TimeBank,
+    command_line,
+    given,
+    has_terminal,
+    read_options,
+)
+from ninehole_server.errors import RunError
+
+
+def play(
+    bots: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[BOT...]", help=f"Your rivals. By default, greedy. {BOT_HELP}"),
+    ] = None,
+    rules: Preset = None,
+    options: Options = None,
+    holes: Holes = None,
+    seed: Seed = None,
+    move_time: MoveTime = None,
+    time_bank: TimeBank = None,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Take a seat against bots.
+
+    You have no clock. The match is stored as practice.
+
+    Example: ninehole play counter greedy --rules four --holes 3
+    """
+    from ninehole_server.scheduler.planning import Flags, plan_play
+    from ninehole_server.terminal.plain_play import play_by_lines
+    from ninehole_server.terminal.screen import make_console, say
+    from ninehole_server.terminal.sitting import Sitting
+    from ninehole_server.terminal.wording import result_line, rules_title
+
+    settings = given(seed=seed, move_time=move_time, time_bank=time_bank)
+    flags = Flags(
+        database=db, settings=settings, preset=rules, options=read_options(options, holes)
+    )
+    plan, console = plan_play(bots or ["greedy"], flags), make_console()
+    with Sitting(plan, db) as sitting:
+        if has_terminal():
+            from ninehole_server.terminal.screens.play import PlayScreen
+
+            PlayScreen(f"Golf: {rules_title(plan.rules, plan.seats)}", sitting.chair).run()
+        else:
+            play_by_lines(console, sitting.chair)
+    if sitting.withdrawn:
+        raise RunError(
+            "; ".join(f"{name} is withdrawn: {why}" for name, why in sitting.withdrawn.items())
+        )
+    if sitting.record is None:
+        say(console, "You left before the end, so the match was not stored.")
+        return
+    say(console, result_line(sitting.record), "bold")
+    replay = command_line("replay", sitting.record.pairing.match_id, db=db)
+    say(console, f"See it with every card shown: {replay}")

@@ -1,0 +1,99 @@
+"""gRPC servers, and the door that a stream waits at until it has shown a token."""
+
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+from urllib.parse import quote
+
+import anyio
+import grpc
+from google.protobuf.message import Message
+
+from ninehole import _wire
+
+Context = grpc.aio.ServicerContext[bytes, Message]
+Handler = grpc.GenericRpcHandler
+
+_FIRST_MESSAGE_TIME = 10.0
+_AT_THE_DOOR = 128
+_LONGEST_SOCKET_PATH = 100  # The limit is 107 bytes on Linux, and 103 on macOS.
+_LOCAL_OPTIONS = [
+    ("grpc.so_reuseport", 0),  # Or two hosts could share a port without a word.
+    # Above our own limit, since gRPC would not tell us why it had ended the stream.
+    ("grpc.max_receive_message_length", 8 * _wire.MAX_MESSAGE_TO_REFEREE),
+]
+
+
+def stream_handler(
+    messages: ModuleType, service: str, method: str, serve: Callable[[Context], Awaitable[None]]
+) -> Handler:
+    """Requests arrive as bytes, so that a malformed one can be explained."""
+
+    async def behaviour(_: object, context: Context) -> None:
+        await serve(context)
+
+    handler: grpc.RpcMethodHandler[bytes, Any] = grpc.stream_stream_rpc_method_handler(
+        behaviour, response_serializer=lambda message: message.SerializeToString()
+    )
+    name = messages.DESCRIPTOR.services_by_name[service].full_name
+    return grpc.method_handlers_generic_handler(name, {method: handler})
+
+
+@asynccontextmanager
+async def serve_locally(
+    handlers: Sequence[Handler], socket: Path, grace: float | None = None
+) -> AsyncIterator[str]:
+    """On that socket, or on loopback where that cannot be. Gives the target."""
+    server, path = grpc.aio.server(handlers=handlers, options=_LOCAL_OPTIONS), str(socket)
+    if os.name == "posix" and len(path) <= _LONGEST_SOCKET_PATH and quote(path) == path:
+        target = f"unix:{path}"
+        server.add_insecure_port(target)
+    else:
+        target = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
+    async with running(server, grace):
+        yield target
+
+
+@asynccontextmanager
+async def running(server: grpc.aio.Server, grace: float | None) -> AsyncIterator[None]:
+    with anyio.CancelScope(shield=True):
+        await server.start()
+    try:
+        yield
+    finally:
+        with anyio.CancelScope(shield=True):
+            await server.stop(grace)
+
+
+class Door:
+    """When too many wait, the oldest is turned away. An honest client speaks at once, and so gets
+    in however many others say nothing."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[anyio.CancelScope, None] = {}
+
+    async def first_message(self, context: Context) -> bytes | None:
+        if len(self._waiting) >= _AT_THE_DOOR:
+            oldest = next(iter(self._waiting))
+            del self._waiting[oldest]
+            oldest.cancel()
+        # A timeout spoils a stream that is read again, but this one would be ended.
+        with anyio.move_on_after(_FIRST_MESSAGE_TIME) as scope:
+            self._waiting[scope] = None
+            try:
+                return await read(context)
+            finally:
+                self._waiting.pop(scope, None)
+        return None
+
+
+async def read(context: Context) -> bytes | None:
+    """The next message, or `None` once the client has gone."""
+    try:
+        data = await context.read()
+    except grpc.aio.BaseError:
+        return None
+    return data if isinstance(data, bytes) else None

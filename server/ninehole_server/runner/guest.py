@@ -1,0 +1,73 @@
+"""A seat whose client somebody else starts: a remote bot, or a person."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+import anyio
+
+from ninehole.v1 import referee_pb2 as pb
+from ninehole_server.records import Mishap
+from ninehole_server.referee.player import Player
+from ninehole_server.runner.supervisor import StartFailure, Venue, first_of
+
+_LIST_TIME = 0.5  # Well above a round trip, or a distant bot would look slow and keep to one table.
+
+
+@dataclass(frozen=True)
+class Invitee:
+    token: str
+    timed: bool = True
+
+
+class Guest:
+    """It has one connection for all its matches, and keeps its token from one to the next."""
+
+    def __init__(self, name: str, invitee: Invitee, venue: Venue) -> None:
+        move_time = venue.limits.move_time if invitee.timed else math.inf
+        self.player = Player(move_time, self._on_join, self._on_trouble, _LIST_TIME, guest=True)
+        self.failure: StartFailure | None = None
+        self.settled = anyio.Event()
+        self._name, self._venue = name, venue
+        self._retired, self._joined, self._dropped = anyio.Event(), anyio.Event(), anyio.Event()
+        venue.referee.invite(self.player, invitee.token)
+
+    def retire(self, notice: str = "") -> None:
+        if notice and self.player.link:
+            self.player.link.send(pb.PlayResponse(notice=notice))
+        self._retired.set()
+
+    async def run(self) -> None:
+        """Returns once retired, or with `failure` set."""
+        referee, wait = self._venue.referee, self._venue.limits.join_time
+        while not self._retired.is_set():
+            if self.player.link:
+                await first_of(self._dropped.wait, self._retired.wait)
+                continue
+            await first_of(
+                self._joined.wait, self._retired.wait, partial(referee.clock.sleep, wait)
+            )
+            if not (self._joined.is_set() or self._retired.is_set()):
+                self.failure = StartFailure(
+                    f"it did not connect within the join time of {wait:g} s"
+                )
+                break
+            self._joined = anyio.Event()
+        referee.dismiss(self.player)
+        self.player.send_results()
+        self.player.drop(None)
+        self.settled.set()
+
+    def _on_join(self) -> None:
+        self._dropped = anyio.Event()
+        self._joined.set()
+        self.settled.set()
+        self._venue.on_presence(self._name, True)
+        self._venue.on_change()
+
+    def _on_trouble(self, why: Mishap | None) -> None:
+        self._dropped.set()
+        if not self._retired.is_set():
+            self.player.charge(why or Mishap("crash", "the connection was lost"))
+            self._venue.on_presence(self._name, False)
+            self._venue.on_change()

@@ -1,0 +1,154 @@
+"""A table at one moment, and how it is drawn. It needs neither colour nor Unicode."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+
+from rich.text import Text
+
+from ninehole.rules.cards import Card, code_of
+from ninehole.rules.options import Rules
+from ninehole_server.text import one_line
+
+_SUITS = dict(zip("SHDC", "♠♥♦♣", strict=True))
+_NAME_WIDTH = 12
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scene:
+    """A card that the viewer does not know is `None`. `scores` has the holes that are over."""
+
+    rules: Rules
+    names: Sequence[str]
+    hole: int
+    grids: Sequence[Sequence[Card | None]]
+    face_up: Sequence[Sequence[bool]]
+    scores: Sequence[Sequence[int]]
+    top_discard: Card | None = None
+    stock_size: int | None = None
+    holding: bool = False
+    hand: Card | None = None
+    mover: int | None = None
+    finisher: int | None = None
+    marked: Set[tuple[int, int]] = frozenset()
+    numbered: bool = False
+    """Whether to show the numbers of seats and slots, for typing moves."""
+
+
+def fitted(text: str | Text, width: int, style: str = "") -> Text:
+    """One line, cut or padded to the width."""
+    line = text.copy() if isinstance(text, Text) else Text(one_line(text), style)
+    line.truncate(width, overflow="crop", pad=True)
+    return line
+
+
+def beside(left: Sequence[Text], right: Sequence[Text], left_width: int) -> list[Text]:
+    rows = range(max(len(left), len(right)))
+    return [
+        Text.assemble(fitted(left[n] if n < len(left) else "", left_width), *right[n : n + 1])
+        for n in rows
+    ]
+
+
+class Painter:
+    def __init__(self, width: int, plain: bool) -> None:
+        """`plain` keeps to ASCII."""
+        self.width, self.plain = width, plain
+
+    def table(self, scene: Scene) -> list[Text]:
+        seats, columns = len(scene.names), scene.rules.columns
+        cell = 4 + (len(str(len(scene.grids[0]) - 1)) if scene.numbered else 0)
+        roomy = seats * (columns * (cell + 1) + 3) <= self.width
+        width = max(columns * (cell + roomy) + 1, min(self.width // seats, 26), 12)
+        blocks = [self._seat(scene, seat, width, roomy) for seat in range(seats)]
+        abreast, lines = max(1, self.width // width), []
+        for start in range(0, seats, abreast):
+            lines += [
+                Text.assemble(*row) for row in zip(*blocks[start : start + abreast], strict=True)
+            ]
+        if scene.stock_size is None:
+            return [*lines, Text()]
+        middle = Text.assemble(
+            "Pile ", self._card(scene.top_discard) if scene.top_discard else " -- "
+        )
+        middle += f"   Stock {scene.stock_size}"
+        if scene.holding:
+            middle += Text.assemble("   In hand ", self._card(scene.hand))
+        if scene.finisher is not None:
+            middle.append(
+                f"   Last round: {one_line(scene.names[scene.finisher])} finished", "yellow"
+            )
+        return [*lines, middle]
+
+    def scorecard(self, scene: Scene, width: int) -> list[Text]:
+        """The latest holes that fit."""
+        cell = max([3, *(len(str(score)) + 1 for hole in scene.scores[-20:] for score in hole)])
+        room = max(1, (width - _NAME_WIDTH - 6) // cell)
+        first = max(0, min(scene.hole + 1, scene.rules.holes) - room)
+        holes = range(first, min(first + room, scene.rules.holes))
+        heading = "Hole".ljust(_NAME_WIDTH) + "".join(
+            f"{hole + 1:>{cell}}"[-cell:] for hole in holes
+        )
+        lines = [Text(f"{heading} Total", "dim")]
+        for seat, name in enumerate(scene.names):
+            line = fitted(name, _NAME_WIDTH)
+            for scores in (
+                scene.scores[hole] if hole < len(scene.scores) else () for hole in holes
+            ):
+                best = bool(scores) and scores[seat] == min(scores)
+                line.append(f"{scores[seat] if scores else '':>{cell}}", "green" * best)
+            lines.append(line.append(f"{sum(hole[seat] for hole in scene.scores):>6}", "bold"))
+        return lines
+
+    def bar(self, share: float, width: int) -> Text:
+        done, (full, empty) = round(width * min(1, share)), "#-" if self.plain else "━─"
+        return Text.assemble((full * done, "green"), (empty * (width - done), "dim"))
+
+    def _seat(self, scene: Scene, seat: int, width: int, roomy: bool) -> list[Text]:
+        grid, columns = scene.grids[seat], scene.rules.columns
+        cancelled, cells = _cancelled(scene.rules, grid), []
+        for slot, card in enumerate(grid):
+            edges = (
+                "[]"
+                if (seat, slot) in scene.marked
+                else "()"
+                if card and not scene.face_up[seat][slot]
+                else "  "
+            )
+            label = f"{slot:>{len(str(len(grid) - 1))}}" * scene.numbered
+            cells.append(
+                Text.assemble((label, "dim"), self._card(card, edges, slot in cancelled, roomy))
+            )
+        moving = seat == scene.mover
+        title = "> " * moving + f"{seat} " * scene.numbered + scene.names[seat]
+        rows = [
+            Text(" " * roomy).join(cells[at : at + columns]) for at in range(0, len(grid), columns)
+        ]
+        return [
+            fitted(line, width)
+            for line in (fitted(title, width - 1, "bold cyan" if moving else "bold"), *rows)
+        ]
+
+    def _card(
+        self, card: Card | None, edges: str = "  ", cancelled: bool = False, roomy: bool = True
+    ) -> Text:
+        if card is None:
+            face, style = ".." if self.plain else "░░", "bright_white on blue"
+        else:
+            face = card.rank + (card.suit if self.plain else _SUITS.get(card.suit, "")).ljust(1)
+            style = f"{'red' if card.suit in ('H', 'D') else 'black'} on bright_white"
+        style = "dim strike" if cancelled else style
+        rim = "bold black on bright_yellow" if edges == "[]" else style * (roomy and not cancelled)
+        return Text.assemble((edges[0], rim), (face, style), (edges[1], rim))
+
+
+def _cancelled(rules: Rules, grid: Sequence[Card | None]) -> set[int]:
+    if all(grid):
+        lines = rules._scorer.cancelled([code_of(card) for card in grid])
+    else:
+        ranks = [card and card.rank for card in grid]
+        lines = [
+            line
+            for line in rules.line_slots
+            if ranks[line[0]] and len({ranks[s] for s in line}) == 1
+        ]
+    return {slot for line in lines for slot in line}

@@ -1,0 +1,1 @@
+"""The full-screen Textual apps: watch, replay and play."""

@@ -1,0 +1,107 @@
+"""A person's seat at the table."""
+
+import threading
+
+from rich.text import Text
+from textual import events
+
+from ninehole_server.terminal.person import Chair, Prompt
+from ninehole_server.terminal.scenes import Painter, fitted
+from ninehole_server.terminal.screens.base import Page, keys_line
+from ninehole_server.terminal.typed_moves import Refused, choices, read_move, task
+from ninehole_server.text import one_line
+
+_KEYS = {"enter": "play", "tab": "next legal move", "?": "hint", "q": "quit"}
+_LONGEST = 30
+
+
+class PlayScreen(Page):
+    def __init__(self, heading: str, chair: Chair) -> None:
+        super().__init__()
+        self.prompt: Prompt | None = None
+        self.waiting = True
+        self.typed = self.remark = ""
+        self._heading, self._chair = heading, chair
+
+    def on_mount(self) -> None:
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def on_key(self, event: events.Key) -> None:
+        view = None if self.waiting or self.prompt is None else self.prompt.view
+        if event.character == "q" and not self.typed:
+            self.typed = "quit"  # Enter confirms, so that a slip does not end the match.
+        elif event.key == "enter":
+            self._submit()
+        elif event.key in ("backspace", "escape"):
+            self.typed = (
+                self.typed[:-1] if event.key == "backspace" and self.typed != "quit" else ""
+            )
+        elif event.key in ("tab", "shift+tab") and view:
+            moves = list(map(str, view.legal_actions))
+            step = 1 if event.key == "tab" else -1
+            at = moves.index(self.typed) + step if self.typed in moves else min(step, 0)
+            self.typed = moves[at % len(moves)]
+        elif event.character == "?" and view:
+            self.remark = self._chair.hint(view)
+        elif event.is_printable and self.typed != "quit":
+            self.typed = (self.typed + (event.character or ""))[:_LONGEST]
+        self.redraw()
+
+    def body(self, painter: Painter, height: int) -> list[Text]:
+        lines = [fitted(self._heading, painter.width, "bold"), Text()]
+        if self.prompt is None:
+            return [*lines, Text("Starting the bots.")]
+        scene = self.prompt.scene
+        lines += [*painter.table(scene), Text(), *painter.scorecard(scene, painter.width)]
+        room = max(2, height - len(lines) - 1)
+        return [
+            *lines,
+            Text(),
+            *(fitted(line, painter.width, "dim") for line in self.prompt.story[-room:]),
+        ]
+
+    def foot(self, width: int) -> list[Text]:
+        prompt = self.prompt
+        if self.waiting or prompt is None:
+            question = "Waiting for the bots."
+        elif prompt.view:
+            question = f"{task(prompt.view)}: {choices(prompt.view)}"
+        else:
+            question = f"{prompt.verdict} Enter leaves." if prompt.verdict else "Enter goes on."
+        asked = list(Text(one_line(question), "bold").wrap(self.console, width))
+        line = Text.assemble(
+            f"> {self.typed}", (" ", "reverse"), "  ", (one_line(self.remark), "yellow")
+        )
+        return [*asked, fitted(line, width), keys_line(_KEYS, width)]
+
+    def _submit(self) -> None:
+        typed, self.typed, prompt = self.typed.strip().lower(), "", self.prompt
+        if typed == "quit" or (prompt and prompt.verdict):
+            self.exit()
+        elif prompt is None or self.waiting:
+            self.typed = typed
+        elif prompt.view and typed in ("h", "hint"):
+            self.remark = self._chair.hint(prompt.view)
+        else:
+            try:
+                self._chair.replies.put(read_move(typed, prompt.view) if prompt.view else None)
+                self.waiting, self.remark = True, ""
+            except Refused as refusal:
+                self.remark = str(refusal)
+
+    def _listen(self) -> None:
+        try:
+            while True:
+                prompt = self._chair.prompts.get()
+                self.call_from_thread(self._ask, prompt)
+                if prompt is None or prompt.verdict:
+                    return
+        except RuntimeError:  # The screen has been closed.
+            pass
+
+    def _ask(self, prompt: Prompt | None) -> None:
+        if prompt is None:
+            self.exit()
+        else:
+            self.prompt, self.waiting = prompt, False
+            self.redraw()

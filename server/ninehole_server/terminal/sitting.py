@@ -1,0 +1,64 @@
+"""A match with a person in it. The host and the person's client each have a thread."""
+
+import contextlib
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Self
+
+import grpc
+
+from ninehole import _client
+from ninehole_server.plan import Plan
+from ninehole_server.records import MatchRecord
+from ninehole_server.scheduler.host import Host, Stopped
+from ninehole_server.scheduler.judge import News
+from ninehole_server.scheduler.schedule import fixtures_of
+from ninehole_server.scheduler.spectacle import Spectacle
+from ninehole_server.terminal.person import Chair, Person, Prompt
+from sample_bots.tactician import Tactician
+
+
+class Sitting:
+    """It is the host's audience. Whatever stops the host is raised at the end of the block."""
+
+    def __init__(self, plan: Plan, db: Path) -> None:
+        self.chair = Chair(hints=Tactician())
+        self.record: MatchRecord | None = None
+        self.withdrawn: dict[str, str] = {}
+        self._plan, self._host = plan, Host(db, self)
+        self._pool = ThreadPoolExecutor(1)
+        self._played_out = False
+
+    def __enter__(self) -> Self:
+        self._hosting = self._pool.submit(self._host.start, self._plan)
+        self._hosting.add_done_callback(lambda _: self._end())
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._host.stopping = not self._played_out
+        with self._pool, contextlib.suppress(Stopped):
+            self._hosting.result()
+
+    def started(self, spectacle: Spectacle) -> None:
+        threading.Thread(target=self._sit, args=self._host.seat_for_person, daemon=True).start()
+
+    def saved(self, news: News) -> None:
+        self.record = next(iter(news.records), self.record)
+        self.withdrawn |= news.withdrawn
+
+    def _sit(self, server: str, token: str) -> None:
+        names = next(fixtures_of(self._plan)).pairing.seats
+
+        def show(prompt: Prompt) -> None:
+            self._played_out = bool(prompt.verdict)
+            self.chair.prompts.put(prompt)
+
+        # Functions are not copied for each match, as other params are.
+        params = {"names": names, "show": show, "wait": lambda: self.chair.replies.get()}
+        with contextlib.suppress(grpc.RpcError):
+            _client.serve(Person, params, server, token)
+
+    def _end(self) -> None:
+        if self.record is None:
+            self.chair.prompts.put(None)

@@ -1,0 +1,111 @@
+"""Moves as a person types them, and why one is refused."""
+
+from ninehole import Action, Discard, Draw, Flip, Knock, Pass, Peek, Swap, Take, Trade, View
+
+_WORDS: dict[str, type[Action]] = {
+    **{
+        kind.__name__.lower(): kind
+        for kind in (Flip, Draw, Take, Swap, Discard, Knock, Peek, Trade, Pass)
+    },
+    **dict(zip("fdtsxkp", (Flip, Draw, Take, Swap, Discard, Knock, Pass), strict=True)),
+}
+_FIELDS: dict[type[Action], str] = {
+    Flip: "SLOT",
+    Swap: "SLOT",
+    Peek: "SEAT SLOT",
+    Trade: "SLOT SEAT SLOT",
+}
+_LETTERS = {kind: word for word, kind in _WORDS.items() if len(word) == 1}
+_TASKS = {
+    "opening": "Turn up one of your cards",
+    "flip": "Turn up one of your cards",
+    "turn": "Your turn",
+    "drawn": "You drew {drawn}",
+    "taken": "You took {drawn}",
+    "peek-own": "You may look at a face-down card of your own",
+    "peek-other": "You may look at a rival's face-down card",
+    "peek-trade": "You may look at a rival's face-down card, and then trade",
+    "trade": "You may trade one of your cards for a rival's",
+}
+
+
+class Refused(ValueError):
+    pass
+
+
+def task(view: View) -> str:
+    return _TASKS[view.phase].format(drawn=view.drawn)
+
+
+def choices(view: View) -> str:
+    """Every legal move, in brief."""
+    parts = []
+    for kind in dict.fromkeys(map(type, view.legal_actions)):
+        word = kind.__name__.lower()
+        if kind in (Flip, Swap):
+            slots = (
+                str(action).split()[1] for action in view.legal_actions if type(action) is kind
+            )
+            parts.append(f"{word} {'/'.join(slots)}")
+        else:
+            parts.append(f"{word} {_FIELDS.get(kind) or f'({_LETTERS[kind]})'}")
+    return ", ".join(parts)
+
+
+def read_move(text: str, view: View) -> Action:
+    """The verb may be a letter, or be left out before numbers."""
+    words = text.lower().replace(",", " ").split()
+    if not words:
+        raise Refused("Type a move first.")
+    numbered = [type(action) for action in view.legal_actions if type(action) in _FIELDS]
+    if words[0].isdecimal() and not numbered:
+        raise Refused("First choose where your card comes from.")
+    kind = numbered[0] if words[0].isdecimal() else _WORDS.get(words.pop(0))
+    if kind is None:
+        raise Refused(f'"{text.strip()}" is no move.')
+    fields = _FIELDS.get(kind, "").split()
+    if len(words) != len(fields) or not all(word.isdecimal() and len(word) < 4 for word in words):
+        raise Refused(f"Write it as: {' '.join([kind.__name__.lower(), *fields])}")
+    action = kind(*map(int, words))
+    if action not in view.legal_actions:
+        raise Refused(_why_not(action, view))
+    return action
+
+
+def _why_not(action: Action, view: View) -> str:
+    size, offered = len(view.grid), type(action) in map(type, view.legal_actions)
+    if max(getattr(action, "slot", 0), getattr(action, "their_slot", 0)) >= size:
+        return f"The slots are 0 to {size - 1}."
+    if getattr(action, "seat", 0) >= view.seats:
+        return f"The seats are 0 to {view.seats - 1}."
+    match action:
+        case Flip(slot) if offered:
+            return (
+                "That card is already face up."
+                if view.face_up[view.seat][slot]
+                else "Your opening cards must share a column."
+            )
+        case Peek(seat, slot) if offered:
+            return (
+                "That card is already face up."
+                if view.face_up[seat][slot]
+                else f"{task(view)}, and no other."
+            )
+        case Trade(_, seat) if view.phase == "trade":
+            return (
+                "Name a rival's seat."
+                if seat == view.seat
+                else "The finisher's cards cannot be traded."
+            )
+        case Discard() if view.phase == "taken":
+            return "A card that was taken cannot be thrown back."
+        case Take() if view.phase == "turn":
+            return "These rules allow no take in the last round."
+        case Knock() if view.phase == "turn":
+            return "The last round has begun." if view.rules.knock else "These rules have no knock."
+        case Swap() | Discard() if view.phase == "turn":
+            return "You have no card in hand yet: draw or take one."
+        case Peek() | Trade() | Pass() if Pass() not in view.legal_actions:
+            return "That needs a power card, drawn and then discarded."
+        case _:
+            return f"That is not possible now. {task(view)}."
