@@ -24,6 +24,8 @@ from ninehole_server.cli.common import (
 from ninehole_server.errors import InputError
 from ninehole_server.text import count
 
+_LIMIT = 20
+
 
 def standings(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Json = False) -> None:
     """Show the table of one tournament, finished or not.
@@ -98,22 +100,60 @@ def ratings(
             show_history(console, game, bot)
 
 
-def list_tournaments(db: Db = DEFAULT_DB, as_json: Json = False) -> None:
-    """List what is stored.
+def list_tournaments(
+    matches: Annotated[bool, typer.Option("--matches", help="List matches instead.")] = False,
+    bot: Annotated[str | None, typer.Option(metavar="NAME", help="This bot's matches.")] = None,
+    faults: Annotated[
+        bool, typer.Option("--faults", help="Matches with a fault, by --bot if it is given.")
+    ] = False,
+    close: Annotated[bool, typer.Option("--close", help="Close matches, closest first.")] = False,
+    upsets: Annotated[
+        bool, typer.Option("--upsets", help="Wins over a stronger bot, biggest first.")
+    ] = False,
+    limit: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help=f"Matches to show. By default, {_LIMIT}.")
+    ] = None,
+    tournament: TournamentId = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """List the stored tournaments, or find matches in one.
 
-    Example: ninehole list
+    Any option about matches lists those, and filters combine.
+
+    Example: ninehole list --bot greedy --upsets
     """
+    from ninehole_server.export.found import found_document
     from ninehole_server.export.reports import tournament_document
-    from ninehole_server.store.tournaments import all_tournaments
-    from ninehole_server.terminal.screen import make_console
-    from ninehole_server.terminal.standings import show_tournaments
+    from ninehole_server.store.finding import Wanted, find_matches
+    from ninehole_server.store.tournaments import all_tournaments, find_tournament
+    from ninehole_server.terminal.found import show_found
+    from ninehole_server.terminal.screen import make_console, say
+    from ninehole_server.terminal.standings import heading, show_tournaments
 
+    if not any((matches, faults, close, upsets, limit, bot is not None, tournament is not None)):
+        with reading(db) as session:
+            tournaments = all_tournaments(session)
+        if as_json:
+            print_json({"tournaments": list(map(tournament_document, tournaments))})
+        else:
+            show_tournaments(make_console(), tournaments)
+        return
     with reading(db) as session:
-        tournaments = all_tournaments(session)
+        stored = find_tournament(session, tournament)
+        if bot is not None:
+            bot = find_bot(bot, stored.entries, f"tournament {stored.id}: ")
+        wanted = Wanted(bot, faults, close, upsets)
+        found, total = find_matches(session, stored, wanted, limit or _LIMIT)
     if as_json:
-        print_json({"tournaments": list(map(tournament_document, tournaments))})
-    else:
-        show_tournaments(make_console(), tournaments)
+        print_json(found_document(stored, found, total))
+        return
+    console = make_console()
+    say(console, heading(stored) + "\n", "bold")
+    show_found(console, found, total)
+    if found:
+        command = match_command("replay", stored, found[0].pairing.match_id, db)
+        say(console, f"\nReplay the first: {command}")
 
 
 def logs(

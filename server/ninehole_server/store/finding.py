@@ -1,0 +1,158 @@
+"""Finding the matches that are worth a look. Only the best so far are held in memory."""
+
+import heapq
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from sqlmodel import Session, func, select
+
+from ninehole_server.ratings.interest import Upset, close_margin, margin_of, upset_in
+from ninehole_server.records import Pairing, Result
+from ninehole_server.store.matches import _seated
+from ninehole_server.store.reports import Report, report_on
+from ninehole_server.store.tables import Match
+from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.text import count
+
+
+class Found(NamedTuple):
+    pairing: Pairing
+    result: Result
+    margin: int | None
+    upset: Upset | None
+
+    @property
+    def faults(self) -> int:
+        return sum(self.result.faults)
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A match must meet all of these."""
+
+    bot: str | None = None
+    faults: bool = False
+    close: bool = False
+    upsets: bool = False
+
+    def admits(self, match: Found, holes: int) -> bool:
+        result = match.result
+        if self.bot is not None and self.bot not in result.bots:
+            return False
+        if self.close and (match.margin is None or match.margin > close_margin(holes)):
+            return False
+        return bool((not self.faults or self._faults(match)) and (not self.upsets or match.upset))
+
+    def order(self, match: Found) -> tuple[float, ...]:
+        """The most striking is least."""
+        return (
+            -match.upset.elo_gap if self.upsets and match.upset else 0,
+            (match.margin or 0) if self.close else 0,
+            -self._faults(match) if self.faults else 0,
+        )
+
+    def _faults(self, match: Found) -> int:
+        result = match.result
+        return match.faults if self.bot is None else result.faults[result.bots.index(self.bot)]
+
+
+class Notable(NamedTuple):
+    kind: str
+    """`leaders`, `upset`, `close`, `low` or `faults`."""
+    title: str
+    reason: str
+    match: Found
+
+
+def find_matches(
+    session: Session, tournament: StoredTournament, wanted: Wanted, limit: int
+) -> tuple[list[Found], int]:
+    """The most striking, or else the first in the schedule, and how many there are in all."""
+    elo = _elo_of(report_on(session, tournament))
+    total = 0
+
+    def admitted() -> Iterator[Found]:
+        nonlocal total
+        for match in _matches(session, tournament, elo):
+            if wanted.admits(match, tournament.rules.holes):
+                total += 1
+                yield match
+
+    return heapq.nsmallest(limit, admitted(), key=wanted.order), total
+
+
+def notable_matches(session: Session, report: Report) -> list[Notable]:
+    """Up to five different matches, which anyone may be shown: see `deal_is_over`."""
+    tournament, holes = report.tournament, report.tournament.rules.holes
+    leaders = {row.name for row in report.standings[:2] if row.rating}
+
+    def best_by(wanted: Wanted) -> Callable[[Found], tuple[float, ...] | None]:
+        return lambda match: wanted.order(match) if wanted.admits(match, holes) else None
+
+    def leaders_meet(match: Found) -> tuple[float, ...] | None:
+        result = match.result
+        totals = [t for bot, t in zip(result.bots, result.totals, strict=True) if bot in leaders]
+        met = len(totals) == 2 and match.margin is not None
+        return (abs(totals[0] - totals[1]),) if met else None
+
+    orders = {
+        "leaders": leaders_meet,
+        "upset": best_by(Wanted(upsets=True)),
+        "close": best_by(Wanted(close=True)),
+        "low": lambda match: None if match.margin is None else (min(match.result.totals),),
+        "faults": best_by(Wanted(faults=True)),
+    }
+    best: dict[str, tuple[tuple[float, ...], Found]] = {}
+    for _, group in groupby(_matches(session, tournament, _elo_of(report)), lambda m: m.pairing.key):
+        deal = list(group)
+        for match in deal if tournament.finished or len(deal) >= tournament.seats else ():
+            for kind, order in orders.items():
+                if (rank := order(match)) and (kind not in best or rank < best[kind][0]):
+                    best[kind] = rank, match
+    chosen: dict[Pairing, Notable] = {}
+    for kind in filter(best.__contains__, orders):
+        _, match = best[kind]
+        chosen.setdefault(match.pairing, Notable(kind, *_billing(kind, match), match))
+    return list(chosen.values())
+
+
+def deal_is_over(session: Session, tournament: StoredTournament, pairing: Pairing) -> bool:
+    """Until then, its cards would help a bot that has yet to play them from another seat."""
+    rotations = select(func.count()).where(
+        Match.tournament_id == tournament.id,
+        Match.stage == pairing.stage,
+        Match.round == pairing.round,
+        Match.key == pairing.key,
+    )
+    return tournament.finished or session.exec(rotations).one() >= tournament.seats
+
+
+def _billing(kind: str, match: Found) -> tuple[str, str]:
+    if kind == "leaders":
+        return "The leaders meet", "The closest match between the top two."
+    if kind == "upset" and match.upset:
+        winner, favourite, gap = match.upset
+        return "The biggest upset", f"{winner} beat {favourite}, rated {gap:.0f} higher."
+    if kind == "close":
+        won = f"Won by {count(match.margin, 'point')}." if match.margin else "A tie."
+        return "The closest finish", won
+    if kind == "low":
+        total, bot = min(zip(match.result.totals, match.result.bots, strict=True))
+        return "The lowest score", f"{bot} went round in {total}."
+    return "The most faults", f"{count(match.faults, 'fault')} in one match."
+
+
+def _elo_of(report: Report) -> dict[str, float]:
+    return {row.name: row.rating.elo for row in report.standings if row.rating}
+
+
+def _matches(
+    session: Session, tournament: StoredTournament, elo: Mapping[str, float]
+) -> Iterator[Found]:
+    columns = [Match.stage, Match.round, Match.rotation, Match.key]
+    for (stage, round, rotation, key), by_seat in _seated(session, tournament, columns):
+        result = Result(key, *by_seat)
+        pairing = Pairing(stage, round, rotation, result.bots, key)
+        yield Found(pairing, result, margin_of(result), upset_in(result, elo))
