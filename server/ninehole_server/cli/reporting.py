@@ -25,6 +25,7 @@ from ninehole_server.errors import InputError
 from ninehole_server.text import count
 
 _LIMIT = 20
+_ENDINGS = {".csv": "csv", ".html": "html", ".htm": "html"}
 
 
 def standings(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Json = False) -> None:
@@ -205,18 +206,21 @@ def export(
     format: Annotated[
         str | None,
         typer.Option(
-            metavar="jsonl|csv", help="By default, the ending of --output, or else jsonl."
+            metavar="jsonl|csv|html", help="By default, the ending of --output, or else jsonl."
         ),
     ] = None,
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="By default, standard output.")
     ] = None,
+    ladder: Annotated[
+        bool, typer.Option("--ladder", help="Add the ratings across tournaments to the page.")
+    ] = False,
     tournament: TournamentId = None,
     db: Db = DEFAULT_DB,
 ) -> None:
-    """Write a tournament's matches as JSON Lines or CSV.
+    """Write a tournament's matches as JSON Lines or CSV, or a report as one web page.
 
-    Example: ninehole export --format csv --output matches.csv
+    Example: ninehole export --output report.html
     """
     from ninehole.rules.spelling import unknown
     from ninehole_server.export.matches import WRITERS
@@ -224,17 +228,27 @@ def export(
     from ninehole_server.store.tournaments import find_tournament
 
     if format is None:
-        format = "csv" if output and output.suffix.lower() == ".csv" else "jsonl"
-    if format.lower() not in WRITERS:
-        raise InputError(f"--format: {unknown('format', format, WRITERS)}")
+        format = _ENDINGS.get(output.suffix.lower() if output else "", "jsonl")
+    if format.lower() not in (formats := [*WRITERS, "html"]):
+        raise InputError(f"--format: {unknown('format', format, formats)}")
+    as_page = format.lower() == "html"
+    if ladder and not as_page:
+        raise InputError("--ladder is a part of the web page: add --format html")
     if output and os.path.realpath(output).removesuffix("-wal") == os.path.realpath(db):
         raise InputError(f"--output: {output} is the database")
     with reading(db) as session:
         stored = find_tournament(session, tournament)
         with _writing(output) as out:
-            WRITERS[format.lower()](out, stored, records_of(session, stored))
+            if as_page:
+                from ninehole_server.export.page.document import write_page
+                from ninehole_server.terminal.wording import rules_title
+
+                write_page(out, session, stored, rules_title, ladder)
+            else:
+                WRITERS[format.lower()](out, stored, records_of(session, stored))
     if output:
-        typer.echo(f"Wrote {count(stored.matches, 'match')} of tournament {stored.id}.", err=True)
+        what = "a report on " * as_page + count(stored.matches, "match")
+        typer.echo(f"Wrote {what} of tournament {stored.id}.", err=True)
 
 
 @contextmanager

@@ -105,7 +105,9 @@ def notable_matches(session: Session, report: Report) -> list[Notable]:
         "faults": best_by(Wanted(faults=True)),
     }
     best: dict[str, tuple[tuple[float, ...], Found]] = {}
-    for _, group in groupby(_matches(session, tournament, _elo_of(report)), lambda m: m.pairing.key):
+    for _, group in groupby(
+        _matches(session, tournament, _elo_of(report)), lambda m: m.pairing.key
+    ):
         deal = list(group)
         for match in deal if tournament.finished or len(deal) >= tournament.seats else ():
             for kind, order in orders.items():

@@ -1,0 +1,93 @@
+"""Putting the page together."""
+
+import base64
+import hashlib
+import time
+from collections.abc import Callable
+from importlib.resources import files
+from typing import TextIO
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from sqlmodel import Session
+
+from ninehole.rules.options import Rules
+from ninehole_server.export.page.charts import interval_scale
+from ninehole_server.export.page.course import Course
+from ninehole_server.export.page.faults import troubles_in
+from ninehole_server.export.page.frames import film_of
+from ninehole_server.export.page.ladders import ladders_for
+from ninehole_server.ratings.fit import MEAN
+from ninehole_server.store.finding import notable_matches
+from ninehole_server.store.matches import records_among, results_of
+from ninehole_server.store.reports import rated_games, report_on
+from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.text import count, harmless
+
+MOST_STANDINGS = 1000
+_PACKAGE = "ninehole_server.export.page"
+
+
+def write_page(
+    out: TextIO,
+    session: Session,
+    tournament: StoredTournament,
+    rules_title: Callable[[Rules, int], str],
+    with_ladder: bool = False,
+) -> None:
+    report = report_on(session, tournament)
+    notable = notable_matches(session, report)
+    records = records_among(session, tournament, (each.match.pairing for each in notable))
+    troubles, troubled = troubles_in(session, report)
+    games = rated_games(session) if with_ladder else []
+    style, script = map(_asset, ("page.css", "replay.js"))
+    page = _environment().get_template("page.html")
+    out.write(
+        page.render(
+            tournament=tournament,
+            started=time.strftime("%Y-%m-%d", time.localtime(tournament.started_at)),
+            rules_title=rules_title,
+            standings=report.standings[:MOST_STANDINGS],
+            course=Course(report, results_of(session, tournament)),
+            troubles=troubles,
+            troubled=troubled,
+            replays=[
+                (
+                    each,
+                    film_of(records[each.match.pairing], tournament.rules, each.kind == "faults"),
+                )
+                for each in notable
+            ],
+            games=len(games),
+            ladders=ladders_for(tournament, games) if with_ladder else None,
+            style=style,
+            script=script,
+            policy=f"default-src 'none'; style-src {_source(style)}; script-src {_source(script)}; "
+            "img-src data:; base-uri 'none'; form-action 'none'",
+        )
+    )
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(_PACKAGE),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        # Markup is a subclass of str, and is the templates' own.
+        finalize=lambda value: harmless(value) if type(value) is str else value,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    environment.filters |= {"counted": count, "number": "{:,}".format, "elo": "{:.0f}".format}
+    environment.globals |= {"interval_scale": interval_scale, "MEAN": MEAN}
+    return environment
+
+
+def _asset(name: str) -> str:
+    return (files(_PACKAGE) / "templates" / name).read_text(encoding="utf-8")
+
+
+def _source(code: str) -> str:
+    """How a Content-Security-Policy allows this inline code, and no other."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"

@@ -1,0 +1,102 @@
+"use strict";
+// Steps through the frames that frames.py describes. Text is only ever set as text.
+const SUITS = { S: "♠", H: "♥", D: "♦", C: "♣" };
+const PACE_MS = 900;
+
+function paint(element, code, { changed, cancelled, reveal }) {
+  const [rank, suit] = code.toUpperCase();
+  const down = code !== code.toUpperCase();
+  const shown = code && (reveal || !down);
+  // U+FE0E keeps a phone from drawing the suit as an emoji.
+  const face = suit ? `${rank.replace("T", "10")}${SUITS[suit]}\ufe0e` : "★";
+  element.textContent = shown ? face : "";
+  const red = shown && (suit === "H" || suit === "D");
+  const marks = { card: true, empty: !code, down, back: down && !reveal, red, changed, cancelled };
+  element.className = Object.keys(marks).filter((mark) => marks[mark]).join(" ");
+}
+
+function setUp(replay) {
+  const one = (selector) => replay.querySelector(selector);
+  const all = (selector) => [...replay.querySelectorAll(selector)];
+  const { names, rows, columns, holes } = JSON.parse(one("script").textContent);
+  const steps = holes.flatMap((hole) => hole.frames.map((_, index) => ({ hole, index })));
+  const slider = one("[type=range]"), reveal = one("[type=checkbox]"), play = one("[data-go=play]");
+  const last = steps.length - 1;
+  let at = 0, timer = null;
+
+  for (const grid of all(".grid")) {
+    grid.style.setProperty("--columns", columns);
+    for (let slot = 0; slot < rows * columns; slot++) grid.append(document.createElement("span"));
+  }
+  const places = [...all(".grid span"), ...all(".middle .card")];
+
+  function show(wanted) {
+    slider.value = at = Math.max(0, Math.min(last, wanted));
+    const { hole, index } = steps[at];
+    const [mover, words, changes, fault] = hole.frames[index];
+    const over = index === hole.frames.length - 1;
+    const table = Object.assign({}, ...hole.frames.slice(0, index + 1).map((frame) => frame[2]));
+    places.forEach((element, place) => paint(element, table[place], {
+      changed: mover >= 0 && place in changes && table[place],
+      cancelled: over && hole.cancelled.includes(place),
+      reveal: reveal.checked,
+    }));
+    all(".seat").forEach((element, seat) => {
+      const before = hole.before[seat], score = hole.scores[seat];
+      const sum = `${score < 0 ? "−" : "+"}${Math.abs(score)} = ${before + score}`;
+      element.classList.toggle("mover", seat === mover);
+      element.querySelector(".total").textContent = over ? sum : before;
+    });
+    all(".scorecard thead th").forEach((cell, column) => {
+      cell.classList.toggle("now", holes[column - 1] === hole);
+    });
+    const stage = over ? "scores" : index ? `move ${index} of ${hole.frames.length - 2}` : "the deal";
+    one(".where").textContent = `Hole ${hole.number + 1}, ${stage}`;
+    const said = (mover < 0 ? "" : `{${mover}} `) + words;
+    one(".words").textContent = (fault ? `Fault (${fault}), so by default ` : "")
+      + said.replace(/\{(\d)\}/g, (_, seat) => names[seat]);
+    one(".words").classList.toggle("bad", Boolean(fault));
+    if (at === last) pause();
+  }
+
+  function pause() {
+    clearInterval(timer);
+    timer = null;
+    play.textContent = "Play";
+  }
+
+  function start() {
+    if (at === last) show(0);
+    timer = setInterval(() => show(at + 1), PACE_MS);
+    play.textContent = "Pause";
+  }
+
+  const targets = {
+    back: () => at - 1,
+    next: () => at + 1,
+    "previous-hole": () => at && at - 1 - steps[at - 1].index,
+    "next-hole": () => at - steps[at].index + steps[at].hole.frames.length,
+  };
+  function go(wanted) {
+    pause();
+    show(wanted);
+  }
+  for (const [name, target] of Object.entries(targets)) {
+    one(`[data-go=${name}]`).addEventListener("click", () => go(target()));
+  }
+  play.addEventListener("click", () => (timer ? pause() : start()));
+  slider.addEventListener("input", () => go(Number(slider.value)));
+  reveal.addEventListener("change", () => show(at));
+  replay.addEventListener("toggle", pause);
+  replay.addEventListener("keydown", (event) => {
+    const target = { ArrowLeft: targets.back, ArrowRight: targets.next }[event.key];
+    if (!target || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    go(target());
+  });
+  slider.max = last;
+  one(".player").hidden = false;
+  show(0);
+}
+
+document.querySelectorAll(".replay").forEach(setUp);

@@ -1,0 +1,105 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from ninehole import Rules
+from ninehole_server.records import Mishap
+from stocking import plan_for, played, stock
+from support import Folder
+
+HOSTILE = [
+    "<img src=x onerror=\"document.title='owned'\">",
+    "</script><script>document.title='owned'</script>",
+    "{{ 7*7 }} {1} $& \"'><!--",
+    "W" * 100,
+]
+DETAIL = "OSError: <b>\x1b[31m</b> '/home/pat/secret plans/w.bin' " + "x" * 500
+# The flags keep Chromium from calling home.
+QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    folder = Folder(tmp_path_factory.mktemp("report"))
+    names = [*HOSTILE, *(f"bot {n}" for n in range(9))]
+    plan = plan_for(names, 8, Rules.preset("six-powers", holes=2), name=HOSTILE[0])
+    mishaps = [Mishap("error", DETAIL, 'File "/home/pat/bot.py", line 1')]
+    tables = [[*HOSTILE, *names[at : at + 4]] for at in (4, 8, 9)]
+    for _ in range(2):
+        records = [played(plan, bots, n, mishaps=mishaps) for n, bots in enumerate(tables)]
+        stock(folder.path / "ninehole.db", plan, records)
+    folder.run("export", "--ladder", "--output", "report.html")
+    return folder
+
+
+@pytest.fixture
+def page(report):
+    """At a phone's width. Whatever the test does, the page must ask for nothing, and not fail."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        page = browser.new_page(viewport={"width": 390, "height": 800})
+        requests, complaints = [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", complaints.append)
+        address = (report.path / "report.html").as_uri()
+        page.goto(address)
+        yield page
+        browser.close()
+    assert (requests, complaints) == ([address], [])
+
+
+def test_a_replay_steps_through_the_match_that_was_played(report, page):
+    replay = page.locator(".replay").first
+    match = report.json("replay", replay.locator(".note code").inner_text())
+    where, cards = replay.locator(".where"), replay.locator(".grid .card")
+
+    def press(name):
+        replay.get_by_role("button", name=name, exact=True).click()
+
+    def table():
+        spelling = str.maketrans("♠♥♦♣", "SHDC", "\ufe0e")
+        return [card.translate(spelling).replace("10", "T") for card in cards.all_inner_texts()]
+
+    first, second = match["holes"]
+    assert set(table()) == {""}
+    press("Next")
+    seat, slot = first["moves"][0]["seat"], int(first["moves"][0]["action"].removeprefix("flip "))
+    assert table()[seat * 6 + slot] == first["grids"][seat][slot]
+    assert where.inner_text() == f"Hole 1, move 1 of {len(first['moves'])}"
+    said = replay.locator(".words").inner_text()
+    assert said.startswith(f"Fault (error), so by default {match['seats'][seat]} turns up")
+    page.keyboard.press("ArrowLeft")
+    assert set(table()) == {""}
+
+    press("Next hole")
+    replay.get_by_label("Show face-down cards").check()
+    assert table() == [card for grid in second["grids"] for card in grid]
+    press("Next hole")
+    totals = replay.locator(".total").all_inner_texts()
+    assert [int(total.split("= ")[1]) for total in totals] == match["totals"]
+    press("Previous hole")
+    assert where.inner_text() == "Hole 2, the deal"
+
+    page.clock.install()
+    press("Play")
+    page.clock.run_for(1000)
+    press("Pause")
+    assert where.inner_text().startswith("Hole 2, move")
+
+
+def test_hostile_names_stay_text_and_fit_a_phone(page):
+    assert page.title() == f"{HOSTILE[0]} · Ninehole"
+    assert page.locator("img, script:not([type])").count() == 1  # The page's own script.
+    for place in ("#standings", ".replay[open] .seats", "#ladder"):
+        assert set(HOSTILE) <= set(page.locator(f"{place} bdi").all_inner_texts())
+    assert "OSError: <b>\\x1b[31m</b> 'w.bin' xxx" in page.locator("#faults").inner_text()
+    assert "/home/pat" not in page.content()
+    too_wide = "boxes => boxes.filter(box => box.scrollWidth > box.clientWidth).length"
+    assert page.locator("html, .scroll, .felt, .grid").evaluate_all(too_wide) == 0
