@@ -13,9 +13,11 @@ from ninehole_server.cli.common import (
     Db,
     Json,
     TournamentId,
+    command_line,
     find_bot,
     find_seat,
     has_terminal,
+    match_command,
     print_json,
     reading,
 )
@@ -127,4 +129,26 @@ def replay(
 
 
 def _offer_replays(db: Path, tournament: str | None) -> None:
-    print(one_line(f"No tournament is running in {db}."))
+    from ninehole_server.store.database import NoDatabase
+    from ninehole_server.store.finding import notable_matches
+    from ninehole_server.store.reports import report_on
+    from ninehole_server.store.tournaments import all_tournaments, find_tournament
+    from ninehole_server.terminal.screen import make_console, say
+    from ninehole_server.terminal.standings import heading
+
+    console, notable = make_console(), []
+    with contextlib.suppress(NoDatabase), reading(db) as session:
+        everything = all_tournaments(session)
+        if tournament is not None or everything:
+            only_practice = tournament is None and all(stored.practice for stored in everything)
+            stored = everything[-1] if only_practice else find_tournament(session, tournament)
+            notable = notable_matches(session, report_on(session, stored))
+    nothing = "No tournament is" if tournament is None else f"Tournament {tournament} is not"
+    say(console, f"{nothing} running in {db}.", "bold")
+    if not notable:
+        say(console, f"Start one in another terminal: {command_line('run', '--pace', 1, db=db)}")
+        return
+    say(console, f"Here are replays from {heading(stored)}.")
+    for _, title, reason, found in notable:
+        say(console, f"\n{title}. {reason}")
+        say(console, f"  {match_command('replay', stored, found.pairing.match_id, db)}")

@@ -203,10 +203,11 @@ class Host:
             savers.cancel_scope.cancel()
 
     def _batch_size(self) -> int:
-        """Matches in play when a stop rule fires are wasted, so they are kept to a fraction."""
-        if self._judge.stop_rule is None:
-            return _BATCH_SIZE
-        return min(_BATCH_SIZE, 2 * self._plan.seats + self.saved // (4 * _BATCHES_AT_ONCE))
+        """It grows with the matches played, so that results begin to come at once. Those in play
+        when a stop rule fires are wasted, so then it grows slowly."""
+        played = self.saved - (self.tournament.matches if self.tournament else 0)
+        share = 4 * _BATCHES_AT_ONCE if self._judge.stop_rule else _BATCHES_AT_ONCE // 2
+        return min(_BATCH_SIZE, 3 * self._plan.seats + played // share)
 
     def _can_go_on(self, without: int = 0) -> bool:
         """Practice needs all its bots, and a tournament enough for a table."""

@@ -10,7 +10,7 @@ from ninehole import _wire
 from ninehole.rules.options import Rules
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.terminal.film import Film
-from ninehole_server.terminal.scenes import Painter, beside, fitted
+from ninehole_server.terminal.scenes import Painter, beside, fitted, name_in
 from ninehole_server.terminal.wording import result_words
 from ninehole_server.text import one_line
 
@@ -142,7 +142,7 @@ class Broadcast:
             return f"{following}Waiting for a match to show."
         live = not self._match_over and len(self.film.frames) - self.at < 5
         kind = "Live" if live or self.billing.pace else "A sample: bots play faster than this"
-        return f"{following}{kind}. Match {self._match}. {status}"
+        return f"{kind}. {following or f'Match {self._match}. '}{status}"
 
     def _standings_lines(self, room: int) -> list[Text]:
         rows, sign = self._standings, "+-"
@@ -153,7 +153,7 @@ class Broadcast:
         for row in rows:
             rating = f"{row.elo:>4.0f} {row.elo_error:>4.0f}" if row.HasField("elo") else " " * 9
             line = Text.assemble(
-                f"{'out' if row.withdrawn else row.rank:>3} ", fitted(row.name, 12)
+                f"{'out' if row.withdrawn else row.rank:>3} ", name_in(row.name, 12)
             )
             line.append(f" {rating} {row.matches:>6}").stylize(
                 "bold cyan" * (row.name == self.follow)

@@ -20,7 +20,7 @@ from ninehole_server.scheduler.judge import News
 from ninehole_server.scheduler.spectacle import Spectacle, Spectator
 from ninehole_server.terminal.broadcast import Broadcast
 from ninehole_server.terminal.scenes import Painter
-from ninehole_server.terminal.screen import ascii_only, plain, say
+from ninehole_server.terminal.screen import plain, say
 from ninehole_server.terminal.standings import heading, standings_table
 from ninehole_server.terminal.wording import result_line
 from ninehole_server.text import count, one_line
@@ -146,5 +146,5 @@ class Stage(Quiet):
                 self._hold_until = time.monotonic() + 3 * self.spectacle.pace
         if not self._live.is_started:
             self._stack.enter_context(self._live)
-        lines = broadcast.draw(Painter(console.width, ascii_only()), console.height)
+        lines = broadcast.draw(Painter(console.width, console.options.ascii_only), console.height)
         return self._live.update(Group(*lines), refresh=True)

@@ -41,6 +41,13 @@ def fitted(text: str | Text, width: int, style: str = "") -> Text:
     return line
 
 
+def name_in(name: str, width: int, style: str = "") -> Text:
+    """A long name loses its middle, since namesakes differ at the end."""
+    if len(name) > width > 4:
+        name = f"{name[: (width - 1) // 2]}~{name[-(width // 2) :]}"
+    return fitted(name, width, style)
+
+
 def beside(left: Sequence[Text], right: Sequence[Text], left_width: int) -> list[Text]:
     rows = range(max(len(left), len(right)))
     return [
@@ -90,7 +97,7 @@ class Painter:
         )
         lines = [Text(f"{heading} Total", "dim")]
         for seat, name in enumerate(scene.names):
-            line = fitted(name, _NAME_WIDTH)
+            line = name_in(name, _NAME_WIDTH)
             for scores in (
                 scene.scores[hole] if hole < len(scene.scores) else () for hole in holes
             ):
@@ -119,14 +126,12 @@ class Painter:
                 Text.assemble((label, "dim"), self._card(card, edges, slot in cancelled, roomy))
             )
         moving = seat == scene.mover
-        title = "> " * moving + f"{seat} " * scene.numbered + scene.names[seat]
+        title = Text(">" * moving + f"{seat} " * scene.numbered, "bold cyan" if moving else "bold")
+        title += name_in(scene.names[seat], width - 1 - title.cell_len)
         rows = [
             Text(" " * roomy).join(cells[at : at + columns]) for at in range(0, len(grid), columns)
         ]
-        return [
-            fitted(line, width)
-            for line in (fitted(title, width - 1, "bold cyan" if moving else "bold"), *rows)
-        ]
+        return [fitted(line, width) for line in (title, *rows)]
 
     def _card(
         self, card: Card | None, edges: str = "  ", cancelled: bool = False, roomy: bool = True

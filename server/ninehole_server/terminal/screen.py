@@ -35,7 +35,7 @@ def make_console(stderr: bool = False) -> Console:
 def ascii_only() -> bool:
     """Python writes UTF-8 even under the C locale, which a terminal may not show."""
     locale = os.environ.get("LC_ALL") or os.environ.get("LANG")
-    return locale in ("C", "POSIX") or not sys.stdout.encoding.lower().startswith("utf")
+    return locale in ("C", "POSIX") or not (sys.stdout.encoding or "utf").lower().startswith("utf")
 
 
 def plain(text: str, style: str = "") -> Text:

@@ -11,7 +11,7 @@ from textual.containers import VerticalScroll
 from textual.timer import Timer
 from textual.widgets import Static
 
-from ninehole_server.terminal.scenes import Painter, fitted
+from ninehole_server.terminal.scenes import Painter
 from ninehole_server.terminal.screen import ascii_only
 
 _DELAYS = (4.0, 2.0, 1.2, 0.7, 0.4, 0.2, 0.1, 0.03)  # Seconds a move.
@@ -28,7 +28,7 @@ class Page(App[None]):
     """
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(ansi_color=True)
         self.theme = "ansi-dark"  # The terminal's own colours.
         self.plain = ascii_only()
         if self.plain and isinstance(sys.__stderr__, io.TextIOWrapper):  # Textual draws on this.
@@ -58,9 +58,13 @@ class Page(App[None]):
         self._foot.update(Text("\n").join(foot))
 
 
-def keys_line(keys: dict[str, str], width: int) -> Text:
-    parts = (Text.assemble((key, "reverse"), " ", label) for key, label in keys.items())
-    return fitted(Text("  ").join(parts), width)
+def keys_lines(keys: dict[str, str], width: int) -> list[Text]:
+    lines = [Text()]
+    for key, label in keys.items():
+        if lines[-1].cell_len + len(f"{key} {label}") > width:
+            lines.append(Text())
+        lines[-1] += Text.assemble((key, "reverse"), f" {label}  ")
+    return lines
 
 
 class Projector(Page):

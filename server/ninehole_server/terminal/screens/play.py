@@ -7,7 +7,7 @@ from textual import events
 
 from ninehole_server.terminal.person import Chair, Prompt
 from ninehole_server.terminal.scenes import Painter, fitted
-from ninehole_server.terminal.screens.base import Page, keys_line
+from ninehole_server.terminal.screens.base import Page, keys_lines
 from ninehole_server.terminal.typed_moves import Refused, choices, read_move, task
 from ninehole_server.text import one_line
 
@@ -72,7 +72,7 @@ class PlayScreen(Page):
         line = Text.assemble(
             f"> {self.typed}", (" ", "reverse"), "  ", (one_line(self.remark), "yellow")
         )
-        return [*asked, fitted(line, width), keys_line(_KEYS, width)]
+        return [*asked, fitted(line, width), *keys_lines(_KEYS, width)]
 
     def _submit(self) -> None:
         typed, self.typed, prompt = self.typed.strip().lower(), "", self.prompt

@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 
 from ninehole_server.terminal.film import Film, Viewer
 from ninehole_server.terminal.scenes import Painter, fitted
-from ninehole_server.terminal.screens.base import Projector, keys_line
+from ninehole_server.terminal.screens.base import Projector, keys_lines
 
 _KEYS = {
     "left/right": "move",
@@ -61,9 +61,7 @@ class ReplayScreen(Projector):
         eyes = (
             f"As {film.names[self.viewer]} saw it" if isinstance(self.viewer, int) else "All cards"
         )
-        where = (
-            f"Hole {scene.hole + 1}{move}. {eyes}; (round brackets) are face down. {self.status}"
-        )
+        where = f"Hole {scene.hole + 1}{move}. {self.status} {eyes}; (..) lies face down."
         lines = [fitted(self._heading, width, "bold"), fitted(where, width, "dim"), Text()]
         lines += [*painter.table(scene), Text(), *painter.scorecard(scene, width), Text()]
         room, story = max(2, height - len(lines)), []
@@ -73,4 +71,4 @@ class ReplayScreen(Projector):
         return lines + story[-room:]
 
     def foot(self, width: int) -> list[Text]:
-        return [keys_line(_KEYS, width)]
+        return keys_lines(_KEYS, width)

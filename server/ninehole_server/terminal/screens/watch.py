@@ -11,7 +11,7 @@ from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.errors import UserError
 from ninehole_server.terminal.broadcast import Broadcast
 from ninehole_server.terminal.scenes import Painter
-from ninehole_server.terminal.screens.base import Projector, keys_line
+from ninehole_server.terminal.screens.base import Projector, keys_lines
 
 _KEYS = {
     "space": "pause",
@@ -62,7 +62,7 @@ class WatchScreen(Projector):
         return self.broadcast.draw(painter, height, self.status)
 
     def foot(self, width: int) -> list[Text]:
-        return [keys_line(_KEYS, width)]
+        return keys_lines(_KEYS, width)
 
     def _listen(self) -> None:
         try:
