@@ -27,7 +27,7 @@ from ninehole_server.ratings.duel import Duel
 from ninehole_server.records import Fixture, MatchRecord
 from ninehole_server.referee.table import Table
 from ninehole_server.scheduler.planning import Flags, plan_duel
-from ninehole_server.scheduler.schedule import fixtures_of
+from ninehole_server.scheduler.schedule import practice_fixtures
 from sample_bots.greedy import Greedy
 
 PAIRS = [
@@ -66,7 +66,7 @@ def duel_in_process(
     names = [entrant.name for entrant in plan.entrants]
     per_deal = matches_a_duel_deal(len(names))
     duel = Duel((names[0], names[1]), plan.rules, per_deal, equal_within or 0, not equal_within)
-    for fixture in fixtures_of(plan):
+    for fixture in practice_fixtures(plan):
         if duel.add(_play(plan, fixture, dict(zip(names, players, strict=True)))):
             break
     return duel

@@ -56,8 +56,8 @@ def scored(plan, totals, round=0, rotation=0, like=None, **changes):
 
 def stock(path, plan, records, finished=True, withdrawn=None):
     with open_database(path, "create") as store, store.writing() as session:
-        tournament = tournaments.create_tournament(
-            session, plan, len(records) + 10 * (not finished)
+        tournament = tournaments.begin_session(
+            session, None, plan, len(records) + 10 * (not finished)
         )
         save_matches(session, tournament, records)
         for name, reason in (withdrawn or {}).items():

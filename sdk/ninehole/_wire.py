@@ -14,6 +14,13 @@ TOKEN_VARIABLE = "NINEHOLE_TOKEN"
 # Starts the last output of a Python bot that does not load. The reason follows.
 REFUSAL_MARK = "This bot cannot be played: "
 
+BOT_DEFAULTS = {
+    "PYTHONHASHSEED": "0",  # So that the order of a set of strings repeats.
+    "PYTHONIOENCODING": "utf-8:backslashreplace",
+    "PYTHONUNBUFFERED": "1",  # So that a crash loses no output.
+    "OMP_NUM_THREADS": "1",  # Each thinking bot has one core.
+}
+
 MAX_TABLES = 256
 MAX_MESSAGE_TO_REFEREE = 1 << 20
 MAX_DETAIL = 300

@@ -5,8 +5,9 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
+
+from ninehole_server.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class BotVersion:
     """The folder that the files came from."""
     entry: str | None = None
     command: tuple[str, ...] | None = None
+    python: str | None = None
+    """The interpreter for `entry`, if not the host's."""
     in_place: bool = False
     """The command runs in `origin`, and `files` serve only to tell its versions apart."""
 
@@ -41,6 +44,15 @@ class BotVersion:
     def is_guest(self) -> bool:
         """Somebody else starts its client: it is a remote bot, or a person."""
         return self.entry is None and self.command is None
+
+    def require_copy(self) -> None:
+        if self.is_guest:
+            raise InputError(f"{self.name} played from elsewhere, so there is no copy of it")
+        if self.in_place:
+            raise InputError(
+                f"{self.name} runs in place, so there is no copy of it. "
+                'List its "files" to make one, such as files = ["."]'
+            )
 
     @cached_property
     def hash(self) -> str:
@@ -58,11 +70,3 @@ class Entrant:
     bot: BotVersion
     source: str = ""
     """Where the user entered it, for messages."""
-
-
-def unpack(bot: BotVersion, folder: Path) -> None:
-    for name, file in bot.files.items():
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(0o777 if file.executable else 0o666)
-        path.write_bytes(file.content)

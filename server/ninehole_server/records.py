@@ -13,6 +13,7 @@ from ninehole.rules.options import Rules
 from ninehole.rules.view import View
 
 FaultKind = Literal["error", "illegal", "timeout", "crash"]
+MAX_PROCESSES = 64  # Of bots, at once. The order of a large schedule depends on it.
 KILLED = "and then it was killed"
 
 
@@ -25,6 +26,7 @@ class Limits:
     max_faults: int = 3
     memory_limit: int = 2048
     """In MiB."""
+    sandbox: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +38,9 @@ class Pairing:
     rotation: int
     seats: tuple[str, ...]
     key: bytes
+    wave: int = 0
+    redeal: int = 0
+    """If the match has cards of its own, the session of the host that dealt them."""
 
     @property
     def deal_id(self) -> str:
@@ -58,9 +63,10 @@ class Fixture:
     """After that many more, default moves end the match."""
 
     @classmethod
-    def of(cls, deal: Deal, rotation: int) -> "Fixture":
+    def of(cls, deal: Deal, rotation: int, wave: int = 0, redeal: int = 0) -> "Fixture":
         seats = deal.seating(rotation)
-        pairing = Pairing(deal.stage, deal.round, rotation, seats, deal.key)
+        key = deal.fresh_key(rotation, redeal) if redeal else deal.key
+        pairing = Pairing(deal.stage, deal.round, rotation, seats, key, wave, redeal)
         return cls(pairing, tuple(deal.rng_seed(bot, rotation) for bot in seats))
 
 
@@ -90,7 +96,7 @@ class Fault:
 
 
 class Result(NamedTuple):
-    """A match, as far as standings and ratings care. Every field but `deal` is by seat."""
+    """A match, as far as standings and ratings care. Its tuples are by seat."""
 
     deal: bytes
     bots: tuple[str, ...]
@@ -98,6 +104,14 @@ class Result(NamedTuple):
     places: tuple[int, ...]
     faults: tuple[int, ...]
     forfeits: tuple[bool, ...]
+    stage: int = 0
+    round: int = 0
+
+
+class Withdrawal(NamedTuple):
+    reason: str
+    step: int
+    """The step of the schedule in which it came, from 1. It is 0 before play."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,7 +134,8 @@ class MatchRecord:
         faults = tuple(sum(fault.seat == seat for fault in self.faults) for seat in seats)
         forfeits = tuple(seat in self.forfeits for seat in seats)
         pairing = self.pairing
-        return Result(pairing.key, pairing.seats, self.totals, self.places, faults, forfeits)
+        by_seat = pairing.seats, self.totals, self.places, faults, forfeits
+        return Result(pairing.key, *by_seat, pairing.stage, pairing.round)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,20 +1,7 @@
-from collections import Counter
-from itertools import combinations, permutations
-
-import pytest
+from itertools import permutations
 
 from ninehole_server.records import Fault, MatchRecord, Mishap, Pairing
-from ninehole_server.scheduler import round_robin
 from ninehole_server.scheduler.judge import Judge
-
-
-@pytest.mark.parametrize("bots, seats", [(2, 2), (5, 2), (40, 2), (9, 3), (9, 8), (12, 5)])
-@pytest.mark.parametrize("processes", [8, 64])
-def test_every_table_plays_every_round_once(bots, seats, processes):
-    names = [f"{number:02}" for number in range(bots)]
-    deals = Counter(round_robin.deals(names, seats, 3, processes))
-    assert deals == Counter((r, table) for table in combinations(names, seats) for r in range(3))
-    assert round_robin.count_matches(bots, seats, 3) == seats * len(deals)
 
 
 def record(round, forfeit):

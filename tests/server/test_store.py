@@ -19,7 +19,7 @@ from ninehole_server.scheduler.planning import Flags, plan_tournament
 from ninehole_server.store import migrations, tables
 from ninehole_server.store.database import REVISIONS, open_database
 from ninehole_server.store.matches import find_match, records_of, save_matches
-from ninehole_server.store.tournaments import create_tournament, find_tournament, plan_of
+from ninehole_server.store.tournaments import begin_session, find_tournament, plan_of
 from ninehole_server.store.versions import load_version, save_version
 
 
@@ -54,7 +54,7 @@ def test_the_migrations_build_the_tables_that_the_code_expects(path):
 def test_records_come_back_whole_in_order_and_saving_twice_is_harmless(path, plan):
     records = [played(plan, round) for round in range(3)]
     with open_database(path, "create") as store, store.writing() as session:
-        tournament = create_tournament(session, plan, 3)
+        tournament = begin_session(session, None, plan, 3)
         save_matches(session, tournament, records[::-1])
         save_matches(session, tournament, records)
     with open_database(path) as store, store.reading() as session:
@@ -65,7 +65,7 @@ def test_a_record_is_saved_whole_or_not_at_all(path, plan):
     record = played(plan, 0)
     with open_database(path, "create") as store:
         with store.writing() as session:
-            tournament = create_tournament(session, plan, 1)
+            tournament = begin_session(session, None, plan, 1)
         with pytest.raises(Exception, match="UNIQUE"), store.writing() as session:
             save_matches(session, tournament, [replace(record, faults=record.faults * 2)])
         with store.reading() as session:
@@ -112,7 +112,7 @@ def test_a_file_that_is_not_ours_to_change_is_left_untouched(path, kind):
 def stored(path, plan):
     records = [played(plan, round) for round in range(40)]
     with open_database(path, "create") as store, store.writing() as session:
-        save_matches(session, create_tournament(session, plan, 40), records)
+        save_matches(session, begin_session(session, None, plan, 40), records)
     return records
 
 

@@ -48,6 +48,10 @@ class Deal:
     def key(self) -> bytes:
         return self._derive("deal")
 
+    def fresh_key(self, rotation: int, session: int) -> bytes:
+        """For a match whose cards no other may share, not even an earlier try at the same one."""
+        return self._derive("redeal", str(rotation), str(session))
+
     def seating(self, rotation: int) -> tuple[str, ...]:
         order = shuffled(self.bots, self.key, "seating")
         return (*order[rotation:], *order[:rotation])

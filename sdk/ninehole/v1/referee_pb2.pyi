@@ -54,16 +54,18 @@ class Failure(_message.Message):
     def __init__(self, id: _Optional[int] = ..., kind: _Optional[_Union[FailureKind, str]] = ..., detail: _Optional[str] = ..., trace: _Optional[str] = ...) -> None: ...
 
 class PlayResponse(_message.Message):
-    __slots__ = ("starts", "ends", "requests", "notice")
+    __slots__ = ("starts", "ends", "requests", "welcome", "farewell")
     STARTS_FIELD_NUMBER: _ClassVar[int]
     ENDS_FIELD_NUMBER: _ClassVar[int]
     REQUESTS_FIELD_NUMBER: _ClassVar[int]
-    NOTICE_FIELD_NUMBER: _ClassVar[int]
+    WELCOME_FIELD_NUMBER: _ClassVar[int]
+    FAREWELL_FIELD_NUMBER: _ClassVar[int]
     starts: _containers.RepeatedCompositeFieldContainer[MatchStart]
     ends: _containers.RepeatedCompositeFieldContainer[MatchEnd]
     requests: Requests
-    notice: str
-    def __init__(self, starts: _Optional[_Iterable[_Union[MatchStart, _Mapping]]] = ..., ends: _Optional[_Iterable[_Union[MatchEnd, _Mapping]]] = ..., requests: _Optional[_Union[Requests, _Mapping]] = ..., notice: _Optional[str] = ...) -> None: ...
+    welcome: str
+    farewell: str
+    def __init__(self, starts: _Optional[_Iterable[_Union[MatchStart, _Mapping]]] = ..., ends: _Optional[_Iterable[_Union[MatchEnd, _Mapping]]] = ..., requests: _Optional[_Union[Requests, _Mapping]] = ..., welcome: _Optional[str] = ..., farewell: _Optional[str] = ...) -> None: ...
 
 class MatchStart(_message.Message):
     __slots__ = ("table", "seat", "seats", "rules", "rng_seed", "move_time")

@@ -10,8 +10,10 @@ from ninehole_server.cli import (
     authoring,
     debugging,
     dueling,
+    events,
     explaining,
-    playing,
+    hosting,
+    matching,
     reporting,
     sitting,
     watching,
@@ -28,9 +30,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(playing.run)
-app.command()(playing.resume)
-app.command()(playing.match)
+app.command()(hosting.run)
+app.command()(hosting.resume)
+app.command()(matching.match)
 app.command()(watching.watch)
 app.command()(watching.replay)
 app.command()(sitting.play)
@@ -44,6 +46,9 @@ app.command()(reporting.ratings)
 app.command("list")(reporting.list_tournaments)
 app.command()(reporting.logs)
 app.command()(reporting.export)
+app.command()(events.join)
+app.command()(events.void)
+app.command()(events.verify)
 app.command()(explaining.rules)
 app.command()(explaining.score)
 

@@ -14,6 +14,7 @@ from ninehole_server.cli.common import (
     MoveTime,
     Options,
     Preset,
+    Sandbox,
     Seats,
     Seed,
     TimeBank,
@@ -53,6 +54,7 @@ def check(
     seed: Seed = None,
     move_time: MoveTime = None,
     time_bank: TimeBank = None,
+    sandbox: Sandbox = False,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
@@ -69,7 +71,9 @@ def check(
     from ninehole_server.terminal.workbench import show_findings
     from ninehole_server.workbench.check import check_bot
 
-    settings = given(seats=seats, seed=seed, move_time=move_time, time_bank=time_bank)
+    settings = given(
+        seats=seats, seed=seed, move_time=move_time, time_bank=time_bank, sandbox=sandbox
+    )
     flags = Flags(
         database=db, settings=settings, preset=rules, options=read_options(options, holes)
     )

@@ -17,6 +17,7 @@ from ninehole_server.errors import InputError
 if TYPE_CHECKING:
     from sqlmodel import Session
 
+    from ninehole._invitation import Invitation
     from ninehole_server.store.tournaments import StoredTournament
 
 BOT_HELP = "A BOT is a file, a folder, a sample or a stored version: mine.py:threshold=4, mine@3."
@@ -54,6 +55,9 @@ TimeBank = Annotated[
     float | None,
     typer.Option(metavar="SECONDS", help="Spare time in each match. By default, the move time."),
 ]
+Sandbox = Annotated[
+    bool, typer.Option("--sandbox", help="Shut each bot away from this machine. It needs Linux.")
+]
 MatchId = Annotated[str, typer.Argument(metavar="MATCH", help="A match's id, or the start of it.")]
 
 
@@ -74,7 +78,10 @@ def read_options(assignments: list[str] | None, holes: int | None = None) -> dic
 
 
 def given(**flags: Any) -> dict[str, Any]:
-    return {name: value for name, value in flags.items() if value is not None}
+    """The flags that were set."""
+    return {
+        name: value for name, value in flags.items() if value is not None and value is not False
+    }
 
 
 @contextmanager
@@ -101,6 +108,15 @@ def find_seat(typed: str, names: Sequence[str]) -> int:
     if typed.isdecimal() and typed not in (*numbers, *names):
         raise InputError(f"--seat: the seats are 0 to {len(names) - 1}")
     return int(typed) if typed in numbers else names.index(find_bot(typed, names, "--seat: "))
+
+
+def read_invitation(text: str) -> "Invitation":
+    from ninehole._invitation import Invitation
+
+    try:
+        return Invitation.parse(text)
+    except ValueError as error:
+        raise InputError(f"--server: {error}") from None
 
 
 def has_terminal() -> bool:

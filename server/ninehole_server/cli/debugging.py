@@ -42,6 +42,9 @@ def debug(
         str | None,
         typer.Option(metavar="PATH", help="Seat this bot instead, and list where it would differ."),
     ] = None,
+    trust: Annotated[
+        bool, typer.Option("--trust", help="Run a bot that played in a sandbox.")
+    ] = False,
     tournament: TournamentId = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
@@ -54,7 +57,7 @@ def debug(
     """
     _hash_as_bots_do()
     from ninehole_server.export.workbench import changes_document
-    from ninehole_server.scheduler.planning import Flags, entrants_named
+    from ninehole_server.scheduler.field import Field
     from ninehole_server.store.matches import find_match
     from ninehole_server.store.tournaments import plan_of
     from ninehole_server.terminal.grids import show_position
@@ -65,11 +68,15 @@ def debug(
     lists_changes = bot is not None and hole is None and move is None
     if as_json and not lists_changes:
         raise InputError("--json is for the list that --bot gives, with no --hole or --move")
-    edited = bot and entrants_named([bot], Flags(database=db))[0].bot
+    edited = bot and Field(db).named([bot])[0].bot
     with reading(db) as session:
         stored, record = find_match(session, match, tournament)
         plan = plan_of(session, stored)
         decisions = decisions_of(record, plan)
+    if stored.limits.sandbox and not (trust or edited):
+        raise InputError(
+            "these bots played in a sandbox, and debug has none. To go on, add --trust"
+        )
     names, console = record.pairing.seats, make_console(stderr=as_json)
     start = None if hole is None and move is None else _index_of(decisions, hole or 1, move or 0)
     chosen = _choose_seat(

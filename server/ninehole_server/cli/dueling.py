@@ -16,6 +16,7 @@ from ninehole_server.cli.common import (
     MoveTime,
     Options,
     Preset,
+    Sandbox,
     Seed,
     TimeBank,
     command_line,
@@ -66,6 +67,7 @@ def duel(
     seed: Seed = None,
     move_time: MoveTime = None,
     time_bank: TimeBank = None,
+    sandbox: Sandbox = False,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
@@ -89,7 +91,7 @@ def duel(
 
     if not 0 <= equal_within < math.inf:
         raise InputError(f"--margin: must be 0 or more points a hole, not {equal_within:g}")
-    settings = given(seed=seed, move_time=move_time, time_bank=time_bank)
+    settings = given(seed=seed, move_time=move_time, time_bank=time_bank, sandbox=sandbox)
     flags = Flags(
         database=db, settings=settings, preset=rules, options=read_options(options, holes)
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from ninehole_server.cli.common import INTERRUPTED, command_line
-from ninehole_server.errors import RunError, UserError, describe
+from ninehole_server.errors import InputError, RunError, UserError, describe
 from ninehole_server.scheduler.host import Host, Stopped
 from ninehole_server.text import count, harmless
 
@@ -34,7 +34,7 @@ def stoppable(host: Host, db: Path, so_far: Callable[[], str] | None = None) -> 
 
     def on_signal(*_: object) -> None:
         if not host.stopping:
-            host.stopping = True
+            host.stop()
             timer = threading.Timer(_WIND_DOWN_TIME, leave, [True])
             timer.daemon = True
             timer.start()
@@ -48,7 +48,7 @@ def stoppable(host: Host, db: Path, so_far: Callable[[], str] | None = None) -> 
     except (Stopped, UserError, OSError) as error:
         if host.stopping:  # Ctrl-C ends the rest of a pipeline too, which breaks the pipe.
             leave(stuck=False)
-        if host.tournament is None or host.finished:
+        if host.tournament is None or host.finished or isinstance(error, InputError):
             raise
         if isinstance(error, OSError):
             _drop_unwritten_output()

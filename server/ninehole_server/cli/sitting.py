@@ -12,6 +12,7 @@ from ninehole_server.cli.common import (
     MoveTime,
     Options,
     Preset,
+    Sandbox,
     Seed,
     TimeBank,
     command_line,
@@ -33,6 +34,7 @@ def play(
     seed: Seed = None,
     move_time: MoveTime = None,
     time_bank: TimeBank = None,
+    sandbox: Sandbox = False,
     db: Db = DEFAULT_DB,
 ) -> None:
     """Take a seat against bots.
@@ -47,7 +49,7 @@ def play(
     from ninehole_server.terminal.sitting import Sitting
     from ninehole_server.terminal.wording import result_line, rules_title
 
-    settings = given(seed=seed, move_time=move_time, time_bank=time_bank)
+    settings = given(seed=seed, move_time=move_time, time_bank=time_bank, sandbox=sandbox)
     flags = Flags(
         database=db, settings=settings, preset=rules, options=read_options(options, holes)
     )

@@ -19,6 +19,7 @@ from ninehole_server.cli.common import (
     has_terminal,
     match_command,
     print_json,
+    read_invitation,
     reading,
 )
 from ninehole_server.errors import InputError
@@ -32,6 +33,9 @@ def watch(
         str | None, typer.Option(metavar="BOT", help="Show the tables of this bot.")
     ] = None,
     log: Log = False,
+    server: Annotated[
+        str | None, typer.Option(metavar="INVITATION", help="Follow someone else's tournament.")
+    ] = None,
     tournament: TournamentId = None,
     db: Db = DEFAULT_DB,
 ) -> None:
@@ -46,15 +50,19 @@ def watch(
     hosts = {
         n: address for n, address in running.addresses(db).items() if tournament in (None, str(n))
     }
-    if not hosts:
+    if server is not None:
+        invitation = read_invitation(server)
+        channel, token = spectating.connect(invitation), invitation.token
+    elif hosts:
+        channel, token = _wire.local_channel(hosts[max(hosts)].target), hosts[max(hosts)].token
+    else:
         _offer_replays(db, tournament)
         return
-    target, token = hosts[max(hosts)]
     with contextlib.suppress(AttributeError, OSError):
         os.nice(10)  # The bots come first.
     broadcast = Broadcast()
     broadcast.wants_next = follow is None
-    with _wire.local_channel(target) as channel:
+    with channel:
         responses = spectating.responses(channel, token, broadcast.request)
         first = next(responses)
         if follow is not None:

@@ -8,6 +8,7 @@ from typing import Any, TextIO
 
 from ninehole.rules.actions import Draw
 from ninehole.rules.cards import CARDS
+from ninehole.rules.dealing import commitment
 from ninehole.rules.hole import Hole
 from ninehole.rules.options import options_of
 from ninehole_server.records import MatchRecord, Pairing, Step, replay
@@ -21,19 +22,23 @@ _COLUMNS = (
 
 
 def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[str, Any]:
-    pairing = record.pairing
+    pairing, withdrawn = record.pairing, tournament.withdrawn
+    secret = tournament.waves[pairing.wave].secret
+    spent = tournament.finished or secret != tournament.secret
     holes = groupby(replay(record, tournament.rules), key=lambda step: step.hole)
     return {
         "format": FORMAT,
         "id": pairing.match_id,
         "deal": pairing.deal_id,
+        "schedule": tournament.format,
         "stage": pairing.stage,
         "round": pairing.round,
         "rotation": pairing.rotation,
+        "redeal": pairing.redeal,
         "stand_ins": _stand_ins(tournament, pairing),
         "key": pairing.key.hex(),
-        "commitment": tournament.commitment,
-        "secret": tournament.secret.hex() if tournament.finished else None,
+        "commitment": commitment(secret),
+        "secret": secret.hex() if spent else None,
         "seeded": tournament.seeded,
         "rules": options_of(tournament.rules),
         "seats": pairing.seats,
@@ -42,6 +47,7 @@ def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[st
         "totals": record.totals,
         "places": record.places,
         "forfeits": record.forfeits,
+        "withdrawn": [seat for seat, name in enumerate(pairing.seats) if name in withdrawn],
         "faults": [
             {"seat": fault.seat, "hole": fault.hole, "move": fault.move}
             | {"kind": fault.mishap.kind, "detail": fault.mishap.detail}

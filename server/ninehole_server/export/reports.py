@@ -16,10 +16,12 @@ def standings_document(report: Report) -> Document:
     return {
         **tournament_document(report.tournament),
         "decisions": report.decisions,
+        **(report.order._asdict() if report.order else {}),
         "standings": [
             {
                 "name": row.name,
                 "rank": row.rank,
+                "result": row.result,
                 "matches": row.matches,
                 "wins": row.wins,
                 "ties": row.ties,
@@ -44,6 +46,8 @@ def tournament_document(tournament: StoredTournament) -> Document:
         "finished": tournament.finished,
         "practice": tournament.practice,
         "rated": tournament.rated,
+        "void": tournament.void,
+        "format": tournament.format,
         "seats": tournament.seats,
         "bots": list(tournament.entries),
         "commitment": tournament.commitment,

@@ -44,12 +44,12 @@ class Fit:
         above = group.estimate(group.unit(bot) - 1 / len(group.index))
         return Estimate(MEAN + above.elo, MEAN + above.low, MEAN + above.high)
 
-    def gap(self, bot: str, other: str) -> Estimate | None:
+    def gap(self, bot: str, other: str, chi_square: float = _CHI_SQUARE_95) -> Estimate | None:
         """How far `bot` is above `other`, if matches link them."""
         group = self._group_of.get(bot)
         if group is None or other not in group.index:
             return None
-        return group.estimate(group.unit(bot) - group.unit(other))
+        return group.estimate(group.unit(bot) - group.unit(other), chi_square)
 
     def tells_apart(self, bot: str, other: str) -> bool:
         gap = self.gap(bot, other)
@@ -110,12 +110,12 @@ class _Group:
         vector[self.index[bot]] = 1
         return vector
 
-    def estimate(self, weights: Array) -> Estimate:
+    def estimate(self, weights: Array, chi_square: float = _CHI_SQUARE_95) -> Estimate:
         """A weighted sum of strengths, in Elo, and how far the likelihood lets it move."""
         path = self._covariance @ weights
         variance = float(weights @ path)
         inflation = float(path @ self._observed @ path / (path @ self._modelled @ path))
-        allowed = _CHI_SQUARE_95 * inflation / 2
+        allowed = chi_square * inflation / 2
         guess = math.sqrt(2 * allowed * variance)
         centre = float(weights @ self._strengths)
         down, up = (self._reach(sign * path / variance, allowed, guess) for sign in (-1, 1))

@@ -1,13 +1,21 @@
 """The table of one tournament."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from ninehole_server.ratings.fit import Estimate, Fit
 from ninehole_server.ratings.tally import Tally
 from ninehole_server.records import Result
+
+
+class Merit(NamedTuple):
+    """How far a bot got, in a format that does not rank by Elo. A greater `order` is better."""
+
+    order: tuple[float, ...]
+    title: str
 
 
 @dataclass
@@ -27,6 +35,8 @@ class Standing:
     withdrawn: str | None = None
     """The reason."""
     close_to_next: bool = False
+    result: str | None = None
+    """The title of its `Merit`."""
 
     @property
     def matches(self) -> int:
@@ -42,7 +52,7 @@ class Scoreboard:
         self._points: defaultdict[frozenset[str], Counter[str]] = defaultdict(Counter)
         self._faults: Counter[str] = Counter()
         self._forfeits: Counter[str] = Counter()
-        self._withdrawn: dict[str, str] = {}
+        self.withdrawn: dict[str, str] = {}
 
     def add(self, result: Result) -> None:
         self._tally.add(result.deal, result.bots, result.places)
@@ -55,38 +65,48 @@ class Scoreboard:
 
     def withdraw(self, name: str, reason: str) -> None:
         """Its matches will count for nothing but its own record, and the faults made in them."""
-        self._withdrawn[name] = reason
+        self.withdrawn[name] = reason
 
-    def standings(self) -> list[Standing]:
-        fit = Fit(self._tally.without(self._withdrawn))
+    def fit(self) -> Fit:
+        return Fit(self._tally.without(self.withdrawn))
+
+    def standings(self, merits: Mapping[str, Merit] | None = None) -> list[Standing]:
+        fit = self.fit()
         rows = {
             name: Standing(
                 name,
                 rating=fit.rating(name),
                 faults=self._faults[name],
                 forfeits=self._forfeits[name],
-                withdrawn=self._withdrawn.get(name),
+                withdrawn=self.withdrawn.get(name),
+                result=merits[name].title if merits else None,
             )
             for name in sorted(self._names)
         }
         self._count_matches(rows)
 
-        def merit(row: Standing) -> tuple[bool, bool, float]:
+        def merit(row: Standing) -> tuple[float, ...]:
+            if merits:
+                return row.withdrawn is not None, *(-part for part in merits[row.name].order)
             elo = round(row.rating.elo, 4) if row.rating else 0
             return row.withdrawn is not None, row.rating is None, -elo
 
-        ranked = sorted(rows.values(), key=merit)
+        ranked = sorted(
+            rows.values(), key=lambda row: (merit(row), -row.rating.elo if row.rating else 0)
+        )
         ranked[0].rank = 1
         for place, (above, row) in enumerate(pairwise(ranked), start=2):
             row.rank = above.rank if merit(row) == merit(above) else place
-            above.close_to_next = bool(row.rating) and not fit.tells_apart(above.name, row.name)
+            above.close_to_next = bool(row.rating and not merits) and not fit.tells_apart(
+                above.name, row.name
+            )
         return ranked
 
     def _count_matches(self, rows: dict[str, Standing]) -> None:
         for names, table in self._tally.tables.items():
-            counted = self._withdrawn.keys().isdisjoint(names)
+            counted = self.withdrawn.keys().isdisjoint(names)
             for seat, name in enumerate(names):
-                if not (counted or name in self._withdrawn):
+                if not (counted or name in self.withdrawn):
                     continue
                 row = rows[name]
                 row.points += self._points[frozenset(names)][name]

@@ -34,7 +34,7 @@ class Referee:
         """A new token for the player. Any earlier one stops working."""
         self.dismiss(player)
         token = token or new_token()
-        self._players[player] = digest = _digest(token)
+        self._players[player] = digest = digest_of(token)
         self._by_token[digest] = player
         return token
 
@@ -42,7 +42,7 @@ class Referee:
         self._by_token.pop(self._players.pop(player, b""), None)
 
     def player_for(self, token: str) -> Player | None:
-        return self._by_token.get(_digest(token))
+        return self._by_token.get(digest_of(token))
 
     def tables(self) -> Iterator[Table]:
         """Those in play, newest first."""
@@ -111,6 +111,6 @@ def new_token() -> str:
     return secrets.token_urlsafe(24)
 
 
-def _digest(token: str) -> bytes:
+def digest_of(token: str) -> bytes:
     # The time of a look-up by digest tells nothing about the token.
     return hashlib.sha256(token.encode()).digest()

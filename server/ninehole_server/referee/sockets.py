@@ -1,6 +1,7 @@
 """gRPC servers, and the door that a stream waits at until it has shown a token."""
 
 import os
+import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -13,18 +14,58 @@ import grpc
 from google.protobuf.message import Message
 
 from ninehole import _wire
+from ninehole_server.errors import InputError
 
 Context = grpc.aio.ServicerContext[bytes, Message]
 Handler = grpc.GenericRpcHandler
 
 _FIRST_MESSAGE_TIME = 10.0
 _AT_THE_DOOR = 128
+_MOST_CONNECTIONS = 4096
 _LONGEST_SOCKET_PATH = 100  # The limit is 107 bytes on Linux, and 103 on macOS.
 _LOCAL_OPTIONS = [
     ("grpc.so_reuseport", 0),  # Or two hosts could share a port without a word.
     # Above our own limit, since gRPC would not tell us why it had ended the stream.
     ("grpc.max_receive_message_length", 8 * _wire.MAX_MESSAGE_TO_REFEREE),
 ]
+_PUBLIC_OPTIONS = [
+    ("grpc.so_reuseport", 0),
+    ("grpc.max_receive_message_length", _wire.MAX_MESSAGE_TO_REFEREE),
+    ("grpc.max_concurrent_streams", 4),
+    ("grpc.server_handshake_timeout_ms", 5_000),
+    ("grpc.max_connection_idle_ms", 5_000),
+    ("grpc.keepalive_time_ms", 10_000),  # So that a dead link frees its seat.
+    ("grpc.keepalive_timeout_ms", 10_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
+]
+
+
+def bind_publicly(address: str, certificate: str, key: str) -> tuple[grpc.aio.Server, int]:
+    """A TLS server that is yet to be started, and its port."""
+    most = ("grpc.max_allowed_incoming_connections", _spare_files())
+    server = grpc.aio.server(options=[*_PUBLIC_OPTIONS, most])
+    credentials = grpc.ssl_server_credentials([(key.encode(), certificate.encode())])
+    try:
+        return server, server.add_secure_port(address, credentials)
+    except RuntimeError:
+        raise InputError(
+            f"--listen: {address} is in use, or is no address of this machine that you may use"
+        ) from None
+
+
+def _spare_files() -> int:
+    """Connections must leave enough open files for the bots and the database."""
+    if sys.platform == "win32":
+        return _MOST_CONNECTIONS
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 2 * _MOST_CONNECTIONS
+    if 0 <= soft < wanted:
+        soft = wanted if hard < 0 else min(wanted, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
+    return _MOST_CONNECTIONS if soft < 0 else min(_MOST_CONNECTIONS, soft // 2)
 
 
 def stream_handler(

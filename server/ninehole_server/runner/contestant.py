@@ -1,8 +1,8 @@
 """An entrant as a runner holds it: the copy of its files, and what its processes print."""
 
-import json
 import os
 import re
+import shutil
 import sys
 from dataclasses import replace
 from functools import cached_property
@@ -11,17 +11,12 @@ from pathlib import Path
 from ninehole import _wire
 from ninehole_server.bots import Entrant
 from ninehole_server.records import Mishap
+from ninehole_server.runner import launching, sandbox
 from ninehole_server.runner.output import Output
 from ninehole_server.runner.workspace import Workspace
 
 _MISSING_FILE = re.compile(r"FileNotFoundError|No such file or directory|ENOENT")
 _MISSING_MODULE = re.compile(r"No module named '(?:_ninehole_entry\.)?(\w+)")
-_DEFAULTS = {
-    "PYTHONHASHSEED": "0",  # So that the order of a set of strings repeats.
-    "PYTHONIOENCODING": "utf-8:backslashreplace",
-    "PYTHONUNBUFFERED": "1",  # So that a crash loses no output.
-    "OMP_NUM_THREADS": "1",  # Each thinking bot has one core.
-}
 
 
 class Contestant:
@@ -33,25 +28,30 @@ class Contestant:
     def home(self) -> Path:
         return self.workspace.home_for(self.entrant.bot)
 
-    def command(self) -> list[str]:
-        bot = self.entrant.bot
-        if bot.command:
-            return list(bot.command)
-        assert bot.entry
-        entry, params = str(self.home / bot.entry), json.dumps(bot.params)
-        return [sys.executable, "-P", "-m", "ninehole._launch", entry, params]
+    def command(self, server: str) -> list[str]:
+        bot, workspace = self.entrant.bot, self.workspace
+        command = launching.command_for(bot, self.home, workspace.sandboxed)
+        if not workspace.sandboxed:
+            return command
+        socket = Path(server.removeprefix("unix:"))
+        visible = [socket, *launching.sdk_packages(), *sandbox.runtime_of(sys.executable)]
+        if bot.python or not os.path.dirname(command[0]):
+            visible += sandbox.runtime_of(bot.python or shutil.which(command[0]) or "")
+        return sandbox.wrap(command, self.home, visible, workspace.private)
 
     def environment(self, server: str, token: str) -> dict[str, str]:
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("NINEHOLE_")}
-        if search_path := inherited.get("PYTHONPATH"):  # The bot starts in another folder.
-            folders = map(os.path.abspath, search_path.split(os.pathsep))
-            inherited["PYTHONPATH"] = os.pathsep.join(folders)
-        own = {
-            _wire.SERVER_VARIABLE: server,
-            _wire.TOKEN_VARIABLE: token,
-            "NINEHOLE_PARAMS": json.dumps(self.entrant.bot.params),
-        }
-        return _DEFAULTS | inherited | own
+        bot, sandboxed = self.entrant.bot, self.workspace.sandboxed
+        own = {_wire.SERVER_VARIABLE: server, _wire.TOKEN_VARIABLE: token}
+        if sandboxed:
+            program = shutil.which(bot.command[0]) if bot.command else None
+            folders = [
+                os.path.dirname(program or sys.executable),
+                "/usr/local/bin",
+                "/usr/bin",
+                "/bin",
+            ]
+            own |= sandbox.ENVIRONMENT | {"PATH": os.pathsep.join(folders)}
+        return launching.environment_for(bot, sandboxed) | own
 
     def in_own_paths(self, text: str) -> str:
         """Name the author's files in place of their copies."""
@@ -68,6 +68,8 @@ class Contestant:
         bot = self.entrant.bot
         if bot.in_place:
             return ""
+        if self.workspace.sandboxed and "Read-only file system" in error:
+            return "In the sandbox, a bot can write only in /tmp"
         if _MISSING_FILE.search(error):
             return (
                 "A bot plays from a copy of its files, with that copy as its working folder. Put "

@@ -34,16 +34,12 @@ class Families:
         with contextlib.suppress(psutil.Error):
             self._members[leader] = mark, psutil.Process(leader)
 
-    def larger_than(self, limit: int) -> list[str]:
+    def census(self) -> dict[str, list[psutil.Process]]:
         self._take_census()
         families = defaultdict(list)
         for mark, process in self._members.values():
             families[mark].append(process)
-        return [
-            mark
-            for mark, family in families.items()
-            if sum(map(_resident, family)) > limit and sum(map(_own_share, family)) > limit
-        ]
+        return families
 
     def kill(self, marks: Collection[str]) -> None:
         killed: set[int] = set()
@@ -76,6 +72,10 @@ class Families:
                 if mark.startswith(self._prefix):
                     self._members[pid] = mark, process
         self._known = alive
+
+
+def holds_more_than(family: list[psutil.Process], limit: int) -> bool:
+    return sum(map(_resident, family)) > limit and sum(map(_own_share, family)) > limit
 
 
 def _resident(process: psutil.Process) -> int:

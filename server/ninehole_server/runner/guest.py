@@ -34,7 +34,7 @@ class Guest:
 
     def retire(self, notice: str = "") -> None:
         if notice and self.player.link:
-            self.player.link.send(pb.PlayResponse(notice=notice))
+            self.player.link.send(pb.PlayResponse(farewell=notice))
         self._retired.set()
 
     async def run(self) -> None:
@@ -59,6 +59,8 @@ class Guest:
         self.settled.set()
 
     def _on_join(self) -> None:
+        assert self.player.link
+        self.player.link.send(pb.PlayResponse(welcome=self._name))
         self._dropped = anyio.Event()
         self._joined.set()
         self.settled.set()

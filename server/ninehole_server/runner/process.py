@@ -37,18 +37,19 @@ class BotProcess:
         return self._process.returncode is not None
 
     @property
-    def ran_out_of_memory(self) -> bool:
-        return self._contestant.workspace.ran_out_of_memory(self._mark)
+    def excess(self) -> str:
+        return self._contestant.workspace.excess_of(self._mark)
 
     async def wait(self) -> None:
         await self._process.wait()
 
     def fate(self) -> str:
         """How the process ended."""
-        if self.ran_out_of_memory:
-            limit = self._contestant.workspace.memory_limit
-            return f"the process was killed for going over the memory_limit of {limit:,} MiB"
+        if self.excess:
+            return f"the process was killed for going over {self.excess}"
         code = self._process.returncode or 0
+        if self._contestant.workspace.sandboxed and code > 128:  # How bubblewrap tells of a signal.
+            code = 128 - code
         if code >= 0:
             return f"the process exited with code {code}"
         names = {-known.value: known.name for known in signal.Signals}
@@ -60,7 +61,9 @@ class BotProcess:
         with contextlib.suppress(psutil.Error):
             if not self._thinkers:
                 leader = psutil.Process(self._process.pid)
-                wrapped = self._contestant.entrant.bot.command  # As by a shell script.
+                wrapped = (
+                    self._contestant.entrant.bot.command or self._contestant.workspace.sandboxed
+                )
                 self._thinkers = [leader, *(leader.children(recursive=True) if wrapped else ())]
         for process in self._thinkers:
             with contextlib.suppress(psutil.Error, OSError):
@@ -71,8 +74,9 @@ class BotProcess:
     async def dump_stack(self) -> None:
         """Have a Python bot print where it is stuck, and die."""
         if self._contestant.entrant.bot.entry and sys.platform != "win32":
-            with contextlib.suppress(ProcessLookupError), anyio.move_on_after(_DUMP_TIME):
-                self._process.send_signal(signal.SIGUSR1)
+            with contextlib.suppress(psutil.Error), anyio.move_on_after(_DUMP_TIME):
+                for process in self._thinkers[:3][-1:]:  # In a sandbox, two of bubblewrap's lead.
+                    process.send_signal(signal.SIGUSR1)
                 await self.wait()
 
     def stack(self) -> str:
@@ -103,7 +107,7 @@ async def launch(contestant: Contestant, server: str, token: str) -> AsyncIterat
     mark = workspace.new_mark()
     with anyio.CancelScope(shield=True):
         process = await anyio.open_process(
-            contestant.command(),
+            contestant.command(server),
             cwd=contestant.home,
             env=contestant.environment(server, token) | {MARK_VARIABLE: mark},
             stdin=subprocess.DEVNULL,

@@ -11,21 +11,21 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import anyio
 from anyio.abc import TaskGroup
 
 from ninehole.rules.options import Rules
 from ninehole_server.bots import Entrant
-from ninehole_server.records import Fault, Fixture, Limits, MatchRecord
+from ninehole_server.errors import InputError
+from ninehole_server.records import MAX_PROCESSES, Fault, Fixture, Limits, MatchRecord
 from ninehole_server.referee.referee import Referee
 from ninehole_server.referee.service import listen
 from ninehole_server.runner.contestant import Contestant
 from ninehole_server.runner.guest import Guest, Invitee
 from ninehole_server.runner.supervisor import StartFailure, Supervisor, Venue
 from ninehole_server.runner.workspace import Workspace, open_workspace
-
-MAX_PROCESSES = 64
 
 _GUEST = -1
 _Key = tuple[str, int]
@@ -84,13 +84,14 @@ class Runner:
                     failures[name] = supervisor.failure
         return failures
 
-    async def await_guests(self, invitees: Mapping[str, Invitee]) -> None:
+    def invite(self, invitees: Mapping[str, Invitee]) -> None:
+        for name in invitees.keys() - self.withdrawn:
+            self._max_processes += 1
+            self._keep((name, _GUEST), Guest(name, invitees[name], self._venue))
+
+    async def await_guests(self) -> None:
         """Returns when each has joined, or has been withdrawn for not coming."""
-        self._max_processes += len(invitees)
-        guests = {name: Guest(name, invitee, self._venue) for name, invitee in invitees.items()}
-        for name, guest in guests.items():
-            self._keep((name, _GUEST), guest)
-        for guest in guests.values():
+        for guest in [keeper for keeper in self._pool.values() if isinstance(keeper, Guest)]:
             await guest.settled.wait()
 
     async def play(
@@ -238,16 +239,25 @@ class Runner:
 
 @asynccontextmanager
 async def open_runner(
-    entrants: Iterable[Entrant],
+    entrants: Sequence[Entrant],
     rules: Rules,
     limits: Limits,
     max_processes: int = MAX_PROCESSES,
     pace: float = 0.0,
+    private: Sequence[Path] = (),
 ) -> AsyncIterator[Runner]:
-    """A runner for one tournament. No process that it starts outlives the block."""
+    """A runner for one tournament. No process that it starts outlives the block.
+
+    A sandbox hides the `private` paths, and the bots' own, wherever they lie.
+    """
+    private = [*private, *(Path(e.bot.origin) for e in entrants if e.bot.origin)]
     referee = Referee(rules, limits, cores(), pace)
-    with open_workspace(limits.memory_limit) as workspace:
+    with open_workspace(limits, private) as workspace:
         async with listen(referee, workspace.folder) as server, anyio.create_task_group() as chores:
+            if limits.sandbox and not server.startswith("unix:"):
+                raise InputError(
+                    "the sandbox needs a local socket: set TMPDIR to a short, plain path"
+                )
             async with anyio.create_task_group() as supervisors:
                 runner = Runner(
                     entrants, workspace, referee, server, limits, supervisors, max_processes

@@ -10,7 +10,7 @@ import anyio
 
 from ninehole import _wire
 from ninehole_server.bots import Entrant
-from ninehole_server.errors import InputError, RunError
+from ninehole_server.errors import RunError
 from ninehole_server.records import Limits, Mishap
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee
@@ -36,14 +36,14 @@ class StartFailure:
     worth_retrying: bool = False
 
 
-def refuse_broken(entrants: Iterable[Entrant], failures: Mapping[str, StartFailure]) -> None:
-    refusals = [
-        f"{entrant.source or entrant.name}: {failure.reason}"
+def refusals_of(
+    entrants: Iterable[Entrant], failures: Mapping[str, StartFailure]
+) -> dict[str, str]:
+    return {
+        entrant.name: f"{entrant.source or entrant.name}: {failure.reason}"
         for entrant in entrants
         if (failure := failures.get(entrant.name)) and failure.refused
-    ]
-    if refusals:
-        raise InputError("\n".join(refusals))
+    }
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ class Supervisor:
     def _why_gone(self, process: BotProcess, ended_by_itself: bool) -> Mishap:
         if self._trouble:
             return replace(self._trouble, trace=process.stack())
-        died = ended_by_itself or process.ran_out_of_memory
+        died = ended_by_itself or process.excess
         return Mishap("crash", process.fate() if died else _HUNG_UP, process.last_lines())
 
     def _why_no_launch(self, error: OSError) -> StartFailure:
@@ -146,7 +146,7 @@ class Supervisor:
         if mark:
             return StartFailure(f"{reason}\n{self.contestant.remedy(reason)}".strip(), refused=True)
         reason = f"{process.fate()} before it connected"
-        return StartFailure(reason, worth_retrying=not process.ran_out_of_memory)
+        return StartFailure(reason, worth_retrying=not process.excess)
 
     def _on_join(self) -> None:
         self._joined.set()

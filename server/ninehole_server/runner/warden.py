@@ -1,8 +1,8 @@
-"""A small process that holds bots to the memory limit, and cleans up even after `kill -9`.
+"""A small process that holds bots to their limits, and cleans up even after `kill -9`.
 
-Its arguments are the workspace's folder and the limit in MiB. The host writes it lines of
-`+ MARK LEADER` and `- MARK LEADER`. When that pipe ends, it kills every family that is left and
-deletes the folder.
+Its arguments are the workspace's folder, the MiB for each family, and the processes (0 for any).
+The host writes it lines of `+ MARK LEADER` and `- MARK LEADER`. When that pipe ends, it kills every
+family that is left and deletes the folder.
 """
 
 import contextlib
@@ -13,7 +13,7 @@ import threading
 import time
 from pathlib import Path
 
-from ninehole_server.runner.families import Families
+from ninehole_server.runner.families import Families, holds_more_than
 
 _PATROL_EVERY = 0.1  # Seconds.
 
@@ -34,22 +34,28 @@ def _obey(order: str, families: Families) -> None:
         Path(f"/proc/{leader}/oom_score_adj").write_text("1000")
 
 
-def _patrol(families: Families, folder: Path, limit: int) -> None:
-    for mark in families.larger_than(limit):
+def _patrol(families: Families, folder: Path, mebibytes: int, processes: int) -> None:
+    for mark, family in families.census().items():
+        if 0 < processes < len(family):
+            excess = f"the limit of {processes} processes"
+        elif holds_more_than(family, mebibytes << 20):
+            excess = f"the memory_limit of {mebibytes:,} MiB"
+        else:
+            continue
         with contextlib.suppress(OSError):
-            (folder / mark).touch()  # Tells the host why the process died.
+            (folder / mark).write_text(excess)  # Tells the host why the process died.
         families.kill({mark})
 
 
 def main() -> None:
-    folder, limit = Path(sys.argv[1]), int(sys.argv[2]) << 20
+    folder, limits = Path(sys.argv[1]), list(map(int, sys.argv[2:]))
     families = Families(prefix=folder.name)
     orders: queue.SimpleQueue[str] = queue.SimpleQueue()
     threading.Thread(target=_relay, args=[orders], daemon=True).start()
     next_patrol = 0.0
     while True:
         if time.monotonic() >= next_patrol:
-            _patrol(families, folder, limit)
+            _patrol(families, folder, *limits)
             next_patrol = time.monotonic() + _PATROL_EVERY
         with contextlib.suppress(queue.Empty):
             if not (order := orders.get(timeout=_PATROL_EVERY)):

@@ -6,17 +6,20 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ninehole_server.bots import BotVersion, unpack
-from ninehole_server.runner import warden
+from ninehole_server.bots import BotVersion
+from ninehole_server.records import Limits
+from ninehole_server.runner import sandbox, warden
 from ninehole_server.runner.families import kill_group
+from ninehole_server.runner.launching import unpack
 
 
 class Workspace:
-    def __init__(self, folder: Path, memory_limit: int) -> None:
-        self.folder, self.memory_limit = folder, memory_limit
+    def __init__(self, folder: Path, limits: Limits, private: Sequence[Path]) -> None:
+        self.folder, self.sandboxed, self.private = folder, limits.sandbox, private
+        self._caps = str(limits.memory_limit), str(sandbox.MAX_PROCESSES * limits.sandbox)
         self._numbers = itertools.count()
         self._leaders: dict[str, int] = {}
         self._warden = self._start_warden()
@@ -42,8 +45,12 @@ class Workspace:
             kill_group(leader)
             self._tell(f"- {mark} {leader}\n")
 
-    def ran_out_of_memory(self, mark: str) -> bool:
-        return (self.folder / mark).exists()
+    def excess_of(self, mark: str) -> str:
+        """The limit that the warden killed a family for, if it did."""
+        try:
+            return (self.folder / mark).read_text()
+        except OSError:
+            return ""
 
     def _tell(self, order: str) -> None:
         if self._warden.poll() is not None:  # Somebody killed it.
@@ -56,7 +63,7 @@ class Workspace:
 
     def _start_warden(self) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", warden.__name__, self.folder, str(self.memory_limit)],
+            [sys.executable, "-P", "-m", warden.__name__, self.folder, *self._caps],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -66,10 +73,12 @@ class Workspace:
 
 
 @contextlib.contextmanager
-def open_workspace(memory_limit: int) -> Iterator[Workspace]:
+def open_workspace(limits: Limits, private: Sequence[Path]) -> Iterator[Workspace]:
+    if limits.sandbox:
+        sandbox.require()
     folder = Path(tempfile.mkdtemp(prefix="ninehole-")).resolve()
     with contextlib.ExitStack() as stack:
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
-        workspace = Workspace(folder, memory_limit)
+        workspace = Workspace(folder, limits, private)
         stack.callback(lambda: workspace._warden.communicate())
         yield workspace

@@ -33,6 +33,10 @@ class Located:
     entry: Path | None = None
     whole_folder: bool = False
     command: tuple[str, ...] | None = None
+    python: str | None = None
+    remote: bool = False
+    handed_in: Path | None = None
+    """The folder that its author had control of, if a bot.toml there says what to run."""
 
     @property
     def own_path(self) -> Path | None:
@@ -57,8 +61,13 @@ def is_sample(name: str) -> bool:
 def locate(entry: BotEntry, folder: Path, in_bot_toml: bool = False) -> Located:
     """Paths in the entry are relative to `folder`."""
     kinds = [key for key in ("path", "sample", "command") if getattr(entry, key) is not None]
+    kinds += ["remote"] * entry.remote
     if len(kinds) > 1:
         raise InputError(f'give only one of "{kinds[0]}" and "{kinds[1]}"')
+    if entry.remote:
+        if in_bot_toml or entry.name is None or entry.model_fields_set - {"name", "remote", "path"}:
+            raise InputError('a remote bot has a "name" and nothing else, in a tournament file')
+        return Located(name=entry.name, root=folder, params={}, remote=True)
     if entry.command is not None:
         found = _locate_command(entry.command, folder)
     elif entry.sample is not None:
@@ -67,6 +76,8 @@ def locate(entry: BotEntry, folder: Path, in_bot_toml: bool = False) -> Located:
         found = _locate_path(find_path(folder, entry.path or "."), folder, not in_bot_toml)
     else:
         raise InputError('a bot needs a "path", a "sample" or a "command"')
+    if entry.python is not None:
+        found = replace(found, python=_locate_python(entry.python, folder, found))
     return replace(
         found,
         name=entry.name or found.name,
@@ -75,8 +86,12 @@ def locate(entry: BotEntry, folder: Path, in_bot_toml: bool = False) -> Located:
     )
 
 
-def take_snapshot(bot: Located, barred: Set[Path]) -> BotVersion:
-    snapshot = Snapshot(bot.root, barred - {bot.own_path, bot.entry and bot.entry.resolve()})
+def take_snapshot(bot: Located, barred: Set[Path], confined: bool = False) -> BotVersion:
+    """A `confined` bot may not reach out of its own folder, by a link or by its bot.toml."""
+    if bot.remote:
+        return BotVersion.guest(bot.name)
+    fence = (bot.handed_in or bot.root).resolve() if confined else None
+    snapshot = Snapshot(bot.root, barred - {bot.own_path, bot.entry and bot.entry.resolve()}, fence)
     in_place = bot.command is not None and not bot.listed
     if bot.whole_folder:
         snapshot.add(bot.root)
@@ -88,15 +103,31 @@ def take_snapshot(bot: Located, barred: Set[Path]) -> BotVersion:
         path = Path(os.path.abspath(bot.root / word))
         if os.path.isfile(path) and path.is_relative_to(bot.root) and not os.path.isabs(word):
             snapshot.add(path)
-    return BotVersion(
+    version = BotVersion(
         name=bot.name,
         params=bot.params,
         files=snapshot.files,
         origin=str(bot.root),
         entry=bot.entry.relative_to(bot.root).as_posix() if bot.entry else None,
         command=bot.command,
+        python=bot.python,
         in_place=in_place,
     )
+    if confined:
+        with blaming("it cannot be sandboxed"):
+            version.require_copy()
+    return version
+
+
+def _locate_python(written: str, folder: Path, bot: Located) -> str:
+    """Links are not followed, since a virtual environment is known by where its link lies."""
+    if bot.entry is None:
+        raise InputError('"python" is for a bot with a "path", and not for a "command"')
+    path = _absolute(find_path(folder, written))
+    found = shutil.which(path) or (None if os.path.dirname(written) else shutil.which(written))
+    if found is None:
+        raise InputError(f'python: no such program: "{path}"')
+    return os.path.abspath(found)
 
 
 def _locate_sample(written: str) -> Located:
@@ -144,7 +175,8 @@ def _locate_by_toml(folder: Path) -> Located:
     entry = validate(BotEntry, read_toml(file), lambda at: f"{file}: {at}" if at else str(file))
     with blaming(str(file)):
         found = locate(entry, folder, in_bot_toml=True)
-    return replace(found, name=entry.name or _default_name(_absolute(folder).name))
+    name = entry.name or _default_name(_absolute(folder).name)
+    return replace(found, name=name, handed_in=None if entry.sample else folder)
 
 
 def suggest_path(path: Path, also: tuple[str, ...] = ()) -> str:

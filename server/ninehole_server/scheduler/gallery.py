@@ -1,12 +1,13 @@
 """The gRPC service that spectators follow."""
 
-import hmac
+from collections.abc import Iterable
 
 import anyio
 import grpc
 from google.protobuf.message import DecodeError
 
 from ninehole.v1 import spectator_pb2 as pb
+from ninehole_server.referee.referee import digest_of
 from ninehole_server.referee.sockets import Context, Door, read, stream_handler
 from ninehole_server.scheduler.spectacle import Spectacle, Spectator
 
@@ -16,9 +17,10 @@ _PACED_PERIOD = 0.05
 
 
 class Gallery:
-    def __init__(self, spectacle: Spectacle, token: str, private: bool) -> None:
+    def __init__(self, spectacle: Spectacle, tokens: Iterable[str], private: bool) -> None:
         self.handler = stream_handler(pb, "SpectatorService", "Watch", self._serve)
-        self._spectacle, self._token, self._private = spectacle, token.encode(), private
+        self._spectacle, self._private = spectacle, private
+        self._digests = set(map(digest_of, tokens))
         self._door, self._present = Door(), 0
         self._closing = anyio.Event()
 
@@ -28,7 +30,7 @@ class Gallery:
 
     async def _serve(self, context: Context) -> None:
         request = _decode(await self._door.first_message(context))
-        if request is None or not hmac.compare_digest(request.token.encode(), self._token):
+        if request is None or digest_of(request.token) not in self._digests:
             await context.abort(grpc.StatusCode.UNAUTHENTICATED, "the token is not a spectator's")
         if self._present == MAX_SPECTATORS:
             await context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, "there is no room to watch")

@@ -1,8 +1,9 @@
-"""The loop that hands out batches and saves what comes back."""
+"""One session of a tournament, from starting its bots to its last save."""
 
-from collections.abc import Iterator
+import glob
+from collections.abc import Callable
 from contextlib import AsyncExitStack, ExitStack
-from itertools import islice
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
@@ -11,32 +12,26 @@ import anyio
 from ninehole_server import running
 from ninehole_server.errors import InputError, RunError, plain_errors
 from ninehole_server.plan import Plan
-from ninehole_server.ratings.standings import Scoreboard
-from ninehole_server.records import Fixture, MatchRecord
-from ninehole_server.referee.referee import new_token
-from ninehole_server.referee.sockets import serve_locally
-from ninehole_server.runner.guest import Invitee
 from ninehole_server.runner.runner import Runner, open_runner
-from ninehole_server.runner.supervisor import StartFailure, refuse_broken
-from ninehole_server.scheduler.gallery import Gallery
-from ninehole_server.scheduler.judge import Judge, News, StopRule
-from ninehole_server.scheduler.resuming import catch_up
+from ninehole_server.runner.supervisor import StartFailure, refusals_of
+from ninehole_server.scheduler.dealer import Dealer
+from ninehole_server.scheduler.doors import Doors, Listen
+from ninehole_server.scheduler.judge import News, StopRule
+from ninehole_server.scheduler.planning import require_playable
 from ninehole_server.scheduler.saver import Saver
-from ninehole_server.scheduler.schedule import count_matches, fixtures_of
+from ninehole_server.scheduler.schedule import count_matches, practice_fixtures
 from ninehole_server.scheduler.spectacle import Spectacle
 from ninehole_server.store import tournaments
 from ninehole_server.store.database import Database, open_database
-from ninehole_server.store.reports import Report, report_on
+from ninehole_server.store.reports import Report, report_on, scoreboard_of
 from ninehole_server.store.tournaments import StoredTournament
 
-_BATCH_SIZE = 256
-_BATCHES_AT_ONCE = 4
 _SAVE_EVERY = 0.2  # Seconds.
 _HEED_EVERY = 0.05
 
 
 class Audience(Protocol):
-    def started(self, spectacle: Spectacle) -> None: ...
+    def started(self, spectacle: Spectacle, doors: Doors) -> None: ...
 
     def saved(self, news: News) -> None:
         """Called a few times a second, even with no news."""
@@ -47,189 +42,162 @@ class Stopped(Exception):
 
 
 class Host:
-    """Plays one tournament. Whatever ends it early, what was saved can be resumed."""
+    """Whatever ends it early, what was saved can be resumed."""
 
+    plan: Plan
     _store: Database
-    _plan: Plan
-    _judge: Judge
     _saver: Saver
     _spectacle: Spectacle
-    seat_for_person: tuple[str, str]
 
-    def __init__(self, path: Path, audience: Audience, pace: float = 0.0) -> None:
-        self.stopping = False
-        """A signal handler may set this."""
+    def __init__(
+        self, path: Path, audience: Audience, pace: float = 0.0, listen: Listen | None = None
+    ) -> None:
+        self.stopping = self.finished = False
         self.tournament: StoredTournament | None = None
         self.saved = 0
-        self.finished = False
-        self._path, self._audience, self._pace = path, audience, pace
+        self._path, self._audience, self._pace, self._listen = path, audience, pace, listen
         self._stack = ExitStack()
-        self._so_far: Report | None = None
-        self._output: dict[str, str] = {}
-        self._complete = False
+        self._dealer: Dealer | None = None
+        self._stop_rule: StopRule | None = None
+
+    def stop(self) -> None:
+        """It may be called from a signal handler, or from another thread."""
+        self.stopping = True
+        if self._dealer:
+            self._dealer.halted = True
 
     def start(self, plan: Plan, stop_rule: StopRule | None = None) -> Report:
-        self._plan, self._judge = plan, Judge(stop_rule=stop_rule)
+        self.plan, self._stop_rule = plan, stop_rule
         with self._stack:
-            return self._host(fixtures_of(plan))
+            return self._host()
 
-    def resume(self, tournament: int) -> Report:
+    def resume(
+        self, tournament: int, update: Callable[[Database, StoredTournament, Plan], Plan] | None
+    ) -> Report:
         with self._stack:
             self._store = self._stack.enter_context(open_database(self._path, "write"))
             self._stack.enter_context(running.hold(self._path, tournament))
             with self._store.reading() as session:
-                self.tournament = stored = tournaments.find_tournament(session, str(tournament))
-                self.saved = stored.matches
-                self._plan = tournaments.plan_of(session, stored)
-                self._judge = Judge(stored.withdrawn)
-                fixtures = catch_up(session, stored, fixtures_of(self._plan), self._judge)
-                self._so_far = report_on(session, stored)
-                self._output = {
-                    n: tournaments.output_of(session, stored, n) for n in stored.entries
-                }
-            return self._host(fixtures)
+                stored = tournaments.find_tournament(session, str(tournament))
+                self.plan = tournaments.plan_of(session, stored)
+            self.tournament, self.saved, self.finished = stored, stored.matches, stored.finished
+            self.plan = update(self._store, stored, self.plan) if update else self.plan
+            return self._host()
 
-    def _host(self, fixtures: Iterator[Fixture]) -> Report:
+    def _host(self) -> Report:
         try:
             with plain_errors():
-                anyio.run(self._run, fixtures)
+                anyio.run(self._run)
         finally:
+            self._stack.close()
             if self.tournament and (self.finished or self.tournament.practice):
-                self._stack.pop_all().close()
                 running.discard_lock(self._path, self.tournament.id)
-        if not (self.tournament and self.finished):
+        if not (self.tournament and self.finished and self._dealer):
             raise Stopped
         with open_database(self._path) as store, store.reading() as session:
             return report_on(session, tournaments.find_tournament(session, str(self.tournament.id)))
 
-    async def _run(self, fixtures: Iterator[Fixture]) -> None:
-        plan, begun = self._plan, False
-        async with AsyncExitStack() as self._doors:
+    async def _run(self) -> None:
+        plan, complete = self.plan, False
+        private = [
+            self._path.parent,
+            Path(),
+            *self._path.parent.glob(f"{glob.escape(self._path.name)}*"),
+        ]
+        async with AsyncExitStack() as open_doors:
+            doors = Doors(
+                open_doors, plan, self._listen, self.tournament.lobby if self.tournament else None
+            )
             async with anyio.create_task_group() as tasks:
                 tasks.start_soon(self._heed_stop, tasks.cancel_scope)
                 async with open_runner(
-                    plan.entrants, plan.rules, plan.limits, pace=self._pace
+                    plan.entrants, plan.rules, plan.limits, pace=self._pace, private=private
                 ) as runner:
-                    await self._begin(runner)
-                    begun = True
-                    await runner.await_guests(self._invitees)
-                    await self._play(runner, fixtures)
+                    dealer = await self._begin(runner, doors)
+                    async with anyio.create_task_group() as savers:
+                        savers.start_soon(self._keep_saving, dealer)
+                        await runner.await_guests()
+                        await dealer.play(self._saver.idle)
+                        complete = not self.stopping
+                        savers.cancel_scope.cancel()
                 tasks.cancel_scope.cancel()
-            if begun:  # Once the bots have gone, so that their last words are kept.
-                await self._save(last=True)
+            if self._dealer:  # Once the bots have gone, so that their last words are kept.
+                await self._save(self._dealer, ending="finished" if complete else "stopped")
 
     async def _heed_stop(self, scope: anyio.CancelScope) -> None:
         while not self.stopping:
             await anyio.sleep(_HEED_EVERY)
         scope.cancel()
 
-    async def _begin(self, runner: Runner) -> None:
-        """Start each bot once, before anything is stored."""
-        for name, text in self._output.items():
-            runner.restore_output(name, text)
-        self._dismiss_withdrawn(runner)
-        failures = await runner.try_bots(next(fixtures_of(self._plan)).pairing.rotation)
-        if self.tournament is None:
-            refuse_broken(self._plan.entrants, failures)
-            self.tournament = self._create()
-        elif failures and not self._can_go_on(without=len(failures)):
+    async def _begin(self, runner: Runner, doors: Doors) -> Dealer:
+        """Each bot is started once, before anything is stored."""
+        resumed = self.tournament
+        if resumed:
+            with self._store.reading() as session:
+                for name in resumed.entries:
+                    runner.restore_output(name, tournaments.output_of(session, resumed, name))
+            for name in resumed.withdrawn:
+                runner.withdraw(name)
+        rotation = next(practice_fixtures(self.plan)).pairing.rotation if self.plan.practice else 0
+        failures = self._sift(await runner.try_bots(rotation))
+        self.tournament = stored = self._record_session(doors)
+        self.finished = False
+
+        dealer = Dealer(self.plan, stored, runner, self._stop_rule)
+        with self._store.reading() as session:
+            dealer.catch_up(session)
+            board = scoreboard_of(session, stored)
+        self._saver = Saver(self._store, stored, runner)
+        self._spectacle = Spectacle(stored, board, dealer.format, runner.referee, self.plan.skipped)
+        self._dealer, dealer.halted = dealer, self.stopping
+        runner.on_start_failure = dealer.cannot_start
+        for name, failure in failures.items():
+            dealer.cannot_start(name, failure)
+        await doors.open(self._spectacle, runner, self._path)
+        self._audience.started(self._spectacle, doors)
+        return dealer
+
+    def _sift(self, failures: dict[str, StartFailure]) -> dict[str, StartFailure]:
+        """Refuse or leave out the new entries that do not load, and return the other failures."""
+        plan, stored = self.plan, self.tournament
+        known = stored.entries if stored else {}
+        broken = refusals_of((e for e in plan.entrants if e.name not in known), failures)
+        if broken and plan.skipped is None:
+            raise InputError("\n".join(broken.values()) + plan.skipping_hint)
+        if broken:
+            entrants = tuple(entrant for entrant in plan.entrants if entrant.name not in broken)
+            skipped = (*(plan.skipped or ()), *broken.values())
+            self.plan = require_playable(replace(plan, entrants=entrants, skipped=skipped))
+        failures = {name: failure for name, failure in failures.items() if name not in broken}
+        if stored and failures and not self.plan.can_go_on(len(failures) + len(stored.withdrawn)):
             reasons = "".join(f"\n{name}: {failure.reason}" for name, failure in failures.items())
             raise RunError(f"too few bots could start, so nothing was changed:{reasons}")
-        self._saver = Saver(self._store, self.tournament, runner)
-        self._invitees = {
-            e.name: Invitee(new_token(), timed=False) for e in self._plan.entrants if e.bot.is_guest
-        }
-        self.seat_for_person = runner.server, next((i.token for i in self._invitees.values()), "")
-        board = (
-            self._so_far.board
-            if self._so_far
-            else Scoreboard(self.tournament.entries, self._plan.rules.holes)
-        )
-        self._spectacle = Spectacle(
-            self.tournament, self._plan, board, runner.referee.tables, self._pace
-        )
-        self._spectacle.resumed = self._so_far is not None
-        gallery = Gallery(self._spectacle, token := new_token(), private=True)
-        target = await self._doors.enter_async_context(
-            serve_locally([gallery.handler], runner.folder / "gallery", 0.3)
-        )
-        self._doors.enter_context(
-            running.advertise(self._path, self.tournament.id, running.Address(target, token))
-        )
-        self._doors.callback(gallery.close)
-        self._audience.started(self._spectacle)
+        return failures
 
-        def cannot_start(name: str, failure: StartFailure) -> None:
-            if not self.stopping:
-                self._judge.cannot_start(name, failure.reason)
-                self._dismiss_withdrawn(runner)
-
-        runner.on_start_failure = cannot_start
-        for name, failure in failures.items():
-            cannot_start(name, failure)
-
-    def _create(self) -> StoredTournament:
-        self._store = self._stack.enter_context(open_database(self._path, "create"))
+    def _record_session(self, doors: Doors) -> StoredTournament:
+        if self.tournament is None:
+            self._store = self._stack.enter_context(open_database(self._path, "create"))
         with self._store.writing() as session:
-            stored = tournaments.create_tournament(session, self._plan, count_matches(self._plan))
-            try:
-                self._stack.enter_context(running.hold(self._path, stored.id))
-            except InputError:
-                raise InputError(f"{self._path} was replaced while a host was using it") from None
+            scheduled = count_matches(self.plan)
+            stored = tournaments.begin_session(
+                session, self.tournament, self.plan, scheduled, doors.lobby
+            )
+            if self.tournament is None:
+                try:
+                    self._stack.enter_context(running.hold(self._path, stored.id))
+                except InputError:
+                    raise InputError(f"{self._path} was replaced while a host used it") from None
         return stored
 
-    async def _play(self, runner: Runner, fixtures: Iterator[Fixture]) -> None:
-        def on_record(record: MatchRecord) -> None:
-            if (
-                not self.stopping
-            ):  # The signal may have hit the bots too, through no fault of theirs.
-                self._judge.finished(record)
-                self._dismiss_withdrawn(runner)
-            if self._judge.enough or not self._can_go_on():
-                dealers.cancel_scope.cancel()
-
-        async def hand_out() -> None:
-            while self._can_go_on() and (batch := list(islice(fixtures, self._batch_size()))):
-                await runner.play([f for f in batch if self._judge.admit(f.pairing)], on_record)
-                async with self._saver.idle:  # Play must not run far ahead of a blocked store.
-                    pass
-
-        async with anyio.create_task_group() as savers:
-            savers.start_soon(self._keep_saving)
-            async with anyio.create_task_group() as dealers:
-                for _ in range(_BATCHES_AT_ONCE):
-                    dealers.start_soon(hand_out)
-            self._complete = not self.stopping
-            savers.cancel_scope.cancel()
-
-    def _batch_size(self) -> int:
-        """It grows with the matches played, so that results begin to come at once. Those in play
-        when a stop rule fires are wasted, so then it grows slowly."""
-        played = self.saved - (self.tournament.matches if self.tournament else 0)
-        share = 4 * _BATCHES_AT_ONCE if self._judge.stop_rule else _BATCHES_AT_ONCE // 2
-        return min(_BATCH_SIZE, 3 * self._plan.seats + played // share)
-
-    def _can_go_on(self, without: int = 0) -> bool:
-        """Practice needs all its bots, and a tournament enough for a table."""
-        plan = self._plan
-        needed = len(plan.entrants) if plan.practice else plan.seats
-        return len(plan.entrants) - len(self._judge.withdrawn) - without >= needed
-
-    def _dismiss_withdrawn(self, runner: Runner) -> None:
-        for name in self._judge.withdrawn.keys() - runner.withdrawn:
-            runner.withdraw(name, self._judge.withdrawn[name])
-
-    async def _keep_saving(self) -> None:
+    async def _keep_saving(self, dealer: Dealer) -> None:
         while True:
             await anyio.sleep(_SAVE_EVERY)
             with anyio.CancelScope(shield=True):
-                await self._save()
+                await self._save(dealer)
 
-    async def _save(self, last: bool = False) -> None:
-        news = self._judge.take_news()
-        await self._saver.save(news, last, finished=last and self._complete)
-        self.saved += len(news.records) - len(news.struck_out)
-        self.finished = last and self._complete
-        self._spectacle.ending = ("finished" if self.finished else "stopped") if last else ""
-        self._spectacle.add(news)
+    async def _save(self, dealer: Dealer, ending: str = "") -> None:
+        news = dealer.judge.take_news()
+        await self._saver.save(news, last=bool(ending), finished=ending == "finished")
+        self._spectacle.add(news, ending)
+        self.saved, self.finished = self._spectacle.saved, ending == "finished"
         self._audience.saved(news)

@@ -8,7 +8,7 @@ from collections import Counter, OrderedDict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from ninehole_server.records import MatchRecord, Pairing
+from ninehole_server.records import MatchRecord, Pairing, Withdrawal
 
 FORFEITS_IN_A_ROW = 5
 
@@ -21,7 +21,7 @@ class News:
     """What has yet to be saved."""
 
     records: list[MatchRecord] = field(default_factory=list)
-    withdrawn: dict[str, str] = field(default_factory=dict)
+    withdrawn: dict[str, Withdrawal] = field(default_factory=dict)
     struck_out: list[Pairing] = field(default_factory=list)
 
     def __bool__(self) -> bool:
@@ -30,11 +30,12 @@ class News:
 
 class Judge:
     def __init__(
-        self, withdrawn: Mapping[str, str] | None = None, stop_rule: StopRule | None = None
+        self, withdrawn: Mapping[str, Withdrawal] | None = None, stop_rule: StopRule | None = None
     ) -> None:
         self.withdrawn = dict(withdrawn or {})
+        self.step = 0
         self.enough = False
-        self.stop_rule = stop_rule
+        self._stop_rule = stop_rule
         self._news = News()
         self._unjudged: OrderedDict[Pairing, MatchRecord | None] = OrderedDict()
         self._streaks: Counter[str] = Counter()
@@ -73,13 +74,13 @@ class Judge:
                     last = [fault.mishap for fault in record.faults if fault.seat == seat][-1]
                     reason = f"it forfeited {FORFEITS_IN_A_ROW} matches in a row"
                     self._withdraw(name, f"{reason} ({last.kind}: {last.detail})")
-            if self.stop_rule and self.stop_rule(record):
+            if self._stop_rule and self._stop_rule(record):
                 self.enough = True
                 self._strike_out(list(self._unjudged))
 
     def _withdraw(self, name: str, reason: str) -> None:
         if name not in self.withdrawn:
-            self.withdrawn[name] = self._news.withdrawn[name] = reason
+            self.withdrawn[name] = self._news.withdrawn[name] = Withdrawal(reason, self.step)
             self._strike_out([pairing for pairing in self._unjudged if name in pairing.seats])
 
     def _strike_out(self, pairings: list[Pairing]) -> None:

@@ -43,8 +43,10 @@ class Saver:
         with self._store.writing() as session:
             matches.save_matches(session, tournament, news.records)
             matches.delete_matches(session, tournament, news.struck_out)
-            for name, reason in news.withdrawn.items():
-                tournaments.update_entry(session, tournament, name, withdrawn=reason)
+            for name, (reason, step) in news.withdrawn.items():
+                tournaments.update_entry(
+                    session, tournament, name, withdrawn=reason, withdrawn_at=step
+                )
             for name, text in output.items():
                 tournaments.update_entry(session, tournament, name, output=text)
             if finished:

@@ -1,13 +1,13 @@
 """The matches of a plan, in the order in which they are judged."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ninehole.rules.dealing import Deal
+from ninehole_server.formats import format_of
+from ninehole_server.formats.base import Draw, Format
 from ninehole_server.plan import Plan, matches_a_duel_deal
 from ninehole_server.records import Fixture, Pairing
-from ninehole_server.runner.runner import MAX_PROCESSES
-from ninehole_server.scheduler import round_robin
 
 
 def count_matches(plan: Plan) -> int:
@@ -15,32 +15,41 @@ def count_matches(plan: Plan) -> int:
         return 1
     if plan.format == "duel":
         return plan.rounds * matches_a_duel_deal(len(plan.entrants))
-    return round_robin.count_matches(len(plan.entrants), plan.seats, plan.rounds)
+    return format_of(plan).most_matches()
 
 
-def fixtures_of(plan: Plan) -> Iterator[Fixture]:
-    """They are made as they are needed."""
-    names = [entrant.name for entrant in plan.entrants]
+def steps_of(plan: Plan, format: Format, session: int) -> Iterator[Iterator[Fixture]]:
+    """Fixtures are made as they are needed. `session` counts the hosts that have played it."""
+    if plan.practice:
+        return iter([practice_fixtures(plan)])
+    return (_dealt(plan, draws, session) for draws in format.steps())
+
+
+def practice_fixtures(plan: Plan) -> Iterator[Fixture]:
     if plan.format == "match":  # The first bot named takes seat 0.
-        deal = Deal.of(plan.secret, 0, 0, names)
-        yield Fixture.of(deal, deal.seating(0).index(names[0]))
-    elif plan.format == "duel":
-        for round in range(plan.rounds):
-            for rotation in range(matches_a_duel_deal(len(names))):
-                yield _duel_fixture(plan, round, rotation)
-    else:
-        for round, table in round_robin.deals(names, plan.seats, plan.rounds, MAX_PROCESSES):
-            deal = Deal.of(plan.secret, 0, round, table)
-            for rotation in range(plan.seats):
-                yield Fixture.of(deal, rotation)
+        deal = Deal.of(plan.secret, 0, 0, plan.names)
+        yield Fixture.of(deal, deal.seating(0).index(plan.names[0]))
+        return
+    for round in range(plan.rounds):
+        for rotation in range(matches_a_duel_deal(len(plan.entrants))):
+            yield _duel_fixture(plan, round, rotation)
 
 
 def fixture_of(plan: Plan, pairing: Pairing) -> Fixture:
     """The fixture that a stored match was played from."""
     if plan.format == "duel":
         return _duel_fixture(plan, pairing.round, pairing.rotation)
-    deal = Deal.of(plan.secret, pairing.stage, pairing.round, pairing.seats)
-    return Fixture.of(deal, pairing.rotation)
+    deal = Deal.of(plan.waves[pairing.wave].secret, pairing.stage, pairing.round, pairing.seats)
+    return Fixture.of(deal, pairing.rotation, pairing.wave, pairing.redeal)
+
+
+def _dealt(plan: Plan, draws: Iterable[Draw], session: int) -> Iterator[Fixture]:
+    """A remote bot could remember cards, so it never gets the same ones twice."""
+    guests, waves = set(plan.guests), plan.waves
+    for stage, round, table, wave in draws:
+        deal = Deal.of(waves[wave].secret, stage, round, table)
+        for rotation in range(plan.seats):
+            yield Fixture.of(deal, rotation, wave, 0 if guests.isdisjoint(table) else session)
 
 
 def _duel_fixture(plan: Plan, round: int, rotation: int) -> Fixture:
@@ -48,7 +57,7 @@ def _duel_fixture(plan: Plan, round: int, rotation: int) -> Fixture:
 
     Those have numbers of their own, so that no process of a rival sees the deal twice.
     """
-    first, second, *rivals = (entrant.name for entrant in plan.entrants)
+    first, second, *rivals = plan.names
     deal = Deal.of(plan.secret, 0, round, [first, *(rivals or [second])])
     half = matches_a_duel_deal(len(plan.entrants)) // 2
     fixture = Fixture.of(deal, rotation % half)

@@ -19,14 +19,15 @@ from pydantic_core import ErrorDetails
 from ninehole.rules.checks import MAX_SEATS, MIN_SEATS, READERS, shown
 from ninehole.rules.spelling import plain_choice, unknown
 from ninehole_server.errors import InputError
+from ninehole_server.formats import FORMATS
+from ninehole_server.plan import Terms
 from ninehole_server.records import Limits
 from ninehole_server.text import one_line
 
 MAX_NAME = 100
 MAX_ENTRANTS = 1000
-FORMATS = ("round-robin",)
 
-_DEFAULT_LIMITS = Limits()
+_DEFAULT_LIMITS, _DEFAULT_TERMS = Limits(), Terms()
 _SIZE = re.compile(r"(\d{1,12}(?:\.\d+)?) ?(?:([MG])(?:i?B)?)?", re.IGNORECASE | re.ASCII)
 
 
@@ -49,6 +50,16 @@ def _format(text: str) -> str:
     if plain_choice(text) not in FORMATS:
         raise ValueError(unknown("format", text, FORMATS))
     return plain_choice(text)
+
+
+def _rounds(value: object) -> object:
+    if isinstance(value, str) and plain_choice(value) == "auto":
+        return "auto"
+    if isinstance(value, bool) or not isinstance(value, int):
+        raise ValueError(f'must be a whole number or "auto", not {shown(value)}')
+    if value < 1:
+        raise ValueError(f"must be at least 1, not {value}")
+    return value
 
 
 def _seed(value: object) -> object:
@@ -82,19 +93,28 @@ class BotEntry(_Strict):
     path: Word | None = None
     sample: str | None = None
     command: Annotated[list[Word], Field(min_length=1)] | None = None
+    remote: bool = False
+    python: Word | None = None
     files: list[Word] = []
     params: dict[str, JsonValue] = {}
 
 
 class Settings(_Strict):
     name: Name | None = None
-    format: Annotated[str, AfterValidator(_format)] = FORMATS[0]
+    format: Annotated[str, AfterValidator(_format)] = "round-robin"
     seats: Annotated[int, Field(ge=MIN_SEATS, le=MAX_SEATS)] = 2
-    rounds: Annotated[int, Field(ge=1)] = 50
+    rounds: Annotated[Any, AfterValidator(_rounds)] = 50
+    max_rounds: Annotated[int, Field(ge=1)] = 1000
+    confidence: Annotated[float, Field(ge=0.5, le=0.9999)] = _DEFAULT_TERMS.confidence
+    elo_margin: Annotated[float, Field(ge=0, le=10_000)] = _DEFAULT_TERMS.elo_margin
+    stages: Annotated[int, Field(ge=1, le=1000)] | None = None
+    tiebreak_rounds: Annotated[int, Field(ge=0, le=1000)] = _DEFAULT_TERMS.tiebreak_rounds
     seed: Annotated[Any, AfterValidator(_seed)] = None
     move_time: Seconds = _DEFAULT_LIMITS.move_time
     time_bank: Annotated[float, Field(ge=0, le=86_400, allow_inf_nan=False)] | None = None
     start_time: Seconds = _DEFAULT_LIMITS.start_time
+    join_time: Seconds = _DEFAULT_LIMITS.join_time
+    sandbox: bool = False
     max_faults: Annotated[int, Field(ge=1)] = _DEFAULT_LIMITS.max_faults
     memory_limit: Annotated[int, BeforeValidator(_mebibytes)] = _DEFAULT_LIMITS.memory_limit
     rules: dict[str, Any] = {}
@@ -106,10 +126,16 @@ class Settings(_Strict):
         given = self.model_dump(include={field.name for field in fields(Limits)})
         return replace(Limits(**given), time_bank=bank)
 
+    @property
+    def terms(self) -> Terms:
+        given = self.model_dump(include={field.name for field in fields(Terms)})
+        return Terms(auto=self.rounds == "auto", **given)
+
 
 Model = TypeVar("Model", BotEntry, Settings)
 
 _MUST_BE = {
+    "bool_type": "true or false",
     "int_type": "a whole number",
     "float_type": "a number",
     "finite_number": "a finite number",

@@ -22,8 +22,8 @@ _ENTRY_NAMES = ("bot.py", "main.py", "__main__.py", "__init__.py")
 class Snapshot:
     """Files under `root`, less any that are `barred`: other entrants, and the database."""
 
-    def __init__(self, root: Path, barred: Set[Path]) -> None:
-        self.root = root
+    def __init__(self, root: Path, barred: Set[Path], fence: Path | None = None) -> None:
+        self.root, self._fence = root, fence
         self.files: dict[str, File] = {}
         self._barred = barred
         self._size = 0
@@ -88,6 +88,8 @@ class Snapshot:
             return
         if one_line(str(path)) != str(path):
             raise InputError(f"{path} has a name that is not plain text: rename it")
+        if self._fence and not path.resolve().is_relative_to(self._fence):
+            raise InputError(f"{path} leads out of {self._fence}, which the sandbox does not allow")
         status = path.stat()
         self._size += status.st_size
         if self._size > MAX_BYTES or len(self.files) == MAX_FILES:

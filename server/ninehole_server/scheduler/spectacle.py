@@ -2,19 +2,21 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from ninehole import _wire
 from ninehole.v1 import spectator_pb2 as pb
-from ninehole_server.plan import Plan
+from ninehole_server.formats.base import Format
 from ninehole_server.ratings.standings import Scoreboard, Standing
 from ninehole_server.records import Fault, MatchRecord, Pairing
 from ninehole_server.referee.messages import encode_fault
+from ninehole_server.referee.referee import Referee
 from ninehole_server.referee.table import Table
 from ninehole_server.scheduler.judge import News
 from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.text import listed
 
 _KEPT = 2000  # Results. A spectator who is further behind is skipped ahead.
 _SHARE_OF_TIME = 0.02  # For the fit, which holds up the referee.
@@ -58,41 +60,59 @@ class Spectacle:
     def __init__(
         self,
         tournament: StoredTournament,
-        plan: Plan,
         board: Scoreboard,
-        tables: Callable[[], Iterable[Table]],
-        pace: float,
+        format: Format,
+        referee: Referee,
+        skipped: Sequence[str] | None,
     ) -> None:
-        self.tournament, self.pace = tournament, pace
+        self.tournament, self.pace, self.skipped = tournament, referee.pace, skipped or ()
         self.saved, self.ending = tournament.matches, ""
-        self.resumed = False
-        self.notices: list[str] = []
+        self.comings: list[str] = []
+        """Remote bots that have joined or dropped out, in words."""
+        self.notices: list[tuple[str, str]] = []
         self.feeds = {private: _Feed(private) for private in (True, False)}
-        self.tables = tables
-        self._plan, self._board = plan, board
+        self.tables = referee.tables
+        self._board, self._format = board, format
+        self._present: set[str] = set()
         self._open_deals: dict[bytes, list[MatchRecord]] = {}
         self._standings: list[Standing] = []
         self._stale, self._next_fit = True, 0.0
 
-    def add(self, news: News) -> None:
+    def note_presence(self, name: str, present: bool) -> None:
+        if lobby := self.tournament.lobby:
+            self._present = self._present | {name} if present else self._present - {name}
+            away = [
+                seat
+                for seat in lobby["seats"]
+                if seat not in self._present | self._board.withdrawn.keys()
+            ]
+            rest = (
+                f"Away: {listed(away[:10] + [f'{len(away) - 10} more'] * (len(away) > 10))}."
+                if away
+                else "All are here."
+            )
+            self.comings.append(f"{name} has {'joined' if present else 'dropped out'}. {rest}")
+
+    def add(self, news: News, ending: str) -> None:
+        self.ending = ending
         self.saved += len(news.records) - len(news.struck_out)
-        self._stale |= bool(news)
+        self._stale |= bool(news or ending)
         self.feeds[True].extend(news.records)
         for record in news.records:
             self._board.add(record.result())
             self._open_deals.setdefault(record.pairing.key, []).append(record)
-            if len(self._open_deals[record.pairing.key]) == self._plan.matches_sharing(
+            if len(self._open_deals[record.pairing.key]) == self.tournament.matches_sharing(
                 record.pairing
             ):
                 self.feeds[False].extend(self._open_deals.pop(record.pairing.key))
-        for name, reason in news.withdrawn.items():
+        for name, (reason, _) in news.withdrawn.items():
             self._board.withdraw(name, reason)
-            self.notices.append(f"{name} is withdrawn: {reason}")
+            self.notices.append((f"{name} is withdrawn", reason))
 
     def standings(self) -> list[Standing]:
         """The same list, until there is news and time to fit it."""
         if self._stale and ((began := time.monotonic()) >= self._next_fit or self.ending):
-            self._standings, self._stale = self._board.standings(), False
+            self._standings, self._stale = self._board.standings(self._format.merits()), False
             self._next_fit = began + (time.monotonic() - began) / _SHARE_OF_TIME
         return self._standings
 
@@ -119,10 +139,7 @@ class Spectator:
             standings=[] if standings is self._standings else map(_encode_row, standings),
             results=results,
             skipped=skipped,
-            notices=[
-                text if self._private else text.partition(" is withdrawn")[0] + " is withdrawn"
-                for text in notices
-            ],
+            notices=[f"{what}: {why}" if self._private else what for what, why in notices],
             footage=self._choose(request.follow) if request.next_match else self._follow_table(),
             ending=spectacle.ending,
         )

@@ -1,12 +1,13 @@
 """Read TOML as people's editors save it."""
 
 import codecs
+import io
 import os
 import re
 import tomllib
 import unicodedata
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from ninehole_server.errors import InputError
 
@@ -53,6 +54,14 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: not valid TOML: {error}{_quote_line(text, error)}") from None
     _check_values(document, path, depth=0)
     return document
+
+
+def open_text(path: Path) -> TextIO:
+    """For a file too large to read at once. PowerShell redirects output as UTF-16."""
+    file = path.open("rb")
+    start = file.peek(4)
+    encoding = next((name for bom, name in _BOMS if start.startswith(bom)), "utf-8-sig")
+    return io.TextIOWrapper(file, encoding)
 
 
 def find_path(folder: Path, written: str) -> Path:

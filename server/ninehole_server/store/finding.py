@@ -10,7 +10,7 @@ from sqlmodel import Session, func, select
 
 from ninehole_server.ratings.interest import Upset, close_margin, margin_of, upset_in
 from ninehole_server.records import Pairing, Result
-from ninehole_server.store.matches import _seated
+from ninehole_server.store.matches import PAIRING, _seated
 from ninehole_server.store.reports import Report, report_on
 from ninehole_server.store.tables import Match
 from ninehole_server.store.tournaments import StoredTournament
@@ -109,7 +109,8 @@ def notable_matches(session: Session, report: Report) -> list[Notable]:
         _matches(session, tournament, _elo_of(report)), lambda m: m.pairing.key
     ):
         deal = list(group)
-        for match in deal if tournament.finished or len(deal) >= tournament.seats else ():
+        over = tournament.finished or len(deal) >= tournament.matches_sharing(deal[0].pairing)
+        for match in deal if over else ():
             for kind, order in orders.items():
                 if (rank := order(match)) and (kind not in best or rank < best[kind][0]):
                     best[kind] = rank, match
@@ -128,7 +129,9 @@ def deal_is_over(session: Session, tournament: StoredTournament, pairing: Pairin
         Match.round == pairing.round,
         Match.key == pairing.key,
     )
-    return tournament.finished or session.exec(rotations).one() >= tournament.seats
+    return tournament.finished or session.exec(rotations).one() >= tournament.matches_sharing(
+        pairing
+    )
 
 
 def _billing(kind: str, match: Found) -> tuple[str, str]:
@@ -153,8 +156,7 @@ def _elo_of(report: Report) -> dict[str, float]:
 def _matches(
     session: Session, tournament: StoredTournament, elo: Mapping[str, float]
 ) -> Iterator[Found]:
-    columns = [Match.stage, Match.round, Match.rotation, Match.key]
-    for (stage, round, rotation, key), by_seat in _seated(session, tournament, columns):
-        result = Result(key, *by_seat)
-        pairing = Pairing(stage, round, rotation, result.bots, key)
+    for (stage, round, rotation, *dealing), by_seat in _seated(session, tournament, PAIRING):
+        pairing = Pairing(stage, round, rotation, by_seat[0], *dealing)
+        result = Result._make((pairing.key, *by_seat, stage, round))
         yield Found(pairing, result, margin_of(result), upset_in(result, elo))

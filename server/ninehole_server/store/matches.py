@@ -2,7 +2,7 @@
 
 import struct
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -20,6 +20,7 @@ from ninehole_server.store.tournaments import StoredTournament, find_tournament
 _ADD_MATCH = insert(Match).on_conflict_do_nothing().returning(col(Match.id))
 _NAME = tuple(map(col, (Match.stage, Match.round, Match.bots, Match.rotation)))
 _SEAT = tuple(map(col, (Seat.entry_number, Seat.total, Seat.place, Seat.faults, Seat.forfeit)))
+PAIRING = [Match.stage, Match.round, Match.rotation, Match.key, Match.wave, Match.redeal]
 _FAULTS = (
     sa.select(Fault)
     .where(col(Fault.match_id) == sa.bindparam("match"))
@@ -38,6 +39,8 @@ def save_matches(
         row = _name_of(tournament, record.pairing) | {
             "code": record.pairing.match_id,
             "key": record.pairing.key,
+            "wave": record.pairing.wave,
+            "redeal": record.pairing.redeal,
             "decisions": record.decisions,
             "moves": zlib.compress(record.moves, 4),
         }
@@ -80,8 +83,10 @@ def count_decisions(session: Session, tournament: StoredTournament) -> int:
 
 
 def results_of(session: Session, tournament: StoredTournament) -> Iterator[Result]:
-    for (key,), by_seat in _seated(session, tournament, [Match.key]):
-        yield Result(key, *by_seat)
+    for (key, *when), by_seat in _seated(
+        session, tournament, [Match.key, Match.stage, Match.round]
+    ):
+        yield Result._make((key, *by_seat, *when))
 
 
 def records_of(session: Session, tournament: StoredTournament) -> Iterator[MatchRecord]:
@@ -97,10 +102,15 @@ def faulty_records(
 
 
 def records_among(
-    session: Session, tournament: StoredTournament, pairings: Iterable[Pairing]
-) -> dict[Pairing, MatchRecord]:
-    chosen = select(Match.id).where(col(Match.code).in_([pairing.match_id for pairing in pairings]))
-    return {r.pairing: r for r in _records(session, tournament, col(Match.id).in_(chosen))}
+    session: Session, tournament: StoredTournament, pairings: Sequence[Pairing]
+) -> list[MatchRecord | None]:
+    """For each, the stored match of that name, whatever cards it had."""
+    names = [_name_of(tournament, pairing) for pairing in pairings]
+    parts = (column.in_({name[column.key] for name in names}) for column in _NAME)  # type: ignore[attr-defined]
+    chosen = select(Match.id).where(Match.tournament_id == tournament.id, *parts)
+    found = _records(session, tournament, col(Match.id).in_(chosen))
+    by_name = {tuple(_name_of(tournament, record.pairing).values()): record for record in found}
+    return [by_name.get(tuple(name.values())) for name in names]
 
 
 def find_match(
@@ -127,13 +137,13 @@ def find_match(
 
 
 def _records(session: Session, tournament: StoredTournament, *only: Any) -> Iterator[MatchRecord]:
-    columns = [Match.id, Match.stage, Match.round, Match.rotation, Match.key, Match.moves]
+    columns = [Match.id, Match.moves, *PAIRING]
     for row, (bots, totals, places, slips, forfeits) in _seated(
         session, tournament, columns, *only
     ):
-        match_id, stage, round, rotation, key, moves = row
+        match_id, moves, stage, round, rotation, *dealing = row
         yield MatchRecord(
-            pairing=Pairing(stage, round, rotation, bots, key),
+            pairing=Pairing(stage, round, rotation, bots, *dealing),
             moves=zlib.decompress(moves),
             totals=totals,
             places=places,

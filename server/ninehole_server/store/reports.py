@@ -1,15 +1,18 @@
 """What is worked out from stored matches."""
 
 import re
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from sqlmodel import Session, col, select
 
 from ninehole.rules.options import Rules
+from ninehole_server.formats import format_of
 from ninehole_server.ratings.ladder import Ladder, Version
-from ninehole_server.ratings.standings import Scoreboard, Standing
+from ninehole_server.ratings.order import Order, checkpoints, weigh_order
+from ninehole_server.ratings.standings import Merit, Scoreboard, Standing
 from ninehole_server.records import Fault, MatchRecord, Mishap
 from ninehole_server.store import tables
 from ninehole_server.store.matches import count_decisions, faulty_records, results_of
@@ -20,11 +23,9 @@ from ninehole_server.store.tournaments import StoredTournament, all_tournaments,
 class Report:
     tournament: StoredTournament
     decisions: int
-    board: Scoreboard
-
-    @cached_property
-    def standings(self) -> list[Standing]:
-        return self.board.standings()
+    standings: list[Standing]
+    order: Order | None
+    """What is still unsettled, if it plays until the order is known."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ def log_of(session: Session, tournament: StoredTournament, name: str) -> BotLog:
             if record.pairing.seats[fault.seat] == name:
                 causes.setdefault(_likeness(fault.mishap), Cause(fault, record)).count += 1
     commonest_first = sorted(causes.values(), key=lambda cause: -cause.count)
-    withdrawn = tournament.entries[name].withdrawn
+    withdrawn = tournament.withdrawn.get(name)
     return BotLog(name, withdrawn, commonest_first, output_of(session, tournament, name))
 
 
@@ -116,25 +117,54 @@ def _likeness(mishap: Mishap) -> tuple[str, ...]:
     return mishap.kind, words if mishap.kind == "crash" else re.sub(r"\d+", "", words)
 
 
-def report_on(session: Session, tournament: StoredTournament) -> Report:
+def scoreboard_of(session: Session, tournament: StoredTournament) -> Scoreboard:
     board = Scoreboard(tournament.entries, tournament.rules.holes)
     for result in results_of(session, tournament):
         board.add(result)
-    for name, reason in tournament.withdrawn.items():
+    for name, reason in tournament.left_out.items():
         board.withdraw(name, reason)
-    return Report(tournament, count_decisions(session, tournament), board)
+    return board
+
+
+def report_on(session: Session, tournament: StoredTournament) -> Report:
+    board, terms, order = scoreboard_of(session, tournament), tournament.terms, None
+    if terms.auto:
+        looks = len(checkpoints(tournament.rounds))
+        order = weigh_order(board.fit(), terms.confidence, terms.elo_margin, looks)
+    standings = board.standings(_merits(session, tournament))
+    return Report(tournament, count_decisions(session, tournament), standings, order)
+
+
+def _merits(session: Session, tournament: StoredTournament) -> Mapping[str, Merit] | None:
+    """Takes the format through the steps that are over, as the host did."""
+    format, withdrawals = format_of(tournament), tournament.withdrawals
+    if format.merits() is None:
+        return None
+    results = defaultdict(list)
+    for result in results_of(session, tournament):
+        results[result.stage, result.round, frozenset(result.bots)].append(result)
+    format.out = {name for name, gone in withdrawals.items() if not gone.step}
+    for step, draws in enumerate(format.steps(), start=1):
+        format.out = {name for name, gone in withdrawals.items() if gone.step <= step}
+        for stage, round, table, _ in draws:
+            played = results[stage, round, frozenset(table)]
+            if len(played) < len(table) and format.out.isdisjoint(table):
+                return format.merits()
+            for result in played:
+                format.add(result)
+    return format.merits()
 
 
 def rated_games(session: Session) -> list[RatedGame]:
     """The game played last comes last."""
     games: dict[tuple[Rules, int], RatedGame] = {}
     for tournament in all_tournaments(session):
-        if not tournament.rated:
+        if not tournament.rated or tournament.void:
             continue
         key = tournament.rules, tournament.seats
         games[key] = game = games.pop(key, None) or RatedGame(*key, Ladder(), {})
         game.tournaments[tournament.id] = tournament
-        withdrawn = tournament.withdrawn.keys()
+        withdrawn = tournament.left_out.keys()
         game.ladder.add_tournament(
             tournament.id,
             {name: Version(entry.bot, entry.version) for name, entry in tournament.entries.items()},

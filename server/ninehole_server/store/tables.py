@@ -36,7 +36,7 @@ class Version(Row, table=True):
     hash: str
     params: dict[str, Any] = Field(sa_type=JSON)
     launch: dict[str, Any] = Field(sa_type=JSON)
-    """`entry`, `command`, `in_place` and `origin`, as in `BotVersion`."""
+    """`entry`, `command`, `python`, `in_place` and `origin`, as in `BotVersion`."""
     created_at: int
     """Seconds since 1970, as are all times here."""
 
@@ -67,6 +67,14 @@ class Tournament(Row, table=True):
     finished_at: int | None = None
     outcome: dict[str, Any] | None = Field(default=None, sa_type=JSON)
     """What `duel --json` printed."""
+    terms: dict[str, Any] = Field(sa_type=JSON)
+    earlier: list[Any] = Field(sa_type=JSON)
+    """The waves before the present one: entrants, rounds, and the secret in hex."""
+    source: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    lobby: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    """The public address, its certificate and key, and the tokens."""
+    sessions: int = 0
+    void: bool = False
 
 
 class Entry(Row, table=True):
@@ -78,6 +86,10 @@ class Entry(Row, table=True):
     version_id: int = Field(foreign_key="version.id")
     withdrawn: str | None = None
     """The reason."""
+    withdrawn_at: int = 0
+    void: bool = False
+    launch: dict[str, Any] = Field(sa_type=JSON)
+    """As in `Version`, which keeps the latest, since the same files may lie in many places."""
     output: str = ""
 
 
@@ -91,6 +103,8 @@ class Match(Row, table=True):
     bots: bytes
     """The sorted numbers of its entries, two bytes each, big-endian."""
     rotation: int
+    wave: int
+    redeal: int
     code: str = Field(index=True)
     """The id that people see."""
     key: bytes

@@ -5,16 +5,17 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
+from sqlalchemy.orm import defer
 from sqlmodel import Session, col, func, select, update
 
 from ninehole.rules.dealing import commitment
 from ninehole.rules.options import Rules, options_of
 from ninehole_server.bots import Entrant
 from ninehole_server.errors import InputError
-from ninehole_server.plan import Plan
-from ninehole_server.records import Limits
+from ninehole_server.plan import Contest, Plan, Terms, Wave
+from ninehole_server.records import Limits, Withdrawal
 from ninehole_server.store.tables import Entry, Match, Tournament, Version
-from ninehole_server.store.versions import load_version, save_version
+from ninehole_server.store.versions import launch_of, load_version, save_version
 
 
 @dataclass(frozen=True)
@@ -24,72 +25,95 @@ class StoredEntry:
     bot: str
     version: int
     hash: str
-    withdrawn: str | None
+    withdrawal: Withdrawal | None
+    void: bool
+    launch: Mapping[str, Any]
 
 
-@dataclass(frozen=True)
-class StoredTournament:
+@dataclass(frozen=True, kw_only=True)
+class StoredTournament(Contest):
     id: int
-    name: str
-    practice: bool
-    rated: bool
-    format: str
-    seats: int
-    rounds: int
     scheduled: int
-    rules: Rules
-    limits: Limits
-    secret: bytes
-    seeded: bool
     started_at: int
     finished: bool
     outcome: Mapping[str, Any] | None
+    lobby: dict[str, Any] | None
+    sessions: int
+    void: bool
     entries: Mapping[str, StoredEntry]
     matches: int
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.entries)
 
     @property
     def commitment(self) -> str:
         return commitment(self.secret)
 
     @property
+    def withdrawals(self) -> dict[str, Withdrawal]:
+        return {name: entry.withdrawal for name, entry in self.entries.items() if entry.withdrawal}
+
+    @property
     def withdrawn(self) -> dict[str, str]:
-        return {name: entry.withdrawn for name, entry in self.entries.items() if entry.withdrawn}
+        return {name: withdrawal.reason for name, withdrawal in self.withdrawals.items()}
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        """The bots whose matches do not count, and why."""
+        void = (name for name, entry in self.entries.items() if entry.void)
+        return dict.fromkeys(void, "the host voided it") | self.withdrawn
 
 
-def create_tournament(session: Session, plan: Plan, scheduled: int) -> StoredTournament:
-    row = Tournament(
-        name=plan.name,
-        practice=plan.practice,
-        rated=plan.rated,
-        format=plan.format,
-        seats=plan.seats,
-        rounds=plan.rounds,
-        scheduled=scheduled,
-        rules=options_of(plan.rules),
-        limits=asdict(plan.limits),
-        secret=plan.secret,
-        seeded=plan.seeded,
-        started_at=int(time.time()),
-    )
+def begin_session(
+    session: Session,
+    stored: StoredTournament | None,
+    plan: Plan,
+    scheduled: int,
+    lobby: dict[str, Any] | None = None,
+) -> StoredTournament:
+    """Store a new tournament, or bring a stored one up to date with the plan."""
+    values = {
+        **{field.name: getattr(plan, field.name) for field in fields(Contest)},
+        "rules": options_of(plan.rules),
+        "limits": asdict(plan.limits),
+        "terms": asdict(plan.terms),
+        "earlier": [[entrants, rounds, secret.hex()] for entrants, rounds, secret in plan.earlier],
+        "scheduled": scheduled,
+        "lobby": lobby,
+        "finished_at": None,
+        "sessions": stored.sessions + 1 if stored else 1,
+    }
+    if stored:
+        row = session.get_one(Tournament, stored.id).sqlmodel_update(values)
+    else:
+        row = Tournament(**values, started_at=int(time.time()))
     session.add(row)
     session.flush()
-    for number, entrant in enumerate(plan.entrants):
-        version = save_version(session, entrant.bot)
+    for number in range(len(stored.entries) if stored else 0, len(plan.entrants)):
+        name, bot = plan.entrants[number].name, plan.entrants[number].bot
+        version = save_version(session, bot)
         assert row.id and version.id
         session.add(
-            Entry(tournament_id=row.id, number=number, name=entrant.name, version_id=version.id)
+            Entry(
+                tournament_id=row.id,
+                number=number,
+                name=name,
+                version_id=version.id,
+                launch=launch_of(bot),
+            )
         )
     return _load(session, row)
 
 
 def plan_of(session: Session, tournament: StoredTournament) -> Plan:
-    """The plan that it was created from, with the same snapshots."""
+    """The plan that it was stored from, with the same snapshots."""
     entrants = tuple(
-        Entrant(name, load_version(session, entry.bot, entry.version))
+        Entrant(name, load_version(session, entry.bot, entry.version, entry.launch))
         for name, entry in tournament.entries.items()
     )
-    shared = (field.name for field in fields(Plan) if field.name != "entrants")
-    return Plan(entrants=entrants, **{name: getattr(tournament, name) for name in shared})
+    return Plan(entrants=entrants, **{f.name: getattr(tournament, f.name) for f in fields(Contest)})
 
 
 def find_tournament(session: Session, wanted: str | None) -> StoredTournament:
@@ -125,7 +149,13 @@ def save_outcome(session: Session, tournament: StoredTournament, outcome: dict[s
     session.get_one(Tournament, tournament.id).outcome = outcome
 
 
-def update_entry(session: Session, tournament: StoredTournament, name: str, **values: str) -> None:
+def set_void(session: Session, tournament: StoredTournament, void: bool) -> None:
+    session.get_one(Tournament, tournament.id).void = void
+
+
+def update_entry(
+    session: Session, tournament: StoredTournament, name: str, **values: object
+) -> None:
     chosen = col(Entry.tournament_id) == tournament.id, col(Entry.name) == name
     session.exec(update(Entry).where(*chosen).values(**values))
 
@@ -137,19 +167,25 @@ def output_of(session: Session, tournament: StoredTournament, name: str) -> str:
 def _load(session: Session, row: Tournament) -> StoredTournament:
     assert row.id
     entries = session.exec(
-        select(Entry.number, Entry.name, Entry.withdrawn, Version)
+        select(Entry, Version)
+        .options(defer(Entry.output))  # type: ignore[arg-type]
         .join(Version, col(Version.id) == Entry.version_id)
         .where(Entry.tournament_id == row.id)
         .order_by(col(Entry.number))
     )
     return StoredTournament(
-        **row.model_dump(exclude={"rules", "limits", "finished_at"}),
+        **row.model_dump(exclude={"rules", "limits", "terms", "earlier", "finished_at"}),
         rules=Rules(**row.rules),
         limits=Limits(**row.limits),
+        terms=Terms(**row.terms),
+        earlier=tuple(Wave(n, rounds, bytes.fromhex(secret)) for n, rounds, secret in row.earlier),
         finished=row.finished_at is not None,
-        entries={
-            name: StoredEntry(number, name, version.name, version.number, version.hash, withdrawn)
-            for number, name, withdrawn, version in entries
-        },
+        entries={entry.name: _entry(entry, version) for entry, version in entries},
         matches=session.exec(select(func.count()).where(Match.tournament_id == row.id)).one(),
     )
+
+
+def _entry(row: Entry, version: Version) -> StoredEntry:
+    withdrawal = Withdrawal(row.withdrawn, row.withdrawn_at) if row.withdrawn else None
+    bot = version.name, version.number, version.hash
+    return StoredEntry(row.number, row.name, *bot, withdrawal, row.void, row.launch)

@@ -1,6 +1,8 @@
 """Stored versions of bots."""
 
 import time
+from collections.abc import Mapping
+from typing import Any
 
 from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import Session, col, func, select
@@ -11,19 +13,29 @@ from ninehole_server.errors import InputError
 from ninehole_server.store.tables import Blob, Version, VersionFile
 
 
+def launch_of(bot: BotVersion) -> dict[str, Any]:
+    return {key: getattr(bot, key) for key in ("entry", "command", "python", "in_place", "origin")}
+
+
+def number_for(session: Session, bot: BotVersion) -> int:
+    """The one that it has, or would get."""
+    same_name = Version.name == bot.name
+    known = session.exec(select(Version.number).where(same_name, Version.hash == bot.hash)).first()
+    return known or 1 + (session.exec(select(func.max(Version.number)).where(same_name)).one() or 0)
+
+
 def save_version(session: Session, bot: BotVersion) -> Version:
     """The bot's row, with the next number if it is new."""
-    same_name = Version.name == bot.name
-    if known := session.exec(select(Version).where(same_name, Version.hash == bot.hash)).first():
+    same = Version.name == bot.name, Version.hash == bot.hash
+    if known := session.exec(select(Version).where(*same)).first():
+        known.launch = launch_of(bot)
         return known
-    newest = session.exec(select(func.max(Version.number)).where(same_name)).one()
-    launch = {key: getattr(bot, key) for key in ("entry", "command", "in_place", "origin")}
     version = Version(
         name=bot.name,
-        number=(newest or 0) + 1,
+        number=number_for(session, bot),
         hash=bot.hash,
         params=dict(bot.params),
-        launch=launch,
+        launch=launch_of(bot),
         created_at=int(time.time()),
     )
     session.add(version)
@@ -36,7 +48,9 @@ def save_version(session: Session, bot: BotVersion) -> Version:
     return version
 
 
-def load_version(session: Session, name: str, number: int) -> BotVersion:
+def load_version(
+    session: Session, name: str, number: int, launch: Mapping[str, Any] | None = None
+) -> BotVersion:
     versions = {v.number: v for v in session.exec(select(Version).where(Version.name == name))}
     if not versions:
         names = session.exec(select(Version.name).distinct())
@@ -49,7 +63,7 @@ def load_version(session: Session, name: str, number: int) -> BotVersion:
         .join(Blob, col(Blob.hash) == VersionFile.blob_hash)
         .where(VersionFile.version_id == version.id)
     )
-    launch = version.launch
+    launch = launch or version.launch
     return BotVersion(
         name=name,
         params=version.params,
@@ -57,5 +71,6 @@ def load_version(session: Session, name: str, number: int) -> BotVersion:
         origin=launch["origin"],
         entry=launch["entry"],
         command=launch["command"] and tuple(launch["command"]),
+        python=launch["python"],
         in_place=launch["in_place"],
     )

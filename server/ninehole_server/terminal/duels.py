@@ -10,6 +10,7 @@ from rich.text import Text
 
 from ninehole_server.export.duels import habits_of
 from ninehole_server.ratings.duel import Duel, Swing
+from ninehole_server.scheduler.doors import Doors
 from ninehole_server.scheduler.judge import News
 from ninehole_server.scheduler.spectacle import Spectacle
 from ninehole_server.terminal.progress import Quiet
@@ -48,8 +49,8 @@ class DuelDisplay(Quiet):
         self._shown = 0
         self._next_line = 0.0
 
-    def started(self, spectacle: Spectacle) -> None:
-        super().started(spectacle)
+    def started(self, spectacle: Spectacle, doors: Doors) -> None:
+        super().started(spectacle, doors)
         first, second, *rivals = spectacle.tournament.entries
         among = f", each in turn with {listed(rivals)}" if rivals else ""
         say(self.console, f"{first} against {second}{among}. A margin above 0 is for {first}.")

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from collections.abc import Collection
 from contextlib import ExitStack
 
 from rich.console import Console, Group, RenderableType
@@ -16,12 +17,13 @@ from rich.progress import (
 
 from ninehole_server.ratings.standings import Standing
 from ninehole_server.records import MatchRecord
+from ninehole_server.scheduler.doors import Doors
 from ninehole_server.scheduler.judge import News
 from ninehole_server.scheduler.spectacle import Spectacle, Spectator
 from ninehole_server.terminal.broadcast import Broadcast
 from ninehole_server.terminal.scenes import Painter
 from ninehole_server.terminal.screen import plain, say
-from ninehole_server.terminal.standings import heading, standings_table
+from ninehole_server.terminal.standings import heading, size_of, standings_table
 from ninehole_server.terminal.wording import result_line
 from ninehole_server.text import count, one_line
 
@@ -38,33 +40,51 @@ class Quiet:
 
     def __init__(self, console: Console) -> None:
         self.console = console
-        self._warned = False
+        self._warned, self._comings_told = False, 0
 
-    def started(self, spectacle: Spectacle) -> None:
+    def started(self, spectacle: Spectacle, doors: Doors) -> None:
         self.spectacle, tournament = spectacle, spectacle.tournament
-        field = f"{count(len(tournament.entries), 'bot')}, {count(tournament.rounds, 'round')}"
-        saved = f", resumed with {tournament.matches:,} saved" if spectacle.resumed else ""
+        for problem in spectacle.skipped:
+            say(self.console, f"Left out: {problem}", "yellow")
         say(self.console, heading(tournament), "bold")
         if not tournament.practice:
-            say(self.console, f"{field}: {count(tournament.scheduled, 'match')}{saved}")
+            saved = f", resumed with {tournament.matches:,} saved" * (tournament.sessions > 1)
+            say(self.console, size_of(tournament) + saved)
+        if tournament.limits.sandbox:
+            say(self.console, "Each bot is in a sandbox.", "dim")
         say(self.console, f"Commitment {tournament.commitment}", "dim")
         if tournament.seeded:
             say(self.console, "The deals come from a seed: repeatable, and guessable.", "dim")
+        if doors.lobby:
+            self._invite(doors, doors.lobby["seats"].keys() - tournament.withdrawn.keys())
+
+    def _invite(self, doors: Doors, seats: Collection[str]) -> None:
+        say(self.console, "\nSend each of these to its own person only:", "bold")
+        for name in sorted(seats):
+            say(self.console, f"{name}: ninehole join YOUR_BOT --server {doors.invitation(name)}")
+        say(self.console, f"Spectators: ninehole watch --server {doors.invitation()}\n")
+        if seats:
+            wait = self.spectacle.tournament.limits.join_time
+            who = count(len(seats), "remote bot")
+            say(self.console, f"Waiting for {who}. One that is away for {wait:g} s is withdrawn.")
 
     def saved(self, news: News) -> None:
+        for coming in self.spectacle.comings[self._comings_told :]:
+            say(self.console, coming, "cyan")
+        self._comings_told = len(self.spectacle.comings)
         faults = (fault for record in news.records for fault in record.faults)
         if not self._warned and any(fault.mishap.busy_machine for fault in faults):
             self._warned = True
             say(self.console, _BUSY_MACHINE, "yellow")
-        for name, reason in news.withdrawn.items():
+        for name, (reason, _) in news.withdrawn.items():
             say(self.console, f"{name} is withdrawn: {reason}", "yellow")
 
 
 class Lines(Quiet):
     """A line for each match, for a pipe or a file."""
 
-    def started(self, spectacle: Spectacle) -> None:
-        super().started(spectacle)
+    def started(self, spectacle: Spectacle, doors: Doors) -> None:
+        super().started(spectacle, doors)
         self._played, self._scheduled = spectacle.saved, spectacle.tournament.scheduled
 
     def saved(self, news: News) -> None:
@@ -94,8 +114,8 @@ class Dashboard(Quiet):
         self._log: deque[MatchRecord] = deque(maxlen=_LOG_LINES)
         self._next_frame = 0.0
 
-    def started(self, spectacle: Spectacle) -> None:
-        super().started(spectacle)
+    def started(self, spectacle: Spectacle, doors: Doors) -> None:
+        super().started(spectacle, doors)
         tournament = spectacle.tournament
         self._task = self._bar.add_task(
             "", total=tournament.scheduled, completed=tournament.matches
@@ -129,8 +149,8 @@ class Stage(Quiet):
         self._live = Live(console=console, auto_refresh=False, transient=True, screen=True)
         self._hold_until = 0.0
 
-    def started(self, spectacle: Spectacle) -> None:
-        super().started(spectacle)
+    def started(self, spectacle: Spectacle, doors: Doors) -> None:
+        super().started(spectacle, doors)
         self._spectator = Spectator(spectacle, private=True)
 
     def saved(self, news: News) -> None:

@@ -11,9 +11,10 @@ import grpc
 from ninehole import _client
 from ninehole_server.plan import Plan
 from ninehole_server.records import MatchRecord
+from ninehole_server.scheduler.doors import Doors
 from ninehole_server.scheduler.host import Host, Stopped
 from ninehole_server.scheduler.judge import News
-from ninehole_server.scheduler.schedule import fixtures_of
+from ninehole_server.scheduler.schedule import practice_fixtures
 from ninehole_server.scheduler.spectacle import Spectacle
 from ninehole_server.terminal.person import Chair, Person, Prompt
 from sample_bots.tactician import Tactician
@@ -36,19 +37,20 @@ class Sitting:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._host.stopping = not self._played_out
+        if not self._played_out:
+            self._host.stop()
         with self._pool, contextlib.suppress(Stopped):
             self._hosting.result()
 
-    def started(self, spectacle: Spectacle) -> None:
-        threading.Thread(target=self._sit, args=self._host.seat_for_person, daemon=True).start()
+    def started(self, spectacle: Spectacle, doors: Doors) -> None:
+        threading.Thread(target=self._sit, args=doors.private_seat, daemon=True).start()
 
     def saved(self, news: News) -> None:
         self.record = next(iter(news.records), self.record)
-        self.withdrawn |= news.withdrawn
+        self.withdrawn |= {name: gone.reason for name, gone in news.withdrawn.items()}
 
     def _sit(self, server: str, token: str) -> None:
-        names = next(fixtures_of(self._plan)).pairing.seats
+        names = next(practice_fixtures(self._plan)).pairing.seats
 
         def show(prompt: Prompt) -> None:
             self._played_out = bool(prompt.verdict)

@@ -18,13 +18,37 @@ def heading(tournament: StoredTournament) -> str:
     return f"{tournament.name} (tournament {tournament.id}): {title}"
 
 
+def size_of(tournament: StoredTournament) -> str:
+    bots, terms = count(len(tournament.entries), "bot"), tournament.terms
+    rounds, matches = count(tournament.rounds, "round"), count(tournament.scheduled, "match")
+    if terms.auto:
+        return f"{bots}, until their order is known: at most {rounds}, or {matches}"
+    kind = "" if tournament.format == "round-robin" else f" in a {tournament.format}"
+    return f"{bots}{kind}, {rounds}: {matches}" + ", and any tie-breaks" * (
+        tournament.format == "knockout"
+    )
+
+
 def standings_table(standings: Sequence[Standing]) -> Table:
+    results = [">Result"] * (standings[0].result is not None)
     return make_table(
-        [">#", "Bot", ">Elo", ">95% interval", ">Won", ">Tied", ">Lost", ">Pts/hole", ">Faults"],
+        [
+            ">#",
+            "Bot",
+            *results,
+            ">Elo",
+            ">95% interval",
+            ">Won",
+            ">Tied",
+            ">Lost",
+            ">Pts/hole",
+            ">Faults",
+        ],
         (
             [
                 "out" if row.withdrawn else f"{row.rank}{'~' if row.close_to_next else ' '}",
                 plain(row.name, "dim" if row.withdrawn else "bold"),
+                *[row.result] * len(results),
                 *rating_cells(row.rating),
                 *(f"{number:,}" for number in (row.wins, row.ties, row.losses)),
                 "-" if row.points_per_hole is None else f"{row.points_per_hole:.2f}",
@@ -39,9 +63,20 @@ def show_standings(console: Console, report: Report) -> None:
     console.print(standings_table(report.standings))
     if any(row.close_to_next for row in report.standings):
         say(console, "~ cannot yet be told apart from the bot below it", "dim")
+    if order := report.order:
+        terms = report.tournament.terms
+        sure = f"With {100 * terms.confidence:g}% confidence"
+        for pairs, text in (
+            (order.level, f"{sure}, within {terms.elo_margin:g} Elo of each other"),
+            (order.too_close, "Too close to call"),
+        ):
+            if pairs:
+                say(console, f"{text}: {'; '.join(map(' and '.join, pairs))}.")
+        if not (order.level or order.too_close):
+            say(console, f"{sure}, this is the true order.")
     for row in report.standings:
         if row.withdrawn:
-            say(console, f"{row.name} was withdrawn, and its matches do not count: ", "yellow")
+            say(console, f"{row.name} is out, and its matches do not count: ", "yellow")
             say(console, f"  {row.withdrawn}")
 
 
@@ -54,6 +89,8 @@ def progress_of(tournament: StoredTournament, running: bool) -> str:
 
 def show_tournaments(console: Console, tournaments: Sequence[StoredTournament]) -> None:
     def kind(tournament: StoredTournament) -> str:
+        if tournament.void:
+            return " (void)"
         return " (practice)" if tournament.practice else "" if tournament.rated else " (unrated)"
 
     rows = (

@@ -7,11 +7,11 @@ import anyio
 from ninehole.rules import actions
 from ninehole.rules.actions import Action
 from ninehole.rules.view import View
-from ninehole_server.errors import plain_errors
+from ninehole_server.errors import InputError, plain_errors
 from ninehole_server.plan import Plan
 from ninehole_server.records import Fixture, MatchRecord, Mishap, Pairing, position_at, replay
 from ninehole_server.runner.runner import Runner, open_runner
-from ninehole_server.runner.supervisor import StartFailure, refuse_broken
+from ninehole_server.runner.supervisor import StartFailure, refusals_of
 from ninehole_server.workbench.positions import Position, find_positions
 
 _WHOLE_MATCHES = 10
@@ -75,7 +75,9 @@ class _Check:
         for play in (self._first_run, self._second_run):
             async with open_runner(plan.entrants, plan.rules, plan.limits) as runner:
                 runner.on_start_failure = self._cannot_start
-                refuse_broken(plan.entrants, failures := await runner.try_bots(0))
+                failures = await runner.try_bots(0)
+                if refusals := refusals_of(plan.entrants, failures):
+                    raise InputError("\n".join(refusals.values()))
                 for name, failure in failures.items():
                     self._cannot_start(name, failure)
                 if not failures:

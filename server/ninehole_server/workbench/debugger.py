@@ -20,10 +20,11 @@ from ninehole.rules.actions import Action, IllegalMove, Menu
 from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.view import View
-from ninehole_server.bots import BotVersion, unpack
+from ninehole_server.bots import BotVersion
 from ninehole_server.errors import InputError
 from ninehole_server.plan import Plan
 from ninehole_server.records import Fault, MatchRecord
+from ninehole_server.runner.launching import unpack
 from ninehole_server.scheduler.schedule import fixture_of
 
 
@@ -46,7 +47,8 @@ def decisions_of(record: MatchRecord, plan: Plan) -> list[Decision]:
     """Every move that a bot was asked for: none comes after its forfeit."""
     match = Match(plan.rules, plan.seats, shuffle_by(record.pairing.key))
     faults = {(fault.hole, fault.move): fault for fault in record.faults}
-    decisions, faults_left = [], [plan.limits.max_faults] * plan.seats
+    counts = enumerate(record.result().faults)
+    decisions, faults_left = [], [n if seat in record.forfeits else -1 for seat, n in counts]
     for index, code in enumerate(actions.split(record.moves)):
         hole, move, seat = match.hole, match.moves_in_hole, match.hole.seat
         fault, news = faults.get((hole.number, move)), bytes(match.logs[seat])
@@ -151,7 +153,7 @@ class Rerun:
 def open_rerun(bot: BotVersion, plan: Plan, record: MatchRecord, seat: int) -> Iterator[Rerun]:
     """The bot is loaded from a copy, which is the working folder meanwhile, as in a tournament."""
     if bot.entry is None:
-        raise InputError(f"{bot.name} is a command, and only a Python bot can run in this process")
+        raise InputError(f"{bot.name} is not a local Python bot, so it cannot run in this process")
     with tempfile.TemporaryDirectory(prefix="ninehole-") as folder:
         home = Path(folder).resolve()
         unpack(bot, home)

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ninehole_server.bots import BotVersion, File, unpack
+from ninehole_server.bots import BotVersion, File
 from ninehole_server.errors import InputError, describe
+from ninehole_server.runner.launching import unpack
 from ninehole_server.typed_values import toml_value
 
 
@@ -29,12 +30,12 @@ def write_starter(path: Path) -> Path:
 
 def restore(bot: BotVersion, folder: Path) -> None:
     """With a bot.toml, so that the folder plays as that version did."""
-    if bot.in_place:
-        raise InputError(
-            f'{bot.name} ran in place, so no copy was kept. List its "files" to keep one'
-        )
+    bot.require_copy()
     _require_room(folder)
-    launch = {"path": bot.entry} if bot.entry else {"command": bot.command, "files": [*bot.files]}
+    launch: dict[str, object] = (
+        {"path": bot.entry} if bot.entry else {"command": bot.command, "files": [*bot.files]}
+    )
+    launch |= {"python": bot.python} if bot.python else {}
     keys = {"name": bot.name, **launch, **({"params": bot.params} if bot.params else {})}
     try:
         unpack(bot, folder)

@@ -36,7 +36,7 @@ def write_page(
 ) -> None:
     report = report_on(session, tournament)
     notable = notable_matches(session, report)
-    records = records_among(session, tournament, (each.match.pairing for each in notable))
+    records = records_among(session, tournament, [each.match.pairing for each in notable])
     troubles, troubled = troubles_in(session, report)
     games = rated_games(session) if with_ladder else []
     style, script = map(_asset, ("page.css", "replay.js"))
@@ -51,11 +51,8 @@ def write_page(
             troubles=troubles,
             troubled=troubled,
             replays=[
-                (
-                    each,
-                    film_of(records[each.match.pairing], tournament.rules, each.kind == "faults"),
-                )
-                for each in notable
+                (each, film_of(record, tournament.rules, each.kind == "faults"))
+                for each, record in zip(notable, filter(None, records), strict=True)
             ],
             games=len(games),
             ladders=ladders_for(tournament, games) if with_ladder else None,

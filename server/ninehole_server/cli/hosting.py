@@ -1,7 +1,8 @@
-"""The commands that play."""
+"""The commands that host a tournament."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,6 +17,7 @@ from ninehole_server.cli.common import (
     MoveTime,
     Options,
     Preset,
+    Sandbox,
     Seats,
     Seed,
     TimeBank,
@@ -30,6 +32,7 @@ from ninehole_server.errors import InputError, RunError
 from ninehole_server.text import count
 
 if TYPE_CHECKING:
+    from ninehole_server.scheduler.doors import Listen
     from ninehole_server.scheduler.host import Host
     from ninehole_server.store.reports import Report
 
@@ -41,6 +44,33 @@ Pace = Annotated[
         help="Play one table at a time, this slowly, and show it.",
     ),
 ]
+Rounds = Annotated[
+    str | None,
+    typer.Option(
+        metavar="N|auto",
+        help="Deals for each table of bots, 50 by default; or until the order is known.",
+    ),
+]
+MaxRounds = Annotated[int | None, typer.Option(metavar="N", help="For auto. By default, 1000.")]
+SkipBroken = Annotated[
+    bool, typer.Option("--skip-broken", help="List entries that do not load, and leave them out.")
+]
+Address = Annotated[
+    str | None,
+    typer.Option(
+        "--listen", metavar="[HOST:]PORT", help="Take remote seats and spectators, by TLS."
+    ),
+]
+Advertise = Annotated[
+    str | None, typer.Option(metavar="HOST[:PORT]", help="The address to put in invitations.")
+]
+Certificate = Annotated[
+    Path | None,
+    typer.Option(
+        "--tls-cert", metavar="FILE", help="One that clients trust, in place of a generated one."
+    ),
+]
+Key = Annotated[Path | None, typer.Option("--tls-key", metavar="FILE", help="Its private key.")]
 
 
 def run(
@@ -48,9 +78,14 @@ def run(
         list[str] | None,
         typer.Argument(metavar="[FILE | BOT...]", help=f"A tournament file, or bots. {BOT_HELP}"),
     ] = None,
-    rounds: Annotated[
-        int | None, typer.Option(metavar="N", help="Deals for each table of bots. By default, 50.")
+    format: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="round-robin (the default), gauntlet, swiss or knockout."
+        ),
     ] = None,
+    rounds: Rounds = None,
+    max_rounds: MaxRounds = None,
     seats: Seats = None,
     rules: Preset = None,
     options: Options = None,
@@ -58,52 +93,90 @@ def run(
     seed: Seed = None,
     move_time: MoveTime = None,
     time_bank: TimeBank = None,
+    sandbox: Sandbox = False,
+    skip_broken: SkipBroken = False,
     pace: Pace = 0.0,
+    address: Address = None,
+    advertise: Advertise = None,
+    certificate: Certificate = None,
+    key: Key = None,
     unrated: Annotated[bool, typer.Option("--unrated", help="Stay out of `ratings`.")] = False,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
-    """Play a round robin.
+    """Play a tournament.
 
     With no argument, the sample bots play 25 rounds. A lone BOT faces them.
     Flags win over the file.
 
     Example: ninehole run mine.py greedy counter --rounds 100
     """
+    from ninehole_server.scheduler.doors import Listen
     from ninehole_server.scheduler.planning import Flags, plan_tournament
 
+    settings = given(format=format, rounds=_number(rounds), max_rounds=max_rounds, seats=seats)
+    settings |= given(seed=seed, move_time=move_time, time_bank=time_bank, sandbox=sandbox)
     flags = Flags(
         database=db,
-        settings=given(
-            rounds=rounds, seats=seats, seed=seed, move_time=move_time, time_bank=time_bank
-        ),
+        settings=settings,
         preset=rules,
         options=read_options(options, holes),
         rated=not unrated,
+        skip_broken=skip_broken,
     )
-    plan = plan_tournament(bots or [], flags)
-    _host_tournament(lambda host: host.start(plan), db, as_json, pace, samples=not bots)
+    plan, listen = plan_tournament(bots or [], flags), Listen(address, advertise, certificate, key)
+    _host_tournament(lambda host: host.start(plan), db, as_json, pace, listen, samples=not bots)
 
 
 def resume(
-    tournament: TournamentId = None, pace: Pace = 0.0, db: Db = DEFAULT_DB, as_json: Json = False
+    bots: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[FILE | BOT...]", help="For --update. By default, what run was given."
+        ),
+    ] = None,
+    update: Annotated[
+        bool, typer.Option("--update", help="Take late entries, new versions and more rounds.")
+    ] = False,
+    rounds: Annotated[str | None, typer.Option(metavar="N", help="For --update.")] = None,
+    max_rounds: Annotated[int | None, typer.Option(metavar="N", help="For --update.")] = None,
+    skip_broken: SkipBroken = False,
+    pace: Pace = 0.0,
+    address: Address = None,
+    advertise: Advertise = None,
+    certificate: Certificate = None,
+    key: Key = None,
+    tournament: TournamentId = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
 ) -> None:
-    """Finish a tournament that was stopped.
+    """Finish a tournament that was stopped, or add to one.
 
-    The bots play from the copies that were taken when it began.
+    The bots play from the copies that were taken when they were entered.
 
-    Example: ninehole resume --tournament 3
+    Example: ninehole resume --tournament 3 --update --rounds 200
     """
     from ninehole_server.cli.reporting import standings
+    from ninehole_server.scheduler import updating
+    from ninehole_server.scheduler.doors import Listen
+    from ninehole_server.scheduler.planning import Flags
     from ninehole_server.store.tournaments import all_tournaments, find_tournament
 
+    settings = given(rounds=_number(rounds), max_rounds=max_rounds)
+    if (bots or settings or skip_broken) and not update:
+        raise InputError(
+            "to change the bots or the rounds, add --update. To name a tournament, use --tournament"
+        )
     with reading(db) as session:
         stored = find_tournament(session, tournament)
         unfinished = [t.id for t in all_tournaments(session) if not (t.finished or t.practice)]
     if stored.practice:
         raise InputError(f"tournament {stored.id} is practice, which is not resumed: play it again")
-    if not stored.finished:
-        _host_tournament(lambda host: host.resume(stored.id), db, as_json, pace)
+    if update or not stored.finished:
+        flags = Flags(database=db, settings=settings, skip_broken=skip_broken)
+        amend = partial(updating.update, bots or [], flags) if update else None
+        listen = Listen(address, advertise, certificate, key)
+        _host_tournament(lambda host: host.resume(stored.id, amend), db, as_json, pace, listen)
         return
     standings(str(stored.id), db, as_json)
     typer.echo(f"Tournament {stored.id} is already finished.", err=True)
@@ -112,58 +185,13 @@ def resume(
         typer.echo(f"Tournament {unfinished[-1]} is not: {other}", err=True)
 
 
-def match(
-    bots: Annotated[
-        list[str], typer.Argument(metavar="BOT...", help=f"One for each seat, up to 8. {BOT_HELP}")
-    ],
-    rules: Preset = None,
-    options: Options = None,
-    holes: Holes = None,
-    seed: Seed = None,
-    move_time: MoveTime = None,
-    time_bank: TimeBank = None,
-    db: Db = DEFAULT_DB,
-    as_json: Json = False,
-) -> None:
-    """Play one match, and show it move by move.
-
-    It is stored as practice, and is not rated. A lone BOT faces greedy.
-
-    Example: ninehole match mine.py tactician --holes 3
-    """
-    from ninehole_server.cli.interrupts import stoppable
-    from ninehole_server.export.matches import match_document
-    from ninehole_server.scheduler.host import Host
-    from ninehole_server.scheduler.planning import Flags, plan_match
-    from ninehole_server.store.matches import records_of
-    from ninehole_server.terminal.match_log import show_match
-    from ninehole_server.terminal.progress import Quiet
-    from ninehole_server.terminal.screen import make_console, say
-
-    flags = Flags(
-        database=db,
-        settings=given(seed=seed, move_time=move_time, time_bank=time_bank),
-        preset=rules,
-        options=read_options(options, holes),
-    )
-    plan, console = plan_match(bots, flags), make_console(stderr=as_json)
-    host = Host(db, Quiet(console))
-    with stoppable(host, db):
-        stored = host.start(plan).tournament
-        see_logs = command_line("logs", "--tournament", stored.id, db=db)
-        if not stored.matches:
-            raise RunError(f"the match could not be played. See why: {see_logs}")
-        with reading(db) as session:
-            (record,) = records_of(session, stored)
-        if as_json:
-            print_json(match_document(stored, record))
-            return
-        show_match(console, record, stored.rules)
-        say(console, f"See what the bots printed, and any faults: {see_logs}", "dim")
-
-
 def _host_tournament(
-    play: Callable[["Host"], "Report"], db: Path, as_json: bool, pace: float, samples: bool = False
+    play: Callable[["Host"], "Report"],
+    db: Path,
+    as_json: bool,
+    pace: float,
+    listen: "Listen",
+    samples: bool = False,
 ) -> None:
     from ninehole_server.cli.interrupts import stoppable
     from ninehole_server.export.reports import standings_document
@@ -181,12 +209,12 @@ def _host_tournament(
         audience = Stage(console, display)
     else:
         audience = Dashboard(console, display) if console.is_interactive else Lines(console)
-    host = Host(db, audience, pace)
+    host = Host(db, audience, pace, listen)
     with stoppable(host, db):
         with display:
             report = play(host)
         if as_json:
-            print_json(standings_document(report))
+            print_json(standings_document(report) | {"skipped": host.plan.skipped or []})
         else:
             say(console)
             show_standings(console, report)
@@ -197,10 +225,17 @@ def _host_tournament(
             say(console, _next_step(report, db, samples), "bold")
 
 
+def _number(text: str | None) -> int | str | None:
+    try:
+        return None if text is None else int(text)
+    except ValueError:
+        return text
+
+
 def _check_ending(report: "Report", db: Path) -> None:
     tournament = report.tournament
     see_why = f"See why: {command_line('logs', '--tournament', tournament.id, db=db)}"
-    if len(tournament.entries) - len(tournament.withdrawn) < tournament.seats:
+    if not tournament.can_go_on(without=len(tournament.withdrawn)):
         raise RunError(f"too few bots are left to fill a table. {see_why}")
     if all(row.forfeits >= row.matches for row in report.standings):
         raise RunError(f"every bot forfeited every match. {see_why}")

@@ -1,0 +1,46 @@
+"""`python -m ninehole join`, which needs only the SDK."""
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+
+from ninehole import _wire
+from ninehole._invitation import Invitation
+from ninehole._join import PATIENCE, Joiner, JoinError, printable
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m ninehole")
+    join = parser.add_subparsers(required=True).add_parser("join", help="Play in a remote seat.")
+    join.add_argument("bot", type=Path, help="A Python file, or a folder with a bot.py.")
+    join.add_argument("--server", required=True, metavar="INVITATION", help="From the host.")
+    join.add_argument("--params", default="{}", metavar="JSON", help='Such as {"threshold": 4}.')
+    join.add_argument(
+        "--wait", type=float, default=PATIENCE, metavar="SECONDS", help="For a host that has gone."
+    )
+    options = parser.parse_args()
+    file = (options.bot / "bot.py" if options.bot.is_dir() else options.bot).absolute()
+    if not file.is_file():
+        join.error(f"no such file: {file}")
+    try:
+        invitation = Invitation.parse(options.server)
+        if not isinstance(json.loads(options.params), dict):
+            raise ValueError("--params must be a JSON object")
+    except ValueError as error:
+        join.error(str(error))
+
+    command = [sys.executable, "-P", "-m", "ninehole._launch", str(file), options.params]
+    environment = _wire.BOT_DEFAULTS | dict(os.environ)
+    try:
+        Joiner(command, str(file.parent), environment, invitation, options.wait).play()
+    except JoinError as error:
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(error.exit_code)
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()

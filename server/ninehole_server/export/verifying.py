@@ -1,0 +1,251 @@
+"""Checking an export against its secret and the rules, with no database."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from ninehole.rules.actions import Draw
+from ninehole.rules.cards import CARDS
+from ninehole.rules.checks import RulesError
+from ninehole.rules.dealing import Deal, commitment, shuffle_by
+from ninehole.rules.match import Match
+from ninehole.rules.options import Rules
+from ninehole.rules.scoring import find_places
+from ninehole_server.errors import InputError, RunError
+from ninehole_server.records import Fixture, Pairing
+
+_HEX = r"^([0-9a-f]{2})+$"
+
+
+class _Strict(BaseModel, strict=True):
+    pass
+
+
+class _Move(_Strict):
+    seat: int
+    action: str
+    card: str | None = None
+
+
+class _Hole(_Strict):
+    first: int
+    grids: list[list[str]]
+    upcard: str
+    scores: list[int]
+    moves: list[_Move]
+
+
+class _Fault(_Strict):
+    seat: int
+    hole: int
+    move: int
+
+
+class _Match(_Strict):
+    format: Literal[1]
+    id: str
+    deal: str
+    schedule: str
+    stage: int
+    round: int = Field(ge=0)
+    rotation: int = Field(ge=0, lt=16)
+    redeal: int
+    stand_ins: dict[str, str]
+    key: str = Field(pattern=_HEX)
+    commitment: str
+    secret: str | None = Field(pattern=_HEX)
+    seeded: bool
+    rules: dict[str, Any]
+    seats: list[str]
+    holes: list[_Hole]
+    totals: list[int]
+    places: list[int]
+    forfeits: list[int]
+    withdrawn: list[int]
+    faults: list[_Fault]
+
+
+class _Wrong(Exception):
+    pass
+
+
+@dataclass
+class _Series:
+    """The matches of one table of bots, in one stage."""
+
+    rotations: int
+    played: set[int] = field(default_factory=set)
+
+
+class Audit:
+    """Raises `RunError` at the first thing that is wrong."""
+
+    def __init__(self) -> None:
+        self.matches = self.moves = 0
+        self.commitments: dict[str, None] = {}
+        self.seeded = False
+        self._first: _Match | None = None
+        self._series: dict[tuple[int, tuple[str, ...]], _Series] = {}
+        self._withdrawn: set[str] = set()
+        self._secretless: str | None = None
+
+    def check(self, lines: Iterable[str]) -> None:
+        for number, line in enumerate(lines, start=1):
+            if line.strip():
+                match = self._read(line, number)
+                try:
+                    self._check_match(match)
+                except _Wrong as wrong:
+                    raise RunError(f"line {number}, match {match.id}{wrong}") from None
+        if self._first is None:
+            raise InputError("it holds no match")
+        if self._secretless:
+            raise RunError(
+                f"match {self._secretless} has no secret, so the tournament is not over. Moves and "
+                "scores follow the rules, but the deals cannot be checked yet"
+            )
+        self._check_schedule(self._first.schedule)
+
+    def _read(self, line: str, number: int) -> _Match:
+        try:
+            return _Match.model_validate_json(line)
+        except ValidationError as failure:
+            error = failure.errors()[0]
+            place = ".".join(map(str, error["loc"]))
+            problem = f"line {number}: {place}{': ' * bool(place)}{error['msg']}"
+            if error["loc"] == ("format",) and error["type"] == "literal_error":
+                raise InputError(f"line {number} was exported by a newer release") from None
+            if self._first is None:
+                raise InputError(f"it is not a JSON Lines export of matches: {problem}") from None
+            raise RunError(problem) from None
+
+    def _check_match(self, match: _Match) -> None:
+        self._first = first = self._first or match
+        _same("", "set of rules", match.rules, first.rules, "the first match")
+        _same("", "schedule", match.schedule, first.schedule, "the first match")
+        pairing = Pairing(
+            match.stage, match.round, match.rotation, tuple(match.seats), bytes.fromhex(match.key)
+        )
+        table = sorted(match.stand_ins.get(name, name) for name in match.seats)
+        try:
+            game = Match(Rules.preset("six", **match.rules), len(table), shuffle_by(pairing.key))
+        except RulesError as error:
+            raise _Wrong(f": {error}") from None
+        if match.secret is None:
+            self._secretless = self._secretless or match.id
+        else:
+            _check_deal(match, bytes.fromhex(match.secret), table)
+        _same("", "id", [match.id, match.deal], [pairing.match_id, pairing.deal_id], "the key")
+        _referee(match, game)
+
+        series = self._series.setdefault(
+            (match.stage, tuple(sorted(match.seats))), _Series(len(table))
+        )
+        place = match.round * len(table) + match.rotation % len(table)
+        if place in series.played:
+            raise _Wrong(": it is in the file twice")
+        series.played.add(place)
+        self._withdrawn |= {
+            name for seat, name in enumerate(match.seats) if seat in match.withdrawn
+        }
+        self.commitments[match.commitment] = None
+        self.seeded |= match.seeded
+        self.matches += 1
+        self.moves += sum(len(hole.moves) for hole in match.holes)
+
+    def _check_schedule(self, schedule: str) -> None:
+        """A withdrawn bot's series may stop short. In a knockout, tie-breaks lengthen some."""
+        if schedule == "match":
+            return
+        longest = max(max(series.played) for series in self._series.values())
+        for (stage, table), series in self._series.items():
+            whole = self._withdrawn.isdisjoint(table)
+            last = longest if whole and schedule != "knockout" else max(series.played)
+            size = (last // series.rotations + 1) * series.rotations if whole else last + 1
+            if len(series.played) < size:
+                gap = next(place for place in range(size) if place not in series.played)
+                raise _missing(table, stage, *divmod(gap, series.rotations))
+        if schedule == "round-robin":
+            bots = sorted({name for _, table in self._series for name in table} - self._withdrawn)
+            for table in combinations(bots, len(next(iter(self._series))[1])):
+                if (0, table) not in self._series:
+                    raise _missing(table, 0, 0, 0)
+
+
+def _missing(table: tuple[str, ...], stage: int, round: int, rotation: int) -> RunError:
+    where = f"stage {stage}, round {round}, rotation {rotation}"
+    return RunError(f"a match is missing: {' v '.join(table)}, {where}")
+
+
+def _check_deal(match: _Match, secret: bytes, table: list[str]) -> None:
+    _same("", "commitment", match.commitment, commitment(secret), "the secret")
+    if match.schedule != "duel" and (match.stand_ins or match.rotation >= len(table)):
+        raise _Wrong(": only a duel has stand-ins, or more rotations than seats")
+    deal = Deal.of(secret, match.stage, match.round, table)
+    dealt = Fixture.of(deal, match.rotation % len(table), redeal=match.redeal).pairing
+    _same("", "key", match.key, dealt.key.hex(), "the secret")
+    head_to_head = match.stand_ins.keys() == {*table}
+    seats = (
+        match.seats if head_to_head else [match.stand_ins.get(name, name) for name in match.seats]
+    )
+    _same("", "seating", seats, list(dealt.seats), "the secret")
+
+
+def _referee(match: _Match, game: Match) -> None:
+    _same("", "number of holes", len(match.holes), game.rules.holes, "the rules")
+    faults = {(fault.hole, fault.move): fault.seat for fault in match.faults}
+    last_fault = {seat: at for at, seat in sorted(faults.items()) if seat in match.forfeits}
+    if unexplained := {*match.forfeits} - last_fault.keys():
+        raise _Wrong(f": seat {min(unexplained)} forfeits with no fault")
+    for number, told in enumerate(match.holes):
+        hole, where = game.hole, f", hole {number + 1}"
+        dealt, size = [str(CARDS[card]) for card in hole.cards.dealt], hole.cards.size
+        _same(
+            where,
+            "deal",
+            told.grids,
+            [dealt[at : at + size] for at in range(0, len(dealt), size)],
+            "the key",
+        )
+        _same(where, "upcard", told.upcard, str(CARDS[hole.cards.upcard]), "the key")
+        _same(where, "first seat", told.first, hole.first, "the rules")
+        for index, move in enumerate(told.moves):
+            at = f"{where}, move {index}"
+            legal = {str(action): code for action, code in hole.menu.code_of.items()}
+            if move.action not in legal:
+                raise _Wrong(f'{at}: "{move.action}" is not legal here')
+            _same(at, "seat", move.seat, hole.seat, "the rules")
+            faulted = faults.pop((number, index), None)
+            _same(
+                at,
+                "seat at fault",
+                move.seat if faulted is None else faulted,
+                hole.seat,
+                "the rules",
+            )
+            defaulted = faulted is not None or (number, index) > last_fault.get(
+                hole.seat, (number, index)
+            )
+            if defaulted and legal[move.action] != hole.default_move():
+                raise _Wrong(f'{at}: "{move.action}" is not the default move, which a fault brings')
+            game.play(legal[move.action])
+            drawn = str(CARDS[hole.hand]) if move.action == str(Draw()) else None
+            _same(at, "card drawn", move.card, drawn, "the key")
+        if not hole.scores:
+            raise _Wrong(f"{where}, move {len(told.moves)}: the moves stop before the hole is over")
+        _same(where, "scoring", told.scores, list(hole.scores), "the rules")
+    if faults:
+        raise _Wrong(": a fault is charged to a move that was never made")
+    _same("", "total", match.totals, list(game.totals), "the holes")
+    _same("", "placing", match.places, list(find_places(game.totals, match.forfeits)), "the totals")
+
+
+def _same(where: str, what: str, told: object, true: object, source: str) -> None:
+    if told != true:
+        raise _Wrong(
+            f"{where}: the {what} is {json.dumps(told)}, but by {source} it is {json.dumps(true)}"
+        )

@@ -1,0 +1,20 @@
+"""Who plays whom, and how they are ranked. A format does no I/O."""
+
+from ninehole_server.formats.base import Format
+from ninehole_server.formats.gauntlet import Gauntlet
+from ninehole_server.formats.knockout import Knockout
+from ninehole_server.formats.round_robin import RoundRobin
+from ninehole_server.formats.swiss import Swiss
+from ninehole_server.plan import Contest
+
+FORMATS: dict[str, type[Format]] = {
+    "round-robin": RoundRobin,
+    "gauntlet": Gauntlet,
+    "swiss": Swiss,
+    "knockout": Knockout,
+}
+
+
+def format_of(contest: Contest) -> Format:
+    """Practice is ranked as a round robin is."""
+    return FORMATS.get(contest.format, RoundRobin)(contest)

@@ -1,0 +1,70 @@
+"""Every table of bots plays every round."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, combinations, combinations_with_replacement, product
+
+from ninehole_server.formats.base import Draw, Format
+from ninehole_server.plan import Contest
+from ninehole_server.ratings.fit import Fit
+from ninehole_server.ratings.order import checkpoints, weigh_order
+from ninehole_server.ratings.tally import Tally
+from ninehole_server.records import MAX_PROCESSES, Result
+
+Table = tuple[int, ...]
+
+
+class RoundRobin(Format):
+    def __init__(self, contest: Contest) -> None:
+        super().__init__(contest)
+        self._tally = Tally()
+
+    def most_matches(self) -> int:
+        contest = self.contest
+        return self.count_tables() * contest.rounds * contest.seats
+
+    def count_tables(self) -> int:
+        return math.comb(len(self.names), self.contest.seats)
+
+    def blocks(self, entrants: int) -> Iterator[list[Table]]:
+        """The tables, as the entrants' numbers. A block plays all its rounds before the next.
+
+        A field whose processes cannot all run at once is cut into groups, and a block draws on only
+        a few, so that processes are seldom started again.
+        """
+        seats = self.contest.seats
+        size = entrants if entrants * seats <= MAX_PROCESSES else max(1, MAX_PROCESSES // seats**2)
+        groups = [range(entrants)[at : at + size] for at in range(0, entrants, size)]
+        for mix in combinations_with_replacement(groups, seats):
+            picks = [combinations(group, count) for group, count in Counter(mix).items()]
+            yield [tuple(chain(*pick)) for pick in product(*picks)]
+
+    def steps(self) -> Iterator[Iterable[Draw]]:
+        terms = self.contest.terms
+        played: list[int] = []  # The rounds of the tables whose last entrant has each number.
+        for number, wave in enumerate(self.contest.waves):
+            played += [0] * (wave.entrants - len(played))
+            looks = checkpoints(wave.rounds) if terms.auto else [wave.rounds]
+            for rounds in (rounds for rounds in looks if rounds >= max(played)):
+                yield self._draws(played, rounds, number)
+                played = [rounds] * wave.entrants
+                if terms.auto and self._settled(len(looks)):
+                    break
+
+    def add(self, result: Result) -> None:
+        if self.contest.terms.auto:
+            self._tally.add(result.deal, result.bots, result.places)
+
+    def _draws(self, played: list[int], rounds: int, wave: int) -> Iterator[Draw]:
+        for block in self.blocks(len(played)):
+            tables = [(played[max(t)], tuple(self.names[n] for n in t)) for t in block]
+            for round in range(min((start for start, _ in tables), default=rounds), rounds):
+                yield from (
+                    Draw(0, round, names, wave) for start, names in tables if round >= start
+                )
+
+    def _settled(self, looks: int) -> bool:
+        terms = self.contest.terms
+        fit = Fit(self._tally.without(self.out))
+        return not weigh_order(fit, terms.confidence, terms.elo_margin, looks).too_close

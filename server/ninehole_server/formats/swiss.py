@@ -1,0 +1,82 @@
+"""In each stage, bots with like scores meet."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import combinations
+
+from ninehole_server.formats.base import Draw, Pairs
+from ninehole_server.plan import Contest
+from ninehole_server.ratings.standings import Merit
+
+_BYE = ""  # No bot has this name.
+
+
+class Swiss(Pairs):
+    """Winning more of a meeting's matches scores 1, as does a bye. Winning as many scores half."""
+
+    def __init__(self, contest: Contest) -> None:
+        super().__init__(contest)
+        bots = len(self.names)
+        self._stages = contest.terms.stages or min(bots - 1 + bots % 2, (bots - 1).bit_length() + 2)
+        self._scores = dict.fromkeys(self.names, 0.0)
+        self._met: dict[str, Counter[str]] = {name: Counter() for name in (*self.names, _BYE)}
+
+    def most_matches(self) -> int:
+        return self._stages * (len(self.names) // 2) * self.contest.rounds * 2
+
+    def steps(self) -> Iterator[Iterable[Draw]]:
+        for stage in range(self._stages):
+            merits = self.merits()
+            field = [name for name in self.names if name not in self.out]
+            field.sort(key=lambda name: merits[name].order, reverse=True)
+            pairs = self._pair_off(field + [_BYE] * (len(field) % 2))
+            yield self.meet(
+                stage, [pair for pair in pairs if _BYE not in pair], range(self.contest.rounds)
+            )
+            for bot, rival in (*pairs, *(pair[::-1] for pair in pairs)):
+                self._met[bot][rival] += 1
+                if bot != _BYE:
+                    lead = 1 if rival == _BYE else self.lead(stage, bot, rival)
+                    self._scores[bot] += (lead > 0) + (lead == 0) / 2
+
+    def merits(self) -> Mapping[str, Merit]:
+        """Equal scores are split by the sum of the rivals' scores."""
+        scores = self._scores
+        return {
+            name: Merit(
+                (score, sum(scores.get(r, 0) for r in self._met[name].elements())), f"{score:g}"
+            )
+            for name, score in scores.items()
+        }
+
+    def _pair_off(self, field: list[str]) -> list[tuple[str, str]]:
+        """From the top down, each takes the next that it has not met. If that leaves a repeat, ever
+        more of the lower pairs are matched again, exactly."""
+        fewest_byes = min((self._met[name][_BYE] for name in field if name != _BYE), default=0)
+
+        def cost(bot: str, rival: str) -> int:
+            if rival == _BYE:  # A fair bye comes before all else.
+                return (self._met[bot][_BYE] - fewest_byes) * len(field) * self._stages
+            return self._met[bot][rival]
+
+        pairs, rest = [], field.copy()
+        while rest:
+            bot = rest.pop(0)
+            rest.remove(rival := min(rest, key=lambda other: cost(bot, other)))
+            pairs.append((bot, rival))
+        size = 1
+        while any(cost(*pair) for pair in pairs) and size < len(pairs):
+            size *= 2
+            lower = {name for pair in pairs[-size:] for name in pair}
+            pairs[-size:] = _cheapest_pairs([name for name in field if name in lower], cost)
+        return pairs
+
+
+def _cheapest_pairs(field: list[str], cost: Callable[[str, str], int]) -> list[tuple[str, str]]:
+    import networkx  # Not at the top: it is slow to load, and seldom needed.
+
+    graph: networkx.Graph[int] = networkx.Graph()
+    for a, b in combinations(range(len(field)), 2):
+        graph.add_edge(a, b, weight=-cost(field[a], field[b]) * len(field) ** 3 - (b - a) ** 2)
+    matching = networkx.max_weight_matching(graph, maxcardinality=True)
+    return [(field[a], field[b]) for a, b in sorted(map(sorted, matching))]

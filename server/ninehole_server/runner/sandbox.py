@@ -1,0 +1,101 @@
+"""Running a bot under bubblewrap. Nothing is visible in there that is not named here."""
+
+import functools
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from ninehole_server.errors import InputError
+
+MAX_PROCESSES = 64
+ENVIRONMENT = {"HOME": "/tmp", "LANG": "C.UTF-8", "PYTHONDONTWRITEBYTECODE": "1"}
+
+_MAX_THREADS = 512
+_SCRATCH_BYTES = 64 << 20
+_RUNTIME_PARTS = ("bin", "lib", "lib64", "pyvenv.cfg")
+_SYSTEM = [
+    *(f"{root}/{part}" for root in ("", "/usr", "/usr/local") for part in ("bin", "lib", "lib64")),
+    *("/usr/libexec", "/usr/share", "/etc/alternatives", "/etc/ld.so.cache"),
+]
+_ISOLATION = [
+    *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"),
+    *("--die-with-parent", "--new-session", "--hostname", "sandbox"),
+    *("--proc", "/proc", "--dev", "/dev"),
+    *("--size", str(_SCRATCH_BYTES), "--tmpfs", "/tmp"),
+    *("--size", str(_SCRATCH_BYTES), "--tmpfs", "/dev/shm"),
+]
+_CAPS = [
+    "prlimit",
+    f"--nproc={_MAX_THREADS}",
+    f"--fsize={_SCRATCH_BYTES}",
+    "--nofile=256",
+    "--core=0",
+]
+
+
+def wrap(
+    command: Sequence[str], home: Path, visible: Iterable[Path], private: Iterable[Path]
+) -> list[str]:
+    """Any `private` path that lies within a visible one is covered up."""
+    mounts = {place: place.resolve() for place in (*map(Path, _SYSTEM), *visible, home)}
+    mounts = {place: real for place, real in mounts.items() if real.exists()}
+    words = [shutil.which("bwrap") or "bwrap", *_ISOLATION]
+    for place, real in sorted(mounts.items()):
+        words += ["--ro-bind", str(real), str(place)]
+    for secret in sorted({Path(os.path.realpath(path)) for path in private}, reverse=True):
+        if secret.exists() and secret not in mounts.values():
+            words += _cover(secret, mounts)
+    words += ["--remount-ro", "/", "--remount-ro", "/dev", "--chdir", str(home)]
+    return [*words, "--", *_CAPS, "--", *command]
+
+
+def runtime_of(program: str) -> Iterator[Path]:
+    """The folders that an interpreter needs, and those of any that it links to.
+
+    An entrant may have made these, so nothing is run, and no link may lead out of its own tree.
+    """
+    path = Path(program)
+    for _ in range(10):
+        prefix = path.parent.parent
+        if path.parent.name == "bin" and path.is_file():
+            parts = (prefix / part for part in _RUNTIME_PARTS)
+            yield from (part for part in parts if part.resolve().is_relative_to(prefix.resolve()))
+        if not path.is_symlink():
+            return
+        path = Path(os.path.normpath(path.parent / os.readlink(path)))
+
+
+@functools.cache
+def require() -> None:
+    """Some systems have bubblewrap and forbid what it does, so the test is to launch it."""
+    if sys.platform != "linux":
+        raise InputError("the sandbox needs Linux. Host in a Linux virtual machine")
+    if not shutil.which("bwrap"):
+        raise InputError(
+            "the sandbox needs bubblewrap 0.8 or later, and bwrap is not on the PATH. "
+            "Install it, as with: sudo apt install bubblewrap"
+        )
+    trial = subprocess.run(wrap(["true"], Path("/usr/bin"), [], []), capture_output=True, env={})
+    if trial.returncode:
+        raise InputError(
+            f"the sandbox cannot start: {trial.stderr.decode(errors='replace').strip()}\n"
+            "It needs bubblewrap 0.8 or later, prlimit, and user namespaces. On Ubuntu 24.04 or "
+            "later, allow those with: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0. "
+            "Most containers forbid them."
+        )
+
+
+def _cover(secret: Path, mounts: dict[Path, Path]) -> Iterator[str]:
+    for place, real in mounts.items():
+        if secret.is_relative_to(real):
+            inside = str(place / secret.relative_to(real))
+            if not secret.is_dir():
+                yield from ("--ro-bind", os.devnull, inside)
+                continue
+            yield from ("--tmpfs", inside)
+            for needed in (p for p in mounts if p.is_relative_to(inside)):
+                yield from ("--ro-bind", str(mounts[needed]), str(needed))
+            yield from ("--remount-ro", inside)

@@ -1,0 +1,117 @@
+"""The entrants of a tournament, from its file or its command line."""
+
+import glob
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from ninehole_server.bots import BotVersion, Entrant
+from ninehole_server.errors import InputError
+from ninehole_server.plan import SKIPPING_HINT
+from ninehole_server.running import side_files
+from ninehole_server.scheduler.arguments import BotArgument, distinct_names, read_bot
+from ninehole_server.scheduler.entries import Located, blaming, locate, take_snapshot
+from ninehole_server.scheduler.schema import MAX_ENTRANTS, BotEntry
+from ninehole_server.scheduler.toml_files import find_path
+from ninehole_server.store.database import open_database
+from ninehole_server.store.versions import load_version
+
+
+class Field:
+    """Every entry is looked at before any is refused, so that a host hears of them all at once."""
+
+    def __init__(self, database: Path, sandboxed: bool = False, skip_broken: bool = False) -> None:
+        self.broken: list[str] = []
+        self._database, self._sandboxed, self._skip_broken = database, sandboxed, skip_broken
+
+    def named(self, texts: Sequence[str]) -> list[Entrant]:
+        texts = [each for text in texts for each in _expand(text, Path())]
+        _require_room(len(texts))
+        arguments: dict[int, BotArgument] = {}
+        found: dict[int, Located] = {}
+        bots: dict[int, BotVersion] = {}
+        for number, text in enumerate(texts):
+            with self._entering(""):
+                arguments[number] = argument = read_bot(text)
+                if argument.stored:
+                    bots[number] = self._stored(argument)
+                else:
+                    found[number] = locate(argument.entry, Path())
+        bots = dict(sorted((bots | self._snapshots(found, dict.fromkeys(found, ""))).items()))
+        names = distinct_names([arguments[number] for number in bots], list(bots.values()))
+        return self._admit(list(map(Entrant, names, bots.values())))
+
+    def listed(self, file: Path, entries: Sequence[BotEntry]) -> list[Entrant]:
+        found: dict[int, Located] = {}
+        places: dict[int, str] = {}
+        taken: dict[str, int] = {}
+        for index, written in enumerate(entries):
+            paths = [None] if written.path is None else _expand(written.path, file.parent)
+            _require_room(len(found) + len(paths))
+            if written.name and len(paths) > 1:
+                raise InputError(f'{file}: bots[{index}]: a pattern enters many bots: drop "name"')
+            for path in paths:
+                with self._entering(place := f"{file}: bots[{index}]"):
+                    bot = locate(written.model_copy(update={"path": path}), file.parent)
+                    if bot.name in taken:
+                        raise InputError(
+                            f'duplicate name "{bot.name}", which bots[{taken[bot.name]}] has too. '
+                            f'Give one its own, such as name = "{bot.name}-2"'
+                        )
+                    taken[bot.name], places[len(found)] = index, place
+                    found[len(found)] = bot
+        bots = self._snapshots(found, places, file)
+        return self._admit([Entrant(bot.name, bot, places[number]) for number, bot in bots.items()])
+
+    @contextmanager
+    def _entering(self, place: str) -> Iterator[None]:
+        try:
+            with blaming(place):
+                yield
+        except InputError as error:
+            self.broken.append(str(error))
+
+    def _admit(self, entrants: list[Entrant]) -> list[Entrant]:
+        if self.broken and not self._skip_broken:
+            raise InputError("\n".join(self.broken) + SKIPPING_HINT * (len(entrants) > 8))
+        return entrants
+
+    def _snapshots(
+        self, found: dict[int, Located], places: dict[int, str], *private: Path
+    ) -> dict[int, BotVersion]:
+        # The database holds the secret, and a tournament file may hold the seed.
+        store = [Path(f"{self._database}{end}") for end in ("", "-wal", "-shm")]
+        barred = {path.resolve() for path in (*store, *side_files(self._database), *private)}
+        barred |= {bot.own_path for bot in found.values() if bot.own_path}
+        bots = {}
+        for number, bot in found.items():
+            with self._entering(places[number]):
+                bots[number] = take_snapshot(bot, barred, confined=self._sandboxed)
+        return bots
+
+    def _stored(self, argument: BotArgument) -> BotVersion:
+        assert argument.stored
+        with blaming(argument.target):
+            with open_database(self._database) as store, store.reading() as session:
+                bot = load_version(session, *argument.stored)
+            bot.require_copy()
+        return replace(bot, params={**bot.params, **argument.entry.params})
+
+
+def is_pattern(text: str, folder: Path) -> bool:
+    return glob.has_magic(text) and not os.path.exists(find_path(folder, text))
+
+
+def _expand(text: str, folder: Path) -> list[str]:
+    """A pattern that matches nothing stays as it is, to be reported as missing."""
+    matches = [text]
+    if is_pattern(text, folder):
+        matches = sorted(glob.glob(str(find_path(Path(), text)), root_dir=folder)) or matches
+    return [match for match in matches if Path(match).name not in ("__pycache__", "__MACOSX")]
+
+
+def _require_room(entrants: int) -> None:
+    if entrants > MAX_ENTRANTS:
+        raise InputError(f"there are {entrants} bots, and the limit is {MAX_ENTRANTS}")

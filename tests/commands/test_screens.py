@@ -1,0 +1,247 @@
+"""Textual's pilot drives the screens, against real hosts."""
+
+import re
+
+import pytest
+
+from games import Game
+from ninehole import Rules, _wire
+from ninehole.rules.presets import PRESETS
+from ninehole.v1 import spectator_pb2 as pb
+from ninehole_server import running, spectating
+from ninehole_server.scheduler.planning import Flags, plan_play
+from ninehole_server.terminal.broadcast import Broadcast
+from ninehole_server.terminal.film import Film
+from ninehole_server.terminal.scenes import Painter
+from ninehole_server.terminal.screens.play import PlayScreen
+from ninehole_server.terminal.screens.replay import ReplayScreen
+from ninehole_server.terminal.screens.watch import WatchScreen
+from ninehole_server.terminal.sitting import Sitting
+from ninehole_server.terminal.typed_moves import Refused, read_move
+from stocking import plan_for, played, stock
+from support import bot_source
+
+NAMES = ["[/x]", "ann", "bob", "a very long name indeed", "é", "zed"]
+
+
+def shown(app):
+    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+
+
+async def until(pilot, holds):
+    while not holds():
+        await pilot.pause(0.02)
+    await pilot.pause()
+
+
+def film_of(preset="six", seats=2, holes=2):
+    plan = plan_for(NAMES[:seats], seats, Rules.preset(preset, holes=holes))
+    record = played(plan, NAMES[:seats])
+    film = Film(plan.rules, record.pairing.seats, record.pairing.key)
+    film.extend(record.moves, [])
+    return plan, record, film
+
+
+@pytest.mark.anyio
+async def test_replay_steps_by_move_and_hole_as_a_seat_saw_it_or_with_all_shown():
+    _, record, film = film_of()
+    app = ReplayScreen("Title", film, 0, "all")
+    async with app.run_test(size=(80, 24)) as pilot:
+        await pilot.press("right", "right", "right", "left")
+        assert "Hole 1, move 1." in shown(app) and "[/x]" in shown(app)
+        assert len(re.findall(r"\(\w.\)", shown(app))) == 10 and re.search(r"\[\w.\]", shown(app))
+        await pilot.press("v")
+        assert f"As {film.names[0]} saw it" in shown(app) and not re.search(r"\(\w.\)", shown(app))
+        await pilot.press("n")
+        assert "Hole 2: " in shown(app)
+        await pilot.press("p")
+        assert app.at == 0
+        await pilot.press(*"+++++", "space")
+        await until(pilot, lambda: app.at > 2)
+        await pilot.press("end")
+        assert re.search(
+            rf"ann( +-?\d+){{2}} +{record.totals[film.names.index('ann')]}\b", shown(app)
+        )
+        await pilot.resize_terminal(30, 8)
+        await until(pilot, lambda: "PgDn" in shown(app))
+        await pilot.press("pagedown")
+        await until(pilot, lambda: "Title" not in shown(app))
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_film_shows_a_seat_what_its_view_held_and_the_public_no_more(preset):
+    _, _, film = film_of(preset, seats=3)
+    for at, frame in enumerate(film.frames):
+        if not frame.hole.scores:
+            own, public = film.scene(at, frame.hole.seat), film.scene(at, "public")
+            view = frame.hole.view()
+            assert (tuple(map(tuple, own.grids)), own.hand if own.holding else None) == (
+                view.grids,
+                view.drawn,
+            )
+            everyone = [[len(seats) == 3 for seats in grid] for grid in view.known_by]
+            assert [[card is not None for card in grid] for grid in public.grids] == everyone
+            assert view.phase != "drawn" or public.hand is None
+
+
+@pytest.mark.parametrize("preset", ["six", "nine", "cambio"])
+def test_the_watch_screen_fits_80_by_24_with_six_seats_and_needs_no_unicode(preset):
+    plan, record, _ = film_of(preset, seats=6, holes=18)
+    broadcast, pairing = Broadcast(), record.pairing
+    broadcast.hear(
+        pb.WatchResponse(
+            billing=pb.Billing(title="T", rules=_wire.encode_rules(plan.rules)),
+            standings=[pb.StandingsRow(name=f"bot{n}", rank=n, elo=1500) for n in range(40)],
+            notices=["\x1b[2J"] * 30,
+            footage=pb.Footage(
+                id="m", bots=pairing.seats, key=pairing.key, moves=record.moves, over=True
+            ),
+        )
+    )
+    for broadcast.at in range(0, len(broadcast.film.frames), 37):
+        lines = broadcast.draw(Painter(80, plain=True), 23)
+        text = "".join(line.plain for line in lines)
+        assert len(lines) <= 23 and max(line.cell_len for line in lines) <= 80
+        assert text.replace("é", "").isascii() and "\x1b" not in text and "A sample" in text
+
+
+def test_a_cancelled_line_is_dimmed():
+    scene = film_of()[2].scene(0, "all")
+    vars(scene)["grids"] = [Game("9S 3S 4S 9H 5S 6S", opening_cards=5).open().view.grids[0]] * 2
+    row = Painter(80, plain=True).table(scene)[1]
+    assert {row.plain[span.start : span.end] for span in row.spans if "dim" in span.style} == {"9S"}
+
+
+@pytest.mark.anyio
+async def test_watch_follows_a_slow_match_as_it_is_played(here):
+    here.write("slow.py", bot_source("if view.turn == 1: time.sleep(600)"))
+    with here.start(
+        "run", "slow.py", "greedy", "random", "--move-time", 600, "--rounds", 2
+    ) as host:
+        try:
+            host.stdout.readline()
+            ((target, token),) = running.addresses(here.path / "ninehole.db").values()
+            broadcast = Broadcast(follow="slow")
+            with _wire.local_channel(target) as channel:
+                app = WatchScreen(
+                    broadcast, spectating.responses(channel, token, broadcast.request)
+                )
+                async with app.run_test(size=(80, 24)) as pilot:
+                    await pilot.press(*"++++")
+                    await until(pilot, lambda: broadcast.at > 0 and "Live." in shown(app))
+                    assert "slow" in broadcast.film.names and "Following slow" in shown(app)
+                    await pilot.press("space")
+                    at = broadcast.at
+                    await pilot.press("left")
+                    assert (broadcast.at, "Paused" in shown(app)) == (at - 1, True)
+                    await pilot.press("f")
+                    assert broadcast.follow != "slow"
+                    host.terminate()
+                    await until(pilot, lambda: "/12 stopped" in shown(app))
+        finally:
+            host.terminate()
+
+
+def test_a_spectator_who_stops_reading_is_skipped_ahead_and_the_log_names_the_bots(here):
+    with here.start("run", "random", "greedy", "--rounds", 10**6, "--holes", 1) as host:
+        try:
+            host.stdout.readline()
+            ((target, token),) = running.addresses(here.path / "ninehole.db").values()
+            with _wire.local_channel(target) as channel, here.start("watch", "--log") as watcher:
+                responses = spectating.responses(channel, token, pb.WatchRequest)
+                saved = next(responses).saved
+                next(line for line in host.stdout if line.startswith(f"{saved + 2100}/"))
+                later = next(responses)
+                assert later.skipped + len(later.results) == later.saved - saved and later.skipped
+                for pattern in (
+                    r"\w{10}  (greedy|random) flips ",
+                    r"\w{10}  result: \w+ -?\d+, \w+ ",
+                ):
+                    next(line for line in watcher.stdout if re.match(pattern, line))
+                host.terminate()
+                assert watcher.communicate()[0].endswith("The tournament has stopped.\n")
+        finally:
+            host.terminate()
+            host.communicate()
+
+
+def test_with_nothing_running_watch_says_so_and_offers_replays(here):
+    assert here.read("watch").startswith("No tournament is running") and not any(
+        here.path.iterdir()
+    )
+    plan, record, _ = film_of()
+    stock(here.path / "ninehole.db", plan, [record])
+    assert f" replay {record.pairing.match_id}" in here.read("watch")
+    assert "ann draws a card" in here.read("replay", "--seat", "[/x]", "--hole", 2)
+
+
+def test_a_paced_run_plays_one_table_at_a_time_and_tells_every_move(here):
+    lines = here.read(
+        "run", "greedy", "counter", "--pace", 0.03, "--rounds", 1, "--holes", 1
+    ).splitlines()
+    moves = [
+        line.split()[0]
+        for line in lines
+        if re.search(r"\w (flips|draws|takes|puts|discards \w\w$)", line)
+    ]
+    matches = sorted(here.export(), key=lambda match: moves.index(match["id"]))
+    assert moves == [match["id"] for match in matches for _ in match["holes"][0]["moves"]]
+
+
+@pytest.mark.anyio
+async def test_a_person_plays_a_whole_game_with_no_clock(here):
+    settings = {"seed": 1, "move_time": 0.5, "time_bank": 0}
+    flags = Flags(
+        database=here.path / "db", settings=settings, preset="cambio", options={"holes": 2}
+    )
+    with Sitting(plan_play(["greedy", "counter"], flags), flags.database) as sitting:
+        app = PlayScreen("Golf", sitting.chair)
+        async with app.run_test(size=(80, 24)) as pilot:
+            await until(pilot, lambda: not app.waiting)
+            assert "draw (d), take (t), knock (k)" in shown(app)
+            await pilot.press("x", "enter")
+            assert "no card in hand yet" in shown(app)
+            await pilot.pause(0.7)  # Longer than the bots' clock.
+            while not app.prompt.verdict:
+                if app.prompt.view:
+                    await pilot.press("?")
+                    app.typed = app.remark.partition("tactician would play: ")[2]
+                await pilot.press("enter")
+                await until(pilot, lambda: not app.waiting)
+            assert app.prompt.verdict in shown(app)
+            await pilot.press("enter")
+    record = sitting.record
+    assert (record.pairing.seats[0], record.faults) == ("player", ())
+    assert tuple(map(sum, zip(*app.prompt.scene.scores, strict=True))) == record.totals
+
+
+def test_play_takes_lines_from_a_pipe_and_leaving_stores_no_match(here):
+    def play(typed):
+        with here.start("play", "--holes", 1, stdin=-1) as game:
+            return game.communicate(typed)[0]
+
+    assert "the match was not stored" in play("0\nquit\n")
+    shown = play("0\n0\n1\n" + "".join(f"d\n{slot}\n" for slot in range(2, 6)))
+    assert "That card is already face up." in shown and re.search(r"replay \w{10}", shown)
+    assert [row["matches"] for row in here.json("list")["tournaments"]] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "preset, moves, typed, why",
+    [
+        ("six-strict", "flip 0", "1", "must share a column"),
+        ("six", "flip 0", "flip 6", "The slots are 0 to 5"),
+        ("six", "flip 0", "flip", "Write it as: flip SLOT"),
+        ("six", "flip 0", "fold", "is no move"),
+        ("six", "flip 0, flip 1, flip 0, flip 1", "k", "no knock"),
+        ("six", "flip 0, flip 1, flip 0, flip 1, take", "x", "cannot be thrown back"),
+        ("cambio", "knock", "knock", "The last round has begun"),
+    ],
+)
+def test_a_refused_move_is_explained(preset, moves, typed, why):
+    view = Game(preset=preset).play(moves).view
+    assert [read_move(str(action).upper(), view) for action in view.legal_actions] == [
+        *view.legal_actions
+    ]
+    with pytest.raises(Refused, match=why):
+        read_move(typed, view)
