@@ -62,9 +62,8 @@ def simulate(
 
 
 def main() -> None:
-    print(
-        "| Elo between neighbours | Mean rounds | A false claim | Ended undecided |\n|---|---|---|---|"
-    )
+    print("| Elo between neighbours | Mean rounds | A false claim | Ended undecided |")
+    print("|---|---|---|---|")
     with ProcessPoolExecutor() as pool:
         for gap in (200, 100, 50, 30, 15, 0):
             runs = pool.map(partial(simulate, gap, Terms(auto=True), 10, 1000), range(200))

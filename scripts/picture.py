@@ -1,44 +1,70 @@
-"""Draw docs/run.svg from a real `ninehole run` on a pseudo-terminal: python scripts/picture.py"""
+"""Draw docs/run.svg and docs/watch.svg from real runs, in tmux: python scripts/picture.py"""
 
 import io
 import os
-import pty
 import re
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from rich.console import Console
-from rich.terminal_theme import MONOKAI
+from rich.terminal_theme import TerminalTheme
 from rich.text import Text
 
-WIDTH = 80
-PICTURE = Path(__file__).resolve().parent.parent / "docs" / "run.svg"
-_LIVE_DISPLAY = re.compile(r"\x1b\[\?25l.*\x1b\[2K", re.DOTALL)  # It wipes itself at the end.
+WIDTH, HEIGHT = 80, 24
+DOCS = Path(__file__).resolve().parent.parent / "docs"
 _FONT_FACE = re.compile(r"@font-face \{.*?\}", re.DOTALL)  # It would be fetched from the network.
+_COLOURS = [(20, 20, 24), (205, 40, 50), (110, 200, 120), (230, 200, 90), (60, 100, 190)]
+_COLOURS += [(190, 130, 220), (100, 200, 215), (250, 250, 245)]
+_THEME = TerminalTheme((24, 26, 32), (220, 222, 228), _COLOURS)
 
 
-def capture() -> str:
-    chunks = []
+def tmux(*words: object) -> str:
+    command = ["tmux", "-u", "-S", "tmux.socket", *map(str, words)]
+    return subprocess.run(command, capture_output=True, check=True, text=True).stdout
 
-    def keep(terminal: int) -> bytes:
-        chunks.append(os.read(terminal, 65536))
-        return chunks[-1]
 
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    os.environ.update(TERM="xterm-256color", COLUMNS=str(WIDTH), LINES="24", PATH=path)
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        if pty.spawn(["ninehole", "run"], keep):
-            sys.exit("The run failed.")
-    return _LIVE_DISPLAY.sub("", b"".join(chunks).decode()).replace("\r", "")
+def start(name: str, command: str) -> None:
+    tmux("new-session", "-d", "-s", name, "-x", WIDTH, "-y", HEIGHT, f"{command}; sleep 60")
+
+
+def screen_showing(name: str, pattern: str) -> Text:
+    give_up = time.monotonic() + 120
+    while time.monotonic() < give_up:
+        screen = Text.from_ansi(tmux("capture-pane", "-e", "-p", "-t", name).rstrip())
+        if re.search(pattern, screen.plain, re.DOTALL):
+            return screen
+        time.sleep(0.05)
+    sys.exit(f"The screen never showed {pattern}")
+
+
+def draw(name: str, screen: Text) -> None:
+    console = Console(record=True, width=WIDTH, file=io.StringIO())
+    console.print(screen, no_wrap=True)
+    svg = console.export_svg(title=f"ninehole {name}", theme=_THEME, unique_id=name)
+    (DOCS / f"{name}.svg").write_text(_FONT_FACE.sub("", svg), encoding="utf-8")
 
 
 def main() -> None:
-    console = Console(record=True, width=WIDTH, file=io.StringIO())
-    console.print(Text("$ ninehole run", "bold green"), Text.from_ansi(capture().strip()), sep="\n")
-    svg = console.export_svg(title="Ninehole", theme=MONOKAI, unique_id="run")
-    PICTURE.write_text(_FONT_FACE.sub("", svg), encoding="utf-8")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    os.environ.update(PATH=path, LC_ALL="C.UTF-8")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        try:
+            start("run", "ninehole run")
+            draw("run", screen_showing("run", "Watch the top two"))
+            start("host", "ninehole run --seats 3 --rounds 200")
+            screen_showing("host", "left")
+            start("watch", "ninehole watch")
+            screen_showing("watch", "Pile")
+            tmux("send-keys", "-t", "watch", *"++++")
+            screen_showing("watch", "Hole 4: ")
+            tmux("send-keys", "-t", "watch", *"----")
+            draw("watch", screen_showing("watch", r"\[.{2}\].*Stock [12]\d .* puts "))
+        finally:
+            tmux("kill-server")
 
 
 if __name__ == "__main__":

@@ -144,7 +144,7 @@ def test_the_host_is_warned_when_a_busy_machine_is_the_likely_cause(here):
 )
 def test_waiting_for_a_core_is_excused_up_to_one_move_time(wall, usage, overrun, busy_machine):
     timer = MoveTimer(move_time=1.0)
-    timer.tick(0.01)
+    timer.tick(0.02)
     timer.meter = lambda: usage
     timer.tick(wall)
     assert timer.overrun == pytest.approx(overrun, abs=0.02)

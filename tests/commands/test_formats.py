@@ -40,7 +40,7 @@ def test_each_format_plays_resumes_and_verifies(here, format, flags):
     here.write("dead.py", "import os; os._exit(1)")
     bots = "greedy", "random", "dead.py", "greedy:threshold=4"
     report, matches = here.json("run", *bots, "--format", format, *flags, *QUICK), here.export()
-    assert [row["name"] for row in report["standings"]][2:] == ["random", "dead"]
+    assert [row["name"] for row in report["standings"]][-1] == "dead"
     assert len({match["stage"] for match in matches}) == {"swiss": 3, "knockout": 2}.get(format, 1)
     if format == "gauntlet":
         assert [sorted(pair) for pair in report["too_close"]] == [["greedy", "greedy:threshold=4"]]

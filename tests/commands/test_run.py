@@ -27,7 +27,7 @@ def played(tmp_path_factory):
 def test_with_no_argument_the_samples_play_and_the_next_command_works(here):
     lines = here.run("run").stdout.splitlines()
     report = here.json("standings")
-    assert (report["matches"], report["standings"][-1]["name"]) == (300, "random")
+    assert (report["matches"], report["standings"][-1]["name"]) == (240, "random")
     command = shlex.split(lines[-1].partition(": ")[2])
     assert "Hole 9" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
 

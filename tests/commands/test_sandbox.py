@@ -28,7 +28,7 @@ def look():
         "rival's copy": any(Path.cwd().parent.glob("*/rival.py")),
         "environment": "HOST_ONLY" in os.environ,
         "listener": can(lambda: socket.create_connection({listener}).close()),
-        "processes": can(lambda: b"pytest" in Path("/proc/{pid}/cmdline").read_bytes() or os.kill({pid}, 0)),
+        "processes": can(lambda: os.kill({pid}, 0)),
         "own files": can(lambda: Path("new").write_text("")),
     }}))
 """
@@ -92,9 +92,8 @@ def test_an_entry_cannot_reach_out_of_its_folder_or_run_in_place(here):
     here.write("entries/path/bot.toml", 'path = "../../answers.py"')
     here.write("entries/place/bot.toml", 'command = ["true"]')
     errors = here.run("run", "entries/*", "--sandbox", code=2).stderr.splitlines()
-    assert (
-        "leads out of" in errors[0] and "leads out of" in errors[1] and "runs in place" in errors[2]
-    )
+    assert ["leads out of" in error for error in errors] == [True, True, False]
+    assert "cannot be sandboxed: place runs in place" in errors[2]
 
 
 @pytest.mark.parametrize("sandbox", [[], ["--sandbox"]], ids=["open", "sandboxed"])

@@ -98,7 +98,8 @@ def test_the_watch_screen_fits_80_by_24_with_six_seats_and_needs_no_unicode(pres
             ),
         )
     )
-    for broadcast.at in range(0, len(broadcast.film.frames), 37):
+    for at in range(0, len(broadcast.film.frames), 37):
+        broadcast.at = at
         lines = broadcast.draw(Painter(80, plain=True), 23)
         text = "".join(line.plain for line in lines)
         assert len(lines) <= 23 and max(line.cell_len for line in lines) <= 80

@@ -106,7 +106,7 @@ def run(
 ) -> None:
     """Play a tournament.
 
-    With no argument, the sample bots play 25 rounds. A lone BOT faces them.
+    With no argument, the sample bots play 20 rounds. A lone BOT faces them.
     Flags win over the file.
 
     Example: ninehole run mine.py greedy counter --rounds 100

@@ -64,6 +64,8 @@ class MoveTimer:
 
     def tick(self, now: float) -> None:
         self._wall = now - self.started
+        if self._wall < min(2 * TICK, self._move_time / 20):
+            return
         self._before = before = self._before or self.meter()
         late_by = self._wall - self._move_time - TRANSIT
         if late_by > 0:

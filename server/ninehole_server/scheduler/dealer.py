@@ -18,6 +18,7 @@ from ninehole_server.store.tournaments import StoredTournament
 
 _BATCH_SIZE = 256
 _BATCHES_AT_ONCE = 4
+_FIRST_BATCH_CARDS = 6000  # Long matches start fewer at a time.
 _CHUNK = 500
 
 
@@ -102,8 +103,11 @@ class Dealer:
     def _batch_size(self) -> int:
         """It grows with the matches played, so that results begin to come at once. Those in play
         when a stop rule fires are wasted, so then it grows slowly."""
-        share = 4 * _BATCHES_AT_ONCE if self._stop_rule else _BATCHES_AT_ONCE // 2
-        return min(_BATCH_SIZE, 3 * self._plan.seats + self._played // share)
+        plan, rules = self._plan, self._plan.rules
+        if self._stop_rule:
+            return min(_BATCH_SIZE, 3 * plan.seats + self._played // (4 * _BATCHES_AT_ONCE))
+        cards = rules.holes * plan.seats * rules.rows * rules.columns
+        return min(_BATCH_SIZE, plan.seats + _FIRST_BATCH_CARDS // cards + self._played)
 
     def _dismiss_withdrawn(self) -> None:
         for name in self.judge.withdrawn.keys() - self._runner.withdrawn:

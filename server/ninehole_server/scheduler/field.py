@@ -38,7 +38,7 @@ class Field:
                 if argument.stored:
                     bots[number] = self._stored(argument)
                 else:
-                    found[number] = locate(argument.entry, Path())
+                    found[number] = self._locate(argument.entry, Path())
         bots = dict(sorted((bots | self._snapshots(found, dict.fromkeys(found, ""))).items()))
         names = distinct_names([arguments[number] for number in bots], list(bots.values()))
         return self._admit(list(map(Entrant, names, bots.values())))
@@ -54,7 +54,7 @@ class Field:
                 raise InputError(f'{file}: bots[{index}]: a pattern enters many bots: drop "name"')
             for path in paths:
                 with self._entering(place := f"{file}: bots[{index}]"):
-                    bot = locate(written.model_copy(update={"path": path}), file.parent)
+                    bot = self._locate(written.model_copy(update={"path": path}), file.parent)
                     if bot.name in taken:
                         raise InputError(
                             f'duplicate name "{bot.name}", which bots[{taken[bot.name]}] has too. '
@@ -72,6 +72,16 @@ class Field:
                 yield
         except InputError as error:
             self.broken.append(str(error))
+
+    def _locate(self, entry: BotEntry, folder: Path) -> Located:
+        """An entry that points at a rival's file is refused at once, or it would bar that file."""
+        bot = locate(entry, folder)
+        if self._sandboxed and (own := bot.own_path):
+            if bot.handed_in and not own.is_relative_to(bot.handed_in.resolve()):
+                raise InputError(f"{own} leads out of {bot.handed_in}, which the sandbox forbids")
+            if (link := bot.root if bot.whole_folder else bot.entry) and link.is_symlink():
+                raise InputError(f"{link} is a link, which the sandbox forbids: enter {own} itself")
+        return bot
 
     def _admit(self, entrants: list[Entrant]) -> list[Entrant]:
         if self.broken and not self._skip_broken:

@@ -167,7 +167,7 @@ def _read_file(file: Path) -> Settings:
 
 def _usual_settings(with_bots: bool, flags: Flags) -> Settings:
     if not with_bots:
-        return Settings(name="Sample tournament", rounds=25)
+        return Settings(name="Sample tournament", rounds=20)
     return Settings(name=_with_flags(Settings(), flags).format.replace("-", " ").capitalize())
 
 

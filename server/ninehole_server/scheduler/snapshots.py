@@ -89,7 +89,7 @@ class Snapshot:
         if one_line(str(path)) != str(path):
             raise InputError(f"{path} has a name that is not plain text: rename it")
         if self._fence and not path.resolve().is_relative_to(self._fence):
-            raise InputError(f"{path} leads out of {self._fence}, which the sandbox does not allow")
+            raise InputError(f"{path} leads out of {self._fence}, which the sandbox forbids")
         status = path.stat()
         self._size += status.st_size
         if self._size > MAX_BYTES or len(self.files) == MAX_FILES:

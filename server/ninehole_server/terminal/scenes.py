@@ -81,10 +81,8 @@ class Painter:
         if scene.holding:
             middle += Text.assemble("   In hand ", self._card(scene.hand))
         if scene.finisher is not None:
-            middle.append(
-                f"   Last round: {one_line(scene.names[scene.finisher])} finished", "yellow"
-            )
-        return [*lines, middle]
+            middle.append(f"   Last round, by {one_line(scene.names[scene.finisher])}", "yellow")
+        return [*lines, fitted(middle, self.width)]
 
     def scorecard(self, scene: Scene, width: int) -> list[Text]:
         """The latest holes that fit."""
