@@ -12,6 +12,7 @@ from ninehole_server.cli import (
     dueling,
     events,
     explaining,
+    exporting,
     hosting,
     matching,
     reporting,
@@ -45,7 +46,7 @@ app.command()(reporting.standings)
 app.command()(reporting.ratings)
 app.command("list")(reporting.list_tournaments)
 app.command()(reporting.logs)
-app.command()(reporting.export)
+app.command()(exporting.export)
 app.command()(events.join)
 app.command()(events.void)
 app.command()(events.verify)

@@ -4,9 +4,8 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import combinations
-from typing import Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import ValidationError
 
 from ninehole.rules.actions import Draw
 from ninehole.rules.cards import CARDS
@@ -16,57 +15,8 @@ from ninehole.rules.match import Match
 from ninehole.rules.options import Rules
 from ninehole.rules.scoring import find_places
 from ninehole_server.errors import InputError, RunError
+from ninehole_server.export.exported import ExportedMatch
 from ninehole_server.records import Fixture, Pairing
-
-_HEX = r"^([0-9a-f]{2})+$"
-
-
-class _Strict(BaseModel, strict=True):
-    pass
-
-
-class _Move(_Strict):
-    seat: int
-    action: str
-    card: str | None = None
-
-
-class _Hole(_Strict):
-    first: int
-    grids: list[list[str]]
-    upcard: str
-    scores: list[int]
-    moves: list[_Move]
-
-
-class _Fault(_Strict):
-    seat: int
-    hole: int
-    move: int
-
-
-class _Match(_Strict):
-    format: Literal[1]
-    id: str
-    deal: str
-    schedule: str
-    stage: int
-    round: int = Field(ge=0)
-    rotation: int = Field(ge=0, lt=16)
-    redeal: int
-    stand_ins: dict[str, str]
-    key: str = Field(pattern=_HEX)
-    commitment: str
-    secret: str | None = Field(pattern=_HEX)
-    seeded: bool
-    rules: dict[str, Any]
-    seats: list[str]
-    holes: list[_Hole]
-    totals: list[int]
-    places: list[int]
-    forfeits: list[int]
-    withdrawn: list[int]
-    faults: list[_Fault]
 
 
 class _Wrong(Exception):
@@ -88,7 +38,7 @@ class Audit:
         self.matches = self.moves = 0
         self.commitments: dict[str, None] = {}
         self.seeded = False
-        self._first: _Match | None = None
+        self._first: ExportedMatch | None = None
         self._series: dict[tuple[int, tuple[str, ...]], _Series] = {}
         self._withdrawn: set[str] = set()
         self._secretless: str | None = None
@@ -110,9 +60,9 @@ class Audit:
             )
         self._check_schedule(self._first.schedule)
 
-    def _read(self, line: str, number: int) -> _Match:
+    def _read(self, line: str, number: int) -> ExportedMatch:
         try:
-            return _Match.model_validate_json(line)
+            return ExportedMatch.model_validate_json(line)
         except ValidationError as failure:
             error = failure.errors()[0]
             place = ".".join(map(str, error["loc"]))
@@ -123,7 +73,7 @@ class Audit:
                 raise InputError(f"it is not a JSON Lines export of matches: {problem}") from None
             raise RunError(problem) from None
 
-    def _check_match(self, match: _Match) -> None:
+    def _check_match(self, match: ExportedMatch) -> None:
         self._first = first = self._first or match
         _same("", "set of rules", match.rules, first.rules, "the first match")
         _same("", "schedule", match.schedule, first.schedule, "the first match")
@@ -181,7 +131,7 @@ def _missing(table: tuple[str, ...], stage: int, round: int, rotation: int) -> R
     return RunError(f"a match is missing: {' v '.join(table)}, {where}")
 
 
-def _check_deal(match: _Match, secret: bytes, table: list[str]) -> None:
+def _check_deal(match: ExportedMatch, secret: bytes, table: list[str]) -> None:
     _same("", "commitment", match.commitment, commitment(secret), "the secret")
     if match.schedule != "duel" and (match.stand_ins or match.rotation >= len(table)):
         raise _Wrong(": only a duel has stand-ins, or more rotations than seats")
@@ -195,7 +145,7 @@ def _check_deal(match: _Match, secret: bytes, table: list[str]) -> None:
     _same("", "seating", seats, list(dealt.seats), "the secret")
 
 
-def _referee(match: _Match, game: Match) -> None:
+def _referee(match: ExportedMatch, game: Match) -> None:
     _same("", "number of holes", len(match.holes), game.rules.holes, "the rules")
     faults = {(fault.hole, fault.move): fault.seat for fault in match.faults}
     last_fault = {seat: at for at, seat in sorted(faults.items()) if seat in match.forfeits}

@@ -107,10 +107,11 @@ class Broadcast:
                 self.film.scene(self.at, "public"),
                 self.film.caption(self.at, "public"),
             )
+            caption = [line for line in caption if not line.startswith("Last round: ")] or caption
             lines += [
                 Text(),
                 *painter.table(scene),
-                fitted("  ".join(caption), width, "bold"),
+                fitted(". ".join(caption), width, "bold"),
                 Text(),
             ]
             scorecard = painter.scorecard(scene, min(left - 2, 54))

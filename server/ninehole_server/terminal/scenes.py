@@ -67,6 +67,11 @@ class Painter:
         roomy = seats * (columns * (cell + 1) + 3) <= self.width
         width = max(columns * (cell + roomy) + 1, min(self.width // seats, 26), 12)
         blocks = [self._seat(scene, seat, width, roomy) for seat in range(seats)]
+        if roomy and seats + scene.rules.rows <= 6:  # There is height to spare, too.
+            gap = fitted("", width)
+            blocks = [
+                [title, *(line for row in rows for line in (row, gap))] for title, *rows in blocks
+            ]
         abreast, lines = max(1, self.width // width), []
         for start in range(0, seats, abreast):
             lines += [

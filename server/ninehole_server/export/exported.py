@@ -1,0 +1,55 @@
+"""A line of a JSON Lines export, as it is read back."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+_HEX = r"^([0-9a-f]{2})+$"
+
+
+class _Strict(BaseModel, strict=True):
+    pass
+
+
+class _Move(_Strict):
+    seat: int
+    action: str
+    card: str | None = None
+
+
+class _Hole(_Strict):
+    first: int
+    grids: list[list[str]]
+    upcard: str
+    scores: list[int]
+    moves: list[_Move]
+
+
+class _Fault(_Strict):
+    seat: int
+    hole: int
+    move: int
+
+
+class ExportedMatch(_Strict):
+    format: Literal[1]
+    id: str
+    deal: str
+    schedule: str
+    stage: int
+    round: int = Field(ge=0)
+    rotation: int = Field(ge=0, lt=16)
+    redeal: int
+    stand_ins: dict[str, str]
+    key: str = Field(pattern=_HEX)
+    commitment: str
+    secret: str | None = Field(pattern=_HEX)
+    seeded: bool
+    rules: dict[str, Any]
+    seats: list[str]
+    holes: list[_Hole]
+    totals: list[int]
+    places: list[int]
+    forfeits: list[int]
+    withdrawn: list[int]
+    faults: list[_Fault]
