@@ -8,7 +8,7 @@ run: .venv/installed
 	@$(BIN)/ninehole run
 
 test: .venv/installed-test $(if $(shell command -v npm),$(JAVASCRIPT)/node_modules/.installed)
-	$(BIN)/pytest --numprocesses auto --dist worksteal
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

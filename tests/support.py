@@ -63,7 +63,7 @@ class Folder:
         else:
             done = run_forked(arguments, self.path)
         assert done.returncode == code, done.stdout[-2000:] + done.stderr
-        assert "Traceback" not in done.stderr or done.stderr.startswith("Error: ")  # A bot's own.
+        assert "Traceback" not in done.stderr or done.stderr.startswith(("Error: ", "Left out: "))
         assert "ninehole_server/" not in done.stderr
         return done
 

@@ -159,6 +159,7 @@ def test_client_messages(data):
         ids = data.draw(st.just(player.link.ids) | st.lists(small, min_size=1, max_size=3))
         answers = pb.Answers(
             ids=ids,
+            held_up_by=data.draw(small),
             actions=[data.draw(codes) for _ in ids],
             failures=data.draw(st.lists(failures, max_size=1)),
         )

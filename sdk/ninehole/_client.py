@@ -18,6 +18,7 @@ from ninehole.v1 import referee_pb2 as pb
 from ninehole.v1.referee_pb2_grpc import RefereeServiceStub
 
 _HOLD_SECONDS = 0.005
+_LONG_MOVE = 0.02
 
 
 def serve(kind: type[Bot], params: Mapping[str, Any], server: str, token: str) -> None:
@@ -40,9 +41,14 @@ def _answer_all(requests: pb.Requests, tables: dict[int, "_Table"], outbox: "_Ou
     if len(requests.ids) > 1:
         outbox.expect_more()
     columns = requests.ids, requests.tables, requests.views, requests.legal_actions, requests.events
-    hold = outbox.held.append
+    hold, began = outbox.held.append, time.monotonic()
     for request, table, view, legal, news in zip(*columns, strict=True):
-        hold((request, tables[table].answer(view, legal, news)))
+        outbox.in_hand = request, began
+        answer = tables[table].answer(view, legal, news, began)
+        if (ended := time.monotonic()) - began > _LONG_MOVE:
+            outbox.last_long = request
+        hold((request, answer))
+        began = ended
     outbox.flush()
 
 
@@ -57,8 +63,8 @@ class _Table:
         info = MatchInfo(seat=self._seat, seats=self._seats, rules=self._rules)
         self._driver = Driver(kind, params, start.rng_seed, info)
 
-    def answer(self, view: bytes, legal: bytes, news: bytes) -> bytes | pb.Failure:
-        self._asked_at = time.monotonic()
+    def answer(self, view: bytes, legal: bytes, news: bytes, now: float) -> bytes | pb.Failure:
+        self._asked_at = now
         choices = menu(legal)
         try:
             bot = self._driver.deaf_bot
@@ -95,13 +101,15 @@ class _Outbox:
     """Answers wait here for gRPC's sending thread, which takes many at once.
 
     While the bot works through a list of requests, that thread also sends what is held every few
-    milliseconds, so that a long move is not charged to the quick ones before it.
+    milliseconds, so that a long move is not charged to the quick ones before it. A move that keeps
+    the interpreter's lock prevents that, and so is named in the answers that it held up.
     """
 
     _MORE, _FLUSH, _CLOSE = range(3)
 
     def __init__(self, token: str) -> None:
         self.held: deque[tuple[int, bytes | pb.Failure]] = deque()
+        self.in_hand, self.last_long = (0, 0.0), 0
         self._token = token
         self._signals: queue.SimpleQueue[int] = queue.SimpleQueue()
 
@@ -129,22 +137,22 @@ class _Outbox:
 
     def _drain(self) -> Iterator[pb.PlayRequest]:
         ids, actions, failures = [], [], []
-        for _ in range(len(self.held)):
+        held, (newest, began) = len(self.held), self.in_hand
+        still_on = newest != self.held[held - 1][0] and time.monotonic() - began > _LONG_MOVE
+        long_move = newest if still_on else self.last_long
+        for left in reversed(range(held)):
             request, answer = self.held.popleft()
             ids.append(request)
             if isinstance(answer, bytes):
                 actions.append(answer)
-                continue
-            answer.id = request
-            actions.append(b"")
-            failures.append(answer)
-            if len(failures) == _MOST_FAILURES:
-                yield pb.PlayRequest(
-                    answers=pb.Answers(ids=ids, actions=actions, failures=failures)
-                )
+            else:
+                answer.id = request
+                actions.append(b"")
+                failures.append(answer)
+            if not left or len(failures) == _MOST_FAILURES:
+                sent = pb.Answers(ids=ids, actions=actions, failures=failures, held_up_by=long_move)
+                yield pb.PlayRequest(answers=sent)
                 ids, actions, failures = [], [], []
-        if ids:
-            yield pb.PlayRequest(answers=pb.Answers(ids=ids, actions=actions, failures=failures))
 
 
 # Keeps a message within the referee's limit, at four bytes a character and with room to spare.

@@ -79,7 +79,6 @@ class Joiner:
         self._command, self._folder, self._environment = command, folder, environment
         self._invitation, self._patience = invitation, patience
         self._has_joined, self._withdrawn = False, ""
-        self._seats: dict[int, int] = {}
         self._wins = self._played = 0
 
     def play(self) -> None:
@@ -170,7 +169,9 @@ class Joiner:
 
     def _why_not_accepted(self, error: grpc.RpcError) -> Exception:
         if error.code() == grpc.StatusCode.UNAUTHENTICATED:
-            return Refused("the host refused the token: it is wrong, or its bot has been withdrawn")
+            return Refused(
+                "the host refused the token: it is wrong, a spectator's, or of a withdrawn bot"
+            )
         if error.code() == grpc.StatusCode.ALREADY_EXISTS and not self._has_joined:
             return Refused("a bot is already playing with this invitation")
         return Unreachable(f"no host answers at {self._invitation.address}: {error.details()}")
@@ -180,11 +181,9 @@ class Joiner:
             self._has_joined = True
             _say(f"Joined as {message.welcome}.")
         self._withdrawn = message.farewell or self._withdrawn
-        self._seats |= {start.table: start.seat for start in message.starts}
-        for end in message.ends:
-            seat = self._seats.pop(end.table)
+        for end in (*message.missed, *message.ends):
             if end.totals:
-                self._report_result(end, seat)
+                self._report_result(end, end.seat)
 
     def _report_result(self, end: pb.MatchEnd, seat: int) -> None:
         for fault in end.faults:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from ninehole.rules import actions, events
+from ninehole.rules.cards import CARDS
 from ninehole.rules.dealing import Deal, shuffle_by
 from ninehole.rules.hole import Hole
 from ninehole.rules.match import Match
@@ -169,3 +170,8 @@ def position_at(record: MatchRecord, rules: Rules, hole: int, move: int) -> View
     while (match.hole.number, match.moves_in_hole) != (hole, move):
         match.play(next(codes))
     return match.view()
+
+
+def grids_as_dealt(hole: Hole) -> list[list[str]]:
+    names, size = [str(CARDS[card]) for card in hole.cards.dealt], hole.cards.size
+    return [names[at : at + size] for at in range(0, len(names), size)]

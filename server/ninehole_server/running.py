@@ -71,7 +71,7 @@ def advertise(database: Path, tournament: int, address: Address) -> Iterator[Non
 
 def addresses(database: Path) -> dict[int, Address]:
     found = {}
-    for file in side_files(database):
+    for file in _side_files(database):
         tournament = int(file.stem.rpartition("-")[2])
         if file.suffix == ".host" and is_held(database, tournament):
             with suppress(FileNotFoundError, ValueError):  # The host is just starting or ending.
@@ -79,10 +79,16 @@ def addresses(database: Path) -> dict[int, Address]:
     return found
 
 
-def side_files(database: Path) -> list[Path]:
+def _side_files(database: Path) -> list[Path]:
     real = os.path.realpath(database)
     names = glob.glob(f"{glob.escape(real)}-*")
     return [Path(name) for name in names if re.fullmatch(r"-\d+\.(lock|host)", name[len(real) :])]
+
+
+def files_of(database: Path) -> list[Path]:
+    """All that holds a secret or a token, and so must be kept from bots."""
+    real = os.path.realpath(database)
+    return [*(Path(real + end) for end in ("", "-wal", "-shm")), *_side_files(database)]
 
 
 def _file(database: Path, tournament: int, kind: str) -> Path:

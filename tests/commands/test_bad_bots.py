@@ -237,3 +237,37 @@ def test_logs_group_faults_with_the_traceback_the_position_and_the_match(here):
     assert "_client.py" not in shown.partition("Output:")[0] and "\nhello" in shown
     match = log_of(here)["faults"][0]["match"]
     assert f" replay {match}" in shown and "Fault by mine, error" in here.read("replay", match[:6])
+
+
+def test_a_slow_move_that_keeps_the_interpreter_lock_is_charged_to_its_own_match(here):
+    act = """
+    if view.hole == 5 and view.turn == 0 and view.phase == "turn" and next(COUNT) == 3:
+        ctypes.PyDLL(None).usleep(700_000)
+    """
+    here.write("mine.py", bot_source(act, "import ctypes, itertools\nCOUNT = itertools.count()"))
+    here.run("run", "mine.py", "random", "--rounds", 40, "--move-time", 0.3, "--time-bank", 0)
+    faults = [(m["holes"][f["hole"]], f) for m in here.export() for f in m["faults"]]
+    assert [(fault["hole"], fault["kind"]) for _, fault in faults] == [(5, "timeout")] * 2
+    for hole, fault in faults:
+        earlier = [move for move in hole["moves"][: fault["move"]] if move["seat"] == fault["seat"]]
+        assert [move["action"][:4] for move in earlier] == ["flip", "flip"]
+
+
+def test_a_bot_that_fails_while_others_are_still_starting_is_not_lost_in_silence(here):
+    marks = [f"Path({str(here.path / name)!r})" for name in ("started", "failed")]
+    top = f"""
+    if {marks[0]}.exists():
+        {marks[1]}.touch()
+        raise RuntimeError("not twice")
+    {marks[0]}.touch()
+    import threading
+    threading.Timer(1, os._exit, [1]).start()
+    """
+    here.write("once.py", bot_source(top=top))
+    here.write(
+        "slow.py",
+        bot_source(top=f"while not {marks[1]}.exists(): time.sleep(0.05)\ntime.sleep(0.3)"),
+    )
+    report = here.json("run", "once.py", "slow.py", "greedy", "--rounds", 1, "--skip-broken")
+    assert (report["bots"], report["matches"]) == (["slow", "greedy"], 2), report
+    assert "not twice" in report["skipped"][0]

@@ -32,7 +32,7 @@ def forget_all_but(here, kept):
     "format, flags",
     [
         ("swiss", ["--rounds", 3]),
-        ("knockout", ["--rounds", 1]),
+        ("knockout", ["--rounds", 4]),
         ("gauntlet", ["--rounds", "auto", "--max-rounds", 14]),
     ],
 )
@@ -50,6 +50,12 @@ def test_each_format_plays_resumes_and_verifies(here, format, flags):
     forget_all_but(here, len(matches) - 1)
     assert (here.json("resume"), here.export()) == (report, matches)
     assert verified(here)["matches"] == len(matches)
+    if format == "knockout":
+        with pytest.raises(RunError, match="stage 1, round 2"):
+            Audit().check(json.dumps(m) for m in matches if m["stage"] == 0 or m["round"] < 2)
+    if format == "swiss":
+        with pytest.raises(RunError, match="have none in stage 1"):
+            Audit().check(json.dumps(match) for match in matches if match["stage"] != 1)
 
 
 def test_auto_stops_once_the_order_is_known(here):
@@ -76,6 +82,10 @@ def test_an_update_plays_only_what_is_missing_under_a_new_secret(here):
     after = here.export()
     assert [match for match in after if match["secret"] == before[0]["secret"]] == before
     assert verified(here)["commitments"] == [before[0]["commitment"], report["commitment"]]
+    assert "nothing new" in here.run("resume", "--update").stderr and here.export() == after
+    here.write("last.py", HASTY)
+    report = here.json("resume", "--update", "last.py")
+    assert (report["bots"][4:], report["matches"]) == (["last"], 40)
     here.write("t.toml", file + "\n[rules]\njokers = 2")
     assert (
         "cannot change the rules" in here.run("resume", "--update", "--skip-broken", code=2).stderr
@@ -97,7 +107,9 @@ def test_a_folder_of_entries_with_broken_ones(here):
     assert "README is not a Python file" in errors and "di holds no Python file" in errors
     report = here.json(*arguments, "--skip-broken")
     assert (report["bots"], len(report["skipped"])) == (["ann", "bob"], 3)
-    assert "cy.py, line 1: syntax error" in report["skipped"][-1]
+    assert "cy.py, line 1: syntax error" in report["skipped"][-1] and "cy.py, line 1" in here.read(
+        "logs"
+    )
 
 
 @pytest.fixture(scope="module")
@@ -127,7 +139,7 @@ def test_void_takes_a_bot_or_a_tournament_out_of_the_ratings_and_can_be_undone(p
 
 
 def test_verify_prints_the_commitment_and_warns_of_a_seed(played, here):
-    text = "".join(json.dumps(match) + "\r\n" for match in played.matches)
+    text = "".join(json.dumps(match | {"seeded": False}) + "\r\n" for match in played.matches)
     here.write("m.jsonl", text.encode("utf-16"))
     shown = here.read("verify", "m.jsonl")
     assert f"Commitment {played.matches[0]['commitment']}" in shown and "from a seed" in shown
@@ -142,6 +154,7 @@ def test_verify_prints_the_commitment_and_warns_of_a_seed(played, here):
     [
         ("m['secret'] = '00' + m['secret'][2:]", "the commitment is"),
         ("m['secret'] = None", "has no secret"),
+        ("m['redeal'] = 7", "dealt afresh if it has a remote seat"),
         ("m['key'] = matches[0]['key']", "the key is"),
         ("m['seats'].reverse()", "the seating is"),
         ("m['rules']['values'] = {'K': 1}", "set of rules"),
@@ -160,6 +173,8 @@ def test_verify_prints_the_commitment_and_warns_of_a_seed(played, here):
         ("matches.append(m)", "in the file twice"),
         ("matches.remove(m)", "missing: greedy v random, stage 0, round 0, rotation 0"),
         ("del matches[6:12]", "a match is missing: .* round 1"),
+        ("m['withdrawn'] = ['greedy']", "disagrees on whether greedy was withdrawn"),
+        ("[x.update(schedule='match') for x in matches]", "marked as a single match"),
         ("del matches[-2:]", "a match is missing: .* round 2"),
         ("matches[:] = [x for x in matches if 'mine' in x['seats']]", "missing: greedy v random"),
     ],

@@ -175,6 +175,23 @@ def test_a_bot_that_never_comes_is_withdrawn_and_the_rest_go_on(here):
     assert by_name(here.json("standings"))["greedy"]["matches"] == 2
 
 
+def test_a_remote_bot_that_has_played_all_its_matches_may_stay_away(here, stack):
+    here.write("ann.py", HASTY)
+    here.write(
+        "t.toml",
+        'format = "gauntlet"\nrounds = 1\n[[bots]]\nsample = "greedy"\n' + REMOTE.format("ann"),
+    )
+    host = started(stack, here.start("run", "t.toml", "--holes", 1, "--listen", "127.0.0.1:0"))
+    here.run("join", "ann.py", "--server", invitations(host)["ann"])
+    host.wait()
+    here.write(
+        "t.toml",
+        "join_time = 0.01\n" + (here.path / "t.toml").read_text() + '[[bots]]\nsample = "random"',
+    )
+    rows = by_name(here.json("resume", "--update"))
+    assert (rows["greedy"]["matches"], rows["ann"]["withdrawn"]) == (4, False)
+
+
 def test_a_remote_bot_that_hangs_or_dies_is_started_again_and_told_of_its_withdrawal(here, stack):
     once = f"(once := Path({str(here.path / 'once')!r}))"
     here.write(
@@ -187,7 +204,8 @@ def test_a_remote_bot_that_hangs_or_dies_is_started_again_and_told_of_its_withdr
         stack, here.start("join", "ann.py", "--server", invitations(host)["ann"], "--wait", 1)
     )
     assert (host.wait(), guest.wait()) == (1, 1)
-    assert "cut the bot off: no answer" in guest.stdout.read()
+    told = guest.stdout.read()
+    assert "cut the bot off: no answer" in told and "fault in hole 1, move " in told
     assert sorted(fault["kind"] for fault in faults_in(here.export())) == ["crash"] * 4 + [
         "timeout"
     ]

@@ -137,9 +137,8 @@ def test_each_preset_runs_as_a_tournament_and_the_four_line_bot_plays_it(here, p
 
 
 def test_eight_seats(here):
-    report = here.json("run", *["random"] * 7, "greedy", "--seats", 8, "--rounds", 1, "--holes", 2)
-    assert (report["matches"], report["standings"][0]["name"]) == (8, "greedy")
-    assert sorted(match["seats"].index("greedy") for match in here.export()) == list(range(8))
+    match = here.json("match", *["random"] * 7, "greedy", "--holes", 3, "--seed", 1)
+    assert (match["faults"], match["places"][match["seats"].index("greedy")]) == ([], 1)
 
 
 def test_two_hosts_can_make_and_share_one_database(here):

@@ -1,6 +1,7 @@
 """Textual's pilot drives the screens, against real hosts."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -104,6 +105,13 @@ def test_the_watch_screen_fits_80_by_24_with_six_seats_and_needs_no_unicode(pres
         text = "".join(line.plain for line in lines)
         assert len(lines) <= 23 and max(line.cell_len for line in lines) <= 80
         assert text.replace("é", "").isascii() and "\x1b" not in text and "A sample" in text
+
+
+def test_six_grids_fit_abreast_with_a_persons_slots_numbered():
+    scene = replace(film_of("nine", seats=6)[2].scene(0, 0), numbered=True)
+    lines = Painter(80, plain=True).table(scene)
+    assert (len(lines), lines[3].plain[:15]) == (5, "6 .. 7 .. 8 .. ")
+    assert max(line.cell_len for line in lines) <= 80
 
 
 def test_a_cancelled_line_is_dimmed():

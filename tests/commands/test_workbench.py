@@ -105,6 +105,21 @@ def test_debug_stops_at_the_fault_with_the_same_view_events_and_rng(here):
     assert f"Hole 1, move {move}: played draw" in shown and "act returned Draw()" in shown
 
 
+def test_an_unedited_bot_differs_only_at_its_crashes_whatever_its_params_and_rng(here):
+    act = """
+    if (view.turn, view.phase) == (self.at, "turn"): sys.exit()
+    return self.rng.choice(view.legal_actions)
+    """
+    here.write("mine.py", bot_source(act, methods="def __init__(self, at=0): self.at = at"))
+    match = here.json("match", "mine.py:at=1", "--holes", 2)
+    changes = here.json("debug", match["id"], "--bot", "mine.py")["differences"]
+    assert (
+        [(c["hole"], c["move"]) for c in changes]
+        == [(f["hole"], f["move"]) for f in match["faults"]]
+        != []
+    )
+
+
 def test_debug_lists_the_moves_where_an_edited_bot_would_differ(here):
     here.write("mine.py", bot_source("self.rng.random()"))
     match = here.json("match", "mine.py", "--holes", 2)

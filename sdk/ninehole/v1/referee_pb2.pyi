@@ -32,14 +32,16 @@ class Join(_message.Message):
     def __init__(self, token: _Optional[str] = ..., max_tables: _Optional[int] = ...) -> None: ...
 
 class Answers(_message.Message):
-    __slots__ = ("ids", "actions", "failures")
+    __slots__ = ("ids", "actions", "failures", "held_up_by")
     IDS_FIELD_NUMBER: _ClassVar[int]
     ACTIONS_FIELD_NUMBER: _ClassVar[int]
     FAILURES_FIELD_NUMBER: _ClassVar[int]
+    HELD_UP_BY_FIELD_NUMBER: _ClassVar[int]
     ids: _containers.RepeatedScalarFieldContainer[int]
     actions: _containers.RepeatedScalarFieldContainer[bytes]
     failures: _containers.RepeatedCompositeFieldContainer[Failure]
-    def __init__(self, ids: _Optional[_Iterable[int]] = ..., actions: _Optional[_Iterable[bytes]] = ..., failures: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ...) -> None: ...
+    held_up_by: int
+    def __init__(self, ids: _Optional[_Iterable[int]] = ..., actions: _Optional[_Iterable[bytes]] = ..., failures: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., held_up_by: _Optional[int] = ...) -> None: ...
 
 class Failure(_message.Message):
     __slots__ = ("id", "kind", "detail", "trace")
@@ -54,18 +56,20 @@ class Failure(_message.Message):
     def __init__(self, id: _Optional[int] = ..., kind: _Optional[_Union[FailureKind, str]] = ..., detail: _Optional[str] = ..., trace: _Optional[str] = ...) -> None: ...
 
 class PlayResponse(_message.Message):
-    __slots__ = ("starts", "ends", "requests", "welcome", "farewell")
+    __slots__ = ("starts", "ends", "requests", "welcome", "farewell", "missed")
     STARTS_FIELD_NUMBER: _ClassVar[int]
     ENDS_FIELD_NUMBER: _ClassVar[int]
     REQUESTS_FIELD_NUMBER: _ClassVar[int]
     WELCOME_FIELD_NUMBER: _ClassVar[int]
     FAREWELL_FIELD_NUMBER: _ClassVar[int]
+    MISSED_FIELD_NUMBER: _ClassVar[int]
     starts: _containers.RepeatedCompositeFieldContainer[MatchStart]
     ends: _containers.RepeatedCompositeFieldContainer[MatchEnd]
     requests: Requests
     welcome: str
     farewell: str
-    def __init__(self, starts: _Optional[_Iterable[_Union[MatchStart, _Mapping]]] = ..., ends: _Optional[_Iterable[_Union[MatchEnd, _Mapping]]] = ..., requests: _Optional[_Union[Requests, _Mapping]] = ..., welcome: _Optional[str] = ..., farewell: _Optional[str] = ...) -> None: ...
+    missed: _containers.RepeatedCompositeFieldContainer[MatchEnd]
+    def __init__(self, starts: _Optional[_Iterable[_Union[MatchStart, _Mapping]]] = ..., ends: _Optional[_Iterable[_Union[MatchEnd, _Mapping]]] = ..., requests: _Optional[_Union[Requests, _Mapping]] = ..., welcome: _Optional[str] = ..., farewell: _Optional[str] = ..., missed: _Optional[_Iterable[_Union[MatchEnd, _Mapping]]] = ...) -> None: ...
 
 class MatchStart(_message.Message):
     __slots__ = ("table", "seat", "seats", "rules", "rng_seed", "move_time")
@@ -84,7 +88,7 @@ class MatchStart(_message.Message):
     def __init__(self, table: _Optional[int] = ..., seat: _Optional[int] = ..., seats: _Optional[int] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., rng_seed: _Optional[bytes] = ..., move_time: _Optional[float] = ...) -> None: ...
 
 class MatchEnd(_message.Message):
-    __slots__ = ("table", "events", "totals", "places", "faults", "id", "bots")
+    __slots__ = ("table", "events", "totals", "places", "faults", "id", "bots", "seat")
     TABLE_FIELD_NUMBER: _ClassVar[int]
     EVENTS_FIELD_NUMBER: _ClassVar[int]
     TOTALS_FIELD_NUMBER: _ClassVar[int]
@@ -92,6 +96,7 @@ class MatchEnd(_message.Message):
     FAULTS_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     BOTS_FIELD_NUMBER: _ClassVar[int]
+    SEAT_FIELD_NUMBER: _ClassVar[int]
     table: int
     events: bytes
     totals: _containers.RepeatedScalarFieldContainer[int]
@@ -99,7 +104,8 @@ class MatchEnd(_message.Message):
     faults: _containers.RepeatedCompositeFieldContainer[Fault]
     id: str
     bots: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, table: _Optional[int] = ..., events: _Optional[bytes] = ..., totals: _Optional[_Iterable[int]] = ..., places: _Optional[_Iterable[int]] = ..., faults: _Optional[_Iterable[_Union[Fault, _Mapping]]] = ..., id: _Optional[str] = ..., bots: _Optional[_Iterable[str]] = ...) -> None: ...
+    seat: int
+    def __init__(self, table: _Optional[int] = ..., events: _Optional[bytes] = ..., totals: _Optional[_Iterable[int]] = ..., places: _Optional[_Iterable[int]] = ..., faults: _Optional[_Iterable[_Union[Fault, _Mapping]]] = ..., id: _Optional[str] = ..., bots: _Optional[_Iterable[str]] = ..., seat: _Optional[int] = ...) -> None: ...
 
 class Fault(_message.Message):
     __slots__ = ("seat", "hole", "move", "kind", "detail")

@@ -39,7 +39,13 @@ def new(
     from ninehole_server.scheduler.entries import is_sample
     from ninehole_server.workbench.files import write_starter
 
+    if path.suffix.lower() not in ("", ".py"):
+        raise InputError(f"{path}: the starter is in Python, so name a .py file or a folder")
     file = write_starter(path)
+    if is_sample(path.stem):
+        print(
+            harmless(f'A sample bot is called "{path.stem}" too. Rename yours, to be rated apart.')
+        )
     typed = f"./{path}" if is_sample(str(path)) or str(path).startswith("-") else path
     print(harmless(f"Wrote {file}. It plays as it is, and lists things to try."))
     print(harmless(f"See how far it is behind greedy: {command_line('duel', typed, 'greedy')}"))

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sys
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,6 +20,7 @@ from ninehole_server.cli.common import (
 )
 from ninehole_server.errors import InputError
 from ninehole_server.text import listed
+from ninehole_server.typed_values import toml_value
 
 if TYPE_CHECKING:
     from ninehole_server.plan import Plan
@@ -29,7 +31,7 @@ def debug(
     match: MatchId,
     seat: Annotated[
         str | None,
-        typer.Option(metavar="N|NAME", help="By default, the one that made the fault or the move."),
+        typer.Option(metavar="N|NAME", help="By default your own bot, or else the mover."),
     ] = None,
     hole: Annotated[
         int | None,
@@ -83,15 +85,20 @@ def debug(
         seat, names, plan, decisions, start, move, edited.name if edited else None
     )
     own = [decision for decision in decisions if decision.seat == chosen]
-    version = edited or next(e.bot for e in plan.entrants if e.name == names[chosen])
+    original = next(entrant.bot for entrant in plan.entrants if entrant.name == names[chosen])
+    if edited and edited.name == original.name:
+        edited = replace(edited, params={**original.params, **edited.params})
+    version = edited or original
     say(console, f"Match {record.pairing.match_id}, seat {chosen}: {names[chosen]}", "bold")
+    if version.params:
+        say(console, f"Params: {toml_value(version.params)}")
 
     if lists_changes:
         with (
             contextlib.redirect_stdout(sys.stderr),
             open_rerun(version, plan, record, chosen) as rerun,
         ):
-            answers = [(d, rerun.view_of(d), rerun.answer(d)) for d in own]
+            answers = [(d, rerun.view_of(d), rerun.reconsider(d)) for d in own]
         changes = [
             (d, view, answer) for d, view, answer in answers if d.fault or answer != d.played
         ]
@@ -105,6 +112,8 @@ def debug(
     if start is not None and not candidates:
         raise InputError(f"{names[chosen]} was asked for no move from there on")
     target = (candidates or own)[0]
+    if move is not None and target.index != start:
+        say(console, f"Move {move} was not {names[chosen]}'s, so here is its next. See --seat.")
     with open_rerun(version, plan, record, chosen) as rerun:
         strayed = [d for d in own if d.index < target.index and not rerun.pass_by(d)]
         if strayed and not edited:
@@ -132,7 +141,7 @@ def _index_of(decisions: list["Decision"], hole: int, move: int) -> int:
     """A move past the end of its hole counts on into the next."""
     starts = {d.hole + 1: d.index - d.move for d in decisions}
     if hole not in starts:
-        raise InputError(f"--hole: bots moved in holes 1 to {max(starts)} of this match")
+        raise InputError(f"--hole: the last in which a bot moved is {max(starts)}")
     if starts[hole] + move > decisions[-1].index:
         last = decisions[-1].index - starts[hole]
         raise InputError(f"--move: counted from hole {hole}, the last move is {last}")

@@ -50,7 +50,9 @@ def duel(
     second: Annotated[str, typer.Argument(metavar="OTHER", help="The bot to compare it with.")],
     against: Annotated[
         list[str] | None,
-        typer.Option(metavar="BOT...", help="Seat the two in turn among these rivals, up to 7."),
+        typer.Option(
+            metavar="BOT...", help="After the two bots: up to 7 rivals to seat each among."
+        ),
     ] = None,
     matches: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Play this many, in whole deals.")

@@ -18,7 +18,7 @@ from ninehole_server.cli.common import (
     read_invitation,
 )
 from ninehole_server.errors import InputError, RunError, UserError, describe
-from ninehole_server.text import count, harmless, one_line
+from ninehole_server.text import count, harmless, listed, one_line
 
 
 def join(
@@ -127,7 +127,9 @@ def verify(
             audit.check(lines)
     except RunError as error:
         problem = f"{file}: {error}"
-    except (UserError, UnicodeError) as error:
+    except UnicodeError:
+        raise InputError(f"{file}: it is not a JSON Lines export, or even text") from None
+    except UserError as error:
         raise InputError(f"{file}: {error}") from None
     except OSError as error:
         raise InputError(describe(error)) from None
@@ -140,10 +142,16 @@ def verify(
         raise RunError(one_line(problem))
     if as_json:
         return
-    print(f"Verified {count(audit.matches, 'match')}, with {count(audit.moves, 'move')}.")
+    played = f"{count(audit.matches, 'match')} of a {audit.schedule}, {count(audit.moves, 'move')}"
+    print(one_line(f"Verified {played}."))
     print("Every seating, deal and draw follows from the secret, and every score from the rules.")
     for commitment in audit.commitments:
         print(f"Commitment {commitment}")
     print("Compare that with what the host announced before play.")
+    if audit.withdrawn:
+        print(one_line(f"Withdrawn, and so excused from later matches: {listed(audit.withdrawn)}."))
+    if audit.remote:
+        who, sessions = listed(sorted(audit.remote)), count(audit.sessions, "session")
+        print(one_line(f"Remote, and so dealt afresh in each of the host's {sessions}: {who}."))
     if audit.seeded:
         print("The deals came from a seed, so anyone who guessed it could have known the cards.")

@@ -29,7 +29,7 @@ from ninehole_server.cli.common import (
     reading,
 )
 from ninehole_server.errors import InputError, RunError
-from ninehole_server.text import count
+from ninehole_server.text import count, harmless
 
 if TYPE_CHECKING:
     from ninehole_server.scheduler.doors import Listen
@@ -131,9 +131,7 @@ def run(
 def resume(
     bots: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[FILE | BOT...]", help="For --update. By default, what run was given."
-        ),
+        typer.Argument(metavar="[FILE | BOT...]", help="For --update: the file, or bots to add."),
     ] = None,
     update: Annotated[
         bool, typer.Option("--update", help="Take late entries, new versions and more rounds.")
@@ -159,6 +157,7 @@ def resume(
     from ninehole_server.cli.reporting import standings
     from ninehole_server.scheduler import updating
     from ninehole_server.scheduler.doors import Listen
+    from ninehole_server.scheduler.host import NothingToPlay
     from ninehole_server.scheduler.planning import Flags
     from ninehole_server.store.tournaments import all_tournaments, find_tournament
 
@@ -168,7 +167,7 @@ def resume(
             "to change the bots or the rounds, add --update. To name a tournament, use --tournament"
         )
     with reading(db) as session:
-        stored = find_tournament(session, tournament)
+        stored = find_tournament(session, tournament, or_practice=True)
         unfinished = [t.id for t in all_tournaments(session) if not (t.finished or t.practice)]
     if stored.practice:
         raise InputError(f"tournament {stored.id} is practice, which is not resumed: play it again")
@@ -176,10 +175,15 @@ def resume(
         flags = Flags(database=db, settings=settings, skip_broken=skip_broken)
         amend = partial(updating.update, bots or [], flags) if update else None
         listen = Listen(address, advertise, certificate, key)
-        _host_tournament(lambda host: host.resume(stored.id, amend), db, as_json, pace, listen)
-        return
+        try:
+            _host_tournament(lambda host: host.resume(stored.id, amend), db, as_json, pace, listen)
+            return
+        except NothingToPlay as left_out:
+            typer.echo(harmless(str(left_out)), err=True, nl=False)
     standings(str(stored.id), db, as_json)
     typer.echo(f"Tournament {stored.id} is already finished.", err=True)
+    if update:
+        typer.echo("There is nothing new. Late entries can be named after --update.", err=True)
     if unfinished:
         other = command_line("resume", "--tournament", unfinished[-1], db=db)
         typer.echo(f"Tournament {unfinished[-1]} is not: {other}", err=True)

@@ -132,7 +132,7 @@ def list_tournaments(
             show_tournaments(make_console(), tournaments)
         return
     with reading(db) as session:
-        stored = find_tournament(session, tournament)
+        stored = find_tournament(session, tournament, or_practice=True)
         if bot is not None:
             bot = find_bot(bot, stored.entries, f"tournament {stored.id}: ")
         wanted = Wanted(bot, faults, close, upsets)
@@ -169,7 +169,7 @@ def logs(
     from ninehole_server.terminal.standings import heading
 
     with reading(db) as session:
-        stored = find_tournament(session, tournament)
+        stored = find_tournament(session, tournament, or_practice=True)
         where = f"tournament {stored.id}: "
         names = list(stored.entries) if bot is None else [find_bot(bot, stored.entries, where)]
         found = [log_of(session, stored, name) for name in names]
@@ -188,6 +188,8 @@ def logs(
 
     console = make_console()
     say(console, heading(stored), "dim")
+    for problem in stored.source["skipped"] if stored.source and bot is None else ():
+        say(console, f"\nLeft out: {problem}", "yellow")
     for log in found:
         say(console)
         show_log(console, log, stored.rules, commands_for)

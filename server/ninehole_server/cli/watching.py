@@ -146,10 +146,8 @@ def _offer_replays(db: Path, tournament: str | None) -> None:
 
     console, notable = make_console(), []
     with contextlib.suppress(NoDatabase), reading(db) as session:
-        everything = all_tournaments(session)
-        if tournament is not None or everything:
-            only_practice = tournament is None and all(stored.practice for stored in everything)
-            stored = everything[-1] if only_practice else find_tournament(session, tournament)
+        if tournament is not None or all_tournaments(session):
+            stored = find_tournament(session, tournament, or_practice=True)
             notable = notable_matches(session, report_on(session, stored))
     nothing = "No tournament is" if tournament is None else f"Tournament {tournament} is not"
     say(console, f"{nothing} running in {db}.", "bold")

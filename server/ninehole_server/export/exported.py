@@ -39,7 +39,8 @@ class ExportedMatch(_Strict):
     stage: int
     round: int = Field(ge=0)
     rotation: int = Field(ge=0, lt=16)
-    redeal: int
+    redeal: int = Field(ge=0)
+    remote: list[int]
     stand_ins: dict[str, str]
     key: str = Field(pattern=_HEX)
     commitment: str
@@ -51,5 +52,5 @@ class ExportedMatch(_Strict):
     totals: list[int]
     places: list[int]
     forfeits: list[int]
-    withdrawn: list[int]
+    withdrawn: list[str]
     faults: list[_Fault]

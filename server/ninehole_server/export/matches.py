@@ -11,7 +11,7 @@ from ninehole.rules.cards import CARDS
 from ninehole.rules.dealing import commitment
 from ninehole.rules.hole import Hole
 from ninehole.rules.options import options_of
-from ninehole_server.records import MatchRecord, Pairing, Step, replay
+from ninehole_server.records import MatchRecord, Pairing, Step, grids_as_dealt, replay
 from ninehole_server.store.tournaments import StoredTournament
 
 FORMAT = 1
@@ -23,7 +23,9 @@ _COLUMNS = (
 
 def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[str, Any]:
     pairing, withdrawn = record.pairing, tournament.withdrawn
+    remote = tournament.lobby["seats"] if tournament.lobby else ()
     secret = tournament.waves[pairing.wave].secret
+    swiss = tournament.format == "swiss"  # There, a withdrawal also explains a rival's idle stage.
     spent = tournament.finished or secret != tournament.secret
     holes = groupby(replay(record, tournament.rules), key=lambda step: step.hole)
     return {
@@ -35,6 +37,7 @@ def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[st
         "round": pairing.round,
         "rotation": pairing.rotation,
         "redeal": pairing.redeal,
+        "remote": [seat for seat, name in enumerate(pairing.seats) if name in remote],
         "stand_ins": _stand_ins(tournament, pairing),
         "key": pairing.key.hex(),
         "commitment": commitment(secret),
@@ -47,7 +50,7 @@ def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[st
         "totals": record.totals,
         "places": record.places,
         "forfeits": record.forfeits,
-        "withdrawn": [seat for seat, name in enumerate(pairing.seats) if name in withdrawn],
+        "withdrawn": sorted(name for name in withdrawn if swiss or name in pairing.seats),
         "faults": [
             {"seat": fault.seat, "hole": fault.hole, "move": fault.move}
             | {"kind": fault.mishap.kind, "detail": fault.mishap.detail}
@@ -70,10 +73,9 @@ def _hole(hole: Hole, steps: Iterable[Step]) -> dict[str, Any]:
         | ({"card": str(CARDS[hole.hand])} if isinstance(step.action, Draw) else {})
         for step in steps
     ]
-    dealt, size = [str(CARDS[card]) for card in hole.cards.dealt], hole.cards.size
     return {
         "first": hole.first,
-        "grids": [dealt[at : at + size] for at in range(0, len(dealt), size)],
+        "grids": grids_as_dealt(hole),
         "upcard": str(CARDS[hole.cards.upcard]),
         "scores": hole.scores,
         "moves": moves,

@@ -1,22 +1,26 @@
 """Checking an export against its secret and the rules, with no database."""
 
 import json
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import accumulate, combinations
 
 from pydantic import ValidationError
 
 from ninehole.rules.actions import Draw
 from ninehole.rules.cards import CARDS
 from ninehole.rules.checks import RulesError
-from ninehole.rules.dealing import Deal, commitment, shuffle_by
+from ninehole.rules.dealing import Deal, commitment, secret_from_seed, shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import Rules
 from ninehole.rules.scoring import find_places
 from ninehole_server.errors import InputError, RunError
 from ninehole_server.export.exported import ExportedMatch
-from ninehole_server.records import Fixture, Pairing
+from ninehole_server.records import Fixture, Pairing, grids_as_dealt
+from ninehole_server.text import listed
+
+_SEEDS_TRIED = 10_000  # In case the export hides that it had one.
 
 
 class _Wrong(Exception):
@@ -29,6 +33,8 @@ class _Series:
 
     rotations: int
     played: set[int] = field(default_factory=set)
+    leads: Counter[int] = field(default_factory=Counter)
+    """By round, how far the wins of two bots differ."""
 
 
 class Audit:
@@ -38,9 +44,13 @@ class Audit:
         self.matches = self.moves = 0
         self.commitments: dict[str, None] = {}
         self.seeded = False
+        self.schedule = ""
+        self.withdrawn: list[str] = []
+        self.remote: set[str] = set()
+        self.sessions = 0
         self._first: ExportedMatch | None = None
         self._series: dict[tuple[int, tuple[str, ...]], _Series] = {}
-        self._withdrawn: set[str] = set()
+        self._is_withdrawn: dict[str, bool] = {}
         self._secretless: str | None = None
 
     def check(self, lines: Iterable[str]) -> None:
@@ -58,7 +68,16 @@ class Audit:
                 f"match {self._secretless} has no secret, so the tournament is not over. Moves and "
                 "scores follow the rules, but the deals cannot be checked yet"
             )
-        self._check_schedule(self._first.schedule)
+        self.schedule = self._first.schedule
+        self.withdrawn = sorted(name for name, gone in self._is_withdrawn.items() if gone)
+        guesses = {commitment(secret_from_seed(seed)) for seed in range(_SEEDS_TRIED)}
+        self.seeded |= not guesses.isdisjoint(self.commitments)
+        if self.schedule != "match":
+            self._check_series()
+            self._check_tables()
+            self._check_tiebreaks()
+        elif self.matches > 1:
+            raise RunError(f"it is marked as a single match, but holds {self.matches:,}")
 
     def _read(self, line: str, number: int) -> ExportedMatch:
         try:
@@ -69,7 +88,7 @@ class Audit:
             problem = f"line {number}: {place}{': ' * bool(place)}{error['msg']}"
             if error["loc"] == ("format",) and error["type"] == "literal_error":
                 raise InputError(f"line {number} was exported by a newer release") from None
-            if self._first is None:
+            if self._first is None and not line.startswith('{"format"'):
                 raise InputError(f"it is not a JSON Lines export of matches: {problem}") from None
             raise RunError(problem) from None
 
@@ -99,31 +118,60 @@ class Audit:
         if place in series.played:
             raise _Wrong(": it is in the file twice")
         series.played.add(place)
-        self._withdrawn |= {
-            name for seat, name in enumerate(match.seats) if seat in match.withdrawn
-        }
+        series.leads[match.round] += sum(
+            place * (1 if name == min(match.seats) else -1)
+            for name, place in zip(match.seats, match.places, strict=True)
+        )
+        for name in (*match.seats, *match.withdrawn):
+            if self._is_withdrawn.setdefault(name, name in match.withdrawn) != (
+                name in match.withdrawn
+            ):
+                raise _Wrong(f": an earlier line disagrees on whether {name} was withdrawn")
         self.commitments[match.commitment] = None
         self.seeded |= match.seeded
+        self.remote |= {name for seat, name in enumerate(match.seats) if seat in match.remote}
+        self.sessions = max(self.sessions, match.redeal)
         self.matches += 1
         self.moves += sum(len(hole.moves) for hole in match.holes)
 
-    def _check_schedule(self, schedule: str) -> None:
-        """A withdrawn bot's series may stop short. In a knockout, tie-breaks lengthen some."""
-        if schedule == "match":
-            return
+    def _check_series(self) -> None:
+        """A withdrawn bot's may stop short. In a knockout, tie-breaks lengthen some."""
         longest = max(max(series.played) for series in self._series.values())
         for (stage, table), series in self._series.items():
-            whole = self._withdrawn.isdisjoint(table)
-            last = longest if whole and schedule != "knockout" else max(series.played)
-            size = (last // series.rotations + 1) * series.rotations if whole else last + 1
+            size = max(series.played) + 1
+            if {*table}.isdisjoint(self.withdrawn):
+                last = size - 1 if self.schedule == "knockout" else longest
+                size = (last // series.rotations + 1) * series.rotations
             if len(series.played) < size:
                 gap = next(place for place in range(size) if place not in series.played)
                 raise _missing(table, stage, *divmod(gap, series.rotations))
-        if schedule == "round-robin":
-            bots = sorted({name for _, table in self._series for name in table} - self._withdrawn)
+
+    def _check_tables(self) -> None:
+        by_stage: defaultdict[int, set[str]] = defaultdict(set)
+        for stage, table in self._series:
+            by_stage[stage].update(table)
+        bots = sorted(set().union(*by_stage.values()) - {*self.withdrawn})
+        if self.schedule == "round-robin":
             for table in combinations(bots, len(next(iter(self._series))[1])):
                 if (0, table) not in self._series:
                     raise _missing(table, 0, 0, 0)
+        for stage in range(max(by_stage) + 1 if self.schedule == "swiss" else 0):
+            idle = [bot for bot in bots if bot not in by_stage[stage]]
+            if len(idle) > 1 + len(self.withdrawn):  # One has a bye, and some a walkover.
+                raise RunError(f"matches are missing: {listed(idle)} have none in stage {stage}")
+
+    def _check_tiebreaks(self) -> None:
+        """In a knockout, a tie is longer than the shortest only for as long as it was level."""
+        ties = {
+            key: tie for key, tie in self._series.items() if {*key[1]}.isdisjoint(self.withdrawn)
+        }
+        if self.schedule != "knockout" or not ties:
+            return
+        (stage, table), shortest = min(ties.items(), key=lambda item: len(item[1].leads))
+        for tie in ties.values():
+            leads = list(accumulate(tie.leads[round] for round in range(len(tie.leads))))
+            if any(leads[len(shortest.leads) - 1 : -1]):
+                raise _missing(table, stage, len(shortest.leads), 0)
 
 
 def _missing(table: tuple[str, ...], stage: int, round: int, rotation: int) -> RunError:
@@ -135,6 +183,8 @@ def _check_deal(match: ExportedMatch, secret: bytes, table: list[str]) -> None:
     _same("", "commitment", match.commitment, commitment(secret), "the secret")
     if match.schedule != "duel" and (match.stand_ins or match.rotation >= len(table)):
         raise _Wrong(": only a duel has stand-ins, or more rotations than seats")
+    if bool(match.redeal) != any(seat in match.remote for seat in range(len(table))):
+        raise _Wrong(": a match is dealt afresh if it has a remote seat, and only then")
     deal = Deal.of(secret, match.stage, match.round, table)
     dealt = Fixture.of(deal, match.rotation % len(table), redeal=match.redeal).pairing
     _same("", "key", match.key, dealt.key.hex(), "the secret")
@@ -153,14 +203,7 @@ def _referee(match: ExportedMatch, game: Match) -> None:
         raise _Wrong(f": seat {min(unexplained)} forfeits with no fault")
     for number, told in enumerate(match.holes):
         hole, where = game.hole, f", hole {number + 1}"
-        dealt, size = [str(CARDS[card]) for card in hole.cards.dealt], hole.cards.size
-        _same(
-            where,
-            "deal",
-            told.grids,
-            [dealt[at : at + size] for at in range(0, len(dealt), size)],
-            "the key",
-        )
+        _same(where, "deal", told.grids, grids_as_dealt(hole), "the key")
         _same(where, "upcard", told.upcard, str(CARDS[hole.cards.upcard]), "the key")
         _same(where, "first seat", told.first, hole.first, "the rules")
         for index, move in enumerate(told.moves):

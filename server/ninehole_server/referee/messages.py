@@ -36,6 +36,7 @@ def match_end(seat: Seat, record: MatchRecord | None, with_names: bool) -> pb.Ma
         totals=record.totals,
         places=record.places,
         faults=[encode_fault(fault) for fault in record.faults if fault.seat == seat.index],
+        seat=seat.index,
         id=record.pairing.match_id if with_names else None,
         bots=record.pairing.seats if with_names else None,
     )

@@ -68,6 +68,7 @@ class Player:
         self._waiting: list[Seat] = []
         self._open: deque[Seat] = deque()
         self._ends: list[pb.MatchEnd] = []
+        self._missed: list[pb.MatchEnd] = []
         self._first_id = self._next_table = 1
         self._answer_time = list_time
         self._inquiry: _Inquiry | None = None
@@ -95,8 +96,10 @@ class Player:
         del self.seats[seat]
         if record is None and seat in self._waiting:
             self._waiting.remove(seat)
-        if seat.number:
-            self._ends.append(messages.match_end(seat, record, with_names=self.guest))
+        if seat.number or (self.guest and record):
+            (self._ends if seat.number else self._missed).append(
+                messages.match_end(seat, record, with_names=self.guest)
+            )
 
     def ask(self, now: float) -> None:
         """Send the requests that are waiting."""
@@ -121,20 +124,23 @@ class Player:
 
     def send_results(self) -> None:
         """Tell of finished matches, if no request is about to take the news along."""
-        if self._ends and self.link and not (self._open or self._waiting):
+        if (self._ends or self._missed) and self.link and not (self._open or self._waiting):
             self._send(pb.PlayResponse(ends=self._ends))
 
     def receive(self, message: pb.Answers, now: float) -> None:
         answers = messages.read_answers(message, self._first_id, len(self._open))
         if not answers:
             return
-        timer, oldest = self.timer, self._open[0]
-        if timer.overrun > oldest.bank:
-            answers[0] = timer.timeout(oldest.bank)
-        oldest.bank = max(0.0, oldest.bank - timer.overrun)
+        timer, slow = self.timer, message.held_up_by - self._first_id
+        slow = slow if 0 <= slow <= len(answers) and slow < len(self._open) else 0
         self._first_id += len(answers)
         self._adapt((now - timer.started) / len(answers))
-        timer.start(now)
+        if slow < len(answers):  # Or else that move is still being made, and its clock runs on.
+            seat = self._open[slow]
+            if timer.overrun > seat.bank:
+                answers[slow] = timer.timeout(seat.bank)
+            seat.bank = max(0.0, seat.bank - timer.overrun)
+            timer.start(now)
         if self._inquiry:
             self._weigh(self._inquiry, self._open.popleft(), answers[0])
             return
@@ -166,6 +172,7 @@ class Player:
         """The process is gone. That costs one fault, and its successor starts from nothing."""
         suspects, self._open = self._open, deque()
         self._first_id += len(suspects)
+        self._missed += (end for end in self._ends if end.id)
         self._ends = []
         self._answer_time, self.width = self._list_time, 1
         for seat in (*self.seats, *suspects):
@@ -201,7 +208,8 @@ class Player:
 
     def _send(self, message: pb.PlayResponse) -> None:
         assert self.link
-        self._ends = []
+        message.missed.extend(self._missed)
+        self._ends, self._missed = [], []
         self.link.send(message)
 
     def _adapt(self, answer_time: float) -> None:

@@ -74,12 +74,12 @@ class Contestant:
             return (
                 "A bot plays from a copy of its files, with that copy as its working folder. Put "
                 "the bot and its data in one folder and enter the folder, or list the data under "
-                '"files" in the tournament file'
+                '"files" in the tournament file or the bot.toml'
             )
         module = _MISSING_MODULE.search(error)
         if module and any(os.path.exists(Path(bot.origin, module[1] + end)) for end in ("", ".py")):
             return (
-                f'"{module[1]}" was not copied with the bot. Another entrant never is: move shared '
-                'code to a module of its own. List a module that is imported by name under "files"'
+                f'"{module[1]}" was not copied with the bot. Another entrant never is: put a bot '
+                'and its modules in a folder. List a module that is imported by name under "files"'
             )
         return ""

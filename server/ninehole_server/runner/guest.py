@@ -1,8 +1,8 @@
 """A seat whose client somebody else starts: a remote bot, or a person."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import anyio
 
@@ -11,6 +11,7 @@ from ninehole_server.records import Mishap
 from ninehole_server.referee.player import Player
 from ninehole_server.runner.supervisor import StartFailure, Venue, first_of
 
+_LOOK_EVERY = 0.1
 _LIST_TIME = 0.5  # Well above a round trip, or a distant bot would look slow and keep to one table.
 
 
@@ -23,47 +24,51 @@ class Invitee:
 class Guest:
     """It has one connection for all its matches, and keeps its token from one to the next."""
 
-    def __init__(self, name: str, invitee: Invitee, venue: Venue) -> None:
+    def __init__(
+        self, name: str, invitee: Invitee, venue: Venue, is_awaited: Callable[[], bool]
+    ) -> None:
         move_time = venue.limits.move_time if invitee.timed else math.inf
         self.player = Player(move_time, self._on_join, self._on_trouble, _LIST_TIME, guest=True)
         self.failure: StartFailure | None = None
-        self.settled = anyio.Event()
-        self._name, self._venue = name, venue
+        self._name, self._venue, self._is_awaited = name, venue, is_awaited
         self._retired, self._joined, self._dropped = anyio.Event(), anyio.Event(), anyio.Event()
         venue.referee.invite(self.player, invitee.token)
 
-    def retire(self, notice: str = "") -> None:
-        if notice and self.player.link:
-            self.player.link.send(pb.PlayResponse(farewell=notice))
+    def say_farewell(self, reason: str) -> None:
+        if self.player.link:
+            self.player.link.send(pb.PlayResponse(farewell=f"{self._name} is withdrawn: {reason}"))
+
+    def retire(self) -> None:
         self._retired.set()
 
     async def run(self) -> None:
         """Returns once retired, or with `failure` set."""
         referee, wait = self._venue.referee, self._venue.limits.join_time
-        while not self._retired.is_set():
+        while not (self._retired.is_set() or self.failure):
             if self.player.link:
                 await first_of(self._dropped.wait, self._retired.wait)
                 continue
-            await first_of(
-                self._joined.wait, self._retired.wait, partial(referee.clock.sleep, wait)
-            )
+            await first_of(self._joined.wait, self._retired.wait, self._stays_away)
             if not (self._joined.is_set() or self._retired.is_set()):
                 self.failure = StartFailure(
                     f"it did not connect within the join time of {wait:g} s"
                 )
-                break
             self._joined = anyio.Event()
         referee.dismiss(self.player)
         self.player.send_results()
         self.player.drop(None)
-        self.settled.set()
+
+    async def _stays_away(self) -> None:
+        """One that has played all its matches, or has been knocked out, is free to go."""
+        await self._venue.referee.clock.sleep(self._venue.limits.join_time)
+        while not (self.player.seats or self._is_awaited()):
+            await anyio.sleep(_LOOK_EVERY)
 
     def _on_join(self) -> None:
         assert self.player.link
         self.player.link.send(pb.PlayResponse(welcome=self._name))
         self._dropped = anyio.Event()
         self._joined.set()
-        self.settled.set()
         self._venue.on_presence(self._name, True)
         self._venue.on_change()
 

@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import anyio
@@ -50,7 +51,9 @@ class Runner:
         tasks: TaskGroup,
         max_processes: int,
     ) -> None:
-        self.on_start_failure: Callable[[str, StartFailure], None] = lambda name, failure: None
+        self.on_start_failure: Callable[[str, StartFailure], None] | None = None
+        """Once this is set, a bot that cannot start is withdrawn. Before, it has failed a trial."""
+        self._failed_trials: dict[str, StartFailure] = {}
         self.on_presence: Callable[[str, bool], None] = lambda name, present: None
         self.referee, self.server, self.folder = referee, server, workspace.folder
         self._contestants = {
@@ -74,25 +77,23 @@ class Runner:
 
     async def try_bots(self, rotation: int) -> dict[str, StartFailure]:
         """Start each bot once, and return those that could not. The processes stay for play."""
-        failures = {}
         names = [name for name in self._contestants if name not in self.withdrawn]
         for chunk in _chunks(names, self._max_processes):
             self._evict(len(chunk), keep=set())
-            for name, supervisor in [(name, self._launch((name, rotation))) for name in chunk]:
+            for supervisor in [self._launch((name, rotation)) for name in chunk]:
                 await supervisor.settled.wait()
-                if supervisor.failure:
-                    failures[name] = supervisor.failure
-        return failures
+        return self._failed_trials
 
     def invite(self, invitees: Mapping[str, Invitee]) -> None:
         for name in invitees.keys() - self.withdrawn:
             self._max_processes += 1
-            self._keep((name, _GUEST), Guest(name, invitees[name], self._venue))
+            self._keep(
+                (name, _GUEST),
+                Guest(name, invitees[name], self._venue, partial(self._awaits, (name, _GUEST))),
+            )
 
-    async def await_guests(self) -> None:
-        """Returns when each has joined, or has been withdrawn for not coming."""
-        for guest in [keeper for keeper in self._pool.values() if isinstance(keeper, Guest)]:
-            await guest.settled.wait()
+    def _awaits(self, key: _Key) -> bool:
+        return any(key in lineup for lineup in self._pending)
 
     async def play(
         self, fixtures: Sequence[Fixture], on_record: Callable[[MatchRecord], None]
@@ -116,7 +117,9 @@ class Runner:
             dropped += [fixture for _, fixture in self._pending.pop(lineup)]
         for key in [key for key in self._pool if key[0] == name]:
             dropped += self.referee.abandon_tables(self._pool[key].player)
-            self._pool.pop(key).retire(reason and f"{name} is withdrawn: {reason}")
+            if isinstance(keeper := self._pool.pop(key), Guest):
+                keeper.say_farewell(reason)
+            keeper.retire()
         for fixture in dropped:
             self._strike_off(fixture)
 
@@ -226,9 +229,14 @@ class Runner:
 
         async def supervise() -> None:
             await keeper.run()
-            if keeper.failure and name not in self.withdrawn:
+            if not keeper.failure or name in self.withdrawn:
+                return
+            if self.on_start_failure:
                 self.withdraw(name)
                 self.on_start_failure(name, keeper.failure)
+            else:
+                self._failed_trials[name] = keeper.failure
+                self._pool.pop(key, None)
 
         self._tasks.start_soon(supervise)
 

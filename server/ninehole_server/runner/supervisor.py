@@ -70,7 +70,7 @@ class Supervisor:
         self._joined, self._troubled = anyio.Event(), anyio.Event()
         self._trouble: Mishap | None = None
 
-    def retire(self, notice: str = "") -> None:
+    def retire(self) -> None:
         self._retired.set()
 
     async def run(self) -> None:

@@ -80,7 +80,8 @@ class Dealer:
 
     def cannot_start(self, name: str, failure: StartFailure) -> None:
         if not self.halted:
-            self.judge.cannot_start(name, failure.reason)
+            prefix = "" if name in self._plan.guests else "it could not start: "
+            self.judge.cannot_play(name, prefix + failure.reason)
             self._dismiss_withdrawn()
 
     def _step_on(self) -> bool:

@@ -58,6 +58,10 @@ def is_sample(name: str) -> bool:
     return plain_choice(name) in SAMPLES
 
 
+def borrows_a_samples_name(name: str, origin: str) -> bool:
+    return name in SAMPLES and Path(origin).name != sample_bots.__name__
+
+
 def locate(entry: BotEntry, folder: Path, in_bot_toml: bool = False) -> Located:
     """Paths in the entry are relative to `folder`."""
     kinds = [key for key in ("path", "sample", "command") if getattr(entry, key) is not None]

@@ -10,7 +10,7 @@ from pathlib import Path
 from ninehole_server.bots import BotVersion, Entrant
 from ninehole_server.errors import InputError
 from ninehole_server.plan import SKIPPING_HINT
-from ninehole_server.running import side_files
+from ninehole_server.running import files_of
 from ninehole_server.scheduler.arguments import BotArgument, distinct_names, read_bot
 from ninehole_server.scheduler.entries import Located, blaming, locate, take_snapshot
 from ninehole_server.scheduler.schema import MAX_ENTRANTS, BotEntry
@@ -92,8 +92,7 @@ class Field:
         self, found: dict[int, Located], places: dict[int, str], *private: Path
     ) -> dict[int, BotVersion]:
         # The database holds the secret, and a tournament file may hold the seed.
-        store = [Path(f"{self._database}{end}") for end in ("", "-wal", "-shm")]
-        barred = {path.resolve() for path in (*store, *side_files(self._database), *private)}
+        barred = {path.resolve() for path in (*files_of(self._database), *private)}
         barred |= {bot.own_path for bot in found.values() if bot.own_path}
         bots = {}
         for number, bot in found.items():

@@ -1,8 +1,7 @@
 """One session of a tournament, from starting its bots to its last save."""
 
-import glob
-from collections.abc import Callable
-from contextlib import AsyncExitStack, ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack, ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
@@ -41,6 +40,10 @@ class Stopped(Exception):
     """Play ended early, as was asked."""
 
 
+class NothingToPlay(InputError):
+    """The tournament is over, and an update has added nothing but perhaps broken entries."""
+
+
 class Host:
     """Whatever ends it early, what was saved can be resumed."""
 
@@ -68,13 +71,13 @@ class Host:
 
     def start(self, plan: Plan, stop_rule: StopRule | None = None) -> Report:
         self.plan, self._stop_rule = plan, stop_rule
-        with self._stack:
+        with self._session():
             return self._host()
 
     def resume(
         self, tournament: int, update: Callable[[Database, StoredTournament, Plan], Plan] | None
     ) -> Report:
-        with self._stack:
+        with self._session():
             self._store = self._stack.enter_context(open_database(self._path, "write"))
             self._stack.enter_context(running.hold(self._path, tournament))
             with self._store.reading() as session:
@@ -82,28 +85,29 @@ class Host:
                 self.plan = tournaments.plan_of(session, stored)
             self.tournament, self.saved, self.finished = stored, stored.matches, stored.finished
             self.plan = update(self._store, stored, self.plan) if update else self.plan
+            self._require_work()
             return self._host()
 
-    def _host(self) -> Report:
+    @contextmanager
+    def _session(self) -> Iterator[None]:
         try:
-            with plain_errors():
-                anyio.run(self._run)
+            with self._stack:
+                yield
         finally:
-            self._stack.close()
             if self.tournament and (self.finished or self.tournament.practice):
                 running.discard_lock(self._path, self.tournament.id)
+
+    def _host(self) -> Report:
+        with plain_errors():
+            anyio.run(self._run)
         if not (self.tournament and self.finished and self._dealer):
             raise Stopped
-        with open_database(self._path) as store, store.reading() as session:
+        with self._store.reading() as session:
             return report_on(session, tournaments.find_tournament(session, str(self.tournament.id)))
 
     async def _run(self) -> None:
         plan, complete = self.plan, False
-        private = [
-            self._path.parent,
-            Path(),
-            *self._path.parent.glob(f"{glob.escape(self._path.name)}*"),
-        ]
+        private = [self._path.parent, Path(), *running.files_of(self._path)]
         async with AsyncExitStack() as open_doors:
             doors = Doors(
                 open_doors, plan, self._listen, self.tournament.lobby if self.tournament else None
@@ -116,9 +120,10 @@ class Host:
                     dealer = await self._begin(runner, doors)
                     async with anyio.create_task_group() as savers:
                         savers.start_soon(self._keep_saving, dealer)
-                        await runner.await_guests()
                         await dealer.play(self._saver.idle)
-                        complete = not self.stopping
+                        if self.stopping:  # To leave in order would tell guests that it is over.
+                            await anyio.sleep_forever()
+                        complete = True
                         savers.cancel_scope.cancel()
                 tasks.cancel_scope.cancel()
             if self._dealer:  # Once the bots have gone, so that their last words are kept.
@@ -152,7 +157,8 @@ class Host:
         self._dealer, dealer.halted = dealer, self.stopping
         runner.on_start_failure = dealer.cannot_start
         for name, failure in failures.items():
-            dealer.cannot_start(name, failure)
+            if not (resumed and name in resumed.entries):  # It may have nothing left to play.
+                dealer.cannot_start(name, failure)
         await doors.open(self._spectacle, runner, self._path)
         self._audience.started(self._spectacle, doors)
         return dealer
@@ -168,11 +174,21 @@ class Host:
             entrants = tuple(entrant for entrant in plan.entrants if entrant.name not in broken)
             skipped = (*(plan.skipped or ()), *broken.values())
             self.plan = require_playable(replace(plan, entrants=entrants, skipped=skipped))
+            self._require_work()
         failures = {name: failure for name, failure in failures.items() if name not in broken}
         if stored and failures and not self.plan.can_go_on(len(failures) + len(stored.withdrawn)):
             reasons = "".join(f"\n{name}: {failure.reason}" for name, failure in failures.items())
             raise RunError(f"too few bots could start, so nothing was changed:{reasons}")
         return failures
+
+    def _require_work(self) -> None:
+        plan, stored = self.plan, self.tournament
+        if (
+            stored
+            and stored.finished
+            and (plan.names, plan.rounds) == (stored.names, stored.rounds)
+        ):
+            raise NothingToPlay("".join(f"Left out: {problem}\n" for problem in plan.skipped or ()))
 
     def _record_session(self, doors: Doors) -> StoredTournament:
         if self.tournament is None:

@@ -61,8 +61,8 @@ class Judge:
             self._news.records.append(record)
             self.recall(record)
 
-    def cannot_start(self, name: str, reason: str) -> None:
-        self._withdraw(name, f"it could not start: {reason}")
+    def cannot_play(self, name: str, reason: str) -> None:
+        self._withdraw(name, reason)
         self._judge()
 
     def _judge(self) -> None:

@@ -42,12 +42,12 @@ class Flags:
 
 def plan_tournament(arguments: Sequence[str], flags: Flags) -> Plan:
     """The arguments are one tournament file, or bots. A lone bot faces the samples."""
-    files = [text for text in arguments if _is_tournament_file(text, alone=len(arguments) == 1)]
+    files = [text for text in arguments if is_tournament_file(text, alone=len(arguments) == 1)]
     if files and len(arguments) > 1:
         raise InputError(f"{files[0]} is a tournament file: give it alone, and list bots within it")
     file = Path(files[0]) if files else None
     written = _read_file(file) if file else _usual_settings(bool(arguments), flags)
-    settings = _with_flags(written, flags)
+    settings = with_flags(written, flags)
     entering = Field(flags.database, settings.sandbox, flags.skip_broken)
     if file:
         entrants = entering.listed(file, settings.bots)
@@ -58,7 +58,8 @@ def plan_tournament(arguments: Sequence[str], flags: Flags) -> Plan:
     source = {
         "folder": os.getcwd(),
         "arguments": list(arguments),
-        "rounds": written.rounds,
+        "rounds": [written.rounds, written.max_rounds],
+        "skip_broken": flags.skip_broken,
         "settings": dict(flags.settings),
         "preset": flags.preset,
         "options": {k: dict(v) if isinstance(v, Mapping) else v for k, v in flags.options.items()},
@@ -106,7 +107,7 @@ def plan_play(arguments: Sequence[str], flags: Flags) -> Plan:
 def _plan_table(name: str, entrants: list[Entrant], flags: Flags) -> Plan:
     if len(entrants) > MAX_SEATS:
         raise InputError(f"a table has at most {MAX_SEATS} seats, and this needs {len(entrants)}")
-    settings = _with_flags(Settings(name=name, rounds=1, seats=len(entrants)), flags)
+    settings = with_flags(Settings(name=name, rounds=1, seats=len(entrants)), flags)
     plan = _plan(settings, entrants, flags, place="")
     return replace(plan, format="match", practice=True, rated=False)
 
@@ -118,14 +119,14 @@ def plan_duel(arguments: Sequence[str], matches: int, flags: Flags) -> Plan:
     if matches > MAX_MATCHES:
         raise InputError(f"{matches:,} matches are more than the limit of {MAX_MATCHES:,}")
     settings = Settings(name="Duel", rounds=1, seats=max(2, len(arguments) - 1))
-    plan = _plan(_with_flags(settings, flags), _named(arguments, flags), flags, place="")
+    plan = _plan(with_flags(settings, flags), _named(arguments, flags), flags, place="")
     rounds = -(-matches // matches_a_duel_deal(len(arguments)))
     return replace(plan, format="duel", rounds=rounds, practice=True, rated=False)
 
 
 def plan_check(argument: str, flags: Flags) -> Plan:
     """The bot, and samples in the other seats. The deals are the same each time, by default."""
-    settings = _with_flags(Settings(name="Check", rounds=1, seed="check", max_faults=1), flags)
+    settings = with_flags(Settings(name="Check", rounds=1, seed="check", max_faults=1), flags)
     entrants = _named([argument], flags)
     for sample in _named(["greedy"] * (settings.seats - 1), flags):
         taken = sample.name == entrants[0].name
@@ -150,7 +151,7 @@ def _read_rules(written: Mapping[str, Any], flags: Flags, seats: int) -> Rules:
         raise InputError(str(error)) from None
 
 
-def _is_tournament_file(text: str, alone: bool) -> bool:
+def is_tournament_file(text: str, alone: bool) -> bool:
     """Among bots, a stray README is a broken entry."""
     path = Path(text)
     if os.path.isfile(path) and alone:
@@ -168,7 +169,7 @@ def _read_file(file: Path) -> Settings:
 def _usual_settings(with_bots: bool, flags: Flags) -> Settings:
     if not with_bots:
         return Settings(name="Sample tournament", rounds=20)
-    return Settings(name=_with_flags(Settings(), flags).format.replace("-", " ").capitalize())
+    return Settings(name=with_flags(Settings(), flags).format.replace("-", " ").capitalize())
 
 
 def _named(texts: Sequence[str], flags: Flags) -> list[Entrant]:
@@ -179,7 +180,7 @@ def _named(texts: Sequence[str], flags: Flags) -> list[Entrant]:
     return entrants
 
 
-def _with_flags(settings: Settings, flags: Flags) -> Settings:
+def with_flags(settings: Settings, flags: Flags) -> Settings:
     given = validate(Settings, flags.settings, lambda key: "--" + key.replace("_", "-"))
     return settings.model_copy(update=given.model_dump(exclude_unset=True))
 
@@ -195,7 +196,7 @@ def _plan(
         name=settings.name,
         format=settings.format,
         seats=settings.seats,
-        rounds=settings.max_rounds if settings.terms.auto else settings.rounds,
+        rounds=settings.most_rounds,
         terms=settings.terms,
         rules=rules,
         limits=settings.limits,

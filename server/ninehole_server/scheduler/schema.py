@@ -127,6 +127,10 @@ class Settings(_Strict):
         return replace(Limits(**given), time_bank=bank)
 
     @property
+    def most_rounds(self) -> int:
+        return self.max_rounds if self.rounds == "auto" else int(self.rounds)
+
+    @property
     def terms(self) -> Terms:
         given = self.model_dump(include={field.name for field in fields(Terms)})
         return Terms(auto=self.rounds == "auto", **given)

@@ -1,17 +1,25 @@
 """Adding late entries, new versions and more rounds to a stored tournament."""
 
 import contextlib
-import hashlib
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ninehole_server.bots import Entrant
 from ninehole_server.errors import InputError
 from ninehole_server.formats import format_of
 from ninehole_server.plan import Plan
-from ninehole_server.scheduler.planning import Flags, plan_tournament, require_playable
+from ninehole_server.scheduler.field import Field
+from ninehole_server.scheduler.planning import (
+    Flags,
+    is_tournament_file,
+    plan_tournament,
+    require_playable,
+    with_flags,
+)
+from ninehole_server.scheduler.schema import Settings
 from ninehole_server.store.database import Database
 from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.store.versions import number_for
@@ -23,7 +31,10 @@ def update(
     """Plan it again as it was first planned, or from these arguments, and take what is new."""
     if format_of(old).only_pairs:
         raise InputError(f"a {old.format} pairs bots by their results, so it cannot be updated")
-    new = _plan_again(arguments, flags, old)
+    assert old.source
+    flags = replace(flags, skip_broken=flags.skip_broken or old.source["skip_broken"])
+    adds_bots = arguments and not is_tournament_file(arguments[0], alone=len(arguments) == 1)
+    new = _with_bots(arguments, flags, old) if adds_bots else _plan_again(arguments, flags, old)
     for setting in ("format", "seats", "rules"):
         if getattr(new, setting) != getattr(old, setting):
             raise InputError(f"an update cannot change the {setting}: run a new tournament")
@@ -36,31 +47,55 @@ def update(
     limits = replace(new.limits, sandbox=new.limits.sandbox or old.limits.sandbox)
     plan = replace(old, entrants=entrants, limits=limits, source=new.source, skipped=new.skipped)
     if len(entrants) > len(old.entrants) or new.rounds > old.rounds:
-        secret = _next_secret(old) if stored.finished else old.secret
+        # The secret of a tournament that is over may have been exported.
+        secret = secrets.token_bytes(32) if stored.finished else old.secret
         plan = replace(plan, rounds=new.rounds, secret=secret, earlier=old.waves)
     return require_playable(plan)
 
 
+def _with_bots(arguments: Sequence[str], flags: Flags, old: Plan) -> Plan:
+    entering = Field(flags.database, old.limits.sandbox, flags.skip_broken)
+    entrants = tuple(entering.named(arguments))
+    settings = with_flags(with_flags(Settings(), replace(flags, settings=_rounds_of(old))), flags)
+    return replace(
+        old,
+        entrants=entrants,
+        rounds=settings.most_rounds,
+        terms=replace(old.terms, auto=settings.terms.auto),
+        skipped=tuple(entering.broken) if flags.skip_broken else None,
+    )
+
+
 def _plan_again(arguments: Sequence[str], flags: Flags, old: Plan) -> Plan:
-    """The first run's flags hold, but the rounds that one set yield once the file's are edited."""
+    """The first run's flags hold. So do the rounds, unless a flag or an edit changes them."""
     source = old.source
     assert source
-    settings = {**source["settings"], **flags.settings}
-    settings |= {"sandbox": True} if old.limits.sandbox else {}
+    kept = {key: value for key, value in source["settings"].items() if not key.endswith("rounds")}
+    kept |= {"sandbox": True} if old.limits.sandbox else {}
     again = replace(
         flags,
         database=flags.database.absolute(),
-        settings=settings,
         preset=source["preset"],
         options=source["options"],
     )
-    with contextlib.chdir(Path() if arguments else source["folder"]):
-        new = plan_tournament(arguments or source["arguments"], again)
-        assert new.source
-        if new.source["rounds"] != source["rounds"] and "rounds" not in flags.settings:
-            settings.pop("rounds", None)
-            return plan_tournament(arguments or source["arguments"], again)
-    return new
+
+    def plan(rounds: Mapping[str, Any]) -> Plan:
+        settings = {**kept, **rounds, **flags.settings}
+        with contextlib.chdir(Path() if arguments else source["folder"]):
+            return plan_tournament(
+                arguments or source["arguments"], replace(again, settings=settings)
+            )
+
+    new = plan(_rounds_of(old))
+    return new if new.source and new.source["rounds"] == source["rounds"] else plan({})
+
+
+def _rounds_of(plan: Plan) -> dict[str, Any]:
+    return (
+        {"rounds": "auto", "max_rounds": plan.rounds}
+        if plan.terms.auto
+        else {"rounds": plan.rounds}
+    )
 
 
 def _newcomers(store: Database, old: Plan, new: Plan) -> list[Entrant]:
@@ -78,8 +113,3 @@ def _newcomers(store: Database, old: Plan, new: Plan) -> list[Entrant]:
         taken.add(name)
         newcomers.append(replace(entrant, name=name))
     return newcomers
-
-
-def _next_secret(old: Plan) -> bytes:
-    """The old one may have been exported. What came from a seed stays repeatable."""
-    return hashlib.sha256(b"next" + old.secret).digest() if old.seeded else secrets.token_bytes(32)

@@ -90,7 +90,9 @@ def version_histories(session: Session) -> list[VersionHistory]:
     for tournament in all_tournaments(session):
         if outcome := tournament.outcome:
             first, second, *_ = (Version(e.bot, e.version) for e in tournament.entries.values())
-            for own, rival, sign in ((first, second, 1), (second, first, -1)):
+            for own, rival, sign in [(first, second, 1), (second, first, -1)][
+                : 1 + (first != second)
+            ]:
                 results = dict(zip(("first", "second")[::sign], ("better", "worse"), strict=True))
                 result = results.get(outcome["verdict"], outcome["verdict"])
                 figures = sign * outcome["margin"], outcome["margin_error"], outcome["matches"]

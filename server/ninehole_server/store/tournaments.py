@@ -80,6 +80,7 @@ def begin_session(
         "limits": asdict(plan.limits),
         "terms": asdict(plan.terms),
         "earlier": [[entrants, rounds, secret.hex()] for entrants, rounds, secret in plan.earlier],
+        "source": plan.source and {**plan.source, "skipped": list(plan.skipped or ())},
         "scheduled": scheduled,
         "lobby": lobby,
         "finished_at": None,
@@ -116,14 +117,17 @@ def plan_of(session: Session, tournament: StoredTournament) -> Plan:
     return Plan(entrants=entrants, **{f.name: getattr(tournament, f.name) for f in fields(Contest)})
 
 
-def find_tournament(session: Session, wanted: str | None) -> StoredTournament:
-    """By its id. The default is the latest that is not practice."""
+def find_tournament(
+    session: Session, wanted: str | None, or_practice: bool = False
+) -> StoredTournament:
+    """By its id. The default is the latest that is not practice, unless there is only that."""
     newest_first = select(Tournament).order_by(col(Tournament.id).desc())
     newest = session.exec(newest_first).first()
     if newest is None:
         raise InputError("no tournament is stored yet")
     if wanted is None:
         row = session.exec(newest_first.where(~col(Tournament.practice))).first()
+        row = row or (newest if or_practice else None)
         problem = f"only practice is stored: name it, as in --tournament {newest.id}"
     else:
         is_id = wanted.isascii() and wanted.isdigit() and len(wanted) < 18

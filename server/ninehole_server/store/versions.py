@@ -56,7 +56,7 @@ def load_version(
         names = session.exec(select(Version.name).distinct())
         raise InputError(unknown("stored bot", name, names))
     if number not in versions:
-        raise InputError(f"{name}@{number} is not stored: the newest is {name}@{max(versions)}")
+        raise InputError(f"there is no version {number}: the newest is {name}@{max(versions)}")
     version = versions[number]
     files = session.exec(
         select(VersionFile, Blob.content)

@@ -18,6 +18,7 @@ from rich.progress import (
 from ninehole_server.ratings.standings import Standing
 from ninehole_server.records import MatchRecord
 from ninehole_server.scheduler.doors import Doors
+from ninehole_server.scheduler.entries import borrows_a_samples_name
 from ninehole_server.scheduler.judge import News
 from ninehole_server.scheduler.spectacle import Spectacle, Spectator
 from ninehole_server.terminal.broadcast import Broadcast
@@ -50,6 +51,10 @@ class Quiet:
         if not tournament.practice:
             saved = f", resumed with {tournament.matches:,} saved" * (tournament.sessions > 1)
             say(self.console, size_of(tournament) + saved)
+        for entry in tournament.entries.values():
+            if borrows_a_samples_name(entry.bot, entry.launch["origin"]):
+                warning = "has a sample's name, so the ratings take it for a version of that one"
+                say(self.console, f"{entry.name} {warning}. Rename it.", "yellow")
         if tournament.limits.sandbox:
             say(self.console, "Each bot is in a sandbox.", "dim")
         say(self.console, f"Commitment {tournament.commitment}", "dim")

@@ -11,6 +11,8 @@ from ninehole_server.text import one_line
 
 _SUITS = dict(zip("SHDC", "♠♥♦♣", strict=True))
 _NAME_WIDTH = 12
+# By whether a card was just moved, and whether it is shown though face down.
+_EDGES = {(False, False): "  ", (True, False): "[]", (False, True): "()", (True, True): "{}"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,16 +65,22 @@ class Painter:
 
     def table(self, scene: Scene) -> list[Text]:
         seats, columns = len(scene.names), scene.rules.columns
-        cell = 4 + (len(str(len(scene.grids[0]) - 1)) if scene.numbered else 0)
-        roomy = seats * (columns * (cell + 1) + 3) <= self.width
-        width = max(columns * (cell + roomy) + 1, min(self.width // seats, 26), 12)
-        blocks = [self._seat(scene, seat, width, roomy) for seat in range(seats)]
+        digits = len(str(len(scene.grids[0]) - 1)) * scene.numbered
+        roomy = seats * (columns * (5 + digits) + 3) <= self.width
+        fit = seats * (columns * (4 + digits) + 1) <= self.width
+        labels = [digits if fit or seat == 0 else 0 for seat in range(seats)]  # A person is seat 0.
+        needs = [max(12, columns * (4 + label + roomy)) for label in labels]
+        margin = max(0, min((self.width - sum(needs)) // seats, 26 - needs[0]))
+        blocks = [
+            self._seat(scene, seat, needs[seat] + margin, roomy, labels[seat])
+            for seat in range(seats)
+        ]
         if roomy and seats + scene.rules.rows <= 6:  # There is height to spare, too.
-            gap = fitted("", width)
+            gap = fitted("", needs[0] + margin)
             blocks = [
                 [title, *(line for row in rows for line in (row, gap))] for title, *rows in blocks
             ]
-        abreast, lines = max(1, self.width // width), []
+        abreast, lines = seats if sum(needs) <= self.width else max(1, self.width // needs[0]), []
         for start in range(0, seats, abreast):
             lines += [
                 Text.assemble(*row) for row in zip(*blocks[start : start + abreast], strict=True)
@@ -113,18 +121,13 @@ class Painter:
         done, (full, empty) = round(width * min(1, share)), "#-" if self.plain else "━─"
         return Text.assemble((full * done, "green"), (empty * (width - done), "dim"))
 
-    def _seat(self, scene: Scene, seat: int, width: int, roomy: bool) -> list[Text]:
+    def _seat(self, scene: Scene, seat: int, width: int, roomy: bool, digits: int) -> list[Text]:
         grid, columns = scene.grids[seat], scene.rules.columns
         cancelled, cells = _cancelled(scene.rules, grid), []
         for slot, card in enumerate(grid):
-            edges = (
-                "[]"
-                if (seat, slot) in scene.marked
-                else "()"
-                if card and not scene.face_up[seat][slot]
-                else "  "
-            )
-            label = f"{slot:>{len(str(len(grid) - 1))}}" * scene.numbered
+            hidden = card is not None and not scene.face_up[seat][slot]
+            edges = _EDGES[(seat, slot) in scene.marked, hidden]
+            label = f"{slot:>{digits}}" if digits else ""
             cells.append(
                 Text.assemble((label, "dim"), self._card(card, edges, slot in cancelled, roomy))
             )
@@ -145,7 +148,9 @@ class Painter:
             face = card.rank + (card.suit if self.plain else _SUITS.get(card.suit, "")).ljust(1)
             style = f"{'red' if card.suit in ('H', 'D') else 'black'} on bright_white"
         style = "dim strike" if cancelled else style
-        rim = "bold black on bright_yellow" if edges == "[]" else style * (roomy and not cancelled)
+        rim = (
+            "bold black on bright_yellow" if edges[0] in "[{" else style * (roomy and not cancelled)
+        )
         return Text.assemble((edges[0], rim), (face, style), (edges[1], rim))
 
 

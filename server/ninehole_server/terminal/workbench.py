@@ -17,7 +17,7 @@ from ninehole_server.typed_values import toml_value
 from ninehole_server.workbench.check import Findings, Problem
 from ninehole_server.workbench.debugger import Decision
 
-_OUTPUT_LINES = 10
+_OUTPUT_LINES = 30
 _SET_UP = (
     "The moves before this one were made for it, as after a restart: it was told every event, but "
     "act had not been called."

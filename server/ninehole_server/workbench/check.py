@@ -74,8 +74,8 @@ class _Check:
         plan, findings = self._plan, self.findings
         for play in (self._first_run, self._second_run):
             async with open_runner(plan.entrants, plan.rules, plan.limits) as runner:
-                runner.on_start_failure = self._cannot_start
                 failures = await runner.try_bots(0)
+                runner.on_start_failure = self._cannot_start
                 if refusals := refusals_of(plan.entrants, failures):
                     raise InputError("\n".join(refusals.values()))
                 for name, failure in failures.items():

@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -106,12 +106,25 @@ class Rerun:
 
     def pass_by(self, decision: Decision) -> bool:
         """Go through a move as the bot did. Returns whether it chose the same again."""
-        mishap = decision.fault and decision.fault.mishap
-        if mishap and (mishap.kind == "crash" or mishap.killed):  # It was started afresh.
-            self._driver, self._untold = self._new_driver(), self._told + decision.news
-            self._told = self._untold
-            return True
-        return self.answer(decision) == decision.played or bool(mishap)
+        return (
+            self._restart_after(decision)
+            or self.answer(decision) == decision.played
+            or bool(decision.fault)
+        )
+
+    def reconsider(self, decision: Decision) -> Action | str:
+        """As `answer`, but it is started afresh where the bot was, or their `rng`s would part."""
+        answer = self.answer(decision)
+        self._restart_after(replace(decision, news=b""))
+        return answer
+
+    def _restart_after(self, decision: Decision) -> bool:
+        fault = decision.fault
+        if fault is None or not (fault.mishap.kind == "crash" or fault.mishap.killed):
+            return False
+        self._told += decision.news
+        self._driver, self._untold = self._new_driver(), self._told
+        return True
 
     def stop_at(self, decision: Decision, show: Callable[[str], None]) -> None:
         """After an exception if there was one here, or else on the first line of `act`."""
