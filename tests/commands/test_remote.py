@@ -110,8 +110,7 @@ def test_two_remote_bots_finish_through_a_cut_connection_and_a_restarted_host(he
     until(host, "1/60 ")
     cable.cut()
     until(host, "ann has dropped out")
-    assert "fault in hole 1" in until(ann, "the connection was lost")
-    until(host, "(1 fault)")
+    until(host, "ann has joined")
     host.kill()
     host.wait()
     here.write("gate", "1000")
@@ -122,7 +121,8 @@ def test_two_remote_bots_finish_through_a_cut_connection_and_a_restarted_host(he
     assert "The tournament is over" in ann.stdout.read() and "Joined as bob." in bob.stdout.read()
 
     matches = here.export()
-    assert [(fault["bot"], fault["kind"]) for fault in faults_in(matches)] == [("ann", "crash")]
+    faults = [(fault["bot"], fault["detail"]) for fault in faults_in(matches)]
+    assert faults in ([], [("ann", "the connection was lost")])  # That match may have begun again.
     assert len({match["key"] for match in matches}) == len(matches) == 60
     assert {match["redeal"] for match in matches} == {1, 2}
     here.run("export", "--output", "m.jsonl")

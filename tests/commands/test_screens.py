@@ -124,9 +124,7 @@ def test_a_cancelled_line_is_dimmed():
 @pytest.mark.anyio
 async def test_watch_follows_a_slow_match_as_it_is_played(here):
     here.write("slow.py", bot_source("if view.turn == 1: time.sleep(600)"))
-    with here.start(
-        "run", "slow.py", "greedy", "random", "--move-time", 600, "--rounds", 2
-    ) as host:
+    with here.start("run", "slow.py", "greedy", "--move-time", 600, "--rounds", 1) as host:
         try:
             host.stdout.readline()
             ((target, token),) = running.addresses(here.path / "ninehole.db").values()
@@ -146,7 +144,7 @@ async def test_watch_follows_a_slow_match_as_it_is_played(here):
                     await pilot.press("f")
                     assert broadcast.follow != "slow"
                     host.terminate()
-                    await until(pilot, lambda: "/12 stopped" in shown(app))
+                    await until(pilot, lambda: "/2 stopped" in shown(app))
         finally:
             host.terminate()
 
@@ -186,7 +184,7 @@ def test_with_nothing_running_watch_says_so_and_offers_replays(here):
 
 def test_a_paced_run_plays_one_table_at_a_time_and_tells_every_move(here):
     lines = here.read(
-        "run", "greedy", "counter", "--pace", 0.03, "--rounds", 1, "--holes", 1
+        "run", "greedy", "counter", "--pace", 0.08, "--rounds", 1, "--holes", 1
     ).splitlines()
     moves = [
         line.split()[0]

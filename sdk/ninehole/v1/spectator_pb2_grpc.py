@@ -45,7 +45,7 @@ class SpectatorServiceServicer(object):
     """Missing associated documentation comment in .proto file."""
 
     def Watch(self, request_iterator, context):
-        """Ends with status OK after the last response, and UNAUTHENTICATED for a wrong token.
+        """The last response comes unasked. The stream then ends with status OK; it is UNAUTHENTICATED for a wrong token.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

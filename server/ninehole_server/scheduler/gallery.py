@@ -9,10 +9,11 @@ from google.protobuf.message import DecodeError
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.referee.referee import digest_of
 from ninehole_server.referee.sockets import Context, Door, read, stream_handler
+from ninehole_server.runner.supervisor import first_of
 from ninehole_server.scheduler.spectacle import Spectacle, Spectator
 
 MAX_SPECTATORS = 100
-_PERIOD = 0.25  # Seconds between responses, at the least.
+_PERIOD = 0.5  # Seconds between responses, at the least.
 _PACED_PERIOD = 0.05
 
 
@@ -25,7 +26,7 @@ class Gallery:
         self._closing = anyio.Event()
 
     def close(self) -> None:
-        """Those who are waiting get their last response at once."""
+        """Everyone gets a last response at once."""
         self._closing.set()
 
     async def _serve(self, context: Context) -> None:
@@ -38,17 +39,25 @@ class Gallery:
         self._present += 1
         try:
             while request is not None:
-                response = spectator.catch_up(request)
-                await context.write(response)
-                if response.ending:
-                    return
-                with anyio.move_on_after(_PACED_PERIOD if self._spectacle.pace else _PERIOD):
-                    await self._closing.wait()
-                request = _decode(await read(context))
+                last = self._closing.is_set() or self._spectacle.ending
+                await context.write(spectator.catch_up(request))
+                request = None if last else await self._next_request(context)
         except grpc.aio.BaseError:  # The spectator has gone.
             return
         finally:
             self._present -= 1
+
+    async def _next_request(self, context: Context) -> pb.WatchRequest | None:
+        """The last response need not be asked for, so that even a slow spectator gets it."""
+        request: pb.WatchRequest | None = pb.WatchRequest()
+
+        async def receive() -> None:
+            nonlocal request
+            await anyio.sleep(_PACED_PERIOD if self._spectacle.pace else _PERIOD)
+            request = _decode(await read(context))
+
+        await first_of(receive, self._closing.wait)
+        return request
 
 
 def _decode(data: bytes | None) -> pb.WatchRequest | None:
