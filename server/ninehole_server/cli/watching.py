@@ -43,6 +43,7 @@ def watch(
 
     Example: ninehole watch --follow mine
     """
+    _give_way()
     from ninehole import _wire
     from ninehole_server import running, spectating
     from ninehole_server.terminal.broadcast import Broadcast
@@ -58,8 +59,6 @@ def watch(
     else:
         _offer_replays(db, tournament)
         return
-    with contextlib.suppress(AttributeError, OSError):
-        os.nice(10)  # The bots come first.
     broadcast = Broadcast()
     broadcast.wants_next = follow is None
     with channel:
@@ -134,6 +133,13 @@ def replay(
         for at, frame in enumerate(film.frames):
             if hole in (None, frame.hole.number + 1):
                 say(console, "\n".join(map(one_line, film.lines(at, viewer))))
+
+
+def _give_way() -> None:
+    """The host and its bots come first. Imports are half of all that a spectator costs."""
+    with contextlib.suppress(AttributeError, OSError):
+        os.nice(10)
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))  # Never preempt them.
 
 
 def _offer_replays(db: Path, tournament: str | None) -> None:
