@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ninehole.rules import actions, events
@@ -115,7 +116,7 @@ class Withdrawal(NamedTuple):
     """The step of the schedule in which it came, from 1. It is 0 before play."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class MatchRecord:
     """The truth about a match. With the rules, its key and moves give back every card."""
 
@@ -130,6 +131,7 @@ class MatchRecord:
     def decisions(self) -> int:
         return len(self.moves) // actions.CODE_SIZE
 
+    @cached_property
     def result(self) -> Result:
         seats = range(len(self.totals))
         faults = tuple(sum(fault.seat == seat for fault in self.faults) for seat in seats)

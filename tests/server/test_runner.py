@@ -7,7 +7,7 @@ import pytest
 from ninehole.rules.dealing import Deal
 from ninehole_server.records import Fixture
 from ninehole_server.runner.output import Output
-from ninehole_server.runner.runner import open_runner
+from ninehole_server.runner.runner import Setup, open_runner
 from ninehole_server.scheduler.planning import Flags, plan_tournament
 from support import bot_source
 
@@ -32,7 +32,9 @@ async def play(here, bots, rounds, options=None, **runner_options):
     names = [entrant.name for entrant in plan.entrants]
     deals = [Deal.of(b"", 0, n, table) for table in combinations(names, 2) for n in range(rounds)]
     records = []
-    async with open_runner(plan.entrants, plan.rules, plan.limits, **runner_options) as runner:
+    async with open_runner(
+        Setup(plan.entrants, plan.rules, plan.limits), **runner_options
+    ) as runner:
         await runner.play([Fixture.of(d, turn) for d in deals for turn in (0, 1)], records.append)
     return records, {name: runner.output_of(name) for name in names}
 

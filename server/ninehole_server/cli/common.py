@@ -58,6 +58,23 @@ TimeBank = Annotated[
 Sandbox = Annotated[
     bool, typer.Option("--sandbox", help="Shut each bot away from this machine. It needs Linux.")
 ]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        "--jobs",
+        envvar="NINEHOLE_JOBS",
+        metavar="N",
+        min=1,
+        max=4096,
+        help="Referees at work at once. By default, one for every two cores.",
+    ),
+]
+Cluster = Annotated[
+    str | None,
+    typer.Option(
+        "--cluster", metavar="ADDRESS", help="Play on this Dask scheduler, or on `local`."
+    ),
+]
 MatchId = Annotated[str, typer.Argument(metavar="MATCH", help="A match's id, or the start of it.")]
 
 

@@ -10,8 +10,10 @@ from typer.core import TyperCommand
 from ninehole_server.cli.common import (
     BOT_HELP,
     DEFAULT_DB,
+    Cluster,
     Db,
     Holes,
+    Jobs,
     Json,
     MoveTime,
     Options,
@@ -70,6 +72,8 @@ def duel(
     move_time: MoveTime = None,
     time_bank: TimeBank = None,
     sandbox: Sandbox = False,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
@@ -80,6 +84,7 @@ def duel(
     Example: ninehole duel mine.py mine@3
     """
     from ninehole_server.cli.interrupts import stoppable
+    from ninehole_server.crew.staffing import Staffing
     from ninehole_server.export.duels import duel_document
     from ninehole_server.plan import matches_a_duel_deal
     from ninehole_server.ratings.duel import Duel
@@ -102,7 +107,8 @@ def duel(
     per_deal = matches_a_duel_deal(len(plan.entrants))
     contest = Duel(names, plan.rules, per_deal, equal_within, fixed=matches is not None)
     console, display = make_console(stderr=as_json), ExitStack()
-    host = Host(db, Quiet(console) if as_json else DuelDisplay(console, contest, display))
+    audience = Quiet(console) if as_json else DuelDisplay(console, contest, display)
+    host = Host(db, audience, staffing=Staffing(jobs, cluster))
     with stoppable(host, db, so_far=lambda: f"Undecided, after {margin_so_far(contest)}."):
         with display:
             report = host.start(plan, stop_rule=contest.add)

@@ -11,8 +11,10 @@ import typer
 from ninehole_server.cli.common import (
     BOT_HELP,
     DEFAULT_DB,
+    Cluster,
     Db,
     Holes,
+    Jobs,
     Json,
     MoveTime,
     Options,
@@ -32,6 +34,7 @@ from ninehole_server.errors import InputError, RunError
 from ninehole_server.text import count, harmless
 
 if TYPE_CHECKING:
+    from ninehole_server.crew.staffing import Staffing
     from ninehole_server.scheduler.doors import Listen
     from ninehole_server.scheduler.host import Host
     from ninehole_server.store.reports import Report
@@ -95,6 +98,8 @@ def run(
     time_bank: TimeBank = None,
     sandbox: Sandbox = False,
     skip_broken: SkipBroken = False,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
     pace: Pace = 0.0,
     address: Address = None,
     advertise: Advertise = None,
@@ -111,6 +116,7 @@ def run(
 
     Example: ninehole run mine.py greedy counter --rounds 100
     """
+    from ninehole_server.crew.staffing import Staffing
     from ninehole_server.scheduler.doors import Listen
     from ninehole_server.scheduler.planning import Flags, plan_tournament
 
@@ -125,7 +131,15 @@ def run(
         skip_broken=skip_broken,
     )
     plan, listen = plan_tournament(bots or [], flags), Listen(address, advertise, certificate, key)
-    _host_tournament(lambda host: host.start(plan), db, as_json, pace, listen, samples=not bots)
+    _host_tournament(
+        lambda host: host.start(plan),
+        db,
+        as_json,
+        pace,
+        listen,
+        Staffing(jobs, cluster),
+        samples=not bots,
+    )
 
 
 def resume(
@@ -139,6 +153,8 @@ def resume(
     rounds: Annotated[str | None, typer.Option(metavar="N", help="For --update.")] = None,
     max_rounds: Annotated[int | None, typer.Option(metavar="N", help="For --update.")] = None,
     skip_broken: SkipBroken = False,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
     pace: Pace = 0.0,
     address: Address = None,
     advertise: Advertise = None,
@@ -155,6 +171,7 @@ def resume(
     Example: ninehole resume --tournament 3 --update --rounds 200
     """
     from ninehole_server.cli.reporting import standings
+    from ninehole_server.crew.staffing import Staffing
     from ninehole_server.scheduler import updating
     from ninehole_server.scheduler.doors import Listen
     from ninehole_server.scheduler.host import NothingToPlay
@@ -176,7 +193,14 @@ def resume(
         amend = partial(updating.update, bots or [], flags) if update else None
         listen = Listen(address, advertise, certificate, key)
         try:
-            _host_tournament(lambda host: host.resume(stored.id, amend), db, as_json, pace, listen)
+            _host_tournament(
+                lambda host: host.resume(stored.id, amend),
+                db,
+                as_json,
+                pace,
+                listen,
+                Staffing(jobs, cluster),
+            )
             return
         except NothingToPlay as left_out:
             typer.echo(harmless(str(left_out)), err=True, nl=False)
@@ -195,6 +219,7 @@ def _host_tournament(
     as_json: bool,
     pace: float,
     listen: "Listen",
+    staffing: "Staffing",
     samples: bool = False,
 ) -> None:
     from ninehole_server.cli.interrupts import stoppable
@@ -213,7 +238,7 @@ def _host_tournament(
         audience = Stage(console, display)
     else:
         audience = Dashboard(console, display) if console.is_interactive else Lines(console)
-    host = Host(db, audience, pace, listen)
+    host = Host(db, audience, pace, listen, staffing)
     with stoppable(host, db):
         with display:
             report = play(host)

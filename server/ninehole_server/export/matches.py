@@ -92,7 +92,7 @@ def write_csv(out: TextIO, tournament: StoredTournament, records: Iterable[Match
     writer = csv.writer(out)
     writer.writerow([*_COLUMNS, *(f"hole_{n + 1}" for n in range(tournament.rules.holes))])
     for record in records:
-        pairing, result = record.pairing, record.result()
+        pairing, result = record.pairing, record.result
         scores = [step.hole.scores for step in replay(record, tournament.rules) if step.hole.scores]
         writer.writerows(
             [

@@ -1,9 +1,8 @@
 """Every table of bots plays every round."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, combinations, combinations_with_replacement, product
+from itertools import combinations
 
 from ninehole_server.formats.base import Draw, Format
 from ninehole_server.plan import Contest
@@ -13,6 +12,7 @@ from ninehole_server.ratings.tally import Tally
 from ninehole_server.records import MAX_PROCESSES, Result
 
 Table = tuple[int, ...]
+_CHANGEOVER = 1  # Room for the next bot to start, while the last one finishes.
 
 
 class RoundRobin(Format):
@@ -30,15 +30,16 @@ class RoundRobin(Format):
     def blocks(self, entrants: int) -> Iterator[list[Table]]:
         """The tables, as the entrants' numbers. A block plays all its rounds before the next.
 
-        A field whose processes cannot all run at once is cut into groups, and a block draws on only
-        a few, so that processes are seldom started again.
+        In a field whose processes cannot all run at once, most of the pool goes to a group that
+        stays, and the later entrants pass through the rest, so that few are started twice.
         """
-        seats = self.contest.seats
-        size = entrants if entrants * seats <= MAX_PROCESSES else max(1, MAX_PROCESSES // seats**2)
-        groups = [range(entrants)[at : at + size] for at in range(0, entrants, size)]
-        for mix in combinations_with_replacement(groups, seats):
-            picks = [combinations(group, count) for group, count in Counter(mix).items()]
-            yield [tuple(chain(*pick)) for pick in product(*picks)]
+        seats, room = self.contest.seats, MAX_PROCESSES // self.contest.seats
+        size = entrants if entrants <= room else max(1, room - seats - _CHANGEOVER)
+        for start in range(0, entrants, size):
+            group, later = range(entrants)[start : start + size], range(start + size, entrants)
+            for passing in range(max(0, seats - len(group)), seats):
+                for visitors in combinations(later, passing):
+                    yield [(*own, *visitors) for own in combinations(group, seats - passing)]
 
     def steps(self) -> Iterator[Iterable[Draw]]:
         terms = self.contest.terms

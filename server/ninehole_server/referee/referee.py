@@ -22,9 +22,9 @@ class Referee:
 
         With a `pace`, that many seconds pass between one answer and the next request.
         """
-        self.pace = pace
+        self.thinkers, self.pace = thinkers, pace
         self._resting_until = 0.0
-        self._rules, self._limits, self._thinkers = rules, limits, thinkers
+        self._rules, self._limits = rules, limits
         self.clock = Clock()
         self._players: dict[Player, bytes] = {}  # In the order of their next turn to think.
         self._by_token: dict[bytes, Player] = {}
@@ -84,7 +84,7 @@ class Referee:
 
     def dispatch(self) -> None:
         """Send waiting requests, to those first who have gone longest without."""
-        free = self._thinkers - sum(p.thinking and not p.guest for p in self._players)
+        free = self.thinkers - sum(p.thinking and not p.guest for p in self._players)
         resting = self.pace and self.clock.now() < self._resting_until
         for player in list(self._players):
             player.pay_debt()

@@ -9,7 +9,8 @@ import anyio
 from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.records import Mishap
 from ninehole_server.referee.player import Player
-from ninehole_server.runner.supervisor import StartFailure, Venue, first_of
+from ninehole_server.runner.supervisor import StartFailure, Venue
+from ninehole_server.waiting import first_of
 
 _LOOK_EVERY = 0.1
 _LIST_TIME = 0.5  # Well above a round trip, or a distant bot would look slow and keep to one table.
@@ -51,7 +52,7 @@ class Guest:
             await first_of(self._joined.wait, self._retired.wait, self._stays_away)
             if not (self._joined.is_set() or self._retired.is_set()):
                 self.failure = StartFailure(
-                    f"it did not connect within the join time of {wait:g} s"
+                    f"it did not connect within the join time of {wait:g} s", guest=True
                 )
             self._joined = anyio.Event()
         referee.dismiss(self.player)

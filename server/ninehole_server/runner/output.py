@@ -23,10 +23,19 @@ class Output:
         del self._tail[: -self._kept]
 
     def restore(self, text: str) -> None:
-        """Carry on from what `text` gave before the tournament was stopped."""
+        """Carry on from what `text` or `take` gave."""
         if gap := _GAP.search(text):
             self.size += int(gap[1].replace(",", ""))
         self.write(_GAP.sub("", text, count=1).encode())
+
+    def take(self, whole_lines: bool) -> str:
+        """The text, which is then forgotten. A short line that is unfinished may stay behind."""
+        end = self._head.rfind(b"\n") + 1 if whole_lines and not self._tail else len(self._head)
+        rest, self._head = self._head[end:], self._head[:end]
+        self.size -= len(rest)
+        text = self.text()
+        self.size, self._head, self._tail = len(rest), rest, bytearray()
+        return text
 
     def text(self) -> str:
         left_out = self.size - len(self._head) - len(self._tail)

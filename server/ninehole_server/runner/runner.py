@@ -6,7 +6,6 @@ one key for all rotations, and so must be dealt afresh for each.
 
 import heapq
 import itertools
-import os
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -25,12 +24,24 @@ from ninehole_server.referee.referee import Referee
 from ninehole_server.referee.service import listen
 from ninehole_server.runner.contestant import Contestant
 from ninehole_server.runner.guest import Guest, Invitee
+from ninehole_server.runner.machine import cores
 from ninehole_server.runner.supervisor import StartFailure, Supervisor, Venue
 from ninehole_server.runner.workspace import Workspace, open_workspace
 
 _GUEST = -1
 _Key = tuple[str, int]
 _Lineup = frozenset[_Key]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that a runner needs to know of a tournament."""
+
+    entrants: Sequence[Entrant]
+    rules: Rules
+    limits: Limits
+    private: Sequence[Path] = ()
+    """What a sandbox hides wherever it lies, as it does the bots' own folders."""
 
 
 @dataclass
@@ -64,7 +75,7 @@ class Runner:
             referee,
             server,
             limits,
-            anyio.Semaphore(cores()),
+            anyio.Semaphore(referee.thinkers),
             self._wake,
             lambda *news: self.on_presence(*news),
         )
@@ -72,6 +83,7 @@ class Runner:
         self._pending: dict[_Lineup, deque[tuple[int, Fixture]]] = {}
         self._batch_of: dict[Fixture, _Batch] = {}
         self._order = itertools.count()
+        self._last_seated: dict[_Key, int] = {}
         self.withdrawn: set[str] = set()
         self._changed = anyio.Event()
 
@@ -123,14 +135,24 @@ class Runner:
         for fixture in dropped:
             self._strike_off(fixture)
 
+    def retire_all(self) -> None:
+        while self._pool:
+            self._pool.popitem()[1].retire()
+
     def answer_times(self, name: str) -> list[float]:
         """The latest, in seconds. Answers that came together give one mean."""
         players = (s.player for (bot, _), s in self._pool.items() if bot == name)
         return [seconds for player in players for seconds in player.answer_times]
 
-    def restore_output(self, name: str, text: str) -> None:
+    def add_output(self, name: str, text: str) -> None:
+        """What the bot printed before a resume, or on another runner."""
         if name in self._contestants:
             self._contestants[name].output.restore(text)
+
+    def take_output(self, whole_lines: bool) -> dict[str, str]:
+        """What each bot has printed since the last time."""
+        printed = ((name, c, c.output.take(whole_lines)) for name, c in self._contestants.items())
+        return {name: contestant.in_own_paths(text) for name, contestant, text in printed if text}
 
     def output_sizes(self) -> dict[str, int]:
         return {name: contestant.output.size for name, contestant in self._contestants.items()}
@@ -168,12 +190,15 @@ class Runner:
     def _evict(self, needed: int, keep: set[_Key]) -> bool:
         """Make room for more processes, if enough of those not to be kept are idle."""
         excess = max(0, len(self._pool) + needed - self._max_processes)
+        if not excess:
+            return True
         spare = (key for key in self._pool if key not in keep and key[1] != _GUEST)
-        idle = (key for key in spare if not self._pool[key].player.seats)
-        leaving = list(itertools.islice(idle, excess))
-        if len(leaving) < excess:
+        idle = [key for key in spare if not self._pool[key].player.seats]
+        if len(idle) < excess:
             return False
-        for key in leaving:
+        awaited = set().union(*self._pending)
+        idle.sort(key=lambda key: (key in awaited, self._last_seated.get(key, -1)))
+        for key in idle[:excess]:
             self._pool.pop(key).retire()
         return True
 
@@ -189,7 +214,8 @@ class Runner:
             if not all(self._pool[key].player.has_room for key in lineup):
                 continue
             queue = self._pending[lineup]
-            _, fixture = queue.popleft()
+            order, fixture = queue.popleft()
+            self._last_seated.update(dict.fromkeys(lineup, order))
             if queue:
                 heapq.heappush(heads, (queue[0][0], lineup))
             else:
@@ -240,26 +266,15 @@ class Runner:
 
         self._tasks.start_soon(supervise)
 
-    def _retire_all(self) -> None:
-        while self._pool:
-            self._pool.popitem()[1].retire()
-
 
 @asynccontextmanager
 async def open_runner(
-    entrants: Sequence[Entrant],
-    rules: Rules,
-    limits: Limits,
-    max_processes: int = MAX_PROCESSES,
-    pace: float = 0.0,
-    private: Sequence[Path] = (),
+    setup: Setup, thinkers: int | None = None, pace: float = 0.0, max_processes: int = MAX_PROCESSES
 ) -> AsyncIterator[Runner]:
-    """A runner for one tournament. No process that it starts outlives the block.
-
-    A sandbox hides the `private` paths, and the bots' own, wherever they lie.
-    """
-    private = [*private, *(Path(e.bot.origin) for e in entrants if e.bot.origin)]
-    referee = Referee(rules, limits, cores(), pace)
+    """A runner for one tournament. No process that it starts outlives the block."""
+    entrants, limits = setup.entrants, setup.limits
+    private = [*setup.private, Path(), *(Path(e.bot.origin) for e in entrants if e.bot.origin)]
+    referee = Referee(setup.rules, limits, thinkers or cores(), pace)
     with open_workspace(limits, private) as workspace:
         async with listen(referee, workspace.folder) as server, anyio.create_task_group() as chores:
             if limits.sandbox and not server.startswith("unix:"):
@@ -273,14 +288,8 @@ async def open_runner(
                 chores.start_soon(referee.keep_time)
                 chores.start_soon(runner._keep_seating)
                 yield runner
-                runner._retire_all()
+                runner.retire_all()
             chores.cancel_scope.cancel()
-
-
-def cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def _chunks(names: list[str], size: int) -> list[list[str]]:

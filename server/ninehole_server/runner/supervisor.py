@@ -1,7 +1,7 @@
 """Keeps one process of a bot alive."""
 
 import errno
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,6 +16,7 @@ from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee
 from ninehole_server.runner.contestant import Contestant
 from ninehole_server.runner.process import BotProcess, launch
+from ninehole_server.waiting import first_of
 
 _START_ATTEMPTS = 3
 _EXIT_TIME = 0.5  # For a process that has hung up, so that its own exit code can be reported.
@@ -34,6 +35,10 @@ class StartFailure:
     refused: bool = False
     """The bot itself is at fault, as with a syntax error, and the reason says how."""
     worth_retrying: bool = False
+    guest: bool = False
+
+    def __str__(self) -> str:
+        return self.reason if self.guest else f"it could not start: {self.reason}"
 
 
 def refusals_of(
@@ -156,13 +161,3 @@ class Supervisor:
     def _on_trouble(self, why: Mishap | None) -> None:
         self._trouble = why
         self._troubled.set()
-
-
-async def first_of(*waits: Callable[[], Awaitable[object]]) -> None:
-    async def then_stop(wait: Callable[[], Awaitable[object]]) -> None:
-        await wait()
-        tasks.cancel_scope.cancel()
-
-    async with anyio.create_task_group() as tasks:
-        for wait in waits:
-            tasks.start_soon(then_stop, wait)

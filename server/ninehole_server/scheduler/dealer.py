@@ -6,35 +6,34 @@ from itertools import chain, islice
 import anyio
 from sqlmodel import Session
 
+from ninehole_server.crew.crew import Crew, Step
 from ninehole_server.formats import format_of
 from ninehole_server.plan import Plan
 from ninehole_server.records import Fixture, MatchRecord
-from ninehole_server.runner.runner import Runner
 from ninehole_server.runner.supervisor import StartFailure
 from ninehole_server.scheduler.judge import Judge, StopRule
 from ninehole_server.scheduler.schedule import steps_of
 from ninehole_server.store.matches import records_among
 from ninehole_server.store.tournaments import StoredTournament
 
-_BATCH_SIZE = 256
-_BATCHES_AT_ONCE = 4
-_FIRST_BATCH_CARDS = 6000  # Long matches start fewer at a time.
+_MOST_IN_PLAY = 1024  # On one runner.
+_FIRST_CARDS = 24_000  # Long matches start fewer at a time.
 _CHUNK = 500
 
 
 class Dealer:
     def __init__(
-        self, plan: Plan, tournament: StoredTournament, runner: Runner, stop_rule: StopRule | None
+        self, plan: Plan, tournament: StoredTournament, crew: Crew, stop_rule: StopRule | None
     ) -> None:
         self.format = format_of(plan)
         self.judge = Judge(tournament.withdrawals, self._judged)
         self.halted = False
         """No more is taken as a result: what stops the host may be hitting the bots too."""
-        self._plan, self._tournament, self._runner = plan, tournament, runner
+        self._plan, self._tournament, self._crew = plan, tournament, crew
         self._stop_rule = stop_rule
         self._steps = steps_of(plan, self.format, tournament.sessions)
         self._fixtures: Iterator[Fixture] = iter(())
-        self._played = 0
+        self._playing = anyio.CancelScope()
 
     def catch_up(self, session: Session) -> None:
         """Give the judge the saved matches as an unbroken run would have."""
@@ -55,34 +54,22 @@ class Dealer:
         self._fixtures = chain(gaps, self._fixtures)
 
     async def play(self, store_is_idle: anyio.Lock) -> None:
-        def on_record(record: MatchRecord) -> None:
-            if not self.halted:
-                self._played += 1
-                self.judge.finished(record)
-                self._dismiss_withdrawn()
-            if not self._goes_on():
-                dealers.cancel_scope.cancel()
-
-        async def hand_out() -> None:
-            while self._goes_on() and (batch := list(islice(self._fixtures, self._batch_size()))):
-                await self._runner.play(
-                    [f for f in batch if self.judge.admit(f.pairing)], on_record
-                )
-                async with store_is_idle:  # Play must not run far ahead of a blocked store.
-                    pass
-
-        while self._goes_on():
-            async with anyio.create_task_group() as dealers:
-                for _ in range(_BATCHES_AT_ONCE):
-                    dealers.start_soon(hand_out)
-            if not (self._goes_on() and self._step_on()):
-                return
+        with self._playing:
+            while self._goes_on():
+                hooks = self.judge.admit, self._finished, self._most_in_play
+                await self._crew.play(Step(self._fixtures, *hooks, store_is_idle))
+                if not (self._goes_on() and self._step_on()):
+                    return
 
     def cannot_start(self, name: str, failure: StartFailure) -> None:
         if not self.halted:
-            prefix = "" if name in self._plan.guests else "it could not start: "
-            self.judge.cannot_play(name, prefix + failure.reason)
-            self._dismiss_withdrawn()
+            self.judge.cannot_play(name, str(failure))
+            self._heed_judge()
+
+    def _finished(self, record: MatchRecord) -> None:
+        if not self.halted:
+            self.judge.finished(record)
+            self._heed_judge()
 
     def _step_on(self) -> bool:
         self.judge.step += 1
@@ -94,22 +81,24 @@ class Dealer:
         return step is not None
 
     def _judged(self, record: MatchRecord) -> bool:
-        self.format.add(record.result())
+        self.format.add(record.result)
         return self._stop_rule is not None and self._stop_rule(record)
 
     def _goes_on(self) -> bool:
         enough_bots = self._plan.can_go_on(without=len(self.judge.withdrawn))
         return enough_bots and not (self.halted or self.judge.enough)
 
-    def _batch_size(self) -> int:
+    def _most_in_play(self, played: int) -> int:
         """It grows with the matches played, so that results begin to come at once. Those in play
         when a stop rule fires are wasted, so then it grows slowly."""
         plan, rules = self._plan, self._plan.rules
         if self._stop_rule:
-            return min(_BATCH_SIZE, 3 * plan.seats + self._played // (4 * _BATCHES_AT_ONCE))
+            return min(_MOST_IN_PLAY, 12 * plan.seats + played // 4)
         cards = rules.holes * plan.seats * rules.rows * rules.columns
-        return min(_BATCH_SIZE, plan.seats + _FIRST_BATCH_CARDS // cards + self._played)
+        return min(_MOST_IN_PLAY, _FIRST_CARDS // cards + 4 * (plan.seats + played))
 
-    def _dismiss_withdrawn(self) -> None:
-        for name in self.judge.withdrawn.keys() - self._runner.withdrawn:
-            self._runner.withdraw(name, self.judge.withdrawn[name].reason)
+    def _heed_judge(self) -> None:
+        for name in self.judge.withdrawn.keys() - self._crew.withdrawn:
+            self._crew.withdraw(name, self.judge.withdrawn[name].reason)
+        if not self._goes_on():
+            self._playing.cancel()

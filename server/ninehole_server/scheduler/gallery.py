@@ -9,8 +9,8 @@ from google.protobuf.message import DecodeError
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.referee.referee import digest_of
 from ninehole_server.referee.sockets import Context, Door, read, stream_handler
-from ninehole_server.runner.supervisor import first_of
 from ninehole_server.scheduler.spectacle import Spectacle, Spectator
+from ninehole_server.waiting import first_of
 
 MAX_SPECTATORS = 100
 _PERIOD = 0.5  # Seconds between responses, at the least.

@@ -9,9 +9,11 @@ from typing import Protocol
 import anyio
 
 from ninehole_server import running
+from ninehole_server.crew.hiring import Foreman, open_crew
+from ninehole_server.crew.staffing import ALONE, Staffing
 from ninehole_server.errors import InputError, RunError, plain_errors
 from ninehole_server.plan import Plan
-from ninehole_server.runner.runner import Runner, open_runner
+from ninehole_server.runner.runner import Runner, Setup, open_runner
 from ninehole_server.runner.supervisor import StartFailure, refusals_of
 from ninehole_server.scheduler.dealer import Dealer
 from ninehole_server.scheduler.doors import Doors, Listen
@@ -53,13 +55,18 @@ class Host:
     _spectacle: Spectacle
 
     def __init__(
-        self, path: Path, audience: Audience, pace: float = 0.0, listen: Listen | None = None
+        self,
+        path: Path,
+        audience: Audience,
+        pace: float = 0.0,
+        listen: Listen | None = None,
+        staffing: Staffing = ALONE,
     ) -> None:
         self.stopping = self.finished = False
         self.tournament: StoredTournament | None = None
         self.saved = 0
         self._path, self._audience, self._pace, self._listen = path, audience, pace, listen
-        self._stack = ExitStack()
+        self._staffing, self._stack = staffing, ExitStack()
         self._dealer: Dealer | None = None
         self._stop_rule: StopRule | None = None
 
@@ -108,16 +115,19 @@ class Host:
     async def _run(self) -> None:
         plan, complete = self.plan, False
         private = [self._path.parent, Path(), *running.files_of(self._path)]
+        setup = Setup(plan.entrants, plan.rules, plan.limits, [p.absolute() for p in private])
+        staffing = self._staffing.suited_to(plan, self._pace)
         async with AsyncExitStack() as open_doors:
             doors = Doors(
                 open_doors, plan, self._listen, self.tournament.lobby if self.tournament else None
             )
             async with anyio.create_task_group() as tasks:
                 tasks.start_soon(self._heed_stop, tasks.cancel_scope)
-                async with open_runner(
-                    plan.entrants, plan.rules, plan.limits, pace=self._pace, private=private
-                ) as runner:
-                    dealer = await self._begin(runner, doors)
+                async with (
+                    open_runner(setup, pace=self._pace) as runner,
+                    open_crew(runner, setup, staffing) as foreman,
+                ):
+                    dealer = await self._begin(runner, foreman, doors)
                     async with anyio.create_task_group() as savers:
                         savers.start_soon(self._keep_saving, dealer)
                         await dealer.play(self._saver.idle)
@@ -134,13 +144,13 @@ class Host:
             await anyio.sleep(_HEED_EVERY)
         scope.cancel()
 
-    async def _begin(self, runner: Runner, doors: Doors) -> Dealer:
+    async def _begin(self, runner: Runner, foreman: Foreman, doors: Doors) -> Dealer:
         """Each bot is started once, before anything is stored."""
         resumed = self.tournament
         if resumed:
             with self._store.reading() as session:
                 for name in resumed.entries:
-                    runner.restore_output(name, tournaments.output_of(session, resumed, name))
+                    runner.add_output(name, tournaments.output_of(session, resumed, name))
             for name in resumed.withdrawn:
                 runner.withdraw(name)
         rotation = next(practice_fixtures(self.plan)).pairing.rotation if self.plan.practice else 0
@@ -148,7 +158,7 @@ class Host:
         self.tournament = stored = self._record_session(doors)
         self.finished = False
 
-        dealer = Dealer(self.plan, stored, runner, self._stop_rule)
+        dealer = Dealer(self.plan, stored, foreman.crew, self._stop_rule)
         with self._store.reading() as session:
             dealer.catch_up(session)
             board = scoreboard_of(session, stored)
@@ -161,6 +171,9 @@ class Host:
                 dealer.cannot_start(name, failure)
         await doors.open(self._spectacle, runner, self._path)
         self._audience.started(self._spectacle, doors)
+        foreman.hire(
+            stored.scheduled - stored.matches, stored.seats, self._spectacle.remarks.append
+        )
         return dealer
 
     def _sift(self, failures: dict[str, StartFailure]) -> dict[str, StartFailure]:

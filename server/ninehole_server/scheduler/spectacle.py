@@ -67,8 +67,8 @@ class Spectacle:
     ) -> None:
         self.tournament, self.pace, self.skipped = tournament, referee.pace, skipped or ()
         self.saved, self.ending = tournament.matches, ""
-        self.comings: list[str] = []
-        """Remote bots that have joined or dropped out, in words."""
+        self.remarks: list[str] = []
+        """For the host alone: remote bots and workers that have come or gone."""
         self.notices: list[tuple[str, str]] = []
         self.feeds = {private: _Feed(private) for private in (True, False)}
         self.tables = referee.tables
@@ -91,7 +91,7 @@ class Spectacle:
                 if away
                 else "All are here."
             )
-            self.comings.append(f"{name} has {'joined' if present else 'dropped out'}. {rest}")
+            self.remarks.append(f"{name} has {'joined' if present else 'dropped out'}. {rest}")
 
     def add(self, news: News, ending: str) -> None:
         self.ending = ending
@@ -99,7 +99,7 @@ class Spectacle:
         self._stale |= bool(news or ending)
         self.feeds[True].extend(news.records)
         for record in news.records:
-            self._board.add(record.result())
+            self._board.add(record.result)
             self._open_deals.setdefault(record.pairing.key, []).append(record)
             if len(self._open_deals[record.pairing.key]) == self.tournament.matches_sharing(
                 record.pairing

@@ -47,7 +47,7 @@ def save_matches(
         match_id = run(_ADD_MATCH, row).scalar()
         if match_id is None:
             continue
-        result = record.result()
+        result = record.result
         seats += (
             {
                 "match_id": match_id,

@@ -41,7 +41,7 @@ class Quiet:
 
     def __init__(self, console: Console) -> None:
         self.console = console
-        self._warned, self._comings_told = False, 0
+        self._warned = False
 
     def started(self, spectacle: Spectacle, doors: Doors) -> None:
         self.spectacle, tournament = spectacle, spectacle.tournament
@@ -74,9 +74,8 @@ class Quiet:
             say(self.console, f"Waiting for {who}. One that is away for {wait:g} s is withdrawn.")
 
     def saved(self, news: News) -> None:
-        for coming in self.spectacle.comings[self._comings_told :]:
-            say(self.console, coming, "cyan")
-        self._comings_told = len(self.spectacle.comings)
+        while self.spectacle.remarks:
+            say(self.console, self.spectacle.remarks.pop(0), "cyan")
         faults = (fault for record in news.records for fault in record.faults)
         if not self._warned and any(fault.mishap.busy_machine for fault in faults):
             self._warned = True

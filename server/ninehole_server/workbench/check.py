@@ -10,7 +10,7 @@ from ninehole.rules.view import View
 from ninehole_server.errors import InputError, plain_errors
 from ninehole_server.plan import Plan
 from ninehole_server.records import Fixture, MatchRecord, Mishap, Pairing, position_at, replay
-from ninehole_server.runner.runner import Runner, open_runner
+from ninehole_server.runner.runner import Runner, Setup, open_runner
 from ninehole_server.runner.supervisor import StartFailure, refusals_of
 from ninehole_server.workbench.positions import Position, find_positions
 
@@ -73,7 +73,7 @@ class _Check:
     async def run(self) -> None:
         plan, findings = self._plan, self.findings
         for play in (self._first_run, self._second_run):
-            async with open_runner(plan.entrants, plan.rules, plan.limits) as runner:
+            async with open_runner(Setup(plan.entrants, plan.rules, plan.limits)) as runner:
                 failures = await runner.try_bots(0)
                 runner.on_start_failure = self._cannot_start
                 if refusals := refusals_of(plan.entrants, failures):

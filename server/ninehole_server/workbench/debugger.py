@@ -47,7 +47,7 @@ def decisions_of(record: MatchRecord, plan: Plan) -> list[Decision]:
     """Every move that a bot was asked for: none comes after its forfeit."""
     match = Match(plan.rules, plan.seats, shuffle_by(record.pairing.key))
     faults = {(fault.hole, fault.move): fault for fault in record.faults}
-    counts = enumerate(record.result().faults)
+    counts = enumerate(record.result.faults)
     decisions, faults_left = [], [n if seat in record.forfeits else -1 for seat, n in counts]
     for index, code in enumerate(actions.split(record.moves)):
         hole, move, seat = match.hole, match.moves_in_hole, match.hole.seat

@@ -1,0 +1,1 @@
+"""Spreads matches over runners: the host's own, worker processes, or those of a Dask cluster."""

@@ -1,0 +1,130 @@
+"""Workers on Dask distributed. Dask starts their processes, and carries their bytes."""
+
+import contextlib
+import logging
+import warnings
+from collections.abc import AsyncIterator, Iterator
+from functools import partial
+from typing import Any
+
+import anyio
+import dask.config
+from distributed import Client, LocalCluster
+
+from ninehole_server.crew.mail import code_digest
+from ninehole_server.crew.posts import (
+    CORES_A_RUNNER,
+    Line,
+    Post,
+    WorkerLost,
+    WorkerProcess,
+    shares_of,
+)
+from ninehole_server.errors import InputError, RunError
+
+_CONNECT_TIME = 10.0  # Seconds.
+_CLOSE_TIME = 5.0
+_CHUNK = 8 << 20
+# Dask opens a web server for each node even with no dashboard. Emptied, these leave it nothing.
+_PAGES = ("distributed.scheduler.http.routes", "distributed.worker.http.routes")
+
+
+class Cluster:
+    def __init__(self, client: Client, address: str) -> None:
+        self._client, self._address = client, address
+
+    async def posts(self) -> list[Post]:
+        """A worker's threads are the cores that it may use."""
+        try:
+            threads: dict[str, int] = await self._client.nthreads()
+        except Exception as error:  # Dask has no one type for a broken connection.
+            raise RunError(f"the Dask scheduler at {self._address} has gone") from error
+        return [
+            Post(f"the runner at {address}" + f" ({n + 1})" * (n > 0), share, connect)
+            for address, cores in sorted(threads.items())
+            for connect in [partial(self._start_at, address)]
+            for n, share in enumerate(shares_of(cores, max(1, cores // CORES_A_RUNNER)))
+        ]
+
+    @contextlib.asynccontextmanager
+    async def _start_at(self, address: str) -> AsyncIterator[Line]:
+        with _losing():
+            future = self._client.submit(WorkerProcess, actor=True, workers=[address], pure=False)
+        try:
+            with _losing():
+                actor = await future
+                await actor.start(code_digest())
+            yield _ActorLine(actor)
+        finally:
+            with anyio.move_on_after(_CLOSE_TIME, shield=True), contextlib.suppress(Exception):
+                await future.cancel()  # Dask drops the actor, and that ends the process.
+
+
+class _ActorLine:
+    def __init__(self, actor: Any) -> None:
+        self._actor = actor
+
+    async def send(self, data: bytes) -> None:
+        with _losing():
+            for at in range(0, len(data), _CHUNK):
+                await self._actor.send(data[at : at + _CHUNK])
+
+    async def receive(self) -> bytes:
+        with _losing():
+            return bytes(await self._actor.receive())
+
+
+@contextlib.contextmanager
+def _losing() -> Iterator[None]:
+    try:
+        yield
+    except WorkerLost:
+        raise
+    except Exception as error:
+        causes = (error, error.__cause__)
+        if any(isinstance(e, ImportError) or "deserializ" in str(e) for e in causes):
+            raise WorkerLost("Ninehole must be installed there, and at the scheduler") from error
+        raise WorkerLost("the connection to it was lost") from error
+
+
+@contextlib.asynccontextmanager
+async def connect(address: str, local_shares: list[int]) -> AsyncIterator[Cluster]:
+    """For the address "local", a cluster is started with a worker for each share of the cores."""
+    for name in ("distributed", "tornado", "asyncio"):  # What matters is told in our own words.
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+    warnings.filterwarnings("ignore", module="distributed")
+    local: Any = None
+    client: Any = None
+    try:
+        if address == "local":
+            local = _local_cluster(local_shares)
+            with anyio.CancelScope(shield=True):
+                await local
+        try:
+            client = Client(local or address, asynchronous=True, timeout=_CONNECT_TIME)
+            await client
+        except Exception as error:
+            why = "no Dask scheduler answers there" if isinstance(error, OSError) else error
+            raise InputError(f"--cluster {address}: {why}") from None
+        yield Cluster(client, address)
+    finally:
+        with anyio.move_on_after(_CLOSE_TIME, shield=True):
+            for opened in filter(None, (client, local)):
+                with contextlib.suppress(Exception):
+                    await opened.close()
+
+
+def _local_cluster(shares: list[int]) -> LocalCluster:
+    """Keys made for this run keep out the machine's other users, who could otherwise run code."""
+    dask.config.set(dict.fromkeys(_PAGES, ()))
+    return LocalCluster(
+        n_workers=len(shares),
+        threads_per_worker=min(shares),
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        security=True,
+        memory_limit=None,
+        silence_logs=logging.CRITICAL + 1,
+        asynchronous=True,
+    )

@@ -1,0 +1,41 @@
+"""One runner, as the host deals to it: the matches that it holds, and how many more it can take."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+
+from ninehole_server.crew import mail
+from ninehole_server.records import Fixture, Pairing
+
+_SECONDS_AHEAD = 2.0
+_MATCHES_A_THINKER = 2
+
+
+class Hand:
+    def __init__(self, tell: Callable[[mail.Play | mail.Withdraw], None], thinkers: int) -> None:
+        self.tell = tell
+        self.holding: dict[Pairing, Fixture] = {}
+        self.cannot_start: set[str] = set()
+        self.lost = False
+        self.played = 0
+        self._least = _MATCHES_A_THINKER * thinkers
+        self._finishes: deque[float] = deque()
+
+    def room(self, share: int, most: int) -> int:
+        """Nothing, until there is enough to be worth a batch.
+
+        Many tables at once make a runner quick, so it holds its `share` of what is left. As that
+        dwindles it holds a moment's work at its own pace, so that all runners end together.
+        """
+        finishes, long_ago = self._finishes, time.monotonic() - _SECONDS_AHEAD
+        while finishes and finishes[0] < long_ago:
+            finishes.popleft()
+        capacity = max(self._least, min(most, max(share, len(finishes))))
+        room = capacity - len(self.holding)
+        return room if 4 * room >= capacity and not self.lost else 0
+
+    def finish(self, pairing: Pairing) -> bool:
+        """Whether the match was still wanted from this runner."""
+        self.played += 1
+        self._finishes.append(time.monotonic())
+        return self.holding.pop(pairing, None) is not None
