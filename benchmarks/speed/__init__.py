@@ -1,0 +1,1 @@
+"""Every figure of speed and size. It needs Linux."""
