@@ -10,7 +10,6 @@ from pathlib import Path
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(
     [
-        "alembic.command",
         "ninehole_server.cli",
         "ninehole_server.scheduler.host",
         "ninehole_server.scheduler.planning",

@@ -60,6 +60,8 @@ def start(side: str) -> None:
 
     def sample(_: int, frame: FrameType | None) -> None:
         nonlocal charged, overhead
+        if frame and frame.f_code.co_name in ("wait", "select"):
+            return  # Another thread set the timer off.
         now = time.thread_time()
         seconds[_stage_of(frame)] += now - charged
         for thread in threading.enumerate():

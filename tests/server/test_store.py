@@ -1,8 +1,9 @@
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
-from itertools import pairwise
+from itertools import combinations, pairwise, product
 from pathlib import Path
+from random import Random
 
 import pytest
 import sqlalchemy as sa
@@ -13,14 +14,17 @@ from alembic.script import ScriptDirectory
 from ninehole.rules.dealing import Deal
 from ninehole_server import running
 from ninehole_server.errors import InputError
+from ninehole_server.ratings.standings import Scoreboard
 from ninehole_server.records import Fixture, Mishap
 from ninehole_server.referee.table import Table
 from ninehole_server.scheduler.planning import Flags, plan_tournament
 from ninehole_server.store import migrations, tables
-from ninehole_server.store.database import REVISIONS, open_database
+from ninehole_server.store.database import REVISIONS, migrate, open_database
 from ninehole_server.store.matches import find_match, records_of, save_matches
+from ninehole_server.store.scoreboards import scoreboard_of
 from ninehole_server.store.tournaments import begin_session, find_tournament, plan_of
 from ninehole_server.store.versions import load_version, save_version
+from stocking import plan_for, scored, stock
 
 
 @pytest.fixture
@@ -41,10 +45,29 @@ def played(plan, round):
     return table.record()
 
 
+def layout_of(connection):
+    """What alembic's own comparison leaves out: keys, cascades, and tables with no rowid."""
+    found = sa.inspect(connection)
+    return {
+        table: (
+            found.get_pk_constraint(table),
+            sorted(found.get_foreign_keys(table), key=str),
+            found.get_table_options(table),
+        )
+        for table in tables.Row.metadata.tables
+    }
+
+
 def test_the_migrations_build_the_tables_that_the_code_expects(path):
+    with sa.create_engine("sqlite://").begin() as connection:
+        migrate(connection)
+        assert compare_metadata(MigrationContext.configure(connection), tables.Row.metadata) == []
+        migrated = layout_of(connection)
     with open_database(path, "create") as store, store.reading() as session:
-        context = MigrationContext.configure(session.connection())
-        assert compare_metadata(context, tables.Row.metadata) == []
+        assert layout_of(session.connection()) == migrated
+        assert (
+            MigrationContext.configure(session.connection()).get_current_revision() == REVISIONS[-1]
+        )
         assert session.connection().exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
     scripts = ScriptDirectory(str(Path(migrations.__file__).parent))
     assert tuple(script.revision for script in scripts.walk_revisions())[::-1] == REVISIONS
@@ -190,3 +213,25 @@ def test_a_lock_is_for_one_tournament_by_whatever_path(path, stored):
         with pytest.raises(InputError, match="already running"), running.hold(link, 1):
             pass
     assert not running.is_held(path, 1)
+
+
+@pytest.mark.parametrize("seats", [2, 3])
+def test_the_stored_scoreboard_is_the_one_that_each_result_in_turn_would_give(path, seats):
+    plan, rng, records = plan_for("dcba", seats), Random(1), []
+    for table, round, rotation in product(combinations("abcd", seats), range(8), range(seats)):
+        totals = {bot: rng.randrange(3) for bot in table}
+        like = records[0] if records else None
+        forfeits = (0,) * (rng.random() < 0.1)
+        records.append(scored(plan, totals, round, rotation, like, forfeits=forfeits))
+    rng.shuffle(records)
+    stock(path, plan, records[20:])
+    with open_database(path) as store, store.reading() as session:
+        stored = scoreboard_of(session, find_tournament(session, None))
+    plain = Scoreboard("dcba", plan.rules.holes)
+    for record in records:
+        plain.add(record.result)
+    for record in records[:20]:
+        stored.add(record.result)
+    assert stored.tally.tables == plain.tally.tables
+    unrated = [[replace(row, rating=None) for row in b.standings()] for b in (stored, plain)]
+    assert unrated[0] == unrated[1] and any(row.forfeits for row in unrated[0])

@@ -20,6 +20,7 @@ from ninehole_server.cli import (
     watching,
 )
 from ninehole_server.cli.common import INTERRUPTED
+from ninehole_server.collecting import collect_seldom
 from ninehole_server.errors import UserError, describe
 from ninehole_server.text import harmless
 
@@ -55,6 +56,7 @@ app.command()(explaining.score)
 
 
 def main() -> None:
+    collect_seldom()
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin on the bots' cores.
     for stream in (sys.stdout, sys.stderr):

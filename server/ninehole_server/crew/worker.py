@@ -11,6 +11,7 @@ from collections.abc import AsyncIterator
 import anyio
 import anyio.to_thread
 
+from ninehole_server.collecting import collect_seldom
 from ninehole_server.crew import mail
 from ninehole_server.errors import UserError, describe, plain_errors
 from ninehole_server.records import MatchRecord
@@ -97,6 +98,7 @@ async def _work() -> None:
 
 
 def main() -> None:
+    collect_seldom()
     try:
         if sys.argv[1] != mail.code_digest():
             raise UserError("its copy of Ninehole differs from the host's: install the same one")

@@ -1,6 +1,7 @@
 """The Bradley-Terry fit, on the Elo scale, with 95% intervals."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -154,15 +155,17 @@ class _Group:
     def _spread(self, tables: Tables) -> Array:
         """The sum over deals of r r', where r is each bot's points less those expected."""
         spread = np.zeros((len(self.index),) * 2)
+        by_size: defaultdict[int, list[tuple[object, ...]]] = defaultdict(list)
         for names, table in tables.items():
-            seated = np.array([self.index[name] for name in names])
+            bots = [self.index[name] for name in names]
+            by_size[len(names)] += ((bots, points(deal), len(deal), n) for deal, n in table.deals())
+        for rows in by_size.values():
+            seated, scored, matches, deals = map(np.array, zip(*rows, strict=True))
             strengths = self._strengths[seated]
-            expected = _logistic(strengths[:, None] - strengths).sum(axis=1) - 0.5
-            deals = list(table.deals())
-            scored = [list(map(sum, zip(*map(points, deal), strict=True))) for deal, _ in deals]
-            residuals = np.array(scored) - np.outer([len(deal) for deal, _ in deals], expected)
-            weighted = residuals.T * [count for _, count in deals]
-            np.add.at(spread, (seated[:, None], seated), weighted @ residuals)
+            expected = _logistic(strengths[:, :, None] - strengths[:, None]).sum(axis=2) - 0.5
+            residuals = scored - matches[:, None] * expected
+            products = deals[:, None, None] * residuals[:, :, None] * residuals[:, None]
+            np.add.at(spread, (seated[:, :, None], seated[:, None]), products)
         return spread
 
     def _gaps(self, strengths: Array) -> Array:

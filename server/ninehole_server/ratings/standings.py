@@ -1,6 +1,6 @@
 """The table of one tournament."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -48,27 +48,32 @@ class Scoreboard:
 
     def __init__(self, names: Iterable[str], holes: int) -> None:
         self._names, self._holes = list(names), holes
-        self._tally = Tally()
-        self._points: defaultdict[frozenset[str], Counter[str]] = defaultdict(Counter)
+        self.tally = Tally()
+        self._points: Counter[tuple[frozenset[str], str]] = Counter()
         self._faults: Counter[str] = Counter()
         self._forfeits: Counter[str] = Counter()
         self.withdrawn: dict[str, str] = {}
 
     def add(self, result: Result) -> None:
-        self._tally.add(result.deal, result.bots, result.places)
-        points = self._points[frozenset(result.bots)]
-        for name, total in zip(result.bots, result.totals, strict=True):
-            points[name] += total
-        if any(result.faults):
-            self._faults.update(dict(zip(result.bots, result.faults, strict=True)))
-            self._forfeits.update(dict(zip(result.bots, map(int, result.forfeits), strict=True)))
+        self.tally.add(result.deal, result.bots, result.places)
+        table = frozenset(result.bots)
+        for seat in zip(result.bots, result.totals, result.faults, result.forfeits, strict=True):
+            self.add_sums(table, *seat)
+
+    def add_sums(
+        self, table: frozenset[str], name: str, points: int, faults: int, forfeits: int
+    ) -> None:
+        """For matches whose places go straight to the `tally`."""
+        self._points[table, name] += points
+        self._faults[name] += faults
+        self._forfeits[name] += forfeits
 
     def withdraw(self, name: str, reason: str) -> None:
         """Its matches will count for nothing but its own record, and the faults made in them."""
         self.withdrawn[name] = reason
 
     def fit(self) -> Fit:
-        return Fit(self._tally.without(self.withdrawn))
+        return Fit(self.tally.without(self.withdrawn))
 
     def standings(self, merits: Mapping[str, Merit] | None = None) -> list[Standing]:
         fit = self.fit()
@@ -103,13 +108,13 @@ class Scoreboard:
         return ranked
 
     def _count_matches(self, rows: dict[str, Standing]) -> None:
-        for names, table in self._tally.tables.items():
+        for names, table in self.tally.tables.items():
             counted = self.withdrawn.keys().isdisjoint(names)
             for seat, name in enumerate(names):
                 if not (counted or name in self.withdrawn):
                     continue
                 row = rows[name]
-                row.points += self._points[frozenset(names)][name]
+                row.points += self._points[frozenset(names), name]
                 for places, count in table.outcomes.items():
                     if places[seat] > 1:
                         row.losses += count

@@ -40,6 +40,13 @@ class Tally:
         if len(matches) == len(bots) and not self._deals_repeat:
             table.closed_deals[tuple(sorted(table.open_deals.pop(deal)))] += 1
 
+    def add_whole_deals(self, names: tuple[str, ...], matches: list[Places], times: int) -> None:
+        """Deals that all went the same way. The names are sorted, and the places follow them."""
+        table = self.tables.get(names) or self.tables.setdefault(names, TableTally())
+        for places in matches:
+            table.outcomes[places] += times
+        table.closed_deals[tuple(sorted(matches))] += times
+
     def without(self, bots: Iterable[str]) -> "Tally":
         left_out, rest = set(bots), Tally(self._deals_repeat)
         rest.tables = {k: table for k, table in self.tables.items() if left_out.isdisjoint(k)}
@@ -51,6 +58,9 @@ def pair_score(place: int, other: int) -> float:
 
 
 @lru_cache(maxsize=4096)
-def points(places: Places) -> tuple[float, ...]:
-    """How many rivals each seat beat, with ties as half."""
-    return tuple(sum(pair_score(place, other) for other in places) - 0.5 for place in places)
+def points(deal: tuple[Places, ...]) -> tuple[float, ...]:
+    """How many rivals each bot beat in the matches of a deal, with ties as half."""
+    return tuple(
+        sum(pair_score(places[bot], other) for places in deal for other in places) - len(deal) / 2
+        for bot in range(len(deal[0]))
+    )

@@ -24,7 +24,8 @@ from ninehole_server.scheduler.schedule import count_matches, practice_fixtures
 from ninehole_server.scheduler.spectacle import Spectacle
 from ninehole_server.store import tournaments
 from ninehole_server.store.database import Database, open_database
-from ninehole_server.store.reports import Report, report_on, scoreboard_of
+from ninehole_server.store.reports import Report, report_on
+from ninehole_server.store.scoreboards import scoreboard_of
 from ninehole_server.store.tournaments import StoredTournament
 
 _SAVE_EVERY = 0.2  # Seconds.

@@ -15,6 +15,7 @@ from sqlmodel import Session
 
 from ninehole.rules.actions import IllegalMove
 from ninehole_server.errors import InputError, RunError, UserError
+from ninehole_server.store.tables import Row
 
 REVISIONS = ("0001",)  # Oldest first. Listed here because importing alembic is slow.
 APPLICATION_ID = int.from_bytes(b"9hol")
@@ -112,17 +113,17 @@ class Database:
             raise self._damaged(verdict.splitlines()[-1])
 
     def _upgrade(self) -> None:
-        from alembic import command
-        from alembic.config import Config
-
         self._use_wal()
-        config = Config()
-        folder = str(Path(__file__).with_name("migrations"))
-        config.set_main_option("script_location", folder.replace("%", "%%"))
         with self.writing() as session:
-            config.attributes["connection"] = session.connection()
-            command.upgrade(config, "head")
-            session.connection().exec_driver_sql(f"PRAGMA application_id = {APPLICATION_ID}")
+            run = session.connection().exec_driver_sql
+            if self._revision(session):  # Read again, as another host may have made it meanwhile.
+                migrate(session.connection())
+                return
+            # A test holds this to what the migrations would build, and it spares loading alembic.
+            Row.metadata.create_all(session.connection())
+            run("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
+            run("INSERT INTO alembic_version VALUES (?)", (REVISIONS[-1],))
+            run(f"PRAGMA application_id = {APPLICATION_ID}")
 
     def _use_wal(self) -> None:
         # This pragma ignores the busy timeout, and two hosts may be creating the file at once.
@@ -136,6 +137,16 @@ class Database:
                     if "locked" not in str(error) or time.monotonic() > give_up:
                         raise
                     time.sleep(0.02)
+
+
+def migrate(connection: sa.Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    folder = str(Path(__file__).with_name("migrations"))
+    config.set_main_option("script_location", folder.replace("%", "%%"))
+    command.upgrade(config, "head")
 
 
 class NoDatabase(InputError):

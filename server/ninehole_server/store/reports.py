@@ -12,10 +12,11 @@ from ninehole.rules.options import Rules
 from ninehole_server.formats import format_of
 from ninehole_server.ratings.ladder import Ladder, Version
 from ninehole_server.ratings.order import Order, checkpoints, weigh_order
-from ninehole_server.ratings.standings import Merit, Scoreboard, Standing
+from ninehole_server.ratings.standings import Merit, Standing
 from ninehole_server.records import Fault, MatchRecord, Mishap
 from ninehole_server.store import tables
 from ninehole_server.store.matches import count_decisions, faulty_records, results_of
+from ninehole_server.store.scoreboards import scoreboard_of
 from ninehole_server.store.tournaments import StoredTournament, all_tournaments, output_of
 
 
@@ -117,15 +118,6 @@ def _likeness(mishap: Mishap) -> tuple[str, ...]:
         return mishap.kind, mishap.detail.partition(":")[0], *frames[-2:]
     words = re.sub(r" and [\d.]+ s of time bank|; the legal actions .*", "", mishap.detail)
     return mishap.kind, words if mishap.kind == "crash" else re.sub(r"\d+", "", words)
-
-
-def scoreboard_of(session: Session, tournament: StoredTournament) -> Scoreboard:
-    board = Scoreboard(tournament.entries, tournament.rules.holes)
-    for result in results_of(session, tournament):
-        board.add(result)
-    for name, reason in tournament.left_out.items():
-        board.withdraw(name, reason)
-    return board
 
 
 def report_on(session: Session, tournament: StoredTournament) -> Report:
