@@ -13,7 +13,6 @@ from ninehole_server.export.page.faults import for_outsiders
 from ninehole_server.records import Fault, Mishap
 from ninehole_server.store.database import open_database
 from ninehole_server.store.tournaments import find_tournament
-from ninehole_server.terminal.wording import rules_title
 from stocking import plan_for, played, scored, stock
 
 SHORT = Rules(holes=1)
@@ -25,7 +24,7 @@ def page_of(tmp_path):
         stock(tmp_path / "page.db", plan, records, **state)
         with open_database(tmp_path / "page.db") as store, store.reading() as session:
             out = io.StringIO()
-            write_page(out, session, find_tournament(session, None), rules_title, ladder)
+            write_page(out, session, find_tournament(session, None), ladder)
         return out.getvalue()
 
     return page_of

@@ -20,6 +20,7 @@ from ninehole_server.cli import (
     watching,
 )
 from ninehole_server.cli.common import INTERRUPTED
+from ninehole_server.cli.flags import spread_groups
 from ninehole_server.collecting import collect_seldom
 from ninehole_server.errors import UserError, describe
 from ninehole_server.text import harmless
@@ -32,27 +33,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(hosting.run)
-app.command()(hosting.resume)
-app.command()(matching.match)
-app.command()(watching.watch)
-app.command()(watching.replay)
-app.command()(sitting.play)
-app.command()(authoring.new)
-app.command()(authoring.check)
-app.command(cls=dueling.DuelCommand)(dueling.duel)
-app.command()(debugging.debug)
-app.command()(authoring.versions)
-app.command()(reporting.standings)
-app.command()(reporting.ratings)
-app.command("list")(reporting.list_tournaments)
-app.command()(reporting.logs)
-app.command()(exporting.export)
-app.command()(events.join)
-app.command()(events.void)
-app.command()(events.verify)
-app.command()(explaining.rules)
-app.command()(explaining.score)
+for command in (
+    *(hosting.run, hosting.resume, matching.match),
+    *(watching.watch, watching.replay, sitting.play),
+    *(authoring.new, authoring.check, dueling.duel, debugging.debug, authoring.versions),
+    *(reporting.standings, reporting.ratings, reporting.list_, reporting.logs, exporting.export),
+    *(events.join, events.void, events.verify),
+    *(explaining.rules, explaining.score),
+):
+    kind = dueling.DuelCommand if command is dueling.duel else None
+    app.command(command.__name__.rstrip("_"), cls=kind)(spread_groups(command))
 
 
 def main() -> None:

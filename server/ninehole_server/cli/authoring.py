@@ -5,25 +5,14 @@ from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.common import (
+from ninehole_server.cli.common import command_line, find_bot, print_json, reading
+from ninehole_server.cli.flags import (
     BOT_HELP,
     DEFAULT_DB,
     Db,
-    Holes,
+    Game,
     Json,
-    MoveTime,
-    Options,
-    Preset,
-    Sandbox,
     Seats,
-    Seed,
-    TimeBank,
-    command_line,
-    find_bot,
-    given,
-    print_json,
-    read_options,
-    reading,
 )
 from ninehole_server.errors import InputError
 from ninehole_server.text import harmless
@@ -54,14 +43,8 @@ def new(
 def check(
     bot: Annotated[str, typer.Argument(metavar="BOT", help=BOT_HELP)],
     seats: Seats = None,
-    rules: Preset = None,
-    options: Options = None,
-    holes: Holes = None,
-    seed: Seed = None,
-    move_time: MoveTime = None,
-    time_bank: TimeBank = None,
-    sandbox: Sandbox = False,
-    db: Db = DEFAULT_DB,
+    *,
+    flags: Game,
     as_json: Json = False,
 ) -> None:
     """Try a bot in the awkward positions, and time it.
@@ -71,18 +54,13 @@ def check(
     Example: ninehole check mine.py --rules cambio
     """
     from ninehole_server.export.workbench import check_document
-    from ninehole_server.scheduler.planning import Flags, plan_check
+    from ninehole_server.scheduler.planning import plan_check
     from ninehole_server.terminal.screen import make_console, say
-    from ninehole_server.terminal.wording import rules_title
     from ninehole_server.terminal.workbench import show_findings
+    from ninehole_server.titles import rules_title
     from ninehole_server.workbench.check import check_bot
 
-    settings = given(
-        seats=seats, seed=seed, move_time=move_time, time_bank=time_bank, sandbox=sandbox
-    )
-    flags = Flags(
-        database=db, settings=settings, preset=rules, options=read_options(options, holes)
-    )
+    flags = flags.setting(seats=seats)
     plan, console = plan_check(bot, flags), make_console(stderr=as_json)
     say(console, f"Checking {plan.entrants[0].name}: {rules_title(plan.rules, plan.seats)}", "bold")
     findings = check_bot(plan)
@@ -115,7 +93,7 @@ def versions(
     Example: ninehole versions mine --diff 1 2
     """
     from ninehole_server.export.workbench import version_document
-    from ninehole_server.store.reports import version_histories
+    from ninehole_server.store.histories import version_histories
     from ninehole_server.store.versions import load_version
     from ninehole_server.terminal.screen import make_console, say
     from ninehole_server.terminal.workbench import show_diff, show_versions

@@ -1,4 +1,4 @@
-"""The flags that commands share, and their ways of answering."""
+"""What commands share in reading their input and answering."""
 
 import json
 import os
@@ -8,10 +8,9 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
-
+from ninehole_server.cli.flags import DEFAULT_DB
 from ninehole_server.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,85 +19,7 @@ if TYPE_CHECKING:
     from ninehole._invitation import Invitation
     from ninehole_server.store.tournaments import StoredTournament
 
-BOT_HELP = "A BOT is a file, a folder, a sample or a stored version: mine.py:threshold=4, mine@3."
 INTERRUPTED = 130
-DEFAULT_DB = Path("ninehole.db")
-
-Db = Annotated[
-    Path, typer.Option("--db", envvar="NINEHOLE_DB", metavar="PATH", help="The database.")
-]
-TournamentId = Annotated[
-    str | None,
-    typer.Option("--tournament", metavar="ID", help="An id from `list`. By default, the latest."),
-]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else.")]
-Preset = Annotated[
-    str | None,
-    typer.Option("--rules", metavar="PRESET", help="A variant from `rules`. By default, six."),
-]
-Options = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="OPTION=VALUE", help="A rule option, in TOML. May be repeated."),
-]
-Holes = Annotated[int | None, typer.Option(metavar="N", help="Holes in a match. By default, 9.")]
-Seats = Annotated[
-    int | None, typer.Option(metavar="N", help="Bots at a table, 2 to 8. By default, 2.")
-]
-Seed = Annotated[
-    str | None,
-    typer.Option("--seed", metavar="SEED", help="Make the deals repeatable, and guessable."),
-]
-MoveTime = Annotated[
-    float | None, typer.Option(metavar="SECONDS", help="Time for each decision. By default, 1.")
-]
-TimeBank = Annotated[
-    float | None,
-    typer.Option(metavar="SECONDS", help="Spare time in each match. By default, the move time."),
-]
-Sandbox = Annotated[
-    bool, typer.Option("--sandbox", help="Shut each bot away from this machine. It needs Linux.")
-]
-Jobs = Annotated[
-    int | None,
-    typer.Option(
-        "--jobs",
-        envvar="NINEHOLE_JOBS",
-        metavar="N",
-        min=1,
-        max=4096,
-        help="Referees at work at once. By default, one for every two cores.",
-    ),
-]
-Cluster = Annotated[
-    str | None,
-    typer.Option(
-        "--cluster", metavar="ADDRESS", help="Play on this Dask scheduler, or on `local`."
-    ),
-]
-MatchId = Annotated[str, typer.Argument(metavar="MATCH", help="A match's id, or the start of it.")]
-
-
-def read_options(assignments: list[str] | None, holes: int | None = None) -> dict[str, Any]:
-    """The rule options given by `--set` and `--holes`."""
-    from ninehole.rules.checks import RulesError
-    from ninehole.rules.options import merge_options
-    from ninehole_server.typed_values import read_assignment
-
-    try:
-        options = merge_options(*map(read_assignment, assignments or ()))
-    except (RulesError, InputError) as error:
-        raise InputError(f"--set: {error}") from None
-    try:
-        return merge_options(options, {} if holes is None else {"holes": holes})
-    except RulesError as error:
-        raise InputError(f"--{error}") from None
-
-
-def given(**flags: Any) -> dict[str, Any]:
-    """The flags that were set."""
-    return {
-        name: value for name, value in flags.items() if value is not None and value is not False
-    }
 
 
 @contextmanager

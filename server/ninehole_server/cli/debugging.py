@@ -8,16 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ninehole_server.cli.common import (
-    DEFAULT_DB,
-    Db,
-    Json,
-    MatchId,
-    TournamentId,
-    find_seat,
-    print_json,
-    reading,
-)
+from ninehole_server.cli.common import find_seat, print_json, reading
+from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, TournamentId
 from ninehole_server.errors import InputError
 from ninehole_server.text import listed
 from ninehole_server.typed_values import toml_value
@@ -28,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def debug(
-    match: MatchId,
+    match: Annotated[str, typer.Argument(metavar="MATCH", help="An id, or the start of one.")],
     seat: Annotated[
         str | None,
         typer.Option(metavar="N|NAME", help="By default your own bot, or else the mover."),

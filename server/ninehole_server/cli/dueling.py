@@ -7,25 +7,12 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from ninehole_server.cli.common import (
+from ninehole_server.cli.common import command_line, match_command, print_json
+from ninehole_server.cli.flags import (
     BOT_HELP,
-    DEFAULT_DB,
-    Cluster,
-    Db,
-    Holes,
-    Jobs,
+    Game,
     Json,
-    MoveTime,
-    Options,
-    Preset,
-    Sandbox,
-    Seed,
-    TimeBank,
-    command_line,
-    given,
-    match_command,
-    print_json,
-    read_options,
+    Workers,
 )
 from ninehole_server.errors import InputError, RunError
 from ninehole_server.text import count
@@ -65,16 +52,9 @@ def duel(
     equal_within: Annotated[
         float, typer.Option("--margin", metavar="POINTS", help="Points a hole that count as equal.")
     ] = 0.1,
-    rules: Preset = None,
-    options: Options = None,
-    holes: Holes = None,
-    seed: Seed = None,
-    move_time: MoveTime = None,
-    time_bank: TimeBank = None,
-    sandbox: Sandbox = False,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    db: Db = DEFAULT_DB,
+    *,
+    flags: Game,
+    staffing: Workers,
     as_json: Json = False,
 ) -> None:
     """Find out which of two bots is better.
@@ -84,12 +64,11 @@ def duel(
     Example: ninehole duel mine.py mine@3
     """
     from ninehole_server.cli.interrupts import stoppable
-    from ninehole_server.crew.staffing import Staffing
     from ninehole_server.export.duels import duel_document
     from ninehole_server.plan import matches_a_duel_deal
     from ninehole_server.ratings.duel import Duel
     from ninehole_server.scheduler.host import Host
-    from ninehole_server.scheduler.planning import Flags, plan_duel
+    from ninehole_server.scheduler.planning import plan_duel
     from ninehole_server.store.database import open_database
     from ninehole_server.store.tournaments import save_outcome
     from ninehole_server.terminal.duels import DuelDisplay, margin_so_far, show_verdict
@@ -98,17 +77,14 @@ def duel(
 
     if not 0 <= equal_within < math.inf:
         raise InputError(f"--margin: must be 0 or more points a hole, not {equal_within:g}")
-    settings = given(seed=seed, move_time=move_time, time_bank=time_bank, sandbox=sandbox)
-    flags = Flags(
-        database=db, settings=settings, preset=rules, options=read_options(options, holes)
-    )
+    db = flags.database
     plan = plan_duel([first, second, *(against or ())], matches or max_matches, flags)
     names = plan.entrants[0].name, plan.entrants[1].name
     per_deal = matches_a_duel_deal(len(plan.entrants))
     contest = Duel(names, plan.rules, per_deal, equal_within, fixed=matches is not None)
     console, display = make_console(stderr=as_json), ExitStack()
     audience = Quiet(console) if as_json else DuelDisplay(console, contest, display)
-    host = Host(db, audience, staffing=Staffing(jobs, cluster))
+    host = Host(db, audience, staffing=staffing)
     with stoppable(host, db, so_far=lambda: f"Undecided, after {margin_so_far(contest)}."):
         with display:
             report = host.start(plan, stop_rule=contest.add)

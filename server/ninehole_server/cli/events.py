@@ -7,16 +7,8 @@ from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.common import (
-    BOT_HELP,
-    DEFAULT_DB,
-    Db,
-    Json,
-    command_line,
-    find_bot,
-    print_json,
-    read_invitation,
-)
+from ninehole_server.cli.common import command_line, find_bot, print_json, read_invitation
+from ninehole_server.cli.flags import BOT_HELP, DEFAULT_DB, Db, Json
 from ninehole_server.errors import InputError, RunError, UserError, describe
 from ninehole_server.text import count, harmless, listed, one_line
 

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ninehole_server.cli.common import Json, Options, Preset, command_line, print_json, read_options
+from ninehole_server.cli.common import command_line, print_json
+from ninehole_server.cli.flags import Json, Options, Preset, read_options
 from ninehole_server.errors import InputError
 
 if TYPE_CHECKING:

@@ -10,12 +10,8 @@ from typing import Annotated, TextIO
 
 import typer
 
-from ninehole_server.cli.common import (
-    DEFAULT_DB,
-    Db,
-    TournamentId,
-    reading,
-)
+from ninehole_server.cli.common import reading
+from ninehole_server.cli.flags import DEFAULT_DB, Db, TournamentId
 from ninehole_server.errors import InputError
 from ninehole_server.text import count
 
@@ -61,9 +57,8 @@ def export(
         with _writing(output) as out:
             if as_page:
                 from ninehole_server.export.page.document import write_page
-                from ninehole_server.terminal.wording import rules_title
 
-                write_page(out, session, stored, rules_title, ladder)
+                write_page(out, session, stored, ladder)
             else:
                 WRITERS[format.lower()](out, stored, records_of(session, stored))
     if output:

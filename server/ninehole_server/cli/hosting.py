@@ -2,33 +2,24 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ninehole_server.cli.common import (
+from ninehole_server.cli.common import command_line, print_json, reading
+from ninehole_server.cli.flags import (
     BOT_HELP,
     DEFAULT_DB,
-    Cluster,
     Db,
-    Holes,
-    Jobs,
+    Game,
     Json,
-    MoveTime,
-    Options,
-    Preset,
-    Sandbox,
+    Listening,
     Seats,
-    Seed,
-    TimeBank,
     TournamentId,
-    command_line,
-    given,
-    print_json,
-    read_options,
-    reading,
+    Workers,
 )
 from ninehole_server.errors import InputError, RunError
 from ninehole_server.text import count, harmless
@@ -58,22 +49,6 @@ MaxRounds = Annotated[int | None, typer.Option(metavar="N", help="For auto. By d
 SkipBroken = Annotated[
     bool, typer.Option("--skip-broken", help="List entries that do not load, and leave them out.")
 ]
-Address = Annotated[
-    str | None,
-    typer.Option(
-        "--listen", metavar="[HOST:]PORT", help="Take remote seats and spectators, by TLS."
-    ),
-]
-Advertise = Annotated[
-    str | None, typer.Option(metavar="HOST[:PORT]", help="The address to put in invitations.")
-]
-Certificate = Annotated[
-    Path | None,
-    typer.Option(
-        "--tls-cert", metavar="FILE", help="One that clients trust, in place of a generated one."
-    ),
-]
-Key = Annotated[Path | None, typer.Option("--tls-key", metavar="FILE", help="Its private key.")]
 
 
 def run(
@@ -90,23 +65,13 @@ def run(
     rounds: Rounds = None,
     max_rounds: MaxRounds = None,
     seats: Seats = None,
-    rules: Preset = None,
-    options: Options = None,
-    holes: Holes = None,
-    seed: Seed = None,
-    move_time: MoveTime = None,
-    time_bank: TimeBank = None,
-    sandbox: Sandbox = False,
+    *,
+    flags: Game,
     skip_broken: SkipBroken = False,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
+    staffing: Workers,
     pace: Pace = 0.0,
-    address: Address = None,
-    advertise: Advertise = None,
-    certificate: Certificate = None,
-    key: Key = None,
+    listen: Listening,
     unrated: Annotated[bool, typer.Option("--unrated", help="Stay out of `ratings`.")] = False,
-    db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
     """Play a tournament.
@@ -116,30 +81,12 @@ def run(
 
     Example: ninehole run mine.py greedy counter --rounds 100
     """
-    from ninehole_server.crew.staffing import Staffing
-    from ninehole_server.scheduler.doors import Listen
-    from ninehole_server.scheduler.planning import Flags, plan_tournament
+    from ninehole_server.scheduler.planning import plan_tournament
 
-    settings = given(format=format, rounds=_number(rounds), max_rounds=max_rounds, seats=seats)
-    settings |= given(seed=seed, move_time=move_time, time_bank=time_bank, sandbox=sandbox)
-    flags = Flags(
-        database=db,
-        settings=settings,
-        preset=rules,
-        options=read_options(options, holes),
-        rated=not unrated,
-        skip_broken=skip_broken,
-    )
-    plan, listen = plan_tournament(bots or [], flags), Listen(address, advertise, certificate, key)
-    _host_tournament(
-        lambda host: host.start(plan),
-        db,
-        as_json,
-        pace,
-        listen,
-        Staffing(jobs, cluster),
-        samples=not bots,
-    )
+    flags = replace(flags, rated=not unrated, skip_broken=skip_broken)
+    flags = flags.setting(format=format, rounds=_number(rounds), max_rounds=max_rounds, seats=seats)
+    plan, db = plan_tournament(bots or [], flags), flags.database
+    _host_tournament(lambda host: host.start(plan), db, as_json, pace, listen, staffing, not bots)
 
 
 def resume(
@@ -152,14 +99,11 @@ def resume(
     ] = False,
     rounds: Annotated[str | None, typer.Option(metavar="N", help="For --update.")] = None,
     max_rounds: Annotated[int | None, typer.Option(metavar="N", help="For --update.")] = None,
+    *,
     skip_broken: SkipBroken = False,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
+    staffing: Workers,
     pace: Pace = 0.0,
-    address: Address = None,
-    advertise: Advertise = None,
-    certificate: Certificate = None,
-    key: Key = None,
+    listen: Listening,
     tournament: TournamentId = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
@@ -171,15 +115,14 @@ def resume(
     Example: ninehole resume --tournament 3 --update --rounds 200
     """
     from ninehole_server.cli.reporting import standings
-    from ninehole_server.crew.staffing import Staffing
     from ninehole_server.scheduler import updating
-    from ninehole_server.scheduler.doors import Listen
     from ninehole_server.scheduler.host import NothingToPlay
     from ninehole_server.scheduler.planning import Flags
     from ninehole_server.store.tournaments import all_tournaments, find_tournament
 
-    settings = given(rounds=_number(rounds), max_rounds=max_rounds)
-    if (bots or settings or skip_broken) and not update:
+    flags = Flags(database=db, skip_broken=skip_broken)
+    flags = flags.setting(rounds=_number(rounds), max_rounds=max_rounds)
+    if (bots or flags.settings or skip_broken) and not update:
         raise InputError(
             "to change the bots or the rounds, add --update. To name a tournament, use --tournament"
         )
@@ -189,9 +132,7 @@ def resume(
     if stored.practice:
         raise InputError(f"tournament {stored.id} is practice, which is not resumed: play it again")
     if update or not stored.finished:
-        flags = Flags(database=db, settings=settings, skip_broken=skip_broken)
         amend = partial(updating.update, bots or [], flags) if update else None
-        listen = Listen(address, advertise, certificate, key)
         try:
             _host_tournament(
                 lambda host: host.resume(stored.id, amend),
@@ -199,7 +140,7 @@ def resume(
                 as_json,
                 pace,
                 listen,
-                Staffing(jobs, cluster),
+                staffing,
             )
             return
         except NothingToPlay as left_out:

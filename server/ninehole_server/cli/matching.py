@@ -4,23 +4,11 @@ from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.common import (
+from ninehole_server.cli.common import command_line, print_json, reading
+from ninehole_server.cli.flags import (
     BOT_HELP,
-    DEFAULT_DB,
-    Db,
-    Holes,
+    Game,
     Json,
-    MoveTime,
-    Options,
-    Preset,
-    Sandbox,
-    Seed,
-    TimeBank,
-    command_line,
-    given,
-    print_json,
-    read_options,
-    reading,
 )
 from ninehole_server.errors import RunError
 
@@ -29,14 +17,8 @@ def match(
     bots: Annotated[
         list[str], typer.Argument(metavar="BOT...", help=f"One for each seat, up to 8. {BOT_HELP}")
     ],
-    rules: Preset = None,
-    options: Options = None,
-    holes: Holes = None,
-    seed: Seed = None,
-    move_time: MoveTime = None,
-    time_bank: TimeBank = None,
-    sandbox: Sandbox = False,
-    db: Db = DEFAULT_DB,
+    *,
+    flags: Game,
     as_json: Json = False,
 ) -> None:
     """Play one match, and show it move by move.
@@ -48,18 +30,13 @@ def match(
     from ninehole_server.cli.interrupts import stoppable
     from ninehole_server.export.matches import match_document
     from ninehole_server.scheduler.host import Host
-    from ninehole_server.scheduler.planning import Flags, plan_match
+    from ninehole_server.scheduler.planning import plan_match
     from ninehole_server.store.matches import records_of
     from ninehole_server.terminal.match_log import show_match
     from ninehole_server.terminal.progress import Quiet
     from ninehole_server.terminal.screen import make_console, say
 
-    flags = Flags(
-        database=db,
-        settings=given(seed=seed, move_time=move_time, time_bank=time_bank, sandbox=sandbox),
-        preset=rules,
-        options=read_options(options, holes),
-    )
+    db = flags.database
     plan, console = plan_match(bots, flags), make_console(stderr=as_json)
     host = Host(db, Quiet(console))
     with stoppable(host, db):

@@ -4,17 +4,8 @@ from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.common import (
-    DEFAULT_DB,
-    Db,
-    Json,
-    TournamentId,
-    command_line,
-    find_bot,
-    match_command,
-    print_json,
-    reading,
-)
+from ninehole_server.cli.common import command_line, find_bot, match_command, print_json, reading
+from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, TournamentId
 
 _LIMIT = 20
 
@@ -63,7 +54,7 @@ def ratings(
     Example: ninehole ratings greedy
     """
     from ninehole_server.export.reports import ladder_document
-    from ninehole_server.store.reports import rated_games
+    from ninehole_server.store.ladders import rated_games
     from ninehole_server.terminal.ladders import show_history, show_ladder
     from ninehole_server.terminal.screen import make_console, say
 
@@ -92,7 +83,7 @@ def ratings(
             show_history(console, game, bot)
 
 
-def list_tournaments(
+def list_(
     matches: Annotated[bool, typer.Option("--matches", help="List matches instead.")] = False,
     bot: Annotated[str | None, typer.Option(metavar="NAME", help="This bot's matches.")] = None,
     faults: Annotated[
@@ -162,7 +153,7 @@ def logs(
     Example: ninehole logs greedy
     """
     from ninehole_server.export.reports import log_document
-    from ninehole_server.store.reports import Cause, log_of
+    from ninehole_server.store.logs import Cause, log_of
     from ninehole_server.store.tournaments import find_tournament
     from ninehole_server.terminal.logs import show_log
     from ninehole_server.terminal.screen import make_console, say
@@ -188,7 +179,7 @@ def logs(
 
     console = make_console()
     say(console, heading(stored), "dim")
-    for problem in stored.source["skipped"] if stored.source and bot is None else ():
+    for problem in stored.skipped if bot is None else ():
         say(console, f"\nLeft out: {problem}", "yellow")
     for log in found:
         say(console)

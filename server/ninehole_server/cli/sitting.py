@@ -4,21 +4,10 @@ from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.common import (
+from ninehole_server.cli.common import command_line, has_terminal
+from ninehole_server.cli.flags import (
     BOT_HELP,
-    DEFAULT_DB,
-    Db,
-    Holes,
-    MoveTime,
-    Options,
-    Preset,
-    Sandbox,
-    Seed,
-    TimeBank,
-    command_line,
-    given,
-    has_terminal,
-    read_options,
+    Game,
 )
 from ninehole_server.errors import RunError
 
@@ -28,14 +17,8 @@ def play(
         list[str] | None,
         typer.Argument(metavar="[BOT...]", help=f"Your rivals. By default, greedy. {BOT_HELP}"),
     ] = None,
-    rules: Preset = None,
-    options: Options = None,
-    holes: Holes = None,
-    seed: Seed = None,
-    move_time: MoveTime = None,
-    time_bank: TimeBank = None,
-    sandbox: Sandbox = False,
-    db: Db = DEFAULT_DB,
+    *,
+    flags: Game,
 ) -> None:
     """Take a seat against bots.
 
@@ -43,16 +26,14 @@ def play(
 
     Example: ninehole play counter greedy --rules four --holes 3
     """
-    from ninehole_server.scheduler.planning import Flags, plan_play
+    from ninehole_server.scheduler.planning import plan_play
     from ninehole_server.terminal.plain_play import play_by_lines
     from ninehole_server.terminal.screen import make_console, say
     from ninehole_server.terminal.sitting import Sitting
-    from ninehole_server.terminal.wording import result_line, rules_title
+    from ninehole_server.terminal.wording import result_line
+    from ninehole_server.titles import rules_title
 
-    settings = given(seed=seed, move_time=move_time, time_bank=time_bank, sandbox=sandbox)
-    flags = Flags(
-        database=db, settings=settings, preset=rules, options=read_options(options, holes)
-    )
+    db = flags.database
     plan, console = plan_play(bots or ["greedy"], flags), make_console()
     with Sitting(plan, db) as sitting:
         if has_terminal():

@@ -9,10 +9,6 @@ from typing import Annotated
 import typer
 
 from ninehole_server.cli.common import (
-    DEFAULT_DB,
-    Db,
-    Json,
-    TournamentId,
     command_line,
     find_bot,
     find_seat,
@@ -22,6 +18,7 @@ from ninehole_server.cli.common import (
     read_invitation,
     reading,
 )
+from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, TournamentId
 from ninehole_server.errors import InputError
 from ninehole_server.text import count, one_line
 

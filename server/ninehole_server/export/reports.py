@@ -6,7 +6,9 @@ from typing import Any
 from ninehole.rules.options import options_of
 from ninehole_server.ratings.fit import Estimate
 from ninehole_server.ratings.ladder import Rung
-from ninehole_server.store.reports import BotLog, RatedGame, Report
+from ninehole_server.store.ladders import RatedGame
+from ninehole_server.store.logs import BotLog
+from ninehole_server.store.reports import Report
 from ninehole_server.store.tournaments import StoredTournament
 
 Document = dict[str, Any]

@@ -5,7 +5,7 @@ from statistics import median
 from ninehole.rules.actions import Action
 from ninehole.rules.view import View
 from ninehole_server.export.reports import Document, timestamp
-from ninehole_server.store.reports import VersionHistory
+from ninehole_server.store.histories import VersionHistory
 from ninehole_server.workbench.check import Findings, Problem
 from ninehole_server.workbench.debugger import Decision
 

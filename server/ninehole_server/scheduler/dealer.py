@@ -1,6 +1,6 @@
 """Works through a schedule: past the matches that are saved, and then a batch at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
 import anyio
@@ -23,12 +23,17 @@ _CHUNK = 500
 
 class Dealer:
     def __init__(
-        self, plan: Plan, tournament: StoredTournament, crew: Crew, stop_rule: StopRule | None
+        self,
+        plan: Plan,
+        tournament: StoredTournament,
+        crew: Crew,
+        stop_rule: StopRule | None,
+        halted: Callable[[], bool],
     ) -> None:
+        """Once `halted`, no result counts: what stops the host may be hitting the bots too."""
         self.format = format_of(plan)
         self.judge = Judge(tournament.withdrawals, self._judged)
-        self.halted = False
-        """No more is taken as a result: what stops the host may be hitting the bots too."""
+        self._halted = halted
         self._plan, self._tournament, self._crew = plan, tournament, crew
         self._stop_rule = stop_rule
         self._steps = steps_of(plan, self.format, tournament.sessions)
@@ -62,12 +67,12 @@ class Dealer:
                     return
 
     def cannot_start(self, name: str, failure: StartFailure) -> None:
-        if not self.halted:
+        if not self._halted():
             self.judge.cannot_play(name, str(failure))
             self._heed_judge()
 
     def _finished(self, record: MatchRecord) -> None:
-        if not self.halted:
+        if not self._halted():
             self.judge.finished(record)
             self._heed_judge()
 
@@ -86,7 +91,7 @@ class Dealer:
 
     def _goes_on(self) -> bool:
         enough_bots = self._plan.can_go_on(without=len(self.judge.withdrawn))
-        return enough_bots and not (self.halted or self.judge.enough)
+        return enough_bots and not (self._halted() or self.judge.enough)
 
     def _most_in_play(self, played: int) -> int:
         """It grows with the matches played, so that results begin to come at once. Those in play

@@ -74,8 +74,6 @@ class Host:
     def stop(self) -> None:
         """It may be called from a signal handler, or from another thread."""
         self.stopping = True
-        if self._dealer:
-            self._dealer.halted = True
 
     def start(self, plan: Plan, stop_rule: StopRule | None = None) -> Report:
         self.plan, self._stop_rule = plan, stop_rule
@@ -159,13 +157,13 @@ class Host:
         self.tournament = stored = self._record_session(doors)
         self.finished = False
 
-        dealer = Dealer(self.plan, stored, foreman.crew, self._stop_rule)
+        dealer = Dealer(self.plan, stored, foreman.crew, self._stop_rule, lambda: self.stopping)
         with self._store.reading() as session:
             dealer.catch_up(session)
             board = scoreboard_of(session, stored)
         self._saver = Saver(self._store, stored, runner)
         self._spectacle = Spectacle(stored, board, dealer.format, runner.referee, self.plan.skipped)
-        self._dealer, dealer.halted = dealer, self.stopping
+        self._dealer = dealer
         runner.on_start_failure = dealer.cannot_start
         for name, failure in failures.items():
             if not (resumed and name in resumed.entries):  # It may have nothing left to play.

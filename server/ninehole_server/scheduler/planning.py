@@ -39,6 +39,11 @@ class Flags:
     rated: bool = True
     skip_broken: bool = False
 
+    def setting(self, **keys: Any) -> "Flags":
+        """With these keys of a tournament file, less those whose flags were left out."""
+        given = {k: value for k, value in keys.items() if value is not None and value is not False}
+        return replace(self, settings={**self.settings, **given})
+
 
 def plan_tournament(arguments: Sequence[str], flags: Flags) -> Plan:
     """The arguments are one tournament file, or bots. A lone bot faces the samples."""

@@ -52,6 +52,11 @@ class StoredTournament(Contest):
         return commitment(self.secret)
 
     @property
+    def skipped(self) -> list[str]:
+        """Why each broken entry was left out."""
+        return self.source["skipped"] if self.source else []
+
+    @property
     def withdrawals(self) -> dict[str, Withdrawal]:
         return {name: entry.withdrawal for name, entry in self.entries.items() if entry.withdrawal}
 

@@ -6,6 +6,7 @@ from rich.console import Console
 
 from ninehole_server.store.finding import Found
 from ninehole_server.terminal.screen import make_table, plain, say
+from ninehole_server.terminal.wording import result_words
 from ninehole_server.text import count
 
 
@@ -32,5 +33,5 @@ def show_found(console: Console, matches: Sequence[Found], total: int) -> None:
 
 def _result(match: Found) -> str:
     result = match.result
-    by_place = sorted(zip(result.places, result.bots, result.totals, result.forfeits, strict=True))
-    return ", ".join(f"{bot} {total}{' (forfeit)' * out}" for _, bot, total, out in by_place)
+    forfeits = [seat for seat, out in enumerate(result.forfeits) if out]
+    return result_words(result.bots, result.totals, result.places, [], forfeits)

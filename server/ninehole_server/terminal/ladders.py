@@ -5,10 +5,11 @@ from itertools import groupby
 from rich.console import Console
 
 from ninehole_server.ratings.ladder import Rung
-from ninehole_server.store.reports import RatedGame
+from ninehole_server.store.ladders import RatedGame
 from ninehole_server.terminal.screen import make_table, plain, say
-from ninehole_server.terminal.wording import date, rating_cells, rules_title
+from ninehole_server.terminal.wording import date, rating_cells
 from ninehole_server.text import count
+from ninehole_server.titles import rules_title
 
 
 def show_ladder(console: Console, game: RatedGame, rungs: list[Rung]) -> None:

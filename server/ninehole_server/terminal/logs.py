@@ -7,7 +7,7 @@ from rich.console import Console
 
 from ninehole.rules.options import Rules
 from ninehole_server.records import position_at
-from ninehole_server.store.reports import BotLog, Cause
+from ninehole_server.store.logs import BotLog, Cause
 from ninehole_server.terminal.grids import show_position
 from ninehole_server.terminal.screen import say
 from ninehole_server.text import count

@@ -9,8 +9,9 @@ from ninehole_server.ratings.standings import Standing
 from ninehole_server.store.reports import Report
 from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.terminal.screen import make_table, plain, say
-from ninehole_server.terminal.wording import date, rating_cells, rules_title
+from ninehole_server.terminal.wording import date, rating_cells
 from ninehole_server.text import count
+from ninehole_server.titles import rules_title
 
 
 def heading(tournament: StoredTournament) -> str:

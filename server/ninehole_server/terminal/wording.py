@@ -4,22 +4,11 @@ import time
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
-from ninehole.rules.options import Rules, nearest_preset
 from ninehole_server.records import MatchRecord
 from ninehole_server.text import count
-from ninehole_server.typed_values import toml_value
 
 if TYPE_CHECKING:  # A spectator should not have to load numpy.
     from ninehole_server.ratings.fit import Estimate
-
-
-def rules_title(rules: Rules, seats: int) -> str:
-    """Such as `six, 9 holes, 2 seats`, or `six (jokers = 4), 3 holes, 2 seats`."""
-    preset, changes = nearest_preset(rules, seats)
-    changes.pop("holes", None)
-    listed = ", ".join(f"{option} = {toml_value(value)}" for option, value in changes.items())
-    name = f"{preset} ({listed})" if changes else preset
-    return f"{name}, {count(rules.holes, 'hole')}, {seats} seats"
 
 
 def rating_cells(rating: "Estimate | None") -> list[str]:

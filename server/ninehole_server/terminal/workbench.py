@@ -8,7 +8,7 @@ from rich.console import Console
 
 from ninehole.rules.actions import Action
 from ninehole.rules.view import View
-from ninehole_server.store.reports import DuelResult, VersionHistory
+from ninehole_server.store.histories import DuelResult, VersionHistory
 from ninehole_server.terminal.grids import show_position
 from ninehole_server.terminal.screen import make_table, say
 from ninehole_server.terminal.wording import date

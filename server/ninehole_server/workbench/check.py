@@ -42,7 +42,6 @@ class Findings:
     whole_matches: int = 0
     times: list[float] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    compared: bool = False
     no_start: str | None = None
     output: str = ""
 
@@ -118,7 +117,6 @@ class _Check:
 
     async def _second_run(self, runner: Runner) -> None:
         await runner.play(self._fixtures, self._note)
-        self.findings.compared = True
 
     def _cannot_start(self, name: str, failure: StartFailure) -> None:
         self.findings.no_start = f"{name} could not start: {failure.reason}"

@@ -3,36 +3,32 @@
 import base64
 import hashlib
 import time
-from collections.abc import Callable
 from importlib.resources import files
 from typing import TextIO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from sqlmodel import Session
 
-from ninehole.rules.options import Rules
 from ninehole_server.export.page.charts import interval_scale
 from ninehole_server.export.page.course import Course
-from ninehole_server.export.page.faults import troubles_in
+from ninehole_server.export.page.faults import for_outsiders, troubles_in
 from ninehole_server.export.page.frames import film_of
 from ninehole_server.export.page.ladders import ladders_for
 from ninehole_server.ratings.fit import MEAN
 from ninehole_server.store.finding import notable_matches
+from ninehole_server.store.ladders import rated_games
 from ninehole_server.store.matches import records_among, results_of
-from ninehole_server.store.reports import rated_games, report_on
+from ninehole_server.store.reports import report_on
 from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.text import count, harmless
+from ninehole_server.titles import rules_title
 
 MOST_STANDINGS = 1000
 _PACKAGE = "ninehole_server.export.page"
 
 
 def write_page(
-    out: TextIO,
-    session: Session,
-    tournament: StoredTournament,
-    rules_title: Callable[[Rules, int], str],
-    with_ladder: bool = False,
+    out: TextIO, session: Session, tournament: StoredTournament, with_ladder: bool = False
 ) -> None:
     report = report_on(session, tournament)
     notable = notable_matches(session, report)
@@ -50,6 +46,7 @@ def write_page(
             course=Course(report, results_of(session, tournament)),
             troubles=troubles,
             troubled=troubled,
+            skipped=list(map(for_outsiders, tournament.skipped)),
             replays=[
                 (each, film_of(record, tournament.rules, each.kind == "faults"))
                 for each, record in zip(notable, filter(None, records), strict=True)

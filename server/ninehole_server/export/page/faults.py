@@ -7,7 +7,8 @@ from sqlmodel import Session
 
 from ninehole_server.ratings.standings import Standing
 from ninehole_server.store.finding import deal_is_over
-from ninehole_server.store.reports import Cause, Report, log_of
+from ninehole_server.store.logs import Cause, log_of
+from ninehole_server.store.reports import Report
 
 MOST_BOTS = 20
 MOST_CAUSES = 3

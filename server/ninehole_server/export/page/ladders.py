@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ninehole_server.export.page.charts import MOST_CURVES, MOST_POINTS, Chart, chart_of
 from ninehole_server.ratings.ladder import Rung
-from ninehole_server.store.reports import RatedGame
+from ninehole_server.store.ladders import RatedGame
 from ninehole_server.store.tournaments import StoredTournament
 
 MOST_LADDERS = 4
