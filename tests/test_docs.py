@@ -1,13 +1,17 @@
 import os
 import re
+import shlex
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+import typer
 
 import ninehole
 from ninehole.rules.checks import READERS
+from ninehole_server.cli import app
 from ninehole_server.scheduler.schema import BotEntry, Settings
 from support import ROOT, faults_in
 
@@ -60,3 +64,20 @@ def test_links_lead_somewhere(page):
 def test_every_public_name_is_documented(page, names):
     code = " ".join(re.findall(r"`[^`]+`", text_of(page).replace("```", "`")))
     assert [name for name in names if not re.search(rf"\b{name}\b", code)] == []
+
+
+def test_the_architecture_diagram_is_the_contract_that_imports_are_held_to():
+    contracts = tomllib.loads(text_of("pyproject.toml"))["tool"]["importlinter"]["contracts"]
+    (layers,) = (contract["layers"] for contract in contracts if contract.get("exhaustive"))
+    drawn = re.findall(r"^    (\w+(?: \w+)*)  ", text_of("docs/architecture.md"), re.MULTILINE)
+    assert [names.replace(" ", " | ") for names in drawn] == layers
+
+
+@pytest.mark.parametrize("name", typer.main.get_command(app).commands)
+def test_each_commands_help_has_an_example_that_it_accepts(here, name):
+    command = typer.main.get_command(app).commands[name]
+    examples = re.findall(r"^\s*(?:Example: )?ninehole (.+)", command.help, re.MULTILINE)
+    assert examples
+    for verb, *arguments in map(shlex.split, examples):
+        assert verb == name
+        command.make_context(name, arguments)

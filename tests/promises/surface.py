@@ -3,7 +3,6 @@
 import enum
 import inspect
 from importlib import import_module
-from pathlib import Path
 
 import typer
 
@@ -14,7 +13,6 @@ from ninehole_server.cli import app
 from ninehole_server.scheduler.entries import SAMPLES
 from ninehole_server.scheduler.schema import BotEntry, Settings
 
-FOLDER = Path(__file__).parent / "pinned"
 # Users are handed these, and never make them.
 MADE_BY_THE_SDK = {"View", "Card", "Phase"}
 
