@@ -94,7 +94,7 @@ def test_two_jobs_give_the_export_of_one_though_one_is_killed(here, alone, gate)
             worker.kill()
             assert line.recv(1) == b""
         printed, _ = host.communicate()
-    assert host.returncode == 0 and "its process was killed. Playing" in printed
+    assert host.returncode == 0 and "its process was killed. Dealing out its" in printed
     assert here.export() == alone
 
 

@@ -54,7 +54,8 @@ def test_json_fields_and_csv_columns(here):
         "duel": f"duel careful.py hoarder --matches 8 {terms}",
         "check": f"check shaky.py {terms}",
     }
-    lines = [f"csv: {here.read('export', '--format', 'csv').splitlines()[0]}"]
+    columns = here.read("export", "--format", "csv").splitlines()[0].split(",")
+    lines = [f"csv: {column}" for column in columns]
     lines += surface.fields_of("export", club)
     for name, command in commands.items():
         lines += surface.fields_of(name, here.json(*command.split(), code=int(name == "check")))

@@ -84,6 +84,8 @@ class Rules:
         return find_lines(self.rows, self.columns, self.lines)
 
     def _codes(self, grid: Sequence[Card | None]) -> list[int]:
+        if isinstance(grid, int):
+            raise TypeError(f"this takes a grid, such as view.grids[{grid}], and not a seat")
         if len(grid) != self.rows * self.columns:
             raise ValueError(f"a grid has {self.rows * self.columns} cards, not {len(grid)}")
         return [code_of(card) for card in grid]

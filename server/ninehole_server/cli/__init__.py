@@ -3,6 +3,8 @@
 import io
 import os
 import sys
+from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
@@ -21,11 +23,33 @@ from ninehole_server.cli import (
 )
 from ninehole_server.cli.common import INTERRUPTED
 from ninehole_server.cli.flags import spread_groups
+from ninehole_server.cli.helping import Command, Commands
 from ninehole_server.collecting import collect_seldom
 from ninehole_server.errors import UserError, describe
 from ninehole_server.text import harmless
 
+_SECTIONS: dict[str, list[Callable[..., None]]] = {
+    "Write a bot": [
+        authoring.new,
+        authoring.check,
+        dueling.duel,
+        debugging.debug,
+        authoring.versions,
+    ],
+    "Host": [hosting.run, hosting.resume, exporting.export, events.void],
+    "Watch and play": [watching.watch, watching.replay, matching.match, sitting.play, events.join],
+    "See results": [
+        reporting.standings,
+        reporting.ratings,
+        reporting.list_,
+        reporting.logs,
+        events.verify,
+    ],
+    "Learn the game": [explaining.rules, explaining.score],
+}
+
 app = typer.Typer(
+    cls=Commands,
     help="Bot tournaments for the card game Golf. Start with: ninehole run",
     no_args_is_help=True,
     add_completion=False,
@@ -33,16 +57,22 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    *(hosting.run, hosting.resume, matching.match),
-    *(watching.watch, watching.replay, sitting.play),
-    *(authoring.new, authoring.check, dueling.duel, debugging.debug, authoring.versions),
-    *(reporting.standings, reporting.ratings, reporting.list_, reporting.logs, exporting.export),
-    *(events.join, events.void, events.verify),
-    *(explaining.rules, explaining.score),
-):
-    kind = dueling.DuelCommand if command is dueling.duel else None
-    app.command(command.__name__.rstrip("_"), cls=kind)(spread_groups(command))
+for title, commands in _SECTIONS.items():
+    for command in commands:
+        name = command.__name__.rstrip("_")
+        kind = dueling.DuelCommand if name == "duel" else Command
+        app.command(name, cls=kind, rich_help_panel=title)(spread_groups(command))
+
+
+@app.callback(invoke_without_command=True)
+def _before_any_command(
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+) -> None:
+    if version:
+        from importlib import metadata
+
+        print(f"ninehole {metadata.version('ninehole')}")
+        raise typer.Exit
 
 
 def main() -> None:

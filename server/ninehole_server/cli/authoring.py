@@ -1,5 +1,6 @@
 """The commands that start a bot, check it, and keep its versions."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -68,6 +69,14 @@ def check(
         print_json(check_document(findings, plan.limits.move_time))
     else:
         show_findings(console, findings, plan.limits.move_time)
+        same = ["--rules", flags.preset] * bool(flags.preset)
+        if findings.passed:
+            duel = command_line("duel", bot, "greedy", *same, db=flags.database)
+            say(console, f"See how well it plays: {duel}")
+        elif any(problem.mishap for problem in findings.problems):
+            match = command_line("match", bot, *same, db=flags.database)
+            say(console, f"To stop at a fault in pdb, store one first: {match}")
+            say(console, f"Then: {command_line('debug', db=flags.database)}")
     raise typer.Exit(0 if findings.passed else 1)
 
 
@@ -90,6 +99,8 @@ def versions(
 ) -> None:
     """List a bot's stored versions, compare two, or restore one.
 
+    A version is stored whenever a bot plays with new files or params.
+
     Example: ninehole versions mine --diff 1 2
     """
     from ninehole_server.export.workbench import version_document
@@ -108,7 +119,8 @@ def versions(
         raise InputError("name the bot, as in: versions mine --diff 1 2")
     with reading(db) as session:
         histories = version_histories(session)
-        name = name and find_bot(name, (history.name for history in histories))
+        names = [history.name for history in histories]
+        name = name and find_bot(name if name in names else re.sub(r"@\d+$", "", name), names)
         bots = [load_version(session, name or "", number) for number in numbers]
     console = make_console()
     if diff:
@@ -130,6 +142,9 @@ def versions(
             print_json({"versions": list(map(version_document, shown))})
         else:
             show_versions(console, shown)
+            for newest in [history for history in shown if history.number > 1][-1:]:
+                pair = newest.name, "--diff", newest.number - 1, newest.number
+                say(console, f"\nSee what changed: {command_line('versions', *pair, db=db)}")
 
 
 def _version_number(text: str) -> int:

@@ -31,14 +31,36 @@ def reading(db: Path) -> Iterator["Session"]:
 
 
 def find_bot(typed: str, names: Iterable[str], where: str = "") -> str:
-    """A bot may be named by its file, as it was when it was entered."""
     from ninehole.rules.spelling import unknown
 
     known = list(dict.fromkeys(names))
-    for name in (typed, typed.removesuffix(".py"), Path(typed).name, Path(typed).stem):
+    for name in _spellings(typed):
         if name in known:
             return name
     raise InputError(where + unknown("bot", typed, known))
+
+
+def find_entrant(
+    session: "Session", tournament: str | None, bot: str | None
+) -> tuple["StoredTournament", str | None]:
+    """Unless a tournament is named, a bot that is not in the usual one is sought in the rest."""
+    from ninehole_server.store.tournaments import find_tournament, latest_with
+
+    stored = find_tournament(session, tournament, or_practice=True)
+    if bot is None:
+        return stored, None
+    if tournament is None and stored.entries.keys().isdisjoint(_spellings(bot)):
+        stored = latest_with(session, _spellings(bot)) or stored
+    if stored.entries.keys().isdisjoint(_spellings(bot)):
+        for problem in stored.skipped:
+            if Path(bot).stem in problem.partition(": ")[0]:
+                raise InputError(f"it was left out of tournament {stored.id}: {problem}")
+    return stored, find_bot(bot, stored.entries, f"tournament {stored.id}: ")
+
+
+def _spellings(typed: str) -> list[str]:
+    """A bot may be named by its file, as it was when it was entered."""
+    return [typed, typed.removesuffix(".py"), Path(typed).name, Path(typed).stem]
 
 
 def find_seat(typed: str, names: Sequence[str]) -> int:

@@ -20,7 +20,12 @@ if TYPE_CHECKING:
 
 
 def debug(
-    match: Annotated[str, typer.Argument(metavar="MATCH", help="An id, or the start of one.")],
+    match: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[MATCH]", help="An id, or its start. By default, the latest with a fault."
+        ),
+    ] = None,
     seat: Annotated[
         str | None,
         typer.Option(metavar="N|NAME", help="By default your own bot, or else the mover."),
@@ -64,7 +69,7 @@ def debug(
         raise InputError("--json is for the list that --bot gives, with no --hole or --move")
     edited = bot and Field(db).named([bot])[0].bot
     with reading(db) as session:
-        stored, record = find_match(session, match, tournament)
+        stored, record = find_match(session, match, tournament, faulty=match is None)
         plan = plan_of(session, stored)
         decisions = decisions_of(record, plan)
     if stored.limits.sandbox and not (trust or edited):
@@ -81,7 +86,9 @@ def debug(
     if edited and edited.name == original.name:
         edited = replace(edited, params={**original.params, **edited.params})
     version = edited or original
-    say(console, f"Match {record.pairing.match_id}, seat {chosen}: {names[chosen]}", "bold")
+    runs = bot or f"the stored {original.name}@{stored.entries[names[chosen]].version}"
+    heading = f"Match {record.pairing.match_id}, seat {chosen}: {names[chosen]}"
+    say(console, f"{heading}, played by {runs}", "bold")
     if version.params:
         say(console, f"Params: {toml_value(version.params)}")
 
@@ -104,7 +111,9 @@ def debug(
     if start is not None and not candidates:
         raise InputError(f"{names[chosen]} was asked for no move from there on")
     target = (candidates or own)[0]
-    if move is not None and target.index != start:
+    if hole and target.hole != hole - 1:
+        say(console, f"Hole {hole} has no such move for it, so this counts on into a later one.")
+    elif move is not None and target.index != start:
         say(console, f"Move {move} was not {names[chosen]}'s, so here is its next. See --seat.")
     with open_rerun(version, plan, record, chosen) as rerun:
         strayed = [d for d in own if d.index < target.index and not rerun.pass_by(d)]
@@ -119,6 +128,7 @@ def debug(
         what = f"{fault.mishap.kind}: {fault.mishap.detail}" if fault else f"played {target.played}"
         say(console, f"Hole {target.hole + 1}, move {target.move}: {what}")
         show_position(console, rerun.view_of(target), names)
+        say(console, "In pdb: `p view` prints, `n` steps, `l` lists and `q` quits.", "dim")
         rerun.stop_at(target, lambda text: say(console, text))
 
 

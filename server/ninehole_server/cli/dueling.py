@@ -2,10 +2,9 @@
 
 import math
 from contextlib import ExitStack
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import typer
-from typer.core import TyperCommand
 
 from ninehole_server.cli.common import command_line, match_command, print_json
 from ninehole_server.cli.flags import (
@@ -14,13 +13,18 @@ from ninehole_server.cli.flags import (
     Json,
     Workers,
 )
+from ninehole_server.cli.helping import Command
 from ninehole_server.errors import InputError, RunError
 from ninehole_server.text import count
 
 _MAX_MATCHES = 20_000
 
 
-class DuelCommand(TyperCommand):
+class DuelCommand(Command):
+    slips: ClassVar = {
+        "--rounds": "a duel stops when it knows. For a fixed length, use --matches N"
+    }
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Let `--against` take every word up to the next flag."""
         spread: list[str] = []
@@ -47,10 +51,16 @@ def duel(
         int | None, typer.Option(metavar="N", min=1, help="Play this many, in whole deals.")
     ] = None,
     max_matches: Annotated[
-        int, typer.Option(metavar="N", min=1, help="Give up, undecided, after this many.")
+        int,
+        typer.Option(
+            metavar="N", min=1, help=f"Give up after this many. By default, {_MAX_MATCHES:,}."
+        ),
     ] = _MAX_MATCHES,
     equal_within: Annotated[
-        float, typer.Option("--margin", metavar="POINTS", help="Points a hole that count as equal.")
+        float,
+        typer.Option(
+            "--margin", metavar="POINTS", help="Points a hole that count as equal. By default, 0.1."
+        ),
     ] = 0.1,
     *,
     flags: Game,
@@ -59,14 +69,17 @@ def duel(
 ) -> None:
     """Find out which of two bots is better.
 
-    They play mirrored deals with the luck taken out, until there is a verdict.
+    They play mirrored deals with the luck taken out, until there is a verdict. A duel is
+    stored as practice, which is neither rated nor resumed. Each version of a bot that plays is
+    kept, so `duel mine.py mine@1` shows whether an edit helped.
 
-    Example: ninehole duel mine.py mine@3
+    Example: ninehole duel mine.py greedy
     """
     from ninehole_server.cli.interrupts import stoppable
     from ninehole_server.export.duels import duel_document
     from ninehole_server.plan import matches_a_duel_deal
     from ninehole_server.ratings.duel import Duel
+    from ninehole_server.scheduler.entries import is_sample
     from ninehole_server.scheduler.host import Host
     from ninehole_server.scheduler.planning import plan_duel
     from ninehole_server.store.database import open_database
@@ -105,3 +118,7 @@ def duel(
             )
         if faults := sum(row.faults for row in report.standings):
             say(console, f"\n{count(faults, 'fault')} swayed the result: {see_logs}", "yellow")
+        elif not as_json and contest.verdict in ("first", "second"):
+            winner = first if contest.verdict == "first" else second
+            if not is_sample(winner.partition(":")[0]):
+                say(console, f"Rate it against the samples: {command_line('run', winner, db=db)}")

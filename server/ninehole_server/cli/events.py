@@ -18,7 +18,7 @@ def join(
     server: Annotated[str, typer.Option(metavar="INVITATION", help="What the host sent you.")],
     wait: Annotated[
         float,
-        typer.Option(metavar="SECONDS", min=0, help="How long to wait for a host that has gone."),
+        typer.Option(metavar="SECONDS", min=0, help="For a host that has gone. By default, 600."),
     ] = 600.0,
     db: Db = DEFAULT_DB,
 ) -> None:
@@ -139,7 +139,9 @@ def verify(
     print("Every seating, deal and draw follows from the secret, and every score from the rules.")
     for commitment in audit.commitments:
         print(f"Commitment {commitment}")
-    print("Compare that with what the host announced before play.")
+    if len(audit.commitments) > 1:
+        print("Matches were added after it was over, and each addition has its own commitment.")
+    print("Compare with what the host announced before play.")
     if audit.withdrawn:
         print(one_line(f"Withdrawn, and so excused from later matches: {listed(audit.withdrawn)}."))
     if audit.remote:

@@ -10,10 +10,10 @@ from typing import Annotated, TextIO
 
 import typer
 
-from ninehole_server.cli.common import reading
+from ninehole_server.cli.common import command_line, reading
 from ninehole_server.cli.flags import DEFAULT_DB, Db, TournamentId
 from ninehole_server.errors import InputError
-from ninehole_server.text import count
+from ninehole_server.text import count, harmless
 
 _ENDINGS = {".csv": "csv", ".html": "html", ".htm": "html"}
 
@@ -63,7 +63,13 @@ def export(
                 WRITERS[format.lower()](out, stored, records_of(session, stored))
     if output:
         what = "a report on " * as_page + count(stored.matches, "match")
-        typer.echo(f"Wrote {what} of tournament {stored.id}.", err=True)
+        typer.echo(f"Wrote {what} of tournament {stored.id} to {harmless(str(output))}.", err=True)
+        if format.lower() == "jsonl":
+            check = f"Anyone can check it: {command_line('verify', output)}"
+            unfinished = (
+                "It cannot be verified, as the secret is kept until the tournament is over."
+            )
+            typer.echo(harmless(check) if stored.finished else unfinished, err=True)
 
 
 @contextmanager

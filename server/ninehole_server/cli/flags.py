@@ -15,15 +15,29 @@ if TYPE_CHECKING:
     from ninehole_server.scheduler.doors import Listen
     from ninehole_server.scheduler.planning import Flags
 
-BOT_HELP = "A BOT is a file, a folder, a sample or a stored version: mine.py:threshold=4, mine@3."
+BOT_HELP = (
+    "A BOT is a file, a folder, a stored version such as mine@3, or a sample: from weak to strong, "
+    "random, greedy, counter, tactician, montecarlo and champion. Params follow a colon: "
+    "mine.py:threshold=4."
+)
 DEFAULT_DB = Path("ninehole.db")
 
 Db = Annotated[
-    Path, typer.Option("--db", envvar="NINEHOLE_DB", metavar="PATH", help="The database.")
+    Path,
+    typer.Option(
+        "--db",
+        envvar="NINEHOLE_DB",
+        metavar="PATH",
+        help="By default, $NINEHOLE_DB or ninehole.db.",
+    ),
 ]
 TournamentId = Annotated[
     str | None,
-    typer.Option("--tournament", metavar="ID", help="An id from `list`. By default, the latest."),
+    typer.Option(
+        "--tournament",
+        metavar="ID",
+        help="An id from `list`. By default, the latest, bar practice.",
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document on standard output.")]
 Preset = Annotated[
@@ -79,7 +93,7 @@ def _workers(
             metavar="N",
             min=1,
             max=4096,
-            help="Referees at work at once. By default, one for every two cores.",
+            help="Referees at once. By default, $NINEHOLE_JOBS or one for every two cores.",
         ),
     ] = None,
     cluster: Annotated[

@@ -42,7 +42,7 @@ Rounds = Annotated[
     str | None,
     typer.Option(
         metavar="N|auto",
-        help="Deals for each table of bots, 50 by default; or until the order is known.",
+        help="Deals for each table of bots, or until the order is known. By default, 50.",
     ),
 ]
 MaxRounds = Annotated[int | None, typer.Option(metavar="N", help="For auto. By default, 1000.")]
@@ -56,6 +56,7 @@ def run(
         list[str] | None,
         typer.Argument(metavar="[FILE | BOT...]", help=f"A tournament file, or bots. {BOT_HELP}"),
     ] = None,
+    name: Annotated[str | None, typer.Option(metavar="TITLE", help="What to call it.")] = None,
     format: Annotated[
         str | None,
         typer.Option(
@@ -76,14 +77,22 @@ def run(
 ) -> None:
     """Play a tournament.
 
-    With no argument, the sample bots play 20 rounds. A lone BOT faces them.
-    Flags win over the file.
+    With no argument, four sample bots play a short one, of 20 rounds. A lone BOT faces those.
+    Flags win over a tournament file, whose keys have the same names:
 
+    \b
+      name = "Club open"
+      rounds = 20
+      [[bots]]
+      path = "entries/*"
+
+    \b
     Example: ninehole run mine.py greedy counter --rounds 100
+             ninehole run entries/* --skip-broken --sandbox --name "Club open"
     """
     from ninehole_server.scheduler.planning import plan_tournament
 
-    flags = replace(flags, rated=not unrated, skip_broken=skip_broken)
+    flags = replace(flags, rated=not unrated, skip_broken=skip_broken).setting(name=name)
     flags = flags.setting(format=format, rounds=_number(rounds), max_rounds=max_rounds, seats=seats)
     plan, db = plan_tournament(bots or [], flags), flags.database
     _host_tournament(lambda host: host.start(plan), db, as_json, pace, listen, staffing, not bots)
@@ -165,6 +174,7 @@ def _host_tournament(
 ) -> None:
     from ninehole_server.cli.interrupts import stoppable
     from ninehole_server.export.reports import standings_document
+    from ninehole_server.formats import format_of
     from ninehole_server.scheduler.host import Host
     from ninehole_server.terminal.progress import Dashboard, Lines, Quiet, Stage
     from ninehole_server.terminal.screen import make_console, say
@@ -192,6 +202,12 @@ def _host_tournament(
         if not as_json:
             played = f"{count(report.tournament.matches, 'match')}, {report.decisions:,} decisions"
             say(console, f"\n{played}, saved in {db}.")
+            if broken := len(report.tournament.skipped):
+                mend = command_line(
+                    "resume", "--tournament", report.tournament.id, "--update", db=db
+                )
+                later = "" if format_of(host.plan).only_pairs else f" Once mended: {mend}"
+                say(console, f"Left out, as broken: {broken}.{later}", "yellow")
             say(console, _next_step(report, db, samples), "bold")
 
 

@@ -61,7 +61,8 @@ def _way_on(host: Host, db: Path) -> str:
         return "Play had not begun."
     if tournament.practice:
         return f"{count(host.saved, 'match')} of practice saved."
-    resume = command_line("resume", "--tournament", tournament.id, db=db)
+    where = ["--cluster", host.staffing.cluster] * bool(host.staffing.cluster)
+    resume = command_line("resume", "--tournament", tournament.id, *where, db=db)
     saved = f"{host.saved:,} of {count(tournament.scheduled, 'match')} saved"
     return f"{saved}. Carry on with: {resume}"
 

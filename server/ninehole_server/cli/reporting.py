@@ -4,7 +4,14 @@ from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.common import command_line, find_bot, match_command, print_json, reading
+from ninehole_server.cli.common import (
+    command_line,
+    find_bot,
+    find_entrant,
+    match_command,
+    print_json,
+    reading,
+)
 from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, TournamentId
 
 _LIMIT = 20
@@ -35,6 +42,9 @@ def standings(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Jso
     show_standings(console, report)
     if not (stored.finished or stored.practice or running):
         say(console, f"\nCarry on with: {command_line('resume', '--tournament', stored.id, db=db)}")
+    elif not running:
+        page = command_line("export", "--tournament", stored.id, "--output", "report.html", db=db)
+        say(console, f"\nMake a web page of it: {page}")
 
 
 def ratings(
@@ -54,14 +64,17 @@ def ratings(
     Example: ninehole ratings greedy
     """
     from ninehole_server.export.reports import ladder_document
+    from ninehole_server.store.histories import version_histories
     from ninehole_server.store.ladders import rated_games
     from ninehole_server.terminal.ladders import show_history, show_ladder
     from ninehole_server.terminal.screen import make_console, say
 
     with reading(db) as session:
         games = rated_games(session)
-    if bot is not None:
-        bot = find_bot(bot, (a.version.name for game in games for a in game.ladder.history))
+        if bot is not None:
+            bot = find_bot(
+                bot, (each.name for each in version_histories(session, with_guests=True))
+            )
     ladders = []
     for game in games:
         rungs = game.ladder.rungs()
@@ -76,11 +89,15 @@ def ratings(
         return
     console = make_console()
     if not ladders:
-        say(console, "No rated match has been played yet.")
+        who = f" by {bot}" if bot else ""
+        say(console, f"No rated match has been played yet{who}. Duels and the like are practice.")
+        say(console, f"Play a tournament: {command_line('run', *['YOUR_BOT'] * bool(bot), db=db)}")
     for game, rungs in ladders:
         show_ladder(console, game, rungs)
         if bot is not None:
             show_history(console, game, bot)
+    if ladders and bot is None and not (leader := ladders[-1][1][0].version.name).startswith("-"):
+        say(console, f"See one bot's history: {command_line('ratings', leader, db=db)}")
 
 
 def list_(
@@ -109,7 +126,7 @@ def list_(
     from ninehole_server.export.found import found_document
     from ninehole_server.export.reports import tournament_document
     from ninehole_server.store.finding import Wanted, find_matches
-    from ninehole_server.store.tournaments import all_tournaments, find_tournament
+    from ninehole_server.store.tournaments import all_tournaments
     from ninehole_server.terminal.found import show_found
     from ninehole_server.terminal.screen import make_console, say
     from ninehole_server.terminal.standings import heading, show_tournaments
@@ -120,12 +137,13 @@ def list_(
         if as_json:
             print_json({"tournaments": list(map(tournament_document, tournaments))})
         else:
-            show_tournaments(make_console(), tournaments)
+            show_tournaments(console := make_console(), tournaments)
+            for latest in tournaments[-1:]:
+                table = command_line("standings", "--tournament", latest.id, db=db)
+                say(console, f"\nSee one: {table}")
         return
     with reading(db) as session:
-        stored = find_tournament(session, tournament, or_practice=True)
-        if bot is not None:
-            bot = find_bot(bot, stored.entries, f"tournament {stored.id}: ")
+        stored, bot = find_entrant(session, tournament, bot)
         wanted = Wanted(bot, faults, close, upsets)
         found, total = find_matches(session, stored, wanted, limit or _LIMIT)
     if as_json:
@@ -154,16 +172,13 @@ def logs(
     """
     from ninehole_server.export.reports import log_document
     from ninehole_server.store.logs import Cause, log_of
-    from ninehole_server.store.tournaments import find_tournament
     from ninehole_server.terminal.logs import show_log
     from ninehole_server.terminal.screen import make_console, say
     from ninehole_server.terminal.standings import heading
 
     with reading(db) as session:
-        stored = find_tournament(session, tournament, or_practice=True)
-        where = f"tournament {stored.id}: "
-        names = list(stored.entries) if bot is None else [find_bot(bot, stored.entries, where)]
-        found = [log_of(session, stored, name) for name in names]
+        stored, bot = find_entrant(session, tournament, bot)
+        found = [log_of(session, stored, name) for name in ([bot] if bot else stored.entries)]
     if as_json:
         print_json({"tournament": str(stored.id), "bots": list(map(log_document, found))})
         return

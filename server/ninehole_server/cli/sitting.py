@@ -47,7 +47,7 @@ def play(
             "; ".join(f"{name} is withdrawn: {why}" for name, why in sitting.withdrawn.items())
         )
     if sitting.record is None:
-        say(console, "You left before the end, so the match was not stored.")
+        say(console, "You left before the end, so there is no result or replay.")
         return
     say(console, result_line(sitting.record), "bold")
     replay = command_line("replay", sitting.record.pairing.match_id, db=db)

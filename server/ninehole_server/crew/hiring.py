@@ -126,7 +126,7 @@ class Foreman:
         if not self._hiring.cancel_called:
             self._strikes[post.name] += 1
             self._last_loss = f"{post.name}: {why}"
-            again = f" Playing {count(replays, 'match')} again." * (replays > 0)
+            again = f" Dealing out its {count(replays, 'unfinished match')}." * (replays > 0)
             if worker.joined or self._strikes[post.name] == _STRIKES:
                 self._remark(f"Lost {self._last_loss}.{again}")
 
@@ -138,6 +138,10 @@ class Foreman:
             if not worker.joined:
                 worker.joined = True
                 self.crew.join(worker.hand)
+                if self._staffing.cluster and sum(w.joined for w in self._workers.values()) == 1:
+                    self._remark(
+                        f"Playing on the cluster, with {count(len(self._workers), 'runner')}."
+                    )
             for bulletin in bulletins:
                 self.crew.hear(worker.hand, bulletin)
                 if bulletin.records:

@@ -17,7 +17,7 @@ from ninehole_server.store.tournaments import StoredTournament
 FORMAT = 1
 _COLUMNS = (
     *("match", "deal", "round", "rotation", "seat", "bot", "version"),
-    *("total", "place", "faults", "forfeit"),
+    *("total", "place", "faults", "forfeit", "counts"),
 )
 
 
@@ -89,7 +89,7 @@ def write_jsonl(out: TextIO, tournament: StoredTournament, records: Iterable[Mat
 
 def write_csv(out: TextIO, tournament: StoredTournament, records: Iterable[MatchRecord]) -> None:
     """A row for each seat of each match."""
-    writer = csv.writer(out)
+    writer, left_out = csv.writer(out), set(tournament.left_out)
     writer.writerow([*_COLUMNS, *(f"hole_{n + 1}" for n in range(tournament.rules.holes))])
     for record in records:
         pairing, result = record.pairing, record.result
@@ -100,6 +100,7 @@ def write_csv(out: TextIO, tournament: StoredTournament, records: Iterable[Match
                 *(_not_a_formula(name), tournament.entries[name].hash),
                 *(record.totals[seat], record.places[seat], result.faults[seat]),
                 int(result.forfeits[seat]),
+                int(left_out.isdisjoint(pairing.seats)),
                 *(hole[seat] for hole in scores),
             ]
             for seat, name in enumerate(pairing.seats)

@@ -67,7 +67,7 @@ class Host:
         self.tournament: StoredTournament | None = None
         self.saved = 0
         self._path, self._audience, self._pace, self._listen = path, audience, pace, listen
-        self._staffing, self._stack = staffing, ExitStack()
+        self.staffing, self._stack = staffing, ExitStack()
         self._dealer: Dealer | None = None
         self._stop_rule: StopRule | None = None
 
@@ -115,7 +115,7 @@ class Host:
         plan, complete = self.plan, False
         private = [self._path.parent, Path(), *running.files_of(self._path)]
         setup = Setup(plan.entrants, plan.rules, plan.limits, [p.absolute() for p in private])
-        staffing = self._staffing.suited_to(plan, self._pace)
+        staffing = self.staffing.suited_to(plan, self._pace)
         async with AsyncExitStack() as open_doors:
             doors = Doors(
                 open_doors, plan, self._listen, self.tournament.lobby if self.tournament else None

@@ -174,6 +174,8 @@ def _describe(model: type[Model], error: ErrorDetails) -> tuple[str, str]:
         text = "start each bot with a line [[bots]], in double brackets"
     elif kind == "dict_type" and path == ["rules"]:
         text = 'must be a table: write a line [rules], then preset = "six"'
+    elif kind == "model_type" and path[:1] == ["bots"]:
+        text = f"must be a table: write a line [[bots]], then path = {shown(error['input'])}"
     elif kind in _MUST_BE:
         text = f"must be {_MUST_BE[kind].format(**context)}, not {shown(error['input'])}"
     elif kind == "too_long":
@@ -189,6 +191,8 @@ def _describe(model: type[Model], error: ErrorDetails) -> tuple[str, str]:
 def _misplaced(key: str, in_bot: bool) -> str:
     if key == "preset" or key in READERS:
         return f'"{key}" belongs under [rules]'
+    if in_bot and key in ("file", "folder"):
+        return f'unknown key "{key}". Did you mean "path"?'
     if key in Settings.model_fields:
         return f'"{key}" belongs at the top of the tournament file, above every [section]'
     return unknown("key", key, (BotEntry if in_bot else Settings).model_fields)

@@ -113,6 +113,7 @@ def find_entry(folder: Path) -> Path:
     names = ", ".join(file.name for file in with_bots or files)
     raise InputError(
         f"{folder}: cannot tell which file is the bot: {names}. Call it bot.py, or name the file"
+        f". To enter them all: {folder / '*'}"
     )
 
 

@@ -32,7 +32,8 @@ class VersionHistory:
     duels: list[DuelResult]
 
 
-def version_histories(session: Session) -> list[VersionHistory]:
+def version_histories(session: Session, with_guests: bool = False) -> list[VersionHistory]:
+    """People and remote bots have a version each, with no files."""
     rows = session.exec(
         select(tables.Version).order_by(tables.Version.name, col(tables.Version.number))
     )
@@ -41,6 +42,7 @@ def version_histories(session: Session) -> list[VersionHistory]:
             v.name, v.number, v.hash, v.created_at, v.params, []
         )
         for v in rows
+        if v.launch["entry"] or v.launch["command"] or with_guests
     }
     for tournament in all_tournaments(session):
         if outcome := tournament.outcome:

@@ -114,7 +114,7 @@ def records_among(
 
 
 def find_match(
-    session: Session, typed: str | None, tournament: str | None
+    session: Session, typed: str | None, tournament: str | None, faulty: bool = False
 ) -> tuple[StoredTournament, MatchRecord]:
     """By its id, or the start of it. A seed repeats ids, and then the latest match is meant."""
     query = select(Match.code, Match.id, Match.tournament_id).order_by(col(Match.id).desc())
@@ -122,12 +122,15 @@ def find_match(
         start = typed.strip().lower()
         start = start if start.isascii() and start.isalnum() else "~"
         query = query.where(Match.code >= start, Match.code < f"{start}~")
+    if faulty:
+        query = query.where(col(Match.id).in_(select(Fault.match_id)))
     if tournament is not None:
         query = query.where(Match.tournament_id == find_tournament(session, tournament).id)
     found = session.exec(query.limit(1 if typed is None else 1000)).all()
     if not found:
         where = "" if tournament is None else f" in tournament {tournament}"
-        raise InputError(f"""there is no match{"" if typed is None else f' "{typed}"'}{where}""")
+        which = " with a fault" * faulty if typed is None else f' "{typed}"'
+        raise InputError(f"there is no match{which}{where}")
     if len(codes := sorted({code for code, _, _ in found})) > 1:
         raise InputError(f'"{typed}" could be match {codes[0]} or {codes[1]}: type more of it')
     _, match_id, tournament_id = found[0]

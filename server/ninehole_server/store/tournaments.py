@@ -1,7 +1,7 @@
 """Stored tournaments and their entries."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
@@ -52,6 +52,11 @@ class StoredTournament(Contest):
         return commitment(self.secret)
 
     @property
+    def commitments(self) -> list[str]:
+        """Oldest first. Matches that are added once it is over have a new secret."""
+        return list(dict.fromkeys(commitment(wave.secret) for wave in self.waves))
+
+    @property
     def skipped(self) -> list[str]:
         """Why each broken entry was left out."""
         return self.source["skipped"] if self.source else []
@@ -79,13 +84,14 @@ def begin_session(
     lobby: dict[str, Any] | None = None,
 ) -> StoredTournament:
     """Store a new tournament, or bring a stored one up to date with the plan."""
+    skipped = stored.skipped if stored and plan.skipped is None else plan.skipped or ()
     values = {
         **{field.name: getattr(plan, field.name) for field in fields(Contest)},
         "rules": options_of(plan.rules),
         "limits": asdict(plan.limits),
         "terms": asdict(plan.terms),
         "earlier": [[entrants, rounds, secret.hex()] for entrants, rounds, secret in plan.earlier],
-        "source": plan.source and {**plan.source, "skipped": list(plan.skipped or ())},
+        "source": plan.source and {**plan.source, "skipped": list(skipped)},
         "scheduled": scheduled,
         "lobby": lobby,
         "finished_at": None,
@@ -141,6 +147,13 @@ def find_tournament(
     if row is None:
         raise InputError(problem)
     return _load(session, row)
+
+
+def latest_with(session: Session, names: Iterable[str]) -> StoredTournament | None:
+    """The latest that has an entrant of one of these names, practice included."""
+    ids = select(Entry.tournament_id).where(col(Entry.name).in_(list(names)))
+    found = session.exec(ids.order_by(col(Entry.tournament_id).desc())).first()
+    return None if found is None else find_tournament(session, str(found))
 
 
 def all_tournaments(session: Session) -> list[StoredTournament]:

@@ -143,6 +143,7 @@ class Broadcast:
             return f"{following}Waiting for a match to show."
         live = not self._match_over and len(self.film.frames) - self.at < 5
         kind = "Live" if live or self.billing.pace else "A sample: bots play faster than this"
+        kind = "Play has ended" if self.ending else kind
         return f"{kind}. {following or f'Match {self._match}. '}{status}"
 
     def _standings_lines(self, room: int) -> list[Text]:

@@ -1,6 +1,5 @@
 """A duel as it is played, and its verdict."""
 
-import time
 from collections.abc import Callable
 from contextlib import ExitStack
 
@@ -17,7 +16,6 @@ from ninehole_server.terminal.progress import Quiet
 from ninehole_server.terminal.screen import make_table, plain, say
 from ninehole_server.text import count, listed
 
-_LINE_EVERY = 1.0  # Seconds, on a pipe.
 _TRAIL = 6
 _HABITS = {
     "points": "Points",
@@ -47,7 +45,7 @@ class DuelDisplay(Quiet):
         self._live = Live(console=console, auto_refresh=False, transient=True)
         self._trail: list[tuple[int, tuple[float, float, float]]] = []
         self._shown = 0
-        self._next_line = 0.0
+        self._next_line = 0
 
     def started(self, spectacle: Spectacle, doors: Doors) -> None:
         super().started(spectacle, doors)
@@ -64,8 +62,8 @@ class DuelDisplay(Quiet):
             return
         if self.console.is_interactive:
             self._draw()
-        elif time.monotonic() >= self._next_line:
-            self._next_line = time.monotonic() + _LINE_EVERY
+        elif duel.matches >= self._next_line:  # On a pipe, a line each time that they double.
+            self._next_line = 2 * duel.matches
             say(self.console, margin_so_far(duel))
         self._shown = duel.matches
 
@@ -96,12 +94,23 @@ class DuelDisplay(Quiet):
 def show_verdict(console: Console, duel: Duel, see: Callable[[str, int], str]) -> None:
     """`see` gives the command that shows a hole of a match."""
     first, second = duel.names
+    say(console)
+    _show_habits(console, duel)
+    if duel.swings:
+        say(console, "\nThe deals on which they differed most, from each side:", "bold")
+    for swing in duel.swings:
+        _show_swing(console, duel, swing, see)
     say(console, f"\n{_verdict(duel)}", "bold")
     say(console, f"{margin_so_far(duel)}, with 95% confidence.")
+    if abs(duel.raw_margin.value - duel.margin.value) >= 0.005:
+        say(console, f"That is with the luck taken out. As played, {duel.raw_margin.value:+.2f}.")
     rates = f"{first} won {duel.win_rate(first):.1%} of its matches"
     rates += "" if duel.head_to_head else f", and {second} {duel.win_rate(second):.1%}"
     if gap := duel.elo_gap():
-        say(console, f"{rates}: {gap.elo:+.0f} Elo ({gap.low:+.0f} to {gap.high:+.0f}).")
+        say(
+            console,
+            f"{rates}, ties shared: {gap.elo:+.0f} Elo ({gap.low:+.0f} to {gap.high:+.0f}).",
+        )
         if duel.wins_disagree():
             doubt = "" if gap.low > 0 or gap.high < 0 else ", though that may be chance"
             leader = first if gap.elo > 0 else second
@@ -110,12 +119,6 @@ def show_verdict(console: Console, duel: Duel, see: Callable[[str, int], str]) -
         say(console, _savings(*savings), "dim")
     elif not duel.swings:
         say(console, "The two scored alike on every deal.", "dim")
-    say(console)
-    _show_habits(console, duel)
-    if duel.swings:
-        say(console, "\nThe deals on which they differed most:", "bold")
-    for swing in duel.swings:
-        _show_swing(console, duel, swing, see)
 
 
 def _verdict(duel: Duel) -> str:

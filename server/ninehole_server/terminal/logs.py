@@ -13,6 +13,7 @@ from ninehole_server.terminal.screen import say
 from ninehole_server.text import count
 
 _MOST_CAUSES = 10
+_LAST_LINES = 10
 
 
 def show_log(
@@ -38,7 +39,13 @@ def show_log(
         say(console, f"\nAnd {count(more, 'other cause')}, which --json lists.", "dim")
     if log.output:
         say(console)
-        say(console, "Output:", "bold")
-        say(console, log.output.rstrip("\n"))
+        lines = log.output.rstrip("\n").split("\n")
+        if console.is_terminal and len(lines) > _LAST_LINES:  # Or the faults would scroll away.
+            heading = f"The last {_LAST_LINES} of {len(lines):,} lines, from all its matches"
+            say(console, f"{heading} (a pipe gets them all):", "bold")
+            lines = lines[-_LAST_LINES:]
+        else:
+            say(console, "Output:", "bold")
+        say(console, "\n".join(lines))
     else:
         say(console, "It printed nothing.", "dim")

@@ -6,7 +6,8 @@ from rich.console import Console
 
 from ninehole import Action, View
 from ninehole_server.terminal.person import Chair
-from ninehole_server.terminal.scenes import Painter
+from ninehole_server.terminal.rule_book import primer
+from ninehole_server.terminal.scenes import LEGEND, Painter
 from ninehole_server.terminal.screen import say
 from ninehole_server.terminal.typed_moves import Refused, choices, read_move, task
 
@@ -33,12 +34,15 @@ def play_by_lines(console: Console, chair: Chair) -> None:
 
 def _ask(console: Console, chair: Chair, view: View) -> Action | None:
     while True:
-        say(console, f"{task(view)}: {choices(view)}, hint, quit")
+        say(console, f"{task(view)}: {choices(view)}, hint, help, quit")
         typed = (sys.stdin.readline() or "quit").strip().lower()
         if typed in ("q", "quit"):
             return None
         if typed in ("h", "hint", "?"):
             say(console, chair.hint(view))
+            continue
+        if typed in ("help", "rules"):
+            say(console, f"{primer(view.rules)} {LEGEND}")
             continue
         try:
             return read_move(typed, view)

@@ -58,6 +58,9 @@ class Quiet:
         if tournament.limits.sandbox:
             say(self.console, "Each bot is in a sandbox.", "dim")
         say(self.console, f"Commitment {tournament.commitment}", "dim")
+        if len(tournament.commitments) > 1:
+            why = "is for the matches added by an update, as the old secret may be known"
+            say(self.console, f"That commitment {why}. Announce it too.", "yellow")
         if tournament.seeded:
             say(self.console, "The deals come from a seed: repeatable, and guessable.", "dim")
         if doors.lobby:

@@ -67,6 +67,11 @@ def show_rules(console: Console, preset: str, rules: Rules) -> None:
                 say(console, f"  {line.plain.rstrip()}")
 
 
+def primer(rules: Rules) -> str:
+    """What a person needs in order to choose a move."""
+    return " ".join([*_scoring(rules), *_powers(rules)])
+
+
 def _deal(rules: Rules) -> Iterator[str]:
     decks = count(rules.decks, "deck") if rules.decks else "one deck (two for 4 seats or more)"
     jokers = f" and {count(rules.jokers, 'joker')}" if rules.jokers else ""

@@ -13,6 +13,7 @@ _SUITS = dict(zip("SHDC", "♠♥♦♣", strict=True))
 _NAME_WIDTH = 12
 # By whether a card was just moved, and whether it is shown though face down.
 _EDGES = {(False, False): "  ", (True, False): "[]", (False, True): "()", (True, True): "{}"}
+LEGEND = "[5H] has just moved. (5H) is shown, but lies face down. {5H} is both."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,7 +95,9 @@ class Painter:
         if scene.holding:
             middle += Text.assemble("   In hand ", self._card(scene.hand))
         if scene.finisher is not None:
-            middle.append(f"   Last round, by {one_line(scene.names[scene.finisher])}", "yellow")
+            middle.append(
+                f"   Last round: {one_line(scene.names[scene.finisher])} finished", "yellow"
+            )
         return [*lines, fitted(middle, self.width)]
 
     def scorecard(self, scene: Scene, width: int) -> list[Text]:

@@ -97,7 +97,9 @@ def show_tournaments(console: Console, tournaments: Sequence[StoredTournament]) 
     rows = (
         [
             str(tournament.id),
-            tournament.name + kind(tournament),
+            tournament.name
+            + kind(tournament)
+            + f": {', '.join(tournament.names)}" * tournament.practice,
             date(tournament.started_at),
             rules_title(tournament.rules, tournament.seats),
             str(len(tournament.entries)),

@@ -17,11 +17,9 @@ from ninehole_server.typed_values import toml_value
 from ninehole_server.workbench.check import Findings, Problem
 from ninehole_server.workbench.debugger import Decision
 
-_OUTPUT_LINES = 30
-_SET_UP = (
-    "The moves before this one were made for it, as after a restart: it was told every event, but "
-    "act had not been called."
-)
+_OUTPUT_LINES = 10
+_SET_UP = "It joined this match at a set position ({}), so act missed the moves up to there."
+_BREAKPOINT = "A bot has no terminal, so breakpoint() works only under `ninehole debug`."
 _UNREPEATABLE = (
     "Use self.rng for chance, and keep a match's state on self, since one process plays many "
     "matches at once. A search that stops by the clock does not repeat either."
@@ -60,15 +58,17 @@ def _show_problem(console: Console, problem: Problem) -> None:
     else:
         once, again = problem.answers
         say(console, f"\nPlay differs between two runs of one seed: {once}, then {again}.", "red")
-    say(console, f"  Tried with {problem.situation}, in hole {problem.view.hole + 1}:", "dim")
+    say(console, f"  In hole {problem.view.hole + 1}:", "dim")
     show_position(console, problem.view, problem.names)
     if not mishap:
         say(console, f"  {_UNREPEATABLE}")
         return
-    if mishap.trace:
+    if mishap.detail.startswith("BdbQuit"):
+        say(console, f"  {_BREAKPOINT}")
+    elif mishap.trace:
         say(console, textwrap.indent(mishap.trace, "  "))
     if problem.set_up:
-        say(console, f"  {_SET_UP}", "dim")
+        say(console, f"  {_SET_UP.format(problem.situation)}", "dim")
 
 
 def show_changes(
@@ -92,9 +92,11 @@ def show_changes(
     if changes:
         headings = [">Hole", ">Move", "Its grid", "Pile", "Hand", "Played", "Would choose"]
         console.print(make_table(headings, rows))
-    say(
-        console, f"It would choose otherwise on {len(changes):,} of {count(asked, 'move')}.", "bold"
-    )
+    failures = sum(isinstance(answer, str) for _, _, answer in changes)
+    summary = f"It would choose otherwise on {len(changes):,} of {count(asked, 'move')}"
+    say(console, summary + f", and fail on {failures:,} of those" * bool(failures) + ".", "bold")
+    if changes:
+        say(console, "To stop in it at one of them, add its --hole and --move.")
 
 
 def show_versions(console: Console, versions: Sequence[VersionHistory]) -> None:

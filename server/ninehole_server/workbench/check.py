@@ -26,14 +26,12 @@ class Problem:
     """A fault, or else two different answers to one position."""
 
     situation: str
+    set_up: bool
+    """The match was played for it up to a set position."""
     names: tuple[str, ...]
     view: View
     mishap: Mishap | None = None
     answers: tuple[Action, ...] = ()
-
-    @property
-    def set_up(self) -> bool:
-        return self.situation != _WHOLE
 
 
 @dataclass
@@ -66,6 +64,7 @@ class _Check:
         self.findings = Findings()
         self._plan, self._name = plan, plan.entrants[0].name
         self._situations: dict[Pairing, str] = {}
+        self._set_up: set[Pairing] = set()
         self._fixtures: list[Fixture] = []
         self._records: dict[Pairing, MatchRecord] = {}
 
@@ -111,6 +110,8 @@ class _Check:
             moves_asked=None if situation == _WHOLE else _MOVES_A_SEAT * len(seats),
         )
         self._situations[fixture.pairing] = situation
+        if position.moves:
+            self._set_up.add(fixture.pairing)
         await runner.play([fixture], self._note)
         self._fixtures.append(fixture)
         return True
@@ -125,16 +126,17 @@ class _Check:
         first = self._records.setdefault(record.pairing, record)
         names, rules = record.pairing.seats, self._plan.rules
         situation, problems = self._situations[record.pairing], self.findings.problems
+        set_up = record.pairing in self._set_up
         if record.faults:
             fault = record.faults[0]
             seen = (problem.mishap.detail for problem in problems if problem.mishap)
             if names[fault.seat] == self._name and fault.mishap.detail not in seen:
                 view = position_at(record, rules, fault.hole, fault.move)
-                problems.append(Problem(situation, names, view, fault.mishap))
+                problems.append(Problem(situation, set_up, names, view, fault.mishap))
         elif first.moves != record.moves and not (first.faults or problems):
             moves = zip(replay(first, rules), actions.split(record.moves), strict=False)
             step, other = next((s, code) for s, code in moves if s.action != actions.decode(code))
             view = position_at(record, rules, step.hole.number, step.move)
             problems.append(
-                Problem(situation, names, view, None, (step.action, actions.decode(other)))
+                Problem(situation, set_up, names, view, None, (step.action, actions.decode(other)))
             )

@@ -3,12 +3,13 @@
 It keeps low cards and knows nothing else. Things to try, one at a time:
 
 1. Tune it. A param can be set from the command line, as in  threshold=3  after a colon.
-2. Make pairs. Two cards of one rank in a column score 0. `view.swap_gains(card)` gives, for
-   each slot, the points that the card would save there, pairs included.
-3. Count cards. `view.draw_odds()` says what a draw may bring: is the discard better than that?
+2. Make pairs. Two cards of one rank in a column score 0. `view.swap_gains(card)` is a tuple:
+   for each slot, the points that the card would save there, pairs included.
+3. Count cards. `view.draw_odds()` maps each card to its chance: does the discard beat a draw?
 4. Watch your rival. Finishing first leaves it with cards still face down: see `view.face_up`.
 
-After each change, `ninehole duel` tells you whether it helped.
+After each change, `ninehole duel` tells you whether it helped. To see all that a view holds:
+python -m pydoc ninehole.View
 """
 
 from ninehole import Action, Bot, Discard, Draw, Swap, Take, View

@@ -6,20 +6,22 @@ from rich.text import Text
 from textual import events
 
 from ninehole_server.terminal.person import Chair, Prompt
-from ninehole_server.terminal.scenes import Painter, fitted
+from ninehole_server.terminal.rule_book import primer
+from ninehole_server.terminal.scenes import LEGEND, Painter, fitted
 from ninehole_server.terminal.screens.base import Page, keys_lines
 from ninehole_server.terminal.typed_moves import Refused, choices, read_move, task
 from ninehole_server.text import one_line
 
-_KEYS = {"enter": "play", "tab": "next legal move", "?": "hint", "q": "quit"}
+_KEYS = {"enter": "play", "tab": "next legal move", "?": "hint", "help": "rules", "q enter": "quit"}
 _LONGEST = 30
+_STORY_LINES = 4  # The scoring is shown unasked if it leaves more than these.
 
 
 class PlayScreen(Page):
     def __init__(self, heading: str, chair: Chair) -> None:
         super().__init__()
         self.prompt: Prompt | None = None
-        self.waiting = True
+        self.waiting, self.explaining = True, False
         self.typed = self.remark = ""
         self._heading, self._chair = heading, chair
 
@@ -53,12 +55,12 @@ class PlayScreen(Page):
             return [*lines, Text("Starting the bots.")]
         scene = self.prompt.scene
         lines += [*painter.table(scene), Text(), *painter.scorecard(scene, painter.width)]
+        notes = Text(f"{primer(scene.rules)} {LEGEND}", "cyan").wrap(self.console, painter.width)
+        if self.explaining or height - len(lines) - len(notes) > _STORY_LINES:
+            lines += [Text(), *notes]
         room = max(2, height - len(lines) - 1)
-        return [
-            *lines,
-            Text(),
-            *(fitted(line, painter.width, "dim") for line in self.prompt.story[-room:]),
-        ]
+        story = (fitted(line, painter.width, "dim") for line in self.prompt.story[-room:])
+        return [*lines, Text(), *story]
 
     def foot(self, width: int) -> list[Text]:
         prompt = self.prompt
@@ -72,12 +74,15 @@ class PlayScreen(Page):
         line = Text.assemble(
             f"> {self.typed}", (" ", "reverse"), "  ", (one_line(self.remark), "yellow")
         )
-        return [*asked, fitted(line, width), *keys_lines(_KEYS, width)]
+        keys = [] if prompt and prompt.verdict else keys_lines(_KEYS, width)
+        return [*asked, fitted(line, width), *keys]
 
     def _submit(self) -> None:
         typed, self.typed, prompt = self.typed.strip().lower(), "", self.prompt
         if typed == "quit" or (prompt and prompt.verdict):
             self.exit()
+        elif typed in ("help", "rules"):
+            self.explaining = not self.explaining
         elif prompt is None or self.waiting:
             self.typed = typed
         elif prompt.view and typed in ("h", "hint"):

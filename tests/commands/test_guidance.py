@@ -1,0 +1,102 @@
+"""Commands find what was meant, and say what to do next."""
+
+import csv
+import shlex
+import shutil
+from importlib import metadata
+
+import pytest
+
+from ninehole import Rules
+from support import HASTY, ROOT, bot_source
+
+QUICK = ["--rounds", 1, "--holes", 1]
+
+
+@pytest.fixture
+def club(here):
+    """Tournament 1 has a withdrawn bot, 2 is a duel, and 6 is the latest."""
+    shutil.copy(ROOT / "tests/promises/releases/0.1.0/ninehole.db", here.path)
+    return here
+
+
+def follow(here, printed):
+    """Run the command on the last line."""
+    words = shlex.split(printed.splitlines()[-1].partition(": ")[2])
+    return here.run(*words[words.index("ninehole_server") + 1 :])
+
+
+@pytest.mark.parametrize("command", ["list", "ratings", "versions", "standings --tournament 1"])
+def test_a_report_ends_with_a_command_that_works(club, command):
+    done = follow(club, club.read(*command.split()))
+    assert done.stdout or "report.html" in done.stderr
+
+
+def test_a_bot_is_sought_in_the_latest_tournament_that_it_played(club):
+    assert club.json("logs", "bold")["tournament"] == "1"
+    assert club.json("list", "--bot", "hopeless")["tournament"] == "1"
+    assert "unknown bot" in club.run("logs", "bold", "--tournament", 6, code=2).stderr
+    assert len(club.json("versions", "careful@1")["versions"]) == 2
+
+
+def test_the_csv_says_which_matches_the_standings_count(club):
+    rows = list(
+        csv.DictReader(club.read("export", "--format", "csv", "--tournament", 1).splitlines())
+    )
+    counted = [row["bot"] for row in rows if row["counts"] == "1"]
+    assert len(counted) < len(rows)
+    for row in club.json("standings", "--tournament", 1)["standings"]:
+        assert counted.count(row["name"]) == (0 if row["withdrawn"] else row["matches"])
+
+
+def test_debug_goes_to_the_latest_fault(club):
+    club.write("sound.py", HASTY)
+    shown = club.read("debug", "--tournament", 1, "--bot", "sound.py")
+    match = shown.split()[1].rstrip(",")
+    assert club.json("replay", match, "--tournament", 1)["faults"]
+    assert "no match with a fault" in club.run("debug", "--tournament", 2, code=2).stderr
+
+
+def test_a_broken_entry_is_accounted_for_and_a_late_one_has_its_commitment_published(here):
+    for name, source in {"a": HASTY, "b": bot_source(), "late": "def broken("}.items():
+        here.write(f"entries/{name}.py", source)
+    first = here.read("run", "entries/*", *QUICK, "--skip-broken", "--name", "Club <open>")
+    assert "Left out, as broken: 1. Once mended: " in first
+    assert "syntax error" in here.run("logs", "late", code=2).stderr
+    page = here.read("export", "--format", "html")
+    assert "Club &lt;open&gt;" in page and "late.py, line 1" in page and str(here.path) not in page
+
+    here.write("entries/late.py", HASTY)
+    assert "Announce it too" in here.read("resume", "--update")
+    commitments = {match["commitment"] for match in here.export()}
+    page = here.read("export", "--format", "html")
+    assert len(commitments) == 2 and all(commitment in page for commitment in commitments)
+    assert "Left out" not in page
+
+
+@pytest.mark.parametrize(
+    ("command", "hint"),
+    [
+        ("standings 5", "Write --tournament 5"),
+        ("verify a b", 'verify has no use for "b"'),
+        ("duel greedy counter --rounds=5", "use --matches N"),
+        ("run file.toml", 'Did you mean "path"?'),
+        ("run list.toml", 'write a line [[bots]], then path = "a.py"'),
+        ("run entries", "To enter them all: "),
+    ],
+)
+def test_a_likely_slip_gets_a_hint(here, command, hint):
+    here.write("file.toml", '[[bots]]\nfile = "a.py"')
+    here.write("list.toml", 'bots = ["a.py"]')
+    here.write("entries/a.py", HASTY)
+    here.write("entries/b.py", HASTY)
+    assert hint in here.run(*command.split(), code=2).stderr
+
+
+def test_the_version(here):
+    assert here.read("--version") == f"ninehole {metadata.version('ninehole')}\n"
+
+
+def test_a_seat_is_not_taken_for_a_grid():
+    with pytest.raises(TypeError, match=r"view.grids\[1\]"):
+        Rules().score(1)
