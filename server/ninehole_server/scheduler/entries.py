@@ -19,7 +19,7 @@ from ninehole_server.scheduler.toml_files import find_path, read_toml
 from ninehole_server.text import one_line
 
 USUAL_FIELD = ("random", "greedy", "counter", "tactician")
-SAMPLES = (*USUAL_FIELD, "montecarlo")
+SAMPLES = (*USUAL_FIELD, "montecarlo", "champion")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,6 +139,8 @@ def _locate_sample(written: str) -> Located:
     if name not in SAMPLES:
         raise InputError(unknown("sample", written, SAMPLES))
     root = Path(sample_bots.__file__).parent
+    if (folder := root / name).is_dir():
+        return Located(name=name, root=root, params={}, entry=folder / "bot.py", listed=(folder,))
     return Located(name=name, root=root, params={}, entry=root / f"{name}.py")
 
 

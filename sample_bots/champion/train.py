@@ -1,0 +1,113 @@
+"""Train champion by self-play, for any rules without power cards.
+
+Example: python -m sample_bots.champion.train six --set jokers=2
+"""
+
+import argparse
+import os
+import re
+import shlex
+import sys
+import tempfile
+import time
+import tomllib
+from pathlib import Path
+from typing import Any, NoReturn
+
+from rich.console import Console
+
+from ninehole import Rules
+
+_BOT = """\
+from pathlib import Path
+
+from sample_bots.champion import Champion
+
+
+class MyChampion(Champion):
+    def __init__(self):
+        super().__init__(weights=Path(__file__).parent / "weights")
+"""
+_BARE_WORD = re.compile(r"""("[^"]*"|'[^']*')|\b(?!true\b|false\b)([A-Za-z][\w-]*)""")
+
+
+def _main() -> None:
+    given = _parser().parse_args()
+    # Threads would gain nothing on arrays this small, and could change the order of sums.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[variable] = "1"
+    from ._course import train
+    from ._selfplay import first_view
+    from ._weights import has_powers, save
+
+    folder = given.output / "weights"
+    try:
+        rules = Rules.preset(given.preset, **_read_options(given.set))
+        first_view(rules, 2, "")
+        if has_powers(rules):
+            raise ValueError("these rules have power cards, which champion cannot learn")
+        if given.turns < 1 or given.seed < 0:
+            raise ValueError("--turns must be at least 1, and --seed at least 0")
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()  # Better to fail now than after training.
+    except (ValueError, OSError) as error:
+        _refuse(error)
+
+    console, began = Console(highlight=False, soft_wrap=True), time.monotonic()
+    weights = train(rules, given.turns, given.seed, console)
+    file = folder / (re.sub(r"[^\w=.-]+", "_", "_".join([given.preset, *given.set]))[:200] + ".npz")
+    try:
+        save(weights, file)
+        if not (given.output / "bot.py").exists():
+            (given.output / "bot.py").write_text(_BOT)
+    except OSError as error:
+        _refuse(error)
+    took = f"{time.monotonic() - began:.0f} s ({time.process_time():.0f} s of CPU)"
+    duel = ["ninehole", "duel", str(given.output), "tactician", "--rules", given.preset]
+    duel += [word for option in given.set for word in ("--set", option)]
+    console.print(f"Wrote {file} after {took}. Try it:\n  {shlex.join(duel)}", markup=False)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="python -m sample_bots.champion.train",
+        description=__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("preset", metavar="PRESET", help="A variant from `ninehole rules`.")
+    add("--set", action="append", default=[], metavar="OPTION=VALUE", help="May be repeated.")
+    add("--turns", type=int, default=1_200_000, metavar="N", help="By default, %(default)s.")
+    add("--seed", type=int, default=0, metavar="N", help="By default, %(default)s.")
+    about = "The bot to make, or to add weights to. By default, %(default)s."
+    add("--output", type=Path, default=Path("my-champion"), metavar="FOLDER", help=about)
+    return parser
+
+
+def _read_options(assignments: list[str]) -> dict[str, Any]:
+    """As `ninehole` reads them: `jokers=2`, `values.K=-2`, or `lines=[rows]` with no quotes."""
+    options: dict[str, Any] = {}
+    for text in assignments:
+        key, _, written = text.partition("=")
+        quoted = _BARE_WORD.sub(lambda found: found[1] or f'"{found[2]}"', written)
+        try:
+            value = tomllib.loads(f"value = {quoted}")["value"]
+        except ValueError:
+            raise ValueError(f'"{text}" is not OPTION=VALUE, such as jokers=2') from None
+        option, _, card = key.strip().partition(".")
+        value, earlier = {card: value} if card else value, options.get(option)
+        merges = isinstance(value, dict) and isinstance(earlier, dict)
+        options[option] = earlier | value if merges else value
+    return options
+
+
+def _refuse(error: Exception) -> NoReturn:
+    print(f"Error: {error}", file=sys.stderr)
+    sys.exit(2)
+
+
+if __name__ == "__main__":
+    try:
+        _main()
+    except KeyboardInterrupt:
+        sys.exit(130)
