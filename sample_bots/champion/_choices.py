@@ -24,18 +24,15 @@ class Turns(NamedTuple):
     """With a table for each of those cards."""
 
 
-def choose(network: Network, view: View) -> Action:
+def choose_within_turn(network: Network, view: View) -> Action:
+    """Where to put the card in hand, or which card to turn up."""
     tables = read_views(network.game, [view])
-    match view.phase:
-        case "turn":
-            return STARTS[weigh_turns(network, tables).starts.argmax()]
-        case "drawn" | "taken":
-            values = weigh_placings(network, tables)[: len(view.legal_actions)]
-            return view.legal_actions[int(values.argmax())]
-        case _:
-            values = weigh_flips(network, tables)[:, 0]
-            flips = (action for action in view.legal_actions if isinstance(action, Flip))
-            return max(flips, key=lambda flip: float(values[flip.slot]))
+    if view.drawn:
+        values = weigh_placings(network, tables)[: len(view.legal_actions)]
+        return view.legal_actions[values.argmax()]
+    values = weigh_flips(network, tables)[:, 0]
+    flips = (action for action in view.legal_actions if isinstance(action, Flip))
+    return max(flips, key=lambda flip: float(values[flip.slot]))
 
 
 def weigh_turns(network: Network, tables: Tables) -> Turns:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ._game import Flags, Floats, Game, Ints
 from ._tables import Tables
@@ -119,7 +120,7 @@ def _context(game: Game, tables: Tables, rivals_down: Ints, spread: Floats) -> F
     rivals, fewest = len(rivals_down), rivals_down.min(0)
     values = game.values[: game.kinds] / game.unit
     told = np.empty((len(fewest), TABLE_FEATURES + game.kinds), np.float32)
-    columns = [
+    columns: list[ArrayLike] = [
         1,
         1 / rivals,
         rivals > 2,

@@ -75,7 +75,9 @@ class Game:
         if not len(self._lines):
             return scores
         chance, found = self._line_odds(unseen, total)
-        rank = self._rank_fitting.take(np.bitwise_and.reduce(self._fits.take(cards)[self._lines], 1))
+        rank = self._rank_fitting.take(
+            np.bitwise_and.reduce(self._fits.take(cards)[self._lines], 1)
+        )
         missing = hidden[self._lines].sum(1, dtype=np.int8).astype(np.intp)
         at = (missing * (_NO_RANK + 1) + rank) * len(unseen) + np.arange(len(unseen))
         scores -= (chance.take(at) * values[self._lines].sum(1) + found.take(at)).sum(0)

@@ -50,7 +50,7 @@ class _Teacher:
 
 
 def _traits(game: Game) -> Floats:
-    """By pattern: its cards, and for its shape (such as a pair and an unknown card) their values."""
+    """By pattern: its cards, its shape (such as a pair and an unknown card), and their values."""
     shapes: dict[tuple[int, int, int], int] = {}
     traits = np.zeros((len(game.patterns), game.kinds + 4 * len(game.patterns)), np.float32)
     for row, pattern in zip(traits, game.patterns.tolist(), strict=True):

@@ -96,7 +96,7 @@ class Network:
         second += layers["bias"]
         learnt = (_rectify(second) @ layers["value"]).reshape(moves, count)
         values = features.lead + learnt * ~features.settled * self.game.unit
-        return _Activity(grids, tables, first, second, values)
+        return _Activity(grids, tables, first, second, np.asarray(values))
 
 
 def _flat(array: Floats) -> Floats:

@@ -55,7 +55,7 @@ def read_views(game: Game, views: Sequence[View]) -> Tables:
     draw_odds = unseen / np.maximum(unseen.sum(1, keepdims=True), 1)
     # View.draw_odds is slow, and says something new only once the stock is old discards.
     reshuffled = sizes != stock + (known == game.unknown).sum((1, 2))
-    for row in np.flatnonzero(reshuffled):
+    for row in np.flatnonzero(reshuffled).tolist():
         odds = views[row].draw_odds()
         kinds = np.fromiter(map(kind, odds), np.intp)
         draw_odds[row] = np.bincount(kinds, list(odds.values()), game.kinds)

@@ -7,7 +7,7 @@ import numpy as np
 from ninehole import Draw, Simulation
 from sample_bots.tactician import Tactician
 
-from ._choices import DRAW, STARTS, choose, weigh_turns
+from ._choices import DRAW, STARTS, choose_within_turn, weigh_turns
 from ._network import Network
 from ._selfplay import first_view
 from ._tables import read_views
@@ -35,7 +35,7 @@ def _play(network: Network, holes: list[Simulation], seat: int) -> list[float]:
 
     def play_on_to_a_turn(hole: Simulation) -> None:
         while not hole.over and (view := hole.view()).phase != "turn":
-            hole.play(choose(network, view) if view.seat == seat else rival.act(view))
+            hole.play(choose_within_turn(network, view) if view.seat == seat else rival.act(view))
 
     for hole in holes:
         play_on_to_a_turn(hole)

@@ -6,7 +6,10 @@ from pathlib import Path
 from ninehole import Action, Bot, Rules, View
 from sample_bots.tactician import Tactician
 
-from ._choices import choose
+from ._choices import STARTS, choose_within_turn, weigh_turns
+from ._game import Floats
+from ._network import Network
+from ._tables import read_views
 from ._weights import SHIPPED, find, has_powers, list_files
 
 
@@ -16,13 +19,28 @@ class Champion(Bot):
         self._places = [SHIPPED] if weights is None else [Path(weights).absolute(), SHIPPED]
         list_files(self._places[0])  # So that bad weights are refused before play.
         self._understudy = Tactician()
+        self._plan: tuple[object, Floats] | None = None
 
     def act(self, view: View) -> Action:
         for place in self._places:
             if weights := find(view.rules, place):
-                return choose(weights.two_seats if view.seats == 2 else weights.more_seats, view)
+                network = weights.two_seats if view.seats == 2 else weights.more_seats
+                return self._choose(network, view)
         _explain_once(view.rules)
         return self._understudy.act(view)
+
+    def _choose(self, network: Network, view: View) -> Action:
+        """Starting a turn weighs every way to end it. To keep those values halves the work."""
+        plan, self._plan = self._plan, None
+        game, position = network.game, (view.hole, view.turn, view.seat, view.grids)
+        if view.phase == "turn":
+            turns = weigh_turns(network, read_views(game, [view]))
+            self._plan = position, turns.placings[:, 0]
+            return STARTS[turns.starts.argmax()]
+        if view.drawn and plan and plan[0] == position:
+            hand = game.kind_of[view.drawn] if view.phase == "drawn" else game.kinds
+            return view.legal_actions[plan[1][: len(view.legal_actions), hand].argmax()]
+        return choose_within_turn(network, view)
 
 
 @cache

@@ -95,7 +95,7 @@ def _read_options(assignments: list[str]) -> dict[str, Any]:
         except ValueError:
             raise ValueError(f'"{text}" is not OPTION=VALUE, such as jokers=2') from None
         option, _, card = key.strip().partition(".")
-        value, earlier = {card: value} if card else value, options.get(option)
+        value, earlier = {card: value} if card else value, options.get(option, {})
         merges = isinstance(value, dict) and isinstance(earlier, dict)
         options[option] = earlier | value if merges else value
     return options
