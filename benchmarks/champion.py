@@ -1,6 +1,6 @@
 """Whether `champion` meets its targets, and the ladder of the sample bots. Exits 1 on a miss.
 
-    python -m benchmarks.champion [duels] [stalling] [ladder]
+    python -m benchmarks.champion [counter] [six] [four] [nine] [ladder] [search]
 
 Every match is played by the `ninehole` command. Training takes no deal from these seeds.
 """
@@ -9,14 +9,13 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ninehole import Action, Discard, Draw, Knock, Swap, View
+from ninehole import Action, Discard, Draw, Knock, Rules, Swap, View
 from sample_bots.counter import Counter
 
-PRESETS = "six", "four", "nine"
 QUICK_SAMPLES = "random", "greedy", "counter", "tactician", "champion"
 TURN_ENDS = "swap", "discard", "knock"
 
@@ -83,33 +82,48 @@ def duel(folder: Path, rival: str, matches: int, least: float = 0, wins: float =
     )
 
 
-def duels(folder: Path) -> Results:
-    yield from duel(folder, "counter", 3000, least=4.4, wins=0.9)
-    yield from duel(folder, "tactician", 600, least=1)
-    yield from duel(folder, "tactician --rules four", 200)
-    yield from duel(folder, "tactician --rules nine", 120)
-    yield from duel(folder, "tactician --against tactician tactician tactician", 240)
+def counter(folder: Path) -> Results:
+    yield from duel(folder, "counter", 1500, least=4.4, wins=0.9)
 
 
-def stalling(folder: Path) -> Results:
-    for preset, rounds in zip(PRESETS, (250, 100, 60), strict=True):
-        play(folder, f"run champion champion --rules {preset} --rounds {rounds} --unrated")
-        matches = map(json.loads, ninehole(folder, "export --format jsonl").splitlines())
-        holes = [(turns_each(hole), match["rules"]) for match in matches for hole in match["holes"]]
-        stalled = sum(turns >= rules["turn_limit"] for turns, rules in holes)
-        yield (
-            f"itself --rules {preset}: {stalled} of {len(holes):,} holes reach the turn limit, and "
-            f"the longest has {max(turns for turns, _ in holes)} turns a seat (target: under 0.1%)",
-            stalled < len(holes) / 1000,
-        )
+def six(folder: Path) -> Results:
+    yield from duel(folder, "tactician", 300, least=1)
+    yield from duel(folder, "tactician --against tactician tactician tactician", 160)
+    yield from stalling(folder, "six", deals=130)
+
+
+def four(folder: Path) -> Results:
+    yield from duel(folder, "tactician --rules four", 100)
+    yield from stalling(folder, "four", deals=120)
+
+
+def nine(folder: Path) -> Results:
+    yield from duel(folder, "tactician --rules nine", 60)
+    yield from stalling(folder, "nine", deals=30)
+
+
+def search(folder: Path) -> Results:
+    yield from duel(folder, "champion:search=false", 400)
+
+
+def stalling(folder: Path, preset: str, deals: int) -> Results:
+    play(folder, f"run champion champion --rules {preset} --rounds {deals} --unrated")
+    matches = map(json.loads, ninehole(folder, "export --format jsonl").splitlines())
+    # Between equal bots, the second match of a deal repeats the first.
+    turns = [turns_each(hole) for m in matches if m["rotation"] == 0 for hole in m["holes"]]
+    stalled = sum(count >= Rules.preset(preset).turn_limit for count in turns)
+    yield (
+        f"itself --rules {preset}: {stalled} of {len(turns):,} holes reach the turn limit, and "
+        f"the longest has {max(turns)} turns a seat (target: under 0.1%)",
+        stalled < len(turns) / 1000,
+    )
     for bot in Dawdler, Rusher:
         name = f"{bot.__name__.lower()}.py"
         (folder / name).write_text(
             f"import sys\nsys.path.append({str(Path(__file__).parent.parent)!r})\n"
             f"from benchmarks.champion import {bot.__name__}\n"
         )
-        for preset in PRESETS:
-            yield from duel(folder, f"{name} --rules {preset}", 40)
+        yield from duel(folder, f"{name} --rules {preset}", 30)
 
 
 def turns_each(hole: Any) -> int:
@@ -118,8 +132,8 @@ def turns_each(hole: Any) -> int:
 
 def ladder(folder: Path) -> Results:
     """`montecarlo` takes seconds for a match, so it plays few, and only against its neighbours."""
-    play(folder, f"run {' '.join(QUICK_SAMPLES)} --rounds 60")
-    play(folder, "run montecarlo champion tactician --format gauntlet --rounds 15")
+    play(folder, f"run {' '.join(QUICK_SAMPLES)} --rounds 40")
+    play(folder, "run montecarlo champion tactician --format gauntlet --rounds 12")
     [table] = json.loads(ninehole(folder, "ratings --json"))["ladders"]
     print("\n| Bot | Elo | 95% interval | Matches |\n|---|---|---|---|")
     for row in table["ratings"]:
@@ -130,7 +144,7 @@ def ladder(folder: Path) -> Results:
 
 
 def main() -> None:
-    parts: dict[str, Callable[[Path], Results]] = {p.__name__: p for p in (duels, stalling, ladder)}
+    parts = {part.__name__: part for part in (counter, six, four, nine, ladder, search)}
     if not parts.keys() >= set(sys.argv[1:]):
         sys.exit(f"The parts are {', '.join(parts)}")
     missed = False

@@ -1,6 +1,7 @@
 """Holes that the network plays against itself, on the referee's engine, and what they teach."""
 
 from dataclasses import replace
+from functools import cache
 from random import Random
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from ._network import Network
 from ._tables import read_views
 
 _AT_ONCE = 32  # Tables. Any more, and the arrays outgrow the processor's cache.
+_UPCARDS = 500  # First views. A simulation deals afresh all that its view hides.
 _TRACE = 0.6  # The lambda of TD(lambda).
 _NOISE = 0.08  # In units of a typical card. It tries the moves that seem almost as good.
 _WILD_SHARE, _WILD_NOISE = 0.06, 1.0  # And now and then, those that seem poor.
@@ -62,7 +64,7 @@ class SelfPlay:
         rules = network.game.rules
         # An untrained network may never end a hole, and such holes teach little.
         rules = replace(rules, turn_limit=min(rules.turn_limit, 5 * network.game.size))
-        self._starts = [first_view(rules, seats, f"train {seed} {n}") for n in range(500)]
+        self._start = cache(lambda number: first_view(rules, seats, f"train {seed} {number}"))
         self._placings: list[Action] = [*map(Swap, range(network.game.size)), Discard()]
         self._opposed = seats == 2 and rules.opening != "peek" and not rules.swap_face_down
 
@@ -77,7 +79,7 @@ class SelfPlay:
         return self._look_back(turns, (scores.sum(0) - scores) / (self._seats - 1) - scores)
 
     def _deal(self) -> Simulation:
-        hole = Simulation(self._dealer.choice(self._starts), self._dealer)
+        hole = Simulation(self._start(self._dealer.choice(range(_UPCARDS))), self._dealer)
         while isinstance(hole.legal_actions[0], Flip):
             hole.play(self._dealer.choice(hole.legal_actions))
         return hole

@@ -6,7 +6,8 @@ from pathlib import Path
 from ninehole import Action, Bot, Rules, View
 from sample_bots.tactician import Tactician
 
-from ._choices import STARTS, choose_within_turn, weigh_turns
+from . import _search
+from ._choices import STARTS, choose_within_turn, weigh_placings, weigh_turns
 from ._game import Floats
 from ._network import Network
 from ._tables import read_views
@@ -14,8 +15,9 @@ from ._weights import SHIPPED, find, has_powers, list_files
 
 
 class Champion(Bot):
-    def __init__(self, weights: str | Path | None = None) -> None:
+    def __init__(self, weights: str | Path | None = None, search: bool = True) -> None:
         """`weights` is a file from the trainer, or a folder of them, to try before its own."""
+        self._searches = search
         self._places = [SHIPPED] if weights is None else [Path(weights).absolute(), SHIPPED]
         list_files(self._places[0])  # So that bad weights are refused before play.
         self._understudy = Tactician()
@@ -33,14 +35,24 @@ class Champion(Bot):
         """Starting a turn weighs every way to end it. To keep those values halves the work."""
         plan, self._plan = self._plan, None
         game, position = network.game, (view.hole, view.turn, view.seat, view.grids)
+        searching = self._searches and _search.applies(view)
         if view.phase == "turn":
-            turns = weigh_turns(network, read_views(game, [view]))
+            table = read_views(game, [view])
+            turns = weigh_turns(network, table)
             self._plan = position, turns.placings[:, 0]
-            return STARTS[turns.starts.argmax()]
-        if view.drawn and plan and plan[0] == position:
-            hand = game.kind_of[view.drawn] if view.phase == "drawn" else game.kinds
-            return view.legal_actions[plan[1][: len(view.legal_actions), hand].argmax()]
-        return choose_within_turn(network, view)
+            best = _search.best_start(network, table, turns) if searching else turns.starts.argmax()
+            return STARTS[best]
+        if not view.drawn:
+            return choose_within_turn(network, view)
+        if plan and plan[0] == position:
+            values = plan[1][:, game.kind_of[view.drawn] if view.phase == "drawn" else -1]
+        else:
+            values = weigh_placings(network, read_views(game, [view]))[:, 0]
+        moves = view.legal_actions
+        values = values[: len(moves)]
+        if searching:
+            return moves[_search.best_placing(network, read_views(game, [view]), values)]
+        return moves[values.argmax()]
 
 
 @cache

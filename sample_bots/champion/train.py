@@ -25,8 +25,8 @@ from sample_bots.champion import Champion
 
 
 class MyChampion(Champion):
-    def __init__(self):
-        super().__init__(weights=Path(__file__).parent / "weights")
+    def __init__(self, search: bool = True):
+        super().__init__(Path(__file__).parent / "weights", search)
 """
 _BARE_WORD = re.compile(r"""("[^"]*"|'[^']*')|\b(?!true\b|false\b)([A-Za-z][\w-]*)""")
 
