@@ -58,7 +58,10 @@ class Rusher(Counter):
 
 def ninehole(folder: Path, words: str) -> str:
     command = [sys.executable, "-m", "ninehole_server", *words.split(), "--db", "champion.db"]
-    return subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return done.stdout
 
 
 def play(folder: Path, words: str) -> Any:
@@ -87,14 +90,14 @@ def counter(folder: Path) -> Results:
 
 
 def six(folder: Path) -> Results:
-    yield from duel(folder, "tactician", 300, least=1)
-    yield from duel(folder, "tactician --against tactician tactician tactician", 160)
-    yield from stalling(folder, "six", deals=130)
+    yield from duel(folder, "tactician", 200, least=1)
+    yield from duel(folder, "tactician --against tactician tactician tactician", 96)
+    yield from stalling(folder, "six", deals=112)
 
 
 def four(folder: Path) -> Results:
     yield from duel(folder, "tactician --rules four", 100)
-    yield from stalling(folder, "four", deals=120)
+    yield from stalling(folder, "four", deals=112)
 
 
 def nine(folder: Path) -> Results:
@@ -103,7 +106,7 @@ def nine(folder: Path) -> Results:
 
 
 def search(folder: Path) -> Results:
-    yield from duel(folder, "champion:search=false", 400)
+    yield from duel(folder, "champion:search=false", 200)
 
 
 def stalling(folder: Path, preset: str, deals: int) -> Results:
@@ -123,7 +126,7 @@ def stalling(folder: Path, preset: str, deals: int) -> Results:
             f"import sys\nsys.path.append({str(Path(__file__).parent.parent)!r})\n"
             f"from benchmarks.champion import {bot.__name__}\n"
         )
-        yield from duel(folder, f"{name} --rules {preset}", 30)
+        yield from duel(folder, f"{name} --rules {preset}", 20)
 
 
 def turns_each(hole: Any) -> int:
@@ -132,8 +135,8 @@ def turns_each(hole: Any) -> int:
 
 def ladder(folder: Path) -> Results:
     """`montecarlo` takes seconds for a match, so it plays few, and only against its neighbours."""
-    play(folder, f"run {' '.join(QUICK_SAMPLES)} --rounds 40")
-    play(folder, "run montecarlo champion tactician --format gauntlet --rounds 12")
+    play(folder, f"run {' '.join(QUICK_SAMPLES)} --rounds 25")
+    play(folder, "run montecarlo champion tactician --format gauntlet --rounds 8")
     [table] = json.loads(ninehole(folder, "ratings --json"))["ladders"]
     print("\n| Bot | Elo | 95% interval | Matches |\n|---|---|---|---|")
     for row in table["ratings"]:

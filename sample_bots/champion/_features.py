@@ -32,6 +32,10 @@ class Features(NamedTuple):
     settled: Flags
     """By table: whether the hole ends with this move and no knock, so that `lead` is the value."""
 
+    def progress(self, game: Game) -> Floats:
+        """By move and table: 1 for beginning the last round, less 1 for each face-down card."""
+        return self.moves[..., 0] - self.grids[: len(self.moves), :, -3] * game.size
+
     def after(self, moves: Ints, tables: Ints) -> "Features":
         """Only these tables, each with only its one move."""
         rivals = np.arange(len(self.moves), len(self.grids))[:, None].repeat(len(tables), 1)

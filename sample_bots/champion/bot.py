@@ -8,10 +8,14 @@ from sample_bots.tactician import Tactician
 
 from . import _search
 from ._choices import STARTS, choose_within_turn, weigh_placings, weigh_turns
+from ._features import Features
 from ._game import Floats
 from ._network import Network
 from ._tables import read_views
 from ._weights import SHIPPED, find, has_powers, list_files
+
+_PATIENCE = 10  # Turns, beyond one for each card of the grid.
+_URGENCY = 0.004
 
 
 class Champion(Bot):
@@ -35,7 +39,10 @@ class Champion(Bot):
         """Starting a turn weighs every way to end it. To keep those values halves the work."""
         plan, self._plan = self._plan, None
         game, position = network.game, (view.hole, view.turn, view.seat, view.grids)
-        searching = self._searches and _search.applies(view)
+        overdue = 0 if view.last_round else view.turn - game.size - _PATIENCE
+        if overdue > 0:
+            network = _Impatient(network, _URGENCY * game.unit * overdue**2)
+        searching = self._searches and overdue <= 0 and _search.applies(view)
         if view.phase == "turn":
             table = read_views(game, [view])
             turns = weigh_turns(network, table)
@@ -53,6 +60,17 @@ class Champion(Bot):
         if searching:
             return moves[_search.best_placing(network, read_views(game, [view]), values)]
         return moves[values.argmax()]
+
+
+class _Impatient(Network):
+    """Pays to bring the end nearer. Two good grids may each do best to wait for the other."""
+
+    def __init__(self, network: Network, price: float) -> None:
+        super().__init__(network.game, network.layers)
+        self._price = price
+
+    def values(self, features: Features) -> Floats:
+        return super().values(features) + self._price * features.progress(self.game)
 
 
 @cache

@@ -18,6 +18,7 @@ from rich.console import Console
 
 from ninehole import Rules
 
+_TURNS, _SMALL_GRID_TURNS = 1_200_000, 300_000
 _BOT = """\
 from pathlib import Path
 
@@ -46,6 +47,8 @@ def _main() -> None:
         first_view(rules, 2, "")
         if has_powers(rules):
             raise ValueError("these rules have power cards, which champion cannot learn")
+        if given.turns is None:
+            given.turns = _TURNS if rules.rows * rules.columns >= 6 else _SMALL_GRID_TURNS
         if given.turns < 1 or given.seed < 0:
             raise ValueError("--turns must be at least 1, and --seed at least 0")
         folder.mkdir(parents=True, exist_ok=True)
@@ -77,7 +80,8 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("preset", metavar="PRESET", help="A variant from `ninehole rules`.")
     add("--set", action="append", default=[], metavar="OPTION=VALUE", help="May be repeated.")
-    add("--turns", type=int, default=1_200_000, metavar="N", help="By default, %(default)s.")
+    about = f"Of self-play. By default, {_TURNS}, or {_SMALL_GRID_TURNS} with under six cards."
+    add("--turns", type=int, metavar="N", help=about)
     add("--seed", type=int, default=0, metavar="N", help="By default, %(default)s.")
     about = "The bot to make, or to add weights to. By default, %(default)s."
     add("--output", type=Path, default=Path("my-champion"), metavar="FOLDER", help=about)

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 
 from benchmarks.samples import margin
 from games import Game, random_move, tables
-from ninehole import Knock, Rules, Swap, Take, play_match
+from ninehole import Discard, Knock, Rules, Swap, Take, play_match
 from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from sample_bots.champion import Champion, _weights
@@ -38,6 +38,17 @@ def train(*words, code=0):
     return done
 
 
+def one_card_each_to_go(mine, theirs, top, then=""):
+    """Six-card Golf, with these five cards face up in each grid, and this top discard."""
+    mine, theirs = mine.split(), theirs.split()
+    stock = [card for pair in zip(mine[2:], theirs[2:], strict=True) for card in pair]
+    dealt = [*mine[:2], "4C 5C 6C 7C", *theirs[:2], "TC JC", top, "QC", "8C"]
+    game = Game(" ".join([*dealt, *stock, then]), decks=8).open()
+    for slot in 2, 2, 3, 3, 4, 4:
+        game.play(f"draw, swap {slot}")
+    return game
+
+
 def test_it_beats_counter():
     assert margin(Champion, Counter, "six", range(4))[0] > 2
 
@@ -53,9 +64,18 @@ def test_small_weights_ship_for_every_size_of_table(preset, capsys):
 
 
 def test_it_takes_the_card_that_finishes_a_won_hole():
-    game = Game("AS 3S 9S AH 3H 7C  QS JS TS 4H 8H 6H  9D", opening_cards=5).open()
+    game = one_card_each_to_go("AS 3S 9S AH 3H", "QS JS TS 4H 8H", top="9D")
     assert Champion().act(game.view) == Take()
     assert Champion().act(game.play("take").view) == Swap(5)
+
+
+def test_it_waits_for_a_better_last_card_but_not_for_ever():
+    def placing_after(turns):
+        tens = " ".join(["TD", "TH", "JD", "JH", "QD", "QH"] * 8 + ["TS"] * 8 + ["JS"] * 8)
+        game = one_card_each_to_go("AS 3S KS AH 3H", "AD 3D 2H AC 3C", top="9D", then=tens)
+        return Champion().act(game.idle(2 * turns).play("draw").view)
+
+    assert (placing_after(0), placing_after(30)) == (Discard(), Swap(5))
 
 
 def test_it_knocks_when_well_ahead_and_not_when_behind():
