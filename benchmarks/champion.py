@@ -1,6 +1,6 @@
 """Whether `champion` meets its targets, and the ladder of the sample bots. Exits 1 on a miss.
 
-    python -m benchmarks.champion [counter] [six] [four] [nine] [ladder] [search]
+    python -m benchmarks.champion [counter] [six] [table] [four] [nine] [ladder] [search]
 
 Every match is played by the `ninehole` command. Training takes no deal from these seeds.
 """
@@ -91,8 +91,11 @@ def counter(folder: Path) -> Results:
 
 def six(folder: Path) -> Results:
     yield from duel(folder, "tactician", 200, least=1)
-    yield from duel(folder, "tactician --against tactician tactician tactician", 96)
     yield from stalling(folder, "six", deals=112)
+
+
+def table(folder: Path) -> Results:
+    yield from duel(folder, "tactician --against tactician tactician tactician", 96)
 
 
 def four(folder: Path) -> Results:
@@ -137,17 +140,17 @@ def ladder(folder: Path) -> Results:
     """`montecarlo` takes seconds for a match, so it plays few, and only against its neighbours."""
     play(folder, f"run {' '.join(QUICK_SAMPLES)} --rounds 25")
     play(folder, "run montecarlo champion tactician --format gauntlet --rounds 8")
-    [table] = json.loads(ninehole(folder, "ratings --json"))["ladders"]
+    [ratings] = json.loads(ninehole(folder, "ratings --json"))["ladders"]
     print("\n| Bot | Elo | 95% interval | Matches |\n|---|---|---|---|")
-    for row in table["ratings"]:
+    for row in ratings["ratings"]:
         interval = f"{row['elo_low']:.0f} to {row['elo_high']:.0f}"
         print(f"| `{row['name']}` | {row['elo']:.0f} | {interval} | {row['matches']} |")
     print()
-    yield "the ladder (target: first)", table["ratings"][0]["name"] == "champion"
+    yield "the ladder (target: first)", ratings["ratings"][0]["name"] == "champion"
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (counter, six, four, nine, ladder, search)}
+    parts = {part.__name__: part for part in (counter, six, table, four, nine, ladder, search)}
     if not parts.keys() >= set(sys.argv[1:]):
         sys.exit(f"The parts are {', '.join(parts)}")
     missed = False
