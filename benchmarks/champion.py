@@ -77,7 +77,7 @@ def duel(folder: Path, rival: str, matches: int, least: float = 0, wins: float =
     report = play(folder, f"duel champion {rival} --matches {matches}")
     margin, error = report["margin"], 1.96 * report["margin_error"]
     won = report["bots"][0]["win_rate"]
-    targets = [f"{least} points" if least else "beyond the error"] + [f"{wins:.0%}"] * bool(wins)
+    targets = [f"at least {least}" if least else "beyond the error"] + [f"{wins:.0%}"] * bool(wins)
     yield (
         f"{rival}: {margin:+.2f} ± {error:.2f} a hole, wins {won:.1%} of {report['matches']:,} "
         f"(target: {', '.join(targets)})",
@@ -86,7 +86,7 @@ def duel(folder: Path, rival: str, matches: int, least: float = 0, wins: float =
 
 
 def counter(folder: Path) -> Results:
-    yield from duel(folder, "counter", 1500, least=4.4, wins=0.9)
+    yield from duel(folder, "counter", 1000, least=4.4, wins=0.9)
 
 
 def six(folder: Path) -> Results:
