@@ -91,7 +91,7 @@ def counter(folder: Path) -> Results:
 
 def six(folder: Path) -> Results:
     yield from duel(folder, "tactician", 200, least=1)
-    yield from stalling(folder, "six", deals=112)
+    yield from stalling(folder, "six", deals=340)
 
 
 def table(folder: Path) -> Results:
@@ -100,16 +100,16 @@ def table(folder: Path) -> Results:
 
 def four(folder: Path) -> Results:
     yield from duel(folder, "tactician --rules four", 100)
-    yield from stalling(folder, "four", deals=112)
+    yield from stalling(folder, "four", deals=340)
 
 
 def nine(folder: Path) -> Results:
     yield from duel(folder, "tactician --rules nine", 60)
-    yield from stalling(folder, "nine", deals=30)
+    yield from stalling(folder, "nine", deals=120)
 
 
 def search(folder: Path) -> Results:
-    yield from duel(folder, "champion:search=false", 200)
+    yield from duel(folder, "champion:search=false", 800)
 
 
 def stalling(folder: Path, preset: str, deals: int) -> Results:

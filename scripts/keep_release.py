@@ -60,6 +60,8 @@ def main() -> None:
         shutil.copy(SCRATCH / "ninehole.db", kept)
     finally:
         shutil.rmtree(SCRATCH)
+    train = "-m sample_bots.champion.train four --set jokers=2 --turns 500 --output"
+    subprocess.check_call([sys.executable, *train.split(), kept / "trained"])
     buf, proto = Path(sys.executable).with_name("buf"), PROMISES.parent.parent / "proto"
     subprocess.check_call(
         [buf, "build", proto, "--exclude-source-info", "-o", kept / "proto.binpb"]

@@ -13,7 +13,7 @@ def test_a_duel_stops_by_itself_and_says_who_is_better_and_why(here):
     shown = here.read("duel", "mine.py", "greedy", *QUICK)
     assert "greedy is better than mine" in shown and "mine won 0.0% of its matches" in shown
     assert all(row in shown for row in ("Finished the hole", "Pairs", "rival took", "face down"))
-    command = shlex.split(shown.splitlines()[-1])
+    command = shlex.split(next(line for line in shown.splitlines() if " replay " in line))
     assert "Hole " + command[command.index("--hole") + 1] in here.read(*command[3:])
     (stored,) = here.json("list")["tournaments"]
     assert (stored["practice"], stored["rated"], stored["matches"]) == (True, False, 20)

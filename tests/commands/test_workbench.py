@@ -49,7 +49,7 @@ def test_check_passes_a_sound_bot_and_stores_nothing(here):
     [
         ("if view.last_round: return 'knock'", ["act returned 'knock'", ", last round"]),
         ("1 / view.stock_size", ["ZeroDivisionError", "0 in the stock", 'mine.py", line 7']),
-        ("if view.hole == 1: time.sleep(600)", ["timeout: ", ", in hole 2:"]),
+        ("if view.hole == 1: time.sleep(600)", ["timeout: ", "In hole 2:"]),
         ("return random.choice(view.legal_actions)", ["differs between two runs", "self.rng"]),
     ],
 )

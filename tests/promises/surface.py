@@ -12,6 +12,7 @@ from ninehole.rules.presets import PRESETS
 from ninehole_server.cli import app
 from ninehole_server.scheduler.entries import SAMPLES
 from ninehole_server.scheduler.schema import BotEntry, Settings
+from sample_bots.champion import train
 
 # Users are handed these, and never make them.
 MADE_BY_THE_SDK = {"View", "Card", "Phase"}
@@ -23,7 +24,8 @@ def sdk():
             yield from _described(f"{module.__name__}.{name}", getattr(module, name))
     for sample in SAMPLES:
         module = import_module(f"sample_bots.{sample}")
-        (bot,) = (value for name, value in vars(module).items() if name.lower() == sample)
+        names = getattr(module, "__all__", dir(module))
+        (bot,) = (getattr(module, name) for name in names if name.lower() == sample)
         yield f"{module.__name__}.{bot.__name__}"
         # A sample may be tuned, so its defaults are not promised.
         yield from _parameters(f"{module.__name__}.{bot.__name__}", bot, with_defaults=False)
@@ -61,6 +63,7 @@ def _parameters(name, function, with_defaults=True):
 
 
 def commands():
+    yield from (f"champion.train {a.option_strings or a.dest}" for a in train._parser()._actions)
     for name, command in typer.main.get_command(app).commands.items():
         yield name
         for place, parameter in enumerate(command.params):

@@ -67,6 +67,12 @@ def test_its_tournament_file_and_bots_play_the_same_matches(here, release):
     assert_exports(here, release, 1, stored_as=here.json("run", "club.toml")["tournament"])
 
 
+def test_a_champion_that_it_trained_still_finds_its_weights(here, release):
+    here.run("match", release / "trained", "--rules", "four", "--set", "jokers=2", "--holes", 1)
+    (log,) = here.json("logs", "trained")["bots"]
+    assert (log["faults"], log["output"]) == ([], "")
+
+
 def test_the_protocol_has_not_broken_since(release, tmp_path):
     def breaks(proto):
         command = [Path(sys.executable).with_name("buf"), "breaking", proto]
