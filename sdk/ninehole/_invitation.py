@@ -13,10 +13,9 @@ from ninehole import _wire
 
 PINNED_NAME = "ninehole"
 _FORM = re.compile(r"ninehole://([\w-]+)@([\w.-]+|\[[\da-fA-F:.]+\]):(\d{1,5})/([\w-]*)", re.ASCII)
-_KEEPALIVE = [
-    ("grpc.keepalive_time_ms", 10_000),
-    ("grpc.keepalive_timeout_ms", 10_000),
-    ("grpc.http2.max_pings_without_data", 0),
+_OPTIONS: list[tuple[str, int | str]] = [
+    *_wire.CHANNEL_OPTIONS,
+    *_wire.KEEPALIVE,
     ("grpc.use_local_subchannel_pool", 1),  # Or a new channel would inherit an old one's back-off.
 ]
 
@@ -47,20 +46,19 @@ class Invitation(NamedTuple):
         return f"ninehole://{self.token}@{self.address}/{self.pin}"
 
     def connect(self) -> grpc.Channel:
-        """The certificate is fetched and checked first, and is then all that the channel trusts."""
-        certificate = self._fetch_certificate()
-        options: list[tuple[str, int | str]] = [*_wire.CHANNEL_OPTIONS, *_KEEPALIVE]
-        if not self.pin:
-            return grpc.secure_channel(self.address, grpc.ssl_channel_credentials(), options)
-        if pin_of(certificate) != self.pin:
-            raise Refused(f"the certificate at {self.address} is not the one in the invitation")
-        options.append(("grpc.ssl_target_name_override", PINNED_NAME))
-        return grpc.secure_channel(
-            self.address, grpc.ssl_channel_credentials(certificate.encode()), options
-        )
-
-    def _fetch_certificate(self) -> str:
+        """The certificate is fetched and checked first, as gRPC would not say what was wrong."""
         context = ssl.create_default_context()
+        trusted, options = self._fetch_certificate(context), _OPTIONS.copy()
+        if not self.pin:  # Left to itself, gRPC may use roots of its own, and not the system's.
+            trusted += "".join(map(ssl.DER_cert_to_PEM_cert, context.get_ca_certs(True)))
+        elif pin_of(trusted) == self.pin:
+            options.append(("grpc.ssl_target_name_override", PINNED_NAME))
+        else:
+            raise Refused(f"the certificate at {self.address} is not the one in the invitation")
+        credentials = grpc.ssl_channel_credentials(trusted.encode())
+        return grpc.secure_channel(self.address, credentials, options)
+
+    def _fetch_certificate(self, context: ssl.SSLContext) -> str:
         context.set_alpn_protocols(["h2"])
         if self.pin:
             context.check_hostname, context.verify_mode = False, ssl.CERT_NONE

@@ -30,6 +30,13 @@ CHANNEL_OPTIONS = [
     ("grpc.enable_http_proxy", 0),  # Or http_proxy would capture a loopback channel.
     ("grpc.max_receive_message_length", -1),
 ]
+# For both ends of a public port, so that a dead link is noticed within 20 seconds.
+KEEPALIVE = [
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 10_000),
+    ("grpc.http2.ping_timeout_ms", 10_000),  # Or gRPC waits a minute, despite the line above.
+    ("grpc.http2.max_pings_without_data", 0),
+]
 
 
 def local_channel(target: str) -> grpc.Channel:

@@ -6,15 +6,20 @@ import subprocess
 import sys
 import threading
 from contextlib import ExitStack, suppress
+from datetime import datetime
+from ipaddress import ip_address
 
 import grpc
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
-from ninehole._invitation import Invitation
+from ninehole._invitation import Invitation, Refused
 from ninehole.v1 import referee_pb2 as pb
 from ninehole.v1 import referee_pb2_grpc, spectator_pb2
 from ninehole_server import spectating
-from ninehole_server.referee import certificates
 from support import HASTY, bot_source, by_name, faults_in
 
 REMOTE = '[[bots]]\nname = "{}"\nremote = true\n'
@@ -231,12 +236,35 @@ def test_a_remote_spectator_gets_a_deal_only_once_all_its_rotations_are_over(her
     assert (told.saved, told.HasField("footage"), list(told.results)) == (2, False, [])
 
 
-def test_a_hosts_own_certificate_is_used_and_not_pinned(here, stack):
-    for name, text in zip(("cert.pem", "key.pem"), certificates.generate(), strict=True):
-        here.write(name, text)
+def certify(here):
+    """Write a private authority's certificate, and one for loopback that it signed."""
+    root_key, key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
+    loopback = x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))])
+    signer = x509.AuthorityKeyIdentifier.from_issuer_public_key(root_key.public_key())
+    signs = x509.KeyUsage(*[False] * 5, True, *[False] * 3)
+    own_id = x509.SubjectKeyIdentifier(signer.key_identifier)
+    for name, holder, extensions in (
+        ("root", root_key, [x509.BasicConstraints(True, None), signs, own_id]),
+        ("cert", key, [loopback, signer]),
+    ):
+        names = (x509.Name.from_rfc4514_string(f"CN={each}") for each in ("root", name))
+        dates = datetime(2000, 1, 1), datetime(2200, 1, 1)
+        draft = x509.CertificateBuilder(*names, holder.public_key(), 1 + (name == "cert"), *dates)
+        for extension in extensions:
+            draft = draft.add_extension(extension, isinstance(extension, x509.BasicConstraints))
+        here.write(f"{name}.pem", draft.sign(root_key, SHA256()).public_bytes(Encoding.PEM))
+    here.write("key.pem", key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
+
+
+def test_a_hosts_own_certificate_is_checked_against_the_systems_roots(here, stack, monkeypatch):
+    certify(here)
     here.write("t.toml", REMOTE.format("ann") + REMOTE.format("bob"))
     flags = ["--listen", "127.0.0.1:0", "--tls-cert", "cert.pem", "--tls-key"]
     assert "not a PEM certificate" in here.run("run", "t.toml", *flags, "t.toml", code=2).stderr
     invitation = invitations(started(stack, here.start("run", "t.toml", *flags, "key.pem")))["ann"]
-    presented = invitation._replace(pin="any")._fetch_certificate()
-    assert (invitation.pin, presented) == ("", (here.path / "cert.pem").read_text())
+    with pytest.raises(Refused, match="is not trusted"):
+        invitation.connect()
+    monkeypatch.setenv("SSL_CERT_FILE", str(here.path / "root.pem"))
+    with invitation.connect() as channel:
+        join = pb.PlayRequest(join=pb.Join(token=invitation.token))
+        assert next(referee_pb2_grpc.RefereeServiceStub(channel).Play(iter([join]))).welcome

@@ -34,9 +34,7 @@ _PUBLIC_OPTIONS = [
     ("grpc.max_concurrent_streams", 4),
     ("grpc.server_handshake_timeout_ms", 5_000),
     ("grpc.max_connection_idle_ms", 5_000),
-    ("grpc.keepalive_time_ms", 10_000),  # So that a dead link frees its seat.
-    ("grpc.keepalive_timeout_ms", 10_000),
-    ("grpc.http2.max_pings_without_data", 0),
+    *_wire.KEEPALIVE,
     ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
 ]
 
