@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -29,7 +30,7 @@ GATED = bot_source(
                     line.sendall(str(os.getppid()).encode())
                     line.recv(1)
     def on_match_end(self, result):
-        print("played")
+        print("played with hash seed", os.environ["PYTHONHASHSEED"])
     """,
 )
 RUN = ["run", "gated.py", "random", "--rounds", 20, "--holes", 1, "--seed", 3, "--move-time", 600]
@@ -106,13 +107,14 @@ def test_a_cluster_gives_the_export_of_one_job_though_a_worker_is_killed(here, a
         doomed = dask.add_worker(GATE=str(gate.getsockname()[1]))
         with gate.accept()[0] as line:
             line.recv(20)
-            dask.add_worker()
+            dask.add_worker(PYTHONHASHSEED="6640")  # As Dask's nanny sets it.
             assert any(line.startswith("5/40") for line in host.stdout)
             doomed.kill()
             assert line.recv(1) == b""
         printed = host.stdout.read()
     assert host.returncode == 0 and "Lost the runner at tcp://127.0.0.1" in printed
     assert here.export() == alone
+    assert set(re.findall(r"hash seed (\d+)", here.read("logs", "gated"))) == {"0"}
 
 
 def test_a_killed_host_leaves_no_bot_on_the_cluster(here, dask, gate):

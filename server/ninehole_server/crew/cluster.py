@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import os
 import warnings
 from collections.abc import AsyncIterator, Iterator
 from functools import partial
@@ -11,6 +12,7 @@ import anyio
 import dask.config
 from distributed import Client, LocalCluster
 
+from ninehole import _wire
 from ninehole_server.crew.mail import code_digest
 from ninehole_server.crew.posts import (
     CORES_A_RUNNER,
@@ -25,6 +27,9 @@ from ninehole_server.errors import InputError, RunError
 _CONNECT_TIME = 10.0  # Seconds.
 _CLOSE_TIME = 5.0
 _CHUNK = 8 << 20
+# Dask's nanny sets a hash seed of its own, for its worker and in the process that started it. Bots
+# must have the same one wherever they play, or a set of strings would change its order.
+_HASHING = {name: os.environ.get(name, _wire.BOT_DEFAULTS[name]) for name in ["PYTHONHASHSEED"]}
 # Dask opens a web server for each node even with no dashboard. Emptied, these leave it nothing.
 _PAGES = ("distributed.scheduler.http.routes", "distributed.worker.http.routes")
 
@@ -53,7 +58,7 @@ class Cluster:
         try:
             with _losing():
                 actor = await future
-                await actor.start(code_digest())
+                await actor.start(code_digest(), _HASHING)
             yield _ActorLine(actor)
         finally:
             with anyio.move_on_after(_CLOSE_TIME, shield=True), contextlib.suppress(Exception):
@@ -100,6 +105,7 @@ async def connect(address: str, local_shares: list[int]) -> AsyncIterator[Cluste
             local = _local_cluster(local_shares)
             with anyio.CancelScope(shield=True):
                 await local
+            os.environ.update(_HASHING)
         try:
             client = Client(local or address, asynchronous=True, timeout=_CONNECT_TIME)
             await client

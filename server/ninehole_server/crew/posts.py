@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from typing import NamedTuple, Protocol
 
 import anyio
@@ -44,13 +44,13 @@ class WorkerProcess:
     def __init__(self) -> None:
         self._kill: Callable[[], None] = lambda: None
 
-    async def start(self, code_digest: str) -> None:
+    async def start(self, code_digest: str, variables: Mapping[str, str]) -> None:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = await anyio.open_process(
             [sys.executable, "-P", "-m", "ninehole_server.crew.worker", code_digest],
             stdin=subprocess.PIPE,
             stderr=self._errors,
-            env={"GRPC_VERBOSITY": "NONE"} | os.environ,
+            env={"GRPC_VERBOSITY": "NONE", **os.environ, **variables},
             start_new_session=True,  # Ctrl-C is for the host alone.
         )
         self._kill = self._process.kill
@@ -84,7 +84,7 @@ class WorkerProcess:
 async def start_here(code_digest: str) -> AsyncIterator[Line]:
     process = WorkerProcess()
     with anyio.CancelScope(shield=True):
-        await process.start(code_digest)
+        await process.start(code_digest, {})
     try:
         yield process
     finally:
