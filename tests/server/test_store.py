@@ -9,6 +9,7 @@ import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from alembic.operations import Operations
 from alembic.script import ScriptDirectory
 
 from ninehole.rules.dealing import Deal
@@ -18,7 +19,7 @@ from ninehole_server.ratings.standings import Scoreboard
 from ninehole_server.records import Fixture, Mishap
 from ninehole_server.referee.table import Table
 from ninehole_server.scheduler.planning import Flags, plan_tournament
-from ninehole_server.store import migrations, tables
+from ninehole_server.store import database, migrations, tables
 from ninehole_server.store.database import REVISIONS, migrate, open_database
 from ninehole_server.store.matches import find_match, records_of, save_matches
 from ninehole_server.store.scoreboards import scoreboard_of
@@ -81,6 +82,22 @@ def test_records_come_back_whole_in_order_and_saving_twice_is_harmless(path, pla
         save_matches(session, tournament, records[::-1])
         save_matches(session, tournament, records)
     with open_database(path) as store, store.reading() as session:
+        assert list(records_of(session, find_tournament(session, None))) == records
+
+
+def test_a_migration_that_rebuilds_a_table_keeps_the_rows_that_refer_to_it(path, plan, monkeypatch):
+    def rebuild(connection):
+        operations = Operations(MigrationContext.configure(connection))
+        with operations.batch_alter_table("match", recreate="always") as table:
+            table.add_column(sa.Column("added", sa.Integer))
+
+    records = [played(plan, 0)]
+    with open_database(path, "create") as store, store.writing() as session:
+        save_matches(session, begin_session(session, None, plan, 1), records)
+    monkeypatch.setattr(database, "REVISIONS", (*REVISIONS, "next"))
+    monkeypatch.setattr(database, "migrate", rebuild)
+    with open_database(path) as store, store.reading() as session:
+        assert session.connection().exec_driver_sql("SELECT added FROM match").all() == [(None,)]
         assert list(records_of(session, find_tournament(session, None))) == records
 
 

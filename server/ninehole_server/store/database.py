@@ -27,8 +27,8 @@ class Busy(RunError):
 
 
 class Database:
-    def __init__(self, path: Path, options: str = "mode=rw") -> None:
-        self.path, self._options = path, options
+    def __init__(self, path: Path, options: str = "mode=rw", foreign_keys: bool = True) -> None:
+        self.path, self._options, self._foreign_keys = path, options, foreign_keys
         self._engine = sa.create_engine("sqlite://", creator=self._connect, poolclass=sa.QueuePool)
 
     @contextmanager
@@ -59,7 +59,7 @@ class Database:
             isolation_level=None,
             check_same_thread=False,
         )
-        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute(f"PRAGMA foreign_keys = {self._foreign_keys:d}")
         return connection
 
     @contextmanager
@@ -186,15 +186,17 @@ def open_database(
     if protected and (purpose != "read" or revision != REVISIONS[-1]):
         what = "is" if protected == real else "lies in a folder that is"
         raise InputError(f"{path} {what} read-only. Make it writable, or give another --db")
-    with _opened(path, gently if protected else "mode=rw") as database:
-        if revision != REVISIONS[-1]:
+    if revision != REVISIONS[-1]:
+        # Alembic alters a table by copying and dropping it, and the drop would cascade.
+        with _opened(path, "mode=rw", foreign_keys=False) as database:
             database._upgrade()
+    with _opened(path, gently if protected else "mode=rw") as database:
         yield database
 
 
 @contextmanager
-def _opened(path: Path, options: str) -> Iterator[Database]:
-    database = Database(path, options)
+def _opened(path: Path, options: str, foreign_keys: bool = True) -> Iterator[Database]:
+    database = Database(path, options, foreign_keys)
     try:
         yield database
     finally:

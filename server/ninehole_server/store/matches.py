@@ -17,7 +17,7 @@ from ninehole_server.records import MatchRecord, Mishap, Pairing, Result
 from ninehole_server.store.tables import Fault, Match, Seat
 from ninehole_server.store.tournaments import StoredTournament, find_tournament
 
-_ADD_MATCH = insert(Match).on_conflict_do_nothing().returning(col(Match.id))
+_ADD_MATCH = insert(Match).on_conflict_do_nothing()  # RETURNING would need SQLite 3.35.
 _NAME = tuple(map(col, (Match.stage, Match.round, Match.bots, Match.rotation)))
 _SEAT = tuple(map(col, (Seat.entry_number, Seat.total, Seat.place, Seat.faults, Seat.forfeit)))
 PAIRING = [Match.stage, Match.round, Match.rotation, Match.key, Match.wave, Match.redeal]
@@ -44,10 +44,10 @@ def save_matches(
             "decisions": record.decisions,
             "moves": zlib.compress(record.moves, 4),
         }
-        match_id = run(_ADD_MATCH, row).scalar()
-        if match_id is None:
+        added = run(_ADD_MATCH, row)
+        if not added.rowcount:
             continue
-        result = record.result
+        match_id, result = added.lastrowid, record.result
         seats += (
             {
                 "match_id": match_id,
