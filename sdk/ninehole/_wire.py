@@ -1,6 +1,9 @@
 """What both ends of the protocol share."""
 
+import subprocess
+import sys
 from functools import lru_cache
+from typing import Any
 
 import grpc
 
@@ -20,6 +23,11 @@ BOT_DEFAULTS = {
     "PYTHONUNBUFFERED": "1",  # So that a crash loses no output.
     "OMP_NUM_THREADS": "1",  # Each thinking bot has one core.
 }
+
+# Options that start a process out of the reach of Ctrl-C, which is for its parent alone.
+APART: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 
 MAX_TABLES = 256
 MAX_MESSAGE_TO_REFEREE = 1 << 20

@@ -10,6 +10,8 @@ from typing import NamedTuple, Protocol
 
 import anyio
 
+from ninehole import _wire
+
 # A runner's referee and one quick bot keep about this many cores busy, and so do two slow bots.
 CORES_A_RUNNER = 2
 _CHUNK = 1 << 20
@@ -51,7 +53,7 @@ class WorkerProcess:
             stdin=subprocess.PIPE,
             stderr=self._errors,
             env={"GRPC_VERBOSITY": "NONE", **os.environ, **variables},
-            start_new_session=True,  # Ctrl-C is for the host alone.
+            **_wire.APART,
         )
         self._kill = self._process.kill
 

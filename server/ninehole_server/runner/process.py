@@ -12,6 +12,7 @@ import anyio
 import psutil
 from anyio.abc import Process
 
+from ninehole import _wire
 from ninehole_server.referee.clock import Usage
 from ninehole_server.runner.contestant import Contestant
 from ninehole_server.runner.families import MARK_VARIABLE
@@ -112,7 +113,7 @@ async def launch(contestant: Contestant, server: str, token: str) -> AsyncIterat
             env=contestant.environment(server, token) | {MARK_VARIABLE: mark},
             stdin=subprocess.DEVNULL,
             stderr=subprocess.STDOUT,
-            start_new_session=True,
+            **_wire.APART,
         )
     running = BotProcess(process, contestant, mark)
     try:

@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from ninehole import _wire
 from ninehole_server.bots import BotVersion
 from ninehole_server.records import Limits
 from ninehole_server.runner import sandbox, warden
@@ -58,7 +59,7 @@ class Workspace:
             self._warden = self._start_warden()
             order += "".join(f"+ {mark} {leader}\n" for mark, leader in self._leaders.items())
         assert self._warden.stdin
-        with contextlib.suppress(BrokenPipeError):
+        with contextlib.suppress(OSError):  # A broken pipe, which is EINVAL on Windows.
             self._warden.stdin.write(order.encode())
 
     def _start_warden(self) -> "subprocess.Popen[bytes]":
@@ -68,7 +69,7 @@ class Workspace:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             bufsize=0,
-            start_new_session=True,
+            **_wire.APART,
         )
 
 

@@ -205,4 +205,5 @@ def _opened(path: Path, options: str, foreign_keys: bool = True) -> Iterator[Dat
 
 def _writable(path: Path) -> bool:
     """The mode bits count even for root, who set them for a reason."""
-    return os.access(path, os.W_OK) and bool(path.stat().st_mode & 0o222)
+    # Windows marks folders such as Documents as read-only, and lets them be written all the same.
+    return os.access(path, os.W_OK) and (os.name == "nt" or bool(path.stat().st_mode & 0o222))
