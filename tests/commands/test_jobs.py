@@ -56,8 +56,8 @@ def gate():
 class Dask:
     def __init__(self, stack, folder):
         self._stack, self._folder = stack, folder
-        scheduler = self._start("dask_scheduler", "--port", "0")
-        line = next(line for line in scheduler.stderr if "Scheduler at:" in line)
+        self.scheduler = self._start("dask_scheduler", "--port", "0")
+        line = next(line for line in self.scheduler.stderr if "Scheduler at:" in line)
         self.address = line.split()[-1]
 
     def add_worker(self, **variables):
@@ -124,6 +124,14 @@ def test_a_killed_host_leaves_no_bot_on_the_cluster(here, dask, gate):
         line.recv(20)
         host.kill()
         assert line.recv(1) == b""
+
+
+def test_a_run_stops_in_plain_words_if_the_scheduler_dies(here, dask):
+    with here.start("run", "greedy", "random", "--cluster", dask.address) as host:
+        assert any("Waiting for a worker" in line for line in host.stdout)
+        dask.scheduler.kill()
+        cause, way_on = host.communicate()[1].splitlines()
+    assert host.returncode == 1 and "has gone" in cause and "resume --tournament 1" in way_on
 
 
 def test_the_host_plays_a_bot_that_a_worker_cannot_start(here, alone, dask):

@@ -40,10 +40,13 @@ class Cluster:
 
     async def posts(self) -> list[Post]:
         """A worker's threads are the cores that it may use."""
+        gone = RunError(f"the Dask scheduler at {self._address} has gone")
+        if self._client.status != "running":  # Dask has given up every actor by now.
+            raise gone
         try:
             threads: dict[str, int] = await self._client.nthreads()
         except Exception as error:  # Dask has no one type for a broken connection.
-            raise RunError(f"the Dask scheduler at {self._address} has gone") from error
+            raise gone from error
         return [
             Post(f"the runner at {address}" + f" ({n + 1})" * (n > 0), share, connect)
             for address, cores in sorted(threads.items())
@@ -95,8 +98,10 @@ def _losing() -> Iterator[None]:
 @contextlib.asynccontextmanager
 async def connect(address: str, local_shares: list[int]) -> AsyncIterator[Cluster]:
     """For the address "local", a cluster is started with a worker for each share of the cores."""
-    for name in ("distributed", "tornado", "asyncio"):  # What matters is told in our own words.
-        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+    # What matters is told in our own words. Dask gives child loggers levels of their own.
+    for name in list(logging.root.manager.loggerDict):
+        if name.partition(".")[0] in ("distributed", "tornado", "asyncio"):
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     warnings.filterwarnings("ignore", module="distributed")
     local: Any = None
     client: Any = None
