@@ -47,7 +47,7 @@ def page(report):
         requests, complaints = [], []
         page.on("request", lambda request: requests.append(request.url))
         page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", complaints.append)
+        page.on("pageerror", lambda event: complaints.append(event))
         address = (report.path / "report.html").as_uri()
         page.goto(address)
         yield page
