@@ -1,6 +1,9 @@
 """What both ends of the protocol share."""
 
+import subprocess
+import sys
 from functools import lru_cache
+from typing import Any
 
 import grpc
 
@@ -21,6 +24,11 @@ BOT_DEFAULTS = {
     "OMP_NUM_THREADS": "1",  # Each thinking bot has one core.
 }
 
+# Options that start a process out of the reach of Ctrl-C, which is for its parent alone.
+APART: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+
 MAX_TABLES = 256
 MAX_MESSAGE_TO_REFEREE = 1 << 20
 MAX_DETAIL = 300
@@ -29,6 +37,13 @@ MAX_TRACE = 4000
 CHANNEL_OPTIONS = [
     ("grpc.enable_http_proxy", 0),  # Or http_proxy would capture a loopback channel.
     ("grpc.max_receive_message_length", -1),
+]
+# For both ends of a public port, so that a dead link is noticed within 20 seconds.
+KEEPALIVE = [
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 10_000),
+    ("grpc.http2.ping_timeout_ms", 10_000),  # Or gRPC waits a minute, despite the line above.
+    ("grpc.http2.max_pings_without_data", 0),
 ]
 
 

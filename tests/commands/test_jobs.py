@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -29,7 +30,7 @@ GATED = bot_source(
                     line.sendall(str(os.getppid()).encode())
                     line.recv(1)
     def on_match_end(self, result):
-        print("played")
+        print("played with hash seed", os.environ["PYTHONHASHSEED"])
     """,
 )
 RUN = ["run", "gated.py", "random", "--rounds", 20, "--holes", 1, "--seed", 3, "--move-time", 600]
@@ -55,8 +56,8 @@ def gate():
 class Dask:
     def __init__(self, stack, folder):
         self._stack, self._folder = stack, folder
-        scheduler = self._start("dask_scheduler", "--port", "0")
-        line = next(line for line in scheduler.stderr if "Scheduler at:" in line)
+        self.scheduler = self._start("dask_scheduler", "--port", "0")
+        line = next(line for line in self.scheduler.stderr if "Scheduler at:" in line)
         self.address = line.split()[-1]
 
     def add_worker(self, **variables):
@@ -106,13 +107,14 @@ def test_a_cluster_gives_the_export_of_one_job_though_a_worker_is_killed(here, a
         doomed = dask.add_worker(GATE=str(gate.getsockname()[1]))
         with gate.accept()[0] as line:
             line.recv(20)
-            dask.add_worker()
+            dask.add_worker(PYTHONHASHSEED="6640")  # As Dask's nanny sets it.
             assert any(line.startswith("5/40") for line in host.stdout)
             doomed.kill()
             assert line.recv(1) == b""
         printed = host.stdout.read()
     assert host.returncode == 0 and "Lost the runner at tcp://127.0.0.1" in printed
     assert here.export() == alone
+    assert set(re.findall(r"hash seed (\d+)", here.read("logs", "gated"))) == {"0"}
 
 
 def test_a_killed_host_leaves_no_bot_on_the_cluster(here, dask, gate):
@@ -122,6 +124,14 @@ def test_a_killed_host_leaves_no_bot_on_the_cluster(here, dask, gate):
         line.recv(20)
         host.kill()
         assert line.recv(1) == b""
+
+
+def test_a_run_stops_in_plain_words_if_the_scheduler_dies(here, dask):
+    with here.start("run", "greedy", "random", "--cluster", dask.address) as host:
+        assert any("Waiting for a worker" in line for line in host.stdout)
+        dask.scheduler.kill()
+        cause, way_on = host.communicate()[1].splitlines()
+    assert host.returncode == 1 and "has gone" in cause and "resume --tournament 1" in way_on
 
 
 def test_the_host_plays_a_bot_that_a_worker_cannot_start(here, alone, dask):

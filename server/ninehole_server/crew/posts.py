@@ -5,10 +5,12 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from typing import NamedTuple, Protocol
 
 import anyio
+
+from ninehole import _wire
 
 # A runner's referee and one quick bot keep about this many cores busy, and so do two slow bots.
 CORES_A_RUNNER = 2
@@ -44,14 +46,14 @@ class WorkerProcess:
     def __init__(self) -> None:
         self._kill: Callable[[], None] = lambda: None
 
-    async def start(self, code_digest: str) -> None:
+    async def start(self, code_digest: str, variables: Mapping[str, str]) -> None:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = await anyio.open_process(
             [sys.executable, "-P", "-m", "ninehole_server.crew.worker", code_digest],
             stdin=subprocess.PIPE,
             stderr=self._errors,
-            env={"GRPC_VERBOSITY": "NONE"} | os.environ,
-            start_new_session=True,  # Ctrl-C is for the host alone.
+            env={"GRPC_VERBOSITY": "NONE", **os.environ, **variables},
+            **_wire.APART,
         )
         self._kill = self._process.kill
 
@@ -84,7 +86,7 @@ class WorkerProcess:
 async def start_here(code_digest: str) -> AsyncIterator[Line]:
     process = WorkerProcess()
     with anyio.CancelScope(shield=True):
-        await process.start(code_digest)
+        await process.start(code_digest, {})
     try:
         yield process
     finally:
