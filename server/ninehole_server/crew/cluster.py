@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import os
+import sys
 import warnings
 from collections.abc import AsyncIterator, Iterator
 from functools import partial
@@ -127,6 +128,8 @@ async def connect(address: str, local_shares: list[int]) -> AsyncIterator[Cluste
 
 def _local_cluster(shares: list[int]) -> LocalCluster:
     """Keys made for this run keep out the machine's other users, who could otherwise run code."""
+    # For multiprocessing's tracker, which would complain of Dask's semaphores after a hasty stop.
+    sys.warnoptions.append("ignore:resource_tracker")
     dask.config.set(dict.fromkeys(_PAGES, ()))
     return LocalCluster(
         n_workers=len(shares),

@@ -128,7 +128,7 @@ def _locate_python(written: str, folder: Path, bot: Located) -> str:
     if bot.entry is None:
         raise InputError('"python" is for a bot with a "path", and not for a "command"')
     path = _absolute(find_path(folder, written))
-    found = shutil.which(path) or (None if os.path.dirname(written) else shutil.which(written))
+    found = shutil.which(str(path)) or (None if os.path.dirname(written) else shutil.which(written))
     if found is None:
         raise InputError(f'python: no such program: "{path}"')
     return os.path.abspath(found)
