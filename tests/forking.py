@@ -11,6 +11,7 @@ _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(
     [
         "ninehole_server.cli",
+        "ninehole_server.export.reports",
         "ninehole_server.scheduler.host",
         "ninehole_server.scheduler.planning",
         "ninehole_server.terminal.progress",

@@ -14,7 +14,7 @@ from ninehole.rules.dealing import Deal
 from ninehole.rules.options import for_seats
 from ninehole.rules.typed_grids import read_grid
 from ninehole.v1 import referee_pb2 as pb
-from ninehole_server.cli.common import read_options
+from ninehole_server.cli.flags import read_options
 from ninehole_server.errors import InputError
 from ninehole_server.records import Fixture, Limits, Mishap, replay
 from ninehole_server.referee.messages import ProtocolError, read_request

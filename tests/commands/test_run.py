@@ -131,7 +131,8 @@ def test_bad_input_exits_2_and_changes_nothing(played, arguments, message):
 def test_each_preset_runs_as_a_tournament_and_the_four_line_bot_plays_it(here, preset):
     here.write("hasty.py", HASTY)
     bots = ["hasty.py", "greedy", "tactician"]
-    report = here.json("run", *bots, "--rules", preset, "--seats", 3, "--rounds", 2, "--seed", 1)
+    terms = ["--seats", 3, "--rounds", 2, "--holes", 2, "--seed", 1]
+    report = here.json("run", *bots, "--rules", preset, *terms)
     assert (report["matches"], report["standings"][-1]["name"]) == (6, "hasty")
     assert not any(row["faults"] for row in report["standings"])
 
@@ -142,7 +143,7 @@ def test_eight_seats(here):
 
 
 def test_two_hosts_can_make_and_share_one_database(here):
-    hosts = [here.start("run", "random", "greedy", "--rounds", 5) for _ in range(2)]
+    hosts = [here.start("run", "random", "greedy", "--rounds", 5, "--holes", 1) for _ in range(2)]
     assert [(host.communicate()[1], host.returncode) for host in hosts] == [("", 0)] * 2
     assert [row["matches"] for row in here.json("list")["tournaments"]] == [10, 10]
 

@@ -35,6 +35,8 @@ class Contestant:
             return command
         socket = Path(server.removeprefix("unix:"))
         visible = [socket, *launching.sdk_packages(), *sandbox.runtime_of(sys.executable)]
+        # Python 3.15 complains of any folder that an editable install names and it cannot see.
+        visible.append(Path(__file__).parent.parent)
         if bot.python or not os.path.dirname(command[0]):
             visible += sandbox.runtime_of(bot.python or shutil.which(command[0]) or "")
         return sandbox.wrap(command, self.home, visible, workspace.private)

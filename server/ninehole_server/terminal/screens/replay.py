@@ -61,7 +61,7 @@ class ReplayScreen(Projector):
         eyes = (
             f"As {film.names[self.viewer]} saw it" if isinstance(self.viewer, int) else "All cards"
         )
-        where = f"Hole {scene.hole + 1}{move}. {self.status} {eyes}; (5H) would lie face down."
+        where = f"Hole {scene.hole + 1}{move}. {self.status} {eyes}; (brackets) lie face down."
         lines = [fitted(self._heading, width, "bold"), fitted(where, width, "dim"), Text()]
         lines += [*painter.table(scene), Text(), *painter.scorecard(scene, width), Text()]
         room, story = max(2, height - len(lines)), []
