@@ -41,11 +41,13 @@ def throughput() -> Iterator[Figure]:
     with scratch():
         pairs = [(echo_rate(3), run("random", "random", "--rounds", 1500)) for _ in range(REPEATS)]
         size = Path("ninehole.db").stat().st_size / pairs[-1][1].matches
+        beside = run("random", "random", "--rounds", 1500, "--jobs", 2).rate / pairs[-1][1].rate
         samples = [run().seconds for _ in range(REPEATS)]
     ratios = [played.rate / echo for echo, played in pairs]
     yield Figure("The echo, decisions a second", _each((echo for echo, _ in pairs), ",.0f"))
     yield Figure("A stored run, decisions a second", _each((r.rate for _, r in pairs), ",.0f"))
     yield Figure("The run over the echo", _each(ratios, ".1f"), "8 or more", median(ratios) >= 8)
+    yield Figure("With `--jobs 2`, over the last of those runs", f"{beside:.2f}")
     yield Figure("Bytes stored for a match", f"{size:,.0f}", "under 2,000", size < 2000)
     met = median(samples) < 15
     yield Figure("Seconds for a bare `ninehole run`", _each(samples, ".1f"), "under 15", met)
@@ -106,6 +108,7 @@ def field() -> Iterator[Figure]:
         for number in range(100):
             Path(f"bot{number}.py").write_text(source)
         played = run("bot*.py", "--rounds", 20)
+        standings = seconds_of(*NINEHOLE, "standings")
         lines = Path("starts").read_text().splitlines()
     starts = sorted((float(born), float(loaded)) for born, loaded in map(str.split, lines))
     starting = covered = 0.0
@@ -116,8 +119,7 @@ def field() -> Iterator[Figure]:
     size = f"{played.matches:,} matches in {played.seconds:.0f} s, with {len(starts)} starts"
     yield Figure("100 bots, 20 rounds", size)
     yield Figure("Its time with any process starting", f"{share:.0%}", "under 33%", share < 1 / 3)
-    most = MAX_PROCESSES + 1
-    target = f"{most}, and any that are leaving"
-    yield Figure(
-        "Its most processes at once", str(played.processes), target, played.processes < 2 * most
-    )
+    yield Figure("Seconds for its `standings`", f"{standings:.2f}")
+    # The warden is one more, and those that have been replaced take a moment to leave.
+    target, met = f"about {MAX_PROCESSES}", played.processes < 1.5 * MAX_PROCESSES
+    yield Figure("Its most processes at once", str(played.processes), target, met)

@@ -3,7 +3,6 @@
 import contextlib
 import logging
 import os
-import sys
 import warnings
 from collections.abc import AsyncIterator, Iterator
 from functools import partial
@@ -28,8 +27,8 @@ from ninehole_server.errors import InputError, RunError
 _CONNECT_TIME = 10.0  # Seconds.
 _CLOSE_TIME = 5.0
 _CHUNK = 8 << 20
-# Dask's nanny sets a hash seed of its own, for its worker and in the process that started it. Bots
-# must have the same one wherever they play, or a set of strings would change its order.
+# Dask's nanny sets a hash seed of its own, for its worker. Bots must have the same one wherever
+# they play, or a set of strings would change its order.
 _HASHING = {name: os.environ.get(name, _wire.BOT_DEFAULTS[name]) for name in ["PYTHONHASHSEED"]}
 # Dask opens a web server for each node even with no dashboard. Emptied, these leave it nothing.
 _PAGES = ("distributed.scheduler.http.routes", "distributed.worker.http.routes")
@@ -111,7 +110,6 @@ async def connect(address: str, local_shares: list[int]) -> AsyncIterator[Cluste
             local = _local_cluster(local_shares)
             with anyio.CancelScope(shield=True):
                 await local
-            os.environ.update(_HASHING)
         try:
             client = Client(local or address, asynchronous=True, timeout=_CONNECT_TIME)
             await client
@@ -128,12 +126,12 @@ async def connect(address: str, local_shares: list[int]) -> AsyncIterator[Cluste
 
 def _local_cluster(shares: list[int]) -> LocalCluster:
     """Keys made for this run keep out the machine's other users, who could otherwise run code."""
-    # For multiprocessing's tracker, which would complain of Dask's semaphores after a hasty stop.
-    sys.warnoptions.append("ignore:resource_tracker")
     dask.config.set(dict.fromkeys(_PAGES, ()))
     return LocalCluster(
         n_workers=len(shares),
         threads_per_worker=min(shares),
+        processes=False,  # The runners are processes, and these would only pass their bytes on.
+        protocol="tls",
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
