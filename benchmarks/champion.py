@@ -1,6 +1,6 @@
 """Whether `champion` meets its targets, and the ladder of the sample bots. Exits 1 on a miss.
 
-    python -m benchmarks.champion [counter] [six] [table] [four] [nine] [ladder] [search]
+    python -m benchmarks.champion [counter] [six] [table] [four] [nine] [ladder]
 
 Every match is played by the `ninehole` command. Training takes no deal from these seeds.
 """
@@ -108,10 +108,6 @@ def nine(folder: Path) -> Results:
     yield from stalling(folder, "nine", deals=120)
 
 
-def search(folder: Path) -> Results:
-    yield from duel(folder, "champion:search=false", 800)
-
-
 def stalling(folder: Path, preset: str, deals: int) -> Results:
     play(folder, f"run champion champion --rules {preset} --rounds {deals} --unrated")
     matches = map(json.loads, ninehole(folder, "export --format jsonl").splitlines())
@@ -150,7 +146,7 @@ def ladder(folder: Path) -> Results:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (counter, six, table, four, nine, ladder, search)}
+    parts = {part.__name__: part for part in (counter, six, table, four, nine, ladder)}
     if not parts.keys() >= set(sys.argv[1:]):
         sys.exit(f"The parts are {', '.join(parts)}")
     missed = False

@@ -6,7 +6,6 @@ from pathlib import Path
 from ninehole import Action, Bot, Rules, View
 from sample_bots.tactician import Tactician
 
-from . import _search
 from ._choices import STARTS, choose_within_turn, weigh_placings, weigh_turns
 from ._features import Features
 from ._game import Floats
@@ -19,9 +18,8 @@ _URGENCY = 0.004
 
 
 class Champion(Bot):
-    def __init__(self, weights: str | Path | None = None, search: bool = True) -> None:
+    def __init__(self, weights: str | Path | None = None) -> None:
         """`weights` is a file from the trainer, or a folder of them, to try before its own."""
-        self._searches = search
         self._places = [SHIPPED] if weights is None else [Path(weights).absolute(), SHIPPED]
         list_files(self._places[0])  # So that bad weights are refused before play.
         self._understudy = Tactician()
@@ -42,13 +40,10 @@ class Champion(Bot):
         overdue = 0 if view.last_round else view.turn - game.size - _PATIENCE
         if overdue > 0:
             network = _Impatient(network, _URGENCY * game.unit * overdue**2)
-        searching = self._searches and overdue <= 0 and _search.applies(view)
         if view.phase == "turn":
-            table = read_views(game, [view])
-            turns = weigh_turns(network, table)
+            turns = weigh_turns(network, read_views(game, [view]))
             self._plan = position, turns.placings[:, 0]
-            best = _search.best_start(network, table, turns) if searching else turns.starts.argmax()
-            return STARTS[best]
+            return STARTS[turns.starts.argmax()]
         if not view.drawn:
             return choose_within_turn(network, view)
         if plan and plan[0] == position:
@@ -56,10 +51,7 @@ class Champion(Bot):
         else:
             values = weigh_placings(network, read_views(game, [view]))[:, 0]
         moves = view.legal_actions
-        values = values[: len(moves)]
-        if searching:
-            return moves[_search.best_placing(network, read_views(game, [view]), values)]
-        return moves[values.argmax()]
+        return moves[values[: len(moves)].argmax()]
 
 
 class _Impatient(Network):

@@ -17,7 +17,6 @@ from sample_bots.champion import Champion, _weights
 from sample_bots.champion._choices import weigh_placings
 from sample_bots.champion._game import game_of
 from sample_bots.champion._network import Network
-from sample_bots.champion._search import rivals_turns
 from sample_bots.champion._selfplay import SelfPlay
 from sample_bots.champion._tables import read_views
 from sample_bots.champion._trial import lead_over_tactician
@@ -118,18 +117,6 @@ def test_an_untrained_network_values_a_swap_as_the_engine_scores_it(rules):
             checked += 1
         match.play(random_move(match, rng, dawdle=0.7))
     assert checked > 10
-
-
-@pytest.mark.parametrize("move", ["swap 0", "swap 5", "discard"])
-def test_the_search_foresees_the_turn_that_the_engine_gives_the_rival(move):
-    played = Game("AS 3S 9S AH 3H 7C  QS JS TS 4H 8H 6H  9D  5D", opening_cards=5).open()
-    game = game_of(Rules())
-    table = read_views(game, [played.play("draw").view])
-    foreseen, chances = rivals_turns(game, table, int(move[5:]) if "swap" in move else 6)
-    real = read_views(game, [played.play(move).view])
-    same = foreseen.rows(np.flatnonzero(foreseen.card == real.card))
-    assert all(np.array_equal(ours, theirs) for ours, theirs in zip(same, real, strict=True))
-    assert chances.sum() == pytest.approx(1)
 
 
 def test_the_gradients_are_the_slopes_of_the_error():

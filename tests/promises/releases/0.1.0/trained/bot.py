@@ -4,5 +4,5 @@ from sample_bots.champion import Champion
 
 
 class MyChampion(Champion):
-    def __init__(self, search: bool = True):
-        super().__init__(Path(__file__).parent / "weights", search)
+    def __init__(self):
+        super().__init__(Path(__file__).parent / "weights")
