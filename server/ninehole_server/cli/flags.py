@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from ninehole_server.scheduler.planning import Flags
 
 BOT_HELP = (
-    "A BOT is a file, a folder, a stored version such as mine@3, or a sample: from weak to strong, "
-    "random, greedy, counter, tactician, montecarlo and champion. Params follow a colon: "
-    "mine.py:threshold=4."
+    "A BOT is a file, a folder, a stored version such as mine@3, or a sample. Those are, from weak "
+    "to strong: random, greedy, counter, montecarlo, tactician and champion. Params follow a "
+    "colon: mine.py:threshold=4."
 )
 DEFAULT_DB = Path("ninehole.db")
 

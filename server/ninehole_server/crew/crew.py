@@ -1,5 +1,6 @@
 """Deals matches to runners, and sees that each comes back once."""
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -115,7 +116,7 @@ class Crew:
     def _deal(self, step: Step) -> None:
         """Each gets a run of the schedule, which needs the fewest processes."""
         left = len(self._queue) + sum(len(hand.holding) for hand in self._hands)
-        share = left // max(1, 2 * self.workers)  # Half is kept back for whoever proves quicker.
+        share = -(-left // self.workers) if self.workers else sys.maxsize
         for hand in sorted(self._hands, key=lambda hand: len(hand.holding)):
             room = min(len(self._queue), hand.room(share, step.most_in_play(hand.played)))
             batch = [self._queue.popleft() for _ in range(room)]

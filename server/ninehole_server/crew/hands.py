@@ -7,7 +7,7 @@ from collections.abc import Callable
 from ninehole_server.crew import mail
 from ninehole_server.records import Fixture, Pairing
 
-_SECONDS_AHEAD = 2.0
+_SECONDS_AHEAD = 10.0
 _MATCHES_A_THINKER = 2
 
 
@@ -24,13 +24,13 @@ class Hand:
     def room(self, share: int, most: int) -> int:
         """Nothing, until there is enough to be worth a batch.
 
-        Many tables at once make a runner quick, so it holds its `share` of what is left. As that
-        dwindles it holds a moment's work at its own pace, so that all runners end together.
+        Many tables at once make a runner quick, so it holds up to its `share` of what is left. Half
+        of that is kept back for quicker runners, unless this one would soon be through it.
         """
         finishes, long_ago = self._finishes, time.monotonic() - _SECONDS_AHEAD
         while finishes and finishes[0] < long_ago:
             finishes.popleft()
-        capacity = max(self._least, min(most, max(share, len(finishes))))
+        capacity = max(self._least, min(most, share, max(share // 2, len(finishes))))
         room = capacity - len(self.holding)
         return room if 4 * room >= capacity and not self.lost else 0
 
