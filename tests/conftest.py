@@ -6,8 +6,8 @@ from hypothesis import HealthCheck, settings
 from support import Folder
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-# Or a test's course would depend on the machine. NINEHOLE_JOBS=2 tries them all on workers.
-os.environ.setdefault("NINEHOLE_JOBS", "1")
+# Many tests count a bot's processes, which would otherwise depend on the machine's cores.
+os.environ["NINEHOLE_JOBS"] = "1"
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -13,6 +13,7 @@ PARTS = {
     "jobs": parts.jobs,
     "start-up": parts.start_up,
     "growth": parts.growth,
+    "memory": parts.memory,
     "field": parts.field,
 }
 

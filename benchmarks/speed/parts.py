@@ -93,21 +93,30 @@ def growth() -> Iterator[Figure]:
     times = f"{large.seconds / small:.1f} ({large.seconds:.0f} s and {small:.1f} s)"
     name = "Time for 100,000 matches over 10,000"
     yield Figure(name, times, "10 or less", large.seconds <= 10 * small)
-    for what, few, many in [
-        ("The host's", max(before.host_memory, after.host_memory), large.host_memory),
-        ("An export's", exported_small, exported),
-    ]:
-        sizes = f"{few / MIB:.0f} and {many / MIB:.0f}"
-        yield Figure(f"{what} peak MiB, for each", sizes, "within 10%", many < 1.1 * few)
+    sizes, flat = (
+        f"{exported_small / MIB:.0f}; {exported / MIB:.0f}",
+        exported < 1.1 * exported_small,
+    )
+    yield Figure("An export's peak MiB, for each", sizes, "within 10%", flat)
     yield Figure("Seconds for `standings` of 100,000", f"{standings:.2f}", "under 2", standings < 2)
 
 
+def memory() -> Iterator[Figure]:
+    with scratch():
+        Path("hasty.py").write_text(HASTY.format(think=""))
+        play = ["hasty.py", "hasty.py", "--holes", 1, "--rounds"]
+        few, many = (run(*play, rounds).host_memory / MIB for rounds in (5_000, 50_000))
+    name = "The host's peak MiB, for 10,000 and 100,000 matches of one hole"
+    yield Figure(name, _each((few, many), ".0f"), "within 10%", many < 1.1 * few)
+
+
 def field() -> Iterator[Figure]:
+    """One hole needs the same starts as nine, and so gives them a larger share of the time."""
     with scratch() as folder:
         source = _NOTE_START.format(log=str(folder / "starts")) + HASTY.format(think="")
         for number in range(100):
             Path(f"bot{number}.py").write_text(source)
-        played = run("bot*.py", "--rounds", 20)
+        played = run("bot*.py", "--rounds", 20, "--holes", 1)
         standings = seconds_of(*NINEHOLE, "standings")
         lines = Path("starts").read_text().splitlines()
     starts = sorted((float(born), float(loaded)) for born, loaded in map(str.split, lines))
@@ -117,7 +126,7 @@ def field() -> Iterator[Figure]:
         covered = max(covered, loaded)
     share = starting / played.seconds
     size = f"{played.matches:,} matches in {played.seconds:.0f} s, with {len(starts)} starts"
-    yield Figure("100 bots, 20 rounds", size)
+    yield Figure("100 bots, 20 rounds of one hole", size)
     yield Figure("Its time with any process starting", f"{share:.0%}", "under 33%", share < 1 / 3)
     yield Figure("Seconds for its `standings`", f"{standings:.2f}")
     # The warden is one more, and those that have been replaced take a moment to leave.

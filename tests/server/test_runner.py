@@ -1,3 +1,4 @@
+import gc
 import json
 from collections import Counter
 from itertools import combinations
@@ -6,6 +7,7 @@ import pytest
 
 from ninehole.rules.dealing import Deal
 from ninehole_server.records import Fixture
+from ninehole_server.referee.table import Table
 from ninehole_server.runner.output import Output
 from ninehole_server.runner.runner import Setup, open_runner
 from ninehole_server.scheduler.planning import Flags, plan_tournament
@@ -85,3 +87,14 @@ def test_output_keeps_its_start_and_its_end():
     later.restore("abcd\n[... 1,000 bytes left out ...]\nijkl")
     later.write(b"mn")
     assert later.text() == "abcd\n[... 1,002 bytes left out ...]\nklmn"
+
+
+async def test_a_finished_match_is_freed_at_once_and_not_left_to_the_collector(here):
+    gc.collect()
+    gc.disable()
+    try:
+        records, _ = await play(here, ["random", "greedy"], 10, {"holes": 1})
+        tables = sum(type(thing) is Table for thing in gc.get_objects())
+    finally:
+        gc.enable()
+    assert (len(records), tables) == (20, 0)

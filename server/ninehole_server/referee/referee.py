@@ -105,6 +105,7 @@ class Referee:
     def _clear(self, table: Table, record: MatchRecord | None) -> None:
         for seat, player in zip(table.seats, self._tables.pop(table), strict=True):
             player.leave(seat, record)
+        table.seats = []  # They refer to it, and it would wait for a rare full collection.
 
 
 def new_token() -> str:
