@@ -18,6 +18,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest go first, so that no core is left alone with them at the end."""
+    items.sort(key=lambda item: "test_the_examples_run" not in item.name)
+
+
 @pytest.fixture(autouse=True)
 def plain_environment(monkeypatch):
     for name in ("NINEHOLE_DB", "FORCE_COLOR", "TTY_COMPATIBLE", "NO_COLOR", "COLUMNS", "LINES"):
