@@ -13,6 +13,7 @@ from ._tables import Tables, read_views
 
 DRAW, TAKE, KNOCK = range(3)
 STARTS: list[Action] = [Draw(), Take(), Knock()]
+_ALIKE = 0.001  # Points: far above any rounding, and far below what matters.
 
 
 class Turns(NamedTuple):
@@ -24,15 +25,19 @@ class Turns(NamedTuple):
     """With a table for each of those cards."""
 
 
+def first_best(values: Floats) -> int:
+    """Rounding differs between processors, so it must not choose among moves that are alike."""
+    return int(np.argmax(values >= values.max() - _ALIKE))
+
+
 def choose_within_turn(network: Network, view: View) -> Action:
     """Where to put the card in hand, or which card to turn up."""
     tables = read_views(network.game, [view])
     if view.drawn:
         values = weigh_placings(network, tables)[: len(view.legal_actions)]
-        return view.legal_actions[values.argmax()]
-    values = weigh_flips(network, tables)[:, 0]
-    flips = (action for action in view.legal_actions if isinstance(action, Flip))
-    return max(flips, key=lambda flip: float(values[flip.slot]))
+        return view.legal_actions[first_best(values)]
+    flips = [action for action in view.legal_actions if isinstance(action, Flip)]
+    return flips[first_best(weigh_flips(network, tables)[[flip.slot for flip in flips], 0])]
 
 
 def weigh_turns(network: Network, tables: Tables) -> Turns:

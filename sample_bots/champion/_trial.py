@@ -7,7 +7,7 @@ import numpy as np
 from ninehole import Draw, Simulation
 from sample_bots.tactician import Tactician
 
-from ._choices import DRAW, STARTS, choose_within_turn, weigh_turns
+from ._choices import DRAW, STARTS, choose_within_turn, first_best, weigh_turns
 from ._network import Network
 from ._selfplay import first_view
 from ._tables import read_views
@@ -44,7 +44,7 @@ def _play(network: Network, holes: list[Simulation], seat: int) -> list[float]:
         turns = weigh_turns(network, read_views(game, views))
         for row, (hole, view) in enumerate(zip(live, views, strict=True)):
             own = view.seat == seat
-            start = STARTS[turns.starts[row].argmax()] if own else rival.act(view)
+            start = STARTS[first_best(turns.starts[row])] if own else rival.act(view)
             hole.play(start)
             if start == Draw():
                 best = turns.placings[:, row, game.kind_of[hole.view().drawn]].max()

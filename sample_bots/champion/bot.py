@@ -6,7 +6,7 @@ from pathlib import Path
 from ninehole import Action, Bot, Rules, View
 from sample_bots.tactician import Tactician
 
-from ._choices import STARTS, choose_within_turn, weigh_placings, weigh_turns
+from ._choices import STARTS, choose_within_turn, first_best, weigh_placings, weigh_turns
 from ._features import Features
 from ._game import Floats
 from ._network import Network
@@ -43,7 +43,7 @@ class Champion(Bot):
         if view.phase == "turn":
             turns = weigh_turns(network, read_views(game, [view]))
             self._plan = position, turns.placings[:, 0]
-            return STARTS[turns.starts.argmax()]
+            return STARTS[first_best(turns.starts[0])]
         if not view.drawn:
             return choose_within_turn(network, view)
         if plan and plan[0] == position:
@@ -51,7 +51,7 @@ class Champion(Bot):
         else:
             values = weigh_placings(network, read_views(game, [view]))[:, 0]
         moves = view.legal_actions
-        return moves[values[: len(moves)].argmax()]
+        return moves[first_best(values[: len(moves)])]
 
 
 class _Impatient(Network):

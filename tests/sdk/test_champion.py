@@ -55,11 +55,24 @@ def test_it_beats_counter():
 @pytest.mark.parametrize("preset", SHIPPED)
 def test_small_weights_ship_for_every_size_of_table(preset, capsys):
     assert (_weights.SHIPPED / f"{preset}.npz").stat().st_size < 300_000
-    rules = Rules.preset(preset, holes=1)
+    rules = Rules.preset(preset, holes=2)
     for seats in 2, 3, 6:
         ours = play_match([Champion] * seats, rules=rules, seed=seats)
         assert ours != play_match([Tactician] * seats, rules=rules, seed=seats)
     assert not capsys.readouterr().out
+
+
+def test_it_plays_the_same_however_the_processor_rounds(monkeypatch):
+    def result():
+        return play_match([Champion] * 2, rules=Rules(holes=3), seed=1)
+
+    def rounded_otherwise(network, features):
+        values = exact(network, features)
+        return values + rng.uniform(-1e-5, 1e-5, values.shape)
+
+    usual, exact, rng = result(), Network.values, np.random.default_rng(0)
+    monkeypatch.setattr(Network, "values", rounded_otherwise)
+    assert result() == usual
 
 
 def test_it_takes_the_card_that_finishes_a_won_hole():
