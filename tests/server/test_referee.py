@@ -1,7 +1,8 @@
 """The referee on a real socket, against clients that use nothing but the protocol."""
 
+import asyncio
 import stat
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import anyio
 import grpc
@@ -12,6 +13,7 @@ from ninehole.rules.dealing import Deal
 from ninehole.rules.options import for_seats
 from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.records import Fixture, Limits, Mishap
+from ninehole_server.referee import sockets
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee
 from ninehole_server.referee.service import listen
@@ -97,6 +99,7 @@ class Club:
 @asynccontextmanager
 async def open_club(folder, move_time=30.0, time_bank=0.0, thinkers=2):
     club = Club(move_time, time_bank, thinkers)
+    before = asyncio.all_tasks()
     async with (
         listen(club.referee, folder) as club.target,
         grpc.aio.insecure_channel(club.target, [("grpc.enable_http_proxy", 0)]) as club.channel,
@@ -105,6 +108,9 @@ async def open_club(folder, move_time=30.0, time_bank=0.0, thinkers=2):
         tasks.start_soon(club.referee.keep_time)
         yield club
         tasks.cancel_scope.cancel()
+    # gRPC's client has tasks of its own, whose last events would trouble the next test's loop.
+    if left := asyncio.all_tasks() - before:
+        await asyncio.wait(left, timeout=1)
 
 
 @pytest.fixture
@@ -132,6 +138,27 @@ async def test_a_bot_is_sent_its_own_seed_and_no_key(folder):
     assert deal.rng_seed("a", pairing.rotation) in sent
     private = [b"secret", deal.key, deal.rng_seed("b", pairing.rotation), pairing.deal_id.encode()]
     assert not any(value in sent for value in private)
+
+
+async def test_no_stream_outlives_its_server(folder, monkeypatch):
+    monkeypatch.setattr(sockets, "_CLOSING_TIME", 60)
+    began, ended = anyio.Event(), anyio.Event()
+
+    async def slow_to_end(context):
+        began.set()
+        with suppress(asyncio.CancelledError):
+            await anyio.sleep_forever()
+        for _ in range(10_000):
+            await asyncio.sleep(0)
+        ended.set()
+
+    handler = sockets.Handler(pb, "RefereeService", "Play", slow_to_end)
+    async with sockets.serve_locally([handler], folder / "socket") as target:
+        client = Client(channel := grpc.aio.insecure_channel(target))
+        await began.wait()
+    assert ended.is_set()
+    await client.call.code()
+    await channel.close()
 
 
 async def test_it_listens_on_a_local_socket_or_else_on_loopback(folder):

@@ -21,7 +21,6 @@ from ninehole_server.referee.sockets import (
     Handler,
     read,
     serve_locally,
-    stream_handler,
 )
 
 
@@ -30,7 +29,7 @@ def listen(referee: Referee, private_folder: Path) -> AbstractAsyncContextManage
 
 
 def play_handler(referee: Referee) -> Handler:
-    return stream_handler(pb, "RefereeService", "Play", partial(_serve_stream, referee, Door()))
+    return Handler(pb, "RefereeService", "Play", partial(_serve_stream, referee, Door()))
 
 
 class _Stream:

@@ -1,5 +1,6 @@
 """gRPC servers, and the door that a stream waits at until it has shown a token."""
 
+import asyncio
 import os
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
@@ -17,9 +18,9 @@ from ninehole import _wire
 from ninehole_server.errors import InputError
 
 Context = grpc.aio.ServicerContext[bytes, Message]
-Handler = grpc.GenericRpcHandler
 
 _FIRST_MESSAGE_TIME = 10.0
+_CLOSING_TIME = 0.3
 _AT_THE_DOOR = 128
 _MOST_CONNECTIONS = 4096
 _LONGEST_SOCKET_PATH = 100  # The limit is 107 bytes on Linux, and 103 on macOS.
@@ -66,19 +67,29 @@ def _spare_files() -> int:
     return _MOST_CONNECTIONS if soft < 0 else min(_MOST_CONNECTIONS, soft // 2)
 
 
-def stream_handler(
-    messages: ModuleType, service: str, method: str, serve: Callable[[Context], Awaitable[None]]
-) -> Handler:
-    """Requests arrive as bytes, so that a malformed one can be explained."""
+class Handler:
+    """Serves one method. Requests arrive as bytes, so that a malformed one can be explained."""
 
-    async def behaviour(_: object, context: Context) -> None:
-        await serve(context)
+    def __init__(
+        self,
+        messages: ModuleType,
+        service: str,
+        method: str,
+        serve: Callable[[Context], Awaitable[None]],
+    ) -> None:
+        self.streams: set[asyncio.Task[Any]] = set()
 
-    handler: grpc.RpcMethodHandler[bytes, Any] = grpc.stream_stream_rpc_method_handler(
-        behaviour, response_serializer=lambda message: message.SerializeToString()
-    )
-    name = messages.DESCRIPTOR.services_by_name[service].full_name
-    return grpc.method_handlers_generic_handler(name, {method: handler})
+        async def behaviour(_: object, context: Context) -> None:
+            if task := asyncio.current_task():
+                self.streams.add(task)
+                task.add_done_callback(self.streams.discard)
+            await serve(context)
+
+        handler: grpc.RpcMethodHandler[bytes, Any] = grpc.stream_stream_rpc_method_handler(
+            behaviour, response_serializer=lambda message: message.SerializeToString()
+        )
+        name = messages.DESCRIPTOR.services_by_name[service].full_name
+        self.generic = grpc.method_handlers_generic_handler(name, {method: handler})
 
 
 @asynccontextmanager
@@ -86,18 +97,21 @@ async def serve_locally(
     handlers: Sequence[Handler], socket: Path, grace: float | None = None
 ) -> AsyncIterator[str]:
     """On that socket, or on loopback where that cannot be. Gives the target."""
-    server, path = grpc.aio.server(handlers=handlers, options=_LOCAL_OPTIONS), str(socket)
+    server, path = grpc.aio.server(options=_LOCAL_OPTIONS), str(socket)
     if os.name == "posix" and len(path) <= _LONGEST_SOCKET_PATH and quote(path) == path:
         target = f"unix:{path}"
         server.add_insecure_port(target)
     else:
         target = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
-    async with running(server, grace):
+    async with running(server, handlers, grace):
         yield target
 
 
 @asynccontextmanager
-async def running(server: grpc.aio.Server, grace: float | None) -> AsyncIterator[None]:
+async def running(
+    server: grpc.aio.Server, handlers: Sequence[Handler], grace: float | None
+) -> AsyncIterator[None]:
+    server.add_generic_rpc_handlers([handler.generic for handler in handlers])
     with anyio.CancelScope(shield=True):
         await server.start()
     try:
@@ -105,6 +119,10 @@ async def running(server: grpc.aio.Server, grace: float | None) -> AsyncIterator
     finally:
         with anyio.CancelScope(shield=True):
             await server.stop(grace)
+            # That does not wait for the streams' tasks, and gRPC prints a traceback for each one
+            # that the event loop ends with.
+            if streams := {task for handler in handlers for task in handler.streams}:
+                await asyncio.wait(streams, timeout=_CLOSING_TIME)
 
 
 class Door:

@@ -63,10 +63,8 @@ class Doors:
         stack.enter_context(running.advertise(database, spectacle.tournament.id, address))
         if lobby:
             galleries.append(Gallery(spectacle, [lobby["watch"], *seats.values()], private=False))
-            self._server.add_generic_rpc_handlers(
-                [galleries[1].handler, play_handler(runner.referee)]
-            )
-            await stack.enter_async_context(sockets.running(self._server, _GRACE))
+            handlers = [galleries[1].handler, play_handler(runner.referee)]
+            await stack.enter_async_context(sockets.running(self._server, handlers, _GRACE))
         for gallery in galleries:
             stack.callback(gallery.close)
 

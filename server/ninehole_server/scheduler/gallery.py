@@ -8,7 +8,7 @@ from google.protobuf.message import DecodeError
 
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.referee.referee import digest_of
-from ninehole_server.referee.sockets import Context, Door, read, stream_handler
+from ninehole_server.referee.sockets import Context, Door, Handler, read
 from ninehole_server.scheduler.spectacle import Spectacle, Spectator
 from ninehole_server.waiting import first_of
 
@@ -19,7 +19,7 @@ _PACED_PERIOD = 0.05
 
 class Gallery:
     def __init__(self, spectacle: Spectacle, tokens: Iterable[str], private: bool) -> None:
-        self.handler = stream_handler(pb, "SpectatorService", "Watch", self._serve)
+        self.handler = Handler(pb, "SpectatorService", "Watch", self._serve)
         self._spectacle, self._private = spectacle, private
         self._digests = set(map(digest_of, tokens))
         self._door, self._present = Door(), 0
