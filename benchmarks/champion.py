@@ -6,13 +6,13 @@ Every match is played by the `ninehole` command. Training takes no deal from the
 """
 
 import json
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from benchmarks.commands import ninehole
 from ninehole import Action, Discard, Draw, Knock, Rules, Swap, View
 from sample_bots.counter import Counter
 
@@ -56,17 +56,11 @@ class Rusher(Counter):
         return view.legal_actions[worth[view.top_discard] > draw]
 
 
-def ninehole(folder: Path, words: str) -> str:
-    command = [sys.executable, "-m", "ninehole_server", *words.split(), "--db", "champion.db"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr)
-    return done.stdout
-
-
 def play(folder: Path, words: str) -> Any:
     """The seed is the same each time, and the clock allows for a busy machine."""
-    report = json.loads(ninehole(folder, f"{words} --seed benchmark --move-time 30 --json"))
+    report = json.loads(
+        ninehole(folder, *f"{words} --seed benchmark --move-time 30 --json".split())
+    )
     if any(bot["faults"] for bot in report.get("bots" if "verdict" in report else "standings")):
         sys.exit(f"A bot made a fault in: ninehole {words}")
     return report
@@ -110,7 +104,7 @@ def nine(folder: Path) -> Results:
 
 def stalling(folder: Path, preset: str, deals: int) -> Results:
     play(folder, f"run champion champion --rules {preset} --rounds {deals} --unrated")
-    matches = map(json.loads, ninehole(folder, "export --format jsonl").splitlines())
+    matches = map(json.loads, ninehole(folder, "export").splitlines())
     # Between equal bots, the second match of a deal repeats the first.
     turns = [turns_each(hole) for m in matches if m["rotation"] == 0 for hole in m["holes"]]
     stalled = sum(count >= Rules.preset(preset).turn_limit for count in turns)
@@ -136,7 +130,7 @@ def ladder(folder: Path) -> Results:
     """`montecarlo` takes seconds for a match, so it plays few, and only against its neighbours."""
     play(folder, f"run {' '.join(QUICK_SAMPLES)} --rounds 25")
     play(folder, "run montecarlo champion tactician --format gauntlet --rounds 8")
-    [ratings] = json.loads(ninehole(folder, "ratings --json"))["ladders"]
+    [ratings] = json.loads(ninehole(folder, "ratings", "--json"))["ladders"]
     print("\n| Bot | Elo | 95% interval | Matches |\n|---|---|---|---|")
     for row in ratings["ratings"]:
         interval = f"{row['elo_low']:.0f} to {row['elo_high']:.0f}"

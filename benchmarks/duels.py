@@ -7,8 +7,6 @@ fixtures in this process, and feed the same `Duel`.
 """
 
 import json
-import subprocess
-import sys
 import tempfile
 from collections import Counter
 from collections.abc import Mapping
@@ -19,6 +17,7 @@ from random import Random
 from statistics import fmean, stdev
 from typing import Any
 
+from benchmarks.commands import ninehole
 from ninehole import Action, Bot, View
 from ninehole._bot import create
 from ninehole.rules.dealing import secret_from_seed
@@ -85,9 +84,8 @@ def show_savings() -> None:
     print("| Duel | Margin | By mirroring | With the luck taken out |\n|---|---|---|---|")
     for pair in PAIRS:
         with tempfile.TemporaryDirectory() as folder:
-            command = [sys.executable, "-m", "ninehole_server", "duel", *pair.split(), "--json"]
-            command += ["--matches", "400", "--seed", "savings", "--db", f"{folder}/db"]
-            result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+            terms = "--matches", 400, "--seed", "savings", "--json"
+            result = json.loads(ninehole(folder, "duel", *pair.split(), *terms))
         mirrored = result["saving"] * (result["margin_error"] / result["raw_margin_error"]) ** 2
         margin = f"{result['margin']:+.2f} ± {1.96 * result['margin_error']:.2f}"
         print(f"| `{pair}` | {margin} | {mirrored:.1f} | {result['saving']:.1f} |", flush=True)

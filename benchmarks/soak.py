@@ -20,7 +20,8 @@ from typing import Any
 
 import psutil
 
-NINEHOLE = [sys.executable, "-m", "ninehole_server"]
+from benchmarks.commands import NINEHOLE
+
 BOTS = ["parent.py", "random", "greedy", "greedy:threshold=5", "greedy:threshold=7"]
 MATCHES_A_ROUND = len(BOTS) * (len(BOTS) - 1)
 PARENT = """

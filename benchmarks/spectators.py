@@ -11,7 +11,8 @@ import tempfile
 import time
 from contextlib import ExitStack
 
-NINEHOLE = [sys.executable, "-m", "ninehole_server"]
+from benchmarks.commands import NINEHOLE
+
 RUN = ["run", "random", "random", "--rounds", "2000", "--seed", "1", "--json"]
 TARGET = 0.1
 

@@ -6,11 +6,12 @@ With a word, it plays only the rows whose advice contains it.
 """
 
 import json
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+
+from benchmarks.commands import ninehole
 
 BOT = Path(__file__).with_name("advised.py")
 MATCHES = 300
@@ -59,14 +60,10 @@ TRIALS = [
 
 def row(trial: Trial, matches: int = MATCHES) -> str:
     bots = [f"{BOT}:{params}" if params else str(BOT) for params in (trial.follower, trial.rival)]
-    command = [sys.executable, "-m", "ninehole_server", "duel", *bots, *trial.flags.split()]
     # A busy machine must not cause a timeout, which would change the play.
-    command += ["--matches", str(matches), "--seed", SEED, "--move-time", "60", "--json"]
+    terms = "--matches", matches, "--seed", SEED, "--move-time", 60, "--json"
     with tempfile.TemporaryDirectory() as folder:
-        done = subprocess.run([*command, "--db", f"{folder}/db"], capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"{trial.advice}: the duel failed.\n{done.stderr}")
-    duel = json.loads(done.stdout)
+        duel = json.loads(ninehole(folder, "duel", *bots, *trial.flags.split(), *terms))
     if any(bot["faults"] for bot in duel["bots"]):
         sys.exit(f"{trial.advice}: a bot made a fault, so the margin would mislead.")
     worth = f"{duel['margin']:+.2f} ± {duel['margin_high'] - duel['margin']:.2f}"

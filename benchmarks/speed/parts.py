@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from statistics import median
 
+from benchmarks.commands import NINEHOLE
 from benchmarks.speed.echo import echo_rate
 from benchmarks.speed.runs import (
     HASTY,
-    NINEHOLE,
     Figure,
     peak_memory_of,
     run,

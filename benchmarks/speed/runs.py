@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import psutil
 
-NINEHOLE = [sys.executable, "-m", "ninehole_server"]
+from benchmarks.commands import NINEHOLE
 
 # It ends each hole in four turns, so its matches are short and their fixed costs weigh most.
 HASTY = """
