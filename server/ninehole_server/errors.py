@@ -30,6 +30,15 @@ def plain_errors() -> Iterator[None]:
         raise error or group from None
 
 
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Start the message of any refusal within with this place."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        raise InputError(f"{place}: {describe(error)}" if place else describe(error)) from None
+
+
 def describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror

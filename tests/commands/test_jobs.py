@@ -4,14 +4,22 @@ import json
 import os
 import re
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 from contextlib import ExitStack
 
+import anyio
 import psutil
 import pytest
 
+from ninehole import Rules
+from ninehole_server.crew import cluster, hiring
+from ninehole_server.crew.staffing import Staffing
+from ninehole_server.errors import RunError, plain_errors
+from ninehole_server.records import Limits
+from ninehole_server.runner.runner import Setup, open_runner
 from support import Folder, bot_source, by_name, faults_in
 
 # Where the variable GATE is set, a process's second match calls that port and waits for a byte.
@@ -60,8 +68,8 @@ class Dask:
         line = next(line for line in self.scheduler.stderr if "Scheduler at:" in line)
         self.address = line.split()[-1]
 
-    def add_worker(self, **variables):
-        options = ["--nthreads", "1", "--no-nanny", "--local-directory", self._folder]
+    def add_worker(self, threads=1, **variables):
+        options = ["--nthreads", str(threads), "--no-nanny", "--local-directory", self._folder]
         return self._start("dask_worker", self.address, *options, **variables)
 
     def _start(self, program, *arguments, **variables):
@@ -132,6 +140,33 @@ def test_a_run_stops_in_plain_words_if_the_scheduler_dies(here, dask):
         dask.scheduler.kill()
         cause, way_on = host.communicate()[1].splitlines()
     assert host.returncode == 1 and "has gone" in cause and "resume --tournament 1" in way_on
+
+
+@pytest.mark.anyio
+async def test_a_frozen_scheduler_is_given_up(here, dask, monkeypatch):
+    monkeypatch.setattr(hiring, "SILENCE", 0.2)
+    setup, staffing = Setup([], Rules(), Limits()), Staffing(cluster=dask.address)
+    with pytest.raises(RunError, match="has stopped answering"), plain_errors():
+        async with open_runner(setup) as home, hiring.open_crew(home, setup, staffing) as foreman:
+            dask.scheduler.send_signal(signal.SIGSTOP)
+            foreman.hire(1, 2, print)
+            try:
+                await anyio.sleep_forever()
+            finally:
+                dask.scheduler.kill()  # Or the client would take seconds to close.
+
+
+@pytest.mark.anyio
+async def test_runners_are_spread_over_the_workers_and_share_their_threads(dask):
+    for threads in (2, 5):
+        assert any("Registered to" in line for line in dask.add_worker(threads).stderr)
+    async with cluster.connect(dask.address, jobs=2) as connected:
+        posts = await connected.posts()
+    assert [(post.thinkers, post.name.endswith("(2)")) for post in posts] == [
+        (2, False),
+        (2, False),
+        (3, True),
+    ]
 
 
 def test_the_host_plays_a_bot_that_a_worker_cannot_start(here, alone, dask):

@@ -14,15 +14,9 @@ from distributed import Client, LocalCluster
 
 from ninehole import _wire
 from ninehole_server.crew.mail import code_digest
-from ninehole_server.crew.posts import (
-    CORES_A_RUNNER,
-    Line,
-    Post,
-    WorkerLost,
-    WorkerProcess,
-    shares_of,
-)
+from ninehole_server.crew.posts import Line, Post, WorkerLost, WorkerProcess, shares_of
 from ninehole_server.errors import InputError, RunError
+from ninehole_server.runner import machine
 
 _CONNECT_TIME = 10.0  # Seconds.
 _CLOSE_TIME = 5.0
@@ -35,11 +29,11 @@ _PAGES = ("distributed.scheduler.http.routes", "distributed.worker.http.routes")
 
 
 class Cluster:
-    def __init__(self, client: Client, address: str) -> None:
-        self._client, self._address = client, address
+    def __init__(self, client: Client, address: str, runners_each: int | None) -> None:
+        self._client, self._address, self._runners_each = client, address, runners_each
 
     async def posts(self) -> list[Post]:
-        """A worker's threads are the cores that it may use."""
+        """A worker's threads are the cores that it may use. First posts come first."""
         gone = RunError(f"the Dask scheduler at {self._address} has gone")
         if self._client.status != "running":  # Dask has given up every actor by now.
             raise gone
@@ -47,11 +41,16 @@ class Cluster:
             threads: dict[str, int] = await self._client.nthreads()
         except Exception as error:  # Dask has no one type for a broken connection.
             raise gone from error
+        places = sorted(
+            (n, address, share)
+            for address, cores in threads.items()
+            for n, share in enumerate(shares_of(cores, self._runners_each))
+        )
         return [
-            Post(f"the runner at {address}" + f" ({n + 1})" * (n > 0), share, connect)
-            for address, cores in sorted(threads.items())
-            for connect in [partial(self._start_at, address)]
-            for n, share in enumerate(shares_of(cores, max(1, cores // CORES_A_RUNNER)))
+            Post(
+                f"the runner at {at}" + f" ({n + 1})" * (n > 0), share, partial(self._start_at, at)
+            )
+            for n, at, share in places
         ]
 
     @contextlib.asynccontextmanager
@@ -96,8 +95,8 @@ def _losing() -> Iterator[None]:
 
 
 @contextlib.asynccontextmanager
-async def connect(address: str, local_shares: list[int]) -> AsyncIterator[Cluster]:
-    """For the address "local", a cluster is started with a worker for each share of the cores."""
+async def connect(address: str, jobs: int | None) -> AsyncIterator[Cluster]:
+    """For the address "local", a cluster is started, and its cores are shared among the jobs."""
     # What matters is told in our own words. Dask gives child loggers levels of their own.
     for name in list(logging.root.manager.loggerDict):
         if name.partition(".")[0] in ("distributed", "tornado", "asyncio"):
@@ -107,7 +106,7 @@ async def connect(address: str, local_shares: list[int]) -> AsyncIterator[Cluste
     client: Any = None
     try:
         if address == "local":
-            local = _local_cluster(local_shares)
+            local = _local_cluster()
             with anyio.CancelScope(shield=True):
                 await local
         try:
@@ -116,7 +115,7 @@ async def connect(address: str, local_shares: list[int]) -> AsyncIterator[Cluste
         except Exception as error:
             why = "no Dask scheduler answers there" if isinstance(error, OSError) else error
             raise InputError(f"--cluster {address}: {why}") from None
-        yield Cluster(client, address)
+        yield Cluster(client, address, jobs if local else None)
     finally:
         with anyio.move_on_after(_CLOSE_TIME, shield=True):
             for opened in filter(None, (client, local)):
@@ -124,13 +123,13 @@ async def connect(address: str, local_shares: list[int]) -> AsyncIterator[Cluste
                     await opened.close()
 
 
-def _local_cluster(shares: list[int]) -> LocalCluster:
+def _local_cluster() -> LocalCluster:
     """Keys made for this run keep out the machine's other users, who could otherwise run code."""
     dask.config.set(dict.fromkeys(_PAGES, ()))
     return LocalCluster(
-        n_workers=len(shares),
-        threads_per_worker=min(shares),
-        processes=False,  # The runners are processes, and these would only pass their bytes on.
+        n_workers=1,
+        threads_per_worker=machine.cores(),
+        processes=False,  # The runners are processes, and this would only pass their bytes on.
         protocol="tls",
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",

@@ -87,14 +87,14 @@ class Crew:
             dropped = [
                 fixture
                 for pairing, fixture in hand.holding.items()
-                if name in pairing.seats and hand.cannot_start.isdisjoint(pairing.seats)
+                if name in pairing.seats and hand.plays_itself(pairing)
             ]
             hand.cannot_start.add(name)
             self._play_at_home(hand, dropped)
 
     def lose(self, hand: Hand) -> int:
         """Returns how many matches are to be played again."""
-        lost = [f for p, f in hand.holding.items() if hand.cannot_start.isdisjoint(p.seats)]
+        lost = [f for p, f in hand.holding.items() if hand.plays_itself(p)]
         for fixture in lost:
             del hand.holding[fixture.pairing]
         hand.lost = True  # It stays until the host has played the rest for it.
@@ -121,9 +121,9 @@ class Crew:
             room = min(len(self._queue), hand.room(share, step.most_in_play(hand.played)))
             batch = [self._queue.popleft() for _ in range(room)]
             hand.holding.update((fixture.pairing, fixture) for fixture in batch)
-            if barred := hand.cannot_start:
-                self._play_at_home(hand, [f for f in batch if barred & {*f.pairing.seats}])
-                batch = [fixture for fixture in batch if barred.isdisjoint(fixture.pairing.seats)]
+            if hand.cannot_start:
+                self._play_at_home(hand, [f for f in batch if not hand.plays_itself(f.pairing)])
+                batch = [fixture for fixture in batch if hand.plays_itself(fixture.pairing)]
             if batch:
                 hand.tell(mail.Play(batch))
 

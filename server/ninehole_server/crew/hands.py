@@ -34,6 +34,10 @@ class Hand:
         room = capacity - len(self.holding)
         return room if 4 * room >= capacity and not self.lost else 0
 
+    def plays_itself(self, pairing: Pairing) -> bool:
+        """If not, the host plays that match for it."""
+        return self.cannot_start.isdisjoint(pairing.seats)
+
     def finish(self, pairing: Pairing) -> bool:
         """Whether the match was still wanted from this runner."""
         self.played += 1

@@ -12,19 +12,13 @@ from anyio.abc import ObjectReceiveStream, TaskGroup
 from ninehole_server.crew import mail
 from ninehole_server.crew.crew import Crew
 from ninehole_server.crew.hands import Hand
-from ninehole_server.crew.posts import (
-    CORES_A_RUNNER,
-    Line,
-    Post,
-    WorkerLost,
-    shares_of,
-    start_here,
-)
+from ninehole_server.crew.posts import Line, Post, WorkerLost, shares_of, start_here
 from ninehole_server.crew.staffing import Staffing, usual_jobs
 from ninehole_server.errors import RunError
 from ninehole_server.runner import machine
 from ninehole_server.runner.runner import Runner, Setup
 from ninehole_server.text import count
+from ninehole_server.waiting import first_of
 
 SILENCE = 30.0  # Seconds, after which a worker is taken to be lost.
 _LOOK_EVERY = 0.5
@@ -90,7 +84,7 @@ class Foreman:
         clock, workers, waiting = self._clock, self._workers, False
         with self._hiring:
             while True:
-                posts = {post.name: post for post in await find_posts()}
+                posts = await self._posts(find_posts)
                 for name, worker in workers.items():
                     if name not in posts or clock.now() > worker.deadline:
                         worker.scope.cancel()
@@ -108,6 +102,19 @@ class Foreman:
                         self._tasks.start_soon(self._employ, post, worker)
                 self.crew.workers = len(workers)
                 await anyio.sleep(_LOOK_EVERY)
+
+    async def _posts(self, find_posts: _FindPosts) -> dict[str, Post]:
+        posts: dict[str, Post] = {}
+
+        async def ask() -> None:
+            posts.update((post.name, post) for post in await find_posts())
+
+        async def give_up() -> None:
+            await self._clock.sleep(SILENCE)
+            raise RunError(f"the Dask scheduler at {self._staffing.cluster} has stopped answering")
+
+        await first_of(ask, give_up)
+        return posts
 
     async def _employ(self, post: Post, worker: _Worker) -> None:
         why = "it stopped answering"
@@ -170,9 +177,7 @@ async def open_crew(home: Runner, setup: Setup, staffing: Staffing) -> AsyncIter
         if staffing.cluster is not None:
             from ninehole_server.crew import cluster  # Dask is an extra, and slow to load.
 
-            cores = machine.cores()
-            shares = shares_of(cores, staffing.jobs or max(1, cores // CORES_A_RUNNER))
-            connected = cluster.connect(staffing.cluster, shares)
+            connected = cluster.connect(staffing.cluster, staffing.jobs)
             find_posts = (await stack.enter_async_context(connected)).posts
         tasks = await stack.enter_async_context(anyio.create_task_group())
         foreman = Foreman(home, setup, staffing, tasks, find_posts)

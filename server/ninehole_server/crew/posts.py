@@ -35,8 +35,9 @@ class Post(NamedTuple):
     connect: Callable[[], contextlib.AbstractAsyncContextManager[Line]]
 
 
-def shares_of(cores: int, runners: int) -> list[int]:
+def shares_of(cores: int, runners: int | None = None) -> list[int]:
     """How many bots each runner lets think at once."""
+    runners = runners or max(1, cores // CORES_A_RUNNER)
     return [max(1, (cores + number) // runners) for number in range(runners)]
 
 

@@ -4,7 +4,7 @@ import importlib.util
 from dataclasses import dataclass
 
 from ninehole_server.crew.posts import CORES_A_RUNNER
-from ninehole_server.errors import InputError
+from ninehole_server.errors import InputError, blaming
 from ninehole_server.plan import Plan
 from ninehole_server.runner import machine
 
@@ -20,16 +20,14 @@ class Staffing:
         """Guests and paced play need the host's own runner."""
         if self.cluster is None:
             return ALONE if plan.guests or pace else self
-        if plan.guests or pace:
-            what = "--pace" if pace else f"a remote seat, such as {plan.guests[0]},"
-            raise InputError(f"--cluster: {what} needs the host's own referee")
-        if not self.cluster.strip():
-            raise InputError("--cluster: give a Dask scheduler's address, or local")
-        try:
+        with blaming("--cluster"):
+            if plan.guests or pace:
+                what = "--pace" if pace else f"a remote seat, such as {plan.guests[0]},"
+                raise InputError(f"{what} needs the host's own referee")
+            if not self.cluster.strip():
+                raise InputError("give a Dask scheduler's address, or local")
             for entrant in plan.entrants:
                 entrant.bot.require_copy()
-        except InputError as error:
-            raise InputError(f"--cluster: {error}") from None
         if not importlib.util.find_spec("distributed"):
             raise InputError(
                 "--cluster needs Dask. Install Ninehole with its cluster extra: "

@@ -2,8 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Set
-from contextlib import contextmanager
+from collections.abc import Set
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 import sample_bots
 from ninehole.rules.spelling import plain_choice, unknown
 from ninehole_server.bots import BotVersion
-from ninehole_server.errors import InputError, describe
+from ninehole_server.errors import InputError, blaming
 from ninehole_server.scheduler.schema import MAX_NAME, BotEntry, validate
 from ninehole_server.scheduler.snapshots import Snapshot, find_entry
 from ninehole_server.scheduler.toml_files import find_path, read_toml
@@ -43,15 +42,6 @@ class Located:
         """What no other entrant may copy."""
         path = self.root if self.whole_folder else self.entry
         return path.resolve() if path else None
-
-
-@contextmanager
-def blaming(place: str) -> Iterator[None]:
-    """Start the message of any refusal within with this place."""
-    try:
-        yield
-    except (InputError, OSError) as error:
-        raise InputError(f"{place}: {describe(error)}" if place else describe(error)) from None
 
 
 def is_sample(name: str) -> bool:

@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from ninehole_server.bots import BotVersion, Entrant
-from ninehole_server.errors import InputError
+from ninehole_server.errors import InputError, blaming
 from ninehole_server.plan import SKIPPING_HINT
 from ninehole_server.running import files_of
 from ninehole_server.scheduler.arguments import BotArgument, distinct_names, read_bot
-from ninehole_server.scheduler.entries import Located, blaming, locate, take_snapshot
+from ninehole_server.scheduler.entries import Located, locate, take_snapshot
 from ninehole_server.scheduler.schema import MAX_ENTRANTS, BotEntry
 from ninehole_server.scheduler.toml_files import find_path
 from ninehole_server.store.database import open_database

@@ -12,14 +12,10 @@ from ninehole.rules.dealing import secret_from_seed
 from ninehole.rules.options import Rules, for_seats, merge_options
 from ninehole.rules.spelling import unknown
 from ninehole_server.bots import BotVersion, Entrant
-from ninehole_server.errors import InputError
+from ninehole_server.errors import InputError, blaming
 from ninehole_server.formats import format_of
 from ninehole_server.plan import Plan, matches_a_duel_deal
-from ninehole_server.scheduler.entries import (
-    USUAL_FIELD,
-    blaming,
-    suggest_path,
-)
+from ninehole_server.scheduler.entries import USUAL_FIELD, suggest_path
 from ninehole_server.scheduler.field import Field, is_pattern
 from ninehole_server.scheduler.schema import MAX_NAME, Settings, validate
 from ninehole_server.scheduler.toml_files import read_toml
@@ -47,11 +43,7 @@ class Flags:
 
 def plan_tournament(arguments: Sequence[str], flags: Flags) -> Plan:
     """The arguments are one tournament file, or bots. A lone bot faces the samples."""
-    files = [text for text in arguments if is_tournament_file(text, alone=len(arguments) == 1)]
-    if files and len(arguments) > 1:
-        raise InputError(f"{files[0]} is a tournament file: give it alone, and list bots within it")
-    file = Path(files[0]) if files else None
-    written = _read_file(file) if file else _usual_settings(bool(arguments), flags)
+    file, written = read_settings(arguments, flags)
     settings = with_flags(written, flags)
     entering = Field(flags.database, settings.sandbox, flags.skip_broken)
     if file:
@@ -71,6 +63,16 @@ def plan_tournament(arguments: Sequence[str], flags: Flags) -> Plan:
     }
     skipped = tuple(entering.broken) if flags.skip_broken else None
     return _plan(settings, entrants, flags, str(file or ""), source=source, skipped=skipped)
+
+
+def read_settings(arguments: Sequence[str], flags: Flags) -> tuple[Path | None, Settings]:
+    """The tournament file, if that is the argument, and the settings before any flag."""
+    files = [text for text in arguments if is_tournament_file(text, alone=len(arguments) == 1)]
+    if not files:
+        return None, _usual_settings(bool(arguments), flags)
+    if len(arguments) > 1:
+        raise InputError(f"{files[0]} is a tournament file: give it alone, and list bots within it")
+    return Path(files[0]), _read_file(Path(files[0]))
 
 
 def require_playable(plan: Plan) -> Plan:

@@ -2,7 +2,7 @@
 
 import contextlib
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from ninehole_server.scheduler.planning import (
     Flags,
     is_tournament_file,
     plan_tournament,
+    read_settings,
     require_playable,
     with_flags,
 )
@@ -68,26 +69,20 @@ def _with_bots(arguments: Sequence[str], flags: Flags, old: Plan) -> Plan:
 
 def _plan_again(arguments: Sequence[str], flags: Flags, old: Plan) -> Plan:
     """The first run's flags hold. So do the rounds, unless a flag or an edit changes them."""
-    source = old.source
+    source, flags = old.source, replace(flags, database=flags.database.absolute())
     assert source
     kept = {key: value for key, value in source["settings"].items() if not key.endswith("rounds")}
     kept |= {"sandbox": True} if old.limits.sandbox else {}
-    again = replace(
-        flags,
-        database=flags.database.absolute(),
-        preset=source["preset"],
-        options=source["options"],
-    )
-
-    def plan(rounds: Mapping[str, Any]) -> Plan:
-        settings = {**kept, **rounds, **flags.settings}
-        with contextlib.chdir(Path() if arguments else source["folder"]):
-            return plan_tournament(
-                arguments or source["arguments"], replace(again, settings=settings)
-            )
-
-    new = plan(_rounds_of(old))
-    return new if new.source and new.source["rounds"] == source["rounds"] else plan({})
+    with contextlib.chdir(Path() if arguments else source["folder"]):
+        arguments = arguments or source["arguments"]
+        _, written = read_settings(arguments, flags)
+        if [written.rounds, written.max_rounds] == source["rounds"]:
+            kept |= _rounds_of(old)
+        settings = {**kept, **flags.settings}
+        again = replace(
+            flags, settings=settings, preset=source["preset"], options=source["options"]
+        )
+        return plan_tournament(arguments, again)
 
 
 def _rounds_of(plan: Plan) -> dict[str, Any]:
