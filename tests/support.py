@@ -45,6 +45,13 @@ def bot_source(act="pass", top="", methods=""):
     )
 
 
+class Started(subprocess.Popen):
+    def __exit__(self, failure, *details):
+        if failure:  # Or a failed test would wait for a whole tournament.
+            self.kill()
+        super().__exit__(failure, *details)
+
+
 class Folder:
     def __init__(self, path):
         self.path = path
@@ -70,7 +77,7 @@ class Folder:
     def start(self, *arguments, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         command = [*NINEHOLE, *map(str, arguments)]
-        return subprocess.Popen(command, cwd=self.path, encoding="utf-8", **pipes | options)
+        return Started(command, cwd=self.path, encoding="utf-8", **pipes | options)
 
     def read(self, *arguments):
         return self.run(*arguments).stdout
