@@ -17,6 +17,7 @@ def test_a_duel_stops_by_itself_and_says_who_is_better_and_why(here):
     assert "Hole " + command[command.index("--hole") + 1] in here.read(*command[3:])
     (stored,) = here.json("list")["tournaments"]
     assert (stored["practice"], stored["rated"], stored["matches"]) == (True, False, 20)
+    assert "greedy is better, after 20 matches: -" in here.read("standings", "--tournament", 1)
 
 
 def test_the_figures_agree_with_the_stored_matches_and_repeat(here):
@@ -52,6 +53,17 @@ def test_against_seats_each_in_turn_with_the_same_cards_and_fresh_rivals(here):
     assert list(tables.values()) == [["greedy", "counter"]] * 6
     starts = here.json("logs", "spy", "--tournament", 1)["bots"][0]["output"].splitlines()
     assert len(set(starts)) == 12
+
+
+def test_a_stopped_duel_keeps_its_margin(here):
+    here.write("mine.py", HASTY)
+    with here.start("duel", "mine.py", "greedy", "--matches", 100_000, *QUICK) as host:
+        assert any("points a hole" in line for line in host.stdout)
+        host.terminate()
+        so_far = host.communicate()[1].removeprefix("Stopped. ").rstrip(".\n")
+    assert so_far.startswith("Undecided, after ")
+    assert f"{so_far} for mine." in here.read("standings", "--tournament", 1)
+    assert "undecided v greedy@1 (-" in here.read("versions", "mine")
 
 
 def test_a_withdrawn_bot_gets_no_verdict(here):

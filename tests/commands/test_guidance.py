@@ -8,6 +8,7 @@ from importlib import metadata
 import pytest
 
 from ninehole import Rules
+from ninehole_server.text import folded
 from support import HASTY, ROOT, bot_source
 
 QUICK = ["--rounds", 1, "--holes", 1]
@@ -83,6 +84,7 @@ def test_a_broken_entry_is_accounted_for_and_a_late_one_has_its_commitment_publi
         ("run file.toml", 'Did you mean "path"?'),
         ("run list.toml", 'write a line [[bots]], then path = "a.py"'),
         ("run entries", "To enter them all: "),
+        ("export --output results.xlsx", "End it in .jsonl, .csv or .html"),
     ],
 )
 def test_a_likely_slip_gets_a_hint(here, command, hint):
@@ -91,6 +93,21 @@ def test_a_likely_slip_gets_a_hint(here, command, hint):
     here.write("entries/a.py", HASTY)
     here.write("entries/b.py", HASTY)
     assert hint in here.run(*command.split(), code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("  a self-made bot wins by far", ["  a self-made bot", "  wins by far"]),
+        ("See /a/very/long/path/to/it.py now", ["See", "/a/very/long/path/to/it.py", "now"]),
+        ("Try: ninehole run 'my bot.py'", ["Try:", "  ninehole run 'my bot.py'"]),
+        ("To see it again, try: ninehole ls", ["To see it again,", "try: ninehole ls"]),
+        ("  bin/ninehole replay 12 --hole 3", ["  bin/ninehole replay 12 --hole 3"]),
+        ("Go: python3 -m ninehole_server run", ["Go:", "  python3 -m ninehole_server run"]),
+    ],
+)
+def test_a_long_line_folds_between_words_but_not_within_a_command(text, lines):
+    assert folded(text, 18).splitlines() == lines
 
 
 def test_the_version(here):

@@ -54,7 +54,7 @@ def test_filters_combine_and_the_most_striking_comes_first(club, flags, expected
 
 
 def test_a_limit_cuts_the_list_but_not_the_count(club):
-    found = club.json("list", "--limit", 2)
+    found = club.json("list", "--matches", 2)
     assert (found["found"], [match["round"] for match in found["matches"]]) == (20, [0, 0])
 
 
@@ -66,7 +66,7 @@ def test_the_list_ends_with_a_command_that_replays_the_first(club):
 
 @pytest.mark.parametrize(
     "flags, complaint",
-    [(["--bot", "acr"], '"ace"'), (["--limit", 0], "--limit"), (["--tournament", 9], '"9"')],
+    [(["--bot", "acr"], '"ace"'), (["--matches", 0], "--matches"), (["--tournament", 9], '"9"')],
 )
 def test_bad_input_is_refused(club, flags, complaint):
     assert complaint in club.run("list", *flags, code=2).stderr

@@ -2,6 +2,7 @@
 
 import io
 import os
+import shutil
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -26,7 +27,7 @@ from ninehole_server.cli.flags import spread_groups
 from ninehole_server.cli.helping import Command, Commands
 from ninehole_server.collecting import collect_seldom
 from ninehole_server.errors import UserError, describe
-from ninehole_server.text import harmless
+from ninehole_server.text import folded, harmless
 
 _SECTIONS: dict[str, list[Callable[..., None]]] = {
     "Write a bot": [
@@ -47,6 +48,7 @@ _SECTIONS: dict[str, list[Callable[..., None]]] = {
     ],
     "Learn the game": [explaining.rules, explaining.score],
 }
+_PARSERS = {"duel": dueling.DuelCommand, "list": reporting.ListCommand}
 
 app = typer.Typer(
     cls=Commands,
@@ -60,7 +62,7 @@ app = typer.Typer(
 for title, commands in _SECTIONS.items():
     for command in commands:
         name = command.__name__.rstrip("_")
-        kind = dueling.DuelCommand if name == "duel" else Command
+        kind = _PARSERS.get(name, Command)
         app.command(name, cls=kind, rich_help_panel=title)(spread_groups(command))
 
 
@@ -93,5 +95,9 @@ def main() -> None:
 
 
 def _fail(message: str, exit_code: int) -> None:
-    print(f"Error: {harmless(message)}", file=sys.stderr)
+    text = f"Error: {harmless(message)}"
+    print(
+        folded(text, shutil.get_terminal_size().columns) if sys.stderr.isatty() else text,
+        file=sys.stderr,
+    )
     sys.exit(exit_code)

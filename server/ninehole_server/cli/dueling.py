@@ -80,10 +80,10 @@ def duel(
     from ninehole_server.plan import matches_a_duel_deal
     from ninehole_server.ratings.duel import Duel
     from ninehole_server.scheduler.entries import is_sample
-    from ninehole_server.scheduler.host import Host
+    from ninehole_server.scheduler.host import Host, Stopped
     from ninehole_server.scheduler.planning import plan_duel
     from ninehole_server.store.database import open_database
-    from ninehole_server.store.tournaments import save_outcome
+    from ninehole_server.store.tournaments import StoredTournament, save_outcome
     from ninehole_server.terminal.duels import DuelDisplay, margin_so_far, show_verdict
     from ninehole_server.terminal.progress import Quiet
     from ninehole_server.terminal.screen import make_console, say
@@ -98,16 +98,26 @@ def duel(
     console, display = make_console(stderr=as_json), ExitStack()
     audience = Quiet(console) if as_json else DuelDisplay(console, contest, display)
     host = Host(db, audience, staffing=staffing)
+
+    def keep(stored: StoredTournament, **changes: str) -> dict[str, Any]:
+        document = duel_document(contest, stored.id) | changes
+        with open_database(db, "write") as store, store.writing() as session:
+            save_outcome(session, stored, document)
+        return document
+
     with stoppable(host, db, so_far=lambda: f"Undecided, after {margin_so_far(contest)}."):
-        with display:
-            report = host.start(plan, stop_rule=contest.add)
+        try:
+            with display:
+                report = host.start(plan, stop_rule=contest.add)
+        except Stopped:
+            if host.tournament and contest.margin.count > 1:
+                keep(host.tournament, verdict="undecided")
+            raise
         stored = report.tournament
         see_logs = command_line("logs", "--tournament", stored.id, db=db)
         if stored.withdrawn:
             raise RunError(f"there is no verdict, as a bot was withdrawn. See why: {see_logs}")
-        document = duel_document(contest, stored.id)
-        with open_database(db, "write") as store, store.writing() as session:
-            save_outcome(session, stored, document)
+        document = keep(stored)
         if as_json:
             print_json(document)
         else:

@@ -10,7 +10,7 @@ import typer
 from ninehole_server.cli.common import command_line, find_bot, print_json, read_invitation
 from ninehole_server.cli.flags import BOT_HELP, DEFAULT_DB, Db, Json
 from ninehole_server.errors import InputError, RunError, UserError, describe
-from ninehole_server.text import count, harmless, listed, one_line
+from ninehole_server.text import count, harmless, one_line
 
 
 def join(
@@ -112,6 +112,8 @@ def verify(
     """
     from ninehole_server.export.verifying import Audit
     from ninehole_server.scheduler.toml_files import open_text
+    from ninehole_server.terminal.audits import show_audit
+    from ninehole_server.terminal.screen import make_console
 
     audit, problem = Audit(), None
     try:
@@ -132,20 +134,5 @@ def verify(
         )
     if problem:
         raise RunError(one_line(problem))
-    if as_json:
-        return
-    played = f"{count(audit.matches, 'match')} of a {audit.schedule}, {count(audit.moves, 'move')}"
-    print(one_line(f"Verified {played}."))
-    print("Every seating, deal and draw follows from the secret, and every score from the rules.")
-    for commitment in audit.commitments:
-        print(f"Commitment {commitment}")
-    if len(audit.commitments) > 1:
-        print("Matches were added after it was over, and each addition has its own commitment.")
-    print("Compare with what the host announced before play.")
-    if audit.withdrawn:
-        print(one_line(f"Withdrawn, and so excused from later matches: {listed(audit.withdrawn)}."))
-    if audit.remote:
-        who, sessions = listed(sorted(audit.remote)), count(audit.sessions, "session")
-        print(one_line(f"Remote, and so dealt afresh in each of the host's {sessions}: {who}."))
-    if audit.seeded:
-        print("The deals came from a seed, so anyone who guessed it could have known the cards.")
+    if not as_json:
+        show_audit(make_console(), audit)

@@ -15,7 +15,7 @@ from ninehole_server.cli.flags import DEFAULT_DB, Db, TournamentId
 from ninehole_server.errors import InputError
 from ninehole_server.text import count, harmless
 
-_ENDINGS = {".csv": "csv", ".html": "html", ".htm": "html"}
+_ENDINGS = {"": "jsonl", ".jsonl": "jsonl", ".csv": "csv", ".html": "html", ".htm": "html"}
 
 
 def export(
@@ -44,7 +44,13 @@ def export(
     from ninehole_server.store.tournaments import find_tournament
 
     if format is None:
-        format = _ENDINGS.get(output.suffix.lower() if output else "", "jsonl")
+        ending = output.suffix.lower() if output else ""
+        if ending not in _ENDINGS:
+            raise InputError(
+                f'--output: "{ending}" is not a format. End it in .jsonl, .csv or .html, '
+                "or add --format"
+            )
+        format = _ENDINGS[ending]
     if format.lower() not in (formats := [*WRITERS, "html"]):
         raise InputError(f"--format: {unknown('format', format, formats)}")
     as_page = format.lower() == "html"

@@ -1,6 +1,6 @@
 """The commands that read the store."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -13,8 +13,19 @@ from ninehole_server.cli.common import (
     reading,
 )
 from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, TournamentId
+from ninehole_server.cli.helping import Command
 
-_LIMIT = 20
+_LISTED = 20
+
+
+class ListCommand(Command):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Let `--matches` stand without its number."""
+        bare = (
+            f"{word}={_LISTED}" if word == "--matches" and after.startswith("--") else word
+            for word, after in zip(args, [*args[1:], "--"], strict=False)
+        )
+        return super().parse_args(ctx, list(bare))
 
 
 def standings(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Json = False) -> None:
@@ -28,6 +39,7 @@ def standings(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Jso
     from ninehole_server.store.tournaments import find_tournament
     from ninehole_server.terminal.screen import make_console, say
     from ninehole_server.terminal.standings import heading, progress_of, show_standings
+    from ninehole_server.terminal.wording import outcome_line
 
     with reading(db) as session:
         report = report_on(session, find_tournament(session, tournament))
@@ -40,6 +52,8 @@ def standings(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Jso
     running = is_held(db, stored.id)
     say(console, progress_of(stored, running) + "\n")
     show_standings(console, report)
+    if stored.outcome:
+        say(console, f"\n{outcome_line(stored.outcome)}", "bold")
     if not (stored.finished or stored.practice or running):
         say(console, f"\nCarry on with: {command_line('resume', '--tournament', stored.id, db=db)}")
     elif not running:
@@ -101,7 +115,10 @@ def ratings(
 
 
 def list_(
-    matches: Annotated[bool, typer.Option("--matches", help="List matches instead.")] = False,
+    matches: Annotated[
+        int | None,
+        typer.Option(metavar="[N]", min=1, help=f"List N matches instead. By default, {_LISTED}."),
+    ] = None,
     bot: Annotated[str | None, typer.Option(metavar="NAME", help="This bot's matches.")] = None,
     faults: Annotated[
         bool, typer.Option("--faults", help="Matches with a fault, by --bot if it is given.")
@@ -110,9 +127,6 @@ def list_(
     upsets: Annotated[
         bool, typer.Option("--upsets", help="Wins over a stronger bot, biggest first.")
     ] = False,
-    limit: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help=f"Matches to show. By default, {_LIMIT}.")
-    ] = None,
     tournament: TournamentId = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
@@ -131,7 +145,7 @@ def list_(
     from ninehole_server.terminal.screen import make_console, say
     from ninehole_server.terminal.standings import heading, show_tournaments
 
-    if not any((matches, faults, close, upsets, limit, bot is not None, tournament is not None)):
+    if not any((matches, faults, close, upsets, bot is not None, tournament is not None)):
         with reading(db) as session:
             tournaments = all_tournaments(session)
         if as_json:
@@ -145,7 +159,7 @@ def list_(
     with reading(db) as session:
         stored, bot = find_entrant(session, tournament, bot)
         wanted = Wanted(bot, faults, close, upsets)
-        found, total = find_matches(session, stored, wanted, limit or _LIMIT)
+        found, total = find_matches(session, stored, wanted, matches or _LISTED)
     if as_json:
         print_json(found_document(stored, found, total))
         return

@@ -14,7 +14,8 @@ from ninehole_server.scheduler.judge import News
 from ninehole_server.scheduler.spectacle import Spectacle
 from ninehole_server.terminal.progress import Quiet
 from ninehole_server.terminal.screen import make_table, plain, say
-from ninehole_server.text import count, listed
+from ninehole_server.terminal.wording import margin_line
+from ninehole_server.text import listed
 
 _TRAIL = 6
 _HABITS = {
@@ -30,10 +31,7 @@ _HABITS = {
 
 
 def margin_so_far(duel: Duel) -> str:
-    low, high = duel.interval
-    form = "+.3f" if min(abs(low), abs(high)) < 0.01 else "+.2f"
-    margin = f"{duel.margin.value:{form}} points a hole ({low:{form}} to {high:{form}})"
-    return f"{count(duel.matches, 'match')}: {margin}"
+    return margin_line(duel.matches, duel.margin.value, *duel.interval)
 
 
 class DuelDisplay(Quiet):

@@ -28,7 +28,7 @@ def show_found(console: Console, matches: Sequence[Found], total: int) -> None:
     table.columns[0].no_wrap = True  # An id is to be copied.
     console.print(table)
     if total > len(matches):
-        say(console, f"{len(matches):,} of {count(total, 'match')}. --limit shows more.", "dim")
+        say(console, f"{len(matches):,} of {count(total, 'match')}. --matches N shows more.", "dim")
 
 
 def _result(match: Found) -> str:

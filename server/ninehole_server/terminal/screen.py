@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ninehole_server.text import harmless
+from ninehole_server.text import folded, harmless
 
 _PIPED_WIDTH = 1000  # Nothing is cut or folded for a program that reads it.
 
@@ -44,7 +44,8 @@ def plain(text: str, style: str = "") -> Text:
 
 
 def say(console: Console, text: str = "", style: str = "") -> None:
-    """Print a line that the terminal folds, so that commands and paths can be copied whole."""
+    """rich would break a long path or command, which could then not be copied whole."""
+    text = folded(harmless(text), console.width) if console.is_terminal else text
     console.print(plain(text, style), soft_wrap=True)
 
 

@@ -1,8 +1,8 @@
 """Phrases that several views share."""
 
 import time
-from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from ninehole_server.records import MatchRecord
 from ninehole_server.text import count
@@ -40,3 +40,19 @@ def result_words(
         note = f" ({count(faulted.count(seat), 'fault')})" if seat in faulted else ""
         parts.append(f"{bots[seat]} {totals[seat]}{' (forfeit)' if seat in forfeits else note}")
     return ", ".join(parts)
+
+
+def margin_line(matches: int, margin: float, low: float, high: float) -> str:
+    form = "+.3f" if min(abs(low), abs(high)) < 0.01 else "+.2f"
+    return (
+        f"{count(matches, 'match')}: {margin:{form}} points a hole ({low:{form}} to {high:{form}})"
+    )
+
+
+def outcome_line(outcome: Mapping[str, Any]) -> str:
+    """Of a stored duel."""
+    first, second = (bot["name"] for bot in outcome["bots"])
+    verdicts = {"first": f"{first} is better", "second": f"{second} is better"}
+    verdict = verdicts.get(outcome["verdict"], outcome["verdict"].capitalize())
+    figures = (outcome[key] for key in ("matches", "margin", "margin_low", "margin_high"))
+    return f"{verdict}, after {margin_line(*figures)} for {first}."

@@ -30,7 +30,7 @@ def show_findings(console: Console, findings: Findings, move_time: float) -> Non
     if findings.situations:
         tried = [*findings.situations, count(findings.whole_matches, "whole match")]
         text = f"Tried {listed(tried if findings.whole_matches else tried[:-1])}."
-        say(console, textwrap.fill(text, min(console.width, 88)))
+        say(console, text)
     if findings.times:
         usual, slowest = median(findings.times), max(findings.times)
         times = f"median {usual * 1e3:.1f} ms, slowest {slowest * 1e3:.1f} ms"
