@@ -44,8 +44,9 @@ def test_the_examples_run(here, page):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", BLOCK.sub("", text_of(page))):
+def test_links_within_the_project_lead_somewhere(page):
+    prose = BLOCK.sub("", text_of(page))
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]+)#?([^)]*)\)", prose):
         assert (page.parent / target).exists()
         if anchor:
             headings = re.findall(r"^#+ (.+)", text_of(page.parent / target), re.MULTILINE)

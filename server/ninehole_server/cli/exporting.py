@@ -43,6 +43,8 @@ def export(
     from ninehole_server.store.matches import records_of
     from ninehole_server.store.tournaments import find_tournament
 
+    if output and os.path.realpath(output).removesuffix("-wal") == os.path.realpath(db):
+        raise InputError(f"--output: {output} is the database")
     if format is None:
         ending = output.suffix.lower() if output else ""
         if ending not in _ENDINGS:
@@ -56,8 +58,6 @@ def export(
     as_page = format.lower() == "html"
     if ladder and not as_page:
         raise InputError("--ladder is a part of the web page: add --format html")
-    if output and os.path.realpath(output).removesuffix("-wal") == os.path.realpath(db):
-        raise InputError(f"--output: {output} is the database")
     with reading(db) as session:
         stored = find_tournament(session, tournament)
         with _writing(output) as out:
