@@ -10,6 +10,7 @@ from pathlib import Path
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(
     [
+        "anyio._backends._asyncio",
         "ninehole_server.cli",
         "ninehole_server.export.reports",
         "ninehole_server.scheduler.host",

@@ -23,22 +23,30 @@ def text_of(page):
     return (ROOT / page).read_text(encoding="utf-8")
 
 
+def run_block(here, code):
+    """Gives what the lines print. No shell reads them, so that `ninehole` can be forked."""
+    printed = ""
+    for words in filter(None, (shlex.split(line, comments=True) for line in code.splitlines())):
+        if words[0] == "ninehole":
+            printed += here.read(*words[1:])
+        else:
+            assert words[0] == "python"
+            done = subprocess.run([sys.executable, *words[1:]], capture_output=True, text=True)
+            assert done.returncode == 0, done.stdout[-2000:] + done.stderr
+            printed += done.stdout
+    return printed
+
+
 @pytest.mark.parametrize("page", [p for p in PAGES if "```sh" in text_of(p)], ids=lambda p: p.name)
-def test_the_examples_run(here, page):
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+def test_the_examples_run(here, page, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     for language, code in BLOCK.findall(text_of(page)):
         if language in ("python", "toml"):
             here.write(re.match(r"# (.+\.(?:py|toml))\n", code)[1], code)
         elif language == "sh":
-            done = subprocess.run(
-                ["bash", "-ec", code],
-                env=os.environ | {"PATH": path},
-                capture_output=True,
-                text=True,
-            )
-            assert done.returncode == 0, code + done.stdout[-2000:] + done.stderr
+            printed = run_block(here, code)
             for promised in re.findall(r"^# (.+)", code, re.MULTILINE):
-                assert promised in done.stdout
+                assert promised in printed
     for tournament in here.json("list")["tournaments"]:
         assert faults_in(here.export("--tournament", tournament["tournament"])) == []
 

@@ -1,6 +1,7 @@
 """The process of a Python bot: `python -P -m ninehole._launch FILE PARAMS_AS_JSON`."""
 
 import faulthandler
+import gc
 import json
 import os
 import signal
@@ -13,6 +14,7 @@ from ninehole import _client, _loader, _wire
 
 
 def main() -> None:
+    gc.freeze()  # Or each full collection walks the SDK's modules, on the bot's clock and at exit.
     faulthandler.enable()
     if sys.platform != "win32":  # The host sends this to a bot that has hung, to learn where.
         faulthandler.register(signal.SIGUSR1, all_threads=False, chain=True)

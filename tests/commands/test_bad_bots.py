@@ -63,7 +63,7 @@ def log_of(here):
 )
 def test_a_slip_costs_one_fault_and_the_default_move_is_played(host, slip, kind, detail):
     source = bot_source(f"if {ONCE_A_MATCH}:\n    {slip}")
-    rounds = 1 if kind == "timeout" else 2
+    rounds = 2 if "os._exit" in slip else 1  # With 2, the process dies with other matches open.
     matches = host(source, rounds=rounds, move_time=0.4, time_bank=0)
     assert len(matches) == 4 * rounds
     for match in matches:

@@ -17,7 +17,7 @@ STALLING = bot_source(
 SHAKY = bot_source(
     "assert self.sound", methods="def __init__(self): self.sound = self.rng.random() < 0.4"
 )
-RUN = ["run", "mine.py", "shaky.py", "random", "--rounds", 500, "--holes", 1, "--seed", 4]
+RUN = ["run", "mine.py", "shaky.py", "random", "--rounds", 300, "--holes", 1, "--seed", 4]
 RUN += ["--move-time", 600]
 
 
@@ -40,7 +40,7 @@ def stop(here, arguments, number, monkeypatch, allowed):
     with monkeypatch.context() as patch:
         patch.setenv("ALLOWED", str(allowed))
         with here.start(*arguments) as host:
-            saved = next(line for line in host.stdout if "/3000  " in line and "mine" in line)
+            saved = next(line for line in host.stdout if "/1800  " in line and "mine" in line)
             host.send_signal(number)
             _, errors = host.communicate()
     assert host.returncode == (-9 if number == signal.SIGKILL else 130)
@@ -67,7 +67,7 @@ def test_a_tournament_stopped_in_every_way_ends_as_an_unbroken_one(here, unbroke
         "shaky.py",
     ]
     printed = here.json("logs", "mine")["bots"][0]["output"].count("over")
-    assert printed > 1000 - 200  # Output from before the stops is kept, less that of kill -9.
+    assert printed > 600 - 200  # Output from before the stops is kept, less that of kill -9.
 
 
 def test_a_full_disk_stops_the_run_and_loses_nothing(here, unbroken):

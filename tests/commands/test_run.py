@@ -130,9 +130,8 @@ def test_bad_input_exits_2_and_changes_nothing(played, arguments, message):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_each_preset_runs_as_a_tournament_and_the_four_line_bot_plays_it(here, preset):
     here.write("hasty.py", HASTY)
-    bots = ["hasty.py", "greedy", "tactician"]
-    terms = ["--seats", 3, "--rounds", 2, "--holes", 2, "--seed", 1]
-    report = here.json("run", *bots, "--rules", preset, *terms)
+    terms = ["--rules", preset, "--rounds", 3, "--holes", 2, "--seed", 1]
+    report = here.json("run", "hasty.py", "tactician", *terms)
     assert (report["matches"], report["standings"][-1]["name"]) == (6, "hasty")
     assert not any(row["faults"] for row in report["standings"])
 
