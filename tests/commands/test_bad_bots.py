@@ -268,6 +268,7 @@ def test_a_bot_that_fails_while_others_are_still_starting_is_not_lost_in_silence
         "slow.py",
         bot_source(top=f"while not {marks[1]}.exists(): time.sleep(0.05)\ntime.sleep(0.3)"),
     )
-    report = here.json("run", "once.py", "slow.py", "greedy", "--rounds", 1, "--skip-broken")
+    terms = "--rounds", 1, "--holes", 1, "--skip-broken"
+    report = here.json("run", "once.py", "slow.py", "greedy", *terms)
     assert (report["bots"], report["matches"]) == (["slow", "greedy"], 2), report
     assert "not twice" in report["skipped"][0]

@@ -88,7 +88,7 @@ def test_two_hosts_cannot_run_one_tournament_while_others_share_the_database(her
         host.stdout.readline()
         assert "tournament 1 is already running" in here.run("resume", code=2).stderr
         assert "0 of 100 matches, running" in here.run("standings").stdout
-        assert here.json("run", "random", "greedy", "--rounds", 1)["finished"]
+        assert here.json("run", "random", "greedy", "--rounds", 1, "--holes", 1)["finished"]
         host.terminate()
         host.communicate()
     errors = here.run("resume").stderr
@@ -98,7 +98,8 @@ def test_two_hosts_cannot_run_one_tournament_while_others_share_the_database(her
 def test_a_resume_in_which_too_few_bots_start_changes_nothing(here, monkeypatch):
     here.write("mine.py", STALLING + "assert 'BROKEN' not in os.environ")
     monkeypatch.setenv("ALLOWED", "0")
-    with here.start("run", "mine.py", "random", "--rounds", 1, "--move-time", 600) as host:
+    terms = "--rounds", 1, "--holes", 1, "--move-time", 600
+    with here.start("run", "mine.py", "random", *terms) as host:
         host.stdout.readline()
         host.kill()
     monkeypatch.delenv("ALLOWED")

@@ -1,6 +1,7 @@
 import csv
 import hashlib
 import io
+import itertools
 import re
 import shlex
 import subprocess
@@ -163,19 +164,20 @@ def test_text_from_bots_and_users_stays_text(here):
 
 
 def test_the_ladder_follows_bots_across_versions_and_tournaments(here):
-    def run(*arguments):
-        return here.json("run", *arguments, "--rounds", 2)
+    def run(*arguments, holes=2):
+        return here.json("run", *arguments, "--rounds", 2, "--holes", holes, "--seed", next(seeds))
 
     def ladders(*arguments):
         found = here.json("ratings", *arguments)["ladders"]
         return [[f"{r['name']}@{r['version']}" for r in ladder["ratings"]] for ladder in found]
 
+    seeds = itertools.count()
     here.write("mine.py", HASTY)
     run("mine.py", "greedy")
     here.write("mine.py", "from sample_bots.counter import Counter")
     assert list(by_name(run("mine.py", "mine@1"))) == ["mine.py", "mine@1"]
     run("mine.py", "random", "--unrated")
-    here.run("match", "mine.py", "tactician")
+    here.run("match", "mine.py", "tactician", "--holes", 2)
     assert here.json("standings")["tournament"] == "3"
     assert sorted(ladders()[0]) == ["greedy@1", "mine@2"]
     assert ladders("--all-versions")[0][-1] == "mine@1"
@@ -183,6 +185,6 @@ def test_the_ladder_follows_bots_across_versions_and_tournaments(here):
     assert [(h["tournament"], h["version"]) for h in history] == [("1", 1), ("2", 1), ("2", 2)]
 
     run("random", "counter")
-    run("random", "counter", "--holes", 1)
+    run("random", "counter", holes=1)
     assert list(map(len, ladders())) == [4, 2]
     assert "These 2 groups of bots have never met" in here.run("ratings").stdout
