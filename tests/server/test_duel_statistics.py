@@ -12,8 +12,8 @@ from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import for_seats
 from ninehole.rules.presets import PRESETS
-from ninehole_server.ratings.luck import Luck
-from ninehole_server.ratings.margins import Mean
+from ninehole_server.ratings.luck import USUAL_WEIGHTS, Luck
+from ninehole_server.ratings.margins import LuckWeights, Mean
 from ninehole_server.ratings.sightings import Sightings
 from ninehole_server.records import MatchRecord, Pairing
 from sample_bots.counter import Counter
@@ -64,6 +64,21 @@ def test_taking_the_luck_out_narrows_the_error_and_keeps_the_margin():
     duel = duel_in_process([(Greedy, {"threshold": 4}), (Greedy, {"threshold": 5})], 1, 160)
     assert duel.margin.error < duel.raw_margin.error / 1.7 and duel.savings()[0] > 8
     assert abs(duel.margin.value - duel.raw_margin.value) < 2.5 * duel.raw_margin.error
+
+
+def test_taking_the_luck_out_helps_from_the_start_between_bots_that_seldom_differ():
+    """One hole in twenty is played differently, and luck is three quarters of its variance."""
+    rng, usual = np.random.default_rng(1), np.array([*USUAL_WEIGHTS.values()])
+    raw, corrected = [], []
+    for _ in range(50):
+        weights = LuckWeights()
+        for _ in range(20):
+            differs = rng.random(9) < 0.05
+            luck = rng.normal(size=(9, len(usual))) * differs[:, None]
+            margins = luck @ usual + rng.normal(size=9) * differs * (usual @ usual / 3) ** 0.5
+            raw.append(margins.mean())
+            corrected.append(weights.correct(margins, luck))
+    assert np.var(corrected) < np.var(raw) / 3
 
 
 @pytest.mark.parametrize("preset", PRESETS)

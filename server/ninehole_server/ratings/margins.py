@@ -14,7 +14,7 @@ RISK = 0.05
 FEWEST_DEALS = 10
 _TIGHTEST_AT = 200  # Deals. The interval is valid at every look, and narrowest for about this many.
 _IMAGINARY_SWING = 3.0  # Points a hole on one more deal, so that bots which seldom differ get time.
-_PRIOR_HOLES = 40.0  # How firmly the usual weights of luck are held.
+_PRIOR_HOLES = 80.0  # The usual weights of luck count as much as this many holes that had any.
 
 
 class Mean:
@@ -67,6 +67,7 @@ class LuckWeights:
         self._weights = self._usual
         self._products = np.zeros((len(self._usual),) * 2)
         self._targets = np.zeros(len(self._usual))
+        self._lucky_holes = 0  # Where two bots play a hole alike, their luck cancels.
 
     def correct(self, margins: Array, luck: Array) -> float:
         """Takes both by hole, and gives the mean margin with the luck taken out."""
@@ -74,7 +75,8 @@ class LuckWeights:
         inputs = np.column_stack((luck, np.ones(len(luck))))
         self._products += inputs.T @ inputs
         self._targets += inputs.T @ margins
-        firmness = _PRIOR_HOLES * np.diag(self._products) / self._products[-1, -1] + 1e-6
+        self._lucky_holes += int((np.abs(luck) > 1e-9).any(axis=1).sum())
+        firmness = _PRIOR_HOLES * np.diag(self._products) / max(1, self._lucky_holes) + 1e-6
         firmness[-1] = 0
         self._weights = np.linalg.solve(
             self._products + np.diag(firmness), self._targets + firmness * self._usual
