@@ -1,6 +1,7 @@
 """Textual's pilot drives the screens, against real hosts."""
 
 import re
+import time
 from dataclasses import replace
 
 import pytest
@@ -30,7 +31,9 @@ def shown(app):
 
 
 async def until(pilot, holds):
+    deadline = time.monotonic() + 90  # An app's event loop would swallow pytest's own timeout.
     while not holds():
+        assert time.monotonic() < deadline, shown(pilot.app)
         await pilot.pause(0.02)
     await pilot.pause()
 
