@@ -98,3 +98,20 @@ async def test_a_finished_match_is_freed_at_once_and_not_left_to_the_collector(h
     finally:
         gc.enable()
     assert (len(records), tables) == (20, 0)
+
+
+async def test_a_bot_that_keeps_dying_plays_its_matches_in_order_and_wastes_no_lives(here):
+    """Its first match is sound, so it has many tables by the time that it dies."""
+    act = "if view.hole == 3 and Path('doomed').exists(): print('dying'); os._exit(1)"
+    doom = "def on_match_end(self, result): Path('doomed').touch()"
+    here.write("mine.py", bot_source(act, methods=doom))
+    flags = Flags(database=here.path / "db", options={"holes": 4}).setting(max_faults=2)
+    plan = plan_tournament(["mine.py", "greedy", "random"], flags)
+    deals = [Deal.of(b"", 0, n, ("mine", rival)) for n in range(3) for rival in plan.names[1:]]
+    fixtures, records = [Fixture.of(deal, 0) for deal in deals], []
+    async with open_runner(Setup(plan.entrants, plan.rules, plan.limits)) as runner:
+        await runner.try_bots(0)
+        await runner.play(fixtures, records.append)
+    assert [record.pairing for record in records] == [fixture.pairing for fixture in fixtures]
+    assert [len(record.faults) for record in records] == [0] + [2] * 5
+    assert runner.output_of("mine").count("dying") <= 2 * 5 + 1  # The first needs an inquiry.

@@ -1,6 +1,9 @@
 """The referee's side of one bot process: its tables, its clock, and who pays when it fails.
 
 A player outlives the processes that play for it. It has one list of requests out at a time.
+
+One that has lost a process is shaky until it plays a match with no fault, and meanwhile moves only
+in its earliest match. Each fault may take seconds, and only the earliest forfeits can withdraw it.
 """
 
 from collections import deque
@@ -63,7 +66,8 @@ class Player:
         self.link: Link | None = None
         self.timer = MoveTimer(move_time)
         self._move_time = move_time
-        self._has_joined = False
+        self._max_tables = 0  # Until it first joins.
+        self._shaky = False
         self._on_join, self._on_trouble = on_join, on_trouble
         self._waiting: list[Seat] = []
         self._open: deque[Seat] = deque()
@@ -77,7 +81,13 @@ class Player:
     @property
     def has_room(self) -> bool:
         """It is seated even between processes, or one that kept dying would never be charged."""
-        return self._has_joined and len(self.seats) < self.width
+        tables = len(self.seats)
+        return tables < self._max_tables and (self._shaky or tables < self.width)
+
+    def has_room_for(self, order: int) -> bool:
+        if self._shaky and self.seats and order > self._earliest().table.order:
+            return False
+        return self.has_room
 
     @property
     def thinking(self) -> bool:
@@ -85,7 +95,11 @@ class Player:
 
     @property
     def has_work(self) -> bool:
-        return self.link is not None and not self._open and bool(self._waiting or self._inquiry)
+        if self.link is None or self._open:
+            return False
+        if self._inquiry:
+            return True
+        return bool(self._waiting) and (not self._shaky or self._earliest() in self._waiting)
 
     def sit(self, seat: Seat) -> None:
         self.seats[seat] = None
@@ -94,6 +108,8 @@ class Player:
     def leave(self, seat: Seat, record: MatchRecord | None) -> None:
         """Get up from a match that is over, or that has been abandoned and so has no record."""
         del self.seats[seat]
+        if record and not seat.faults:
+            self._shaky = False
         if record is None and seat in self._waiting:
             self._waiting.remove(seat)
         if seat.number or (self.guest and record):
@@ -105,6 +121,9 @@ class Player:
         """Send the requests that are waiting."""
         if self._inquiry:
             seats = [self._inquiry.untried.popleft()]
+        elif self._shaky:
+            seats = [self._earliest()]
+            self._waiting.remove(seats[0])
         else:
             seats = self._waiting.copy()
             self._waiting.clear()
@@ -158,7 +177,7 @@ class Player:
     # Processes come and go
 
     def attach(self, link: Link) -> None:
-        self.link, self._has_joined = link, True
+        self.link, self._max_tables = link, link.max_tables
         self._on_join()
 
     def drop(self, why: Mishap | None) -> None:
@@ -174,7 +193,7 @@ class Player:
         self._first_id += len(suspects)
         self._missed += (end for end in self._ends if end.id)
         self._ends = []
-        self._answer_time, self.width = self._list_time, 1
+        self._answer_time, self.width, self._shaky = self._list_time, 1, True
         for seat in (*self.seats, *suspects):
             seat.number = seat.told = 0
 
@@ -191,6 +210,9 @@ class Player:
             _fine(suspects[0], mishap)
         elif self.seats:
             self._owed = mishap
+
+    def _earliest(self) -> Seat:
+        return min(self.seats, key=lambda seat: seat.table.order)
 
     def _weigh(self, inquiry: _Inquiry, seat: Seat, answer: bytes | Mishap) -> None:
         if seat is inquiry.oldest:
@@ -214,11 +236,10 @@ class Player:
 
     def _adapt(self, answer_time: float) -> None:
         """A slow bot keeps to few tables, so that its matches finish one by one."""
-        assert self.link
         self.answer_times.append(answer_time)
         self._answer_time += (answer_time - self._answer_time) / 4
         affordable = int(self._list_time / (self._answer_time + 1e-9))
-        self.width = max(1, min(self.link.max_tables, affordable))
+        self.width = max(1, affordable)
 
 
 def _fine(seat: Seat, mishap: Mishap) -> None:

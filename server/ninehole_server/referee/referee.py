@@ -54,14 +54,18 @@ class Referee:
         return not (self.pace and self._tables)
 
     def open_table(
-        self, fixture: Fixture, players: Sequence[Player], on_record: Callable[[MatchRecord], None]
+        self,
+        fixture: Fixture,
+        players: Sequence[Player],
+        on_record: Callable[[MatchRecord], None],
+        order: int = 0,
     ) -> None:
         def on_over(table: Table) -> None:
             record = table.record()
             self._clear(table, record)
             on_record(record)
 
-        table = Table(fixture, self._rules, self._limits, on_over)
+        table = Table(fixture, self._rules, self._limits, on_over, order)
         self._tables[table] = players
         for seat, player in zip(table.seats, players, strict=True):
             player.sit(seat)

@@ -33,9 +33,15 @@ class Seat:
 
 class Table:
     def __init__(
-        self, fixture: Fixture, rules: Rules, limits: Limits, on_over: Callable[["Table"], None]
+        self,
+        fixture: Fixture,
+        rules: Rules,
+        limits: Limits,
+        on_over: Callable[["Table"], None],
+        order: int = 0,
     ) -> None:
-        self.fixture = fixture
+        """`order` is lower for a match that is earlier in the schedule."""
+        self.fixture, self.order = fixture, order
         self.match = Match(rules, len(fixture.rng_seeds), shuffle_by(fixture.pairing.key))
         self.seats = [Seat(self, index, limits.time_bank) for index in range(self.match.seats)]
         self.abandoned = False

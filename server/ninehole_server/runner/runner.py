@@ -210,18 +210,18 @@ class Runner:
         ]
         heapq.heapify(heads)
         while heads and self.referee.has_room:
-            _, lineup = heapq.heappop(heads)
-            if not all(self._pool[key].player.has_room for key in lineup):
+            order, lineup = heapq.heappop(heads)
+            if not all(self._pool[key].player.has_room_for(order) for key in lineup):
                 continue
             queue = self._pending[lineup]
-            order, fixture = queue.popleft()
+            _, fixture = queue.popleft()
             self._last_seated.update(dict.fromkeys(lineup, order))
             if queue:
                 heapq.heappush(heads, (queue[0][0], lineup))
             else:
                 del self._pending[lineup]
             players = [self._pool[key].player for key in self._keys(fixture)]
-            self.referee.open_table(fixture, players, self._on_record(fixture))
+            self.referee.open_table(fixture, players, self._on_record(fixture), order)
 
     def _on_record(self, fixture: Fixture) -> Callable[[MatchRecord], None]:
         def deliver(record: MatchRecord) -> None:
