@@ -36,7 +36,7 @@ def hold(database: Path, tournament: int) -> Iterator[None]:
     except sqlite3.Error as error:
         if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
             raise RunError(f"{file} cannot be locked: {error}") from None
-        raise InputError(f"tournament {tournament} is already running, in another host") from None
+        raise InputError(f"tournament {tournament} is already running") from None
     with closing(connection):
         yield
 

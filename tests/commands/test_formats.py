@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from ninehole_server.errors import RunError
+from ninehole_server.errors import RunError, UserError
 from ninehole_server.export.verifying import Audit
 from support import HASTY, Folder, bot_source, by_name
 
@@ -186,6 +186,12 @@ def test_verify_names_the_first_thing_that_is_wrong(played, tampering, message):
     exec(tampering, {"matches": matches, "m": matches[4], "draw": draw})
     with pytest.raises(RunError, match=message):
         Audit().check(map(json.dumps, matches))
+
+
+@pytest.mark.parametrize("format, message", [(2, "a newer release"), (None, "line 1: format: ")])
+def test_verify_tells_a_later_format_from_a_spoilt_one(played, format, message):
+    with pytest.raises(UserError, match=message):
+        Audit().check([json.dumps(played.matches[0] | {"format": format})])
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def test_a_broken_entry_is_accounted_for_and_a_late_one_has_its_commitment_publi
     for name, source in {"a": HASTY, "b": bot_source(), "late": "def broken("}.items():
         here.write(f"entries/{name}.py", source)
     first = here.read("run", "entries/*", *QUICK, "--skip-broken", "--name", "Club <open>")
-    assert "Left out, as broken: 1. Once mended: " in first
+    assert "Left out 1 broken bot. Once mended: " in first
     assert "syntax error" in here.run("logs", "late", code=2).stderr
     page = here.read("export", "--format", "html")
     assert "Club &lt;open&gt;" in page and "late.py, line 1" in page and str(here.path) not in page

@@ -14,7 +14,7 @@ from ninehole_server import running, spectating
 from ninehole_server.scheduler.planning import Flags, plan_play
 from ninehole_server.terminal.broadcast import Broadcast
 from ninehole_server.terminal.film import Film
-from ninehole_server.terminal.scenes import Painter
+from ninehole_server.terminal.scenes import Painter, shortened
 from ninehole_server.terminal.screens.play import PlayScreen
 from ninehole_server.terminal.screens.replay import ReplayScreen
 from ninehole_server.terminal.screens.watch import WatchScreen
@@ -115,6 +115,11 @@ def test_six_grids_fit_abreast_with_a_persons_slots_numbered():
     lines = Painter(80, plain=True).table(scene)
     assert (len(lines), lines[3].plain[:15]) == (5, "6 .. 7 .. 8 .. ")
     assert max(line.cell_len for line in lines) <= 80
+
+
+@pytest.mark.parametrize("text, line", [("a fault", "a fault "), ("a long fault", "a lon...")])
+def test_a_line_that_is_cut_says_so(text, line):
+    assert shortened(text, 8).plain == line
 
 
 def test_a_cancelled_line_is_dimmed():

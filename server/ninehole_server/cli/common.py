@@ -54,7 +54,7 @@ def find_entrant(
     if stored.entries.keys().isdisjoint(_spellings(bot)):
         for problem in stored.skipped:
             if Path(bot).stem in problem.partition(": ")[0]:
-                raise InputError(f"it was left out of tournament {stored.id}: {problem}")
+                raise InputError(f"{bot} was left out of tournament {stored.id}: {problem}")
     return stored, find_bot(bot, stored.entries, f"tournament {stored.id}: ")
 
 

@@ -207,7 +207,7 @@ def _host_tournament(
                     "resume", "--tournament", report.tournament.id, "--update", db=db
                 )
                 later = "" if format_of(host.plan).only_pairs else f" Once mended: {mend}"
-                say(console, f"Left out, as broken: {broken}.{later}", "yellow")
+                say(console, f"Left out {count(broken, 'broken bot')}.{later}", "yellow")
             say(console, _next_step(report, db, samples), "bold")
 
 

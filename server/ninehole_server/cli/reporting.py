@@ -201,9 +201,10 @@ def logs(
         fault, pairing = cause.first, cause.record.pairing
         hole = "--hole", fault.hole + 1
         move = "--seat", fault.seat, *hole, "--move", fault.move
+        debug = "Debug, adding --trust to leave the sandbox" if stored.limits.sandbox else "Debug"
         return {
             "Replay": match_command("replay", stored, pairing.match_id, db, *hole),
-            "Debug": match_command("debug", stored, pairing.match_id, db, *move),
+            debug: match_command("debug", stored, pairing.match_id, db, *move),
         }
 
     console = make_console()

@@ -147,14 +147,17 @@ def _offer_replays(db: Path, tournament: str | None) -> None:
     from ninehole_server.terminal.screen import make_console, say
     from ninehole_server.terminal.standings import heading
 
-    console, notable = make_console(), []
+    console, stored, notable = make_console(), None, []
     with contextlib.suppress(NoDatabase), reading(db) as session:
         if tournament is not None or all_tournaments(session):
             stored = find_tournament(session, tournament, or_practice=True)
             notable = notable_matches(session, report_on(session, stored))
     nothing = "No tournament is" if tournament is None else f"Tournament {tournament} is not"
     say(console, f"{nothing} running in {db}.", "bold")
-    if not notable:
+    if stored and not (stored.finished or stored.practice):
+        carry_on = command_line("resume", "--tournament", stored.id, db=db)
+        say(console, f"Tournament {stored.id} is unfinished. Carry on with: {carry_on}")
+    if not (stored and notable):
         say(console, f"Start one in another terminal: {command_line('run', '--pace', 1, db=db)}")
         return
     say(console, f"Here are replays from {heading(stored)}.")

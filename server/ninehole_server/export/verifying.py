@@ -86,7 +86,7 @@ class Audit:
             error = failure.errors()[0]
             place = ".".join(map(str, error["loc"]))
             problem = f"line {number}: {place}{': ' * bool(place)}{error['msg']}"
-            if error["loc"] == ("format",) and error["type"] == "literal_error":
+            if error["loc"] == ("format",) and type(error["input"]) is int and error["input"] > 1:
                 raise InputError(f"line {number} was exported by a newer release") from None
             if self._first is None and not line.startswith('{"format"'):
                 raise InputError(f"it is not a JSON Lines export of matches: {problem}") from None

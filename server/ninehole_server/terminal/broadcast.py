@@ -10,7 +10,7 @@ from ninehole import _wire
 from ninehole.rules.options import Rules
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.terminal.film import Film
-from ninehole_server.terminal.scenes import Painter, beside, fitted, name_in
+from ninehole_server.terminal.scenes import Painter, beside, fitted, name_in, shortened
 from ninehole_server.terminal.wording import result_words
 from ninehole_server.text import one_line
 
@@ -111,7 +111,7 @@ class Broadcast:
             lines += [
                 Text(),
                 *painter.table(scene),
-                fitted(". ".join(caption), width, "bold"),
+                shortened(". ".join(caption), width, "bold"),
                 Text(),
             ]
             scorecard = painter.scorecard(scene, min(left - 2, 54))
@@ -123,7 +123,7 @@ class Broadcast:
             else [*scorecard, *standings]
         )
         recent = list(self._feed)[-max(2, height - len(lines) - 1) :]
-        return [*lines, Text(), *(fitted(text, width, style) for text, style in recent)]
+        return [*lines, Text(), *(shortened(text, width, style) for text, style in recent)]
 
     def _hear_footage(self, footage: pb.Footage) -> None:
         fresh = footage.id != self._match or self.film is None

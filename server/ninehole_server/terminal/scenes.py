@@ -44,6 +44,14 @@ def fitted(text: str | Text, width: int, style: str = "") -> Text:
     return line
 
 
+def shortened(text: str, width: int, style: str = "") -> Text:
+    """One line of prose, which shows if it was cut."""
+    line = Text(one_line(text), style)
+    if line.cell_len > width > 3:
+        line = fitted(line, width - 3).append("...")
+    return fitted(line, width)
+
+
 def name_in(name: str, width: int, style: str = "") -> Text:
     """A long name loses its middle, since namesakes differ at the end."""
     if len(name) > width > 4:
@@ -71,7 +79,8 @@ class Painter:
         fit = seats * (columns * (4 + digits) + 1) <= self.width
         labels = [digits if fit or seat == 0 else 0 for seat in range(seats)]  # A person is seat 0.
         needs = [max(12, columns * (4 + label + roomy)) for label in labels]
-        margin = max(0, min((self.width - sum(needs)) // seats, 26 - needs[0]))
+        spare = self.width + 1 - sum(needs)  # The last seat's margin may run over the edge.
+        margin = max(0, min(spare // seats, 26 - needs[0]))
         blocks = [
             self._seat(scene, seat, needs[seat] + margin, roomy, labels[seat])
             for seat in range(seats)
@@ -84,7 +93,8 @@ class Painter:
         abreast, lines = seats if sum(needs) <= self.width else max(1, self.width // needs[0]), []
         for start in range(0, seats, abreast):
             lines += [
-                Text.assemble(*row) for row in zip(*blocks[start : start + abreast], strict=True)
+                fitted(Text.assemble(*row), self.width)
+                for row in zip(*blocks[start : start + abreast], strict=True)
             ]
         if scene.stock_size is None:
             return [*lines, Text()]

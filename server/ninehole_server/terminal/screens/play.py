@@ -7,12 +7,12 @@ from textual import events
 
 from ninehole_server.terminal.person import Chair, Prompt
 from ninehole_server.terminal.rule_book import primer
-from ninehole_server.terminal.scenes import LEGEND, Painter, fitted
+from ninehole_server.terminal.scenes import LEGEND, Painter, fitted, shortened
 from ninehole_server.terminal.screens.base import Page, keys_lines
 from ninehole_server.terminal.typed_moves import Refused, choices, read_move, task
 from ninehole_server.text import one_line
 
-_KEYS = {"enter": "play", "tab": "next legal move", "?": "hint", "help": "rules", "q enter": "quit"}
+_KEYS = {"enter": "play", "tab": "next legal move", "?": "hint", "help": "rules", "q": "quit"}
 _LONGEST = 30
 _STORY_LINES = 4  # The scoring is shown unasked if it leaves more than these.
 
@@ -59,7 +59,7 @@ class PlayScreen(Page):
         if self.explaining or height - len(lines) - len(notes) > _STORY_LINES:
             lines += [Text(), *notes]
         room = max(2, height - len(lines) - 1)
-        story = (fitted(line, painter.width, "dim") for line in self.prompt.story[-room:])
+        story = (shortened(line, painter.width, "dim") for line in self.prompt.story[-room:])
         return [*lines, Text(), *story]
 
     def foot(self, width: int) -> list[Text]:
@@ -90,7 +90,7 @@ class PlayScreen(Page):
         else:
             try:
                 self._chair.replies.put(read_move(typed, prompt.view) if prompt.view else None)
-                self.waiting, self.remark = True, ""
+                self.waiting, self.explaining, self.remark = True, False, ""
             except Refused as refusal:
                 self.remark = str(refusal)
 

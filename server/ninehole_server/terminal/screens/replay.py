@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from ninehole_server.terminal.film import Film, Viewer
-from ninehole_server.terminal.scenes import Painter, fitted
+from ninehole_server.terminal.scenes import Painter, fitted, shortened
 from ninehole_server.terminal.screens.base import Projector, keys_lines
 
 _KEYS = {
@@ -67,7 +67,7 @@ class ReplayScreen(Projector):
         room, story = max(2, height - len(lines)), []
         for at in range(max(film.start_of(scene.hole), self.at - room), self.at + 1):
             style = "bold" if at == self.at else "dim"
-            story += [fitted(line, width, style) for line in film.caption(at, self.viewer)]
+            story += [shortened(line, width, style) for line in film.caption(at, self.viewer)]
         return lines + story[-room:]
 
     def foot(self, width: int) -> list[Text]:
