@@ -1,5 +1,6 @@
 """Hosts that are killed, suspended or short of cores, in real processes."""
 
+import fcntl
 import os
 import re
 import select
@@ -157,6 +158,8 @@ def test_waiting_for_a_core_is_excused_up_to_one_move_time(wall, usage, overrun,
 def test_ctrl_c_stops_a_host_whose_pipe_is_full(here, errors):
     here.write("mine.py", HASTY)
     reader, writer = os.pipe()
+    if sys.platform == "linux":  # A small pipe fills sooner.
+        fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, 8192)
     arguments = "run", "mine.py", "greedy", "--rounds", 1_000_000, "--holes", 1
     with here.start(*arguments, stdout=writer, stderr=errors) as host, open(reader) as pipe:
         pipe.readline()

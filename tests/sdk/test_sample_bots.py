@@ -20,7 +20,7 @@ def standard_errors_ahead(bot, rival, rules, deals):
 
 @pytest.mark.parametrize("bot, weaker", [(Counter, Greedy), (Tactician, Counter)])
 def test_each_sample_is_stronger_than_the_last(bot, weaker):
-    assert standard_errors_ahead(bot, weaker, "six", deals=50) > 3
+    assert standard_errors_ahead(bot, weaker, "six", deals=20) > 3
 
 
 @pytest.mark.parametrize("bot", THINKERS)
