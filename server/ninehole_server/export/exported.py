@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+FORMAT = 1
 _HEX = r"^([0-9a-f]{2})+$"
 
 

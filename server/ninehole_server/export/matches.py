@@ -11,10 +11,10 @@ from ninehole.rules.cards import CARDS
 from ninehole.rules.dealing import commitment
 from ninehole.rules.hole import Hole
 from ninehole.rules.options import options_of
+from ninehole_server.export.exported import FORMAT
 from ninehole_server.records import MatchRecord, Pairing, Step, grids_as_dealt, replay
 from ninehole_server.store.tournaments import StoredTournament
 
-FORMAT = 1
 _COLUMNS = (
     *("match", "deal", "round", "rotation", "seat", "bot", "version"),
     *("total", "place", "faults", "forfeit", "counts"),

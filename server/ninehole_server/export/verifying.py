@@ -16,7 +16,7 @@ from ninehole.rules.match import Match
 from ninehole.rules.options import Rules
 from ninehole.rules.scoring import find_places
 from ninehole_server.errors import InputError, RunError
-from ninehole_server.export.exported import ExportedMatch
+from ninehole_server.export.exported import FORMAT, ExportedMatch
 from ninehole_server.records import Fixture, Pairing, grids_as_dealt
 from ninehole_server.text import listed
 
@@ -86,7 +86,8 @@ class Audit:
             error = failure.errors()[0]
             place = ".".join(map(str, error["loc"]))
             problem = f"line {number}: {place}{': ' * bool(place)}{error['msg']}"
-            if error["loc"] == ("format",) and type(error["input"]) is int and error["input"] > 1:
+            given = error["input"]
+            if error["loc"] == ("format",) and type(given) is int and given > FORMAT:
                 raise InputError(f"line {number} was exported by a newer release") from None
             if self._first is None and not line.startswith('{"format"'):
                 raise InputError(f"it is not a JSON Lines export of matches: {problem}") from None
