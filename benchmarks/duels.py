@@ -21,11 +21,11 @@ from benchmarks.commands import ninehole
 from ninehole import Action, Bot, View
 from ninehole._bot import create
 from ninehole.rules.dealing import secret_from_seed
-from ninehole_server.plan import Plan, matches_a_duel_deal
+from ninehole_server.config.planning import Flags, plan_duel
+from ninehole_server.model.matches import MatchRecord, MatchSpec
+from ninehole_server.model.tournaments import Plan, matches_a_duel_deal
 from ninehole_server.ratings.duel import Duel
-from ninehole_server.records import Fixture, MatchRecord
 from ninehole_server.referee.table import Table
-from ninehole_server.scheduler.planning import Flags, plan_duel
 from ninehole_server.scheduler.schedule import practice_fixtures
 from sample_bots.greedy import Greedy
 
@@ -65,16 +65,16 @@ def duel_in_process(
     names = [entrant.name for entrant in plan.entrants]
     per_deal = matches_a_duel_deal(len(names))
     duel = Duel((names[0], names[1]), plan.rules, per_deal, equal_within or 0, not equal_within)
-    for fixture in practice_fixtures(plan):
-        if duel.add(_play(plan, fixture, dict(zip(names, players, strict=True)))):
+    for spec in practice_fixtures(plan):
+        if duel.add(_play(plan, spec, dict(zip(names, players, strict=True)))):
             break
     return duel
 
 
-def _play(plan: Plan, fixture: Fixture, players: dict[str, Player]) -> MatchRecord:
-    seats = zip(fixture.pairing.seats, fixture.rng_seeds, strict=True)
+def _play(plan: Plan, spec: MatchSpec, players: dict[str, Player]) -> MatchRecord:
+    seats = zip(spec.key.seats, spec.rng_seeds, strict=True)
     bots = [create(*players[name], seed) for name, seed in seats]
-    table = Table(fixture, plan.rules, plan.limits, lambda _: None)
+    table = Table(spec, plan.rules, plan.limits, lambda _: None)
     while not (match := table.match).over:
         match.play(match.hole.menu.find(bots[match.hole.seat].act(match.view())))
     return table.record()

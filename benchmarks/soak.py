@@ -109,7 +109,7 @@ class Soak:
         return [p for p in processes if (p.info["environ"] or {}).get("SOAK") == str(self._folder)]
 
 
-def audit(soak: Soak) -> tuple[dict[str, int], dict[str, int]]:
+def verifier(soak: Soak) -> tuple[dict[str, int], dict[str, int]]:
     """What happened, and what should not have."""
     unbroken = {m["id"]: hash(json.dumps(m)) for m in soak.export("--db", "unbroken.db")}
     ids: Counter[str] = Counter()
@@ -149,7 +149,7 @@ def main() -> None:
         soak = Soak(Path(folder), options.matches // MATCHES_A_ROUND)
         soak.play(sorted(rng.sample(range(options.matches * 4 // 5), options.kills)), rng)
         soak.play_unbroken()
-        figures, failures = audit(soak)
+        figures, failures = verifier(soak)
     failures["kills that came too late"] = options.kills - soak.kills.total()
     for name, number in (figures | failures).items():
         print(f"{number:>7,}  {name}")

@@ -10,20 +10,20 @@ from random import Random
 from statistics import fmean
 
 from ninehole import Rules
-from ninehole_server.bots import BotVersion, Entrant
 from ninehole_server.formats import format_of
-from ninehole_server.plan import Plan, Terms
+from ninehole_server.model.bots import BotVersion, Entrant
+from ninehole_server.model.matches import Limits, Result
+from ninehole_server.model.tournaments import Plan, StopTerms
 from ninehole_server.ratings.fit import Fit
 from ninehole_server.ratings.order import checkpoints, weigh_order
-from ninehole_server.ratings.running import expected_score
+from ninehole_server.ratings.running_elo import expected_score
 from ninehole_server.ratings.tally import Tally
-from ninehole_server.records import Limits, Result
 
 SHARED_LUCK = 0.4  # The share of deals whose cards favour one seat in both matches.
 
 
 def simulate(
-    gap: float, terms: Terms, bots: int, most_rounds: int, seed: int
+    gap: float, terms: StopTerms, bots: int, most_rounds: int, seed: int
 ) -> tuple[int, bool, bool]:
     """The rounds played; whether any claim about neighbours is false; and whether any is open."""
     truth, rng, tally = {str(bot): -gap * bot for bot in range(bots)}, Random(seed), Tally()
@@ -38,7 +38,7 @@ def simulate(
         secret=b"",
         seeded=False,
         rated=False,
-        entrants=tuple(Entrant(name, BotVersion.guest(name)) for name in truth),
+        entrants=tuple(Entrant(name, BotVersion.external(name)) for name in truth),
     )
     format, round = format_of(plan), 0
     for step in format.steps():
@@ -66,7 +66,7 @@ def main() -> None:
     print("|---|---|---|---|")
     with ProcessPoolExecutor() as pool:
         for gap in (200, 100, 50, 30, 15, 0):
-            runs = pool.map(partial(simulate, gap, Terms(auto=True), 10, 1000), range(200))
+            runs = pool.map(partial(simulate, gap, StopTerms(auto=True), 10, 1000), range(200))
             rounds, wrong, undecided = map(fmean, zip(*runs, strict=True))
             print(f"| {gap} | {rounds:.0f} | {wrong:.1%} | {undecided:.1%} |", flush=True)
 

@@ -13,9 +13,9 @@ _context.set_forkserver_preload(
         "anyio._backends._asyncio",
         "ninehole_server.cli",
         "ninehole_server.export.reports",
-        "ninehole_server.scheduler.host",
-        "ninehole_server.scheduler.planning",
-        "ninehole_server.terminal.progress",
+        "ninehole_server.scheduler.session",
+        "ninehole_server.config.planning",
+        "ninehole_server.terminal.live.progress",
     ]
 )
 

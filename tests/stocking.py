@@ -8,9 +8,9 @@ from ninehole.rules import actions
 from ninehole.rules.dealing import Deal
 from ninehole.rules.options import for_seats
 from ninehole.rules.scoring import find_places
-from ninehole_server.bots import BotVersion, Entrant
-from ninehole_server.plan import Plan
-from ninehole_server.records import Fixture, Limits
+from ninehole_server.model.bots import BotVersion, Entrant
+from ninehole_server.model.matches import Limits, MatchSpec
+from ninehole_server.model.tournaments import Plan
 from ninehole_server.referee.table import Table
 from ninehole_server.store import tournaments
 from ninehole_server.store.database import open_database
@@ -34,12 +34,12 @@ def plan_for(names, seats=2, rules=None, **changes):
     return replace(plan, **changes)
 
 
-def played(plan, bots, round=0, rotation=0, mishaps=()):
+def played(plan, bots, round=0, rotation=0, causes=()):
     """A match of random moves, the first of which are those mishaps."""
-    fixture = Fixture.of(Deal.of(plan.secret, 0, round, bots), rotation)
-    table, rng = Table(fixture, plan.rules, plan.limits, lambda _: None), random.Random(round)
-    for mishap in mishaps:
-        table.play(mishap)
+    spec = MatchSpec.of(Deal.of(plan.secret, 0, round, bots), rotation)
+    table, rng = Table(spec, plan.rules, plan.limits, lambda _: None), random.Random(round)
+    for cause in causes:
+        table.play(cause)
     while not table.match.over:
         table.play(rng.choice(list(actions.split(table.match.hole.menu.codes))))
     return table.record()
@@ -47,11 +47,11 @@ def played(plan, bots, round=0, rotation=0, mishaps=()):
 
 def scored(plan, totals, round=0, rotation=0, like=None, **changes):
     """A match with those totals by bot. It has the moves of `like`, whatever they would score."""
-    pairing = Fixture.of(Deal.of(plan.secret, 0, round, totals), rotation).pairing
-    by_seat = tuple(totals[bot] for bot in pairing.seats)
+    match_key = MatchSpec.of(Deal.of(plan.secret, 0, round, totals), rotation).key
+    by_seat = tuple(totals[bot] for bot in match_key.seats)
     record = like or played(plan, totals, round, rotation)
     places = find_places(by_seat, changes.get("forfeits", ()))
-    return replace(record, pairing=pairing, totals=by_seat, places=places, **changes)
+    return replace(record, key=match_key, totals=by_seat, places=places, **changes)
 
 
 def stock(path, plan, records, finished=True, withdrawn=None):

@@ -12,7 +12,7 @@ import typer
 import ninehole
 from ninehole.rules.checks import READERS
 from ninehole_server.cli import app
-from ninehole_server.scheduler.schema import BotEntry, Settings
+from ninehole_server.config.schema import BotEntry, Settings
 from support import ROOT, faults_in
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

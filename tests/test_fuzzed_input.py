@@ -15,13 +15,13 @@ from ninehole.rules.options import for_seats
 from ninehole.rules.typed_grids import read_grid
 from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.cli.flags import read_options
-from ninehole_server.errors import InputError
-from ninehole_server.records import Fixture, Limits, Mishap, replay
+from ninehole_server.config.planning import Flags, plan_tournament
+from ninehole_server.config.schema import BotEntry, Settings
+from ninehole_server.model.matches import FaultCause, Limits, MatchSpec, replay
 from ninehole_server.referee.messages import ProtocolError, read_request
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee
-from ninehole_server.scheduler.planning import Flags, plan_tournament
-from ninehole_server.scheduler.schema import BotEntry, Settings
+from ninehole_server.util.errors import InputError
 from support import ROOT
 
 FLAGS = Flags(database=Path("ninehole.db"))
@@ -151,7 +151,7 @@ def test_client_messages(data):
         referee.invite(player)
         player.attach(Link())
     for round in range(2):
-        referee.open_table(Fixture.of(Deal.of(b"", 0, round, "ab"), 0), players, records.append)
+        referee.open_table(MatchSpec.of(Deal.of(b"", 0, round, "ab"), 0), players, records.append)
     while referee.dispatch() or len(records) < 2:
         player = next((player for player in players if player.thinking), None)
         if player is None:
@@ -168,6 +168,6 @@ def test_client_messages(data):
             message = read_request(sent + data.draw(st.just(b"") | st.binary(max_size=4)))
             referee.receive(player, message.answers)
         except ProtocolError as refusal:
-            player.charge(Mishap("crash", str(refusal)))
+            player.charge(FaultCause("crash", str(refusal)))
     for record in records:
         assert list(replay(record, rules))[-1].hole.scores == record.totals

@@ -17,7 +17,7 @@ from benchmarks.speed.runs import (
     scratch,
     seconds_of,
 )
-from ninehole_server.records import MAX_PROCESSES
+from ninehole_server.model.matches import MAX_PROCESSES
 
 REPEATS = 3
 MIB = 1 << 20

@@ -43,7 +43,7 @@ def _answer_all(requests: pb.Requests, tables: dict[int, "_Table"], outbox: "_Ou
     columns = requests.ids, requests.tables, requests.views, requests.legal_actions, requests.events
     hold, began = outbox.held.append, time.monotonic()
     for request, table, view, legal, news in zip(*columns, strict=True):
-        outbox.in_hand = request, began
+        outbox.current = request, began
         answer = tables[table].answer(view, legal, news, began)
         if (ended := time.monotonic()) - began > _LONG_MOVE:
             outbox.last_long = request
@@ -67,7 +67,7 @@ class _Table:
         self._asked_at = now
         choices = menu(legal)
         try:
-            bot = self._driver.deaf_bot
+            bot = self._driver.bot_without_events
             if bot is None:
                 bot = self._driver.catch_up(news)
             action = bot.act(
@@ -109,7 +109,7 @@ class _Outbox:
 
     def __init__(self, token: str) -> None:
         self.held: deque[tuple[int, bytes | pb.Failure]] = deque()
-        self.in_hand, self.last_long = (0, 0.0), 0
+        self.current, self.last_long = (0, 0.0), 0
         self._token = token
         self._signals: queue.SimpleQueue[int] = queue.SimpleQueue()
 
@@ -137,7 +137,7 @@ class _Outbox:
 
     def _drain(self) -> Iterator[pb.PlayRequest]:
         ids, actions, failures = [], [], []
-        held, (newest, began) = len(self.held), self.in_hand
+        held, (newest, began) = len(self.held), self.current
         still_on = newest != self.held[held - 1][0] and time.monotonic() - began > _LONG_MOVE
         long_move = newest if still_on else self.last_long
         for left in reversed(range(held)):

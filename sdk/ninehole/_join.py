@@ -109,7 +109,7 @@ class Joiner:
             stack.callback(server.stop, None)
             stack.callback(relay.to_bot.put, None)
             options: dict[str, Any] = {"cwd": self._folder, "env": {**self._environment, **own}}
-            process = subprocess.Popen(self._command, **_wire.APART, **options)
+            process = subprocess.Popen(self._command, **_wire.DETACHED, **options)
             stack.callback(_kill, process)
             while not relay.joined.wait(0.1):
                 if process.poll() is not None:

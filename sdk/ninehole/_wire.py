@@ -25,9 +25,9 @@ BOT_DEFAULTS = {
 }
 
 # Options that start a process out of the reach of Ctrl-C, which is for its parent alone.
-APART: dict[str, Any] = {"start_new_session": True}
+DETACHED: dict[str, Any] = {"start_new_session": True}
 if sys.platform == "win32":
-    APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    DETACHED = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 
 MAX_TABLES = 256
 MAX_MESSAGE_TO_REFEREE = 1 << 20

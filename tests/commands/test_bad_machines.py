@@ -149,9 +149,9 @@ def test_waiting_for_a_core_is_excused_up_to_one_move_time(wall, usage, overrun,
     timer.meter = lambda: usage
     timer.tick(wall)
     assert timer.overrun == pytest.approx(overrun, abs=0.02)
-    mishap = timer.timeout(bank=0)
-    assert f"wall time {wall:.2f} s, CPU time {usage.cpu:.2f} s" in mishap.detail
-    assert mishap.busy_machine == busy_machine
+    cause = timer.timeout(bank=0)
+    assert f"wall time {wall:.2f} s, CPU time {usage.cpu:.2f} s" in cause.detail
+    assert cause.busy_machine == busy_machine
 
 
 @pytest.mark.parametrize("errors", [subprocess.PIPE, subprocess.STDOUT], ids=["own", "shared"])

@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from ninehole_server.errors import RunError, UserError
-from ninehole_server.export.verifying import Audit
+from ninehole_server.util.errors import RunError, UserError
+from ninehole_server.verify.verifier import Verifier
 from support import HASTY, Folder, bot_source, by_name
 
 QUICK = ["--holes", 1, "--seed", 2]
@@ -52,10 +52,10 @@ def test_each_format_plays_resumes_and_verifies(here, format, flags):
     assert verified(here)["matches"] == len(matches)
     if format == "knockout":
         with pytest.raises(RunError, match="stage 1, round 2"):
-            Audit().check(json.dumps(m) for m in matches if m["stage"] == 0 or m["round"] < 2)
+            Verifier().check(json.dumps(m) for m in matches if m["stage"] == 0 or m["round"] < 2)
     if format == "swiss":
         with pytest.raises(RunError, match="have none in stage 1"):
-            Audit().check(json.dumps(match) for match in matches if match["stage"] != 1)
+            Verifier().check(json.dumps(match) for match in matches if match["stage"] != 1)
 
 
 def test_auto_stops_once_the_order_is_known(here):
@@ -181,17 +181,17 @@ def test_verify_prints_the_commitment_and_warns_of_a_seed(played, here):
 )
 def test_verify_names_the_first_thing_that_is_wrong(played, tampering, message):
     matches = copy.deepcopy(played.matches)
-    Audit().check(map(json.dumps, matches))
+    Verifier().check(map(json.dumps, matches))
     draw = next(move for move in matches[4]["holes"][1]["moves"] if move["action"] == "draw")
     exec(tampering, {"matches": matches, "m": matches[4], "draw": draw})
     with pytest.raises(RunError, match=message):
-        Audit().check(map(json.dumps, matches))
+        Verifier().check(map(json.dumps, matches))
 
 
 @pytest.mark.parametrize("format, message", [(2, "a newer release"), (None, "line 1: format: ")])
 def test_verify_tells_a_later_format_from_a_spoilt_one(played, format, message):
     with pytest.raises(UserError, match=message):
-        Audit().check([json.dumps(played.matches[0] | {"format": format})])
+        Verifier().check([json.dumps(played.matches[0] | {"format": format})])
 
 
 @pytest.mark.parametrize(

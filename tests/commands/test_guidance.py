@@ -8,7 +8,7 @@ from importlib import metadata
 import pytest
 
 from ninehole import Rules
-from ninehole_server.text import folded
+from ninehole_server.util.text import folded
 from support import HASTY, ROOT, bot_source
 
 QUICK = ["--rounds", 1, "--holes", 1]

@@ -15,11 +15,11 @@ import psutil
 import pytest
 
 from ninehole import Rules
-from ninehole_server.crew import cluster, hiring
-from ninehole_server.crew.staffing import Staffing
-from ninehole_server.errors import RunError, plain_errors
-from ninehole_server.records import Limits
+from ninehole_server.model.matches import Limits
 from ninehole_server.runner.runner import Setup, open_runner
+from ninehole_server.util.errors import RunError, ungroup_errors
+from ninehole_server.workers import cluster, pool
+from ninehole_server.workers.jobs import Jobs
 from support import Folder, bot_source, by_name, faults_in
 
 # Where the variable GATE is set, a process's second match calls that port and waits for a byte.
@@ -144,10 +144,10 @@ def test_a_run_stops_in_plain_words_if_the_scheduler_dies(here, dask):
 
 @pytest.mark.anyio
 async def test_a_frozen_scheduler_is_given_up(here, dask, monkeypatch):
-    monkeypatch.setattr(hiring, "SILENCE", 0.2)
-    setup, staffing = Setup([], Rules(), Limits()), Staffing(cluster=dask.address)
-    with pytest.raises(RunError, match="has stopped answering"), plain_errors():
-        async with open_runner(setup) as home, hiring.open_crew(home, setup, staffing) as foreman:
+    monkeypatch.setattr(pool, "SILENCE", 0.2)
+    setup, staffing = Setup([], Rules(), Limits()), Jobs(cluster=dask.address)
+    with pytest.raises(RunError, match="has stopped answering"), ungroup_errors():
+        async with open_runner(setup) as home, pool.open_crew(home, setup, staffing) as foreman:
             dask.scheduler.send_signal(signal.SIGSTOP)
             foreman.hire(1, 2, print)
             try:

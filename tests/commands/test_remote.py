@@ -19,7 +19,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from ninehole._invitation import Invitation, Refused
 from ninehole.v1 import referee_pb2 as pb
 from ninehole.v1 import referee_pb2_grpc, spectator_pb2
-from ninehole_server import spectating
+from ninehole_server.spectate import client as spectating
 from support import HASTY, bot_source, by_name, faults_in
 
 REMOTE = '[[bots]]\nname = "{}"\nremote = true\n'
@@ -205,11 +205,11 @@ def test_a_remote_bot_that_hangs_or_dies_is_started_again_and_told_of_its_withdr
     settings = "rounds = 9\nmax_faults = 1\nmove_time = 0.3\n"
     here.write("t.toml", settings + REMOTE.format("ann") + '[[bots]]\nsample = "greedy"')
     host = started(stack, here.start("run", "t.toml", "--holes", 1, "--listen", "127.0.0.1:0"))
-    guest = started(
+    external = started(
         stack, here.start("join", "ann.py", "--server", invitations(host)["ann"], "--wait", 1)
     )
-    assert (host.wait(), guest.wait()) == (1, 1)
-    told = guest.stdout.read()
+    assert (host.wait(), external.wait()) == (1, 1)
+    told = external.stdout.read()
     assert "cut the bot off: no answer" in told and "fault in hole 1, move " in told
     assert sorted(fault["kind"] for fault in faults_in(here.export())) == ["crash"] * 4 + [
         "timeout"

@@ -10,16 +10,17 @@ from games import Game
 from ninehole import Rules, _wire
 from ninehole.rules.presets import PRESETS
 from ninehole.v1 import spectator_pb2 as pb
-from ninehole_server import running, spectating
-from ninehole_server.scheduler.planning import Flags, plan_play
-from ninehole_server.terminal.broadcast import Broadcast
-from ninehole_server.terminal.film import Film
-from ninehole_server.terminal.scenes import Painter, shortened
-from ninehole_server.terminal.screens.play import PlayScreen
-from ninehole_server.terminal.screens.replay import ReplayScreen
-from ninehole_server.terminal.screens.watch import WatchScreen
-from ninehole_server.terminal.sitting import Sitting
-from ninehole_server.terminal.typed_moves import Refused, read_move
+from ninehole_server.config.planning import Flags, plan_play
+from ninehole_server.replay.replay import Film
+from ninehole_server.spectate import client as spectating
+from ninehole_server.store import locks
+from ninehole_server.terminal.apps.play import PlayScreen
+from ninehole_server.terminal.apps.replay import ReplayScreen
+from ninehole_server.terminal.apps.watch import WatchScreen
+from ninehole_server.terminal.board.renderer import BoardRenderer, shortened
+from ninehole_server.terminal.live.spectator_view import SpectatorClient
+from ninehole_server.terminal.play.human_match import HumanMatch
+from ninehole_server.terminal.play.typed_moves import Refused, read_move
 from stocking import plan_for, played, stock
 from support import bot_source
 
@@ -41,7 +42,7 @@ async def until(pilot, holds):
 def film_of(preset="six", seats=2, holes=2):
     plan = plan_for(NAMES[:seats], seats, Rules.preset(preset, holes=holes))
     record = played(plan, NAMES[:seats])
-    film = Film(plan.rules, record.pairing.seats, record.pairing.key)
+    film = Film(plan.rules, record.key.seats, record.key.deal_key)
     film.extend(record.moves, [])
     return plan, record, film
 
@@ -77,7 +78,7 @@ def test_a_film_shows_a_seat_what_its_view_held_and_the_public_no_more(preset):
     _, _, film = film_of(preset, seats=3)
     for at, frame in enumerate(film.frames):
         if not frame.hole.scores:
-            own, public = film.scene(at, frame.hole.seat), film.scene(at, "public")
+            own, public = film.board(at, frame.hole.seat), film.board(at, "public")
             view = frame.hole.view()
             assert (tuple(map(tuple, own.grids)), own.hand if own.holding else None) == (
                 view.grids,
@@ -91,28 +92,28 @@ def test_a_film_shows_a_seat_what_its_view_held_and_the_public_no_more(preset):
 @pytest.mark.parametrize("preset", ["six", "nine", "cambio"])
 def test_the_watch_screen_fits_80_by_24_with_six_seats_and_needs_no_unicode(preset):
     plan, record, _ = film_of(preset, seats=6, holes=18)
-    broadcast, pairing = Broadcast(), record.pairing
-    broadcast.hear(
+    client, match_key = SpectatorClient(), record.key
+    client.hear(
         pb.WatchResponse(
             billing=pb.Billing(title="T", rules=_wire.encode_rules(plan.rules)),
             standings=[pb.StandingsRow(name=f"bot{n}", rank=n, elo=1500) for n in range(40)],
             notices=["\x1b[2J"] * 30,
             footage=pb.Footage(
-                id="m", bots=pairing.seats, key=pairing.key, moves=record.moves, over=True
+                id="m", bots=match_key.seats, key=match_key.deal_key, moves=record.moves, over=True
             ),
         )
     )
-    for at in range(0, len(broadcast.film.frames), 37):
-        broadcast.at = at
-        lines = broadcast.draw(Painter(80, plain=True), 23)
+    for at in range(0, len(client.film.frames), 37):
+        client.at = at
+        lines = client.draw(BoardRenderer(80, plain=True), 23)
         text = "".join(line.plain for line in lines)
         assert len(lines) <= 23 and max(line.cell_len for line in lines) <= 80
         assert text.replace("é", "").isascii() and "\x1b" not in text and "A sample" in text
 
 
 def test_six_grids_fit_abreast_with_a_persons_slots_numbered():
-    scene = replace(film_of("nine", seats=6)[2].scene(0, 0), numbered=True)
-    lines = Painter(80, plain=True).table(scene)
+    board = replace(film_of("nine", seats=6)[2].board(0, 0), numbered=True)
+    lines = BoardRenderer(80, plain=True).table(board)
     assert (len(lines), lines[3].plain[:15]) == (5, "6 .. 7 .. 8 .. ")
     assert max(line.cell_len for line in lines) <= 80
 
@@ -123,9 +124,9 @@ def test_a_line_that_is_cut_says_so(text, line):
 
 
 def test_a_cancelled_line_is_dimmed():
-    scene = film_of()[2].scene(0, "all")
-    vars(scene)["grids"] = [Game("9S 3S 4S 9H 5S 6S", opening_cards=5).open().view.grids[0]] * 2
-    row = Painter(80, plain=True).table(scene)[1]
+    board = film_of()[2].board(0, "all")
+    vars(board)["grids"] = [Game("9S 3S 4S 9H 5S 6S", opening_cards=5).open().view.grids[0]] * 2
+    row = BoardRenderer(80, plain=True).table(board)[1]
     assert {row.plain[span.start : span.end] for span in row.spans if "dim" in span.style} == {"9S"}
 
 
@@ -135,22 +136,20 @@ async def test_watch_follows_a_slow_match_as_it_is_played(here):
     with here.start("run", "slow.py", "greedy", "--move-time", 600, "--rounds", 1) as host:
         try:
             host.stdout.readline()
-            ((target, token),) = running.addresses(here.path / "ninehole.db").values()
-            broadcast = Broadcast(follow="slow")
+            ((target, token),) = locks.addresses(here.path / "ninehole.db").values()
+            client = SpectatorClient(follow="slow")
             with _wire.local_channel(target) as channel:
-                app = WatchScreen(
-                    broadcast, spectating.responses(channel, token, broadcast.request)
-                )
+                app = WatchScreen(client, spectating.responses(channel, token, client.request))
                 async with app.run_test(size=(80, 24)) as pilot:
                     await pilot.press(*"++++")
-                    await until(pilot, lambda: broadcast.at > 0 and "Live." in shown(app))
-                    assert "slow" in broadcast.film.names and "Following slow" in shown(app)
+                    await until(pilot, lambda: client.at > 0 and "Live." in shown(app))
+                    assert "slow" in client.film.names and "Following slow" in shown(app)
                     await pilot.press("space")
-                    at = broadcast.at
+                    at = client.at
                     await pilot.press("left")
-                    assert (broadcast.at, "Paused" in shown(app)) == (at - 1, True)
+                    assert (client.at, "Paused" in shown(app)) == (at - 1, True)
                     await pilot.press("f")
-                    assert broadcast.follow != "slow"
+                    assert client.follow != "slow"
                     host.terminate()
                     await until(pilot, lambda: "/2 stopped" in shown(app))
         finally:
@@ -161,7 +160,7 @@ def test_a_spectator_who_stops_reading_is_skipped_ahead_and_the_log_names_the_bo
     with here.start("run", "random", "greedy", "--rounds", 10**6, "--holes", 1) as host:
         try:
             host.stdout.readline()
-            ((target, token),) = running.addresses(here.path / "ninehole.db").values()
+            ((target, token),) = locks.addresses(here.path / "ninehole.db").values()
             with _wire.local_channel(target) as channel, here.start("watch", "--log") as watcher:
                 responses = spectating.responses(channel, token, pb.WatchRequest)
                 saved = next(responses).saved
@@ -186,7 +185,7 @@ def test_with_nothing_running_watch_says_so_and_offers_replays(here):
     )
     plan, record, _ = film_of()
     stock(here.path / "ninehole.db", plan, [record])
-    assert f" replay {record.pairing.match_id}" in here.read("watch")
+    assert f" replay {record.key.match_id}" in here.read("watch")
     assert "ann draws a card" in here.read("replay", "--seat", "[/x]", "--hole", 2)
 
 
@@ -209,8 +208,8 @@ async def test_a_person_plays_a_whole_game_with_no_clock(here):
     flags = Flags(
         database=here.path / "db", settings=settings, preset="cambio", options={"holes": 2}
     )
-    with Sitting(plan_play(["greedy", "counter"], flags), flags.database) as sitting:
-        app = PlayScreen("Golf", sitting.chair)
+    with HumanMatch(plan_play(["greedy", "counter"], flags), flags.database) as human_match:
+        app = PlayScreen("Golf", human_match.channel)
         async with app.run_test(size=(80, 24)) as pilot:
             await until(pilot, lambda: not app.waiting)
             assert "draw (d), take (t), knock (k)" in shown(app)
@@ -225,9 +224,9 @@ async def test_a_person_plays_a_whole_game_with_no_clock(here):
                 await until(pilot, lambda: not app.waiting)
             assert app.prompt.verdict in shown(app)
             await pilot.press("enter")
-    record = sitting.record
-    assert (record.pairing.seats[0], record.faults) == ("player", ())
-    assert tuple(map(sum, zip(*app.prompt.scene.scores, strict=True))) == record.totals
+    record = human_match.record
+    assert (record.key.seats[0], record.faults) == ("player", ())
+    assert tuple(map(sum, zip(*app.prompt.board.scores, strict=True))) == record.totals
 
 
 def test_play_takes_lines_from_a_pipe_and_leaving_stores_no_match(here):

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from ninehole import Rules
-from ninehole_server.records import Mishap
+from ninehole_server.model.matches import FaultCause
 from stocking import plan_for, played, stock
 from support import Folder
 
@@ -25,10 +25,10 @@ def report(tmp_path_factory):
     folder = Folder(tmp_path_factory.mktemp("report"))
     names = [*HOSTILE, *(f"bot {n}" for n in range(9))]
     plan = plan_for(names, 8, Rules.preset("six-powers", holes=2), name=HOSTILE[0])
-    mishaps = [Mishap("error", DETAIL, 'File "/home/pat/bot.py", line 1')]
+    causes = [FaultCause("error", DETAIL, 'File "/home/pat/bot.py", line 1')]
     tables = [[*HOSTILE, *names[at : at + 4]] for at in (4, 8, 9)]
     for _ in range(2):
-        records = [played(plan, bots, n, mishaps=mishaps) for n, bots in enumerate(tables)]
+        records = [played(plan, bots, n, causes=causes) for n, bots in enumerate(tables)]
         stock(folder.path / "ninehole.db", plan, records)
     folder.run("export", "--ladder", "--output", "report.html")
     return folder

@@ -4,8 +4,8 @@ import tracemalloc
 import pytest
 
 from ninehole import Rules
+from ninehole_server.model.matches import Fault, FaultCause, Result
 from ninehole_server.ratings.interest import Upset, margin_of, upset_in
-from ninehole_server.records import Fault, Mishap, Result
 from ninehole_server.store.database import open_database
 from ninehole_server.store.finding import Wanted, find_matches, notable_matches
 from ninehole_server.store.reports import report_on
@@ -14,7 +14,7 @@ from stocking import plan_for, played, scored, stock
 from support import Folder
 
 PLAN = plan_for(["ace", "mid", "dud"])
-SLIP = (Fault(0, 0, 0, Mishap("timeout", "too slow")),)
+SLIP = (Fault(0, 0, 0, FaultCause("timeout", "too slow")),)
 ODD = {
     "big upset": scored(PLAN, {"ace": 60, "dud": 40}, 20),
     "close upset": scored(PLAN, {"mid": 50, "dud": 47}, 21),
@@ -34,7 +34,7 @@ def club(tmp_path_factory):
 
 
 def labels(matches):
-    known = {record.pairing.match_id: label for label, record in ODD.items()}
+    known = {record.key.match_id: label for label, record in ODD.items()}
     return [known.get(match["id"]) for match in matches]
 
 
@@ -45,8 +45,8 @@ def labels(matches):
         (["--close"], ["tie", "close upset"]),
         (["--close", "--upsets"], ["close upset"]),
         (["--close", "--bot", "ace.py"], ["tie"]),
-        (["--faults", "--bot", ODD["forfeit"].pairing.seats[0]], ["forfeit"]),
-        (["--faults", "--bot", ODD["forfeit"].pairing.seats[1]], []),
+        (["--faults", "--bot", ODD["forfeit"].key.seats[0]], ["forfeit"]),
+        (["--faults", "--bot", ODD["forfeit"].key.seats[1]], []),
     ],
 )
 def test_filters_combine_and_the_most_striking_comes_first(club, flags, expected):
@@ -83,10 +83,10 @@ def test_a_larger_table_is_judged_by_its_first_two_places_and_its_favourite():
 def test_each_notable_match_is_offered_once(club):
     with open_database(club.path / "ninehole.db") as store, store.reading() as session:
         notable = notable_matches(session, report_on(session, find_tournament(session, None)))
-    chosen = {each.kind: each.match.pairing for each in notable}
+    chosen = {each.kind: each.match.key for each in notable}
     assert list(chosen) == ["leaders", "upset", "low", "faults"]  # The closest is the leaders' tie.
-    assert chosen["leaders"] == ODD["tie"].pairing
-    assert chosen["upset"] == ODD["big upset"].pairing
+    assert chosen["leaders"] == ODD["tie"].key
+    assert chosen["upset"] == ODD["big upset"].key
 
 
 def test_memory_does_not_grow_with_the_matches(tmp_path):

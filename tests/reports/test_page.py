@@ -7,12 +7,12 @@ import pytest
 
 from ninehole import Rules
 from ninehole.rules.presets import PRESETS
-from ninehole_server.export.page import frames
-from ninehole_server.export.page.document import write_page
-from ninehole_server.export.page.faults import for_outsiders
-from ninehole_server.records import Fault, Mishap
+from ninehole_server.model.matches import Fault, FaultCause
 from ninehole_server.store.database import open_database
 from ninehole_server.store.tournaments import find_tournament
+from ninehole_server.web import replays
+from ninehole_server.web.faults import for_outsiders
+from ninehole_server.web.page import write_page
 from stocking import plan_for, played, scored, stock
 
 SHORT = Rules(holes=1)
@@ -68,11 +68,11 @@ def test_an_empty_tournament_has_a_page(page_of):
 def test_an_unfinished_tournament_gives_away_nothing_of_an_open_deal(page_of):
     plan = plan_for("ab", rules=SHORT)
     whole = [played(plan, "ab", 0, rotation) for rotation in range(2)]
-    open_deal = played(plan, "ab", 1, mishaps=[Mishap("error", "ValueError: I hold the QS")])
+    open_deal = played(plan, "ab", 1, causes=[FaultCause("error", "ValueError: I hold the QS")])
     page = page_of(plan, [*whole, open_deal], finished=False)
     replayed = set(re.findall(r"Match <code>(\w+)", page))
-    assert replayed and replayed <= {record.pairing.match_id for record in whole}
-    for secret in (plan.secret.hex(), open_deal.pairing.key.hex(), "I hold"):
+    assert replayed and replayed <= {record.key.match_id for record in whole}
+    for secret in (plan.secret.hex(), open_deal.key.deal_key.hex(), "I hold"):
         assert secret not in page
 
 
@@ -80,7 +80,7 @@ def test_the_page_stays_small_with_many_bots_matches_and_faults(page_of):
     names = [f"bot {n}" for n in range(40)]
     plan = plan_for(names, rules=SHORT)
     records = [
-        scored(plan, {a: n % 5, b: 2}, faults=(Fault(0, 0, 0, Mishap("crash", f"{n}" * 200)),))
+        scored(plan, {a: n % 5, b: 2}, faults=(Fault(0, 0, 0, FaultCause("crash", f"{n}" * 200)),))
         for n, (a, b) in enumerate(combinations(names, 2))
     ]
     page = page_of(plan, records)
@@ -92,25 +92,25 @@ def test_the_page_stays_small_with_many_bots_matches_and_faults(page_of):
 
 def test_a_long_match_shows_its_last_holes_and_those_with_its_faults(page_of):
     plan = plan_for("ab", rules=Rules(holes=60))
-    record = played(plan, "ab", mishaps=[Mishap("timeout", "slow")])
+    record = played(plan, "ab", causes=[FaultCause("timeout", "slow")])
     page = page_of(plan, [record])
     holes = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])["holes"]
     assert [hole["number"] for hole in holes] == list(range(42, 60))
     assert "18 of its 60 holes" in page
-    first = frames.film_of(record, plan.rules, about_faults=True).holes[0]
+    first = replays.film_of(record, plan.rules, about_faults=True).holes[0]
     assert (first["number"], first["frames"][1][3]) == (0, "timeout")
 
 
-@pytest.mark.parametrize("most_moves", [frames.MOST_MOVES, 3])
+@pytest.mark.parametrize("most_moves", [replays.MOST_MOVES, 3])
 @pytest.mark.parametrize("preset, seats", list(zip(PRESETS, range(2, 9), strict=False)))
 def test_the_frames_end_at_the_cards_that_were_scored(monkeypatch, preset, seats, most_moves):
-    monkeypatch.setattr(frames, "MOST_MOVES", most_moves)
+    monkeypatch.setattr(replays, "MOST_MOVES", most_moves)
     plan = plan_for("abcdefgh"[:seats], seats, Rules.preset(preset, holes=2))
     record = played(plan, "abcdefgh"[:seats])
-    *_, hole = frames.film_of(record, plan.rules).holes
-    *_, last = frames.replay(record, plan.rules)
+    *_, hole = replays.film_of(record, plan.rules).holes
+    *_, last = replays.replay(record, plan.rules)
     table = {place: card for frame in hole["frames"] for place, card in frame[2].items()}
-    revealed = [e.grid for e in last.events if isinstance(e, frames.told.Scored)]
+    revealed = [e.grid for e in last.events if isinstance(e, replays.told.Scored)]
     assert list(table.values())[:-2] == [str(card) for grid in revealed for card in grid]
     assert tuple(map(sum, zip(hole["before"], hole["scores"], strict=True))) == record.totals
     assert len(hole["frames"]) == min(last.move + 1, most_moves) + 2

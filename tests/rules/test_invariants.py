@@ -17,7 +17,7 @@ from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import for_seats
 from ninehole.rules.presets import PRESETS
-from ninehole_server.records import Fixture, Limits, Pairing, replay
+from ninehole_server.model.matches import Limits, MatchKey, MatchSpec, replay
 from ninehole_server.referee import messages
 from ninehole_server.referee.table import Table
 
@@ -40,8 +40,8 @@ def positions(table, seed, dawdle):
 
 def open_table(table, seed):
     rules, seats = table
-    pairing = Pairing(0, 0, 0, tuple(map(str, range(seats))), b"%d" % seed)
-    return Table(Fixture(pairing, (b"rng",) * seats), rules, Limits(), lambda _: None)
+    match_key = MatchKey(0, 0, 0, tuple(map(str, range(seats))), b"%d" % seed)
+    return Table(MatchSpec(match_key, (b"rng",) * seats), rules, Limits(), lambda _: None)
 
 
 @in_every_variant

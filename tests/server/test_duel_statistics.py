@@ -12,16 +12,16 @@ from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import for_seats
 from ninehole.rules.presets import PRESETS
+from ninehole_server.model.matches import MatchKey, MatchRecord
 from ninehole_server.ratings.luck import USUAL_WEIGHTS, Luck
 from ninehole_server.ratings.margins import LuckWeights, Mean
-from ninehole_server.ratings.sightings import Sightings
-from ninehole_server.records import MatchRecord, Pairing
+from ninehole_server.ratings.reveals import Reveals
 from sample_bots.counter import Counter
 from sample_bots.greedy import Greedy
 
 
 def record_of(match, key=b""):
-    return MatchRecord(Pairing(0, 0, 0, (), key), bytes(match.moves), match.totals, (), (), ())
+    return MatchRecord(MatchKey(0, 0, 0, (), key), bytes(match.moves), match.totals, (), (), ())
 
 
 def test_luck_sums_to_exactly_zero_over_every_order_of_a_small_pack():
@@ -39,8 +39,8 @@ def test_luck_sums_to_exactly_zero_over_every_order_of_a_small_pack():
         while not match.over:
             legal = match.view().legal_actions
             match.play(match.hole.menu.find(Random(match.observe()).choice(legal)))
-        with patch("ninehole_server.ratings.sightings.shuffle_by", return_value=shuffle):
-            found = luck.measure(Sightings(record_of(match), rules))
+        with patch("ninehole_server.ratings.reveals.shuffle_by", return_value=shuffle):
+            found = luck.measure(Reveals(record_of(match), rules))
         total, spread = total + found, spread + abs(found)
     assert spread.sum() > 1000 and np.abs(total).max() < 1e-6
 
@@ -51,7 +51,7 @@ def test_each_card_comes_from_its_pool_and_the_pools_hold_what_nobody_has_seen(p
     match = Match(rules, 3, shuffle_by(b"key"))
     while not match.over:
         match.play(random_move(match, rng, dawdle=0.9 * (match.hole.number % 2)))
-    seen = Sightings(record_of(match, b"key"), rules)
+    seen = Reveals(record_of(match, b"key"), rules)
     pools = np.frombuffer(seen.pools, np.uint8).reshape(len(seen.rows), -1)
     assert all(pool[row.card] for pool, row in zip(pools, seen.rows, strict=True))
     for hole in seen.holes:

@@ -8,8 +8,8 @@ import pytest
 
 from benchmarks.stopping import simulate
 from ninehole_server.formats import format_of
-from ninehole_server.plan import Terms, Wave
-from ninehole_server.records import Result
+from ninehole_server.model.matches import Result
+from ninehole_server.model.tournaments import Extension, StopTerms
 from stocking import plan_for
 
 
@@ -50,7 +50,7 @@ def test_in_a_round_robin_every_table_plays_every_round_once(bots, seats):
 
 
 def test_each_update_adds_only_what_is_missing_after_all_that_came_before():
-    earlier = Wave(2, 2, b"a"), Wave(3, 2, b"b")
+    earlier = Extension(2, 2, b"a"), Extension(3, 2, b"b")
     _, steps = play(plan_for("abc", rounds=3, earlier=earlier))
     assert [[(d.round, "".join(d.table), d.wave) for d in step] for step in steps] == [
         [(0, "ab", 0), (1, "ab", 0)],
@@ -61,7 +61,7 @@ def test_each_update_adds_only_what_is_missing_after_all_that_came_before():
 
 @pytest.mark.parametrize("seats", [2, 3])
 def test_in_a_gauntlet_the_first_bot_and_its_new_versions_face_each_table_of_the_rest(seats):
-    plan = plan_for([*"abcd", "a@2"], seats, format="gauntlet", earlier=(Wave(4, 1, b""),))
+    plan = plan_for([*"abcd", "a@2"], seats, format="gauntlet", earlier=(Extension(4, 1, b""),))
     format, steps = play(plan)
     for hero, draws in zip(["a", "a@2"], steps, strict=True):
         assert [d.table for d in draws] == [
@@ -82,7 +82,7 @@ def can_pair_off(names, met):
 def test_a_swiss_repeats_no_pairing_while_another_exists_and_shares_byes_fairly(bots):
     for seed in range(15):
         rng, names = Random(seed), field(bots)
-        plan = plan_for(names, format="swiss", terms=Terms(stages=bots + 1))
+        plan = plan_for(names, format="swiss", terms=StopTerms(stages=bots + 1))
         format, steps = play(plan, lambda *_, rng=rng: rng.choice([(1, 2), (2, 1)]))
         met, byes = set(), Counter(dict.fromkeys(names, 0))
         for draws in steps:
@@ -98,7 +98,7 @@ def test_a_swiss_repeats_no_pairing_while_another_exists_and_shares_byes_fairly(
 
 
 def test_a_swiss_pairs_like_scores_and_ranks_by_score():
-    format, steps = play(plan_for(field(8), format="swiss", terms=Terms(stages=3)))
+    format, steps = play(plan_for(field(8), format="swiss", terms=StopTerms(stages=3)))
     assert [d.table for d in steps[1]] == [("00", "02"), ("04", "06"), ("01", "03"), ("05", "07")]
     assert [titles(format)[name] for name in ("00", "04", "07")] == ["3", "2", "0"]
 
@@ -115,7 +115,7 @@ def test_a_knockout_gives_byes_to_the_top_seeds_who_meet_last(bots):
 
 @pytest.mark.parametrize("totals, winner", [((5, 5), "a"), ((6, 5), "b")])
 def test_a_knockout_tie_plays_on_up_to_a_limit_and_then_goes_by_points_and_seed(totals, winner):
-    plan = plan_for("ab", format="knockout", rounds=2, terms=Terms(tiebreak_rounds=3))
+    plan = plan_for("ab", format="knockout", rounds=2, terms=StopTerms(tiebreak_rounds=3))
     format, steps = play(plan, lambda _, rotation: [(1, 2), (2, 1)][rotation], totals)
     assert [[draw.round for draw in step] for step in steps] == [[0, 1], [2], [3], [4]]
     assert titles(format)[winner] == "won"
@@ -127,7 +127,7 @@ def test_a_withdrawn_bot_gives_a_walkover():
 
 
 def test_auto_stops_sooner_the_further_apart_the_bots_are_and_is_seldom_wrong():
-    terms, lengths = Terms(auto=True, confidence=0.8, elo_margin=80), []
+    terms, lengths = StopTerms(auto=True, confidence=0.8, elo_margin=80), []
     for gap in (200, 100, 40):
         runs = [simulate(gap, terms, 10, 200, seed) for seed in range(10)]
         lengths.append(fmean(rounds for rounds, _, _ in runs))

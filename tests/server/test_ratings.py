@@ -7,12 +7,12 @@ from random import Random
 import pytest
 
 from benchmarks.coverage import Scenario, coverage
-from ninehole_server.ratings import running
+from ninehole_server.model.matches import Result
+from ninehole_server.ratings import running_elo
 from ninehole_server.ratings.fit import ELO_PER_LOGIT, Fit
 from ninehole_server.ratings.ladder import Ladder, Version
 from ninehole_server.ratings.standings import Scoreboard
 from ninehole_server.ratings.tally import Tally
-from ninehole_server.records import Result
 
 WIN, TIE, LOSS = (1, 2), (1, 1), (2, 1)
 _deals = count()
@@ -49,17 +49,17 @@ def standings_of(names, results, withdrawn=()):
 )
 def test_running_elo_matches_published_updates(before, after):
     ratings = dict(zip("ab", before, strict=True))
-    running.update(ratings, "ab", WIN)
+    running_elo.update(ratings, "ab", WIN)
     assert (ratings["a"], ratings["b"]) == pytest.approx(after, abs=0.005)
 
 
 def test_running_elo_matches_the_published_expectation():
-    assert running.expected_score(2251, 1934) == pytest.approx(0.8611, abs=5e-5)
+    assert running_elo.expected_score(2251, 1934) == pytest.approx(0.8611, abs=5e-5)
 
 
 def test_a_larger_table_shares_one_k_among_its_pairs():
     ratings = {}
-    running.update(ratings, "abc", (1, 2, 3))
+    running_elo.update(ratings, "abc", (1, 2, 3))
     assert ratings == {"a": 1516, "b": 1500, "c": 1484}
 
 

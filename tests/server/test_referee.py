@@ -12,14 +12,14 @@ from ninehole import Rules
 from ninehole.rules.dealing import Deal
 from ninehole.rules.options import for_seats
 from ninehole.v1 import referee_pb2 as pb
-from ninehole_server.records import Fixture, Limits, Mishap
+from ninehole_server.model.matches import FaultCause, Limits, MatchSpec
 from ninehole_server.referee import sockets
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee
 from ninehole_server.referee.service import listen
 
 pytestmark = pytest.mark.anyio
-CRASH = Mishap("crash", "gone")
+CRASH = FaultCause("crash", "gone")
 
 
 class Client:
@@ -77,8 +77,8 @@ class Club:
         """With `a` to move first."""
         for round in range(count):
             deal = Deal.of(b"secret", 0, round, "ab")
-            fixture = Fixture.of(deal, deal.seating(0).index("a"))
-            self.referee.open_table(fixture, list(self.players.values()), self.records.append)
+            spec = MatchSpec.of(deal, deal.seating(0).index("a"))
+            self.referee.open_table(spec, list(self.players.values()), self.records.append)
         self.referee.dispatch()
 
     async def restart(self, client):
@@ -91,9 +91,7 @@ class Club:
         async with anyio.create_task_group() as tasks:
             for client in clients:
                 tasks.start_soon(client.play, matches)
-        return [
-            (r.pairing.round, f.seat, f.move, f.mishap.kind) for r in self.records for f in r.faults
-        ]
+        return [(r.key.round, f.seat, f.move, f.cause.kind) for r in self.records for f in r.faults]
 
 
 @asynccontextmanager
@@ -133,10 +131,15 @@ async def test_a_bot_is_sent_its_own_seed_and_no_key(folder):
         a, b = await club.join("a"), await club.join("b")
         club.open_tables(1)
         await club.play_out([a, b], 1)
-    sent, pairing = b"".join(m.SerializeToString() for m in a.heard), club.records[0].pairing
+    sent, match_key = b"".join(m.SerializeToString() for m in a.heard), club.records[0].key
     deal = Deal.of(b"secret", 0, 0, "ab")
-    assert deal.rng_seed("a", pairing.rotation) in sent
-    private = [b"secret", deal.key, deal.rng_seed("b", pairing.rotation), pairing.deal_id.encode()]
+    assert deal.rng_seed("a", match_key.rotation) in sent
+    private = [
+        b"secret",
+        deal.key,
+        deal.rng_seed("b", match_key.rotation),
+        match_key.deal_id.encode(),
+    ]
     assert not any(value in sent for value in private)
 
 
@@ -222,7 +225,7 @@ async def test_a_late_answer_is_dropped_and_the_requests_behind_it_are_not_charg
         await club.referee.clock.sleep(0.7)  # The bot is thinking.
         await a.send(answers=pb.Answers(ids=requests.ids, actions=[b"\x01\x05\x00\x00"] * 3))
         assert await club.play_out([a, b], 3) == [(0, 0, 0, "timeout")]
-    first_moves = {record.pairing.round: record.moves[1] for record in club.records}
+    first_moves = {record.key.round: record.moves[1] for record in club.records}
     assert first_moves == {0: 0, 1: 5, 2: 5}
 
 

@@ -6,11 +6,11 @@ from itertools import combinations
 import pytest
 
 from ninehole.rules.dealing import Deal
-from ninehole_server.records import Fixture
+from ninehole_server.config.planning import Flags, plan_tournament
+from ninehole_server.model.matches import MatchSpec
 from ninehole_server.referee.table import Table
 from ninehole_server.runner.output import Output
 from ninehole_server.runner.runner import Setup, open_runner
-from ninehole_server.scheduler.planning import Flags, plan_tournament
 from support import bot_source
 
 pytestmark = pytest.mark.anyio
@@ -37,7 +37,7 @@ async def play(here, bots, rounds, options=None, **runner_options):
     async with open_runner(
         Setup(plan.entrants, plan.rules, plan.limits), **runner_options
     ) as runner:
-        await runner.play([Fixture.of(d, turn) for d in deals for turn in (0, 1)], records.append)
+        await runner.play([MatchSpec.of(d, turn) for d in deals for turn in (0, 1)], records.append)
     return records, {name: runner.output_of(name) for name in names}
 
 
@@ -108,10 +108,10 @@ async def test_a_bot_that_keeps_dying_plays_its_matches_in_order_and_wastes_no_l
     flags = Flags(database=here.path / "db", options={"holes": 4}).setting(max_faults=2)
     plan = plan_tournament(["mine.py", "greedy", "random"], flags)
     deals = [Deal.of(b"", 0, n, ("mine", rival)) for n in range(3) for rival in plan.names[1:]]
-    fixtures, records = [Fixture.of(deal, 0) for deal in deals], []
+    specs, records = [MatchSpec.of(deal, 0) for deal in deals], []
     async with open_runner(Setup(plan.entrants, plan.rules, plan.limits)) as runner:
         await runner.try_bots(0)
-        await runner.play(fixtures, records.append)
-    assert [record.pairing for record in records] == [fixture.pairing for fixture in fixtures]
+        await runner.play(specs, records.append)
+    assert [record.key for record in records] == [spec.key for spec in specs]
     assert [len(record.faults) for record in records] == [0] + [2] * 5
     assert runner.output_of("mine").count("dying") <= 2 * 5 + 1  # The first needs an inquiry.

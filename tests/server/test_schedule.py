@@ -1,28 +1,28 @@
 from itertools import permutations
 
-from ninehole_server.records import Fault, MatchRecord, Mishap, Pairing
-from ninehole_server.scheduler.judge import Judge
+from ninehole_server.model.matches import Fault, FaultCause, MatchKey, MatchRecord
+from ninehole_server.scheduler.sequencer import ResultSequencer
 
 
 def record(round, forfeit):
-    faults = (Fault(0, 0, 0, Mishap("error", "oops")),) * forfeit
-    return MatchRecord(Pairing(0, round, 0, ("a", "b"), b""), b"", (), (), (0,) * forfeit, faults)
+    faults = (Fault(0, 0, 0, FaultCause("error", "oops")),) * forfeit
+    return MatchRecord(MatchKey(0, round, 0, ("a", "b"), b""), b"", (), (), (0,) * forfeit, faults)
 
 
 def judge(records, order, stop_after=None, stop_rule=None):
     """Who is withdrawn, and which matches stand, if they finish in this order."""
-    judge, kept = Judge(stop_rule=stop_rule), set()
+    judge, kept = ResultSequencer(stop_rule=stop_rule), set()
     for match in records:
-        judge.admit(match.pairing)
+        judge.admit(match.key)
     for count, index in enumerate(order):
         if count == stop_after:
-            judge = Judge(judge.withdrawn)
+            judge = ResultSequencer(judge.withdrawn)
             for match in records:
-                (judge.recall(match) if match.pairing in kept else judge.admit(match.pairing))
+                (judge.recall(match) if match.key in kept else judge.admit(match.key))
         judge.finished(records[index])
         news = judge.take_news()
-        kept = (kept | {match.pairing for match in news.records}) - set(news.struck_out)
-    return set(judge.withdrawn), sorted(pairing.round for pairing in kept)
+        kept = (kept | {match.key for match in news.records}) - set(news.struck_out)
+    return set(judge.withdrawn), sorted(match_key.round for match_key in kept)
 
 
 def test_a_bot_is_withdrawn_at_the_same_match_whatever_order_matches_finish_in():
@@ -39,4 +39,4 @@ def test_forfeits_that_are_not_in_a_row_withdraw_nobody():
 def test_a_stop_rule_ends_play_at_the_same_match_whatever_order_matches_finish_in():
     records = [record(round, forfeit=False) for round in range(5)]
     for order in permutations(range(5)):
-        assert judge(records, order, stop_rule=lambda r: r.pairing.round == 2)[1] == [0, 1, 2]
+        assert judge(records, order, stop_rule=lambda r: r.key.round == 2)[1] == [0, 1, 2]

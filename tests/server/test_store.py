@@ -13,18 +13,17 @@ from alembic.operations import Operations
 from alembic.script import ScriptDirectory
 
 from ninehole.rules.dealing import Deal
-from ninehole_server import running
-from ninehole_server.errors import InputError
+from ninehole_server.config.planning import Flags, plan_tournament
+from ninehole_server.model.matches import FaultCause, MatchSpec
 from ninehole_server.ratings.standings import Scoreboard
-from ninehole_server.records import Fixture, Mishap
 from ninehole_server.referee.table import Table
-from ninehole_server.scheduler.planning import Flags, plan_tournament
-from ninehole_server.store import database, migrations, tables
+from ninehole_server.store import database, locks, migrations, tables
 from ninehole_server.store.database import REVISIONS, migrate, open_database
 from ninehole_server.store.matches import find_match, records_of, save_matches
 from ninehole_server.store.scoreboards import scoreboard_of
 from ninehole_server.store.tournaments import begin_session, find_tournament, plan_of
 from ninehole_server.store.versions import load_version, save_version
+from ninehole_server.util.errors import InputError
 from stocking import plan_for, scored, stock
 
 
@@ -40,9 +39,9 @@ def plan(path):
 
 def played(plan, round):
     deal = Deal.of(plan.secret, 0, round, ["greedy", "random"])
-    table = Table(Fixture.of(deal, 0), plan.rules, plan.limits, lambda _: None)
+    table = Table(MatchSpec.of(deal, 0), plan.rules, plan.limits, lambda _: None)
     while not table.match.over:
-        table.play(Mishap("error", "'); DROP TABLE match; --", "trace"))
+        table.play(FaultCause("error", "'); DROP TABLE match; --", "trace"))
     return table.record()
 
 
@@ -213,10 +212,10 @@ def test_the_plan_comes_back_as_it_was(path, plan, stored):
 
 
 def test_a_match_is_found_by_the_start_of_its_id(path, stored):
-    ids = sorted(record.pairing.match_id for record in stored)
+    ids = sorted(record.key.match_id for record in stored)
     shared = next(a[0] for a, b in pairwise(ids) if a[0] == b[0])
     with open_database(path) as store, store.reading() as session:
-        assert find_match(session, stored[7].pairing.match_id[:8].upper(), None)[1] == stored[7]
+        assert find_match(session, stored[7].key.match_id[:8].upper(), None)[1] == stored[7]
         for typed, message in [(shared, "type more of it"), ("%", "no match"), ("", "no match")]:
             with pytest.raises(InputError, match=message):
                 find_match(session, typed, None)
@@ -225,11 +224,11 @@ def test_a_match_is_found_by_the_start_of_its_id(path, stored):
 def test_a_lock_is_for_one_tournament_by_whatever_path(path, stored):
     link = path.with_name("link.db")
     link.symlink_to(path)
-    with running.hold(path, 1), running.hold(path, 2):
-        assert (running.is_held(link, 1), running.is_held(link, 3)) == (True, False)
-        with pytest.raises(InputError, match="already running"), running.hold(link, 1):
+    with locks.hold(path, 1), locks.hold(path, 2):
+        assert (locks.is_held(link, 1), locks.is_held(link, 3)) == (True, False)
+        with pytest.raises(InputError, match="already running"), locks.hold(link, 1):
             pass
-    assert not running.is_held(path, 1)
+    assert not locks.is_held(path, 1)
 
 
 @pytest.mark.parametrize("seats", [2, 3])

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from ninehole_server.errors import InputError
-from ninehole_server.scheduler.planning import Flags, plan_tournament
+from ninehole_server.config.planning import Flags, plan_tournament
+from ninehole_server.util.errors import InputError
 from support import HASTY, ROOT
 
 FILE = """\

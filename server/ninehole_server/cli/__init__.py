@@ -4,51 +4,49 @@ import io
 import os
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import typer
 
 from ninehole_server.cli import (
-    authoring,
-    debugging,
-    dueling,
-    events,
-    explaining,
-    exporting,
-    hosting,
-    matching,
-    reporting,
-    sitting,
-    watching,
+    check,
+    debug,
+    duel,
+    export,
+    join,
+    logs,
+    match,
+    new,
+    play,
+    ratings,
+    replay,
+    resume,
+    rules,
+    run,
+    score,
+    standings,
+    verify,
+    versions,
+    void,
+    watch,
 )
 from ninehole_server.cli.common import INTERRUPTED
 from ninehole_server.cli.flags import spread_groups
-from ninehole_server.cli.helping import Command, Commands
-from ninehole_server.collecting import collect_seldom
-from ninehole_server.errors import UserError, describe
-from ninehole_server.text import folded, harmless
+from ninehole_server.cli.help import Command, Commands
+from ninehole_server.cli.list import ListCommand, list_
+from ninehole_server.util.errors import UserError, describe
+from ninehole_server.util.garbage import collect_garbage_rarely
+from ninehole_server.util.text import escape_controls, folded
 
-_SECTIONS: dict[str, list[Callable[..., None]]] = {
-    "Write a bot": [
-        authoring.new,
-        authoring.check,
-        dueling.duel,
-        debugging.debug,
-        authoring.versions,
-    ],
-    "Host": [hosting.run, hosting.resume, exporting.export, events.void],
-    "Watch and play": [watching.watch, watching.replay, matching.match, sitting.play, events.join],
-    "See results": [
-        reporting.standings,
-        reporting.ratings,
-        reporting.list_,
-        reporting.logs,
-        events.verify,
-    ],
-    "Learn the game": [explaining.rules, explaining.score],
+_SECTIONS: dict[str, Sequence[Callable[..., None]]] = {
+    "Write a bot": [new.new, check.check, duel.duel, debug.debug, versions.versions],
+    "Host": [run.run, resume.resume, export.export, void.void],
+    "Watch and play": [watch.watch, replay.replay, match.match, play.play, join.join],
+    "See results": [standings.standings, ratings.ratings, list_, logs.logs, verify.verify],
+    "Learn the game": [rules.rules, score.score],
 }
-_PARSERS = {"duel": dueling.DuelCommand, "list": reporting.ListCommand}
+_PARSERS = {"duel": duel.DuelCommand, "list": ListCommand}
 
 app = typer.Typer(
     cls=Commands,
@@ -78,7 +76,7 @@ def _before_any_command(
 
 
 def main() -> None:
-    collect_seldom()
+    collect_garbage_rarely()
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin on the bots' cores.
     for stream in (sys.stdout, sys.stderr):
@@ -95,7 +93,7 @@ def main() -> None:
 
 
 def _fail(message: str, exit_code: int) -> None:
-    text = f"Error: {harmless(message)}"
+    text = f"Error: {escape_controls(message)}"
     print(
         folded(text, shutil.get_terminal_size().columns) if sys.stderr.isatty() else text,
         file=sys.stderr,

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ninehole_server.cli.flags import DEFAULT_DB
-from ninehole_server.errors import InputError
+from ninehole_server.util.errors import InputError
 
 if TYPE_CHECKING:
     from sqlmodel import Session

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from ninehole_server.errors import InputError
+from ninehole_server.util.errors import InputError
 
 if TYPE_CHECKING:
-    from ninehole_server.crew.staffing import Staffing
-    from ninehole_server.scheduler.doors import Listen
-    from ninehole_server.scheduler.planning import Flags
+    from ninehole_server.config.planning import Flags
+    from ninehole_server.scheduler.endpoints import Listen
+    from ninehole_server.workers.jobs import Jobs
 
 BOT_HELP = (
     "A BOT is a file, a folder, a stored version such as mine@3, or a sample. Those are, from weak "
@@ -79,7 +79,7 @@ def _game(
     ] = False,
     db: Db = DEFAULT_DB,
 ) -> "Flags":
-    from ninehole_server.scheduler.planning import Flags
+    from ninehole_server.config.planning import Flags
 
     flags = Flags(database=db, preset=rules, options=read_options(options, holes))
     return flags.setting(seed=seed, move_time=move_time, time_bank=time_bank, sandbox=sandbox)
@@ -100,10 +100,10 @@ def _workers(
         str | None,
         typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler, or on `local`."),
     ] = None,
-) -> "Staffing":
-    from ninehole_server.crew.staffing import Staffing
+) -> "Jobs":
+    from ninehole_server.workers.jobs import Jobs
 
-    return Staffing(jobs, cluster)
+    return Jobs(jobs, cluster)
 
 
 def _listening(
@@ -120,13 +120,13 @@ def _listening(
     ] = None,
     tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key.")] = None,
 ) -> "Listen":
-    from ninehole_server.scheduler.doors import Listen
+    from ninehole_server.scheduler.endpoints import Listen
 
     return Listen(listen, advertise, tls_cert, tls_key)
 
 
 Game = Annotated["Flags", _Group(_game)]
-Workers = Annotated["Staffing", _Group(_workers)]
+Workers = Annotated["Jobs", _Group(_workers)]
 Listening = Annotated["Listen", _Group(_listening)]
 
 
@@ -160,7 +160,7 @@ def read_options(assignments: list[str] | None, holes: int | None = None) -> dic
     """The rule options given by `--set` and `--holes`."""
     from ninehole.rules.checks import RulesError
     from ninehole.rules.options import merge_options
-    from ninehole_server.typed_values import read_assignment
+    from ninehole_server.util.toml_values import read_assignment
 
     try:
         options = merge_options(*map(read_assignment, assignments or ()))
@@ -170,3 +170,25 @@ def read_options(assignments: list[str] | None, holes: int | None = None) -> dic
         return merge_options(options, {} if holes is None else {"holes": holes})
     except RulesError as error:
         raise InputError(f"--{error}") from None
+
+
+Log = Annotated[bool, typer.Option("--log", help="Print plain lines, as on a pipe.")]
+Pace = Annotated[
+    float,
+    typer.Option(
+        metavar="SECONDS",
+        show_default=False,
+        help="Play one table at a time, this slowly, and show it.",
+    ),
+]
+Rounds = Annotated[
+    str | None,
+    typer.Option(
+        metavar="N|auto",
+        help="Deals for each table of bots, or until the order is known. By default, 50.",
+    ),
+]
+MaxRounds = Annotated[int | None, typer.Option(metavar="N", help="For auto. By default, 1000.")]
+SkipBroken = Annotated[
+    bool, typer.Option("--skip-broken", help="List entries that do not load, and leave them out.")
+]

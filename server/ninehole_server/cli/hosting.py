@@ -2,165 +2,18 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
-from ninehole_server.cli.common import command_line, print_json, reading
-from ninehole_server.cli.flags import (
-    BOT_HELP,
-    DEFAULT_DB,
-    Db,
-    Game,
-    Json,
-    Listening,
-    Seats,
-    TournamentId,
-    Workers,
-)
-from ninehole_server.errors import InputError, RunError
-from ninehole_server.text import count, harmless
+from ninehole_server.cli.common import command_line, print_json
+from ninehole_server.util.errors import InputError, RunError
+from ninehole_server.util.text import count
 
 if TYPE_CHECKING:
-    from ninehole_server.crew.staffing import Staffing
-    from ninehole_server.scheduler.doors import Listen
-    from ninehole_server.scheduler.host import Host
+    from ninehole_server.scheduler.endpoints import Listen
+    from ninehole_server.scheduler.session import Host
     from ninehole_server.store.reports import Report
-
-Pace = Annotated[
-    float,
-    typer.Option(
-        metavar="SECONDS",
-        show_default=False,
-        help="Play one table at a time, this slowly, and show it.",
-    ),
-]
-Rounds = Annotated[
-    str | None,
-    typer.Option(
-        metavar="N|auto",
-        help="Deals for each table of bots, or until the order is known. By default, 50.",
-    ),
-]
-MaxRounds = Annotated[int | None, typer.Option(metavar="N", help="For auto. By default, 1000.")]
-SkipBroken = Annotated[
-    bool, typer.Option("--skip-broken", help="List entries that do not load, and leave them out.")
-]
-
-
-def run(
-    bots: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[FILE | BOT...]", help=f"A tournament file, or bots. {BOT_HELP}"),
-    ] = None,
-    name: Annotated[str | None, typer.Option(metavar="TITLE", help="What to call it.")] = None,
-    format: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME", help="round-robin (the default), gauntlet, swiss or knockout."
-        ),
-    ] = None,
-    rounds: Rounds = None,
-    max_rounds: MaxRounds = None,
-    seats: Seats = None,
-    *,
-    flags: Game,
-    skip_broken: SkipBroken = False,
-    staffing: Workers,
-    pace: Pace = 0.0,
-    listen: Listening,
-    unrated: Annotated[bool, typer.Option("--unrated", help="Stay out of `ratings`.")] = False,
-    as_json: Json = False,
-) -> None:
-    """Play a tournament.
-
-    With no argument, four sample bots play a short one, of 20 rounds. A lone BOT faces those.
-    Flags win over a tournament file, whose keys have the same names:
-
-    \b
-      name = "Club open"
-      rounds = 20
-      [[bots]]
-      path = "entries/*"
-
-    \b
-    Example: ninehole run mine.py greedy counter --rounds 100
-             ninehole run entries/* --skip-broken --sandbox --name "Club open"
-    """
-    from ninehole_server.scheduler.planning import plan_tournament
-
-    flags = replace(flags, rated=not unrated, skip_broken=skip_broken).setting(name=name)
-    flags = flags.setting(format=format, rounds=_number(rounds), max_rounds=max_rounds, seats=seats)
-    plan, db = plan_tournament(bots or [], flags), flags.database
-    _host_tournament(lambda host: host.start(plan), db, as_json, pace, listen, staffing, not bots)
-
-
-def resume(
-    bots: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[FILE | BOT...]", help="For --update: the file, or bots to add."),
-    ] = None,
-    update: Annotated[
-        bool, typer.Option("--update", help="Take late entries, new versions and more rounds.")
-    ] = False,
-    rounds: Annotated[str | None, typer.Option(metavar="N", help="For --update.")] = None,
-    max_rounds: Annotated[int | None, typer.Option(metavar="N", help="For --update.")] = None,
-    *,
-    skip_broken: SkipBroken = False,
-    staffing: Workers,
-    pace: Pace = 0.0,
-    listen: Listening,
-    tournament: TournamentId = None,
-    db: Db = DEFAULT_DB,
-    as_json: Json = False,
-) -> None:
-    """Finish a tournament that was stopped, or add to one.
-
-    The bots play from the copies that were taken when they were entered.
-
-    Example: ninehole resume --tournament 3 --update --rounds 200
-    """
-    from ninehole_server.cli.reporting import standings
-    from ninehole_server.scheduler import updating
-    from ninehole_server.scheduler.host import NothingToPlay
-    from ninehole_server.scheduler.planning import Flags
-    from ninehole_server.store.tournaments import all_tournaments, find_tournament
-
-    flags = Flags(database=db, skip_broken=skip_broken)
-    flags = flags.setting(rounds=_number(rounds), max_rounds=max_rounds)
-    if (bots or flags.settings or skip_broken) and not update:
-        raise InputError(
-            "to change the bots or the rounds, add --update. To name a tournament, use --tournament"
-        )
-    with reading(db) as session:
-        stored = find_tournament(session, tournament, or_practice=True)
-        unfinished = [t.id for t in all_tournaments(session) if not (t.finished or t.practice)]
-    if stored.practice:
-        raise InputError(f"tournament {stored.id} is practice, which is not resumed: play it again")
-    if update or not stored.finished:
-        amend = partial(updating.update, bots or [], flags) if update else None
-        try:
-            _host_tournament(
-                lambda host: host.resume(stored.id, amend),
-                db,
-                as_json,
-                pace,
-                listen,
-                staffing,
-            )
-            return
-        except NothingToPlay as left_out:
-            typer.echo(harmless(str(left_out)), err=True, nl=False)
-    standings(str(stored.id), db, as_json)
-    typer.echo(f"Tournament {stored.id} is already finished.", err=True)
-    if update:
-        typer.echo("There is nothing new. Late entries can be named after --update.", err=True)
-    if unfinished:
-        other = command_line("resume", "--tournament", unfinished[-1], db=db)
-        typer.echo(f"Tournament {unfinished[-1]} is not: {other}", err=True)
+    from ninehole_server.workers.jobs import Jobs
 
 
 def _host_tournament(
@@ -169,16 +22,16 @@ def _host_tournament(
     as_json: bool,
     pace: float,
     listen: "Listen",
-    staffing: "Staffing",
+    staffing: "Jobs",
     samples: bool = False,
 ) -> None:
     from ninehole_server.cli.interrupts import stoppable
     from ninehole_server.export.reports import standings_document
     from ninehole_server.formats import format_of
-    from ninehole_server.scheduler.host import Host
-    from ninehole_server.terminal.progress import Dashboard, Lines, Quiet, Stage
-    from ninehole_server.terminal.screen import make_console, say
-    from ninehole_server.terminal.standings import show_standings
+    from ninehole_server.scheduler.session import Host
+    from ninehole_server.terminal.console import make_console, say
+    from ninehole_server.terminal.live.progress import Dashboard, Lines, Quiet, Stage
+    from ninehole_server.terminal.reports.standings import show_standings
 
     if not 0 <= pace <= 60:
         raise InputError(f"--pace: must be from 0 to 60 seconds, not {pace:g}")

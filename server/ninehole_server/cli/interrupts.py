@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NoReturn
 
 from ninehole_server.cli.common import INTERRUPTED, command_line
-from ninehole_server.errors import InputError, RunError, UserError, describe
-from ninehole_server.scheduler.host import Host, Stopped
-from ninehole_server.text import count, harmless
+from ninehole_server.scheduler.session import Host, Stopped
+from ninehole_server.util.errors import InputError, RunError, UserError, describe
+from ninehole_server.util.text import count, escape_controls
 
 _WIND_DOWN_TIME = 1.2  # Seconds.
 _SHOW_CURSOR = "\x1b[?25h"
@@ -30,7 +30,7 @@ def stoppable(host: Host, db: Path, so_far: Callable[[], str] | None = None) -> 
         leaving.acquire()
         mend = _SHOW_CURSOR if stuck and os.isatty(2) else ""
         summary = so_far() if so_far and host.saved else _way_on(host, db)
-        _say_and_exit(f"{mend}Stopped. {harmless(summary)}")
+        _say_and_exit(f"{mend}Stopped. {escape_controls(summary)}")
 
     def on_signal(*_: object) -> None:
         if not host.stopping:

@@ -10,13 +10,13 @@ def found_document(tournament: StoredTournament, matches: list[Found], total: in
 
 
 def _row(match: Found) -> Document:
-    pairing, result, upset = match.pairing, match.result, match.upset
+    match_key, result, upset = match.key, match.result, match.upset
     return {
-        "id": pairing.match_id,
-        "deal": pairing.deal_id,
-        "stage": pairing.stage,
-        "round": pairing.round,
-        "rotation": pairing.rotation,
+        "id": match_key.match_id,
+        "deal": match_key.deal_id,
+        "stage": match_key.stage,
+        "round": match_key.round,
+        "rotation": match_key.rotation,
         "seats": result.bots,
         "totals": result.totals,
         "places": result.places,

@@ -11,9 +11,9 @@ from ninehole.rules.cards import CARDS
 from ninehole.rules.dealing import commitment
 from ninehole.rules.hole import Hole
 from ninehole.rules.options import options_of
-from ninehole_server.export.exported import FORMAT
-from ninehole_server.records import MatchRecord, Pairing, Step, grids_as_dealt, replay
+from ninehole_server.model.matches import MatchKey, MatchRecord, Step, grids_as_dealt, replay
 from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.verify.schema import FORMAT
 
 _COLUMNS = (
     *("match", "deal", "round", "rotation", "seat", "bot", "version"),
@@ -22,49 +22,49 @@ _COLUMNS = (
 
 
 def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[str, Any]:
-    pairing, withdrawn = record.pairing, tournament.withdrawn
+    match_key, withdrawn = record.key, tournament.withdrawn
     remote = tournament.lobby["seats"] if tournament.lobby else ()
-    secret = tournament.waves[pairing.wave].secret
+    secret = tournament.extensions[match_key.extension].secret
     swiss = tournament.format == "swiss"  # There, a withdrawal also explains a rival's idle stage.
     spent = tournament.finished or secret != tournament.secret
     holes = groupby(replay(record, tournament.rules), key=lambda step: step.hole)
     return {
         "format": FORMAT,
-        "id": pairing.match_id,
-        "deal": pairing.deal_id,
+        "id": match_key.match_id,
+        "deal": match_key.deal_id,
         "schedule": tournament.format,
-        "stage": pairing.stage,
-        "round": pairing.round,
-        "rotation": pairing.rotation,
-        "redeal": pairing.redeal,
-        "remote": [seat for seat, name in enumerate(pairing.seats) if name in remote],
-        "stand_ins": _stand_ins(tournament, pairing),
-        "key": pairing.key.hex(),
+        "stage": match_key.stage,
+        "round": match_key.round,
+        "rotation": match_key.rotation,
+        "redeal": match_key.redeal,
+        "remote": [seat for seat, name in enumerate(match_key.seats) if name in remote],
+        "stand_ins": _stand_ins(tournament, match_key),
+        "key": match_key.deal_key.hex(),
         "commitment": commitment(secret),
         "secret": secret.hex() if spent else None,
         "seeded": tournament.seeded,
         "rules": options_of(tournament.rules),
-        "seats": pairing.seats,
-        "versions": [tournament.entries[name].hash for name in pairing.seats],
+        "seats": match_key.seats,
+        "versions": [tournament.entries[name].hash for name in match_key.seats],
         "holes": [_hole(hole, steps) for hole, steps in holes],
         "totals": record.totals,
         "places": record.places,
         "forfeits": record.forfeits,
-        "withdrawn": sorted(name for name in withdrawn if swiss or name in pairing.seats),
+        "withdrawn": sorted(name for name in withdrawn if swiss or name in match_key.seats),
         "faults": [
             {"seat": fault.seat, "hole": fault.hole, "move": fault.move}
-            | {"kind": fault.mishap.kind, "detail": fault.mishap.detail}
+            | {"kind": fault.cause.kind, "detail": fault.cause.detail}
             for fault in record.faults
         ],
     }
 
 
-def _stand_ins(tournament: StoredTournament, pairing: Pairing) -> dict[str, str]:
+def _stand_ins(tournament: StoredTournament, match_key: MatchKey) -> dict[str, str]:
     """In half the matches of a duel, each bot has the cards that were derived for the other."""
-    if tournament.format != "duel" or pairing.rotation < len(tournament.entries) - 1:
+    if tournament.format != "duel" or match_key.rotation < len(tournament.entries) - 1:
         return {}
     first, second, *_ = tournament.entries
-    return {a: b for a, b in ((first, second), (second, first)) if a in pairing.seats}
+    return {a: b for a, b in ((first, second), (second, first)) if a in match_key.seats}
 
 
 def _hole(hole: Hole, steps: Iterable[Step]) -> dict[str, Any]:
@@ -92,18 +92,18 @@ def write_csv(out: TextIO, tournament: StoredTournament, records: Iterable[Match
     writer, left_out = csv.writer(out), set(tournament.left_out)
     writer.writerow([*_COLUMNS, *(f"hole_{n + 1}" for n in range(tournament.rules.holes))])
     for record in records:
-        pairing, result = record.pairing, record.result
+        match_key, result = record.key, record.result
         scores = [step.hole.scores for step in replay(record, tournament.rules) if step.hole.scores]
         writer.writerows(
             [
-                *(pairing.match_id, pairing.deal_id, pairing.round, pairing.rotation, seat),
+                *(match_key.match_id, match_key.deal_id, match_key.round, match_key.rotation, seat),
                 *(_not_a_formula(name), tournament.entries[name].hash),
                 *(record.totals[seat], record.places[seat], result.faults[seat]),
                 int(result.forfeits[seat]),
-                int(left_out.isdisjoint(pairing.seats)),
+                int(left_out.isdisjoint(match_key.seats)),
                 *(hole[seat] for hole in scores),
             ]
-            for seat, name in enumerate(pairing.seats)
+            for seat, name in enumerate(match_key.seats)
         )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from ninehole.rules.options import options_of
 from ninehole_server.ratings.fit import Estimate
-from ninehole_server.ratings.ladder import Rung
+from ninehole_server.ratings.ladder import LadderRow
 from ninehole_server.store.ladders import RatedGame
 from ninehole_server.store.logs import BotLog
 from ninehole_server.store.reports import Report
@@ -58,7 +58,7 @@ def tournament_document(tournament: StoredTournament) -> Document:
     }
 
 
-def ladder_document(game: RatedGame, rungs: list[Rung], history_of: str | None) -> Document:
+def ladder_document(game: RatedGame, rungs: list[LadderRow], history_of: str | None) -> Document:
     document: Document = {
         "rules": options_of(game.rules),
         "seats": game.seats,
@@ -97,13 +97,13 @@ def log_document(log: BotLog) -> Document:
         "output": log.output,
         "faults": [
             {
-                "kind": cause.first.mishap.kind,
-                "detail": cause.first.mishap.detail,
+                "kind": cause.first.cause.kind,
+                "detail": cause.first.cause.detail,
                 "count": cause.count,
-                "match": cause.record.pairing.match_id,
+                "match": cause.record.key.match_id,
                 "hole": cause.first.hole,
                 "move": cause.first.move,
-                "trace": cause.first.mishap.trace,
+                "trace": cause.first.cause.trace,
             }
             for cause in log.causes
         ],

@@ -26,11 +26,11 @@ def check_document(findings: Findings, move_time: float) -> Document:
 
 
 def _problem(problem: Problem) -> Document:
-    mishap = problem.mishap
+    cause = problem.cause
     return {
-        "kind": mishap.kind if mishap else "unrepeatable",
-        "detail": mishap.detail if mishap else " and then ".join(map(str, problem.answers)),
-        "trace": mishap.trace if mishap else "",
+        "kind": cause.kind if cause else "unrepeatable",
+        "detail": cause.detail if cause else " and then ".join(map(str, problem.answers)),
+        "trace": cause.trace if cause else "",
         "situation": problem.situation,
         "position": _position(problem.view),
     }

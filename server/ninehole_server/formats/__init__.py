@@ -5,7 +5,7 @@ from ninehole_server.formats.gauntlet import Gauntlet
 from ninehole_server.formats.knockout import Knockout
 from ninehole_server.formats.round_robin import RoundRobin
 from ninehole_server.formats.swiss import Swiss
-from ninehole_server.plan import Contest
+from ninehole_server.model.tournaments import TournamentSpec
 
 FORMATS: dict[str, type[Format]] = {
     "round-robin": RoundRobin,
@@ -15,6 +15,6 @@ FORMATS: dict[str, type[Format]] = {
 }
 
 
-def format_of(contest: Contest) -> Format:
+def format_of(tournament: TournamentSpec) -> Format:
     """Practice is ranked as a round robin is."""
-    return FORMATS.get(contest.format, RoundRobin)(contest)
+    return FORMATS.get(tournament.format, RoundRobin)(tournament)

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import ClassVar, NamedTuple
 
-from ninehole_server.plan import Contest
-from ninehole_server.ratings.standings import Merit
-from ninehole_server.records import Result
+from ninehole_server.model.matches import Result
+from ninehole_server.model.tournaments import TournamentSpec
+from ninehole_server.ratings.standings import FormatScore
 
 
-class Draw(NamedTuple):
+class ScheduledDeal(NamedTuple):
     """One deal, to be played in every rotation."""
 
     stage: int
@@ -28,20 +28,20 @@ class Format:
     only_pairs: ClassVar[bool] = False
     """Such a format pairs bots by their results, so it cannot take late entries either."""
 
-    def __init__(self, contest: Contest) -> None:
-        self.contest, self.names = contest, contest.names
+    def __init__(self, tournament: TournamentSpec) -> None:
+        self.tournament, self.names = tournament, tournament.names
         self.out: set[str] = set()
 
     def most_matches(self) -> int:
         raise NotImplementedError
 
-    def steps(self) -> Iterator[Iterable[Draw]]:
+    def steps(self) -> Iterator[Iterable[ScheduledDeal]]:
         raise NotImplementedError
 
     def add(self, result: Result) -> None:
         """Results come in the order of the schedule."""
 
-    def merits(self) -> Mapping[str, Merit] | None:
+    def merits(self) -> Mapping[str, FormatScore] | None:
         """What ranks the bots, if Elo does not."""
         return None
 
@@ -51,8 +51,8 @@ class Pairs(Format):
 
     only_pairs = True
 
-    def __init__(self, contest: Contest) -> None:
-        super().__init__(contest)
+    def __init__(self, tournament: TournamentSpec) -> None:
+        super().__init__(tournament)
         self.wins: defaultdict[int, Counter[str]] = defaultdict(Counter)
         self.points: defaultdict[int, Counter[str]] = defaultdict(Counter)
 
@@ -61,8 +61,10 @@ class Pairs(Format):
             self.wins[result.stage][name] += place == 1
             self.points[result.stage][name] += total
 
-    def meet(self, stage: int, pairs: list[tuple[str, str]], rounds: range) -> Iterator[Draw]:
-        return (Draw(stage, round, pair) for round in rounds for pair in pairs)
+    def meet(
+        self, stage: int, pairs: list[tuple[str, str]], rounds: range
+    ) -> Iterator[ScheduledDeal]:
+        return (ScheduledDeal(stage, round, pair) for round in rounds for pair in pairs)
 
     def lead(self, stage: int, bot: str, rival: str) -> int:
         """In matches won. A bot that has been withdrawn is behind one that has not."""

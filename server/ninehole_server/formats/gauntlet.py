@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import combinations, islice
 
 from ninehole_server.formats.round_robin import RoundRobin, Table
-from ninehole_server.records import MAX_PROCESSES
+from ninehole_server.model.matches import MAX_PROCESSES
 
 
 class Gauntlet(RoundRobin):
@@ -14,16 +14,16 @@ class Gauntlet(RoundRobin):
 
     def count_tables(self) -> int:
         runners, others = self._sides(len(self.names))
-        return len(runners) * math.comb(len(others), self.contest.seats - 1)
+        return len(runners) * math.comb(len(others), self.tournament.seats - 1)
 
     def blocks(self, entrants: int) -> Iterator[list[Table]]:
-        seats, (runners, others) = self.contest.seats, self._sides(entrants)
+        seats, (runners, others) = self.tournament.seats, self._sides(entrants)
         tables = ((first, *rest) for first in runners for rest in combinations(others, seats - 1))
         while block := list(islice(tables, max(1, MAX_PROCESSES // seats**2))):
             yield block
 
     def _sides(self, entrants: int) -> tuple[list[int], list[int]]:
         version = re.compile(re.escape(self.names[0]) + r"@\d+")
-        late = range(self.contest.waves[0].entrants, entrants)
+        late = range(self.tournament.extensions[0].entrants, entrants)
         runners = [0, *(number for number in late if version.fullmatch(self.names[number]))]
         return runners, [number for number in range(entrants) if number not in runners]

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from ninehole_server.formats.base import Draw, Pairs
-from ninehole_server.plan import Contest
-from ninehole_server.ratings.standings import Merit
+from ninehole_server.formats.base import Pairs, ScheduledDeal
+from ninehole_server.model.tournaments import TournamentSpec
+from ninehole_server.ratings.standings import FormatScore
 
 
 class Knockout(Pairs):
-    def __init__(self, contest: Contest) -> None:
-        super().__init__(contest)
+    def __init__(self, tournament: TournamentSpec) -> None:
+        super().__init__(tournament)
         self._stages = (len(self.names) - 1).bit_length()
         self._reached = dict.fromkeys(self.names, 0)
 
     def most_matches(self) -> int:
         """Tie-breaks come on top."""
-        return (len(self.names) - 1) * self.contest.rounds * 2
+        return (len(self.names) - 1) * self.tournament.rounds * 2
 
-    def steps(self) -> Iterator[Iterable[Draw]]:
-        seeds, rounds = [0], self.contest.rounds
+    def steps(self) -> Iterator[Iterable[ScheduledDeal]]:
+        seeds, rounds = [0], self.tournament.rounds
         for stage in range(self._stages):  # The top seeds meet last, and get any byes.
             seeds = [each for seed in seeds for each in (seed, (2 << stage) - 1 - seed)]
         field = [self.names[seed] if seed < len(self.names) else None for seed in seeds]
@@ -26,19 +26,19 @@ class Knockout(Pairs):
             ties = list(zip(field[::2], field[1::2], strict=True))
             pairs = [(bot, rival) for bot, rival in ties if bot and rival]
             yield self.meet(stage, pairs, range(rounds))
-            for extra in range(rounds, rounds + self.contest.terms.tiebreak_rounds):
+            for extra in range(rounds, rounds + self.tournament.terms.tiebreak_rounds):
                 pairs = [p for p in pairs if self.out.isdisjoint(p) and not self.lead(stage, *p)]
                 if pairs:
                     yield self.meet(stage, pairs, range(extra, extra + 1))
             field = [self._winner(stage, tie) for tie in ties]
             self._reached |= dict.fromkeys(filter(None, field), stage + 1)
 
-    def merits(self) -> Mapping[str, Merit]:
+    def merits(self) -> Mapping[str, FormatScore]:
         def title(stage: int) -> str:
             left = 1 << (self._stages - stage)
             return {1: "won", 2: "final"}.get(left, f"last {left}")
 
-        return {name: Merit((stage,), title(stage)) for name, stage in self._reached.items()}
+        return {name: FormatScore((stage,), title(stage)) for name, stage in self._reached.items()}
 
     def _winner(self, stage: int, tie: tuple[str | None, str | None]) -> str | None:
         """By matches won, then by points, and then by seed."""

@@ -4,28 +4,28 @@ import math
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 
-from ninehole_server.formats.base import Draw, Format
-from ninehole_server.plan import Contest
+from ninehole_server.formats.base import Format, ScheduledDeal
+from ninehole_server.model.matches import MAX_PROCESSES, Result
+from ninehole_server.model.tournaments import TournamentSpec
 from ninehole_server.ratings.fit import Fit
 from ninehole_server.ratings.order import checkpoints, weigh_order
 from ninehole_server.ratings.tally import Tally
-from ninehole_server.records import MAX_PROCESSES, Result
 
 Table = tuple[int, ...]
 _CHANGEOVER = 1  # Room for the next bot to start, while the last one finishes.
 
 
 class RoundRobin(Format):
-    def __init__(self, contest: Contest) -> None:
-        super().__init__(contest)
+    def __init__(self, tournament: TournamentSpec) -> None:
+        super().__init__(tournament)
         self._tally = Tally()
 
     def most_matches(self) -> int:
-        contest = self.contest
-        return self.count_tables() * contest.rounds * contest.seats
+        tournament = self.tournament
+        return self.count_tables() * tournament.rounds * tournament.seats
 
     def count_tables(self) -> int:
-        return math.comb(len(self.names), self.contest.seats)
+        return math.comb(len(self.names), self.tournament.seats)
 
     def blocks(self, entrants: int) -> Iterator[list[Table]]:
         """The tables, as the entrants' numbers. A block plays all its rounds before the next.
@@ -33,7 +33,7 @@ class RoundRobin(Format):
         In a field whose processes cannot all run at once, most of the pool goes to a group that
         stays, and the later entrants pass through the rest, so that few are started twice.
         """
-        seats, room = self.contest.seats, MAX_PROCESSES // self.contest.seats
+        seats, room = self.tournament.seats, MAX_PROCESSES // self.tournament.seats
         size = entrants if entrants <= room else max(1, room - seats - _CHANGEOVER)
         for start in range(0, entrants, size):
             group, later = range(entrants)[start : start + size], range(start + size, entrants)
@@ -41,10 +41,10 @@ class RoundRobin(Format):
                 for visitors in combinations(later, passing):
                     yield [(*own, *visitors) for own in combinations(group, seats - passing)]
 
-    def steps(self) -> Iterator[Iterable[Draw]]:
-        terms = self.contest.terms
+    def steps(self) -> Iterator[Iterable[ScheduledDeal]]:
+        terms = self.tournament.terms
         played: list[int] = []  # The rounds of the tables whose last entrant has each number.
-        for number, wave in enumerate(self.contest.waves):
+        for number, wave in enumerate(self.tournament.extensions):
             played += [0] * (wave.entrants - len(played))
             looks = checkpoints(wave.rounds) if terms.auto else [wave.rounds]
             for rounds in (rounds for rounds in looks if rounds >= max(played)):
@@ -54,18 +54,20 @@ class RoundRobin(Format):
                     break
 
     def add(self, result: Result) -> None:
-        if self.contest.terms.auto:
+        if self.tournament.terms.auto:
             self._tally.add(result.deal, result.bots, result.places)
 
-    def _draws(self, played: list[int], rounds: int, wave: int) -> Iterator[Draw]:
+    def _draws(self, played: list[int], rounds: int, wave: int) -> Iterator[ScheduledDeal]:
         for block in self.blocks(len(played)):
             tables = [(played[max(t)], tuple(self.names[n] for n in t)) for t in block]
             for round in range(min((start for start, _ in tables), default=rounds), rounds):
                 yield from (
-                    Draw(0, round, names, wave) for start, names in tables if round >= start
+                    ScheduledDeal(0, round, names, wave)
+                    for start, names in tables
+                    if round >= start
                 )
 
     def _settled(self, looks: int) -> bool:
-        terms = self.contest.terms
+        terms = self.tournament.terms
         fit = Fit(self._tally.without(self.out))
         return not weigh_order(fit, terms.confidence, terms.elo_margin, looks).too_close

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import combinations
 
-from ninehole_server.formats.base import Draw, Pairs
-from ninehole_server.plan import Contest
-from ninehole_server.ratings.standings import Merit
+from ninehole_server.formats.base import Pairs, ScheduledDeal
+from ninehole_server.model.tournaments import TournamentSpec
+from ninehole_server.ratings.standings import FormatScore
 
 _BYE = ""  # No bot has this name.
 
@@ -14,24 +14,26 @@ _BYE = ""  # No bot has this name.
 class Swiss(Pairs):
     """Winning more of a meeting's matches scores 1, as does a bye. Winning as many scores half."""
 
-    def __init__(self, contest: Contest) -> None:
-        super().__init__(contest)
+    def __init__(self, tournament: TournamentSpec) -> None:
+        super().__init__(tournament)
         bots = len(self.names)
-        self._stages = contest.terms.stages or min(bots - 1 + bots % 2, (bots - 1).bit_length() + 2)
+        self._stages = tournament.terms.stages or min(
+            bots - 1 + bots % 2, (bots - 1).bit_length() + 2
+        )
         self._scores = dict.fromkeys(self.names, 0.0)
         self._met: dict[str, Counter[str]] = {name: Counter() for name in (*self.names, _BYE)}
 
     def most_matches(self) -> int:
-        return self._stages * (len(self.names) // 2) * self.contest.rounds * 2
+        return self._stages * (len(self.names) // 2) * self.tournament.rounds * 2
 
-    def steps(self) -> Iterator[Iterable[Draw]]:
+    def steps(self) -> Iterator[Iterable[ScheduledDeal]]:
         for stage in range(self._stages):
             merits = self.merits()
             field = [name for name in self.names if name not in self.out]
             field.sort(key=lambda name: merits[name].order, reverse=True)
             pairs = self._pair_off(field + [_BYE] * (len(field) % 2))
             yield self.meet(
-                stage, [pair for pair in pairs if _BYE not in pair], range(self.contest.rounds)
+                stage, [pair for pair in pairs if _BYE not in pair], range(self.tournament.rounds)
             )
             for bot, rival in (*pairs, *(pair[::-1] for pair in pairs)):
                 self._met[bot][rival] += 1
@@ -39,11 +41,11 @@ class Swiss(Pairs):
                     lead = 1 if rival == _BYE else self.lead(stage, bot, rival)
                     self._scores[bot] += (lead > 0) + (lead == 0) / 2
 
-    def merits(self) -> Mapping[str, Merit]:
+    def merits(self) -> Mapping[str, FormatScore]:
         """Equal scores are split by the sum of the rivals' scores."""
         scores = self._scores
         return {
-            name: Merit(
+            name: FormatScore(
                 (score, sum(scores.get(r, 0) for r in self._met[name].elements())), f"{score:g}"
             )
             for name, score in scores.items()

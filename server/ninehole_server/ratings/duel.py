@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ninehole.rules.options import Rules
+from ninehole_server.model.matches import MatchRecord
 from ninehole_server.ratings.fit import Estimate, Fit
 from ninehole_server.ratings.luck import Array, Luck
 from ninehole_server.ratings.margins import LuckWeights, Mean, Verdict
-from ninehole_server.ratings.sightings import Sightings
+from ninehole_server.ratings.reveals import Reveals
 from ninehole_server.ratings.tally import Tally
-from ninehole_server.records import MatchRecord
 
 _DEALS_SHOWN = 3
 
@@ -49,14 +49,14 @@ class Duel:
 
     def add(self, record: MatchRecord) -> bool:
         """Returns whether there is a verdict, and so no need to play on."""
-        seats, seen = record.pairing.seats, Sightings(record, self.rules)
+        seats, seen = record.key.seats, Reveals(record, self.rules)
         name = next(name for name in self.names if name in seats)
         sides = np.where(np.array(seats) == name, 1, -1 / (len(seats) - 1))
         edges = np.array([hole.scores for hole in seen.holes]) @ -sides
         self._edges[name].add(float(edges.mean()))
         share = (1 if name == self.names[0] else -1) / len(seats)
         self._deal.append((record, share * edges, share * sides @ self._luck.measure(seen)))
-        self._tally.add(record.pairing.key, seats, record.places)
+        self._tally.add(record.key.deal_key, seats, record.places)
         self.matches += 1
         for seat, bot in enumerate(seats):
             if bot in self.names:
@@ -111,14 +111,12 @@ class Duel:
             first = int(np.argmax([raw * (edges[n] + edges[n + half]).sum() for n in range(half)]))
             hole = int(np.argmax(raw * (edges[first] + edges[first + half])))
             swing = Swing(
-                raw, hole, (records[first].pairing.match_id, records[first + half].pairing.match_id)
+                raw, hole, (records[first].key.match_id, records[first + half].key.match_id)
             )
             self.swings = sorted([*self.swings, swing], key=lambda s: -abs(s.margin))[:_DEALS_SHOWN]
 
 
-def _count_habits(
-    habits: dict[str, float], record: MatchRecord, seen: Sightings, seat: int
-) -> None:
+def _count_habits(habits: dict[str, float], record: MatchRecord, seen: Reveals, seat: int) -> None:
     habits["matches"] += 1
     habits["wins"] += (record.places[seat] == 1) / record.places.count(1)
     habits["faults"] += sum(fault.seat == seat for fault in record.faults)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ninehole_server.records import Result
+from ninehole_server.model.matches import Result
 
 UPSET_GAP = 50.0
 

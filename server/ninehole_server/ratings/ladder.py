@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ninehole_server.ratings import running
+from ninehole_server.model.matches import Result
+from ninehole_server.ratings import running_elo
 from ninehole_server.ratings.fit import Estimate, Fit
 from ninehole_server.ratings.tally import Tally
-from ninehole_server.records import Result
 
 
 class Version(NamedTuple):
@@ -20,7 +20,7 @@ class Version(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Rung:
+class LadderRow:
     version: Version
     current: bool
     group: int
@@ -58,7 +58,7 @@ class Ladder:
         for result in results:
             seated = [versions[entrant] for entrant in result.bots]
             self._tally.add(result.deal, tuple(map(str, seated)), result.places)
-            running.update(self._running, [version.name for version in seated], result.places)
+            running_elo.update(self._running, [version.name for version in seated], result.places)
             matches.update(seated)
             if result.places.count(1) == 1:
                 wins[seated[result.places.index(1)]] += 1
@@ -69,7 +69,7 @@ class Ladder:
                 Appearance(tournament, version, matches[version], wins[version], elo)
             )
 
-    def rungs(self) -> list[Rung]:
+    def rungs(self) -> list[LadderRow]:
         """Every version, by group and then best first. A bot's current one is its last to play."""
         fit = Fit(self._tally)
         groups = sorted(fit.groups, key=len, reverse=True)
@@ -78,7 +78,7 @@ class Ladder:
         for appearance in self.history:
             matches[appearance.version] += appearance.matches
         rungs = [
-            Rung(
+            LadderRow(
                 version,
                 current=self._current[version.name] == version,
                 group=group_of.get(str(version), len(groups)),

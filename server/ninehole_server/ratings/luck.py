@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ninehole.rules.cards import RANK_OF
 from ninehole.rules.options import Rules
-from ninehole_server.ratings.sightings import CODES, DRAWN, SCORED, TURNED, UNCOVERED, Sightings
+from ninehole_server.ratings.reveals import CODES, DRAWN, SCORED, TURNED, UNCOVERED, Reveals
 
 Array = NDArray[np.float64]
 Codes = NDArray[np.uint8]
@@ -50,7 +50,7 @@ class Luck:
         alike = (_RANKS[:, None] == self._kind_ranks) & (self._values[:, None] == self._kind_values)
         self._kinds_by_code, self._kind_of = alike.astype(np.float64), alike.argmax(axis=1)
 
-    def measure(self, seen: Sightings) -> Array:
+    def measure(self, seen: Reveals) -> Array:
         """By hole, seat and measure. More is luckier."""
         rows = np.array(seen.rows, dtype=np.int64)
         grids = np.frombuffer(seen.grids, np.uint8).reshape(len(rows), 2, -1)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from ninehole_server.model.matches import Result
 from ninehole_server.ratings.fit import Estimate, Fit
 from ninehole_server.ratings.tally import Tally
-from ninehole_server.records import Result
 
 
-class Merit(NamedTuple):
+class FormatScore(NamedTuple):
     """How far a bot got, in a format that does not rank by Elo. A greater `order` is better."""
 
     order: tuple[float, ...]
@@ -36,7 +36,7 @@ class Standing:
     """The reason."""
     close_to_next: bool = False
     result: str | None = None
-    """The title of its `Merit`."""
+    """The title of its `FormatScore`."""
 
     @property
     def matches(self) -> int:
@@ -75,7 +75,7 @@ class Scoreboard:
     def fit(self) -> Fit:
         return Fit(self.tally.without(self.withdrawn))
 
-    def standings(self, merits: Mapping[str, Merit] | None = None) -> list[Standing]:
+    def standings(self, merits: Mapping[str, FormatScore] | None = None) -> list[Standing]:
         fit = self.fit()
         rows = {
             name: Standing(

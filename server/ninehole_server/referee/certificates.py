@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from ninehole._invitation import PINNED_NAME
-from ninehole_server.errors import InputError, describe
+from ninehole_server.util.errors import InputError, describe
 
 
 def generate() -> tuple[str, str]:

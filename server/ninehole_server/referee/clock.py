@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import anyio
 
-from ninehole_server.records import KILLED, Mishap
+from ninehole_server.model.matches import KILLED, FaultCause
 
 TICK = 0.01
 TRANSIT = 0.015  # Seconds on top of each move, for the SDK's holding of answers and their trip.
@@ -75,7 +75,7 @@ class MoveTimer:
             excuse = min(self._used.starved, max(self._move_time, _LEAST_EXCUSE))
             self.overrun = max(0.0, late_by - excuse)
 
-    def timeout(self, bank: float, hung: bool = False) -> Mishap:
+    def timeout(self, bank: float, hung: bool = False) -> FaultCause:
         cpu, starved = self._used
         busy = cpu < self._move_time and self._wall - starved < self._move_time + bank
         detail = f"no answer within the move time of {self._move_time:g} s"
@@ -86,4 +86,4 @@ class MoveTimer:
             detail += f", {KILLED}"
         if busy:
             detail += f". It waited {starved:.2f} s for a core: a busy machine is the likely cause"
-        return Mishap("timeout", detail, busy_machine=busy)
+        return FaultCause("timeout", detail, busy_machine=busy)

@@ -7,7 +7,7 @@ from google.protobuf.message import DecodeError
 
 from ninehole import _wire
 from ninehole.v1 import referee_pb2 as pb
-from ninehole_server.records import Fault, MatchRecord, Mishap
+from ninehole_server.model.matches import Fault, FaultCause, MatchRecord
 from ninehole_server.referee.table import Seat
 
 
@@ -22,7 +22,7 @@ def match_start(seat: Seat, move_time: float) -> pb.MatchStart:
         seat=seat.index,
         seats=match.seats,
         rules=_wire.encode_rules(match.rules),
-        rng_seed=seat.table.fixture.rng_seeds[seat.index],
+        rng_seed=seat.table.spec.rng_seeds[seat.index],
         move_time=move_time if move_time < math.inf else 0,
     )
 
@@ -37,13 +37,13 @@ def match_end(seat: Seat, record: MatchRecord | None, with_names: bool) -> pb.Ma
         places=record.places,
         faults=[encode_fault(fault) for fault in record.faults if fault.seat == seat.index],
         seat=seat.index,
-        id=record.pairing.match_id if with_names else None,
-        bots=record.pairing.seats if with_names else None,
+        id=record.key.match_id if with_names else None,
+        bots=record.key.seats if with_names else None,
     )
 
 
 def encode_fault(fault: Fault, detailed: bool = True) -> pb.Fault:
-    kind, detail = fault.mishap.kind, fault.mishap.detail if detailed else ""
+    kind, detail = fault.cause.kind, fault.cause.detail if detailed else ""
     return pb.Fault(seat=fault.seat, hole=fault.hole, move=fault.move, kind=kind, detail=detail)
 
 
@@ -68,18 +68,20 @@ def read_request(data: bytes) -> pb.PlayRequest:
         raise ProtocolError("a message could not be decoded") from None
 
 
-def read_answers(message: pb.Answers, first_id: int, open_requests: int) -> list[bytes | Mishap]:
+def read_answers(
+    message: pb.Answers, first_id: int, open_requests: int
+) -> list[bytes | FaultCause]:
     """What each answer says, if they are those of the oldest open requests, in order."""
     ids = list(message.ids)
     if len(ids) != len(message.actions):
         raise ProtocolError("an answer's ids and actions differ in number")
     if len(ids) > open_requests or ids != list(range(first_id, first_id + len(ids))):
         raise ProtocolError("an answer was repeated, out of order, or for no open request")
-    answers: list[bytes | Mishap] = list(message.actions)
+    answers: list[bytes | FaultCause] = list(message.actions)
     for failure in message.failures:
         if not first_id <= failure.id < first_id + len(ids):
             raise ProtocolError("a failure has an id that is not among those answered")
-        answers[failure.id - first_id] = Mishap(
+        answers[failure.id - first_id] = FaultCause(
             "illegal" if failure.kind == pb.FAILURE_KIND_ILLEGAL else "error",
             failure.detail[: _wire.MAX_DETAIL],
             failure.trace[-_wire.MAX_TRACE :],

@@ -13,7 +13,7 @@ from typing import Protocol
 
 from ninehole import _wire
 from ninehole.v1 import referee_pb2 as pb
-from ninehole_server.records import MatchRecord, Mishap
+from ninehole_server.model.matches import FaultCause, MatchRecord
 from ninehole_server.referee import messages
 from ninehole_server.referee.clock import MoveTimer
 from ninehole_server.referee.table import Seat
@@ -32,7 +32,7 @@ class Link(Protocol):
     max_tables: int
 
     def send(self, message: pb.PlayResponse) -> None: ...
-    def close(self, why: Mishap | None) -> None: ...
+    def close(self, why: FaultCause | None) -> None: ...
 
 
 @dataclass
@@ -43,10 +43,10 @@ class _Inquiry:
     again, or else to the oldest, whose new answer waits here until that is known.
     """
 
-    mishap: Mishap
+    cause: FaultCause
     oldest: Seat
     untried: deque[Seat]
-    held: bytes | Mishap | None = None
+    held: bytes | FaultCause | None = None
 
 
 class Player:
@@ -54,13 +54,13 @@ class Player:
         self,
         move_time: float,
         on_join: Callable[[], None],
-        on_trouble: Callable[[Mishap | None], None],
+        on_trouble: Callable[[FaultCause | None], None],
         list_time: float = LIST_TIME,
-        guest: bool = False,
+        external: bool = False,
     ) -> None:
         """`on_trouble` means that the process must go: with why, or `None` if it hung up."""
         self.seats: dict[Seat, None] = {}
-        self.guest, self._list_time = guest, list_time
+        self.external, self._list_time = external, list_time
         self.width = 1
         self.answer_times: deque[float] = deque(maxlen=_TIMES_KEPT)
         self.link: Link | None = None
@@ -76,7 +76,7 @@ class Player:
         self._first_id = self._next_table = 1
         self._answer_time = list_time
         self._inquiry: _Inquiry | None = None
-        self._owed: Mishap | None = None
+        self._owed: FaultCause | None = None
 
     @property
     def has_room(self) -> bool:
@@ -112,9 +112,9 @@ class Player:
             self._shaky = False
         if record is None and seat in self._waiting:
             self._waiting.remove(seat)
-        if seat.number or (self.guest and record):
+        if seat.number or (self.external and record):
             (self._ends if seat.number else self._missed).append(
-                messages.match_end(seat, record, with_names=self.guest)
+                messages.match_end(seat, record, with_names=self.external)
             )
 
     def ask(self, now: float) -> None:
@@ -180,14 +180,14 @@ class Player:
         self.link, self._max_tables = link, link.max_tables
         self._on_join()
 
-    def drop(self, why: Mishap | None) -> None:
+    def drop(self, why: FaultCause | None) -> None:
         """Stop listening to the process. `charge` must follow before another is attached."""
         if self.link:
             self.link.close(why)
             self.link = None
             self._on_trouble(why)
 
-    def charge(self, mishap: Mishap) -> None:
+    def charge(self, cause: FaultCause) -> None:
         """The process is gone. That costs one fault, and its successor starts from nothing."""
         suspects, self._open = self._open, deque()
         self._first_id += len(suspects)
@@ -201,27 +201,27 @@ class Player:
             self._inquiry = None
             self._waiting.extend(seat for seat in inquiry.untried if seat is not inquiry.oldest)
             if not suspects:
-                _fine(inquiry.oldest, inquiry.mishap)
+                _fine(inquiry.oldest, inquiry.cause)
             elif inquiry.held is not None:
                 inquiry.oldest.table.play(inquiry.held)
         if len(suspects) > 1:
-            self._inquiry = _Inquiry(mishap, suspects[0], suspects)
+            self._inquiry = _Inquiry(cause, suspects[0], suspects)
         elif suspects:
-            _fine(suspects[0], mishap)
+            _fine(suspects[0], cause)
         elif self.seats:
-            self._owed = mishap
+            self._owed = cause
 
     def _earliest(self) -> Seat:
         return min(self.seats, key=lambda seat: seat.table.order)
 
-    def _weigh(self, inquiry: _Inquiry, seat: Seat, answer: bytes | Mishap) -> None:
+    def _weigh(self, inquiry: _Inquiry, seat: Seat, answer: bytes | FaultCause) -> None:
         if seat is inquiry.oldest:
             inquiry.held = answer
         else:
             seat.table.play(answer)
         if not inquiry.untried:
             self._inquiry = None
-            _fine(inquiry.oldest, inquiry.mishap)
+            _fine(inquiry.oldest, inquiry.cause)
 
     def _announce(self, seat: Seat) -> pb.MatchStart:
         seat.number = self._next_table
@@ -242,7 +242,7 @@ class Player:
         self.width = max(1, affordable)
 
 
-def _fine(seat: Seat, mishap: Mishap) -> None:
-    if mishap.kind == "timeout":
+def _fine(seat: Seat, cause: FaultCause) -> None:
+    if cause.kind == "timeout":
         seat.bank = 0.0
-    seat.table.play(mishap)
+    seat.table.play(cause)

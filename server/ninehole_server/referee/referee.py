@@ -8,7 +8,7 @@ import anyio
 
 from ninehole.rules.options import Rules
 from ninehole.v1 import referee_pb2 as pb
-from ninehole_server.records import Fixture, Limits, MatchRecord
+from ninehole_server.model.matches import Limits, MatchRecord, MatchSpec
 from ninehole_server.referee.clock import TICK, Clock
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.table import Table
@@ -55,7 +55,7 @@ class Referee:
 
     def open_table(
         self,
-        fixture: Fixture,
+        spec: MatchSpec,
         players: Sequence[Player],
         on_record: Callable[[MatchRecord], None],
         order: int = 0,
@@ -65,19 +65,19 @@ class Referee:
             self._clear(table, record)
             on_record(record)
 
-        table = Table(fixture, self._rules, self._limits, on_over, order)
+        table = Table(spec, self._rules, self._limits, on_over, order)
         self._tables[table] = players
         for seat, player in zip(table.seats, players, strict=True):
             player.sit(seat)
         table.prompt()
 
-    def abandon_tables(self, player: Player) -> list[Fixture]:
+    def abandon_tables(self, player: Player) -> list[MatchSpec]:
         """End the player's matches with no record."""
         tables = [seat.table for seat in player.seats]
         for table in tables:
             table.abandoned = True
             self._clear(table, None)
-        return [table.fixture for table in tables]
+        return [table.spec for table in tables]
 
     def receive(self, player: Player, answers: pb.Answers) -> None:
         player.receive(answers, now := self.clock.now())
@@ -88,14 +88,14 @@ class Referee:
 
     def dispatch(self) -> None:
         """Send waiting requests, to those first who have gone longest without."""
-        free = self.thinkers - sum(p.thinking and not p.guest for p in self._players)
+        free = self.thinkers - sum(p.thinking and not p.external for p in self._players)
         resting = self.pace and self.clock.now() < self._resting_until
         for player in list(self._players):
             player.pay_debt()
-            if (free > 0 or player.guest) and player.has_work and not resting:
+            if (free > 0 or player.external) and player.has_work and not resting:
                 player.ask(self.clock.now())
                 self._players[player] = self._players.pop(player)
-                free -= not player.guest
+                free -= not player.external
             player.send_results()
 
     async def keep_time(self) -> None:

@@ -10,15 +10,15 @@ import grpc
 
 from ninehole import _wire
 from ninehole.v1 import referee_pb2 as pb
-from ninehole_server.records import Mishap
+from ninehole_server.model.matches import FaultCause
 from ninehole_server.referee.clock import TICK
 from ninehole_server.referee.messages import ProtocolError, read_request
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee
 from ninehole_server.referee.sockets import (
     Context,
-    Door,
     Handler,
+    PendingStreams,
     read,
     serve_locally,
 )
@@ -29,7 +29,7 @@ def listen(referee: Referee, private_folder: Path) -> AbstractAsyncContextManage
 
 
 def play_handler(referee: Referee) -> Handler:
-    return Handler(pb, "RefereeService", "Play", partial(_serve_stream, referee, Door()))
+    return Handler(pb, "RefereeService", "Play", partial(_serve_stream, referee, PendingStreams()))
 
 
 class _Stream:
@@ -37,20 +37,20 @@ class _Stream:
 
     def __init__(self, max_tables: int) -> None:
         self.max_tables = max(1, min(max_tables, _wire.MAX_TABLES))
-        self.why: Mishap | None = None
+        self.why: FaultCause | None = None
         self._inlet, self.outlet = anyio.create_memory_object_stream[pb.PlayResponse](math.inf)
 
     def send(self, message: pb.PlayResponse) -> None:
         self._inlet.send_nowait(message)
 
-    def close(self, why: Mishap | None) -> None:
+    def close(self, why: FaultCause | None) -> None:
         self.why = why
         self._inlet.close()
 
 
-async def _serve_stream(referee: Referee, door: Door, context: Context) -> None:
+async def _serve_stream(referee: Referee, pending: PendingStreams, context: Context) -> None:
     try:
-        first = read_request(await door.first_message(context) or b"")
+        first = read_request(await pending.first_message(context) or b"")
     except ProtocolError as error:
         await context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
     if not first.HasField("join"):
@@ -95,6 +95,6 @@ async def _read_answers(
             if not message.answers.ids:  # Allowed, but a flood of these must not hog the host.
                 await anyio.sleep(TICK)
     except ProtocolError as error:
-        why = Mishap("crash", f"the bot broke the protocol: {error}")
+        why = FaultCause("crash", f"the bot broke the protocol: {error}")
     if player.link is stream:
         player.drop(why)

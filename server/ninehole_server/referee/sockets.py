@@ -15,13 +15,13 @@ import grpc
 from google.protobuf.message import Message
 
 from ninehole import _wire
-from ninehole_server.errors import InputError
+from ninehole_server.util.errors import InputError
 
 Context = grpc.aio.ServicerContext[bytes, Message]
 
 _FIRST_MESSAGE_TIME = 10.0
 _CLOSING_TIME = 0.3
-_AT_THE_DOOR = 128
+_MOST_PENDING = 128
 _MOST_CONNECTIONS = 4096
 _LONGEST_SOCKET_PATH = 100  # The limit is 107 bytes on Linux, and 103 on macOS.
 _LOCAL_OPTIONS = [
@@ -125,7 +125,7 @@ async def running(
                 await asyncio.wait(streams, timeout=_CLOSING_TIME)
 
 
-class Door:
+class PendingStreams:
     """When too many wait, the oldest is turned away. An honest client speaks at once, and so gets
     in however many others say nothing."""
 
@@ -133,7 +133,7 @@ class Door:
         self._waiting: dict[anyio.CancelScope, None] = {}
 
     async def first_message(self, context: Context) -> bytes | None:
-        if len(self._waiting) >= _AT_THE_DOOR:
+        if len(self._waiting) >= _MOST_PENDING:
             oldest = next(iter(self._waiting))
             del self._waiting[oldest]
             oldest.cancel()

@@ -8,7 +8,7 @@ from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import Rules
 from ninehole.rules.scoring import find_places
-from ninehole_server.records import Fault, Fixture, Limits, MatchRecord, Mishap
+from ninehole_server.model.matches import Fault, FaultCause, Limits, MatchRecord, MatchSpec
 
 
 class Seat:
@@ -34,22 +34,22 @@ class Seat:
 class Table:
     def __init__(
         self,
-        fixture: Fixture,
+        spec: MatchSpec,
         rules: Rules,
         limits: Limits,
         on_over: Callable[["Table"], None],
         order: int = 0,
     ) -> None:
         """`order` is lower for a match that is earlier in the schedule."""
-        self.fixture, self.order = fixture, order
-        self.match = Match(rules, len(fixture.rng_seeds), shuffle_by(fixture.pairing.key))
+        self.spec, self.order = spec, order
+        self.match = Match(rules, len(spec.rng_seeds), shuffle_by(spec.key.deal_key))
         self.seats = [Seat(self, index, limits.time_bank) for index in range(self.match.seats)]
         self.abandoned = False
         self._max_faults = limits.max_faults
         self.faults: list[Fault] = []
         self._on_over = on_over
-        self._horizon = len(fixture.script) + CODE_SIZE * (fixture.moves_asked or sys.maxsize)
-        for code in split(fixture.script):
+        self._horizon = len(spec.script) + CODE_SIZE * (spec.moves_asked or sys.maxsize)
+        for code in split(spec.script):
             self.match.play(code)
 
     def prompt(self) -> None:
@@ -63,7 +63,7 @@ class Table:
             match.play(match.hole.default_move())
         self._on_over(self)
 
-    def play(self, answer: bytes | Mishap) -> None:
+    def play(self, answer: bytes | FaultCause) -> None:
         """Make the move of the seat that was asked, or the default move after a mishap."""
         if self.abandoned:
             return None
@@ -72,7 +72,7 @@ class Table:
             try:
                 match.play(answer)
             except IllegalMove as error:
-                return self.play(Mishap("illegal", str(error)))
+                return self.play(FaultCause("illegal", str(error)))
         else:
             hole = match.hole
             self.faults.append(Fault(hole.seat, hole.number, match.moves_in_hole, answer))
@@ -84,7 +84,7 @@ class Table:
         totals = self.match.totals
         forfeits = tuple(seat.index for seat in self.seats if seat.faults >= self._max_faults)
         return MatchRecord(
-            pairing=self.fixture.pairing,
+            key=self.spec.key,
             moves=bytes(self.match.moves),
             totals=totals,
             places=find_places(totals, forfeits),

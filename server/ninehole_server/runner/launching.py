@@ -11,7 +11,7 @@ import grpc
 import ninehole
 import sample_bots
 from ninehole import _wire
-from ninehole_server.bots import BotVersion
+from ninehole_server.model.bots import BotVersion
 
 # The host's packages come last on the path, so a bot's own interpreter needs only its own extras.
 _BORROW_THE_SDK = f"""

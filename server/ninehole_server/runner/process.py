@@ -14,9 +14,9 @@ from anyio.abc import Process
 
 from ninehole import _wire
 from ninehole_server.referee.clock import Usage
-from ninehole_server.runner.contestant import Contestant
-from ninehole_server.runner.families import MARK_VARIABLE
+from ninehole_server.runner.installed_bot import InstalledBot
 from ninehole_server.runner.output import Output
+from ninehole_server.runner.process_trees import MARK_VARIABLE
 
 _DRAIN_TIME = 0.5  # A child that cannot be killed could hold the pipe open for ever.
 _READ_PAUSE = 0.001  # So that endless printing slows the printer, and not the host.
@@ -27,8 +27,8 @@ _SDK_FRAME = re.compile(r'ninehole[/\\]_(?:client|driver)\.py", line')
 
 
 class BotProcess:
-    def __init__(self, process: Process, contestant: Contestant, mark: str) -> None:
-        self._process, self._contestant, self._mark = process, contestant, mark
+    def __init__(self, process: Process, installed: InstalledBot, mark: str) -> None:
+        self._process, self._installed, self._mark = process, installed, mark
         self._output = Output(kept=8192)
         self._drained = anyio.Event()
         self._thinkers: list[psutil.Process] = []
@@ -39,7 +39,7 @@ class BotProcess:
 
     @property
     def excess(self) -> str:
-        return self._contestant.workspace.excess_of(self._mark)
+        return self._installed.workspace.excess_of(self._mark)
 
     async def wait(self) -> None:
         await self._process.wait()
@@ -49,7 +49,7 @@ class BotProcess:
         if self.excess:
             return f"the process was killed for going over {self.excess}"
         code = self._process.returncode or 0
-        if self._contestant.workspace.sandboxed and code > 128:  # How bubblewrap tells of a signal.
+        if self._installed.workspace.sandboxed and code > 128:  # How bubblewrap tells of a signal.
             code = 128 - code
         if code >= 0:
             return f"the process exited with code {code}"
@@ -62,9 +62,7 @@ class BotProcess:
         with contextlib.suppress(psutil.Error):
             if not self._thinkers:
                 leader = psutil.Process(self._process.pid)
-                wrapped = (
-                    self._contestant.entrant.bot.command or self._contestant.workspace.sandboxed
-                )
+                wrapped = self._installed.entrant.bot.command or self._installed.workspace.sandboxed
                 self._thinkers = [leader, *(leader.children(recursive=True) if wrapped else ())]
         for process in self._thinkers:
             with contextlib.suppress(psutil.Error, OSError):
@@ -74,7 +72,7 @@ class BotProcess:
 
     async def dump_stack(self) -> None:
         """Have a Python bot print where it is stuck, and die."""
-        if self._contestant.entrant.bot.entry and sys.platform != "win32":
+        if self._installed.entrant.bot.entry and sys.platform != "win32":
             with contextlib.suppress(psutil.Error), anyio.move_on_after(_DUMP_TIME):
                 for process in self._thinkers[:3][-1:]:  # In a sandbox, two of bubblewrap's lead.
                     process.send_signal(signal.SIGUSR1)
@@ -87,7 +85,7 @@ class BotProcess:
         return heading + frames if heading and frames else ""
 
     def output(self) -> str:
-        return self._contestant.in_own_paths(self._output.text())
+        return self._installed.in_own_paths(self._output.text())
 
     def last_lines(self) -> str:
         return "\n".join(self.output().splitlines()[-_LAST_LINES:])
@@ -96,26 +94,26 @@ class BotProcess:
         assert self._process.stdout
         async for chunk in self._process.stdout:
             self._output.write(chunk)
-            self._contestant.output.write(chunk)
+            self._installed.output.write(chunk)
             await anyio.sleep(_READ_PAUSE)
         self._drained.set()
 
 
 @contextlib.asynccontextmanager
-async def launch(contestant: Contestant, server: str, token: str) -> AsyncIterator[BotProcess]:
+async def launch(installed: InstalledBot, server: str, token: str) -> AsyncIterator[BotProcess]:
     """Start a process. On the way out it is killed, and its output is read to the end."""
-    workspace = contestant.workspace
+    workspace = installed.workspace
     mark = workspace.new_mark()
     with anyio.CancelScope(shield=True):
         process = await anyio.open_process(
-            contestant.command(server),
-            cwd=contestant.home,
-            env=contestant.environment(server, token) | {MARK_VARIABLE: mark},
+            installed.command(server),
+            cwd=installed.home,
+            env=installed.environment(server, token) | {MARK_VARIABLE: mark},
             stdin=subprocess.DEVNULL,
             stderr=subprocess.STDOUT,
-            **_wire.APART,
+            **_wire.DETACHED,
         )
-    running = BotProcess(process, contestant, mark)
+    running = BotProcess(process, installed, mark)
     try:
         workspace.watch(mark, process.pid)
         async with anyio.create_task_group() as tasks:

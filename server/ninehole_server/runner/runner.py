@@ -17,16 +17,16 @@ import anyio
 from anyio.abc import TaskGroup
 
 from ninehole.rules.options import Rules
-from ninehole_server.bots import Entrant
-from ninehole_server.errors import InputError
-from ninehole_server.records import MAX_PROCESSES, Fault, Fixture, Limits, MatchRecord
+from ninehole_server.model.bots import Entrant
+from ninehole_server.model.matches import MAX_PROCESSES, Fault, Limits, MatchRecord, MatchSpec
 from ninehole_server.referee.referee import Referee
 from ninehole_server.referee.service import listen
-from ninehole_server.runner.contestant import Contestant
-from ninehole_server.runner.guest import Guest, Invitee
+from ninehole_server.runner.external_seat import ExternalSeat, SeatAccess
+from ninehole_server.runner.installed_bot import InstalledBot
 from ninehole_server.runner.machine import cores
-from ninehole_server.runner.supervisor import StartFailure, Supervisor, Venue
+from ninehole_server.runner.supervisor import LaunchSite, StartFailure, Supervisor
 from ninehole_server.runner.workspace import Workspace, open_workspace
+from ninehole_server.util.errors import InputError
 
 _GUEST = -1
 _Key = tuple[str, int]
@@ -67,11 +67,11 @@ class Runner:
         self._failed_trials: dict[str, StartFailure] = {}
         self.on_presence: Callable[[str, bool], None] = lambda name, present: None
         self.referee, self.server, self.folder = referee, server, workspace.folder
-        self._contestants = {
-            e.name: Contestant(e, workspace) for e in entrants if not e.bot.is_guest
+        self._installed = {
+            e.name: InstalledBot(e, workspace) for e in entrants if not e.bot.is_external
         }
         self._tasks, self._max_processes = tasks, max_processes
-        self._venue = Venue(
+        self._site = LaunchSite(
             referee,
             server,
             limits,
@@ -79,9 +79,9 @@ class Runner:
             self._wake,
             lambda *news: self.on_presence(*news),
         )
-        self._pool: dict[_Key, Supervisor | Guest] = {}
-        self._pending: dict[_Lineup, deque[tuple[int, Fixture]]] = {}
-        self._batch_of: dict[Fixture, _Batch] = {}
+        self._pool: dict[_Key, Supervisor | ExternalSeat] = {}
+        self._pending: dict[_Lineup, deque[tuple[int, MatchSpec]]] = {}
+        self._batch_of: dict[MatchSpec, _Batch] = {}
         self._order = itertools.count()
         self._last_seated: dict[_Key, int] = {}
         self.withdrawn: set[str] = set()
@@ -89,35 +89,37 @@ class Runner:
 
     async def try_bots(self, rotation: int) -> dict[str, StartFailure]:
         """Start each bot once, and return those that could not. The processes stay for play."""
-        names = [name for name in self._contestants if name not in self.withdrawn]
+        names = [name for name in self._installed if name not in self.withdrawn]
         for chunk in _chunks(names, self._max_processes):
             self._evict(len(chunk), keep=set())
             for supervisor in [self._launch((name, rotation)) for name in chunk]:
                 await supervisor.settled.wait()
         return self._failed_trials
 
-    def invite(self, invitees: Mapping[str, Invitee]) -> None:
+    def invite(self, invitees: Mapping[str, SeatAccess]) -> None:
         for name in invitees.keys() - self.withdrawn:
             self._max_processes += 1
             self._keep(
                 (name, _GUEST),
-                Guest(name, invitees[name], self._venue, partial(self._awaits, (name, _GUEST))),
+                ExternalSeat(
+                    name, invitees[name], self._site, partial(self._awaits, (name, _GUEST))
+                ),
             )
 
     def _awaits(self, key: _Key) -> bool:
         return any(key in lineup for lineup in self._pending)
 
     async def play(
-        self, fixtures: Sequence[Fixture], on_record: Callable[[MatchRecord], None]
+        self, specs: Sequence[MatchSpec], on_record: Callable[[MatchRecord], None]
     ) -> None:
         """Returns when each match is over, or dropped for a withdrawal. Calls may overlap."""
-        fixtures = [f for f in fixtures if self.withdrawn.isdisjoint(f.pairing.seats)]
-        batch = _Batch(on_record, len(fixtures))
-        for fixture in fixtures:
-            self._batch_of[fixture] = batch
-            queue = self._pending.setdefault(frozenset(self._keys(fixture)), deque())
-            queue.append((next(self._order), fixture))
-        if fixtures:
+        specs = [f for f in specs if self.withdrawn.isdisjoint(f.key.seats)]
+        batch = _Batch(on_record, len(specs))
+        for spec in specs:
+            self._batch_of[spec] = batch
+            queue = self._pending.setdefault(frozenset(self._keys(spec)), deque())
+            queue.append((next(self._order), spec))
+        if specs:
             self._wake()
             await batch.done.wait()
 
@@ -126,14 +128,14 @@ class Runner:
         self.withdrawn.add(name)
         dropped = []
         for lineup in [lineup for lineup in self._pending if name in dict(lineup)]:
-            dropped += [fixture for _, fixture in self._pending.pop(lineup)]
+            dropped += [spec for _, spec in self._pending.pop(lineup)]
         for key in [key for key in self._pool if key[0] == name]:
             dropped += self.referee.abandon_tables(self._pool[key].player)
-            if isinstance(keeper := self._pool.pop(key), Guest):
+            if isinstance(keeper := self._pool.pop(key), ExternalSeat):
                 keeper.say_farewell(reason)
             keeper.retire()
-        for fixture in dropped:
-            self._strike_off(fixture)
+        for spec in dropped:
+            self._strike_off(spec)
 
     def retire_all(self) -> None:
         while self._pool:
@@ -146,20 +148,20 @@ class Runner:
 
     def add_output(self, name: str, text: str) -> None:
         """What the bot printed before a resume, or on another runner."""
-        if name in self._contestants:
-            self._contestants[name].output.restore(text)
+        if name in self._installed:
+            self._installed[name].output.restore(text)
 
     def take_output(self, whole_lines: bool) -> dict[str, str]:
         """What each bot has printed since the last time."""
-        printed = ((name, c, c.output.take(whole_lines)) for name, c in self._contestants.items())
-        return {name: contestant.in_own_paths(text) for name, contestant, text in printed if text}
+        printed = ((name, c, c.output.take(whole_lines)) for name, c in self._installed.items())
+        return {name: installed.in_own_paths(text) for name, installed, text in printed if text}
 
     def output_sizes(self) -> dict[str, int]:
-        return {name: contestant.output.size for name, contestant in self._contestants.items()}
+        return {name: installed.output.size for name, installed in self._installed.items()}
 
     def output_of(self, name: str) -> str:
-        contestant = self._contestants[name]
-        return contestant.in_own_paths(contestant.output.text())
+        installed = self._installed[name]
+        return installed.in_own_paths(installed.output.text())
 
     def _wake(self) -> None:
         self._changed.set()
@@ -214,43 +216,43 @@ class Runner:
             if not all(self._pool[key].player.has_room_for(order) for key in lineup):
                 continue
             queue = self._pending[lineup]
-            _, fixture = queue.popleft()
+            _, spec = queue.popleft()
             self._last_seated.update(dict.fromkeys(lineup, order))
             if queue:
                 heapq.heappush(heads, (queue[0][0], lineup))
             else:
                 del self._pending[lineup]
-            players = [self._pool[key].player for key in self._keys(fixture)]
-            self.referee.open_table(fixture, players, self._on_record(fixture), order)
+            players = [self._pool[key].player for key in self._keys(spec)]
+            self.referee.open_table(spec, players, self._on_record(spec), order)
 
-    def _on_record(self, fixture: Fixture) -> Callable[[MatchRecord], None]:
+    def _on_record(self, spec: MatchSpec) -> Callable[[MatchRecord], None]:
         def deliver(record: MatchRecord) -> None:
-            faults = tuple(self._explain(record.pairing.seats[f.seat], f) for f in record.faults)
-            self._batch_of[fixture].on_record(replace(record, faults=faults))
-            self._strike_off(fixture)
+            faults = tuple(self._explain(record.key.seats[f.seat], f) for f in record.faults)
+            self._batch_of[spec].on_record(replace(record, faults=faults))
+            self._strike_off(spec)
 
         return deliver
 
     def _explain(self, name: str, fault: Fault) -> Fault:
-        contestant = self._contestants.get(name)
-        return replace(fault, mishap=contestant.explain(fault.mishap)) if contestant else fault
+        installed = self._installed.get(name)
+        return replace(fault, cause=installed.explain(fault.cause)) if installed else fault
 
-    def _keys(self, fixture: Fixture) -> list[_Key]:
-        seats, rotation = fixture.pairing.seats, fixture.pairing.rotation
-        return [(name, rotation if name in self._contestants else _GUEST) for name in seats]
+    def _keys(self, spec: MatchSpec) -> list[_Key]:
+        seats, rotation = spec.key.seats, spec.key.rotation
+        return [(name, rotation if name in self._installed else _GUEST) for name in seats]
 
-    def _strike_off(self, fixture: Fixture) -> None:
-        batch = self._batch_of.pop(fixture)
+    def _strike_off(self, spec: MatchSpec) -> None:
+        batch = self._batch_of.pop(spec)
         batch.left -= 1
         if not batch.left:
             batch.done.set()
         self._wake()
 
     def _launch(self, key: _Key) -> Supervisor:
-        self._keep(key, supervisor := Supervisor(self._contestants[key[0]], self._venue))
+        self._keep(key, supervisor := Supervisor(self._installed[key[0]], self._site))
         return supervisor
 
-    def _keep(self, key: _Key, keeper: Supervisor | Guest) -> None:
+    def _keep(self, key: _Key, keeper: Supervisor | ExternalSeat) -> None:
         name, self._pool[key] = key[0], keeper
 
         async def supervise() -> None:

@@ -9,14 +9,14 @@ from functools import partial
 import anyio
 
 from ninehole import _wire
-from ninehole_server.bots import Entrant
-from ninehole_server.errors import RunError
-from ninehole_server.records import Limits, Mishap
+from ninehole_server.model.bots import Entrant
+from ninehole_server.model.matches import FaultCause, Limits
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee
-from ninehole_server.runner.contestant import Contestant
+from ninehole_server.runner.installed_bot import InstalledBot
 from ninehole_server.runner.process import BotProcess, launch
-from ninehole_server.waiting import first_of
+from ninehole_server.util.errors import RunError
+from ninehole_server.util.tasks import first_of
 
 _START_ATTEMPTS = 3
 _EXIT_TIME = 0.5  # For a process that has hung up, so that its own exit code can be reported.
@@ -35,10 +35,10 @@ class StartFailure:
     refused: bool = False
     """The bot itself is at fault, as with a syntax error, and the reason says how."""
     worth_retrying: bool = False
-    guest: bool = False
+    external: bool = False
 
     def __str__(self) -> str:
-        return self.reason if self.guest else f"it could not start: {self.reason}"
+        return self.reason if self.external else f"it could not start: {self.reason}"
 
 
 def refusals_of(
@@ -52,7 +52,7 @@ def refusals_of(
 
 
 @dataclass(frozen=True)
-class Venue:
+class LaunchSite:
     """What all the supervisors of a runner share."""
 
     referee: Referee
@@ -65,15 +65,15 @@ class Venue:
 
 
 class Supervisor:
-    def __init__(self, contestant: Contestant, venue: Venue) -> None:
-        self.contestant = contestant
-        self.player = Player(venue.limits.move_time, self._on_join, self._on_trouble)
+    def __init__(self, installed: InstalledBot, site: LaunchSite) -> None:
+        self.installed = installed
+        self.player = Player(site.limits.move_time, self._on_join, self._on_trouble)
         self.failure: StartFailure | None = None
         self.settled = anyio.Event()  # The first process has joined, or none ever will.
-        self._venue = venue
+        self._site = site
         self._retired = anyio.Event()
         self._joined, self._troubled = anyio.Event(), anyio.Event()
-        self._trouble: Mishap | None = None
+        self._trouble: FaultCause | None = None
 
     def retire(self) -> None:
         self._retired.set()
@@ -86,30 +86,30 @@ class Supervisor:
             attempts = attempts + 1 if failure else 0
             if failure and (attempts == _START_ATTEMPTS or not failure.worth_retrying):
                 self.failure = failure
-        self._venue.referee.dismiss(self.player)
+        self._site.referee.dismiss(self.player)
         self.settled.set()
 
     async def _one_life(self) -> StartFailure | None:
-        venue = self._venue
+        site = self._site
         self._joined, self._troubled, self._trouble = anyio.Event(), anyio.Event(), None
         async with AsyncExitStack() as stack:
-            async with venue.starting:
+            async with site.starting:
                 if self._retired.is_set():
                     return None
-                token = venue.referee.invite(self.player)
+                token = site.referee.invite(self.player)
                 try:
                     process = await stack.enter_async_context(
-                        launch(self.contestant, venue.server, token)
+                        launch(self.installed, site.server, token)
                     )
                 except OSError as error:
                     return self._why_no_launch(error)
                 self.player.timer.meter = process.usage
-                too_late = partial(venue.referee.clock.sleep, venue.limits.start_time)
+                too_late = partial(site.referee.clock.sleep, site.limits.start_time)
                 await first_of(self._joined.wait, process.wait, self._retired.wait, too_late)
             if self._joined.is_set():
                 await self._serve(process)
             ended_by_itself = process.ended
-            venue.referee.dismiss(self.player)
+            site.referee.dismiss(self.player)
             self.player.drop(None)
 
         if self._retired.is_set():
@@ -117,12 +117,12 @@ class Supervisor:
         if not self._joined.is_set():
             return self._why_no_start(process, ended_by_itself)
         self.player.charge(self._why_gone(process, ended_by_itself))
-        venue.on_change()
+        site.on_change()
         return None
 
     async def _serve(self, process: BotProcess) -> None:
         await first_of(self._troubled.wait, process.wait, self._retired.wait)
-        self._venue.referee.dismiss(self.player)
+        self._site.referee.dismiss(self.player)
         self.player.send_results()
         self.player.drop(None)
         if self._trouble is None:
@@ -131,33 +131,33 @@ class Supervisor:
         elif self._trouble.kind == "timeout":
             await process.dump_stack()
 
-    def _why_gone(self, process: BotProcess, ended_by_itself: bool) -> Mishap:
+    def _why_gone(self, process: BotProcess, ended_by_itself: bool) -> FaultCause:
         if self._trouble:
             return replace(self._trouble, trace=process.stack())
         died = ended_by_itself or process.excess
-        return Mishap("crash", process.fate() if died else _HUNG_UP, process.last_lines())
+        return FaultCause("crash", process.fate() if died else _HUNG_UP, process.last_lines())
 
     def _why_no_launch(self, error: OSError) -> StartFailure:
         if error.errno in _SHORTAGES:  # No bot is to blame for these.
-            name = self.contestant.entrant.name
+            name = self.installed.entrant.name
             raise RunError(f"this machine has no room to start {name}: {error.strerror}")
         return StartFailure(f"it could not be launched: {error}", refused=True)
 
     def _why_no_start(self, process: BotProcess, ended_by_itself: bool) -> StartFailure:
         if not ended_by_itself:
-            start_time = self._venue.limits.start_time
+            start_time = self._site.limits.start_time
             return StartFailure(f"it did not connect within the start time of {start_time:g} s")
         _, mark, reason = process.output().rstrip().rpartition(_wire.REFUSAL_MARK)
         if mark:
-            return StartFailure(f"{reason}\n{self.contestant.remedy(reason)}".strip(), refused=True)
+            return StartFailure(f"{reason}\n{self.installed.remedy(reason)}".strip(), refused=True)
         reason = f"{process.fate()} before it connected"
         return StartFailure(reason, worth_retrying=not process.excess)
 
     def _on_join(self) -> None:
         self._joined.set()
         self.settled.set()
-        self._venue.on_change()
+        self._site.on_change()
 
-    def _on_trouble(self, why: Mishap | None) -> None:
+    def _on_trouble(self, why: FaultCause | None) -> None:
         self._trouble = why
         self._troubled.set()

@@ -10,11 +10,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ninehole import _wire
-from ninehole_server.bots import BotVersion
-from ninehole_server.records import Limits
-from ninehole_server.runner import sandbox, warden
-from ninehole_server.runner.families import kill_group
+from ninehole_server.model.bots import BotVersion
+from ninehole_server.model.matches import Limits
+from ninehole_server.runner import sandbox, watchdog
 from ninehole_server.runner.launching import unpack
+from ninehole_server.runner.process_trees import kill_group
 
 
 class Workspace:
@@ -23,7 +23,7 @@ class Workspace:
         self._caps = str(limits.memory_limit), str(sandbox.MAX_PROCESSES * limits.sandbox)
         self._numbers = itertools.count()
         self._leaders: dict[str, int] = {}
-        self._warden = self._start_warden()
+        self._watchdog = self._start_watchdog()
 
     def home_for(self, bot: BotVersion) -> Path:
         """The folder that the bot runs in."""
@@ -54,22 +54,22 @@ class Workspace:
             return ""
 
     def _tell(self, order: str) -> None:
-        if self._warden.poll() is not None:  # Somebody killed it.
-            self._warden.communicate()
-            self._warden = self._start_warden()
+        if self._watchdog.poll() is not None:  # Somebody killed it.
+            self._watchdog.communicate()
+            self._watchdog = self._start_watchdog()
             order += "".join(f"+ {mark} {leader}\n" for mark, leader in self._leaders.items())
-        assert self._warden.stdin
+        assert self._watchdog.stdin
         with contextlib.suppress(OSError):  # A broken pipe, which is EINVAL on Windows.
-            self._warden.stdin.write(order.encode())
+            self._watchdog.stdin.write(order.encode())
 
-    def _start_warden(self) -> "subprocess.Popen[bytes]":
+    def _start_watchdog(self) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", warden.__name__, self.folder, *self._caps],
+            [sys.executable, "-P", "-m", watchdog.__name__, self.folder, *self._caps],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             bufsize=0,
-            **_wire.APART,
+            **_wire.DETACHED,
         )
 
 
@@ -81,5 +81,5 @@ def open_workspace(limits: Limits, private: Sequence[Path]) -> Iterator[Workspac
     with contextlib.ExitStack() as stack:
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
         workspace = Workspace(folder, limits, private)
-        stack.callback(lambda: workspace._warden.communicate())
+        stack.callback(lambda: workspace._watchdog.communicate())
         yield workspace

@@ -1,1 +1,1 @@
-"""From a tournament file to saved results."""
+"""One session of a tournament: what to play next, which results count, and when to save."""

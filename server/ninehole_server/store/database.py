@@ -14,8 +14,8 @@ import sqlalchemy as sa
 from sqlmodel import Session
 
 from ninehole.rules.actions import IllegalMove
-from ninehole_server.errors import InputError, RunError, UserError
 from ninehole_server.store.tables import Row
+from ninehole_server.util.errors import InputError, RunError, UserError
 
 REVISIONS = ("0001",)  # Oldest first. Listed here because importing alembic is slow.
 APPLICATION_ID = int.from_bytes(b"9hol")

@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 from sqlmodel import Session, func, select
 
+from ninehole_server.model.matches import MatchKey, Result
 from ninehole_server.ratings.interest import Upset, close_margin, margin_of, upset_in
-from ninehole_server.records import Pairing, Result
-from ninehole_server.store.matches import PAIRING, _seated
+from ninehole_server.store.matches import KEY_COLUMNS, _seated
 from ninehole_server.store.reports import Report, report_on
 from ninehole_server.store.tables import Match
 from ninehole_server.store.tournaments import StoredTournament
-from ninehole_server.text import count
+from ninehole_server.util.text import count
 
 
 class Found(NamedTuple):
-    pairing: Pairing
+    key: MatchKey
     result: Result
     margin: int | None
     upset: Upset | None
@@ -106,31 +106,31 @@ def notable_matches(session: Session, report: Report) -> list[Notable]:
     }
     best: dict[str, tuple[tuple[float, ...], Found]] = {}
     for _, group in groupby(
-        _matches(session, tournament, _elo_of(report)), lambda m: m.pairing.key
+        _matches(session, tournament, _elo_of(report)), lambda m: m.key.deal_key
     ):
         deal = list(group)
-        over = tournament.finished or len(deal) >= tournament.matches_sharing(deal[0].pairing)
+        over = tournament.finished or len(deal) >= tournament.matches_sharing(deal[0].key)
         for match in deal if over else ():
             for kind, order in orders.items():
                 if (rank := order(match)) and (kind not in best or rank < best[kind][0]):
                     best[kind] = rank, match
-    chosen: dict[Pairing, Notable] = {}
+    chosen: dict[MatchKey, Notable] = {}
     for kind in filter(best.__contains__, orders):
         _, match = best[kind]
-        chosen.setdefault(match.pairing, Notable(kind, *_billing(kind, match), match))
+        chosen.setdefault(match.key, Notable(kind, *_billing(kind, match), match))
     return list(chosen.values())
 
 
-def deal_is_over(session: Session, tournament: StoredTournament, pairing: Pairing) -> bool:
+def deal_is_over(session: Session, tournament: StoredTournament, match_key: MatchKey) -> bool:
     """Until then, its cards would help a bot that has yet to play them from another seat."""
     rotations = select(func.count()).where(
         Match.tournament_id == tournament.id,
-        Match.stage == pairing.stage,
-        Match.round == pairing.round,
-        Match.key == pairing.key,
+        Match.stage == match_key.stage,
+        Match.round == match_key.round,
+        Match.key == match_key.deal_key,
     )
     return tournament.finished or session.exec(rotations).one() >= tournament.matches_sharing(
-        pairing
+        match_key
     )
 
 
@@ -156,7 +156,7 @@ def _elo_of(report: Report) -> dict[str, float]:
 def _matches(
     session: Session, tournament: StoredTournament, elo: Mapping[str, float]
 ) -> Iterator[Found]:
-    for (stage, round, rotation, *dealing), by_seat in _seated(session, tournament, PAIRING):
-        pairing = Pairing(stage, round, rotation, by_seat[0], *dealing)
-        result = Result._make((pairing.key, *by_seat, stage, round))
-        yield Found(pairing, result, margin_of(result), upset_in(result, elo))
+    for (stage, round, rotation, *dealing), by_seat in _seated(session, tournament, KEY_COLUMNS):
+        match_key = MatchKey(stage, round, rotation, by_seat[0], *dealing)
+        result = Result._make((match_key.deal_key, *by_seat, stage, round))
+        yield Found(match_key, result, margin_of(result), upset_in(result, elo))

@@ -11,16 +11,16 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import Session, col, delete, func, select
 
-from ninehole_server import records
-from ninehole_server.errors import InputError
-from ninehole_server.records import MatchRecord, Mishap, Pairing, Result
+from ninehole_server.model import matches as model
+from ninehole_server.model.matches import FaultCause, MatchKey, MatchRecord, Result
 from ninehole_server.store.tables import Fault, Match, Seat
 from ninehole_server.store.tournaments import StoredTournament, find_tournament
+from ninehole_server.util.errors import InputError
 
 _ADD_MATCH = insert(Match).on_conflict_do_nothing()  # RETURNING would need SQLite 3.35.
 _NAME = tuple(map(col, (Match.stage, Match.round, Match.bots, Match.rotation)))
 _SEAT = tuple(map(col, (Seat.entry_number, Seat.total, Seat.place, Seat.faults, Seat.forfeit)))
-PAIRING = [Match.stage, Match.round, Match.rotation, Match.key, Match.wave, Match.redeal]
+KEY_COLUMNS = [Match.stage, Match.round, Match.rotation, Match.key, Match.wave, Match.redeal]
 _FAULTS = (
     sa.select(Fault)
     .where(col(Fault.match_id) == sa.bindparam("match"))
@@ -36,11 +36,11 @@ def save_matches(
     seats: list[dict[str, Any]] = []
     faults: list[dict[str, Any]] = []
     for record in played:
-        row = _name_of(tournament, record.pairing) | {
-            "code": record.pairing.match_id,
-            "key": record.pairing.key,
-            "wave": record.pairing.wave,
-            "redeal": record.pairing.redeal,
+        row = _name_of(tournament, record.key) | {
+            "code": record.key.match_id,
+            "key": record.key.deal_key,
+            "wave": record.key.extension,
+            "redeal": record.key.redeal,
             "decisions": record.decisions,
             "moves": zlib.compress(record.moves, 4),
         }
@@ -62,7 +62,7 @@ def save_matches(
         )
         faults += (
             {"match_id": match_id, "seat": fault.seat, "hole": fault.hole, "move": fault.move}
-            | {key: getattr(fault.mishap, key) for key in ("kind", "detail", "trace")}
+            | {key: getattr(fault.cause, key) for key in ("kind", "detail", "trace")}
             for fault in record.faults
         )
     for table, rows in ((Seat, seats), (Fault, faults)):
@@ -71,10 +71,10 @@ def save_matches(
 
 
 def delete_matches(
-    session: Session, tournament: StoredTournament, pairings: Iterable[Pairing]
+    session: Session, tournament: StoredTournament, match_keys: Iterable[MatchKey]
 ) -> None:
-    for pairing in pairings:
-        session.exec(delete(Match).filter_by(**_name_of(tournament, pairing)))
+    for match_key in match_keys:
+        session.exec(delete(Match).filter_by(**_name_of(tournament, match_key)))
 
 
 def count_decisions(session: Session, tournament: StoredTournament) -> int:
@@ -102,14 +102,14 @@ def faulty_records(
 
 
 def records_among(
-    session: Session, tournament: StoredTournament, pairings: Sequence[Pairing]
+    session: Session, tournament: StoredTournament, match_keys: Sequence[MatchKey]
 ) -> list[MatchRecord | None]:
     """For each, the stored match of that name, whatever cards it had."""
-    names = [_name_of(tournament, pairing) for pairing in pairings]
+    names = [_name_of(tournament, match_key) for match_key in match_keys]
     parts = (column.in_({name[column.key] for name in names}) for column in _NAME)  # type: ignore[attr-defined]
     chosen = select(Match.id).where(Match.tournament_id == tournament.id, *parts)
     found = _records(session, tournament, col(Match.id).in_(chosen))
-    by_name = {tuple(_name_of(tournament, record.pairing).values()): record for record in found}
+    by_name = {tuple(_name_of(tournament, record.key).values()): record for record in found}
     return [by_name.get(tuple(name.values())) for name in names]
 
 
@@ -140,13 +140,13 @@ def find_match(
 
 
 def _records(session: Session, tournament: StoredTournament, *only: Any) -> Iterator[MatchRecord]:
-    columns = [Match.id, Match.moves, *PAIRING]
+    columns = [Match.id, Match.moves, *KEY_COLUMNS]
     for row, (bots, totals, places, slips, forfeits) in _seated(
         session, tournament, columns, *only
     ):
         match_id, moves, stage, round, rotation, *dealing = row
         yield MatchRecord(
-            pairing=Pairing(stage, round, rotation, bots, *dealing),
+            key=MatchKey(stage, round, rotation, bots, *dealing),
             moves=zlib.decompress(moves),
             totals=totals,
             places=places,
@@ -155,14 +155,14 @@ def _records(session: Session, tournament: StoredTournament, *only: Any) -> Iter
         )
 
 
-def _name_of(tournament: StoredTournament, pairing: Pairing) -> dict[str, Any]:
-    numbers = sorted(tournament.entries[name].number for name in pairing.seats)
+def _name_of(tournament: StoredTournament, match_key: MatchKey) -> dict[str, Any]:
+    numbers = sorted(tournament.entries[name].number for name in match_key.seats)
     return {
         "tournament_id": tournament.id,
-        "stage": pairing.stage,
-        "round": pairing.round,
+        "stage": match_key.stage,
+        "round": match_key.round,
         "bots": struct.pack(f">{len(numbers)}H", *numbers),
-        "rotation": pairing.rotation,
+        "rotation": match_key.rotation,
     }
 
 
@@ -189,9 +189,9 @@ def _seated(
         yield tuple(rows[0][1 + len(_SEAT) :]), (bots, *by_seat[: len(_SEAT) - 1])
 
 
-def _faults_in(session: Session, match_id: int) -> tuple[records.Fault, ...]:
+def _faults_in(session: Session, match_id: int) -> tuple[model.Fault, ...]:
     rows = session.connection().execute(_FAULTS, {"match": match_id})
     return tuple(
-        records.Fault(row.seat, row.hole, row.move, Mishap(row.kind, row.detail, row.trace))
+        model.Fault(row.seat, row.hole, row.move, FaultCause(row.kind, row.detail, row.trace))
         for row in rows
     )

@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from ninehole_server.formats import format_of
 from ninehole_server.ratings.order import Order, checkpoints, weigh_order
-from ninehole_server.ratings.standings import Merit, Standing
+from ninehole_server.ratings.standings import FormatScore, Standing
 from ninehole_server.store.matches import count_decisions, results_of
 from ninehole_server.store.scoreboards import scoreboard_of
 from ninehole_server.store.tournaments import StoredTournament
@@ -32,7 +32,7 @@ def report_on(session: Session, tournament: StoredTournament) -> Report:
     return Report(tournament, count_decisions(session, tournament), standings, order)
 
 
-def _merits(session: Session, tournament: StoredTournament) -> Mapping[str, Merit] | None:
+def _merits(session: Session, tournament: StoredTournament) -> Mapping[str, FormatScore] | None:
     """Takes the format through the steps that are over, as the host did."""
     format, withdrawals = format_of(tournament), tournament.withdrawals
     if format.merits() is None:

@@ -10,12 +10,12 @@ from sqlmodel import Session, col, func, select, update
 
 from ninehole.rules.dealing import commitment
 from ninehole.rules.options import Rules, options_of
-from ninehole_server.bots import Entrant
-from ninehole_server.errors import InputError
-from ninehole_server.plan import Contest, Plan, Terms, Wave
-from ninehole_server.records import Limits, Withdrawal
+from ninehole_server.model.bots import Entrant
+from ninehole_server.model.matches import Limits, Withdrawal
+from ninehole_server.model.tournaments import Extension, Plan, StopTerms, TournamentSpec
 from ninehole_server.store.tables import Entry, Match, Tournament, Version
 from ninehole_server.store.versions import launch_of, load_version, save_version
+from ninehole_server.util.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class StoredEntry:
 
 
 @dataclass(frozen=True, kw_only=True)
-class StoredTournament(Contest):
+class StoredTournament(TournamentSpec):
     id: int
     scheduled: int
     started_at: int
@@ -54,7 +54,7 @@ class StoredTournament(Contest):
     @property
     def commitments(self) -> list[str]:
         """Oldest first. Matches that are added once it is over have a new secret."""
-        return list(dict.fromkeys(commitment(wave.secret) for wave in self.waves))
+        return list(dict.fromkeys(commitment(wave.secret) for wave in self.extensions))
 
     @property
     def skipped(self) -> list[str]:
@@ -86,7 +86,7 @@ def begin_session(
     """Store a new tournament, or bring a stored one up to date with the plan."""
     skipped = stored.skipped if stored and plan.skipped is None else plan.skipped or ()
     values = {
-        **{field.name: getattr(plan, field.name) for field in fields(Contest)},
+        **{field.name: getattr(plan, field.name) for field in fields(TournamentSpec)},
         "rules": options_of(plan.rules),
         "limits": asdict(plan.limits),
         "terms": asdict(plan.terms),
@@ -125,7 +125,9 @@ def plan_of(session: Session, tournament: StoredTournament) -> Plan:
         Entrant(name, load_version(session, entry.bot, entry.version, entry.launch))
         for name, entry in tournament.entries.items()
     )
-    return Plan(entrants=entrants, **{f.name: getattr(tournament, f.name) for f in fields(Contest)})
+    return Plan(
+        entrants=entrants, **{f.name: getattr(tournament, f.name) for f in fields(TournamentSpec)}
+    )
 
 
 def find_tournament(
@@ -199,8 +201,10 @@ def _load(session: Session, row: Tournament) -> StoredTournament:
         **row.model_dump(exclude={"rules", "limits", "terms", "earlier", "finished_at"}),
         rules=Rules(**row.rules),
         limits=Limits(**row.limits),
-        terms=Terms(**row.terms),
-        earlier=tuple(Wave(n, rounds, bytes.fromhex(secret)) for n, rounds, secret in row.earlier),
+        terms=StopTerms(**row.terms),
+        earlier=tuple(
+            Extension(n, rounds, bytes.fromhex(secret)) for n, rounds, secret in row.earlier
+        ),
         finished=row.finished_at is not None,
         entries={entry.name: _entry(entry, version) for entry, version in entries},
         matches=session.exec(select(func.count()).where(Match.tournament_id == row.id)).one(),

@@ -8,9 +8,9 @@ from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import Session, col, func, select
 
 from ninehole.rules.spelling import unknown
-from ninehole_server.bots import BotVersion, File
-from ninehole_server.errors import InputError
+from ninehole_server.model.bots import BotVersion, File
 from ninehole_server.store.tables import Blob, Version, VersionFile
+from ninehole_server.util.errors import InputError
 
 
 def launch_of(bot: BotVersion) -> dict[str, Any]:

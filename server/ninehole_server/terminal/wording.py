@@ -4,8 +4,8 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ninehole_server.records import MatchRecord
-from ninehole_server.text import count
+from ninehole_server.model.matches import MatchRecord
+from ninehole_server.util.text import count
 
 if TYPE_CHECKING:  # A spectator should not have to load numpy.
     from ninehole_server.ratings.fit import Estimate
@@ -21,10 +21,8 @@ def date(seconds: int) -> str:
 
 def result_line(record: MatchRecord) -> str:
     faulted = [fault.seat for fault in record.faults]
-    words = result_words(
-        record.pairing.seats, record.totals, record.places, faulted, record.forfeits
-    )
-    return f"{record.pairing.match_id}  {words}"
+    words = result_words(record.key.seats, record.totals, record.places, faulted, record.forfeits)
+    return f"{record.key.match_id}  {words}"
 
 
 def result_words(

@@ -7,11 +7,18 @@ import anyio
 from ninehole.rules import actions
 from ninehole.rules.actions import Action
 from ninehole.rules.view import View
-from ninehole_server.errors import InputError, plain_errors
-from ninehole_server.plan import Plan
-from ninehole_server.records import Fixture, MatchRecord, Mishap, Pairing, position_at, replay
+from ninehole_server.model.matches import (
+    FaultCause,
+    MatchKey,
+    MatchRecord,
+    MatchSpec,
+    position_at,
+    replay,
+)
+from ninehole_server.model.tournaments import Plan
 from ninehole_server.runner.runner import Runner, Setup, open_runner
 from ninehole_server.runner.supervisor import StartFailure, refusals_of
+from ninehole_server.util.errors import InputError, ungroup_errors
 from ninehole_server.workbench.positions import Position, find_positions
 
 _WHOLE_MATCHES = 10
@@ -30,7 +37,7 @@ class Problem:
     """The match was played for it up to a set position."""
     names: tuple[str, ...]
     view: View
-    mishap: Mishap | None = None
+    cause: FaultCause | None = None
     answers: tuple[Action, ...] = ()
 
 
@@ -51,7 +58,7 @@ class Findings:
 def check_bot(plan: Plan) -> Findings:
     """The plan's first entrant is tried, and the rest fill the table."""
     check = _Check(plan)
-    with plain_errors():
+    with ungroup_errors():
         anyio.run(check.run)
     return check.findings
 
@@ -63,10 +70,10 @@ class _Check:
     def __init__(self, plan: Plan) -> None:
         self.findings = Findings()
         self._plan, self._name = plan, plan.entrants[0].name
-        self._situations: dict[Pairing, str] = {}
-        self._set_up: set[Pairing] = set()
-        self._fixtures: list[Fixture] = []
-        self._records: dict[Pairing, MatchRecord] = {}
+        self._situations: dict[MatchKey, str] = {}
+        self._set_up: set[MatchKey] = set()
+        self._specs: list[MatchSpec] = []
+        self._records: dict[MatchKey, MatchRecord] = {}
 
     async def run(self) -> None:
         plan, findings = self._plan, self.findings
@@ -97,42 +104,42 @@ class _Check:
 
     async def _play(self, runner: Runner, situation: str, position: Position) -> bool:
         """Returns whether it was played. A hang or a crash is slow to repeat, so one is enough."""
-        kinds = [problem.mishap.kind for problem in self.findings.problems if problem.mishap]
+        kinds = [problem.cause.kind for problem in self.findings.problems if problem.cause]
         if len(kinds) == _MOST_PROBLEMS or {"timeout", "crash"} & {*kinds} or runner.withdrawn:
             return False
         seats = [entrant.name for entrant in self._plan.entrants[1:]]
         seats.insert(position.seat, self._name)
         number = len(self._situations)
-        fixture = Fixture(
-            Pairing(0, number, 0, tuple(seats), position.key),
+        spec = MatchSpec(
+            MatchKey(0, number, 0, tuple(seats), position.key),
             rng_seeds=(self._plan.secret[:12] + number.to_bytes(4),) * len(seats),
             script=position.moves,
             moves_asked=None if situation == _WHOLE else _MOVES_A_SEAT * len(seats),
         )
-        self._situations[fixture.pairing] = situation
+        self._situations[spec.key] = situation
         if position.moves:
-            self._set_up.add(fixture.pairing)
-        await runner.play([fixture], self._note)
-        self._fixtures.append(fixture)
+            self._set_up.add(spec.key)
+        await runner.play([spec], self._note)
+        self._specs.append(spec)
         return True
 
     async def _second_run(self, runner: Runner) -> None:
-        await runner.play(self._fixtures, self._note)
+        await runner.play(self._specs, self._note)
 
     def _cannot_start(self, name: str, failure: StartFailure) -> None:
         self.findings.no_start = f"{name} could not start: {failure.reason}"
 
     def _note(self, record: MatchRecord) -> None:
-        first = self._records.setdefault(record.pairing, record)
-        names, rules = record.pairing.seats, self._plan.rules
-        situation, problems = self._situations[record.pairing], self.findings.problems
-        set_up = record.pairing in self._set_up
+        first = self._records.setdefault(record.key, record)
+        names, rules = record.key.seats, self._plan.rules
+        situation, problems = self._situations[record.key], self.findings.problems
+        set_up = record.key in self._set_up
         if record.faults:
             fault = record.faults[0]
-            seen = (problem.mishap.detail for problem in problems if problem.mishap)
-            if names[fault.seat] == self._name and fault.mishap.detail not in seen:
+            seen = (problem.cause.detail for problem in problems if problem.cause)
+            if names[fault.seat] == self._name and fault.cause.detail not in seen:
                 view = position_at(record, rules, fault.hole, fault.move)
-                problems.append(Problem(situation, set_up, names, view, fault.mishap))
+                problems.append(Problem(situation, set_up, names, view, fault.cause))
         elif first.moves != record.moves and not (first.faults or problems):
             moves = zip(replay(first, rules), actions.split(record.moves), strict=False)
             step, other = next((s, code) for s, code in moves if s.action != actions.decode(code))

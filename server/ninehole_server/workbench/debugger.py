@@ -20,12 +20,12 @@ from ninehole.rules.actions import Action, IllegalMove, Menu
 from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.view import View
-from ninehole_server.bots import BotVersion
-from ninehole_server.errors import InputError
-from ninehole_server.plan import Plan
-from ninehole_server.records import Fault, MatchRecord
+from ninehole_server.model.bots import BotVersion
+from ninehole_server.model.matches import Fault, MatchRecord
+from ninehole_server.model.tournaments import Plan
 from ninehole_server.runner.launching import unpack
 from ninehole_server.scheduler.schedule import fixture_of
+from ninehole_server.util.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Decision:
 
 def decisions_of(record: MatchRecord, plan: Plan) -> list[Decision]:
     """Every move that a bot was asked for: none comes after its forfeit."""
-    match = Match(plan.rules, plan.seats, shuffle_by(record.pairing.key))
+    match = Match(plan.rules, plan.seats, shuffle_by(record.key.deal_key))
     faults = {(fault.hole, fault.move): fault for fault in record.faults}
     counts = enumerate(record.result.faults)
     decisions, faults_left = [], [n if seat in record.forfeits else -1 for seat, n in counts]
@@ -75,7 +75,7 @@ class Rerun:
         record: MatchRecord,
         seat: int,
     ) -> None:
-        seed = fixture_of(plan, record.pairing).rng_seeds[seat]
+        seed = fixture_of(plan, record.key).rng_seeds[seat]
         self._info = MatchInfo(seat=seat, seats=plan.seats, rules=plan.rules)
         self._new_driver = partial(Driver, kind, bot.params, seed, self._info)
         self._driver, self._move_time = self._new_driver(), plan.limits.move_time
@@ -120,7 +120,7 @@ class Rerun:
 
     def _restart_after(self, decision: Decision) -> bool:
         fault = decision.fault
-        if fault is None or not (fault.mishap.kind == "crash" or fault.mishap.killed):
+        if fault is None or not (fault.cause.kind == "crash" or fault.cause.killed):
             return False
         self._told += decision.news
         self._driver, self._untold = self._new_driver(), self._told
@@ -134,7 +134,7 @@ class Rerun:
             def format_stack_entry(self, *arguments: Any, **options: Any) -> str:
                 return in_own_paths(super().format_stack_entry(*arguments, **options))
 
-        raised = decision.fault is not None and decision.fault.mishap.kind == "error"
+        raised = decision.fault is not None and decision.fault.cause.kind == "error"
         try:
             bot = self._catch_up(decision)
             view = self.view_of(decision, time.process_time)  # No time passes at the prompt.

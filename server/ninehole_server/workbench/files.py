@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ninehole_server.bots import BotVersion, File
-from ninehole_server.errors import InputError, describe
+from ninehole_server.model.bots import BotVersion, File
 from ninehole_server.runner.launching import unpack
-from ninehole_server.typed_values import toml_value
+from ninehole_server.util.errors import InputError, describe
+from ninehole_server.util.toml_values import toml_value
 
 
 def write_starter(path: Path) -> Path:

@@ -1,0 +1,84 @@
+"""`ninehole list`"""
+
+from typing import Annotated, Any
+
+import typer
+
+from ninehole_server.cli.common import (
+    command_line,
+    find_entrant,
+    match_command,
+    print_json,
+    reading,
+)
+from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, TournamentId
+from ninehole_server.cli.help import Command
+
+_LISTED = 20
+
+
+class ListCommand(Command):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Let `--matches` stand without its number."""
+        bare = (
+            f"{word}={_LISTED}" if word == "--matches" and after.startswith("--") else word
+            for word, after in zip(args, [*args[1:], "--"], strict=False)
+        )
+        return super().parse_args(ctx, list(bare))
+
+
+def list_(
+    matches: Annotated[
+        int | None,
+        typer.Option(metavar="[N]", min=1, help=f"List N matches instead. By default, {_LISTED}."),
+    ] = None,
+    bot: Annotated[str | None, typer.Option(metavar="NAME", help="This bot's matches.")] = None,
+    faults: Annotated[
+        bool, typer.Option("--faults", help="Matches with a fault, by --bot if it is given.")
+    ] = False,
+    close: Annotated[bool, typer.Option("--close", help="Close matches, closest first.")] = False,
+    upsets: Annotated[
+        bool, typer.Option("--upsets", help="Wins over a stronger bot, biggest first.")
+    ] = False,
+    tournament: TournamentId = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """List the stored tournaments, or find matches in one.
+
+    Any option about matches lists those, and filters combine.
+
+    Example: ninehole list --bot greedy --upsets
+    """
+    from ninehole_server.export.found import found_document
+    from ninehole_server.export.reports import tournament_document
+    from ninehole_server.store.finding import Wanted, find_matches
+    from ninehole_server.store.tournaments import all_tournaments
+    from ninehole_server.terminal.console import make_console, say
+    from ninehole_server.terminal.reports.matches import show_found
+    from ninehole_server.terminal.reports.standings import heading, show_tournaments
+
+    if not any((matches, faults, close, upsets, bot is not None, tournament is not None)):
+        with reading(db) as session:
+            tournaments = all_tournaments(session)
+        if as_json:
+            print_json({"tournaments": list(map(tournament_document, tournaments))})
+        else:
+            show_tournaments(console := make_console(), tournaments)
+            for latest in tournaments[-1:]:
+                table = command_line("standings", "--tournament", latest.id, db=db)
+                say(console, f"\nSee one: {table}")
+        return
+    with reading(db) as session:
+        stored, bot = find_entrant(session, tournament, bot)
+        wanted = Wanted(bot, faults, close, upsets)
+        found, total = find_matches(session, stored, wanted, matches or _LISTED)
+    if as_json:
+        print_json(found_document(stored, found, total))
+        return
+    console = make_console()
+    say(console, heading(stored) + "\n", "bold")
+    show_found(console, found, total)
+    if found:
+        command = match_command("replay", stored, found[0].key.match_id, db)
+        say(console, f"\nReplay the first: {command}")

@@ -1,0 +1,54 @@
+"""`ninehole play`"""
+
+from typing import Annotated
+
+import typer
+
+from ninehole_server.cli.common import command_line, has_terminal
+from ninehole_server.cli.flags import (
+    BOT_HELP,
+    Game,
+)
+from ninehole_server.util.errors import RunError
+
+
+def play(
+    bots: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[BOT...]", help=f"Your rivals. By default, greedy. {BOT_HELP}"),
+    ] = None,
+    *,
+    flags: Game,
+) -> None:
+    """Take a seat against bots.
+
+    You have no clock. The match is stored as practice.
+
+    Example: ninehole play counter greedy --rules four --holes 3
+    """
+    from ninehole_server.config.planning import plan_play
+    from ninehole_server.model.titles import rules_title
+    from ninehole_server.terminal.console import make_console, say
+    from ninehole_server.terminal.play.by_lines import play_by_lines
+    from ninehole_server.terminal.play.human_match import HumanMatch
+    from ninehole_server.terminal.wording import result_line
+
+    db = flags.database
+    plan, console = plan_play(bots or ["greedy"], flags), make_console()
+    with HumanMatch(plan, db) as human_match:
+        if has_terminal():
+            from ninehole_server.terminal.apps.play import PlayScreen
+
+            PlayScreen(f"Golf: {rules_title(plan.rules, plan.seats)}", human_match.channel).run()
+        else:
+            play_by_lines(console, human_match.channel)
+    if human_match.withdrawn:
+        raise RunError(
+            "; ".join(f"{name} is withdrawn: {why}" for name, why in human_match.withdrawn.items())
+        )
+    if human_match.record is None:
+        say(console, "You left before the end, so there is no result or replay.")
+        return
+    say(console, result_line(human_match.record), "bold")
+    replay = command_line("replay", human_match.record.key.match_id, db=db)
+    say(console, f"See it with every card shown: {replay}")

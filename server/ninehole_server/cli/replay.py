@@ -1,0 +1,69 @@
+"""`ninehole replay`"""
+
+from typing import Annotated
+
+import typer
+
+from ninehole_server.cli.common import (
+    find_seat,
+    has_terminal,
+    print_json,
+    reading,
+)
+from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, Log, TournamentId
+from ninehole_server.util.errors import InputError
+from ninehole_server.util.text import count, one_line
+
+
+def replay(
+    match: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[MATCH]", help="An id, or the start of one. By default, the latest."
+        ),
+    ] = None,
+    hole: Annotated[int | None, typer.Option(metavar="N", min=1, help="Go to this hole.")] = None,
+    seat: Annotated[
+        str | None, typer.Option(metavar="N|NAME", help="Show only what this seat knew.")
+    ] = None,
+    log: Log = False,
+    tournament: TournamentId = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
+    """Step through a stored match.
+
+    Example: ninehole replay 8b3fe2 --seat mine
+    """
+    from ninehole_server.export.matches import match_document
+    from ninehole_server.replay.replay import Film
+    from ninehole_server.store.matches import find_match
+    from ninehole_server.terminal.console import make_console, say
+    from ninehole_server.terminal.reports.match_log import show_match
+    from ninehole_server.terminal.reports.standings import heading
+
+    with reading(db) as session:
+        stored, record = find_match(session, match, tournament)
+        match_key = record.key
+        film = Film(stored.rules, match_key.seats, match_key.deal_key)
+        faults = ((f.hole, f.move, f.cause.kind, f.cause.detail) for f in record.faults)
+        film.extend(record.moves, faults)
+    if hole and hole > stored.rules.holes:
+        raise InputError(f"--hole: the match has {count(stored.rules.holes, 'hole')}")
+    viewer = None if seat is None else find_seat(seat, match_key.seats)
+    if as_json:
+        print_json(match_document(stored, record))
+    elif has_terminal() and not log:
+        from ninehole_server.terminal.apps.replay import ReplayScreen
+
+        title = f"Match {match_key.match_id} of {heading(stored)}"
+        ReplayScreen(title, film, (hole or 1) - 1, "all" if viewer is None else viewer).run()
+    else:
+        console = make_console()
+        say(console, heading(stored), "bold")
+        if viewer is None:
+            show_match(console, record, stored.rules, hole and hole - 1)
+            return
+        for at, frame in enumerate(film.frames):
+            if hole in (None, frame.hole.number + 1):
+                say(console, "\n".join(map(one_line, film.lines(at, viewer))))

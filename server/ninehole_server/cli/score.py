@@ -1,0 +1,47 @@
+"""`ninehole score`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ninehole_server.cli.common import print_json
+from ninehole_server.cli.flags import Json, Options, Preset
+from ninehole_server.cli.rules import _rules
+from ninehole_server.util.errors import InputError
+
+if TYPE_CHECKING:
+    pass
+
+
+def score(
+    grid: Annotated[
+        list[str], typer.Argument(metavar="GRID", help="The cards, row by row. Suits are optional.")
+    ],
+    rules: Preset = None,
+    options: Options = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Draw the grid, and the lines that cancelled.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Print the score of a grid.
+
+    Example: ninehole score "5 Q 3 / A K 3" --explain
+    """
+    from ninehole.rules.typed_grids import read_grid
+
+    chosen = _rules(rules, options)
+    try:
+        typed = read_grid(" ".join(grid), chosen)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    points = chosen._scorer.score(typed.codes)
+    if as_json:
+        print_json({"score": points, "cancelled": chosen._scorer.cancelled(typed.codes)})
+    elif explain:
+        from ninehole_server.terminal.console import make_console
+        from ninehole_server.terminal.reports.rule_book import show_score
+
+        show_score(make_console(), typed, chosen)
+    else:
+        print(points)

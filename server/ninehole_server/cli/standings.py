@@ -1,0 +1,41 @@
+"""`ninehole standings`"""
+
+from ninehole_server.cli.common import (
+    command_line,
+    print_json,
+    reading,
+)
+from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, TournamentId
+
+
+def standings(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Json = False) -> None:
+    """Show the table of one tournament, finished or not.
+
+    Example: ninehole standings --tournament 1
+    """
+    from ninehole_server.export.reports import standings_document
+    from ninehole_server.store.locks import is_held
+    from ninehole_server.store.reports import report_on
+    from ninehole_server.store.tournaments import find_tournament
+    from ninehole_server.terminal.console import make_console, say
+    from ninehole_server.terminal.reports.standings import heading, progress_of, show_standings
+    from ninehole_server.terminal.wording import outcome_line
+
+    with reading(db) as session:
+        report = report_on(session, find_tournament(session, tournament))
+    if as_json:
+        print_json(standings_document(report))
+        return
+    console = make_console()
+    say(console, heading(report.tournament), "bold")
+    stored = report.tournament
+    running = is_held(db, stored.id)
+    say(console, progress_of(stored, running) + "\n")
+    show_standings(console, report)
+    if stored.outcome:
+        say(console, f"\n{outcome_line(stored.outcome)}", "bold")
+    if not (stored.finished or stored.practice or running):
+        say(console, f"\nCarry on with: {command_line('resume', '--tournament', stored.id, db=db)}")
+    elif not running:
+        page = command_line("export", "--tournament", stored.id, "--output", "report.html", db=db)
+        say(console, f"\nMake a web page of it: {page}")

@@ -1,0 +1,1 @@
+"""Turns tournament files and command-line bots into a `Plan`, with a snapshot of each bot."""

@@ -1,0 +1,94 @@
+"""Bots and options as they are typed on a command line."""
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ninehole_server.config.entries import SAMPLES, is_sample, suggest_path
+from ninehole_server.config.schema import BotEntry, validate
+from ninehole_server.config.toml_files import find_path
+from ninehole_server.model.bots import BotVersion
+from ninehole_server.util.errors import InputError
+from ninehole_server.util.text import one_line
+from ninehole_server.util.toml_values import read_value
+
+_PARAMS_START = re.compile(r":(?=[^\W\d][\w-]*=)")
+_NEXT_PARAM = re.compile(r"[,:]\s*(?=[^\W\d][\w-]*=)")
+_STORED = re.compile(r"(.+)@(\d{1,9})")
+
+
+@dataclass(frozen=True)
+class BotArgument:
+    """`mine.py:threshold=4`, `greedy` or `mine@3`."""
+
+    target: str
+    entry: BotEntry
+    stored: tuple[str, int] | None = None
+
+
+def read_bot(text: str) -> BotArgument:
+    target, params = text, {}
+    if not os.path.exists(text) and (start := _PARAMS_START.search(text)):
+        target, params = text[: start.start()], _read_params(text[start.end() :])
+    path, source, stored = find_path(Path(), target), {}, _STORED.fullmatch(target)
+    # A sample's bare name beats a folder of that name, which can be typed as ./name.
+    if is_sample(target):
+        source, stored = {"sample": target}, None
+    elif target and os.path.exists(path):
+        source, stored = {"path": target}, None
+    elif not stored:
+        if ":" in target and os.path.exists(target.rpartition(":")[0]):
+            raise InputError(f'"{text}": write params as NAME=VALUE, such as mine.py:threshold=4')
+        hint = suggest_path(path, SAMPLES) or f". The samples are {', '.join(SAMPLES)}"
+        raise InputError(f'no such file, folder or sample bot: "{target}"{hint}')
+    entry = validate(BotEntry, {**source, "params": params}, lambda at: f"{text}: {at}")
+    return BotArgument(target, entry, (stored[1], int(stored[2])) if stored else None)
+
+
+def distinct_names(arguments: Sequence[BotArgument], bots: Sequence[BotVersion]) -> list[str]:
+    """Bots that share a name are told apart by where they came from, their params, or a number."""
+    names = []
+    for argument, bot in zip(arguments, bots, strict=True):
+        namesakes = [(a, b) for a, b in zip(arguments, bots, strict=True) if b.name == bot.name]
+        name = bot.name
+        if any(other.target != argument.target for other, _ in namesakes):
+            name = argument.target if argument.stored else _short_path(argument, namesakes)
+        params = argument.entry.params
+        if params and any(other.entry.params != params for other, _ in namesakes):
+            name += ":" + ",".join(f"{key}={_typed(value)}" for key, value in params.items())
+        names.append(one_line(name))
+    seen: Counter[str] = Counter()
+    for index, name in enumerate(names):
+        while seen[names[index]]:
+            seen[name] += 1
+            names[index] = f"{name}-{seen[name]}"
+        seen[names[index]] += 1
+    return names
+
+
+def _short_path(argument: BotArgument, namesakes: list[tuple[BotArgument, BotVersion]]) -> str:
+    """The fewest last parts of its path that are not those of a namesake."""
+    own = Path(argument.target).parts or (".",)
+    others = [Path(other.target).parts for other, _ in namesakes if other.target != argument.target]
+    length = 1
+    while length < len(own) and any(other[-length:] == own[-length:] for other in others):
+        length += 1
+    short = Path(*own[-length:]).as_posix()
+    return short.removesuffix(".py") if length > 1 else short
+
+
+def _typed(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+
+
+def _read_params(text: str) -> dict[str, Any]:
+    whole = read_value(f"{{{text}}}")
+    if isinstance(whole, dict):
+        return whole
+    pairs = (pair.partition("=") for pair in _NEXT_PARAM.split(text))
+    return {key: read_value(value) for key, _, value in pairs}

@@ -1,0 +1,126 @@
+"""The entrants of a tournament, from its file or its command line."""
+
+import glob
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from ninehole_server.config.arguments import BotArgument, distinct_names, read_bot
+from ninehole_server.config.entries import Located, locate, take_snapshot
+from ninehole_server.config.schema import MAX_ENTRANTS, BotEntry
+from ninehole_server.config.toml_files import find_path
+from ninehole_server.model.bots import BotVersion, Entrant
+from ninehole_server.model.tournaments import SKIPPING_HINT
+from ninehole_server.store.database import open_database
+from ninehole_server.store.locks import files_of
+from ninehole_server.store.versions import load_version
+from ninehole_server.util.errors import InputError, prefix_errors
+
+
+class EntrantReader:
+    """Every entry is looked at before any is refused, so that a host hears of them all at once."""
+
+    def __init__(self, database: Path, sandboxed: bool = False, skip_broken: bool = False) -> None:
+        self.broken: list[str] = []
+        self._database, self._sandboxed, self._skip_broken = database, sandboxed, skip_broken
+
+    def named(self, texts: Sequence[str]) -> list[Entrant]:
+        texts = [each for text in texts for each in _expand(text, Path())]
+        _require_room(len(texts))
+        arguments: dict[int, BotArgument] = {}
+        found: dict[int, Located] = {}
+        bots: dict[int, BotVersion] = {}
+        for number, text in enumerate(texts):
+            with self._entering(""):
+                arguments[number] = argument = read_bot(text)
+                if argument.stored:
+                    bots[number] = self._stored(argument)
+                else:
+                    found[number] = self._locate(argument.entry, Path())
+        bots = dict(sorted((bots | self._snapshots(found, dict.fromkeys(found, ""))).items()))
+        names = distinct_names([arguments[number] for number in bots], list(bots.values()))
+        return self._admit(list(map(Entrant, names, bots.values())))
+
+    def listed(self, file: Path, entries: Sequence[BotEntry]) -> list[Entrant]:
+        found: dict[int, Located] = {}
+        places: dict[int, str] = {}
+        taken: dict[str, int] = {}
+        for index, written in enumerate(entries):
+            paths = [None] if written.path is None else _expand(written.path, file.parent)
+            _require_room(len(found) + len(paths))
+            if written.name and len(paths) > 1:
+                raise InputError(f'{file}: bots[{index}]: a pattern enters many bots: drop "name"')
+            for path in paths:
+                with self._entering(place := f"{file}: bots[{index}]"):
+                    bot = self._locate(written.model_copy(update={"path": path}), file.parent)
+                    if bot.name in taken:
+                        raise InputError(
+                            f'duplicate name "{bot.name}", which bots[{taken[bot.name]}] has too. '
+                            f'Give one its own, such as name = "{bot.name}-2"'
+                        )
+                    taken[bot.name], places[len(found)] = index, place
+                    found[len(found)] = bot
+        bots = self._snapshots(found, places, file)
+        return self._admit([Entrant(bot.name, bot, places[number]) for number, bot in bots.items()])
+
+    @contextmanager
+    def _entering(self, place: str) -> Iterator[None]:
+        try:
+            with prefix_errors(place):
+                yield
+        except InputError as error:
+            self.broken.append(str(error))
+
+    def _locate(self, entry: BotEntry, folder: Path) -> Located:
+        """An entry that points at a rival's file is refused at once, or it would bar that file."""
+        bot = locate(entry, folder)
+        if self._sandboxed and (own := bot.own_path):
+            if bot.handed_in and not own.is_relative_to(bot.handed_in.resolve()):
+                raise InputError(f"{own} leads out of {bot.handed_in}, which the sandbox forbids")
+            if (link := bot.root if bot.whole_folder else bot.entry) and link.is_symlink():
+                raise InputError(f"{link} is a link, which the sandbox forbids: enter {own} itself")
+        return bot
+
+    def _admit(self, entrants: list[Entrant]) -> list[Entrant]:
+        if self.broken and not self._skip_broken:
+            raise InputError("\n".join(self.broken) + SKIPPING_HINT * (len(entrants) > 8))
+        return entrants
+
+    def _snapshots(
+        self, found: dict[int, Located], places: dict[int, str], *private: Path
+    ) -> dict[int, BotVersion]:
+        # The database holds the secret, and a tournament file may hold the seed.
+        barred = {path.resolve() for path in (*files_of(self._database), *private)}
+        barred |= {bot.own_path for bot in found.values() if bot.own_path}
+        bots = {}
+        for number, bot in found.items():
+            with self._entering(places[number]):
+                bots[number] = take_snapshot(bot, barred, confined=self._sandboxed)
+        return bots
+
+    def _stored(self, argument: BotArgument) -> BotVersion:
+        assert argument.stored
+        with prefix_errors(argument.target):
+            with open_database(self._database) as store, store.reading() as session:
+                bot = load_version(session, *argument.stored)
+            bot.require_copy()
+        return replace(bot, params={**bot.params, **argument.entry.params})
+
+
+def is_pattern(text: str, folder: Path) -> bool:
+    return glob.has_magic(text) and not os.path.exists(find_path(folder, text))
+
+
+def _expand(text: str, folder: Path) -> list[str]:
+    """A pattern that matches nothing stays as it is, to be reported as missing."""
+    matches = [text]
+    if is_pattern(text, folder):
+        matches = sorted(glob.glob(str(find_path(Path(), text)), root_dir=folder)) or matches
+    return [match for match in matches if Path(match).name not in ("__pycache__", "__MACOSX")]
+
+
+def _require_room(entrants: int) -> None:
+    if entrants > MAX_ENTRANTS:
+        raise InputError(f"there are {entrants} bots, and the limit is {MAX_ENTRANTS}")

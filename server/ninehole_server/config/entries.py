@@ -1,0 +1,189 @@
+"""From what a user wrote about a bot to a version that can play."""
+
+import os
+import shutil
+from collections.abc import Set
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import sample_bots
+from ninehole.rules.spelling import plain_choice, unknown
+from ninehole_server.config.schema import MAX_NAME, BotEntry, validate
+from ninehole_server.config.snapshots import Snapshot, find_entry
+from ninehole_server.config.toml_files import find_path, read_toml
+from ninehole_server.model.bots import BotVersion
+from ninehole_server.util.errors import InputError, prefix_errors
+from ninehole_server.util.text import one_line
+
+USUAL_FIELD = ("random", "greedy", "counter", "tactician")
+SAMPLES = (*USUAL_FIELD, "montecarlo", "champion")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Located:
+    """A bot that has been found on disk, and not yet copied."""
+
+    name: str
+    root: Path
+    params: dict[str, Any]
+    listed: tuple[Path, ...] = ()
+    entry: Path | None = None
+    whole_folder: bool = False
+    command: tuple[str, ...] | None = None
+    python: str | None = None
+    remote: bool = False
+    handed_in: Path | None = None
+    """The folder that its author had control of, if a bot.toml there says what to run."""
+
+    @property
+    def own_path(self) -> Path | None:
+        """What no other entrant may copy."""
+        path = self.root if self.whole_folder else self.entry
+        return path.resolve() if path else None
+
+
+def is_sample(name: str) -> bool:
+    return plain_choice(name) in SAMPLES
+
+
+def borrows_a_samples_name(name: str, origin: str) -> bool:
+    return name in SAMPLES and Path(origin).name != sample_bots.__name__
+
+
+def locate(entry: BotEntry, folder: Path, in_bot_toml: bool = False) -> Located:
+    """Paths in the entry are relative to `folder`."""
+    kinds = [key for key in ("path", "sample", "command") if getattr(entry, key) is not None]
+    kinds += ["remote"] * entry.remote
+    if len(kinds) > 1:
+        raise InputError(f'give only one of "{kinds[0]}" and "{kinds[1]}"')
+    if entry.remote:
+        if in_bot_toml or entry.name is None or entry.model_fields_set - {"name", "remote", "path"}:
+            raise InputError('a remote bot has a "name" and nothing else, in a tournament file')
+        return Located(name=entry.name, root=folder, params={}, remote=True)
+    if entry.command is not None:
+        found = _locate_command(entry.command, folder)
+    elif entry.sample is not None:
+        found = _locate_sample(entry.sample)
+    elif entry.path is not None or in_bot_toml:
+        found = _locate_path(find_path(folder, entry.path or "."), folder, not in_bot_toml)
+    else:
+        raise InputError('a bot needs a "path", a "sample" or a "command"')
+    if entry.python is not None:
+        found = replace(found, python=_locate_python(entry.python, folder, found))
+    return replace(
+        found,
+        name=entry.name or found.name,
+        params=found.params | entry.params,
+        listed=(*found.listed, *(find_path(folder, name) for name in entry.files)),
+    )
+
+
+def take_snapshot(bot: Located, barred: Set[Path], confined: bool = False) -> BotVersion:
+    """A `confined` bot may not reach out of its own folder, by a link or by its bot.toml."""
+    if bot.remote:
+        return BotVersion.external(bot.name)
+    fence = (bot.handed_in or bot.root).resolve() if confined else None
+    snapshot = Snapshot(bot.root, barred - {bot.own_path, bot.entry and bot.entry.resolve()}, fence)
+    in_place = bot.command is not None and not bot.listed
+    if bot.whole_folder:
+        snapshot.add(bot.root)
+    if bot.entry:
+        snapshot.add_with_imports(bot.entry)
+    for pattern in bot.listed:
+        snapshot.add_listed(pattern)
+    for word in bot.command or ():  # A program or script that the command names is part of it.
+        path = Path(os.path.abspath(bot.root / word))
+        if os.path.isfile(path) and path.is_relative_to(bot.root) and not os.path.isabs(word):
+            snapshot.add(path)
+    version = BotVersion(
+        name=bot.name,
+        params=bot.params,
+        files=snapshot.files,
+        origin=str(bot.root),
+        entry=bot.entry.relative_to(bot.root).as_posix() if bot.entry else None,
+        command=bot.command,
+        python=bot.python,
+        in_place=in_place,
+    )
+    if confined:
+        with prefix_errors("it cannot be sandboxed"):
+            version.require_copy()
+    return version
+
+
+def _locate_python(written: str, folder: Path, bot: Located) -> str:
+    """Links are not followed, since a virtual environment is known by where its link lies."""
+    if bot.entry is None:
+        raise InputError('"python" is for a bot with a "path", and not for a "command"')
+    path = _absolute(find_path(folder, written))
+    found = shutil.which(str(path)) or (None if os.path.dirname(written) else shutil.which(written))
+    if found is None:
+        raise InputError(f'python: no such program: "{path}"')
+    return os.path.abspath(found)
+
+
+def _locate_sample(written: str) -> Located:
+    name = plain_choice(written)
+    if name not in SAMPLES:
+        raise InputError(unknown("sample", written, SAMPLES))
+    root = Path(sample_bots.__file__).parent
+    if (folder := root / name).is_dir():
+        return Located(name=name, root=root, params={}, entry=folder / "bot.py", listed=(folder,))
+    return Located(name=name, root=root, params={}, entry=root / f"{name}.py")
+
+
+def _locate_command(words: list[str], folder: Path) -> Located:
+    root, program = _absolute(folder), words[0]
+    if not shutil.which(program) or os.path.dirname(program):
+        path = find_path(root, program)
+        if not os.path.isfile(path):
+            raise InputError(f'no such program: "{program}"')
+        if not os.access(path, os.X_OK):
+            raise InputError(f"{path} is not executable")
+        if not os.path.isabs(program):
+            program = os.path.join(".", os.path.relpath(path, root))
+    name = _default_name(Path(program).stem)
+    return Located(name=name, root=root, params={}, command=(program, *words[1:]))
+
+
+def _locate_path(path: Path, folder: Path, read_bot_toml: bool) -> Located:
+    if not os.path.exists(path):
+        raise InputError(f'no such file or folder: "{path}"{suggest_path(path)}')
+    if read_bot_toml and path.name == "bot.toml":
+        path = path.parent
+    if read_bot_toml and (path / "bot.toml").is_file():
+        return _locate_by_toml(path)
+    path = _absolute(path)
+    if path.is_dir():
+        name = _default_name(path.name)
+        return Located(name=name, root=path, params={}, entry=find_entry(path), whole_folder=True)
+    if path.suffix.lower() != ".py" or not path.is_file():
+        raise InputError(f'{path} is not a Python file. Other programs are entered by "command"')
+    if not read_bot_toml and path.is_relative_to(root := _absolute(folder)):
+        return Located(name=root.name, root=root, params={}, entry=path, whole_folder=True)
+    return Located(name=_default_name(path.stem), root=path.parent, params={}, entry=path)
+
+
+def _locate_by_toml(folder: Path) -> Located:
+    file = folder / "bot.toml"
+    entry = validate(BotEntry, read_toml(file), lambda at: f"{file}: {at}" if at else str(file))
+    with prefix_errors(str(file)):
+        found = locate(entry, folder, in_bot_toml=True)
+    name = entry.name or _default_name(_absolute(folder).name)
+    return replace(found, name=name, handed_in=None if entry.sample else folder)
+
+
+def suggest_path(path: Path, also: tuple[str, ...] = ()) -> str:
+    names = [*(os.listdir(path.parent) if os.path.isdir(path.parent) else []), *also]
+    close = get_close_matches(path.name, names, n=1)
+    return f'. Did you mean "{path.parent / close[0]}"?' if close else ""
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))
+
+
+def _default_name(stem: str) -> str:
+    return one_line(stem).strip()[:MAX_NAME] or "bot"

@@ -1,0 +1,219 @@
+"""From a tournament file or a command line to a plan. All refusals but a bot's own are here."""
+
+import os
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ninehole.rules.checks import MAX_SEATS, READERS, RulesError, shown
+from ninehole.rules.dealing import secret_from_seed
+from ninehole.rules.options import Rules, for_seats, merge_options
+from ninehole.rules.spelling import unknown
+from ninehole_server.config.entrants import EntrantReader, is_pattern
+from ninehole_server.config.entries import USUAL_FIELD, suggest_path
+from ninehole_server.config.schema import MAX_NAME, Settings, validate
+from ninehole_server.config.toml_files import read_toml
+from ninehole_server.formats import format_of
+from ninehole_server.model.bots import BotVersion, Entrant
+from ninehole_server.model.tournaments import Plan, matches_a_duel_deal
+from ninehole_server.util.errors import InputError, prefix_errors
+from ninehole_server.util.text import count, one_line
+
+MAX_MATCHES = 100_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flags:
+    """What the command line says. It wins over the file."""
+
+    database: Path
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    preset: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    rated: bool = True
+    skip_broken: bool = False
+
+    def setting(self, **keys: Any) -> "Flags":
+        """With these keys of a tournament file, less those whose flags were left out."""
+        given = {k: value for k, value in keys.items() if value is not None and value is not False}
+        return replace(self, settings={**self.settings, **given})
+
+
+def plan_tournament(arguments: Sequence[str], flags: Flags) -> Plan:
+    """The arguments are one tournament file, or bots. A lone bot faces the samples."""
+    file, written = read_settings(arguments, flags)
+    settings = with_flags(written, flags)
+    reader = EntrantReader(flags.database, settings.sandbox, flags.skip_broken)
+    if file:
+        entrants = reader.listed(file, settings.bots)
+    else:
+        few = len(arguments) < 2 and not any(is_pattern(text, Path()) for text in arguments)
+        samples = [sample for sample in USUAL_FIELD if few and sample not in arguments]
+        entrants = reader.named([*arguments, *samples])
+    source = {
+        "folder": os.getcwd(),
+        "arguments": list(arguments),
+        "rounds": [written.rounds, written.max_rounds],
+        "skip_broken": flags.skip_broken,
+        "settings": dict(flags.settings),
+        "preset": flags.preset,
+        "options": {k: dict(v) if isinstance(v, Mapping) else v for k, v in flags.options.items()},
+    }
+    skipped = tuple(reader.broken) if flags.skip_broken else None
+    return _plan(settings, entrants, flags, str(file or ""), source=source, skipped=skipped)
+
+
+def read_settings(arguments: Sequence[str], flags: Flags) -> tuple[Path | None, Settings]:
+    """The tournament file, if that is the argument, and the settings before any flag."""
+    files = [text for text in arguments if is_tournament_file(text, alone=len(arguments) == 1)]
+    if not files:
+        return None, _usual_settings(bool(arguments), flags)
+    if len(arguments) > 1:
+        raise InputError(f"{files[0]} is a tournament file: give it alone, and list bots within it")
+    return Path(files[0]), _read_file(Path(files[0]))
+
+
+def require_playable(plan: Plan) -> Plan:
+    bots, format = len(plan.entrants), format_of(plan)
+    if format.only_pairs and plan.seats != 2:
+        raise InputError(f"a {plan.format} seats two bots at a table, not {plan.seats}")
+    if format.only_pairs and plan.terms.auto:
+        raise InputError(f'rounds = "auto" is for a round robin or a gauntlet, not a {plan.format}')
+    if bots < plan.seats:
+        left_out = "".join(f"\nLeft out: {problem}" for problem in plan.skipped or ())
+        raise InputError(
+            f"too few bots: a table has {plan.seats} seats, and "
+            f"{count(bots, 'bot')} {'is' if bots == 1 else 'are'} entered{left_out}"
+        )
+    if (matches := format.most_matches()) > MAX_MATCHES:
+        rounds = "max_rounds" if plan.terms.auto else "rounds"
+        raise InputError(
+            f"that makes {matches:,} matches, and the limit is {MAX_MATCHES:,}: "
+            f"use fewer {rounds}, seats or bots"
+        )
+    return plan
+
+
+def plan_match(arguments: Sequence[str], flags: Flags) -> Plan:
+    """A table of the bots named, as practice. A lone bot faces `greedy`."""
+    if len(arguments) == 1:
+        arguments = [*arguments, "greedy"]
+    return _plan_table("Match", _named(arguments, flags), flags)
+
+
+def plan_play(arguments: Sequence[str], flags: Flags) -> Plan:
+    """A person takes seat 0."""
+    rivals = _named(arguments, flags)
+    names = (name for name in ("player", "person", "human") if all(r.name != name for r in rivals))
+    name = next(names, "player (you)")
+    return _plan_table("Game", [Entrant(name, BotVersion.external(name)), *rivals], flags)
+
+
+def _plan_table(name: str, entrants: list[Entrant], flags: Flags) -> Plan:
+    if len(entrants) > MAX_SEATS:
+        raise InputError(f"a table has at most {MAX_SEATS} seats, and this needs {len(entrants)}")
+    settings = with_flags(Settings(name=name, rounds=1, seats=len(entrants)), flags)
+    plan = _plan(settings, entrants, flags, place="")
+    return replace(plan, format="match", practice=True, rated=False)
+
+
+def plan_duel(arguments: Sequence[str], matches: int, flags: Flags) -> Plan:
+    """The first two bots are compared, head to head or else in turn among the rest."""
+    if len(arguments) - 1 > MAX_SEATS:
+        raise InputError(f"--against: a table has room for {MAX_SEATS - 1} rivals at most")
+    if matches > MAX_MATCHES:
+        raise InputError(f"{matches:,} matches are more than the limit of {MAX_MATCHES:,}")
+    settings = Settings(name="Duel", rounds=1, seats=max(2, len(arguments) - 1))
+    plan = _plan(with_flags(settings, flags), _named(arguments, flags), flags, place="")
+    rounds = -(-matches // matches_a_duel_deal(len(arguments)))
+    return replace(plan, format="duel", rounds=rounds, practice=True, rated=False)
+
+
+def plan_check(argument: str, flags: Flags) -> Plan:
+    """The bot, and samples in the other seats. The deals are the same each time, by default."""
+    settings = with_flags(Settings(name="Check", rounds=1, seed="check", max_faults=1), flags)
+    entrants = _named([argument], flags)
+    for sample in _named(["greedy"] * (settings.seats - 1), flags):
+        taken = sample.name == entrants[0].name
+        entrants.append(replace(sample, name=f"{sample.name} (rival)") if taken else sample)
+    return _plan(settings, entrants, flags, place="")
+
+
+def _read_rules(written: Mapping[str, Any], flags: Flags, seats: int) -> Rules:
+    options = dict(written)
+    preset = options.pop("preset", "six")
+    if not isinstance(preset, str):
+        raise InputError(f'preset: must be a name such as "six", not {shown(preset)}')
+    for key in options:
+        if key in Settings.model_fields:
+            raise InputError(f'"{key}" belongs at the top of the tournament file, above [rules]')
+        if key not in READERS:
+            raise InputError(unknown("option", key, ["preset", *READERS]))
+    try:
+        options = merge_options(options, flags.options)
+        return for_seats(Rules.preset(flags.preset or preset, **options), seats)
+    except RulesError as error:
+        raise InputError(str(error)) from None
+
+
+def is_tournament_file(text: str, alone: bool) -> bool:
+    """Among bots, a stray README is a broken entry."""
+    path = Path(text)
+    if os.path.isfile(path) and alone:
+        return path.suffix.lower() != ".py" and path.name != "bot.toml"
+    return path.suffix.lower() == ".toml" and "=" not in text and path.name != "bot.toml"
+
+
+def _read_file(file: Path) -> Settings:
+    if not os.path.exists(file):
+        raise InputError(f'no such tournament file: "{file}"{suggest_path(file)}')
+    data = {"name": one_line(file.stem).strip()[:MAX_NAME] or "Tournament"} | read_toml(file)
+    return validate(Settings, data, lambda at: f"{file}: {at}" if at else str(file))
+
+
+def _usual_settings(with_bots: bool, flags: Flags) -> Settings:
+    if not with_bots:
+        return Settings(name="Sample tournament", rounds=20)
+    return Settings(name=with_flags(Settings(), flags).format.replace("-", " ").capitalize())
+
+
+def _named(texts: Sequence[str], flags: Flags) -> list[Entrant]:
+    """For practice, where each argument is one bot."""
+    entrants = EntrantReader(flags.database, bool(flags.settings.get("sandbox"))).named(texts)
+    if len(entrants) != len(texts):
+        raise InputError("name each bot by itself here: only run takes a pattern")
+    return entrants
+
+
+def with_flags(settings: Settings, flags: Flags) -> Settings:
+    given = validate(Settings, flags.settings, lambda key: "--" + key.replace("_", "-"))
+    return settings.model_copy(update=given.model_dump(exclude_unset=True))
+
+
+def _plan(
+    settings: Settings, entrants: list[Entrant], flags: Flags, place: str, **more: Any
+) -> Plan:
+    with prefix_errors(place and f"{place}: rules"):
+        rules = _read_rules(settings.rules, flags, settings.seats)
+    seeded = settings.seed is not None
+    assert settings.name
+    plan = Plan(
+        name=settings.name,
+        format=settings.format,
+        seats=settings.seats,
+        rounds=settings.most_rounds,
+        terms=settings.terms,
+        rules=rules,
+        limits=settings.limits,
+        entrants=tuple(entrants),
+        secret=secret_from_seed(settings.seed) if seeded else secrets.token_bytes(32),
+        seeded=seeded,
+        rated=flags.rated,
+        **more,
+    )
+    with prefix_errors(place):
+        if "max_rounds" in flags.settings and not plan.terms.auto:
+            raise InputError("--max-rounds is for --rounds auto")
+        return require_playable(plan)

@@ -1,0 +1,198 @@
+"""The keys of a tournament file, and what to say when one is wrong."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import fields, replace
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+)
+from pydantic_core import ErrorDetails
+
+from ninehole.rules.checks import MAX_SEATS, MIN_SEATS, READERS, shown
+from ninehole.rules.spelling import plain_choice, unknown
+from ninehole_server.formats import FORMATS
+from ninehole_server.model.matches import Limits
+from ninehole_server.model.tournaments import StopTerms
+from ninehole_server.util.errors import InputError
+from ninehole_server.util.text import one_line
+
+MAX_NAME = 100
+MAX_ENTRANTS = 1000
+
+_DEFAULT_LIMITS, _DEFAULT_TERMS = Limits(), StopTerms()
+_SIZE = re.compile(r"(\d{1,12}(?:\.\d+)?) ?(?:([MG])(?:i?B)?)?", re.IGNORECASE | re.ASCII)
+
+
+def _name(text: str) -> str:
+    name = text.strip()
+    if not name or len(name) > MAX_NAME:
+        raise ValueError(f"must have 1 to {MAX_NAME} characters")
+    if one_line(name) != name:
+        raise ValueError(f'"{one_line(name)}" holds a control character')
+    return name
+
+
+def _word(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("holds a NUL character")
+    return text
+
+
+def _format(text: str) -> str:
+    if plain_choice(text) not in FORMATS:
+        raise ValueError(unknown("format", text, FORMATS))
+    return plain_choice(text)
+
+
+def _rounds(value: object) -> object:
+    if isinstance(value, str) and plain_choice(value) == "auto":
+        return "auto"
+    if isinstance(value, bool) or not isinstance(value, int):
+        raise ValueError(f'must be a whole number or "auto", not {shown(value)}')
+    if value < 1:
+        raise ValueError(f"must be at least 1, not {value}")
+    return value
+
+
+def _seed(value: object) -> object:
+    if isinstance(value, bool) or not isinstance(value, int | str):
+        raise ValueError(f"must be a whole number or text, not {shown(value)}")
+    return value
+
+
+def _mebibytes(value: object) -> int:
+    size = _SIZE.fullmatch(str(value).strip())
+    if size:
+        mebibytes = round(float(size[1]) * (1024 if size[2] in ("g", "G") else 1))
+    if not size or not 16 <= mebibytes <= 1 << 20:
+        raise ValueError(
+            f'must be 16 MiB to 1,024 GiB, written as 512 (in MiB) or "2 GB", not {shown(value)}'
+        )
+    return mebibytes
+
+
+Name = Annotated[str, AfterValidator(_name)]
+Word = Annotated[str, AfterValidator(_word)]
+Seconds = Annotated[float, Field(gt=0, le=86_400, allow_inf_nan=False)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
+
+
+class BotEntry(_Strict):
+    name: Name | None = None
+    path: Word | None = None
+    sample: str | None = None
+    command: Annotated[list[Word], Field(min_length=1)] | None = None
+    remote: bool = False
+    python: Word | None = None
+    files: list[Word] = []
+    params: dict[str, JsonValue] = {}
+
+
+class Settings(_Strict):
+    name: Name | None = None
+    format: Annotated[str, AfterValidator(_format)] = "round-robin"
+    seats: Annotated[int, Field(ge=MIN_SEATS, le=MAX_SEATS)] = 2
+    rounds: Annotated[Any, AfterValidator(_rounds)] = 50
+    max_rounds: Annotated[int, Field(ge=1)] = 1000
+    confidence: Annotated[float, Field(ge=0.5, le=0.9999)] = _DEFAULT_TERMS.confidence
+    elo_margin: Annotated[float, Field(ge=0, le=10_000)] = _DEFAULT_TERMS.elo_margin
+    stages: Annotated[int, Field(ge=1, le=1000)] | None = None
+    tiebreak_rounds: Annotated[int, Field(ge=0, le=1000)] = _DEFAULT_TERMS.tiebreak_rounds
+    seed: Annotated[Any, AfterValidator(_seed)] = None
+    move_time: Seconds = _DEFAULT_LIMITS.move_time
+    time_bank: Annotated[float, Field(ge=0, le=86_400, allow_inf_nan=False)] | None = None
+    start_time: Seconds = _DEFAULT_LIMITS.start_time
+    join_time: Seconds = _DEFAULT_LIMITS.join_time
+    sandbox: bool = False
+    max_faults: Annotated[int, Field(ge=1)] = _DEFAULT_LIMITS.max_faults
+    memory_limit: Annotated[int, BeforeValidator(_mebibytes)] = _DEFAULT_LIMITS.memory_limit
+    rules: dict[str, Any] = {}
+    bots: Annotated[list[BotEntry], Field(max_length=MAX_ENTRANTS)] = []
+
+    @property
+    def limits(self) -> Limits:
+        bank = self.move_time if self.time_bank is None else self.time_bank
+        given = self.model_dump(include={field.name for field in fields(Limits)})
+        return replace(Limits(**given), time_bank=bank)
+
+    @property
+    def most_rounds(self) -> int:
+        return self.max_rounds if self.rounds == "auto" else int(self.rounds)
+
+    @property
+    def terms(self) -> StopTerms:
+        given = self.model_dump(include={field.name for field in fields(StopTerms)})
+        return StopTerms(auto=self.rounds == "auto", **given)
+
+
+Model = TypeVar("Model", BotEntry, Settings)
+
+_MUST_BE = {
+    "bool_type": "true or false",
+    "int_type": "a whole number",
+    "float_type": "a number",
+    "finite_number": "a finite number",
+    "string_type": "text in quotes",
+    "list_type": "a list in square brackets",
+    "dict_type": "a table",
+    "model_type": "a table",
+    "invalid-json-value": "text, a number, true, false, a list or a table",
+    "greater_than": "more than {gt:g}",
+    "greater_than_equal": "at least {ge:g}",
+    "less_than_equal": "at most {le:g}",
+}
+
+
+def validate(model: type[Model], data: Mapping[str, Any], locate: Callable[[str], str]) -> Model:
+    """`locate` turns a key's place, such as `bots[2].path`, into the start of a message."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as failure:
+        problems = (_describe(model, error) for error in failure.errors()[:10])
+        raise InputError("\n".join(f"{locate(at)}: {text}" for at, text in problems)) from None
+
+
+def _describe(model: type[Model], error: ErrorDetails) -> tuple[str, str]:
+    path, kind, context = list(error["loc"]), error["type"], error.get("ctx", {})
+    if "params" in path[:-1]:  # Deeper parts are pydantic's names for the kinds of JSON value.
+        del path[path.index("params") + 2 :]
+    if kind == "extra_forbidden":
+        key = str(path.pop())
+        text = _misplaced(key, in_bot=bool(path) or model is BotEntry)
+    elif kind == "list_type" and path == ["bots"]:
+        text = "start each bot with a line [[bots]], in double brackets"
+    elif kind == "dict_type" and path == ["rules"]:
+        text = 'must be a table: write a line [rules], then preset = "six"'
+    elif kind == "model_type" and path[:1] == ["bots"]:
+        text = f"must be a table: write a line [[bots]], then path = {shown(error['input'])}"
+    elif kind in _MUST_BE:
+        text = f"must be {_MUST_BE[kind].format(**context)}, not {shown(error['input'])}"
+    elif kind == "too_long":
+        text = f"there are {context['actual_length']}, and the limit is {context['max_length']}"
+    elif kind == "too_short":
+        text = "must not be empty"
+    else:
+        text = str(context.get("error", error["msg"]))
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
+    return place.removeprefix("."), text
+
+
+def _misplaced(key: str, in_bot: bool) -> str:
+    if key == "preset" or key in READERS:
+        return f'"{key}" belongs under [rules]'
+    if in_bot and key in ("file", "folder"):
+        return f'unknown key "{key}". Did you mean "path"?'
+    if key in Settings.model_fields:
+        return f'"{key}" belongs at the top of the tournament file, above every [section]'
+    return unknown("key", key, (BotEntry if in_bot else Settings).model_fields)

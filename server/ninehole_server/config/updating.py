@@ -1,0 +1,110 @@
+"""Adding late entries, new versions and more rounds to a stored tournament."""
+
+import contextlib
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ninehole_server.config.entrants import EntrantReader
+from ninehole_server.config.planning import (
+    Flags,
+    is_tournament_file,
+    plan_tournament,
+    read_settings,
+    require_playable,
+    with_flags,
+)
+from ninehole_server.config.schema import Settings
+from ninehole_server.formats import format_of
+from ninehole_server.model.bots import Entrant
+from ninehole_server.model.tournaments import Plan
+from ninehole_server.store.database import Database
+from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.store.versions import number_for
+from ninehole_server.util.errors import InputError
+
+
+def update(
+    arguments: Sequence[str], flags: Flags, store: Database, stored: StoredTournament, old: Plan
+) -> Plan:
+    """Plan it again as it was first planned, or from these arguments, and take what is new."""
+    if format_of(old).only_pairs:
+        raise InputError(f"a {old.format} pairs bots by their results, so it cannot be updated")
+    assert old.source
+    flags = replace(flags, skip_broken=flags.skip_broken or old.source["skip_broken"])
+    adds_bots = arguments and not is_tournament_file(arguments[0], alone=len(arguments) == 1)
+    new = _with_bots(arguments, flags, old) if adds_bots else _plan_again(arguments, flags, old)
+    for setting in ("format", "seats", "rules"):
+        if getattr(new, setting) != getattr(old, setting):
+            raise InputError(f"an update cannot change the {setting}: run a new tournament")
+    if new.terms != old.terms:
+        raise InputError('an update cannot turn rounds = "auto" on or off, or change its terms')
+    if new.rounds < old.rounds:
+        raise InputError(f"an update cannot lower the rounds, from {old.rounds} to {new.rounds}")
+
+    entrants = (*old.entrants, *_newcomers(store, old, new))
+    limits = replace(new.limits, sandbox=new.limits.sandbox or old.limits.sandbox)
+    plan = replace(old, entrants=entrants, limits=limits, source=new.source, skipped=new.skipped)
+    if len(entrants) > len(old.entrants) or new.rounds > old.rounds:
+        # The secret of a tournament that is over may have been exported.
+        secret = secrets.token_bytes(32) if stored.finished else old.secret
+        plan = replace(plan, rounds=new.rounds, secret=secret, earlier=old.extensions)
+    return require_playable(plan)
+
+
+def _with_bots(arguments: Sequence[str], flags: Flags, old: Plan) -> Plan:
+    reader = EntrantReader(flags.database, old.limits.sandbox, flags.skip_broken)
+    entrants = tuple(reader.named(arguments))
+    settings = with_flags(with_flags(Settings(), replace(flags, settings=_rounds_of(old))), flags)
+    return replace(
+        old,
+        entrants=entrants,
+        rounds=settings.most_rounds,
+        terms=replace(old.terms, auto=settings.terms.auto),
+        skipped=tuple(reader.broken) if flags.skip_broken else None,
+    )
+
+
+def _plan_again(arguments: Sequence[str], flags: Flags, old: Plan) -> Plan:
+    """The first run's flags hold. So do the rounds, unless a flag or an edit changes them."""
+    source, flags = old.source, replace(flags, database=flags.database.absolute())
+    assert source
+    kept = {key: value for key, value in source["settings"].items() if not key.endswith("rounds")}
+    kept |= {"sandbox": True} if old.limits.sandbox else {}
+    with contextlib.chdir(Path() if arguments else source["folder"]):
+        arguments = arguments or source["arguments"]
+        _, written = read_settings(arguments, flags)
+        if [written.rounds, written.max_rounds] == source["rounds"]:
+            kept |= _rounds_of(old)
+        settings = {**kept, **flags.settings}
+        again = replace(
+            flags, settings=settings, preset=source["preset"], options=source["options"]
+        )
+        return plan_tournament(arguments, again)
+
+
+def _rounds_of(plan: Plan) -> dict[str, Any]:
+    return (
+        {"rounds": "auto", "max_rounds": plan.rounds}
+        if plan.terms.auto
+        else {"rounds": plan.rounds}
+    )
+
+
+def _newcomers(store: Database, old: Plan, new: Plan) -> list[Entrant]:
+    """A new version of a bot is named by its number, as in `mine@2`."""
+    known = [(entrant.bot.name, entrant.bot.hash) for entrant in old.entrants]
+    newcomers, taken = [], set(old.names)
+    for entrant in new.entrants:
+        if (version := (entrant.bot.name, entrant.bot.hash)) in known:
+            known.remove(version)
+            continue
+        with store.reading() as session:
+            name, number = entrant.name, number_for(session, entrant.bot)
+        while name in taken:
+            name, number = f"{entrant.name}@{number}", number + 1
+        taken.add(name)
+        newcomers.append(replace(entrant, name=name))
+    return newcomers

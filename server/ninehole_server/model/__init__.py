@@ -1,0 +1,1 @@
+"""Plain data: bots, tournaments and matches."""

@@ -1,0 +1,72 @@
+"""What a bot is, once its files have been read."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ninehole_server.util.errors import InputError
+
+
+@dataclass(frozen=True)
+class File:
+    content: bytes
+    executable: bool = False
+
+    @cached_property
+    def hash(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+
+@dataclass(frozen=True, kw_only=True)
+class BotVersion:
+    """A snapshot of a bot, with its params. It has a Python `entry`, a `command` or neither."""
+
+    name: str
+    params: Mapping[str, Any]
+    files: Mapping[str, File]
+    origin: str
+    """The folder that the files came from."""
+    entry: str | None = None
+    command: tuple[str, ...] | None = None
+    python: str | None = None
+    """The interpreter for `entry`, if not the host's."""
+    in_place: bool = False
+    """The command runs in `origin`, and `files` serve only to tell its versions apart."""
+
+    @classmethod
+    def external(cls, name: str) -> "BotVersion":
+        return cls(name=name, params={}, files={}, origin="")
+
+    @property
+    def is_external(self) -> bool:
+        """Somebody else starts its client: it is a remote bot, or a person."""
+        return self.entry is None and self.command is None
+
+    def require_copy(self) -> None:
+        if self.is_external:
+            raise InputError(f"{self.name} played from elsewhere, so there is no copy of it")
+        if self.in_place:
+            raise InputError(
+                f"{self.name} runs in place, so there is no copy of it. "
+                'List its "files" to make one, such as files = ["."]'
+            )
+
+    @cached_property
+    def hash(self) -> str:
+        """The same for the same bot, whatever it is called and wherever it lies."""
+        files = {path: [file.hash, file.executable] for path, file in self.files.items()}
+        described = json.dumps([files, self.entry, self.command, self.params], sort_keys=True)
+        return hashlib.sha256(described.encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A bot in one tournament. Its name is the bot's, unless two versions of that bot meet."""
+
+    name: str
+    bot: BotVersion
+    source: str = ""
+    """Where the user entered it, for messages."""

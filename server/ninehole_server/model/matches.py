@@ -1,0 +1,179 @@
+"""A match before it is played, and after."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from ninehole.rules import actions, events
+from ninehole.rules.cards import CARDS
+from ninehole.rules.dealing import Deal, shuffle_by
+from ninehole.rules.hole import Hole
+from ninehole.rules.match import Match
+from ninehole.rules.options import Rules
+from ninehole.rules.view import View
+
+FaultKind = Literal["error", "illegal", "timeout", "crash"]
+MAX_PROCESSES = 64  # Of bots, at once. The order of a large schedule depends on it.
+KILLED = "and then it was killed"
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    move_time: float = 1.0
+    time_bank: float = 1.0
+    start_time: float = 60.0
+    join_time: float = 600.0
+    max_faults: int = 3
+    memory_limit: int = 2048
+    """In MiB."""
+    sandbox: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class MatchKey:
+    """What names a match within its tournament, and the key that deals its cards."""
+
+    stage: int
+    round: int
+    rotation: int
+    seats: tuple[str, ...]
+    deal_key: bytes
+    extension: int = 0
+    redeal: int = 0
+    """If the match has cards of its own, the session of the host that dealt them."""
+
+    @property
+    def deal_id(self) -> str:
+        return hashlib.sha256(b"deal" + self.deal_key).hexdigest()[:16]
+
+    @property
+    def match_id(self) -> str:
+        return hashlib.sha256(b"match" + self.deal_key + bytes([self.rotation])).hexdigest()[:10]
+
+
+@dataclass(frozen=True, slots=True)
+class MatchSpec:
+    """All that a runner needs to play one match. It holds no secret."""
+
+    key: MatchKey
+    rng_seeds: tuple[bytes, ...]
+    script: bytes = b""
+    """Moves that are made before any bot is asked."""
+    moves_asked: int | None = None
+    """After that many more, default moves end the match."""
+
+    @classmethod
+    def of(cls, deal: Deal, rotation: int, wave: int = 0, redeal: int = 0) -> "MatchSpec":
+        seats = deal.seating(rotation)
+        key = deal.fresh_key(rotation, redeal) if redeal else deal.key
+        match_key = MatchKey(deal.stage, deal.round, rotation, seats, key, wave, redeal)
+        return cls(match_key, tuple(deal.rng_seed(bot, rotation) for bot in seats))
+
+
+@dataclass(frozen=True, slots=True)
+class FaultCause:
+    """What went wrong. `trace` may name temporary paths and the like, and is not exported."""
+
+    kind: FaultKind
+    detail: str
+    trace: str = ""
+    busy_machine: bool = field(default=False, compare=False)
+    """For the host's warning. It is not stored, as the detail says the same."""
+
+    @property
+    def killed(self) -> bool:
+        return self.kind == "timeout" and KILLED in self.detail
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """A mishap, charged to a move. `move` counts from 0 within the hole."""
+
+    seat: int
+    hole: int
+    move: int
+    cause: FaultCause
+
+
+class Result(NamedTuple):
+    """A match, as far as standings and ratings care. Its tuples are by seat."""
+
+    deal: bytes
+    bots: tuple[str, ...]
+    totals: tuple[int, ...]
+    places: tuple[int, ...]
+    faults: tuple[int, ...]
+    forfeits: tuple[bool, ...]
+    stage: int = 0
+    round: int = 0
+
+
+class Withdrawal(NamedTuple):
+    reason: str
+    step: int
+    """The step of the schedule in which it came, from 1. It is 0 before play."""
+
+
+@dataclass(frozen=True)
+class MatchRecord:
+    """The truth about a match. With the rules, its key and moves give back every card."""
+
+    key: MatchKey
+    moves: bytes
+    totals: tuple[int, ...]
+    places: tuple[int, ...]
+    forfeits: tuple[int, ...]
+    faults: tuple[Fault, ...]
+
+    @property
+    def decisions(self) -> int:
+        return len(self.moves) // actions.CODE_SIZE
+
+    @cached_property
+    def result(self) -> Result:
+        seats = range(len(self.totals))
+        faults = tuple(sum(fault.seat == seat for fault in self.faults) for seat in seats)
+        forfeits = tuple(seat in self.forfeits for seat in seats)
+        match_key = self.key
+        by_seat = match_key.seats, self.totals, self.places, faults, forfeits
+        return Result(match_key.deal_key, *by_seat, match_key.stage, match_key.round)
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One move of a replay, just made in `hole`. `news` is what the mover was told of it."""
+
+    hole: Hole
+    move: int
+    seat: int
+    action: actions.Action
+    news: bytes
+
+    @property
+    def events(self) -> list[events.Event]:
+        return list(events.decode(self.news))
+
+
+def replay(record: MatchRecord, rules: Rules) -> Iterator[Step]:
+    match = Match(rules, len(record.key.seats), shuffle_by(record.key.deal_key))
+    for code in actions.split(record.moves):
+        hole, move, seat = match.hole, match.moves_in_hole, match.hole.seat
+        told = len(match.logs[seat])
+        match.play(code)
+        yield Step(hole, move, seat, actions.decode(code), bytes(match.logs[seat][told:]))
+
+
+def position_at(record: MatchRecord, rules: Rules, hole: int, move: int) -> View:
+    """What the seat that made this move saw."""
+    match = Match(rules, len(record.key.seats), shuffle_by(record.key.deal_key))
+    codes = iter(actions.split(record.moves))
+    while (match.hole.number, match.moves_in_hole) != (hole, move):
+        match.play(next(codes))
+    return match.view()
+
+
+def grids_as_dealt(hole: Hole) -> list[list[str]]:
+    names, size = [str(CARDS[card]) for card in hole.cards.dealt], hole.cards.size
+    return [names[at : at + size] for at in range(0, len(names), size)]

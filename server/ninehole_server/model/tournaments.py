@@ -1,0 +1,92 @@
+"""A tournament that has been checked, and is ready to play."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ninehole.rules.options import Rules
+from ninehole_server.model.bots import Entrant
+from ninehole_server.model.matches import Limits, MatchKey
+
+SKIPPING_HINT = "\n--skip-broken would leave these out, and play the rest."
+
+
+@dataclass(frozen=True)
+class StopTerms:
+    """The settings that only some formats have."""
+
+    auto: bool = False
+    """Play until the order is known. `rounds` is then the most."""
+    confidence: float = 0.95
+    elo_margin: float = 30.0
+    stages: int | None = None
+    tiebreak_rounds: int = 10
+
+
+class Extension(NamedTuple):
+    """The first so many entrants play so many rounds. Each update adds a wave to the schedule."""
+
+    entrants: int
+    rounds: int
+    secret: bytes
+
+
+@dataclass(frozen=True, kw_only=True)
+class TournamentSpec:
+    """What is the same about a tournament before it is stored, and after."""
+
+    name: str
+    format: str
+    seats: int
+    rounds: int
+    rules: Rules
+    limits: Limits
+    secret: bytes
+    seeded: bool
+    rated: bool
+    practice: bool = False
+    terms: StopTerms = field(default_factory=StopTerms)
+    earlier: tuple[Extension, ...] = ()
+    source: Mapping[str, Any] | None = field(default=None, compare=False)
+    """The folder, arguments and flags that it was planned from, for an update."""
+
+    @property
+    def names(self) -> list[str]:
+        raise NotImplementedError
+
+    @property
+    def extensions(self) -> tuple[Extension, ...]:
+        return (*self.earlier, Extension(len(self.names), self.rounds, self.secret))
+
+    def can_go_on(self, without: int = 0) -> bool:
+        """Practice needs all its bots, and a tournament enough for a table."""
+        return not without if self.practice else len(self.names) - without >= self.seats
+
+    def matches_sharing(self, match_key: MatchKey) -> int:
+        """How many matches are played with this one's cards."""
+        if self.format == "duel":
+            return matches_a_duel_deal(len(self.names))
+        return 1 if self.format == "match" or match_key.redeal else self.seats
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan(TournamentSpec):
+    entrants: tuple[Entrant, ...]
+    skipped: tuple[str, ...] | None = None
+    """Why each broken entry was left out, or `None` if one is to be refused."""
+
+    @property
+    def names(self) -> list[str]:
+        return [entrant.name for entrant in self.entrants]
+
+    @property
+    def external_seats(self) -> list[str]:
+        return [entrant.name for entrant in self.entrants if entrant.bot.is_external]
+
+    @property
+    def skipping_hint(self) -> str:
+        return SKIPPING_HINT * (len(self.entrants) > 8 and not self.practice)
+
+
+def matches_a_duel_deal(bots: int) -> int:
+    return 2 * (bots - 1)

@@ -1,0 +1,1 @@
+"""Plays a stored match again, move by move, and puts its events into words."""

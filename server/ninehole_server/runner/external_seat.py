@@ -1,0 +1,81 @@
+"""A seat whose client somebody else starts: a remote bot, or a person."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import anyio
+
+from ninehole.v1 import referee_pb2 as pb
+from ninehole_server.model.matches import FaultCause
+from ninehole_server.referee.player import Player
+from ninehole_server.runner.supervisor import LaunchSite, StartFailure
+from ninehole_server.util.tasks import first_of
+
+_LOOK_EVERY = 0.1
+_LIST_TIME = 0.5  # Well above a round trip, or a distant bot would look slow and keep to one table.
+
+
+@dataclass(frozen=True)
+class SeatAccess:
+    token: str
+    timed: bool = True
+
+
+class ExternalSeat:
+    """It has one connection for all its matches, and keeps its token from one to the next."""
+
+    def __init__(
+        self, name: str, access: SeatAccess, site: LaunchSite, is_awaited: Callable[[], bool]
+    ) -> None:
+        move_time = site.limits.move_time if access.timed else math.inf
+        self.player = Player(move_time, self._on_join, self._on_trouble, _LIST_TIME, external=True)
+        self.failure: StartFailure | None = None
+        self._name, self._site, self._is_awaited = name, site, is_awaited
+        self._retired, self._joined, self._dropped = anyio.Event(), anyio.Event(), anyio.Event()
+        site.referee.invite(self.player, access.token)
+
+    def say_farewell(self, reason: str) -> None:
+        if self.player.link:
+            self.player.link.send(pb.PlayResponse(farewell=f"{self._name} is withdrawn: {reason}"))
+
+    def retire(self) -> None:
+        self._retired.set()
+
+    async def run(self) -> None:
+        """Returns once retired, or with `failure` set."""
+        referee, wait = self._site.referee, self._site.limits.join_time
+        while not (self._retired.is_set() or self.failure):
+            if self.player.link:
+                await first_of(self._dropped.wait, self._retired.wait)
+                continue
+            await first_of(self._joined.wait, self._retired.wait, self._stays_away)
+            if not (self._joined.is_set() or self._retired.is_set()):
+                self.failure = StartFailure(
+                    f"it did not connect within the join time of {wait:g} s", external=True
+                )
+            self._joined = anyio.Event()
+        referee.dismiss(self.player)
+        self.player.send_results()
+        self.player.drop(None)
+
+    async def _stays_away(self) -> None:
+        """One that has played all its matches, or has been knocked out, is free to go."""
+        await self._site.referee.clock.sleep(self._site.limits.join_time)
+        while not (self.player.seats or self._is_awaited()):
+            await anyio.sleep(_LOOK_EVERY)
+
+    def _on_join(self) -> None:
+        assert self.player.link
+        self.player.link.send(pb.PlayResponse(welcome=self._name))
+        self._dropped = anyio.Event()
+        self._joined.set()
+        self._site.on_presence(self._name, True)
+        self._site.on_change()
+
+    def _on_trouble(self, why: FaultCause | None) -> None:
+        self._dropped.set()
+        if not self._retired.is_set():
+            self.player.charge(why or FaultCause("crash", "the connection was lost"))
+            self._site.on_presence(self._name, False)
+            self._site.on_change()

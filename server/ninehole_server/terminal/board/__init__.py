@@ -1,0 +1,1 @@
+"""Cards, grids and whole tables, as text."""

@@ -1,0 +1,180 @@
+"""A table at one moment, and how it is drawn. It needs neither colour nor Unicode."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+
+from rich.text import Text
+
+from ninehole.rules.cards import Card, code_of
+from ninehole.rules.options import Rules
+from ninehole_server.util.text import one_line
+
+_SUITS = dict(zip("SHDC", "♠♥♦♣", strict=True))
+_NAME_WIDTH = 12
+# By whether a card was just moved, and whether it is shown though face down.
+_EDGES = {(False, False): "  ", (True, False): "[]", (False, True): "()", (True, True): "{}"}
+LEGEND = "[5H] has just moved. (5H) is shown, but lies face down. {5H} is both."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Board:
+    """A card that the viewer does not know is `None`. `scores` has the holes that are over."""
+
+    rules: Rules
+    names: Sequence[str]
+    hole: int
+    grids: Sequence[Sequence[Card | None]]
+    face_up: Sequence[Sequence[bool]]
+    scores: Sequence[Sequence[int]]
+    top_discard: Card | None = None
+    stock_size: int | None = None
+    holding: bool = False
+    hand: Card | None = None
+    mover: int | None = None
+    finisher: int | None = None
+    marked: Set[tuple[int, int]] = frozenset()
+    numbered: bool = False
+    """Whether to show the numbers of seats and slots, for typing moves."""
+
+
+def fitted(text: str | Text, width: int, style: str = "") -> Text:
+    """One line, cut or padded to the width."""
+    line = text.copy() if isinstance(text, Text) else Text(one_line(text), style)
+    line.truncate(width, overflow="crop", pad=True)
+    return line
+
+
+def shortened(text: str, width: int, style: str = "") -> Text:
+    """One line of prose, which shows if it was cut."""
+    line = Text(one_line(text), style)
+    if line.cell_len > width > 3:
+        line = fitted(line, width - 3).append("...")
+    return fitted(line, width)
+
+
+def name_in(name: str, width: int, style: str = "") -> Text:
+    """A long name loses its middle, since namesakes differ at the end."""
+    if len(name) > width > 4:
+        name = f"{name[: (width - 1) // 2]}~{name[-(width // 2) :]}"
+    return fitted(name, width, style)
+
+
+def beside(left: Sequence[Text], right: Sequence[Text], left_width: int) -> list[Text]:
+    rows = range(max(len(left), len(right)))
+    return [
+        Text.assemble(fitted(left[n] if n < len(left) else "", left_width), *right[n : n + 1])
+        for n in rows
+    ]
+
+
+class BoardRenderer:
+    def __init__(self, width: int, plain: bool) -> None:
+        """`plain` keeps to ASCII."""
+        self.width, self.plain = width, plain
+
+    def table(self, board: Board) -> list[Text]:
+        seats, columns = len(board.names), board.rules.columns
+        digits = len(str(len(board.grids[0]) - 1)) * board.numbered
+        roomy = seats * (columns * (5 + digits) + 3) <= self.width
+        fit = seats * (columns * (4 + digits) + 1) <= self.width
+        labels = [digits if fit or seat == 0 else 0 for seat in range(seats)]  # A person is seat 0.
+        needs = [max(12, columns * (4 + label + roomy)) for label in labels]
+        spare = self.width + 1 - sum(needs)  # The last seat's margin may run over the edge.
+        margin = max(0, min(spare // seats, 26 - needs[0]))
+        blocks = [
+            self._seat(board, seat, needs[seat] + margin, roomy, labels[seat])
+            for seat in range(seats)
+        ]
+        if roomy and seats + board.rules.rows <= 6:  # There is height to spare, too.
+            gap = fitted("", needs[0] + margin)
+            blocks = [
+                [title, *(line for row in rows for line in (row, gap))] for title, *rows in blocks
+            ]
+        abreast, lines = seats if sum(needs) <= self.width else max(1, self.width // needs[0]), []
+        for start in range(0, seats, abreast):
+            lines += [
+                fitted(Text.assemble(*row), self.width)
+                for row in zip(*blocks[start : start + abreast], strict=True)
+            ]
+        if board.stock_size is None:
+            return [*lines, Text()]
+        middle = Text.assemble(
+            "Pile ", self._card(board.top_discard) if board.top_discard else " -- "
+        )
+        middle += f"   Stock {board.stock_size}"
+        if board.holding:
+            middle += Text.assemble("   In hand ", self._card(board.hand))
+        if board.finisher is not None:
+            middle.append(
+                f"   Last round: {one_line(board.names[board.finisher])} finished", "yellow"
+            )
+        return [*lines, fitted(middle, self.width)]
+
+    def scorecard(self, board: Board, width: int) -> list[Text]:
+        """The latest holes that fit."""
+        cell = max([3, *(len(str(score)) + 1 for hole in board.scores[-20:] for score in hole)])
+        room = max(1, (width - _NAME_WIDTH - 6) // cell)
+        first = max(0, min(board.hole + 1, board.rules.holes) - room)
+        holes = range(first, min(first + room, board.rules.holes))
+        heading = "Hole".ljust(_NAME_WIDTH) + "".join(
+            f"{hole + 1:>{cell}}"[-cell:] for hole in holes
+        )
+        lines = [Text(f"{heading} Total", "dim")]
+        for seat, name in enumerate(board.names):
+            line = name_in(name, _NAME_WIDTH)
+            for scores in (
+                board.scores[hole] if hole < len(board.scores) else () for hole in holes
+            ):
+                best = bool(scores) and scores[seat] == min(scores)
+                line.append(f"{scores[seat] if scores else '':>{cell}}", "green" * best)
+            lines.append(line.append(f"{sum(hole[seat] for hole in board.scores):>6}", "bold"))
+        return lines
+
+    def bar(self, share: float, width: int) -> Text:
+        done, (full, empty) = round(width * min(1, share)), "#-" if self.plain else "━─"
+        return Text.assemble((full * done, "green"), (empty * (width - done), "dim"))
+
+    def _seat(self, board: Board, seat: int, width: int, roomy: bool, digits: int) -> list[Text]:
+        grid, columns = board.grids[seat], board.rules.columns
+        cancelled, cells = _cancelled(board.rules, grid), []
+        for slot, card in enumerate(grid):
+            hidden = card is not None and not board.face_up[seat][slot]
+            edges = _EDGES[(seat, slot) in board.marked, hidden]
+            label = f"{slot:>{digits}}" if digits else ""
+            cells.append(
+                Text.assemble((label, "dim"), self._card(card, edges, slot in cancelled, roomy))
+            )
+        moving = seat == board.mover
+        title = Text(">" * moving + f"{seat} " * board.numbered, "bold cyan" if moving else "bold")
+        title += name_in(board.names[seat], width - 1 - title.cell_len)
+        rows = [
+            Text(" " * roomy).join(cells[at : at + columns]) for at in range(0, len(grid), columns)
+        ]
+        return [fitted(line, width) for line in (title, *rows)]
+
+    def _card(
+        self, card: Card | None, edges: str = "  ", cancelled: bool = False, roomy: bool = True
+    ) -> Text:
+        if card is None:
+            face, style = ".." if self.plain else "░░", "bright_white on blue"
+        else:
+            face = card.rank + (card.suit if self.plain else _SUITS.get(card.suit, "")).ljust(1)
+            style = f"{'red' if card.suit in ('H', 'D') else 'black'} on bright_white"
+        style = "dim strike" if cancelled else style
+        rim = (
+            "bold black on bright_yellow" if edges[0] in "[{" else style * (roomy and not cancelled)
+        )
+        return Text.assemble((edges[0], rim), (face, style), (edges[1], rim))
+
+
+def _cancelled(rules: Rules, grid: Sequence[Card | None]) -> set[int]:
+    if all(grid):
+        lines = rules._scorer.cancelled([code_of(card) for card in grid])
+    else:
+        ranks = [card and card.rank for card in grid]
+        lines = [
+            line
+            for line in rules.line_slots
+            if ranks[line[0]] and len({ranks[s] for s in line}) == 1
+        ]
+    return {slot for line in lines for slot in line}

@@ -1,0 +1,62 @@
+"""The console, and the pieces that every view is made of."""
+
+import errno
+import io
+import os
+import sys
+from collections.abc import Iterable
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ninehole_server.util.text import escape_controls, folded
+
+_PIPED_WIDTH = 1000  # Nothing is cut or folded for a program that reads it.
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """rich would exit on the spot, and a host has more to say."""
+        self.quiet = True
+        raise BrokenPipeError(errno.EPIPE, "Broken pipe")
+
+
+def make_console(stderr: bool = False) -> Console:
+    console = _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if sys.stdout.isatty() and ascii_only() and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="ascii", errors="backslashreplace")
+    if not console.is_terminal:
+        console.width = _PIPED_WIDTH
+    return console
+
+
+def ascii_only() -> bool:
+    """Python writes UTF-8 even under the C locale, which a terminal may not show."""
+    locale = os.environ.get("LC_ALL") or os.environ.get("LANG")
+    return locale in ("C", "POSIX") or not (sys.stdout.encoding or "utf").lower().startswith("utf")
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text that stays text. On its own, rich would pass escape codes through."""
+    return Text(escape_controls(text), style=style)
+
+
+def say(console: Console, text: str = "", style: str = "") -> None:
+    """rich would break a long path or command, which could then not be copied whole."""
+    text = folded(escape_controls(text), console.width) if console.is_terminal else text
+    console.print(plain(text, style), soft_wrap=True)
+
+
+def make_table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
+    """A heading that starts with `>` is for numbers, which are set to the right."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for heading in headings:
+        if heading.startswith(">"):
+            table.add_column(heading[1:], justify="right", no_wrap=True)
+        else:
+            table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*(cell if isinstance(cell, Text) else plain(str(cell)) for cell in row))
+    return table

@@ -1,0 +1,1 @@
+"""What is shown while a tournament or a duel is played."""

@@ -1,0 +1,1 @@
+"""A match in which a person at the keyboard has a seat."""

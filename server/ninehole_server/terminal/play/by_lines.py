@@ -1,0 +1,50 @@
+"""A person's seat, in plain lines, for when there is no terminal."""
+
+import sys
+
+from rich.console import Console
+
+from ninehole import Action, View
+from ninehole_server.terminal.board.renderer import LEGEND, BoardRenderer
+from ninehole_server.terminal.console import say
+from ninehole_server.terminal.play.person import PersonChannel
+from ninehole_server.terminal.play.typed_moves import Refused, choices, read_move, task
+from ninehole_server.terminal.reports.rule_book import primer
+
+
+def play_by_lines(console: Console, channel: PersonChannel) -> None:
+    """Returns at the end of the match or of the input."""
+    renderer, told = BoardRenderer(80, plain=True), 0
+    while prompt := channel.prompts.get():
+        lines = renderer.table(prompt.board) + (
+            [] if prompt.view else renderer.scorecard(prompt.board, 80)
+        )
+        say(
+            console, "\n".join(["", *prompt.story[told:], *(line.plain.rstrip() for line in lines)])
+        )
+        told = len(prompt.story) if prompt.view else 0
+        if prompt.verdict:
+            say(console, prompt.verdict)
+            return
+        action = _ask(console, channel, prompt.view) if prompt.view else None
+        if prompt.view and action is None:
+            return
+        channel.replies.put(action)
+
+
+def _ask(console: Console, channel: PersonChannel, view: View) -> Action | None:
+    while True:
+        say(console, f"{task(view)}: {choices(view)}, hint, help, quit")
+        typed = (sys.stdin.readline() or "quit").strip().lower()
+        if typed in ("q", "quit"):
+            return None
+        if typed in ("h", "hint", "?"):
+            say(console, channel.hint(view))
+            continue
+        if typed in ("help", "rules"):
+            say(console, f"{primer(view.rules)} {LEGEND}")
+            continue
+        try:
+            return read_move(typed, view)
+        except Refused as refusal:
+            say(console, str(refusal))

@@ -1,0 +1,112 @@
+"""A person in a seat. To the referee it is a bot, and it knows only what one would."""
+
+import queue
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from ninehole import Action, Bot, MatchInfo, MatchResult, View
+from ninehole import events as told
+from ninehole_server.replay.narration import places_touched, sentence
+from ninehole_server.terminal.board.renderer import Board
+from ninehole_server.util.text import listed
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """With no `view`, a hole has ended, and the person only has to look."""
+
+    board: Board
+    story: Sequence[str]
+    view: View | None = None
+    verdict: str = ""
+    """Set once the match is over."""
+
+
+class Person(Bot):
+    """Runs in a thread of its own, where it hands each prompt to `show` and waits for a reply."""
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        show: Callable[[Prompt], None],
+        wait: Callable[[], Action | None],
+    ) -> None:
+        self._names, self._show, self._wait = names, show, wait
+        self._story: list[str] = []
+        self._marked: set[tuple[int, int]] = set()
+        self._scored: list[told.Scored] = []
+        self._scores: list[list[int]] = []
+
+    def on_match_start(self, info: MatchInfo) -> None:
+        self._info = info
+
+    def on_event(self, event: told.Event) -> None:
+        if isinstance(event, told.HoleStarted):
+            if self._scored:
+                self._show(self._hole_ending())
+                self._wait()
+            self._story, self._scored, self._marked = [], [], set()
+        if isinstance(event, told.Scored):
+            self._scored.append(event)
+            return
+        self._marked |= places_touched(event)
+        self._story.append(sentence(event, self._names))
+
+    def act(self, view: View) -> Action:
+        board = Board(
+            rules=view.rules,
+            names=self._names,
+            hole=view.hole,
+            grids=view.grids,
+            face_up=view.face_up,
+            scores=[*self._scores],
+            top_discard=view.top_discard,
+            stock_size=view.stock_size,
+            holding=view.drawn is not None,
+            hand=view.drawn,
+            mover=view.seat,
+            finisher=view.finisher,
+            marked=self._marked,
+            numbered=True,
+        )
+        self._show(Prompt(board, [*self._story], view))
+        self._marked = set()
+        return self._wait() or view.legal_actions[0]
+
+    def on_match_end(self, result: MatchResult) -> None:
+        winners = [
+            name for name, place in zip(self._names, result.places, strict=True) if place == 1
+        ]
+        verdict = f"{listed(winners)} {'wins' if len(winners) == 1 else 'tie'}."
+        self._show(replace(self._hole_ending(), verdict=verdict))
+
+    def _hole_ending(self) -> Prompt:
+        rules, grids = self._info.rules, [event.grid for event in self._scored]
+        self._scores.append([event.score for event in self._scored])
+        story = [*self._story]
+        for event in self._scored:
+            if change := event.score - rules.score(event.grid):
+                story.append(f"The knock changes {self._names[event.seat]}'s score by {change:+}.")
+        board = Board(
+            rules=rules,
+            names=self._names,
+            hole=len(self._scores) - 1,
+            grids=grids,
+            face_up=[[True] * len(grid) for grid in grids],
+            scores=[*self._scores],
+            numbered=True,
+        )
+        return Prompt(board, [*story, f"Hole {len(self._scores)} is over."])
+
+
+class PersonChannel:
+    """Passes prompts from the person's thread to the screen's, and replies back."""
+
+    def __init__(self, hints: Bot) -> None:
+        self.prompts: queue.SimpleQueue[Prompt | None] = queue.SimpleQueue()
+        """`None` comes last."""
+        self.replies: queue.SimpleQueue[Action | None] = queue.SimpleQueue()
+        self._hints = hints
+
+    def hint(self, view: View) -> str:
+        return f"{type(self._hints).__name__.lower()} would play: {self._hints.act(view)}"

@@ -1,0 +1,54 @@
+"""A bot's faults and output."""
+
+import textwrap
+from collections.abc import Callable
+
+from rich.console import Console
+
+from ninehole.rules.options import Rules
+from ninehole_server.model.matches import position_at
+from ninehole_server.store.logs import BotLog, FaultGroup
+from ninehole_server.terminal.board.grids import show_position
+from ninehole_server.terminal.console import say
+from ninehole_server.util.text import count
+
+_MOST_CAUSES = 10
+_LAST_LINES = 10
+
+
+def show_log(
+    console: Console,
+    log: BotLog,
+    rules: Rules,
+    commands_for: Callable[[FaultGroup], dict[str, str]],
+) -> None:
+    faults = sum(cause.count for cause in log.causes)
+    say(console, f"{log.name}: {count(faults, 'fault') if faults else 'no faults'}", "bold")
+    if log.withdrawn:
+        say(console, f"Withdrawn: {log.withdrawn}", "yellow")
+    for cause in log.causes[:_MOST_CAUSES]:
+        fault, record = cause.first, cause.record
+        where = f"match {record.key.match_id}, hole {fault.hole + 1}, move {fault.move}"
+        say(console)
+        say(console, f"{cause.count:,} x {fault.cause.kind}: {fault.cause.detail}", "red")
+        say(console, f"  First in {where}:", "dim")
+        view = position_at(record, rules, fault.hole, fault.move)
+        show_position(console, view, record.key.seats)
+        if fault.cause.trace:
+            say(console, textwrap.indent(fault.cause.trace, "  "))
+        for label, command in commands_for(cause).items():
+            say(console, f"  {label}: {command}")
+    if (more := len(log.causes) - _MOST_CAUSES) > 0:
+        say(console, f"\nAnd {count(more, 'other cause')}, which --json lists.", "dim")
+    if log.output:
+        say(console)
+        lines = log.output.rstrip("\n").split("\n")
+        if console.is_terminal and len(lines) > _LAST_LINES:  # Or the faults would scroll away.
+            heading = f"The last {_LAST_LINES} of {len(lines):,} lines, from all its matches"
+            say(console, f"{heading} (a pipe gets them all):", "bold")
+            lines = lines[-_LAST_LINES:]
+        else:
+            say(console, "Output:", "bold")
+        say(console, "\n".join(lines))
+    else:
+        say(console, "It printed nothing.", "dim")

@@ -1,0 +1,126 @@
+"""One match, move by move."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from ninehole import events as told
+from ninehole.rules import phases
+from ninehole.rules.cards import CARDS
+from ninehole.rules.hole import Hole
+from ninehole.rules.options import Rules
+from ninehole.rules.view import NOBODY
+from ninehole_server.model.matches import MatchRecord, Step, replay
+from ninehole_server.replay.narration import deed, sentence
+from ninehole_server.terminal.board.grids import grid_as_seen, revealed_rows, side_by_side
+from ninehole_server.terminal.console import make_table, plain, say
+from ninehole_server.util.text import count, listed
+
+_HOLES_A_CARD = 9
+
+
+def show_match(
+    console: Console, record: MatchRecord, rules: Rules, only: int | None = None
+) -> None:
+    names = record.key.seats
+    scores = []
+    for hole, steps in groupby(replay(record, rules), key=lambda step: step.hole):
+        if only not in (None, hole.number):
+            scores.append(list(steps)[-1].hole.scores)
+            continue
+        say(console)
+        opening = f"{names[hole.first]} plays first, {CARDS[hole.cards.upcard]} is on the pile"
+        console.print(Text.assemble((f"Hole {hole.number + 1}", "bold"), plain(f": {opening}")))
+        if rules.opening == "peek":
+            say(console, "  Each seat peeks at its bottom row. Lower case is face down.", "dim")
+        _HoleLog(console, record, hole).tell(steps)
+        _show_ending(console, hole, names)
+        scores.append(hole.scores)
+    say(console)
+    _show_scorecard(console, record, scores)
+
+
+class _HoleLog:
+    """A line for each turn: the mover, its grid afterwards, and what it did."""
+
+    def __init__(self, console: Console, record: MatchRecord, hole: Hole) -> None:
+        self._console, self._hole, self._names = console, hole, record.key.seats
+        self._faults = {f.move: f for f in record.faults if f.hole == hole.number}
+        self._forfeits = {f.seat: f for f in record.faults if f.seat in record.forfeits}
+        self._name_width = max(map(cell_len, self._names))
+
+    def tell(self, steps: Iterable[Step]) -> None:
+        deeds: list[str] = []
+        notes: list[Text] = []
+        for step in steps:
+            first, *aftermath = step.events
+            deeds.append(deed(first, self._names))
+            notes += self._fault_notes(step)
+            notable = (e for e in aftermath if isinstance(e, told.LastRound | told.Reshuffled))
+            notes += (plain(f"  {sentence(event, self._names)}", "yellow") for event in notable)
+            hole = self._hole
+            if hole.scores or hole.seat != step.seat or hole.phase == phases.TURN:
+                self._print_turn(step.seat, deeds, notes)
+                deeds, notes = [], []
+
+    def _print_turn(self, seat: int, deeds: list[str], notes: list[Text]) -> None:
+        name = plain(self._names[seat], "cyan" if seat % 2 else "green")
+        name.align("left", self._name_width)
+        grid = grid_as_seen(self._hole, seat)
+        line = Text("  ").join([Text(), name, grid, plain(", ".join(deeds))])
+        for text in (line, *notes):
+            self._console.print(text, soft_wrap=True)
+
+    def _fault_notes(self, step: Step) -> list[Text]:
+        fault = self._faults.get(step.move)
+        if fault is None:
+            return []
+        name, cause = self._names[fault.seat], fault.cause
+        lines = [f"Fault by {name}, {cause.kind}: {cause.detail}. Played instead: {step.action}."]
+        if self._forfeits.get(fault.seat) is fault:
+            lines.append(f"{name} forfeits, and default moves are played for it from here.")
+        return [plain(f"  {line}", "red") for line in lines]
+
+
+def _show_ending(console: Console, hole: Hole, names: Sequence[str]) -> None:
+    scorer = hole.rules._scorer
+    blocks, notes = [], []
+    if hole.finisher == NOBODY:
+        notes.append(f"The limit of {count(hole.rules.turn_limit, 'turn')} ends the hole.")
+    for seat, name in enumerate(names):
+        grid = hole.cards.grid(seat)
+        cancelled = {slot for line in scorer.cancelled(grid) for slot in line}
+        rows = revealed_rows([str(CARDS[card]) for card in grid], hole.rules.columns, cancelled)
+        blocks.append([plain(f"{name} {hole.scores[seat]}", "bold"), *rows])
+        if change := hole.scores[seat] - scorer.score(grid):
+            why = "the knocker's bonus" if seat != hole.knocker else "its knock"
+            kind = "penalty" if change > 0 else "bonus"
+            notes.append(f"{name} gets a {kind} of {count(abs(change), 'point')} from {why}.")
+    for note in notes:
+        say(console, f"  {note}", "yellow")
+    for line in side_by_side(blocks, console.width):
+        console.print(line, soft_wrap=True)
+
+
+def _show_scorecard(console: Console, record: MatchRecord, scores: list[tuple[int, ...]]) -> None:
+    names = record.key.seats
+    for start in range(0, len(scores), _HOLES_A_CARD):
+        holes = scores[start : start + _HOLES_A_CARD]
+        rows = (
+            [
+                name,
+                *(plain(str(hole[seat]), "green" * (hole[seat] == min(hole))) for hole in holes),
+                plain(str(sum(hole[seat] for hole in scores[: start + len(holes)])), "bold"),
+            ]
+            for seat, name in enumerate(names)
+        )
+        numbers = (f">{start + offset + 1:>3}" for offset in range(len(holes)))
+        console.print(make_table(["Hole", *numbers, ">Total"], rows))
+        say(console)
+    winners = [name for name, place in zip(names, record.places, strict=True) if place == 1]
+    verdict = f"{listed(winners)} {'wins' if len(winners) == 1 else 'tie in'}"
+    forfeits = "".join(f" {names[seat]} forfeited." for seat in record.forfeits)
+    say(console, f"{verdict} match {record.key.match_id}.{forfeits}", "bold")

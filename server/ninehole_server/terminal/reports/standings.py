@@ -1,0 +1,111 @@
+"""The table of one tournament, and the list of them all."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.table import Table
+
+from ninehole_server.model.titles import rules_title
+from ninehole_server.ratings.standings import Standing
+from ninehole_server.store.reports import Report
+from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.terminal.console import make_table, plain, say
+from ninehole_server.terminal.wording import date, rating_cells
+from ninehole_server.util.text import count
+
+
+def heading(tournament: StoredTournament) -> str:
+    title = rules_title(tournament.rules, tournament.seats)
+    return f"{tournament.name} (tournament {tournament.id}): {title}"
+
+
+def size_of(tournament: StoredTournament) -> str:
+    bots, terms = count(len(tournament.entries), "bot"), tournament.terms
+    rounds, matches = count(tournament.rounds, "round"), count(tournament.scheduled, "match")
+    if terms.auto:
+        return f"{bots}, until their order is known: at most {rounds}, or {matches}"
+    kind = "" if tournament.format == "round-robin" else f" in a {tournament.format}"
+    return f"{bots}{kind}, {rounds}: {matches}" + ", and any tie-breaks" * (
+        tournament.format == "knockout"
+    )
+
+
+def standings_table(standings: Sequence[Standing]) -> Table:
+    results = [">Result"] * (standings[0].result is not None)
+    return make_table(
+        [
+            ">#",
+            "Bot",
+            *results,
+            ">Elo",
+            ">95% interval",
+            ">Won",
+            ">Tied",
+            ">Lost",
+            ">Pts/hole",
+            ">Faults",
+        ],
+        (
+            [
+                "out" if row.withdrawn else f"{row.rank}{'~' if row.close_to_next else ' '}",
+                plain(row.name, "dim" if row.withdrawn else "bold"),
+                *[row.result] * len(results),
+                *rating_cells(row.rating),
+                *(f"{number:,}" for number in (row.wins, row.ties, row.losses)),
+                "-" if row.points_per_hole is None else f"{row.points_per_hole:.2f}",
+                plain(f"{row.faults:,}", "red" if row.faults else "dim"),
+            ]
+            for row in standings
+        ),
+    )
+
+
+def show_standings(console: Console, report: Report) -> None:
+    console.print(standings_table(report.standings))
+    if any(row.close_to_next for row in report.standings):
+        say(console, "~ cannot yet be told apart from the bot below it", "dim")
+    if order := report.order:
+        terms = report.tournament.terms
+        sure = f"With {100 * terms.confidence:g}% confidence"
+        for pairs, text in (
+            (order.level, f"{sure}, within {terms.elo_margin:g} Elo of each other"),
+            (order.too_close, "Too close to call"),
+        ):
+            if pairs:
+                say(console, f"{text}: {'; '.join(map(' and '.join, pairs))}.")
+        if not (order.level or order.too_close):
+            say(console, f"{sure}, this is the true order.")
+    for row in report.standings:
+        if row.withdrawn:
+            say(console, f"{row.name} is out, and its matches do not count: ", "yellow")
+            say(console, f"  {row.withdrawn}")
+
+
+def progress_of(tournament: StoredTournament, running: bool) -> str:
+    if tournament.finished:
+        return count(tournament.matches, "match")
+    state = "running" if running else "unfinished"
+    return f"{tournament.matches:,} of {count(tournament.scheduled, 'match')}, {state}"
+
+
+def show_tournaments(console: Console, tournaments: Sequence[StoredTournament]) -> None:
+    def kind(tournament: StoredTournament) -> str:
+        if tournament.void:
+            return " (void)"
+        return " (practice)" if tournament.practice else "" if tournament.rated else " (unrated)"
+
+    rows = (
+        [
+            str(tournament.id),
+            tournament.name
+            + kind(tournament)
+            + f": {', '.join(tournament.names)}" * tournament.practice,
+            date(tournament.started_at),
+            rules_title(tournament.rules, tournament.seats),
+            str(len(tournament.entries)),
+            f"{tournament.matches:,}"
+            + ("" if tournament.finished else f"/{tournament.scheduled:,}"),
+        ]
+        for tournament in tournaments
+    )
+    console.print(make_table([">Id", "Name", ">Started", "Rules", ">Bots", ">Matches"], rows))

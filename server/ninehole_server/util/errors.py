@@ -1,0 +1,45 @@
+"""Failures that a user can act on. The command prints the message, with no traceback."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class UserError(Exception):
+    exit_code = 1
+
+
+class InputError(UserError):
+    """What was asked for makes no sense, and nothing was done."""
+
+    exit_code = 2
+
+
+class RunError(UserError):
+    """What was asked for was begun, and could not be finished."""
+
+
+@contextmanager
+def ungroup_errors() -> Iterator[None]:
+    """Take such a failure out of the groups that tasks wrap it in."""
+    try:
+        yield
+    except BaseExceptionGroup as group:
+        error: BaseException | None = group.subgroup((UserError, OSError, KeyboardInterrupt))
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        raise error or group from None
+
+
+@contextmanager
+def prefix_errors(place: str) -> Iterator[None]:
+    """Start the message of any refusal within with this place."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        raise InputError(f"{place}: {describe(error)}" if place else describe(error)) from None
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)

@@ -1,0 +1,51 @@
+"""Plain text for people."""
+
+import re
+import textwrap
+
+# Control codes, line separators, overrides of text direction and lone surrogates.
+_UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_COMMAND = re.compile(r"(?:^ *|(?<=:) )((?:\S*ninehole|\S*python[\d.]* -m|pip install) .*)")
+
+
+def escape_controls(text: str) -> str:
+    """Spell out whatever a terminal would obey. Newlines and tabs stay."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return escape_controls(text).replace("\n", "\\n").replace("\t", "\\t")
+
+
+def folded(text: str, width: int) -> str:
+    """Break lines between words. A command that ends a line stays whole, so it can be copied."""
+    return "\n".join(
+        line if len(line) <= width else _folded_line(line, width) for line in text.split("\n")
+    )
+
+
+def _folded_line(line: str, width: int) -> str:
+    command = _COMMAND.search(line)
+    if command and not command.start():
+        return line
+    lines = textwrap.wrap(
+        line[: command.start()] if command else line,
+        width,
+        subsequent_indent=" " * min(width // 2, len(line) - len(line.lstrip(" "))),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    if command and lines and len(lines[-1] + command[0]) <= width:
+        lines[-1] += command[0]
+    elif command:
+        lines.append(f"  {command[1]}")
+    return "\n".join(lines)
+
+
+def count(number: int, noun: str) -> str:
+    plural = noun + ("es" if noun.endswith(("ch", "sh", "s")) else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def listed(words: list[str], joiner: str = "and") -> str:
+    return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else "".join(words)

@@ -1,0 +1,1 @@
+"""Checks an export against its secret and the rules, with no database."""
