@@ -17,10 +17,11 @@ from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.cli.flags import read_options
 from ninehole_server.config.planning import Flags, plan_tournament
 from ninehole_server.config.schema import BotEntry, Settings
-from ninehole_server.model.matches import FaultCause, Limits, MatchSpec, replay
+from ninehole_server.model.matches import FaultCause, Limits, MatchSpec
 from ninehole_server.referee.messages import ProtocolError, read_request
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee
+from ninehole_server.replay.walk import after_each_move
 from ninehole_server.util.errors import InputError
 from support import ROOT
 
@@ -170,4 +171,4 @@ def test_client_messages(data):
         except ProtocolError as refusal:
             player.charge(FaultCause("crash", str(refusal)))
     for record in records:
-        assert list(replay(record, rules))[-1].hole.scores == record.totals
+        assert list(after_each_move(record, rules))[-1].hole.scores == record.totals

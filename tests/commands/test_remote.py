@@ -19,7 +19,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from ninehole._invitation import Invitation, Refused
 from ninehole.v1 import referee_pb2 as pb
 from ninehole.v1 import referee_pb2_grpc, spectator_pb2
-from ninehole_server.spectate import client as spectating
+from ninehole_server.spectate import connection
 from support import HASTY, bot_source, by_name, faults_in
 
 REMOTE = '[[bots]]\nname = "{}"\nremote = true\n'
@@ -232,7 +232,7 @@ def test_a_remote_spectator_gets_a_deal_only_once_all_its_rotations_are_over(her
     until(host, "2/4 ")
     with invitation.connect() as channel:
         ask = spectator_pb2.WatchRequest(next_match=True)
-        told = next(spectating.responses(channel, invitation.token, lambda: ask))
+        told = next(connection.responses(channel, invitation.token, lambda: ask))
     assert (told.saved, told.HasField("footage"), list(told.results)) == (2, False, [])
 
 

@@ -11,14 +11,15 @@ from ninehole import Rules, _wire
 from ninehole.rules.presets import PRESETS
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.config.planning import Flags, plan_play
-from ninehole_server.replay.replay import Film
-from ninehole_server.spectate import client as spectating
+from ninehole_server.replay.replay import Replay
+from ninehole_server.spectate import connection
+from ninehole_server.spectate.client import SpectatorClient
 from ninehole_server.store import locks
 from ninehole_server.terminal.apps.play import PlayScreen
 from ninehole_server.terminal.apps.replay import ReplayScreen
 from ninehole_server.terminal.apps.watch import WatchScreen
 from ninehole_server.terminal.board.renderer import BoardRenderer, shortened
-from ninehole_server.terminal.live.spectator_view import SpectatorClient
+from ninehole_server.terminal.live.spectator_view import spectator_lines
 from ninehole_server.terminal.play.human_match import HumanMatch
 from ninehole_server.terminal.play.typed_moves import Refused, read_move
 from stocking import plan_for, played, stock
@@ -39,24 +40,24 @@ async def until(pilot, holds):
     await pilot.pause()
 
 
-def film_of(preset="six", seats=2, holes=2):
+def replay_of(preset="six", seats=2, holes=2):
     plan = plan_for(NAMES[:seats], seats, Rules.preset(preset, holes=holes))
     record = played(plan, NAMES[:seats])
-    film = Film(plan.rules, record.key.seats, record.key.deal_key)
-    film.extend(record.moves, [])
-    return plan, record, film
+    return plan, record, Replay.of(record, plan.rules)
 
 
 @pytest.mark.anyio
 async def test_replay_steps_by_move_and_hole_as_a_seat_saw_it_or_with_all_shown():
-    _, record, film = film_of()
-    app = ReplayScreen("Title", film, 0, "all")
+    _, record, replay = replay_of()
+    app = ReplayScreen("Title", replay, 0, "all")
     async with app.run_test(size=(80, 24)) as pilot:
         await pilot.press("right", "right", "right", "left")
         assert "Hole 1, move 1." in shown(app) and "[/x]" in shown(app)
         assert len(re.findall(r"\(\w.\)", shown(app))) == 10 and re.search(r"\[\w.\]", shown(app))
         await pilot.press("v")
-        assert f"As {film.names[0]} saw it" in shown(app) and not re.search(r"\(\w.\)", shown(app))
+        assert f"As {replay.names[0]} saw it" in shown(app) and not re.search(
+            r"\(\w.\)", shown(app)
+        )
         await pilot.press("n")
         assert "Hole 2: " in shown(app)
         await pilot.press("p")
@@ -65,7 +66,7 @@ async def test_replay_steps_by_move_and_hole_as_a_seat_saw_it_or_with_all_shown(
         await until(pilot, lambda: app.at > 2)
         await pilot.press("end")
         assert re.search(
-            rf"ann( +-?\d+){{2}} +{record.totals[film.names.index('ann')]}\b", shown(app)
+            rf"ann( +-?\d+){{2}} +{record.totals[replay.names.index('ann')]}\b", shown(app)
         )
         await pilot.resize_terminal(30, 8)
         await until(pilot, lambda: "PgDn" in shown(app))
@@ -74,11 +75,11 @@ async def test_replay_steps_by_move_and_hole_as_a_seat_saw_it_or_with_all_shown(
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_a_film_shows_a_seat_what_its_view_held_and_the_public_no_more(preset):
-    _, _, film = film_of(preset, seats=3)
-    for at, frame in enumerate(film.frames):
+def test_a_replay_shows_a_seat_what_its_view_held_and_the_public_no_more(preset):
+    _, _, replay = replay_of(preset, seats=3)
+    for at, frame in enumerate(replay.frames):
         if not frame.hole.scores:
-            own, public = film.board(at, frame.hole.seat), film.board(at, "public")
+            own, public = replay.board(at, frame.hole.seat), replay.board(at, "public")
             view = frame.hole.view()
             assert (tuple(map(tuple, own.grids)), own.hand if own.holding else None) == (
                 view.grids,
@@ -91,9 +92,9 @@ def test_a_film_shows_a_seat_what_its_view_held_and_the_public_no_more(preset):
 
 @pytest.mark.parametrize("preset", ["six", "nine", "cambio"])
 def test_the_watch_screen_fits_80_by_24_with_six_seats_and_needs_no_unicode(preset):
-    plan, record, _ = film_of(preset, seats=6, holes=18)
+    plan, record, _ = replay_of(preset, seats=6, holes=18)
     client, match_key = SpectatorClient(), record.key
-    client.hear(
+    client.receive(
         pb.WatchResponse(
             billing=pb.Billing(title="T", rules=_wire.encode_rules(plan.rules)),
             standings=[pb.StandingsRow(name=f"bot{n}", rank=n, elo=1500) for n in range(40)],
@@ -103,16 +104,16 @@ def test_the_watch_screen_fits_80_by_24_with_six_seats_and_needs_no_unicode(pres
             ),
         )
     )
-    for at in range(0, len(client.film.frames), 37):
+    for at in range(0, len(client.replay.frames), 37):
         client.at = at
-        lines = client.draw(BoardRenderer(80, plain=True), 23)
+        lines = spectator_lines(client, BoardRenderer(80, plain=True), 23)
         text = "".join(line.plain for line in lines)
         assert len(lines) <= 23 and max(line.cell_len for line in lines) <= 80
         assert text.replace("é", "").isascii() and "\x1b" not in text and "A sample" in text
 
 
 def test_six_grids_fit_abreast_with_a_persons_slots_numbered():
-    board = replace(film_of("nine", seats=6)[2].board(0, 0), numbered=True)
+    board = replace(replay_of("nine", seats=6)[2].board(0, 0), numbered=True)
     lines = BoardRenderer(80, plain=True).table(board)
     assert (len(lines), lines[3].plain[:15]) == (5, "6 .. 7 .. 8 .. ")
     assert max(line.cell_len for line in lines) <= 80
@@ -124,7 +125,7 @@ def test_a_line_that_is_cut_says_so(text, line):
 
 
 def test_a_cancelled_line_is_dimmed():
-    board = film_of()[2].board(0, "all")
+    board = replay_of()[2].board(0, "all")
     vars(board)["grids"] = [Game("9S 3S 4S 9H 5S 6S", opening_cards=5).open().view.grids[0]] * 2
     row = BoardRenderer(80, plain=True).table(board)[1]
     assert {row.plain[span.start : span.end] for span in row.spans if "dim" in span.style} == {"9S"}
@@ -139,11 +140,11 @@ async def test_watch_follows_a_slow_match_as_it_is_played(here):
             ((target, token),) = locks.addresses(here.path / "ninehole.db").values()
             client = SpectatorClient(follow="slow")
             with _wire.local_channel(target) as channel:
-                app = WatchScreen(client, spectating.responses(channel, token, client.request))
+                app = WatchScreen(client, connection.responses(channel, token, client.request))
                 async with app.run_test(size=(80, 24)) as pilot:
                     await pilot.press(*"++++")
                     await until(pilot, lambda: client.at > 0 and "Live." in shown(app))
-                    assert "slow" in client.film.names and "Following slow" in shown(app)
+                    assert "slow" in client.replay.names and "Following slow" in shown(app)
                     await pilot.press("space")
                     at = client.at
                     await pilot.press("left")
@@ -162,7 +163,7 @@ def test_a_spectator_who_stops_reading_is_skipped_ahead_and_the_log_names_the_bo
             host.stdout.readline()
             ((target, token),) = locks.addresses(here.path / "ninehole.db").values()
             with _wire.local_channel(target) as channel, here.start("watch", "--log") as watcher:
-                responses = spectating.responses(channel, token, pb.WatchRequest)
+                responses = connection.responses(channel, token, pb.WatchRequest)
                 saved = next(responses).saved
                 next(line for line in host.stdout if line.startswith(f"{saved + 2100}/"))
                 later = next(responses)
@@ -183,7 +184,7 @@ def test_with_nothing_running_watch_says_so_and_offers_replays(here):
     assert here.read("watch").startswith("No tournament is running") and not any(
         here.path.iterdir()
     )
-    plan, record, _ = film_of()
+    plan, record, _ = replay_of()
     stock(here.path / "ninehole.db", plan, [record])
     assert f" replay {record.key.match_id}" in here.read("watch")
     assert "ann draws a card" in here.read("replay", "--seat", "[/x]", "--hole", 2)

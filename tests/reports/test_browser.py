@@ -74,7 +74,8 @@ def test_a_replay_steps_through_the_match_that_was_played(report, page):
     assert table()[seat * 6 + slot] == first["grids"][seat][slot]
     assert where.inner_text() == f"Hole 1, move 1 of {len(first['moves'])}"
     said = replay.locator(".words").inner_text()
-    assert said.startswith(f"Fault (error), so by default {match['seats'][seat]} turns up")
+    assert said.startswith(f"Fault (error), so by default {match['seats'][seat]} flips ")
+    assert said.endswith(f" in slot {slot}.")
     page.keyboard.press("ArrowLeft")
     assert set(table()) == {""}
 

@@ -5,9 +5,10 @@ from itertools import combinations
 
 import pytest
 
-from ninehole import Rules
+from ninehole import Rules, events
 from ninehole.rules.presets import PRESETS
 from ninehole_server.model.matches import Fault, FaultCause
+from ninehole_server.replay.walk import after_each_move
 from ninehole_server.store.database import open_database
 from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.web import replays
@@ -97,7 +98,7 @@ def test_a_long_match_shows_its_last_holes_and_those_with_its_faults(page_of):
     holes = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])["holes"]
     assert [hole["number"] for hole in holes] == list(range(42, 60))
     assert "18 of its 60 holes" in page
-    first = replays.film_of(record, plan.rules, about_faults=True).holes[0]
+    first = replays.shown_match(record, plan.rules, about_faults=True).holes[0]
     assert (first["number"], first["frames"][1][3]) == (0, "timeout")
 
 
@@ -107,13 +108,13 @@ def test_the_frames_end_at_the_cards_that_were_scored(monkeypatch, preset, seats
     monkeypatch.setattr(replays, "MOST_MOVES", most_moves)
     plan = plan_for("abcdefgh"[:seats], seats, Rules.preset(preset, holes=2))
     record = played(plan, "abcdefgh"[:seats])
-    *_, hole = replays.film_of(record, plan.rules).holes
-    *_, last = replays.replay(record, plan.rules)
+    *_, hole = replays.shown_match(record, plan.rules).holes
+    *_, last = after_each_move(record, plan.rules)
     table = {place: card for frame in hole["frames"] for place, card in frame[2].items()}
-    revealed = [e.grid for e in last.events if isinstance(e, replays.told.Scored)]
+    revealed = [e.grid for e in last.events if isinstance(e, events.Scored)]
     assert list(table.values())[:-2] == [str(card) for grid in revealed for card in grid]
     assert tuple(map(sum, zip(hole["before"], hole["scores"], strict=True))) == record.totals
-    assert len(hole["frames"]) == min(last.move + 1, most_moves) + 2
+    assert len(hole["frames"]) == min(last.number + 1, most_moves) + 2
 
 
 @pytest.mark.parametrize(

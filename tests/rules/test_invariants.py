@@ -17,9 +17,10 @@ from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import for_seats
 from ninehole.rules.presets import PRESETS
-from ninehole_server.model.matches import Limits, MatchKey, MatchSpec, replay
+from ninehole_server.model.matches import Limits, MatchKey, MatchSpec
 from ninehole_server.referee import messages
 from ninehole_server.referee.table import Table
+from ninehole_server.replay.walk import after_each_move
 
 
 def in_every_variant(test):
@@ -86,7 +87,9 @@ def test_a_record_replays_to_the_same_scores(table, seed, dawdle):
     live, rng = open_table(table, seed), Random(seed)
     while not live.match.over:
         live.play(random_move(live.match, rng, dawdle))
-    scores = [step.hole.scores for step in replay(live.record(), table[0]) if step.hole.scores]
+    scores = [
+        step.hole.scores for step in after_each_move(live.record(), table[0]) if step.hole.scores
+    ]
     assert scores == live.match.scores
     assert tuple(map(sum, zip(*scores, strict=True))) == live.record().totals
 

@@ -28,10 +28,10 @@ def play(
     """
     from ninehole_server.config.planning import plan_play
     from ninehole_server.model.titles import rules_title
+    from ninehole_server.replay.narration import result_line
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.play.by_lines import play_by_lines
     from ninehole_server.terminal.play.human_match import HumanMatch
-    from ninehole_server.terminal.wording import result_line
 
     db = flags.database
     plan, console = plan_play(bots or ["greedy"], flags), make_console()

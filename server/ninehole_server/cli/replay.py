@@ -36,7 +36,7 @@ def replay(
     Example: ninehole replay 8b3fe2 --seat mine
     """
     from ninehole_server.export.matches import match_document
-    from ninehole_server.replay.replay import Film
+    from ninehole_server.replay.replay import Replay
     from ninehole_server.store.matches import find_match
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.reports.match_log import show_match
@@ -44,26 +44,23 @@ def replay(
 
     with reading(db) as session:
         stored, record = find_match(session, match, tournament)
-        match_key = record.key
-        film = Film(stored.rules, match_key.seats, match_key.deal_key)
-        faults = ((f.hole, f.move, f.cause.kind, f.cause.detail) for f in record.faults)
-        film.extend(record.moves, faults)
+        replayed = Replay.of(record, stored.rules)
     if hole and hole > stored.rules.holes:
         raise InputError(f"--hole: the match has {count(stored.rules.holes, 'hole')}")
-    viewer = None if seat is None else find_seat(seat, match_key.seats)
+    viewer = None if seat is None else find_seat(seat, record.key.seats)
     if as_json:
         print_json(match_document(stored, record))
     elif has_terminal() and not log:
         from ninehole_server.terminal.apps.replay import ReplayScreen
 
-        title = f"Match {match_key.match_id} of {heading(stored)}"
-        ReplayScreen(title, film, (hole or 1) - 1, "all" if viewer is None else viewer).run()
+        title = f"Match {record.key.match_id} of {heading(stored)}"
+        ReplayScreen(title, replayed, (hole or 1) - 1, "all" if viewer is None else viewer).run()
     else:
         console = make_console()
         say(console, heading(stored), "bold")
         if viewer is None:
             show_match(console, record, stored.rules, hole and hole - 1)
             return
-        for at, frame in enumerate(film.frames):
+        for at, frame in enumerate(replayed.frames):
             if hole in (None, frame.hole.number + 1):
-                say(console, "\n".join(map(one_line, film.lines(at, viewer))))
+                say(console, "\n".join(map(one_line, replayed.lines(at, viewer))))

@@ -50,8 +50,8 @@ def resume(
     Example: ninehole resume --tournament 3 --update --rounds 200
     """
     from ninehole_server.cli.standings import standings
-    from ninehole_server.config.planning import Flags
     from ninehole_server.config import updating
+    from ninehole_server.config.planning import Flags
     from ninehole_server.scheduler.session import NothingToPlay
     from ninehole_server.store.tournaments import all_tournaments, find_tournament
 

@@ -37,16 +37,16 @@ def watch(
     """
     _give_way()
     from ninehole import _wire
-    from ninehole_server.spectate import client as spectating
+    from ninehole_server.spectate import connection
+    from ninehole_server.spectate.client import SpectatorClient
     from ninehole_server.store import locks
-    from ninehole_server.terminal.live.spectator_view import SpectatorClient
 
     hosts = {
         n: address for n, address in locks.addresses(db).items() if tournament in (None, str(n))
     }
     if server is not None:
         invitation = read_invitation(server)
-        channel, token = spectating.connect(invitation), invitation.token
+        channel, token = connection.connect(invitation), invitation.token
     elif hosts:
         channel, token = _wire.local_channel(hosts[max(hosts)].target), hosts[max(hosts)].token
     else:
@@ -55,7 +55,7 @@ def watch(
     client = SpectatorClient()
     client.wants_next = follow is None
     with channel:
-        responses = spectating.responses(channel, token, client.request)
+        responses = connection.responses(channel, token, client.request)
         first = next(responses)
         if follow is not None:
             client.follow, client.wants_next = (
@@ -65,7 +65,7 @@ def watch(
         if has_terminal() and not log:
             from ninehole_server.terminal.apps.watch import WatchScreen
 
-            client.hear(first)
+            client.receive(first)
             WatchScreen(client, responses).run()
             return
         for response in chain([first], responses):

@@ -11,7 +11,8 @@ from ninehole.rules.cards import CARDS
 from ninehole.rules.dealing import commitment
 from ninehole.rules.hole import Hole
 from ninehole.rules.options import options_of
-from ninehole_server.model.matches import MatchKey, MatchRecord, Step, grids_as_dealt, replay
+from ninehole_server.model.matches import MatchKey, MatchRecord
+from ninehole_server.replay.walk import Move, after_each_move, finished_holes, grids_as_dealt
 from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.verify.schema import FORMAT
 
@@ -27,7 +28,7 @@ def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[st
     secret = tournament.extensions[match_key.extension].secret
     swiss = tournament.format == "swiss"  # There, a withdrawal also explains a rival's idle stage.
     spent = tournament.finished or secret != tournament.secret
-    holes = groupby(replay(record, tournament.rules), key=lambda step: step.hole)
+    holes = groupby(after_each_move(record, tournament.rules), key=lambda move: move.hole)
     return {
         "format": FORMAT,
         "id": match_key.match_id,
@@ -46,7 +47,7 @@ def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[st
         "rules": options_of(tournament.rules),
         "seats": match_key.seats,
         "versions": [tournament.entries[name].hash for name in match_key.seats],
-        "holes": [_hole(hole, steps) for hole, steps in holes],
+        "holes": [_hole(hole, moves) for hole, moves in holes],
         "totals": record.totals,
         "places": record.places,
         "forfeits": record.forfeits,
@@ -67,18 +68,18 @@ def _stand_ins(tournament: StoredTournament, match_key: MatchKey) -> dict[str, s
     return {a: b for a, b in ((first, second), (second, first)) if a in match_key.seats}
 
 
-def _hole(hole: Hole, steps: Iterable[Step]) -> dict[str, Any]:
-    moves = [
-        {"seat": step.seat, "action": str(step.action)}
-        | ({"card": str(CARDS[hole.hand])} if isinstance(step.action, Draw) else {})
-        for step in steps
+def _hole(hole: Hole, moves: Iterable[Move]) -> dict[str, Any]:
+    documents = [
+        {"seat": move.seat, "action": str(move.action)}
+        | ({"card": str(CARDS[hole.hand])} if isinstance(move.action, Draw) else {})
+        for move in moves
     ]
     return {
         "first": hole.first,
         "grids": grids_as_dealt(hole),
         "upcard": str(CARDS[hole.cards.upcard]),
         "scores": hole.scores,
-        "moves": moves,
+        "moves": documents,
     }
 
 
@@ -93,7 +94,7 @@ def write_csv(out: TextIO, tournament: StoredTournament, records: Iterable[Match
     writer.writerow([*_COLUMNS, *(f"hole_{n + 1}" for n in range(tournament.rules.holes))])
     for record in records:
         match_key, result = record.key, record.result
-        scores = [step.hole.scores for step in replay(record, tournament.rules) if step.hole.scores]
+        scores = [hole.scores for hole in finished_holes(record, tournament.rules)]
         writer.writerows(
             [
                 *(match_key.match_id, match_key.deal_id, match_key.round, match_key.rotation, seat),

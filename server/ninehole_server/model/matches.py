@@ -1,18 +1,12 @@
 """A match before it is played, and after."""
 
 import hashlib
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from ninehole.rules import actions, events
-from ninehole.rules.cards import CARDS
-from ninehole.rules.dealing import Deal, shuffle_by
-from ninehole.rules.hole import Hole
-from ninehole.rules.match import Match
-from ninehole.rules.options import Rules
-from ninehole.rules.view import View
+from ninehole.rules import actions
+from ninehole.rules.dealing import Deal
 
 FaultKind = Literal["error", "illegal", "timeout", "crash"]
 MAX_PROCESSES = 64  # Of bots, at once. The order of a large schedule depends on it.
@@ -139,41 +133,3 @@ class MatchRecord:
         match_key = self.key
         by_seat = match_key.seats, self.totals, self.places, faults, forfeits
         return Result(match_key.deal_key, *by_seat, match_key.stage, match_key.round)
-
-
-@dataclass(frozen=True, slots=True)
-class Step:
-    """One move of a replay, just made in `hole`. `news` is what the mover was told of it."""
-
-    hole: Hole
-    move: int
-    seat: int
-    action: actions.Action
-    news: bytes
-
-    @property
-    def events(self) -> list[events.Event]:
-        return list(events.decode(self.news))
-
-
-def replay(record: MatchRecord, rules: Rules) -> Iterator[Step]:
-    match = Match(rules, len(record.key.seats), shuffle_by(record.key.deal_key))
-    for code in actions.split(record.moves):
-        hole, move, seat = match.hole, match.moves_in_hole, match.hole.seat
-        told = len(match.logs[seat])
-        match.play(code)
-        yield Step(hole, move, seat, actions.decode(code), bytes(match.logs[seat][told:]))
-
-
-def position_at(record: MatchRecord, rules: Rules, hole: int, move: int) -> View:
-    """What the seat that made this move saw."""
-    match = Match(rules, len(record.key.seats), shuffle_by(record.key.deal_key))
-    codes = iter(actions.split(record.moves))
-    while (match.hole.number, match.moves_in_hole) != (hole, move):
-        match.play(next(codes))
-    return match.view()
-
-
-def grids_as_dealt(hole: Hole) -> list[list[str]]:
-    names, size = [str(CARDS[card]) for card in hole.cards.dealt], hole.cards.size
-    return [names[at : at + size] for at in range(0, len(names), size)]

@@ -120,7 +120,7 @@ def _count_habits(habits: dict[str, float], record: MatchRecord, seen: Reveals, 
     habits["matches"] += 1
     habits["wins"] += (record.places[seat] == 1) / record.places.count(1)
     habits["faults"] += sum(fault.seat == seat for fault in record.faults)
-    habits["discards_taken"] += seen.gifts[seat]
+    habits["discards_taken"] += seen.discards_taken[seat]
     for hole in seen.holes:
         scorer, grid = hole.rules._scorer, hole.cards.grid(seat)
         score, values = scorer.score(grid), [scorer.values[card] for card in grid]

@@ -55,7 +55,7 @@ class Luck:
         rows = np.array(seen.rows, dtype=np.int64)
         grids = np.frombuffer(seen.grids, np.uint8).reshape(len(rows), 2, -1)
         pools = np.frombuffer(seen.pools, np.uint8).reshape(len(rows), CODES)
-        luck = np.zeros((len(seen.holes), len(seen.gifts), len(USUAL_WEIGHTS)))
+        luck = np.zeros((len(seen.holes), len(seen.discards_taken), len(USUAL_WEIGHTS)))
         for at in range(0, len(rows), _CHUNK):
             part = slice(at, at + _CHUNK)
             self._book(luck, rows[part], grids[part], pools[part])

@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 from ninehole.rules import actions
 from ninehole.rules.cards import JOKER, NO_CARD
-from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.hole import Hole
-from ninehole.rules.match import Match
 from ninehole.rules.options import Rules
 from ninehole.rules.view import NOBODY
 from ninehole_server.model.matches import MatchRecord
+from ninehole_server.replay.walk import Move, before_each_move
 
 DRAWN, UNCOVERED, TURNED, SCORED = range(4)
 CODES = JOKER + 1
@@ -37,12 +36,11 @@ class Reveals:
         self.rows: list[Reveal] = []
         self.grids, self.pools = bytearray(), bytearray()
         self.holes: list[Hole] = []
-        self.gifts = [0] * len(record.totals)
-        match = Match(rules, len(record.totals), shuffle_by(record.key.deal_key))
-        for code in actions.split(record.moves):
-            if not match.moves_in_hole:
-                self._begin(match.hole)
-            self._follow(match, code)
+        self.discards_taken = [0] * len(record.totals)
+        for move in before_each_move(record, rules):
+            if not move.number:
+                self._begin(move.hole)
+            self._follow(move)
 
     def _begin(self, hole: Hole) -> None:
         self.holes.append(hole)
@@ -53,9 +51,9 @@ class Reveals:
         self._unseen = _counts([*cards.stock, *hidden])
         self._discarder: int | None = None
 
-    def _follow(self, match: Match, code: bytes) -> None:
-        hole, known, kind = match.hole, self._known, code[0]
-        cards, seat = hole.cards, hole.seat
+    def _follow(self, move: Move) -> None:
+        hole, seat, code = move.hole, move.seat, move.code
+        cards, known, kind = hole.cards, self._known, code[0]
         place = seat * cards.size + code[1]
         if kind == actions.SWAP:
             hidden, known[place] = not known[place], hole.hand
@@ -69,13 +67,13 @@ class Reveals:
             other = code[2] * cards.size + code[3]
             known[place], known[other] = known[other], known[place]
         elif kind == actions.TAKE and self._discarder is not None:
-            self.gifts[self._discarder] += 1
+            self.discards_taken[self._discarder] += 1
         if kind in (actions.SWAP, actions.DISCARD):
             self._discarder = seat
 
         # After a reshuffle, the stock holds old discards, and the unseen cards all lie in grids.
         pool = _counts(cards.stock) if kind == actions.DRAW and cards.reshuffles else self._unseen
-        match.play(code)
+        move.play()
         if kind == actions.DRAW:
             self._note(hole, DRAWN, place, hole.hand, pool)
         for place in range(len(known) if hole.scores else 0):

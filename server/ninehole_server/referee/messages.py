@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from typing import cast
 
 from google.protobuf.message import DecodeError
 
 from ninehole import _wire
 from ninehole.v1 import referee_pb2 as pb
-from ninehole_server.model.matches import Fault, FaultCause, MatchRecord
+from ninehole_server.model.matches import Fault, FaultCause, FaultKind, MatchRecord
 from ninehole_server.referee.table import Seat
 
 
@@ -87,3 +88,8 @@ def read_answers(
             failure.trace[-_wire.MAX_TRACE :],
         )
     return answers
+
+
+def decode_fault(message: pb.Fault) -> Fault:
+    cause = FaultCause(cast(FaultKind, message.kind), message.detail)
+    return Fault(message.seat, message.hole, message.move, cause)

@@ -1,60 +1,71 @@
-"""A match as frames, one for each move and for the start of each hole."""
+"""A match as frames, for the terminal and for the web page."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
-from ninehole.rules import actions, events
+from ninehole.rules import events
 from ninehole.rules.cards import CARD_OR_NONE
-from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.hole import Hole
-from ninehole.rules.match import Match
 from ninehole.rules.options import Rules
 from ninehole.rules.view import NOBODY
+from ninehole_server.model.matches import Fault, MatchRecord
+from ninehole_server.replay.board import Board
 from ninehole_server.replay.narration import places_touched, sentence
-from ninehole_server.terminal.board.renderer import Board
+from ninehole_server.replay.walk import deal_again, walk
 
 Viewer = int | Literal["all", "public"]
+"""Whose cards are shown: what one seat knew, every card, or what all the seats knew."""
 
 
 @dataclass(frozen=True)
 class Frame:
+    """A hole just after a move. `move` is `None` for the frame that starts the hole."""
+
     hole: Hole
     move: int | None
     mover: int
-    told: tuple[bytes, ...]
-    """By seat."""
+    events_by_seat: tuple[bytes, ...]
 
 
-class Film:
-    def __init__(self, rules: Rules, names: Sequence[str], key: bytes) -> None:
-        self.names = tuple(names)
+class Replay:
+    """It can be extended, so it also follows a match that is still being played."""
+
+    def __init__(
+        self, rules: Rules, names: Sequence[str], deal_key: bytes, holes: Container[int] = ()
+    ) -> None:
+        """If `holes` are given, only those get frames."""
+        self.names, self._holes = tuple(names), holes
         self.frames: list[Frame] = []
-        self.faults: dict[tuple[int, int], str] = {}
-        self._match = Match(rules, len(names), shuffle_by(key))
-        self._shoot(self._match.hole, None, 0, self._take_logs())
+        self._faults: dict[tuple[int, int], Fault] = {}
+        self._match = deal_again(rules, len(names), deal_key)
+        self._add_frame(self._match.hole, None, 0, slice(None))
 
-    def extend(self, moves: bytes, faults: Iterable[tuple[int, int, str, str]]) -> None:
-        """A fault is its hole, move, kind and detail."""
-        self.faults = {
-            (hole, move): f"{kind}: {why}" if why else kind for hole, move, kind, why in faults
-        }
+    @classmethod
+    def of(cls, record: MatchRecord, rules: Rules, holes: Container[int] = ()) -> Self:
+        replay = cls(rules, record.key.seats, record.key.deal_key, holes)
+        replay.extend(record.moves, record.faults)
+        return replay
+
+    def extend(self, moves: bytes, all_faults: Iterable[Fault]) -> None:
+        self._faults = {(fault.hole, fault.move): fault for fault in all_faults}
         match = self._match
-        for code in actions.split(moves):
-            hole, move, mover = match.hole, match.moves_in_hole, match.hole.seat
-            match.play(code)
-            logs = self._take_logs()
-            if match.hole is hole:
-                self._shoot(hole, move, mover, logs)
-                continue
-            cut = _start_of_next_hole(logs[0])
-            self._shoot(hole, move, mover, [log[:cut] for log in logs])
-            self._shoot(match.hole, None, 0, [log[cut:] for log in logs])
+        for move in walk(match, moves):
+            move.play()
+            next_hole = None
+            if match.hole is not move.hole:
+                next_hole = _start_of_next_hole(match.logs[0], move.log_start)
+            self._add_frame(move.hole, move.number, move.seat, slice(move.log_start, next_hole))
+            if next_hole:
+                self._add_frame(match.hole, None, 0, slice(next_hole, None))
 
     def start_of(self, hole: int) -> int:
-        """The first frame of a hole, or the last of the film if that comes sooner."""
+        """The first frame of a hole, or the last frame if the hole has not begun."""
         starts = (at for at, frame in enumerate(self.frames) if frame.hole.number >= hole)
         return next(starts, len(self.frames) - 1)
+
+    def fault_in(self, frame: Frame) -> Fault | None:
+        return None if frame.move is None else self._faults.get((frame.hole.number, frame.move))
 
     def board(self, at: int, viewer: Viewer) -> Board:
         frame = self.frames[at]
@@ -68,7 +79,7 @@ class Film:
             )
         else:
             known = bytes(cards.seen[viewer])
-        starts, seen = range(0, len(known), cards.size), self._events(frame, viewer)
+        starts, seen = range(0, len(known), cards.size), self.events_in(frame, viewer)
         return Board(
             rules=hole.rules,
             names=self.names,
@@ -91,37 +102,33 @@ class Film:
     def lines(self, at: int, viewer: Viewer) -> list[str]:
         """What happened in a frame, an event a line."""
         frame = self.frames[at]
-        lines = [sentence(event, self.names) for event in self._events(frame, viewer)]
-        if frame.move is not None and (fault := self.faults.get((frame.hole.number, frame.move))):
-            lines.insert(0, f"Fault by {self.names[frame.mover]}, {fault}")
+        lines = [sentence(event, self.names) for event in self.events_in(frame, viewer)]
+        if fault := self.fault_in(frame):
+            detail = f": {fault.cause.detail}" * bool(fault.cause.detail)
+            lines.insert(0, f"Fault by {self.names[frame.mover]}, {fault.cause.kind}{detail}")
         return lines
 
     def caption(self, at: int, viewer: Viewer) -> list[str]:
-        """As `lines`, less what the table itself shows."""
+        """As `lines`, without the scores, which the board shows."""
         frame, lines = self.frames[at], self.lines(at, viewer)
         if frame.hole.scores:
             return [*lines[: -len(self.names)], f"Hole {frame.hole.number + 1} is over."]
         return lines[:1] if frame.move is None else lines
 
-    def _events(self, frame: Frame, viewer: Viewer) -> list[events.Event]:
+    def events_in(self, frame: Frame, viewer: Viewer) -> list[events.Event]:
         if isinstance(viewer, int):
-            return list(events.decode(frame.told[viewer]))
+            return list(events.decode(frame.events_by_seat[viewer]))
         # Seats are told the same, but for the cards that are left blank.
         merge = max if viewer == "all" else min
-        return list(events.decode(bytes(map(merge, *frame.told))))
+        return list(events.decode(bytes(map(merge, *frame.events_by_seat))))
 
-    def _take_logs(self) -> list[bytes]:
-        logs = [bytes(log) for log in self._match.logs]
-        for log in self._match.logs:
-            log.clear()
-        return logs
-
-    def _shoot(self, hole: Hole, move: int | None, mover: int, told: Sequence[bytes]) -> None:
-        self.frames.append(Frame(hole.copy(), move, mover, tuple(told)))
+    def _add_frame(self, hole: Hole, move: int | None, mover: int, logged: slice) -> None:
+        if not self._holes or hole.number in self._holes:
+            events_by_seat = tuple(bytes(log[logged]) for log in self._match.logs)
+            self.frames.append(Frame(hole.copy(), move, mover, events_by_seat))
 
 
-def _start_of_next_hole(log: bytes) -> int:
-    at = 0
+def _start_of_next_hole(log: bytearray, at: int) -> int:
     while log[at] != events.HOLE_STARTED:
         at += 2 + log[at + 1]
     return at

@@ -15,7 +15,8 @@ from ninehole.rules.dealing import Deal, commitment, secret_from_seed, shuffle_b
 from ninehole.rules.match import Match
 from ninehole.rules.options import Rules
 from ninehole.rules.scoring import find_places
-from ninehole_server.model.matches import MatchKey, MatchSpec, grids_as_dealt
+from ninehole_server.model.matches import MatchKey, MatchSpec
+from ninehole_server.replay.walk import grids_as_dealt
 from ninehole_server.util.errors import InputError, RunError
 from ninehole_server.util.text import listed
 from ninehole_server.verify.schema import FORMAT, ExportedMatch

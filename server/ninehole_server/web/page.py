@@ -21,7 +21,7 @@ from ninehole_server.web.charts import interval_scale
 from ninehole_server.web.faults import for_outsiders, troubles_in
 from ninehole_server.web.ladders import ladders_for
 from ninehole_server.web.leaders import Leaders
-from ninehole_server.web.replays import film_of
+from ninehole_server.web.replays import shown_match
 
 MOST_STANDINGS = 1000
 _PACKAGE = "ninehole_server.web"
@@ -48,7 +48,7 @@ def write_page(
             troubled=troubled,
             skipped=list(map(for_outsiders, tournament.skipped)),
             replays=[
-                (each, film_of(record, tournament.rules, each.kind == "faults"))
+                (each, shown_match(record, tournament.rules, each.kind == "faults"))
                 for each, record in zip(notable, filter(None, records), strict=True)
             ],
             games=len(games),

@@ -1,44 +1,47 @@
-"""A match as frames, so that the page's script needs no rules.
+"""A replay as data for the page's script, so that the script needs no rules.
 
 The table is a list of cards: each grid, the top discard, and the card in hand. Lower case is face
 down. A frame is the mover's seat (-1 for none), its words, the places that changed, and any fault's
 kind. In the words, `{2}` stands for the name of seat 2.
 """
 
+import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import groupby, takewhile
+from itertools import groupby
 from typing import Any
 
-from ninehole import events as told
-from ninehole.rules.cards import CARD_OR_NONE, CARDS, NO_CARD, Card
+from ninehole import events
+from ninehole.rules.cards import CARD_OR_NONE, NO_CARD
 from ninehole.rules.hole import Hole
 from ninehole.rules.options import Rules
-from ninehole.rules.view import NOBODY
-from ninehole_server.model.matches import MatchRecord, Step, replay
+from ninehole_server.model.matches import MatchRecord
+from ninehole_server.replay.narration import ending_sentences, sentence
+from ninehole_server.replay.replay import Frame, Replay
+from ninehole_server.replay.walk import after_each_move
 from ninehole_server.util.text import count
 
 MOST_HOLES = 18
 MOST_MOVES = 1500
 
-_SUITS = str.maketrans("SHDC", "♠♥♦♣")
+_CARD = re.compile(r"\b([2-9TJQKA][SHDC]|X)\b")
+_CARD_FACES = str.maketrans({"S": "♠", "H": "♥", "D": "♦", "C": "♣", "T": "10", "X": "a joker"})
 
 
 @dataclass(frozen=True)
-class Film:
+class ShownMatch:
     record: MatchRecord
     holes: list[dict[str, Any]]
 
 
-def film_of(record: MatchRecord, rules: Rules, about_faults: bool = False) -> Film:
-    """Of a long match, the last holes, or else those with its faults."""
+def shown_match(record: MatchRecord, rules: Rules, about_faults: bool = False) -> ShownMatch:
+    """Of a long match, only the last holes are shown, or else those with its faults."""
     moves: Counter[int] = Counter()
-    before = [(0,) * len(record.totals)]
-    for step in replay(record, rules):
-        moves[step.hole.number] += 1
-        if step.hole.scores:
-            before.append(tuple(map(sum, zip(before[-1], step.hole.scores, strict=True))))
+    totals = [(0,) * len(record.totals)]
+    for move in after_each_move(record, rules):
+        moves[move.hole.number] += 1
+        if move.hole.scores:
+            totals.append(tuple(map(sum, zip(totals[-1], move.hole.scores, strict=True))))
     faulty = [fault.hole for fault in record.faults if about_faults]
     shown: set[int] = set()
     for number in dict.fromkeys([*faulty, *reversed(moves)]):
@@ -46,95 +49,50 @@ def film_of(record: MatchRecord, rules: Rules, about_faults: bool = False) -> Fi
         if shown and (too_long or len(shown) == MOST_HOLES):
             break
         shown.add(number)
+    replay = Replay.of(record, rules, shown)
     holes = [
-        _hole(record, hole, steps) | {"before": before[hole.number]}
-        for hole, steps in groupby(replay(record, rules), key=lambda step: step.hole)
-        if hole.number in shown
+        _hole_data(replay, list(frames)) | {"before": totals[number]}
+        for number, frames in groupby(replay.frames, key=lambda frame: frame.hole.number)
     ]
-    return Film(record, holes)
+    return ShownMatch(record, holes)
 
 
-def _hole(record: MatchRecord, hole: Hole, steps: Iterable[Step]) -> dict[str, Any]:
-    faults = {fault.move: fault.cause.kind for fault in record.faults if fault.hole == hole.number}
-    frames: list[list[Any]] = []
+def _hole_data(replay: Replay, frames: list[Frame]) -> dict[str, Any]:
+    hole, names = frames[-1].hole, [f"{{{seat}}}" for seat in range(len(replay.names))]
+    shown: list[list[Any]] = []
     table: dict[int, str] = {}
 
-    def show(seat: int, words: str, cards: list[str], *fault: str) -> None:
+    def show(seat: int, sentences: list[str], cards: list[str], *fault: str) -> None:
         changes = {place: card for place, card in enumerate(cards) if table.get(place) != card}
         table.update(changes)
-        frames.append([seat, words, changes, *fault])
+        words = " ".join(text.removesuffix(".") + "." for text in sentences)
+        shown.append(
+            [seat, _CARD.sub(lambda c: c[0].translate(_CARD_FACES), words), changes, *fault]
+        )
 
-    layout = hole.cards
-    dealt = [_code(card).lower() for card in layout.dealt]
-    peek = " Each seat has seen its bottom row." * (hole.rules.opening == "peek")
-    show(-1, f"{{{hole.first}}} plays first.{peek}", [*dealt, _code(layout.upcard), ""])
-    skipped = 0
-    for step in steps:
-        if step.move >= MOST_MOVES:
-            skipped += 1
-            continue
-        faces = zip(map(_code, layout.grids), layout.face_up, strict=True)
-        cards = [card if up else card.lower() for card, up in faces]
-        # The last move's news runs on into the next hole, whose opening peeks are not its own.
-        news = takewhile(lambda event: not isinstance(event, told.Scored), step.events)
-        words = " ".join(filter(None, map(_words, news)))
-        fault = [faults[step.move]] if step.move in faults else []
-        show(step.seat, words, cards + _loose_cards(hole), *fault)
-    gap = f"After {count(skipped, 'more move')}: " if skipped else ""
-    show(-1, gap + _ending(hole), [*map(_code, layout.grids), *_loose_cards(hole)])
+    start, *moves = frames
+    opening = [sentence(replay.events_in(start, "all")[0], names)]
+    opening += ["Each seat has seen its bottom row"] * (hole.rules.opening == "peek")
+    show(-1, opening, _cards(start.hole))
+    for frame in moves[:MOST_MOVES]:
+        told = (e for e in replay.events_in(frame, "all") if not isinstance(e, events.Scored))
+        kinds = [fault.cause.kind] if (fault := replay.fault_in(frame)) else []
+        show(frame.mover, [sentence(event, names) for event in told], _cards(frame.hole), *kinds)
+    skipped = len(moves[MOST_MOVES:])
+    over = "The hole is over" + f", after {count(skipped, 'more move')}" * bool(skipped)
+    show(-1, [over, *ending_sentences(hole, names)], [card.upper() for card in _cards(hole)])
     cancelled = [
-        seat * layout.size + slot
+        seat * hole.cards.size + slot
         for seat in range(hole.seats)
-        for line in hole.rules._scorer.cancelled(layout.grid(seat))
+        for line in hole.rules._scorer.cancelled(hole.cards.grid(seat))
         for slot in line
     ]
-    return {"number": hole.number, "frames": frames, "scores": hole.scores, "cancelled": cancelled}
+    return {"number": hole.number, "frames": shown, "scores": hole.scores, "cancelled": cancelled}
 
 
-def _loose_cards(hole: Hole) -> list[str]:
-    return [_code(hole.cards.pile[-1] if hole.cards.pile else NO_CARD), _code(hole.hand)]
-
-
-def _code(card: int) -> str:
-    return str(CARD_OR_NONE[card] or "")
-
-
-def _ending(hole: Hole) -> str:
-    words = ["The turn limit ends the hole." if hole.finisher == NOBODY else "The hole is over."]
-    for seat, score in enumerate(hole.scores):
-        if change := score - hole.rules.score([CARDS[card] for card in hole.cards.grid(seat)]):
-            words.append(f"The knock makes it {change:+} for {{{seat}}}.")
-    return " ".join(words)
-
-
-def _name(card: Card | None) -> str:
-    return str(card).replace("T", "10").translate(_SUITS).replace("X", "a joker")
-
-
-def _words(event: told.Event) -> str | None:
-    """The page marks the slots, so the words leave them out."""
-    match event:
-        case told.Flipped(card=card):
-            return f"turns up {_name(card)}."
-        case told.Drew(card=card):
-            return f"draws {_name(card)}."
-        case told.Took(card=card):
-            return f"takes {_name(card)}."
-        case told.Swapped(discarded=card):
-            return f"swaps it for {_name(card)}."
-        case told.Discarded(card=card):
-            return f"discards {_name(card)}."
-        case told.Knocked():
-            return "knocks."
-        case told.Peeked(seat, owner, _, card):
-            whose = "its own" if owner == seat else f"{{{owner}}}'s"
-            return f"peeks at {whose} {_name(card).removeprefix('a ')}."
-        case told.Traded(other=other):
-            return f"trades a card with {{{other}}}."
-        case told.Passed():
-            return "passes on the power."
-        case told.LastRound():
-            return "The last round begins."
-        case told.Reshuffled():
-            return "The discards are reshuffled."
-    return None
+def _cards(hole: Hole) -> list[str]:
+    layout = hole.cards
+    codes = [*layout.grids, layout.pile[-1] if layout.pile else NO_CARD, hole.hand]
+    names = [str(CARD_OR_NONE[code] or "") for code in codes]
+    face_up = [*layout.face_up, True, True]
+    return [name if up else name.lower() for name, up in zip(names, face_up, strict=True)]

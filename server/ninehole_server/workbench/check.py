@@ -7,15 +7,9 @@ import anyio
 from ninehole.rules import actions
 from ninehole.rules.actions import Action
 from ninehole.rules.view import View
-from ninehole_server.model.matches import (
-    FaultCause,
-    MatchKey,
-    MatchRecord,
-    MatchSpec,
-    position_at,
-    replay,
-)
+from ninehole_server.model.matches import FaultCause, MatchKey, MatchRecord, MatchSpec
 from ninehole_server.model.tournaments import Plan
+from ninehole_server.replay.walk import before_each_move, position_at
 from ninehole_server.runner.runner import Runner, Setup, open_runner
 from ninehole_server.runner.supervisor import StartFailure, refusals_of
 from ninehole_server.util.errors import InputError, ungroup_errors
@@ -141,9 +135,7 @@ class _Check:
                 view = position_at(record, rules, fault.hole, fault.move)
                 problems.append(Problem(situation, set_up, names, view, fault.cause))
         elif first.moves != record.moves and not (first.faults or problems):
-            moves = zip(replay(first, rules), actions.split(record.moves), strict=False)
-            step, other = next((s, code) for s, code in moves if s.action != actions.decode(code))
-            view = position_at(record, rules, step.hole.number, step.move)
-            problems.append(
-                Problem(situation, set_up, names, view, None, (step.action, actions.decode(other)))
-            )
+            moves = zip(before_each_move(first, rules), actions.split(record.moves), strict=False)
+            move, other = next((move, code) for move, code in moves if move.code != code)
+            answers = move.action, actions.decode(other)
+            problems.append(Problem(situation, set_up, names, move.hole.view(), None, answers))

@@ -17,12 +17,11 @@ from ninehole._driver import Driver
 from ninehole._errors import summarise, trace_of
 from ninehole.rules import actions
 from ninehole.rules.actions import Action, IllegalMove, Menu
-from ninehole.rules.dealing import shuffle_by
-from ninehole.rules.match import Match
 from ninehole.rules.view import View
 from ninehole_server.model.bots import BotVersion
 from ninehole_server.model.matches import Fault, MatchRecord
 from ninehole_server.model.tournaments import Plan
+from ninehole_server.replay.walk import deal_again, walk
 from ninehole_server.runner.launching import unpack
 from ninehole_server.scheduler.schedule import fixture_of
 from ninehole_server.util.errors import InputError
@@ -44,22 +43,19 @@ class Decision:
 
 
 def decisions_of(record: MatchRecord, plan: Plan) -> list[Decision]:
-    """Every move that a bot was asked for: none comes after its forfeit."""
-    match = Match(plan.rules, plan.seats, shuffle_by(record.key.deal_key))
+    """Every move that a bot was asked for. It is asked for none after it has forfeited."""
+    match = deal_again(plan.rules, plan.seats, record.key.deal_key)
     faults = {(fault.hole, fault.move): fault for fault in record.faults}
-    counts = enumerate(record.result.faults)
-    decisions, faults_left = [], [n if seat in record.forfeits else -1 for seat, n in counts]
-    for index, code in enumerate(actions.split(record.moves)):
-        hole, move, seat = match.hole, match.moves_in_hole, match.hole.seat
-        fault, news = faults.get((hole.number, move)), bytes(match.logs[seat])
-        if faults_left[seat]:
-            asked = match.observe(), hole.menu, news
+    forfeited_at = {f.seat: (f.hole, f.move) for f in record.faults if f.seat in record.forfeits}
+    decisions, log_sent = [], [0] * plan.seats
+    for index, move in enumerate(walk(match, record.moves)):
+        hole, seat, place = move.hole, move.seat, (move.hole.number, move.number)
+        if place <= forfeited_at.get(seat, place):
+            request = hole.observe(), hole.menu, bytes(match.logs[seat][log_sent[seat] :])
             decisions.append(
-                Decision(index, hole.number, move, seat, actions.decode(code), fault, *asked)
+                Decision(index, *place, seat, move.action, faults.get(place), *request)
             )
-            faults_left[seat] -= fault is not None
-        match.logs[seat].clear()
-        match.play(code)
+            log_sent[seat] = move.log_start
     return decisions
 
 

@@ -59,7 +59,7 @@ class PlayScreen(Page):
         if self.explaining or height - len(lines) - len(notes) > _STORY_LINES:
             lines += [Text(), *notes]
         room = max(2, height - len(lines) - 1)
-        story = (shortened(line, renderer.width, "dim") for line in self.prompt.story[-room:])
+        story = (shortened(line, renderer.width, "dim") for line in self.prompt.log[-room:])
         return [*lines, Text(), *story]
 
     def foot(self, width: int) -> list[Text]:

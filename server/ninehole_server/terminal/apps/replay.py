@@ -5,7 +5,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from ninehole_server.replay.replay import Film, Viewer
+from ninehole_server.replay.replay import Replay, Viewer
 from ninehole_server.terminal.apps.base import ScreenApp, keys_lines
 from ninehole_server.terminal.board.renderer import BoardRenderer, fitted, shortened
 
@@ -28,46 +28,48 @@ class ReplayScreen(ScreenApp):
         Binding("v", "view"),
     ]
 
-    def __init__(self, heading: str, film: Film, hole: int, viewer: Viewer) -> None:
+    def __init__(self, heading: str, replay: Replay, hole: int, viewer: Viewer) -> None:
         super().__init__(paused=True)
-        self.film, self.at, self.viewer = film, film.start_of(hole), viewer
+        self.replay, self.at, self.viewer = replay, replay.start_of(hole), viewer
         self._heading = heading
 
     def step(self, frames: int) -> None:
-        self.at = max(0, min(len(self.film.frames) - 1, self.at + frames))
-        self.paused |= self.at == len(self.film.frames) - 1
+        self.at = max(0, min(len(self.replay.frames) - 1, self.at + frames))
+        self.paused |= self.at == len(self.replay.frames) - 1
 
     def ends_a_hole(self) -> bool:
-        return bool(self.film.frames[self.at].hole.scores)
+        return bool(self.replay.frames[self.at].hole.scores)
 
     def action_hole(self, change: int) -> None:
-        frame = self.film.frames[self.at]
+        frame = self.replay.frames[self.at]
         back_to_its_start = change < 0 and frame.move is not None
         self.action_step(
-            self.film.start_of(frame.hole.number + change + back_to_its_start) - self.at
+            self.replay.start_of(frame.hole.number + change + back_to_its_start) - self.at
         )
 
     def action_view(self) -> None:
-        viewers: list[Viewer] = ["all", *range(len(self.film.names))]
+        viewers: list[Viewer] = ["all", *range(len(self.replay.names))]
         self.viewer = viewers[(viewers.index(self.viewer) + 1) % len(viewers)]
         self.redraw()
 
     def body(self, renderer: BoardRenderer, height: int) -> list[Text]:
-        film, frame, width = self.film, self.film.frames[self.at], renderer.width
+        replay, frame, width = self.replay, self.replay.frames[self.at], renderer.width
         board, move = (
-            film.board(self.at, self.viewer),
+            replay.board(self.at, self.viewer),
             f", move {frame.move}" * (frame.move is not None),
         )
         eyes = (
-            f"As {film.names[self.viewer]} saw it" if isinstance(self.viewer, int) else "All cards"
+            f"As {replay.names[self.viewer]} saw it"
+            if isinstance(self.viewer, int)
+            else "All cards"
         )
         where = f"Hole {board.hole + 1}{move}. {self.status} {eyes}; (brackets) lie face down."
         lines = [fitted(self._heading, width, "bold"), fitted(where, width, "dim"), Text()]
         lines += [*renderer.table(board), Text(), *renderer.scorecard(board, width), Text()]
         room, story = max(2, height - len(lines)), []
-        for at in range(max(film.start_of(board.hole), self.at - room), self.at + 1):
+        for at in range(max(replay.start_of(board.hole), self.at - room), self.at + 1):
             style = "bold" if at == self.at else "dim"
-            story += [shortened(line, width, style) for line in film.caption(at, self.viewer)]
+            story += [shortened(line, width, style) for line in replay.caption(at, self.viewer)]
         return lines + story[-room:]
 
     def foot(self, width: int) -> list[Text]:

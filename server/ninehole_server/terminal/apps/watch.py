@@ -8,9 +8,10 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from ninehole.v1 import spectator_pb2 as pb
+from ninehole_server.spectate.client import SpectatorClient
 from ninehole_server.terminal.apps.base import ScreenApp, keys_lines
 from ninehole_server.terminal.board.renderer import BoardRenderer
-from ninehole_server.terminal.live.spectator_view import SpectatorClient
+from ninehole_server.terminal.live.spectator_view import spectator_lines
 from ninehole_server.util.errors import UserError
 
 _KEYS = {
@@ -35,12 +36,12 @@ class WatchScreen(ScreenApp):
 
     def delay(self) -> float:
         """A paced match is followed closely, unless the viewer has chosen a speed."""
-        pace = self.client.billing.pace
+        pace = self.client.about.pace
         return pace / 2 if pace and not self.speed_chosen else super().delay()
 
     @property
     def status(self) -> str:
-        return "" if self.client.billing.pace and not self.paused else super().status
+        return "" if self.client.about.pace and not self.paused else super().status
 
     def step(self, frames: int) -> None:
         if frames > 0:
@@ -56,10 +57,10 @@ class WatchScreen(ScreenApp):
         self.redraw()
 
     def action_next_match(self) -> None:
-        self.client.wants_next = not self.client.billing.pace
+        self.client.wants_next = not self.client.about.pace
 
     def body(self, renderer: BoardRenderer, height: int) -> list[Text]:
-        return self.client.draw(renderer, height, self.status)
+        return spectator_lines(self.client, renderer, height, self.status)
 
     def foot(self, width: int) -> list[Text]:
         return keys_lines(_KEYS, width)
@@ -67,13 +68,13 @@ class WatchScreen(ScreenApp):
     def _listen(self) -> None:
         try:
             for response in self._responses:
-                self.call_from_thread(self._hear, response)
+                self.call_from_thread(self._receive, response)
         except UserError:
             self.client.ending = "the host has gone"
             self.call_later(self.redraw)
         except RuntimeError:  # The screen has been closed.
             pass
 
-    def _hear(self, response: pb.WatchResponse) -> None:
-        self.client.hear(response)
+    def _receive(self, response: pb.WatchResponse) -> None:
+        self.client.receive(response)
         self.redraw()

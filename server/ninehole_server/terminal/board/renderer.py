@@ -1,12 +1,12 @@
-"""A table at one moment, and how it is drawn. It needs neither colour nor Unicode."""
+"""Draws a `Board` as lines of text. It needs neither colour nor Unicode."""
 
-from collections.abc import Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from rich.text import Text
 
 from ninehole.rules.cards import Card, code_of
 from ninehole.rules.options import Rules
+from ninehole_server.replay.board import Board
 from ninehole_server.util.text import one_line
 
 _SUITS = dict(zip("SHDC", "♠♥♦♣", strict=True))
@@ -14,27 +14,6 @@ _NAME_WIDTH = 12
 # By whether a card was just moved, and whether it is shown though face down.
 _EDGES = {(False, False): "  ", (True, False): "[]", (False, True): "()", (True, True): "{}"}
 LEGEND = "[5H] has just moved. (5H) is shown, but lies face down. {5H} is both."
-
-
-@dataclass(frozen=True, kw_only=True)
-class Board:
-    """A card that the viewer does not know is `None`. `scores` has the holes that are over."""
-
-    rules: Rules
-    names: Sequence[str]
-    hole: int
-    grids: Sequence[Sequence[Card | None]]
-    face_up: Sequence[Sequence[bool]]
-    scores: Sequence[Sequence[int]]
-    top_discard: Card | None = None
-    stock_size: int | None = None
-    holding: bool = False
-    hand: Card | None = None
-    mover: int | None = None
-    finisher: int | None = None
-    marked: Set[tuple[int, int]] = frozenset()
-    numbered: bool = False
-    """Whether to show the numbers of seats and slots, for typing moves."""
 
 
 def fitted(text: str | Text, width: int, style: str = "") -> Text:

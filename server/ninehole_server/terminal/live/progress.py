@@ -18,14 +18,15 @@ from rich.progress import (
 from ninehole_server.config.entries import borrows_a_samples_name
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.ratings.standings import Standing
+from ninehole_server.replay.narration import result_line
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.sequencer import Unsaved
+from ninehole_server.spectate.client import SpectatorClient
 from ninehole_server.spectate.live_state import LiveState, Spectator
 from ninehole_server.terminal.board.renderer import BoardRenderer
 from ninehole_server.terminal.console import plain, say
-from ninehole_server.terminal.live.spectator_view import SpectatorClient
+from ninehole_server.terminal.live.spectator_view import spectator_lines
 from ninehole_server.terminal.reports.standings import heading, size_of, standings_table
-from ninehole_server.terminal.wording import result_line
 from ninehole_server.util.text import count, one_line
 
 _LOG_LINES = 6
@@ -170,13 +171,13 @@ class Stage(Quiet):
             for line in client.log(response):
                 say(console, one_line(line))
             return super().saved(news)
-        client.hear(response)
+        client.receive(response)
         while time.monotonic() >= self._hold_until and client.advance():
             if client.at_the_end_of_a_hole:
                 self._hold_until = time.monotonic() + 3 * self.live.pace
         if not self._live.is_started:
             self._stack.enter_context(self._live)
-        lines = client.draw(
-            BoardRenderer(console.width, console.options.ascii_only), console.height
+        lines = spectator_lines(
+            client, BoardRenderer(console.width, console.options.ascii_only), console.height
         )
         return self._live.update(Group(*lines), refresh=True)

@@ -19,10 +19,8 @@ def play_by_lines(console: Console, channel: PersonChannel) -> None:
         lines = renderer.table(prompt.board) + (
             [] if prompt.view else renderer.scorecard(prompt.board, 80)
         )
-        say(
-            console, "\n".join(["", *prompt.story[told:], *(line.plain.rstrip() for line in lines)])
-        )
-        told = len(prompt.story) if prompt.view else 0
+        say(console, "\n".join(["", *prompt.log[told:], *(line.plain.rstrip() for line in lines)]))
+        told = len(prompt.log) if prompt.view else 0
         if prompt.verdict:
             say(console, prompt.verdict)
             return

@@ -4,10 +4,9 @@ import queue
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from ninehole import Action, Bot, MatchInfo, MatchResult, View
-from ninehole import events as told
-from ninehole_server.replay.narration import places_touched, sentence
-from ninehole_server.terminal.board.renderer import Board
+from ninehole import Action, Bot, MatchInfo, MatchResult, View, events
+from ninehole_server.replay.board import Board
+from ninehole_server.replay.narration import knock_sentence, places_touched, sentence
 from ninehole_server.util.text import listed
 
 
@@ -16,7 +15,7 @@ class Prompt:
     """With no `view`, a hole has ended, and the person only has to look."""
 
     board: Board
-    story: Sequence[str]
+    log: Sequence[str]
     view: View | None = None
     verdict: str = ""
     """Set once the match is over."""
@@ -32,25 +31,28 @@ class Person(Bot):
         wait: Callable[[], Action | None],
     ) -> None:
         self._names, self._show, self._wait = names, show, wait
-        self._story: list[str] = []
+        self._log: list[str] = []
         self._marked: set[tuple[int, int]] = set()
-        self._scored: list[told.Scored] = []
+        self._scored: list[events.Scored] = []
         self._scores: list[list[int]] = []
+        self._knocker: int | None = None
 
     def on_match_start(self, info: MatchInfo) -> None:
         self._info = info
 
-    def on_event(self, event: told.Event) -> None:
-        if isinstance(event, told.HoleStarted):
+    def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.HoleStarted):
             if self._scored:
                 self._show(self._hole_ending())
                 self._wait()
-            self._story, self._scored, self._marked = [], [], set()
-        if isinstance(event, told.Scored):
+            self._log, self._scored, self._marked = [], [], set()
+        if isinstance(event, events.Knocked):
+            self._knocker = event.seat
+        if isinstance(event, events.Scored):
             self._scored.append(event)
             return
         self._marked |= places_touched(event)
-        self._story.append(sentence(event, self._names))
+        self._log.append(sentence(event, self._names))
 
     def act(self, view: View) -> Action:
         board = Board(
@@ -69,7 +71,7 @@ class Person(Bot):
             marked=self._marked,
             numbered=True,
         )
-        self._show(Prompt(board, [*self._story], view))
+        self._show(Prompt(board, [*self._log], view))
         self._marked = set()
         return self._wait() or view.legal_actions[0]
 
@@ -83,10 +85,11 @@ class Person(Bot):
     def _hole_ending(self) -> Prompt:
         rules, grids = self._info.rules, [event.grid for event in self._scored]
         self._scores.append([event.score for event in self._scored])
-        story = [*self._story]
+        log = [*self._log]
         for event in self._scored:
             if change := event.score - rules.score(event.grid):
-                story.append(f"The knock changes {self._names[event.seat]}'s score by {change:+}.")
+                knocked = event.seat == self._knocker
+                log.append(knock_sentence(self._names[event.seat], change, knocked))
         board = Board(
             rules=rules,
             names=self._names,
@@ -96,7 +99,7 @@ class Person(Bot):
             scores=[*self._scores],
             numbered=True,
         )
-        return Prompt(board, [*story, f"Hole {len(self._scores)} is over."])
+        return Prompt(board, [*log, f"Hole {len(self._scores)} is over."])
 
 
 class PersonChannel:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from rich.console import Console
 
 from ninehole.rules.options import Rules
-from ninehole_server.model.matches import position_at
+from ninehole_server.replay.walk import position_at
 from ninehole_server.store.logs import BotLog, FaultGroup
 from ninehole_server.terminal.board.grids import show_position
 from ninehole_server.terminal.console import say

@@ -7,17 +7,17 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from ninehole import events as told
+from ninehole import events
 from ninehole.rules import phases
 from ninehole.rules.cards import CARDS
 from ninehole.rules.hole import Hole
 from ninehole.rules.options import Rules
-from ninehole.rules.view import NOBODY
-from ninehole_server.model.matches import MatchRecord, Step, replay
-from ninehole_server.replay.narration import deed, sentence
+from ninehole_server.model.matches import MatchRecord
+from ninehole_server.replay.narration import action_words, ending_sentences, sentence
+from ninehole_server.replay.walk import Move, after_each_move
 from ninehole_server.terminal.board.grids import grid_as_seen, revealed_rows, side_by_side
 from ninehole_server.terminal.console import make_table, plain, say
-from ninehole_server.util.text import count, listed
+from ninehole_server.util.text import listed
 
 _HOLES_A_CARD = 9
 
@@ -27,16 +27,17 @@ def show_match(
 ) -> None:
     names = record.key.seats
     scores = []
-    for hole, steps in groupby(replay(record, rules), key=lambda step: step.hole):
+    for hole, moves in groupby(after_each_move(record, rules), key=lambda move: move.hole):
         if only not in (None, hole.number):
-            scores.append(list(steps)[-1].hole.scores)
+            scores.append(list(moves)[-1].hole.scores)
             continue
         say(console)
-        opening = f"{names[hole.first]} plays first, {CARDS[hole.cards.upcard]} is on the pile"
-        console.print(Text.assemble((f"Hole {hole.number + 1}", "bold"), plain(f": {opening}")))
+        started = events.HoleStarted(hole.number, hole.first, CARDS[hole.cards.upcard])
+        title, colon, rest = sentence(started, names).partition(":")
+        console.print(Text.assemble((title, "bold"), plain(colon + rest)))
         if rules.opening == "peek":
             say(console, "  Each seat peeks at its bottom row. Lower case is face down.", "dim")
-        _HoleLog(console, record, hole).tell(steps)
+        _HoleLog(console, record, hole).show(moves)
         _show_ending(console, hole, names)
         scores.append(hole.scores)
     say(console)
@@ -52,34 +53,34 @@ class _HoleLog:
         self._forfeits = {f.seat: f for f in record.faults if f.seat in record.forfeits}
         self._name_width = max(map(cell_len, self._names))
 
-    def tell(self, steps: Iterable[Step]) -> None:
-        deeds: list[str] = []
+    def show(self, moves: Iterable[Move]) -> None:
+        actions_taken: list[str] = []
         notes: list[Text] = []
-        for step in steps:
-            first, *aftermath = step.events
-            deeds.append(deed(first, self._names))
-            notes += self._fault_notes(step)
-            notable = (e for e in aftermath if isinstance(e, told.LastRound | told.Reshuffled))
+        for move in moves:
+            first, *later = move.events
+            actions_taken.append(action_words(first, self._names))
+            notes += self._fault_notes(move)
+            notable = (e for e in later if isinstance(e, events.LastRound | events.Reshuffled))
             notes += (plain(f"  {sentence(event, self._names)}", "yellow") for event in notable)
             hole = self._hole
-            if hole.scores or hole.seat != step.seat or hole.phase == phases.TURN:
-                self._print_turn(step.seat, deeds, notes)
-                deeds, notes = [], []
+            if hole.scores or hole.seat != move.seat or hole.phase == phases.TURN:
+                self._print_turn(move.seat, actions_taken, notes)
+                actions_taken, notes = [], []
 
-    def _print_turn(self, seat: int, deeds: list[str], notes: list[Text]) -> None:
+    def _print_turn(self, seat: int, actions_taken: list[str], notes: list[Text]) -> None:
         name = plain(self._names[seat], "cyan" if seat % 2 else "green")
         name.align("left", self._name_width)
         grid = grid_as_seen(self._hole, seat)
-        line = Text("  ").join([Text(), name, grid, plain(", ".join(deeds))])
+        line = Text("  ").join([Text(), name, grid, plain(", ".join(actions_taken))])
         for text in (line, *notes):
             self._console.print(text, soft_wrap=True)
 
-    def _fault_notes(self, step: Step) -> list[Text]:
-        fault = self._faults.get(step.move)
+    def _fault_notes(self, move: Move) -> list[Text]:
+        fault = self._faults.get(move.number)
         if fault is None:
             return []
         name, cause = self._names[fault.seat], fault.cause
-        lines = [f"Fault by {name}, {cause.kind}: {cause.detail}. Played instead: {step.action}."]
+        lines = [f"Fault by {name}, {cause.kind}: {cause.detail}. Played instead: {move.action}."]
         if self._forfeits.get(fault.seat) is fault:
             lines.append(f"{name} forfeits, and default moves are played for it from here.")
         return [plain(f"  {line}", "red") for line in lines]
@@ -87,19 +88,13 @@ class _HoleLog:
 
 def _show_ending(console: Console, hole: Hole, names: Sequence[str]) -> None:
     scorer = hole.rules._scorer
-    blocks, notes = [], []
-    if hole.finisher == NOBODY:
-        notes.append(f"The limit of {count(hole.rules.turn_limit, 'turn')} ends the hole.")
+    blocks = []
     for seat, name in enumerate(names):
         grid = hole.cards.grid(seat)
         cancelled = {slot for line in scorer.cancelled(grid) for slot in line}
         rows = revealed_rows([str(CARDS[card]) for card in grid], hole.rules.columns, cancelled)
         blocks.append([plain(f"{name} {hole.scores[seat]}", "bold"), *rows])
-        if change := hole.scores[seat] - scorer.score(grid):
-            why = "the knocker's bonus" if seat != hole.knocker else "its knock"
-            kind = "penalty" if change > 0 else "bonus"
-            notes.append(f"{name} gets a {kind} of {count(abs(change), 'point')} from {why}.")
-    for note in notes:
+    for note in ending_sentences(hole, names):
         say(console, f"  {note}", "yellow")
     for line in side_by_side(blocks, console.width):
         console.print(line, soft_wrap=True)

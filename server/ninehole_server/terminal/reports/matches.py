@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
+from ninehole_server.replay.narration import result_words
 from ninehole_server.store.finding import Found
 from ninehole_server.terminal.console import make_table, plain, say
-from ninehole_server.terminal.wording import result_words
 from ninehole_server.util.text import count
 
 

@@ -1,5 +1,5 @@
 "use strict";
-// Steps through the frames that frames.py describes. Text is only ever set as text.
+// Steps through the frames that replays.py describes. Text is only ever set as text.
 const SUITS = { S: "♠", H: "♥", D: "♦", C: "♣" };
 const PACE_MS = 900;
 
@@ -52,9 +52,8 @@ function setUp(replay) {
     });
     const stage = over ? "scores" : index ? `move ${index} of ${hole.frames.length - 2}` : "the deal";
     one(".where").textContent = `Hole ${hole.number + 1}, ${stage}`;
-    const said = (mover < 0 ? "" : `{${mover}} `) + words;
     one(".words").textContent = (fault ? `Fault (${fault}), so by default ` : "")
-      + said.replace(/\{(\d)\}/g, (_, seat) => names[seat]);
+      + words.replace(/\{(\d)\}/g, (_, seat) => names[seat]);
     one(".words").classList.toggle("bad", Boolean(fault));
     if (at === last) pause();
   }

@@ -1,0 +1,74 @@
+"""The one walk through a stored match. Everything that needs a match's cards again uses it."""
+
+from collections.abc import Iterator
+
+from ninehole.rules import actions, events
+from ninehole.rules.cards import CARDS
+from ninehole.rules.dealing import shuffle_by
+from ninehole.rules.hole import Hole
+from ninehole.rules.match import Match
+from ninehole.rules.options import Rules
+from ninehole.rules.view import View
+from ninehole_server.model.matches import MatchRecord
+
+
+class Move:
+    """One move, numbered from 0 in its hole. `hole` changes in place when the move is played."""
+
+    __slots__ = ("_match", "_played", "code", "hole", "log_start", "number", "seat")
+
+    def __init__(self, match: Match, code: bytes) -> None:
+        self.hole, self.number, self.seat = match.hole, match.moves_in_hole, match.hole.seat
+        self.code, self._match, self._played = code, match, False
+        self.log_start = len(match.logs[0])
+        """Where its events begin in each seat's log. The logs are always equally long."""
+
+    def play(self) -> None:
+        if not self._played:
+            self._played = True
+            self._match.play(self.code)
+
+    @property
+    def action(self) -> actions.Action:
+        return actions.decode(self.code)
+
+    @property
+    def events(self) -> list[events.Event]:
+        """What the mover was told of it. Read this before the next move is played."""
+        return list(events.decode(bytes(self._match.logs[self.seat][self.log_start :])))
+
+
+def deal_again(rules: Rules, seats: int, deal_key: bytes) -> Match:
+    return Match(rules, seats, shuffle_by(deal_key))
+
+
+def walk(match: Match, codes: bytes) -> Iterator[Move]:
+    """Gives each move before it is played. To see what it does, call its `play`."""
+    for code in actions.split(codes):
+        yield (move := Move(match, code))
+        move.play()
+
+
+def before_each_move(record: MatchRecord, rules: Rules) -> Iterator[Move]:
+    return walk(deal_again(rules, len(record.key.seats), record.key.deal_key), record.moves)
+
+
+def after_each_move(record: MatchRecord, rules: Rules) -> Iterator[Move]:
+    for move in before_each_move(record, rules):
+        move.play()
+        yield move
+
+
+def finished_holes(record: MatchRecord, rules: Rules) -> Iterator[Hole]:
+    return (move.hole for move in after_each_move(record, rules) if move.hole.scores)
+
+
+def position_at(record: MatchRecord, rules: Rules, hole: int, move: int) -> View:
+    """What the seat that made this move saw."""
+    moves = before_each_move(record, rules)
+    return next(m.hole.view() for m in moves if (m.hole.number, m.number) == (hole, move))
+
+
+def grids_as_dealt(hole: Hole) -> list[list[str]]:
+    names, size = [str(CARDS[card]) for card in hole.cards.dealt], hole.cards.size
+    return [names[at : at + size] for at in range(0, len(names), size)]

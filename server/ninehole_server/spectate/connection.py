@@ -1,0 +1,42 @@
+"""A spectator's gRPC stream to a host."""
+
+import queue
+from collections.abc import Callable, Iterator
+
+import grpc
+
+from ninehole._invitation import Invitation, Refused, Unreachable
+from ninehole.v1 import spectator_pb2 as pb
+from ninehole.v1.spectator_pb2_grpc import SpectatorServiceStub
+from ninehole_server.util.errors import InputError, RunError
+
+
+def connect(invitation: Invitation) -> grpc.Channel:
+    try:
+        return invitation.connect()
+    except Refused as refusal:
+        raise InputError(str(refusal)) from None
+    except Unreachable as problem:
+        raise RunError(str(problem)) from None
+
+
+def responses(
+    channel: grpc.Channel, token: str, next_request: Callable[[], pb.WatchRequest]
+) -> Iterator[pb.WatchResponse]:
+    """Each is asked for only once the last has been dealt with."""
+    outbox: queue.SimpleQueue[pb.WatchRequest | None] = queue.SimpleQueue()
+    first = next_request()
+    first.token = token
+    outbox.put(first)
+    try:
+        for response in SpectatorServiceStub(channel).Watch(iter(outbox.get, None)):
+            yield response
+            if response.ending:
+                return
+            outbox.put(next_request())
+    except grpc.RpcError as error:
+        if error.code() in (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.RESOURCE_EXHAUSTED):
+            raise InputError(f"the host refused: {error.details()}") from None
+        raise RunError("the host has gone") from None
+    finally:
+        outbox.put(None)
