@@ -27,7 +27,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[$*,cluster,rl]'
+	$(BIN)/python -m pip install --quiet --editable '.[$*,cluster,notebook,rl]'
 	@touch $@ .venv/installed
 
 $(JAVASCRIPT)/node_modules/.installed: $(JAVASCRIPT)/package.json

@@ -3,31 +3,20 @@
     python -m benchmarks.duels
 
 Savings come from the real command. The other parts need hundreds of duels, so they play the same
-fixtures in this process, and feed the same `Duel`.
+matches in this process, and feed the same `DuelStats`.
 """
 
 import json
 import tempfile
 from collections import Counter
-from collections.abc import Mapping
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
-from pathlib import Path
 from random import Random
 from statistics import fmean, stdev
-from typing import Any
 
 from benchmarks.commands import ninehole
-from ninehole import Action, Bot, View
-from ninehole._bot import create
-from ninehole.rules.dealing import secret_from_seed
-from ninehole_server.config.planning import Flags, plan_duel
-from ninehole_server.model.matches import MatchRecord, MatchSpec
-from ninehole_server.model.tournaments import Plan, matches_a_duel_deal
-from ninehole_server.ratings.duel import Duel
-from ninehole_server.referee.table import Table
-from ninehole_server.scheduler.schedule import practice_fixtures
+from ninehole import Action, View
 from sample_bots.greedy import Greedy
+from tests.simulations.duels import duel_in_process
 
 PAIRS = [
     "greedy:threshold=4 greedy:threshold=5",
@@ -42,7 +31,6 @@ PAIRS = [
     "tactician counter",
     "greedy random",
 ]
-Player = tuple[type[Bot], Mapping[str, Any]]
 
 
 class Moody(Greedy):
@@ -54,30 +42,6 @@ class Moody(Greedy):
     def act(self, view: View) -> Action:
         self.threshold = self.mood.choice([4, 4, 5])
         return super().act(view)
-
-
-def duel_in_process(
-    players: list[Player], seed: int, matches: int, equal_within: float | None = None, **flags: Any
-) -> Duel:
-    """With no `equal_within`, all the matches are played."""
-    plan = plan_duel(["greedy"] * len(players), matches, Flags(database=Path(), **flags))
-    plan = replace(plan, secret=secret_from_seed(seed))
-    names = [entrant.name for entrant in plan.entrants]
-    per_deal = matches_a_duel_deal(len(names))
-    duel = Duel((names[0], names[1]), plan.rules, per_deal, equal_within or 0, not equal_within)
-    for spec in practice_fixtures(plan):
-        if duel.add(_play(plan, spec, dict(zip(names, players, strict=True)))):
-            break
-    return duel
-
-
-def _play(plan: Plan, spec: MatchSpec, players: dict[str, Player]) -> MatchRecord:
-    seats = zip(spec.key.seats, spec.rng_seeds, strict=True)
-    bots = [create(*players[name], seed) for name, seed in seats]
-    table = Table(spec, plan.rules, plan.limits, lambda _: None)
-    while not (match := table.match).over:
-        match.play(match.hole.menu.find(bots[match.hole.seat].act(match.view())))
-    return table.record()
 
 
 def show_savings() -> None:

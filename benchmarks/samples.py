@@ -4,14 +4,14 @@ python -m benchmarks.samples
 """
 
 from concurrent.futures import ProcessPoolExecutor
-from statistics import fmean, stdev
 
-from ninehole import Bot, Rules, play_match
+from ninehole import Bot
 from ninehole.rules.presets import PRESETS
 from sample_bots.counter import Counter
 from sample_bots.greedy import Greedy
 from sample_bots.random import Random
 from sample_bots.tactician import Tactician
+from tests.simulations.margins import margin
 
 DEALS = 100
 FIRST_SEED = 10_000  # The bots' params were chosen on lower seeds.
@@ -20,16 +20,6 @@ PAIRS: list[tuple[type[Bot], type[Bot]]] = [
     (Counter, Greedy),
     (Tactician, Counter),
 ]
-
-
-def margin(bot: type[Bot], rival: type[Bot], preset: str, seeds: range) -> tuple[float, float]:
-    """Points a hole over mirrored deals, and the standard error."""
-    rules, margins = Rules.preset(preset), []
-    for seed in seeds:
-        first = play_match([bot, rival], rules=rules, seed=seed).totals
-        second = play_match([rival, bot], rules=rules, seed=seed).totals
-        margins.append((first[1] - first[0] + second[0] - second[1]) / (2 * rules.holes))
-    return fmean(margins), stdev(margins) / len(seeds) ** 0.5
 
 
 def row(preset: str) -> str:

@@ -7,12 +7,13 @@ import sys
 import time
 from statistics import fmean
 
-from benchmarks.samples import FIRST_SEED, margin
+from benchmarks.samples import FIRST_SEED
 from ninehole import Action, Bot, View
 from sample_bots.counter import Counter
 from sample_bots.greedy import Greedy
 from sample_bots.montecarlo import MonteCarlo
 from sample_bots.tactician import Tactician
+from tests.simulations.margins import margin
 
 RIVALS: dict[str, type[Bot]] = {"greedy": Greedy, "counter": Counter, "tactician": Tactician}
 

@@ -11,11 +11,9 @@ _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(
     [
         "anyio._backends._asyncio",
+        "chardet",
         "ninehole_server.cli",
-        "ninehole_server.export.reports",
-        "ninehole_server.scheduler.session",
-        "ninehole_server.config.planning",
-        "ninehole_server.terminal.live.progress",
+        "ninehole_server.cli.hosting",
     ]
 )
 

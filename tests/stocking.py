@@ -37,7 +37,7 @@ def plan_for(names, seats=2, rules=None, **changes):
 def played(plan, bots, round=0, rotation=0, causes=()):
     """A match of random moves, the first of which are those mishaps."""
     spec = MatchSpec.of(Deal.of(plan.secret, 0, round, bots), rotation)
-    table, rng = Table(spec, plan.rules, plan.limits, lambda _: None), random.Random(round)
+    table, rng = Table(spec, plan.rules, plan.limits), random.Random(round)
     for cause in causes:
         table.play(cause)
     while not table.match.over:

@@ -14,8 +14,8 @@ from ninehole.rules.dealing import Deal
 from ninehole.rules.options import for_seats
 from ninehole.rules.typed_grids import read_grid
 from ninehole.v1 import referee_pb2 as pb
-from ninehole_server.cli.flags import read_options
-from ninehole_server.config.planning import Flags, plan_tournament
+from ninehole_server.config.flags import Flags, read_options
+from ninehole_server.config.planning import plan_tournament
 from ninehole_server.config.schema import BotEntry, Settings
 from ninehole_server.model.matches import FaultCause, Limits, MatchSpec
 from ninehole_server.referee.messages import ProtocolError, read_request
@@ -145,14 +145,15 @@ codes = st.binary(max_size=5) | small.map(lambda slot: actions.encode(actions.FL
 @given(st.data())
 def test_client_messages(data):
     """However a client answers, the matches end with records that replay."""
-    rules, records = for_seats(Rules(holes=1), 2), []
-    referee = Referee(rules, Limits(max_faults=2), thinkers=2)
+    rules = for_seats(Rules(holes=1), 2)
+    referee = Referee(rules, Limits(max_faults=2), cores=2)
+    records = referee.finished
     players = [Player(1.0, lambda: None, lambda why: None) for _ in range(2)]
     for player in players:
         referee.invite(player)
         player.attach(Link())
     for round in range(2):
-        referee.open_table(MatchSpec.of(Deal.of(b"", 0, round, "ab"), 0), players, records.append)
+        referee.open_table(MatchSpec.of(Deal.of(b"", 0, round, "ab"), 0), players)
     while referee.dispatch() or len(records) < 2:
         player = next((player for player in players if player.thinking), None)
         if player is None:

@@ -129,6 +129,6 @@ def field() -> Iterator[Figure]:
     yield Figure("100 bots, 20 rounds of one hole", size)
     yield Figure("Its time with any process starting", f"{share:.0%}", "under 33%", share < 1 / 3)
     yield Figure("Seconds for its `standings`", f"{standings:.2f}")
-    # The warden is one more, and those that have been replaced take a moment to leave.
+    # The watchdog is one more, and those that have been replaced take a moment to leave.
     target, met = f"about {MAX_PROCESSES}", played.processes < 1.5 * MAX_PROCESSES
     yield Figure("Its most processes at once", str(played.processes), target, met)

@@ -18,7 +18,7 @@ _WHOLE = {
     "ninehole_server/store/database.py:_upgrade": "start-up",
     "ninehole_server/ratings/": "standings and the fit",
     "ninehole_server/store/reports.py": "standings and the fit",
-    "ninehole_server/terminal/progress.py": "the live display",
+    "ninehole_server/terminal/live/": "the live display",
     "ninehole_server/referee/messages.py:read_": "decoding answers",
     "ninehole_server/referee/messages.py": "building and coding views",
     "ninehole_server/referee/sockets.py:<lambda>": "building and coding views",
@@ -29,9 +29,9 @@ _WHOLE = {
 _OWN = {
     "ninehole_server/referee/s": "gRPC and the event loop",
     "ninehole_server/referee/": "tables and clocks",
-    "ninehole_server/runner/": "dealing and seating",
-    "ninehole_server/crew/": "dealing and seating",
-    "ninehole_server/scheduler/": "dealing and seating",
+    "ninehole_server/runner/": "scheduling and seating",
+    "ninehole_server/workers/": "scheduling and seating",
+    "ninehole_server/scheduler/": "scheduling and seating",
     "ninehole/_client.py": "the SDK's decoding and answering",
     "/asyncio/": "gRPC and the event loop",
     "/grpc/": "gRPC and the event loop",
@@ -84,6 +84,9 @@ def start(side: str) -> None:
 
 if __name__ == "__main__":
     start("host")
+    from ninehole_server.api import hosting
     from ninehole_server.cli import main
 
+    # Only the main thread can be sampled by a signal, so the host runs there.
+    hosting._in_thread = lambda play, listener: play()
     main()

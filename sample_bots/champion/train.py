@@ -10,13 +10,12 @@ import shlex
 import sys
 import tempfile
 import time
-import tomllib
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from rich.console import Console
 
-from ninehole import Rules
+from ninehole import Rules, parse_options
 
 _TURNS, _SMALL_GRID_TURNS = 1_200_000, 300_000
 _BOT = """\
@@ -29,7 +28,6 @@ class MyChampion(Champion):
     def __init__(self):
         super().__init__(Path(__file__).parent / "weights")
 """
-_BARE_WORD = re.compile(r"""("[^"]*"|'[^']*')|\b(?!true\b|false\b)([A-Za-z][\w-]*)""")
 
 
 def _main() -> None:
@@ -43,7 +41,7 @@ def _main() -> None:
 
     folder = given.output / "weights"
     try:
-        rules = Rules.preset(given.preset, **_read_options(given.set))
+        rules = Rules.preset(given.preset, **parse_options(given.set))
         first_view(rules, 2, "")
         if has_powers(rules):
             raise ValueError("these rules have power cards, which champion cannot learn")
@@ -86,23 +84,6 @@ def _parser() -> argparse.ArgumentParser:
     about = "The bot to make, or to add weights to. By default, %(default)s."
     add("--output", type=Path, default=Path("my-champion"), metavar="FOLDER", help=about)
     return parser
-
-
-def _read_options(assignments: list[str]) -> dict[str, Any]:
-    """As `ninehole` reads them: `jokers=2`, `values.K=-2`, or `lines=[rows]` with no quotes."""
-    options: dict[str, Any] = {}
-    for text in assignments:
-        key, _, written = text.partition("=")
-        quoted = _BARE_WORD.sub(lambda found: found[1] or f'"{found[2]}"', written)
-        try:
-            value = tomllib.loads(f"value = {quoted}")["value"]
-        except ValueError:
-            raise ValueError(f'"{text}" is not OPTION=VALUE, such as jokers=2') from None
-        option, _, card = key.strip().partition(".")
-        value, earlier = {card: value} if card else value, options.get(option, {})
-        merges = isinstance(value, dict) and isinstance(earlier, dict)
-        options[option] = earlier | value if merges else value
-    return options
 
 
 def _refuse(error: Exception) -> NoReturn:

@@ -16,6 +16,7 @@ from ninehole.rules.actions import (
     Take,
     Trade,
 )
+from ninehole.rules.assignments import parse_options
 from ninehole.rules.cards import Card
 from ninehole.rules.events import Event
 from ninehole.rules.options import Rules
@@ -45,5 +46,6 @@ __all__ = [
     "Trade",
     "View",
     "events",
+    "parse_options",
     "play_match",
 ]

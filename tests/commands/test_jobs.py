@@ -16,7 +16,8 @@ import pytest
 
 from ninehole import Rules
 from ninehole_server.model.matches import Limits
-from ninehole_server.runner.runner import Setup, open_runner
+from ninehole_server.runner.interface import Setup, event_queue
+from ninehole_server.runner.runner import open_runner
 from ninehole_server.util.errors import RunError, ungroup_errors
 from ninehole_server.workers import cluster, pool
 from ninehole_server.workers.jobs import Jobs
@@ -145,11 +146,18 @@ def test_a_run_stops_in_plain_words_if_the_scheduler_dies(here, dask):
 @pytest.mark.anyio
 async def test_a_frozen_scheduler_is_given_up(here, dask, monkeypatch):
     monkeypatch.setattr(pool, "SILENCE", 0.2)
-    setup, staffing = Setup([], Rules(), Limits()), Jobs(cluster=dask.address)
-    with pytest.raises(RunError, match="has stopped answering"), ungroup_errors():
-        async with open_runner(setup) as home, pool.open_crew(home, setup, staffing) as foreman:
+    setup, jobs = Setup([], Rules(), Limits()), Jobs(cluster=dask.address)
+    with (
+        pytest.raises(RunError, match="has stopped answering"),
+        ungroup_errors(),
+        event_queue() as (events, _),
+    ):
+        async with (
+            open_runner(setup, events) as host,
+            pool.open_pool(setup, jobs, events, host.referee.clock) as workers,
+        ):
             dask.scheduler.send_signal(signal.SIGSTOP)
-            foreman.hire(1, 2, print)
+            workers.start(1, 2)
             try:
                 await anyio.sleep_forever()
             finally:
@@ -161,8 +169,8 @@ async def test_runners_are_spread_over_the_workers_and_share_their_threads(dask)
     for threads in (2, 5):
         assert any("Registered to" in line for line in dask.add_worker(threads).stderr)
     async with cluster.connect(dask.address, jobs=2) as connected:
-        posts = await connected.posts()
-    assert [(post.thinkers, post.name.endswith("(2)")) for post in posts] == [
+        locations = await connected.locations()
+    assert [(location.cores, location.name.endswith("(2)")) for location in locations] == [
         (2, False),
         (2, False),
         (3, True),

@@ -3,6 +3,7 @@
 import re
 import time
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -10,11 +11,12 @@ from games import Game
 from ninehole import Rules, _wire
 from ninehole.rules.presets import PRESETS
 from ninehole.v1 import spectator_pb2 as pb
-from ninehole_server.config.planning import Flags, plan_play
+from ninehole_server.api.hosting import host_for_a_person
+from ninehole_server.config.flags import Flags
+from ninehole_server.config.planning import plan_play
 from ninehole_server.replay.replay import Replay
-from ninehole_server.spectate import connection
+from ninehole_server.spectate import addresses, connection
 from ninehole_server.spectate.client import SpectatorClient
-from ninehole_server.store import locks
 from ninehole_server.terminal.apps.play import PlayScreen
 from ninehole_server.terminal.apps.replay import ReplayScreen
 from ninehole_server.terminal.apps.watch import WatchScreen
@@ -137,7 +139,7 @@ async def test_watch_follows_a_slow_match_as_it_is_played(here):
     with here.start("run", "slow.py", "greedy", "--move-time", 600, "--rounds", 1) as host:
         try:
             host.stdout.readline()
-            ((target, token),) = locks.addresses(here.path / "ninehole.db").values()
+            ((target, token),) = addresses.running_hosts(here.path / "ninehole.db").values()
             client = SpectatorClient(follow="slow")
             with _wire.local_channel(target) as channel:
                 app = WatchScreen(client, connection.responses(channel, token, client.request))
@@ -161,7 +163,7 @@ def test_a_spectator_who_stops_reading_is_skipped_ahead_and_the_log_names_the_bo
     with here.start("run", "random", "greedy", "--rounds", 10**6, "--holes", 1) as host:
         try:
             host.stdout.readline()
-            ((target, token),) = locks.addresses(here.path / "ninehole.db").values()
+            ((target, token),) = addresses.running_hosts(here.path / "ninehole.db").values()
             with _wire.local_channel(target) as channel, here.start("watch", "--log") as watcher:
                 responses = connection.responses(channel, token, pb.WatchRequest)
                 saved = next(responses).saved
@@ -209,7 +211,8 @@ async def test_a_person_plays_a_whole_game_with_no_clock(here):
     flags = Flags(
         database=here.path / "db", settings=settings, preset="cambio", options={"holes": 2}
     )
-    with HumanMatch(plan_play(["greedy", "counter"], flags), flags.database) as human_match:
+    plan = plan_play(["greedy", "counter"], flags)
+    with HumanMatch(partial(host_for_a_person, plan, flags.database)) as human_match:
         app = PlayScreen("Golf", human_match.channel)
         async with app.run_test(size=(80, 24)) as pilot:
             await until(pilot, lambda: not app.waiting)

@@ -42,7 +42,7 @@ def positions(table, seed, dawdle):
 def open_table(table, seed):
     rules, seats = table
     match_key = MatchKey(0, 0, 0, tuple(map(str, range(seats))), b"%d" % seed)
-    return Table(MatchSpec(match_key, (b"rng",) * seats), rules, Limits(), lambda _: None)
+    return Table(MatchSpec(match_key, (b"rng",) * seats), rules, Limits())
 
 
 @in_every_variant

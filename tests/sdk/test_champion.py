@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from benchmarks.samples import margin
 from games import Game, random_move, tables
 from ninehole import Discard, Knock, Rules, Swap, Take, play_match
 from ninehole.rules.dealing import shuffle_by
@@ -22,6 +21,7 @@ from sample_bots.champion._tables import read_views
 from sample_bots.champion._trial import lead_over_tactician
 from sample_bots.counter import Counter
 from sample_bots.tactician import Tactician
+from simulations.margins import margin
 
 SHIPPED = ["six", "four", "nine"]
 

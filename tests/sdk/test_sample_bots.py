@@ -1,7 +1,6 @@
 import pytest
 from hypothesis import given, settings
 
-from benchmarks.samples import margin
 from games import tables
 from ninehole import events, play_match
 from ninehole.rules.presets import PRESETS
@@ -9,6 +8,7 @@ from sample_bots.counter import Counter
 from sample_bots.greedy import Greedy
 from sample_bots.random import Random
 from sample_bots.tactician import Tactician
+from simulations.margins import margin
 
 THINKERS = [Greedy, Counter, Tactician]
 

@@ -1,10 +1,10 @@
 import pytest
 
-from benchmarks.advised import EARLY, Advised
-from benchmarks.strategy import TRIALS
 from games import Game
 from ninehole import Card, events, play_match
 from sample_bots.tactician import Tactician
+from simulations.advice import TRIALS
+from simulations.advised import EARLY, Advised
 from support import ROOT
 
 

@@ -5,7 +5,6 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
-from benchmarks.duels import duel_in_process
 from games import random_move
 from ninehole import Rules
 from ninehole.rules.dealing import shuffle_by
@@ -18,10 +17,12 @@ from ninehole_server.ratings.margins import LuckWeights, Mean
 from ninehole_server.ratings.reveals import Reveals
 from sample_bots.counter import Counter
 from sample_bots.greedy import Greedy
+from simulations.duels import duel_in_process
 
 
 def record_of(match, key=b""):
-    return MatchRecord(MatchKey(0, 0, 0, (), key), bytes(match.moves), match.totals, (), (), ())
+    seats = tuple(map(str, range(match.seats)))
+    return MatchRecord(MatchKey(0, 0, 0, seats, key), bytes(match.moves), match.totals, (), (), ())
 
 
 def test_luck_sums_to_exactly_zero_over_every_order_of_a_small_pack():
@@ -62,7 +63,8 @@ def test_each_card_comes_from_its_pool_and_the_pools_hold_what_nobody_has_seen(p
 
 def test_taking_the_luck_out_narrows_the_error_and_keeps_the_margin():
     duel = duel_in_process([(Greedy, {"threshold": 4}), (Greedy, {"threshold": 5})], 1, 160)
-    assert duel.margin.error < duel.raw_margin.error / 1.7 and duel.savings()[0] > 8
+    assert duel.margin.error < duel.raw_margin.error / 1.7
+    assert duel.document(complete=True, scheduled=160)["saving"] > 8
     assert abs(duel.margin.value - duel.raw_margin.value) < 2.5 * duel.raw_margin.error
 
 

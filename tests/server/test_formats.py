@@ -6,10 +6,10 @@ from statistics import fmean
 
 import pytest
 
-from benchmarks.stopping import simulate
 from ninehole_server.formats import format_of
 from ninehole_server.model.matches import Result
 from ninehole_server.model.tournaments import Extension, StopTerms
+from simulations.stopping import simulate
 from stocking import plan_for
 
 
@@ -36,7 +36,7 @@ def play(plan, places=by_number, totals=None, out=()):
 
 
 def titles(format):
-    return {name: merit.title for name, merit in format.merits().items()}
+    return {name: merit.title for name, merit in format.scores().items()}
 
 
 @pytest.mark.parametrize("bots, seats", [(2, 2), (5, 2), (40, 2), (9, 3), (9, 8), (17, 5)])
@@ -52,7 +52,7 @@ def test_in_a_round_robin_every_table_plays_every_round_once(bots, seats):
 def test_each_update_adds_only_what_is_missing_after_all_that_came_before():
     earlier = Extension(2, 2, b"a"), Extension(3, 2, b"b")
     _, steps = play(plan_for("abc", rounds=3, earlier=earlier))
-    assert [[(d.round, "".join(d.table), d.wave) for d in step] for step in steps] == [
+    assert [[(d.round, "".join(d.table), d.extension) for d in step] for step in steps] == [
         [(0, "ab", 0), (1, "ab", 0)],
         [(0, "ac", 1), (0, "bc", 1), (1, "ac", 1), (1, "bc", 1)],
         [(2, "ab", 2), (2, "ac", 2), (2, "bc", 2)],

@@ -6,13 +6,13 @@ from random import Random
 
 import pytest
 
-from benchmarks.coverage import Scenario, coverage
 from ninehole_server.model.matches import Result
 from ninehole_server.ratings import running_elo
 from ninehole_server.ratings.fit import ELO_PER_LOGIT, Fit
 from ninehole_server.ratings.ladder import Ladder, Version
 from ninehole_server.ratings.standings import Scoreboard
 from ninehole_server.ratings.tally import Tally
+from simulations.coverage import Scenario, coverage
 
 WIN, TIE, LOSS = (1, 2), (1, 1), (2, 1)
 _deals = count()

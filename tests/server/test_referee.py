@@ -51,12 +51,12 @@ class Client:
 class Club:
     """Two players, `a` and `b`, and the means to seat them."""
 
-    def __init__(self, move_time, time_bank, thinkers):
-        self.referee = Referee(for_seats(Rules(holes=1), 2), Limits(move_time, time_bank), thinkers)
+    def __init__(self, move_time, time_bank, cores):
+        self.referee = Referee(for_seats(Rules(holes=1), 2), Limits(move_time, time_bank), cores)
         self.joined = {name: anyio.Event() for name in "ab"}
         self.troubled = {name: anyio.Event() for name in "ab"}
         self.players = {name: self.player(name, move_time) for name in "ab"}
-        self.tokens, self.trouble, self.records = {}, {}, []
+        self.tokens, self.trouble, self.records = {}, {}, self.referee.finished
 
     def player(self, name, move_time):
         def on_trouble(why):
@@ -78,7 +78,7 @@ class Club:
         for round in range(count):
             deal = Deal.of(b"secret", 0, round, "ab")
             spec = MatchSpec.of(deal, deal.seating(0).index("a"))
-            self.referee.open_table(spec, list(self.players.values()), self.records.append)
+            self.referee.open_table(spec, list(self.players.values()))
         self.referee.dispatch()
 
     async def restart(self, client):
@@ -95,15 +95,15 @@ class Club:
 
 
 @asynccontextmanager
-async def open_club(folder, move_time=30.0, time_bank=0.0, thinkers=2):
-    club = Club(move_time, time_bank, thinkers)
+async def open_club(folder, move_time=30.0, time_bank=0.0, cores=2):
+    club = Club(move_time, time_bank, cores)
     before = asyncio.all_tasks()
     async with (
         listen(club.referee, folder) as club.target,
         grpc.aio.insecure_channel(club.target, [("grpc.enable_http_proxy", 0)]) as club.channel,
         anyio.create_task_group() as tasks,
     ):
-        tasks.start_soon(club.referee.keep_time)
+        tasks.start_soon(club.referee.run)
         yield club
         tasks.cancel_scope.cancel()
     # gRPC's client has tasks of its own, whose last events would trouble the next test's loop.
@@ -288,7 +288,7 @@ async def test_a_crash_between_moves_is_charged_to_the_next_one(folder):
 
 
 async def test_no_more_bots_think_at_once_than_there_are_cores(folder):
-    async with open_club(folder, thinkers=1) as club:
+    async with open_club(folder, cores=1) as club:
         a, b = await club.join("a"), await club.join("b")
         club.open_tables(2)
         await a.answer((await a.read()).requests)

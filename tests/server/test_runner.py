@@ -6,11 +6,14 @@ from itertools import combinations
 import pytest
 
 from ninehole.rules.dealing import Deal
-from ninehole_server.config.planning import Flags, plan_tournament
+from ninehole_server.config.flags import Flags
+from ninehole_server.config.planning import plan_tournament
 from ninehole_server.model.matches import MatchSpec
 from ninehole_server.referee.table import Table
+from ninehole_server.runner.interface import Finished, Play, Printed, Setup, event_queue
 from ninehole_server.runner.output import Output
-from ninehole_server.runner.runner import Setup, open_runner
+from ninehole_server.runner.runner import open_runner
+from ninehole_server.util.tasks import receive_all
 from support import bot_source
 
 pytestmark = pytest.mark.anyio
@@ -29,16 +32,29 @@ SPY = bot_source(
 )
 
 
+async def play_specs(plan, specs, try_first=False, **runner_options):
+    """The records in the order in which they came, and each bot's output."""
+    heard = []
+    with event_queue() as (sender, events):
+        setup = Setup(plan.entrants, plan.rules, plan.limits)
+        async with open_runner(setup, sender, **runner_options) as runner:
+            if try_first:
+                assert await runner.try_bots(plan.names, 0) == {}
+            runner.send(Play(specs))
+            while sum(isinstance(event, Finished) for event in heard) < len(specs):
+                heard.append(await events.receive())
+        heard += await receive_all(events, 0)
+    printed = [event for event in heard if isinstance(event, Printed)]
+    output = {name: "".join(e.text for e in printed if e.bot == name) for name in plan.names}
+    return [event.record for event in heard if isinstance(event, Finished)], output
+
+
 async def play(here, bots, rounds, options=None, **runner_options):
     plan = plan_tournament(bots, Flags(database=here.path / "db", options=options or {}))
-    names = [entrant.name for entrant in plan.entrants]
-    deals = [Deal.of(b"", 0, n, table) for table in combinations(names, 2) for n in range(rounds)]
-    records = []
-    async with open_runner(
-        Setup(plan.entrants, plan.rules, plan.limits), **runner_options
-    ) as runner:
-        await runner.play([MatchSpec.of(d, turn) for d in deals for turn in (0, 1)], records.append)
-    return records, {name: runner.output_of(name) for name in names}
+    tables = combinations(plan.names, 2)
+    deals = [Deal.of(b"", 0, n, table) for table in tables for n in range(rounds)]
+    specs = [MatchSpec.of(deal, rotation) for deal in deals for rotation in (0, 1)]
+    return await play_specs(plan, specs, **runner_options)
 
 
 async def test_no_process_sees_one_deal_from_two_seats(here):
@@ -108,10 +124,8 @@ async def test_a_bot_that_keeps_dying_plays_its_matches_in_order_and_wastes_no_l
     flags = Flags(database=here.path / "db", options={"holes": 4}).setting(max_faults=2)
     plan = plan_tournament(["mine.py", "greedy", "random"], flags)
     deals = [Deal.of(b"", 0, n, ("mine", rival)) for n in range(3) for rival in plan.names[1:]]
-    specs, records = [MatchSpec.of(deal, 0) for deal in deals], []
-    async with open_runner(Setup(plan.entrants, plan.rules, plan.limits)) as runner:
-        await runner.try_bots(0)
-        await runner.play(specs, records.append)
+    specs = [MatchSpec.of(deal, 0) for deal in deals]
+    records, output = await play_specs(plan, specs, try_first=True)
     assert [record.key for record in records] == [spec.key for spec in specs]
     assert [len(record.faults) for record in records] == [0] + [2] * 5
-    assert runner.output_of("mine").count("dying") <= 2 * 5 + 1  # The first needs an inquiry.
+    assert output["mine"].count("dying") <= 2 * 5 + 1  # The first death is tried again.

@@ -13,7 +13,8 @@ from alembic.operations import Operations
 from alembic.script import ScriptDirectory
 
 from ninehole.rules.dealing import Deal
-from ninehole_server.config.planning import Flags, plan_tournament
+from ninehole_server.config.flags import Flags
+from ninehole_server.config.planning import plan_tournament
 from ninehole_server.model.matches import FaultCause, MatchSpec
 from ninehole_server.ratings.standings import Scoreboard
 from ninehole_server.referee.table import Table
@@ -39,7 +40,7 @@ def plan(path):
 
 def played(plan, round):
     deal = Deal.of(plan.secret, 0, round, ["greedy", "random"])
-    table = Table(MatchSpec.of(deal, 0), plan.rules, plan.limits, lambda _: None)
+    table = Table(MatchSpec.of(deal, 0), plan.rules, plan.limits)
     while not table.match.over:
         table.play(FaultCause("error", "'); DROP TABLE match; --", "trace"))
     return table.record()

@@ -77,7 +77,6 @@ def _before_any_command(
 
 def main() -> None:
     collect_garbage_rarely()
-    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin on the bots' cores.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -17,7 +17,7 @@ def check(
     bot: Annotated[str, typer.Argument(metavar="BOT", help=BOT_HELP)],
     seats: Seats = None,
     *,
-    flags: Game,
+    game: Game,
     as_json: Json = False,
 ) -> None:
     """Try a bot in the awkward positions, and time it.
@@ -26,6 +26,7 @@ def check(
 
     Example: ninehole check mine.py --rules cambio
     """
+    from ninehole_server.api.keywords import Keywords
     from ninehole_server.config.planning import plan_check
     from ninehole_server.export.workbench import check_document
     from ninehole_server.model.titles import rules_title
@@ -33,7 +34,7 @@ def check(
     from ninehole_server.terminal.reports.workbench import show_findings
     from ninehole_server.workbench.check import check_bot
 
-    flags = flags.setting(seats=seats)
+    flags = Keywords.read(game | {"seats": seats}).flags()
     plan, console = plan_check(bot, flags), make_console(stderr=as_json)
     say(console, f"Checking {plan.entrants[0].name}: {rules_title(plan.rules, plan.seats)}", "bold")
     findings = check_bot(plan)

@@ -5,8 +5,8 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,12 +22,10 @@ if TYPE_CHECKING:
 INTERRUPTED = 130
 
 
-@contextmanager
-def reading(db: Path) -> Iterator["Session"]:
-    from ninehole_server.store.database import open_database
+def reading(db: Path) -> AbstractContextManager["Session"]:
+    from ninehole_server.store import database
 
-    with open_database(db) as store, store.reading() as session:
-        yield session
+    return database.reading(db)
 
 
 def find_bot(typed: str, names: Iterable[str], where: str = "") -> str:
@@ -105,3 +103,12 @@ def match_command(
     """A seed gives the same ids again, so then the tournament is named too."""
     within = ["--tournament", stored.id] if stored.seeded else []
     return command_line(verb, match, *flags, *within, db=db)
+
+
+def resume_command(tournament: int, db: Path, cluster: str | None = None) -> str:
+    where = ["--cluster", cluster] if cluster else []
+    return command_line("resume", "--tournament", tournament, *where, db=db)
+
+
+def logs_command(tournament: int | str, db: Path) -> str:
+    return command_line("logs", "--tournament", tournament, db=db)

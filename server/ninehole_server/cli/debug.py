@@ -11,8 +11,7 @@ import typer
 from ninehole_server.cli.common import find_seat, print_json, reading
 from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, TournamentId
 from ninehole_server.util.errors import InputError
-from ninehole_server.util.text import listed
-from ninehole_server.util.toml_values import toml_value
+from ninehole_server.util.text import listed, toml_value
 
 if TYPE_CHECKING:
     from ninehole_server.model.tournaments import Plan

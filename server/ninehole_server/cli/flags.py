@@ -1,19 +1,12 @@
-"""The flags that commands share. A group of them reaches a command as one value."""
+"""The flags that commands share. A group of them reaches a command as keywords for the API."""
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import typer
-
-from ninehole_server.util.errors import InputError
-
-if TYPE_CHECKING:
-    from ninehole_server.config.planning import Flags
-    from ninehole_server.scheduler.endpoints import Listen
-    from ninehole_server.workers.jobs import Jobs
 
 BOT_HELP = (
     "A BOT is a file, a folder, a stored version such as mine@3, or a sample. Those are, from weak "
@@ -51,15 +44,23 @@ Options = Annotated[
 Seats = Annotated[
     int | None, typer.Option(metavar="N", help="Bots at a table, 2 to 8. By default, 2.")
 ]
-
-
-class _Group(NamedTuple):
-    build: Callable[..., Any]
+Log = Annotated[bool, typer.Option("--log", help="Print plain lines, as on a pipe.")]
+Pace = Annotated[
+    float,
+    typer.Option(
+        metavar="SECONDS",
+        show_default=False,
+        help="Play one table at a time, this slowly, and show it.",
+    ),
+]
+SkipBroken = Annotated[
+    bool, typer.Option("--skip-broken", help="List entries that do not load, and leave them out.")
+]
 
 
 def _game(
     rules: Preset = None,
-    options: Options = None,
+    set: Options = None,
     holes: Annotated[
         int | None, typer.Option(metavar="N", help="Holes in a match. By default, 9.")
     ] = None,
@@ -78,11 +79,8 @@ def _game(
         bool, typer.Option("--sandbox", help="Shut each bot away from this machine. Linux only.")
     ] = False,
     db: Db = DEFAULT_DB,
-) -> "Flags":
-    from ninehole_server.config.planning import Flags
-
-    flags = Flags(database=db, preset=rules, options=read_options(options, holes))
-    return flags.setting(seed=seed, move_time=move_time, time_bank=time_bank, sandbox=sandbox)
+) -> None:
+    """The flags that say what is played."""
 
 
 def _workers(
@@ -100,10 +98,8 @@ def _workers(
         str | None,
         typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler, or on `local`."),
     ] = None,
-) -> "Jobs":
-    from ninehole_server.workers.jobs import Jobs
-
-    return Jobs(jobs, cluster)
+) -> None:
+    """The flags that say where it is played."""
 
 
 def _listening(
@@ -119,76 +115,35 @@ def _listening(
         typer.Option(metavar="FILE", help="One that clients trust, in place of a generated one."),
     ] = None,
     tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key.")] = None,
-) -> "Listen":
-    from ninehole_server.scheduler.endpoints import Listen
-
-    return Listen(listen, advertise, tls_cert, tls_key)
+) -> None:
+    """The flags that let other machines in."""
 
 
-Game = Annotated["Flags", _Group(_game)]
-Workers = Annotated["Jobs", _Group(_workers)]
-Listening = Annotated["Listen", _Group(_listening)]
+class _Group(NamedTuple):
+    declaration: Callable[..., None]
+
+
+Game = Annotated[dict[str, Any], _Group(_game)]
+Workers = Annotated[dict[str, Any], _Group(_workers)]
+Listening = Annotated[dict[str, Any], _Group(_listening)]
 
 
 def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
     """The command as typer is to see it, with each group's own flags in the group's place."""
-    builders: dict[str, Callable[..., Any]] = {}
+    groups: dict[str, Mapping[str, inspect.Parameter]] = {}
     parameters: list[inspect.Parameter] = []
     for name, parameter in inspect.signature(command).parameters.items():
         group = getattr(parameter.annotation, "__metadata__", [None])[0]
         if isinstance(group, _Group):
-            builders[name] = group.build
-            parameters += inspect.signature(group.build).parameters.values()
-        else:
-            parameters.append(parameter)
+            groups[name] = inspect.signature(group.declaration).parameters
+        parameters += groups.get(name, {name: parameter}).values()
 
     @functools.wraps(command)
     def call(**given: Any) -> None:
-        for name, build in builders.items():
-            given[name] = build(
-                **{key: given.pop(key) for key in inspect.signature(build).parameters}
-            )
-        command(**given)
+        grouped = {name: {key: given.pop(key) for key in keys} for name, keys in groups.items()}
+        command(**given, **grouped)
 
     spread = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
     call.__dict__["__signature__"] = inspect.Signature(spread)
     call.__annotations__ = {parameter.name: parameter.annotation for parameter in spread}
     return call
-
-
-def read_options(assignments: list[str] | None, holes: int | None = None) -> dict[str, Any]:
-    """The rule options given by `--set` and `--holes`."""
-    from ninehole.rules.checks import RulesError
-    from ninehole.rules.options import merge_options
-    from ninehole_server.util.toml_values import read_assignment
-
-    try:
-        options = merge_options(*map(read_assignment, assignments or ()))
-    except (RulesError, InputError) as error:
-        raise InputError(f"--set: {error}") from None
-    try:
-        return merge_options(options, {} if holes is None else {"holes": holes})
-    except RulesError as error:
-        raise InputError(f"--{error}") from None
-
-
-Log = Annotated[bool, typer.Option("--log", help="Print plain lines, as on a pipe.")]
-Pace = Annotated[
-    float,
-    typer.Option(
-        metavar="SECONDS",
-        show_default=False,
-        help="Play one table at a time, this slowly, and show it.",
-    ),
-]
-Rounds = Annotated[
-    str | None,
-    typer.Option(
-        metavar="N|auto",
-        help="Deals for each table of bots, or until the order is known. By default, 50.",
-    ),
-]
-MaxRounds = Annotated[int | None, typer.Option(metavar="N", help="For auto. By default, 1000.")]
-SkipBroken = Annotated[
-    bool, typer.Option("--skip-broken", help="List entries that do not load, and leave them out.")
-]

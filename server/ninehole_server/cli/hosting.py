@@ -1,86 +1,101 @@
-"""The commands that host a tournament."""
+"""What `run`, `duel` and `resume` share: choosing a display for the API, and showing its result."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ninehole_server.cli.common import command_line, print_json
-from ninehole_server.util.errors import InputError, RunError
+from ninehole_server.api import DuelResult, TournamentResult
+from ninehole_server.cli.common import (
+    command_line,
+    logs_command,
+    match_command,
+    print_json,
+)
+from ninehole_server.cli.interrupts import stoppable
+from ninehole_server.config.entries import is_sample
+from ninehole_server.formats import format_of
+from ninehole_server.store.reports import Report
+from ninehole_server.terminal.console import make_console, say
+from ninehole_server.terminal.live.duel import DuelDisplay
+from ninehole_server.terminal.live.progress import Dashboard, Lines, PacedDisplay, Quiet
+from ninehole_server.terminal.reports.duels import show_verdict
+from ninehole_server.terminal.reports.standings import show_standings
+from ninehole_server.util.errors import RunError
 from ninehole_server.util.text import count
 
-if TYPE_CHECKING:
-    from ninehole_server.scheduler.endpoints import Listen
-    from ninehole_server.scheduler.session import Host
-    from ninehole_server.store.reports import Report
-    from ninehole_server.workers.jobs import Jobs
+Play = Callable[..., TournamentResult | DuelResult]
+"""A function of the API, with all its arguments but `progress`."""
 
 
-def _host_tournament(
-    play: Callable[["Host"], "Report"],
-    db: Path,
-    as_json: bool,
-    pace: float,
-    listen: "Listen",
-    staffing: "Jobs",
-    samples: bool = False,
-) -> None:
-    from ninehole_server.cli.interrupts import stoppable
-    from ninehole_server.export.reports import standings_document
-    from ninehole_server.formats import format_of
-    from ninehole_server.scheduler.session import Host
-    from ninehole_server.terminal.console import make_console, say
-    from ninehole_server.terminal.live.progress import Dashboard, Lines, Quiet, Stage
-    from ninehole_server.terminal.reports.standings import show_standings
-
-    if not 0 <= pace <= 60:
-        raise InputError(f"--pace: must be from 0 to 60 seconds, not {pace:g}")
-    console, display = make_console(stderr=as_json), ExitStack()
-    if as_json:
-        audience = Quiet(console)
-    elif pace:
-        audience = Stage(console, display)
-    else:
-        audience = Dashboard(console, display) if console.is_interactive else Lines(console)
-    host = Host(db, audience, pace, listen, staffing)
-    with stoppable(host, db):
-        with display:
-            report = play(host)
+def play_tournament(
+    play: Play, db: Path, cluster: str | None, as_json: bool, paced: bool, samples: bool = False
+) -> bool:
+    """Returns whether there was anything to play. If not, nothing is shown."""
+    console = make_console(stderr=as_json)
+    unpaced = Dashboard if console.is_interactive else Lines
+    display = (Quiet if as_json else PacedDisplay if paced else unpaced)(console)
+    with stoppable(display, db, cluster):
+        result = play(progress=display)
+        if display.live is None:
+            return False
+        report, tournament = result._report, result._report.tournament
         if as_json:
-            print_json(standings_document(report) | {"skipped": host.plan.skipped or []})
+            print_json(result.to_dict())
         else:
             say(console)
             show_standings(console, report)
-        _check_ending(report, db)
+        see_why = f"See why: {logs_command(tournament.id, db)}"
+        if not tournament.can_go_on(without=len(tournament.withdrawn)):
+            raise RunError(f"too few bots are left to fill a table. {see_why}")
+        if all(row.forfeits >= row.matches for row in report.standings):
+            raise RunError(f"every bot forfeited every match. {see_why}")
         if not as_json:
-            played = f"{count(report.tournament.matches, 'match')}, {report.decisions:,} decisions"
+            played = f"{count(tournament.matches, 'match')}, {report.decisions:,} decisions"
             say(console, f"\n{played}, saved in {db}.")
-            if broken := len(report.tournament.skipped):
-                mend = command_line(
-                    "resume", "--tournament", report.tournament.id, "--update", db=db
-                )
-                later = "" if format_of(host.plan).only_pairs else f" Once mended: {mend}"
+            if broken := len(tournament.skipped):
+                mend = command_line("resume", "--tournament", tournament.id, "--update", db=db)
+                later = "" if format_of(tournament).only_pairs else f" Once mended: {mend}"
                 say(console, f"Left out {count(broken, 'broken bot')}.{later}", "yellow")
             say(console, _next_step(report, db, samples), "bold")
+    return True
 
 
-def _number(text: str | None) -> int | str | None:
+def play_duel(
+    play: Play, db: Path, cluster: str | None, as_json: bool, typed: Sequence[str] = ()
+) -> bool:
+    """Returns whether there was anything to play. `typed` is how the two bots were named."""
+    console = make_console(stderr=as_json)
+    display = (Quiet if as_json else DuelDisplay)(console)
+    with stoppable(display, db, cluster, as_json):
+        result = play(progress=display)
+        report, stored = result._report, result._report.tournament
+
+        def replay(match: str, hole: int) -> str:
+            return match_command("replay", stored, match, db, "--hole", hole + 1)
+
+        if as_json:
+            print_json(result.to_dict())
+        elif result.matches:
+            show_verdict(console, stored, result.to_dict(), replay)
+        see_logs = logs_command(stored.id, db)
+        if stored.withdrawn:
+            raise RunError(f"there is no verdict, as a bot was withdrawn. See why: {see_logs}")
+        if faults := sum(row.faults for row in report.standings):
+            say(console, f"\n{count(faults, 'fault')} swayed the result: {see_logs}", "yellow")
+        elif typed and not as_json and result.verdict in ("first", "second"):
+            winner = typed[result.verdict == "second"]
+            if not is_sample(winner.partition(":")[0]):
+                say(console, f"Rate it against the samples: {command_line('run', winner, db=db)}")
+    return display.live is not None
+
+
+def number_or_text(text: str | None) -> int | str | None:
     try:
         return None if text is None else int(text)
     except ValueError:
         return text
 
 
-def _check_ending(report: "Report", db: Path) -> None:
-    tournament = report.tournament
-    see_why = f"See why: {command_line('logs', '--tournament', tournament.id, db=db)}"
-    if not tournament.can_go_on(without=len(tournament.withdrawn)):
-        raise RunError(f"too few bots are left to fill a table. {see_why}")
-    if all(row.forfeits >= row.matches for row in report.standings):
-        raise RunError(f"every bot forfeited every match. {see_why}")
-
-
-def _next_step(report: "Report", db: Path, samples: bool) -> str:
+def _next_step(report: Report, db: Path, samples: bool) -> str:
     tournament = report.tournament
     troubled = [row.name for row in report.standings if row.faults or row.withdrawn]
     if troubled:

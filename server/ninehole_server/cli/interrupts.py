@@ -1,43 +1,54 @@
 """Ending a command that plays: promptly, and with the way to carry on."""
 
 import contextlib
+import json
 import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+import traceback
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NoReturn
 
-from ninehole_server.cli.common import INTERRUPTED, command_line
-from ninehole_server.scheduler.session import Host, Stopped
+from ninehole_server.cli.common import INTERRUPTED, resume_command
+from ninehole_server.scheduler.listener import Listener
+from ninehole_server.spectate.live_state import LiveState
+from ninehole_server.terminal.reports.duels import caveats, margin_line
 from ninehole_server.util.errors import InputError, RunError, UserError, describe
 from ninehole_server.util.text import count, escape_controls
 
-_WIND_DOWN_TIME = 1.2  # Seconds.
+_STOP_TIME = 1.2  # Seconds.
+_WRITE_TIME = 0.2
 _SHOW_CURSOR = "\x1b[?25h"
+_STDOUT, _STDERR = 1, 2
 
 
 @contextlib.contextmanager
-def stoppable(host: Host, db: Path, so_far: Callable[[], str] | None = None) -> Iterator[None]:
+def stoppable(
+    display: Listener, db: Path, cluster: str | None = None, as_json: bool = False
+) -> Iterator[None]:
     """A signal asks the host to stop. If it is stuck, as on a full pipe, the process just ends.
 
-    That is safe: the store is written in transactions, and the warden clears the bots away.
+    That is safe: the store is written in transactions, and the watchdog kills the bots.
     """
-    leaving = threading.Lock()
+    exiting = threading.Lock()
 
-    def leave(stuck: bool) -> NoReturn:
-        leaving.acquire()
-        mend = _SHOW_CURSOR if stuck and os.isatty(2) else ""
-        summary = so_far() if so_far and host.saved else _way_on(host, db)
-        _say_and_exit(f"{mend}Stopped. {escape_controls(summary)}")
+    def exit_now(stuck: bool) -> NoReturn:
+        exiting.acquire()
+        if stuck and os.isatty(_STDERR):
+            _write(_STDERR, _SHOW_CURSOR)
+        for stream, line in _last_lines(display.live, db, cluster, as_json):
+            _write(stream, f"{escape_controls(line)}\n")
+        os._exit(INTERRUPTED)
 
     def on_signal(*_: object) -> None:
-        if not host.stopping:
-            host.stop()
-            timer = threading.Timer(_WIND_DOWN_TIME, leave, [True])
+        if not display.wants_stop:
+            display.wants_stop = True
+            timer = threading.Timer(_STOP_TIME, exit_now, [True])
             timer.daemon = True
             timer.start()
+            raise KeyboardInterrupt
 
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
@@ -45,45 +56,58 @@ def stoppable(host: Host, db: Path, so_far: Callable[[], str] | None = None) -> 
             signal.signal(number, on_signal)
     try:
         yield
-    except (Stopped, UserError, OSError) as error:
-        if host.stopping:  # Ctrl-C ends the rest of a pipeline too, which breaks the pipe.
-            leave(stuck=False)
-        if host.tournament is None or host.finished or isinstance(error, InputError):
+    except (KeyboardInterrupt, Exception) as error:
+        if display.wants_stop:  # Ctrl-C ends the rest of a pipeline too, which breaks the pipe.
+            exit_now(stuck=False)
+        live = display.live
+        if live is None or live.ending == "finished" or isinstance(error, InputError):
             raise
-        if isinstance(error, OSError):
-            _drop_unwritten_output()
-        raise RunError(f"{_cause(error)}\n{_way_on(host, db)}") from None
+        raise RunError(f"{_explain(error)}\n{_how_to_go_on(live, db, cluster)}") from None
 
 
-def _way_on(host: Host, db: Path) -> str:
-    tournament = host.tournament
-    if tournament is None:
-        return "Play had not begun."
-    if tournament.practice:
-        return f"{count(host.saved, 'match')} of practice saved."
-    where = ["--cluster", host.staffing.cluster] * bool(host.staffing.cluster)
-    resume = command_line("resume", "--tournament", tournament.id, *where, db=db)
-    saved = f"{host.saved:,} of {count(tournament.scheduled, 'match')} saved"
-    return f"{saved}. Carry on with: {resume}"
+def _last_lines(
+    live: LiveState | None, db: Path, cluster: str | None, as_json: bool
+) -> Iterator[tuple[int, str]]:
+    """What to print after a stop, and on which stream."""
+    if live is None:
+        yield _STDERR, "Stopped. Play had not begun."
+    elif not (duel := live.outcome):
+        yield _STDERR, f"Stopped. {_how_to_go_on(live, db, cluster)}"
+    else:
+        yield _STDERR, f"Stopped. Undecided, after {margin_line(duel)}."
+        for line in (*caveats(duel), _how_to_go_on(live, db, cluster)):
+            yield _STDERR if as_json else _STDOUT, line
+        if as_json:
+            yield _STDOUT, json.dumps(duel, indent=2)
 
 
-def _cause(error: Exception) -> str:
+def _how_to_go_on(live: LiveState, db: Path, cluster: str | None) -> str:
+    tournament = live.tournament
+    if not tournament.resumable:
+        return f"{count(live.saved, 'match')} of practice saved."
+    of_all = "" if tournament.practice else f"{live.saved:,} of "
+    saved = count(live.saved if tournament.practice else tournament.scheduled, "match")
+    return f"{of_all}{saved} saved. Carry on with: {resume_command(tournament.id, db, cluster)}"
+
+
+def _explain(error: BaseException) -> str:
+    if not isinstance(error, UserError | OSError):
+        traceback.print_exception(error)
+        return "Ninehole itself failed, as shown above. No bot is charged for that"
+    if isinstance(error, OSError):  # Drop unwritten output, or Python would try again at its exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if isinstance(error, BrokenPipeError):
         return "whatever was reading the output has gone"
     return describe(error)
 
 
-def _drop_unwritten_output() -> None:
-    """Or Python would try again as it exits, and complain."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _write(stream: int, text: str) -> None:
+    """The stream may be stuck, so this waits only a moment for it."""
 
-
-def _say_and_exit(message: str) -> NoReturn:
-    def say() -> None:
+    def write() -> None:
         with contextlib.suppress(OSError):
-            os.write(2, f"{message}\n".encode(errors="backslashreplace"))
+            os.write(stream, text.encode(errors="backslashreplace"))
 
-    speaker = threading.Thread(target=say, daemon=True)  # This stream may be stuck as well.
-    speaker.start()
-    speaker.join(0.2)
-    os._exit(INTERRUPTED)
+    writer = threading.Thread(target=write, daemon=True)
+    writer.start()
+    writer.join(_WRITE_TIME)

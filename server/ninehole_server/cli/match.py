@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.common import command_line, print_json, reading
+from ninehole_server.cli.common import logs_command, print_json
 from ninehole_server.cli.flags import (
     BOT_HELP,
     Game,
@@ -18,7 +18,7 @@ def match(
         list[str], typer.Argument(metavar="BOT...", help=f"One for each seat, up to 8. {BOT_HELP}")
     ],
     *,
-    flags: Game,
+    game: Game,
     as_json: Json = False,
 ) -> None:
     """Play one match, and show it move by move.
@@ -27,27 +27,24 @@ def match(
 
     Example: ninehole match mine.py tactician --holes 3
     """
+    from ninehole_server import api
     from ninehole_server.cli.interrupts import stoppable
-    from ninehole_server.config.planning import plan_match
-    from ninehole_server.export.matches import match_document
-    from ninehole_server.scheduler.session import Host
-    from ninehole_server.store.matches import records_of
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.live.progress import Quiet
     from ninehole_server.terminal.reports.match_log import show_match
 
-    db = flags.database
-    plan, console = plan_match(bots, flags), make_console(stderr=as_json)
-    host = Host(db, Quiet(console))
-    with stoppable(host, db):
-        stored = host.start(plan).tournament
-        see_logs = command_line("logs", "--tournament", stored.id, db=db)
-        if not stored.matches:
-            raise RunError(f"the match could not be played. See why: {see_logs}")
-        with reading(db) as session:
-            (record,) = records_of(session, stored)
+    db, console = game["db"], make_console(stderr=as_json)
+    with stoppable(display := Quiet(console), db):
+        try:
+            played = api.match(bots, progress=display, **game)
+        except RunError:
+            if not (display.live and display.live.ending == "finished"):
+                raise
+            see_why = f"See why: {logs_command(display.live.tournament.id, db)}"
+            raise RunError(f"the match could not be played. {see_why}") from None
         if as_json:
-            print_json(match_document(stored, record))
+            print_json(played.to_dict())
             return
-        show_match(console, record, stored.rules)
+        show_match(console, played._record, played._report.tournament.rules)
+        see_logs = logs_command(played.tournament, db)
         say(console, f"See what the bots printed, and any faults: {see_logs}", "dim")

@@ -1,5 +1,6 @@
 """`ninehole play`"""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -18,7 +19,7 @@ def play(
         typer.Argument(metavar="[BOT...]", help=f"Your rivals. By default, greedy. {BOT_HELP}"),
     ] = None,
     *,
-    flags: Game,
+    game: Game,
 ) -> None:
     """Take a seat against bots.
 
@@ -26,6 +27,8 @@ def play(
 
     Example: ninehole play counter greedy --rules four --holes 3
     """
+    from ninehole_server.api.hosting import host_for_a_person
+    from ninehole_server.api.keywords import Keywords
     from ninehole_server.config.planning import plan_play
     from ninehole_server.model.titles import rules_title
     from ninehole_server.replay.narration import result_line
@@ -33,9 +36,10 @@ def play(
     from ninehole_server.terminal.play.by_lines import play_by_lines
     from ninehole_server.terminal.play.human_match import HumanMatch
 
+    flags = Keywords.read(game).flags()
     db = flags.database
     plan, console = plan_play(bots or ["greedy"], flags), make_console()
-    with HumanMatch(plan, db) as human_match:
+    with HumanMatch(partial(host_for_a_person, plan, db)) as human_match:
         if has_terminal():
             from ninehole_server.terminal.apps.play import PlayScreen
 

@@ -1,11 +1,11 @@
 """`ninehole resume`"""
 
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.common import command_line, reading
+from ninehole_server.cli.common import reading, resume_command
 from ninehole_server.cli.flags import (
     DEFAULT_DB,
     Db,
@@ -16,12 +16,7 @@ from ninehole_server.cli.flags import (
     TournamentId,
     Workers,
 )
-from ninehole_server.cli.hosting import _host_tournament, _number
-from ninehole_server.util.errors import InputError
-from ninehole_server.util.text import escape_controls
-
-if TYPE_CHECKING:
-    pass
+from ninehole_server.cli.standings import standings
 
 
 def resume(
@@ -36,54 +31,45 @@ def resume(
     max_rounds: Annotated[int | None, typer.Option(metavar="N", help="For --update.")] = None,
     *,
     skip_broken: SkipBroken = False,
-    staffing: Workers,
+    workers: Workers,
     pace: Pace = 0.0,
-    listen: Listening,
+    listening: Listening,
     tournament: TournamentId = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
-    """Finish a tournament that was stopped, or add to one.
+    """Finish a stopped tournament or duel, or add to a tournament.
 
     The bots play from the copies that were taken when they were entered.
 
     Example: ninehole resume --tournament 3 --update --rounds 200
     """
-    from ninehole_server.cli.standings import standings
-    from ninehole_server.config import updating
-    from ninehole_server.config.planning import Flags
-    from ninehole_server.scheduler.session import NothingToPlay
-    from ninehole_server.store.tournaments import all_tournaments, find_tournament
+    from ninehole_server import api
+    from ninehole_server.cli.hosting import number_or_text, play_duel, play_tournament
+    from ninehole_server.store.tournaments import tournament_to_resume, unfinished_tournaments
 
-    flags = Flags(database=db, skip_broken=skip_broken)
-    flags = flags.setting(rounds=_number(rounds), max_rounds=max_rounds)
-    if (bots or flags.settings or skip_broken) and not update:
-        raise InputError(
-            "to change the bots or the rounds, add --update. To name a tournament, use --tournament"
-        )
     with reading(db) as session:
-        stored = find_tournament(session, tournament, or_practice=True)
-        unfinished = [t.id for t in all_tournaments(session) if not (t.finished or t.practice)]
-    if stored.practice:
-        raise InputError(f"tournament {stored.id} is practice, which is not resumed: play it again")
-    if update or not stored.finished:
-        amend = partial(updating.update, bots or [], flags) if update else None
-        try:
-            _host_tournament(
-                lambda host: host.resume(stored.id, amend),
-                db,
-                as_json,
-                pace,
-                listen,
-                staffing,
-            )
-            return
-        except NothingToPlay as left_out:
-            typer.echo(escape_controls(str(left_out)), err=True, nl=False)
-    standings(str(stored.id), db, as_json)
-    typer.echo(f"Tournament {stored.id} is already finished.", err=True)
-    if update:
-        typer.echo("There is nothing new. Late entries can be named after --update.", err=True)
-    if unfinished:
-        other = command_line("resume", "--tournament", unfinished[-1], db=db)
-        typer.echo(f"Tournament {unfinished[-1]} is not: {other}", err=True)
+        stored = tournament_to_resume(session, tournament)
+        unfinished = unfinished_tournaments(session)
+    play = partial(
+        api.resume,
+        bots or [],
+        tournament=stored.id,
+        update=update,
+        rounds=number_or_text(rounds),
+        max_rounds=max_rounds,
+        skip_broken=skip_broken,
+        pace=pace,
+        db=db,
+        **workers | listening,
+    )
+    if stored.format == "duel":
+        played = play_duel(play, db, workers["cluster"], as_json)
+    elif not (played := play_tournament(play, db, workers["cluster"], as_json, bool(pace))):
+        standings(str(stored.id), db, as_json)
+    if not played:
+        typer.echo(f"Tournament {stored.id} is already finished.", err=True)
+        if update:
+            typer.echo("There is nothing new. Late entries can be named after --update.", err=True)
+        for other in unfinished[-1:]:
+            typer.echo(f"Tournament {other.id} is not: {resume_command(other.id, db)}", err=True)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ninehole_server.cli.common import command_line, print_json
-from ninehole_server.cli.flags import Json, Options, read_options
+from ninehole_server.cli.flags import Json, Options
 from ninehole_server.util.errors import InputError
 
 if TYPE_CHECKING:
@@ -32,24 +32,27 @@ def rules(
     console = make_console()
     if preset is None and not options:
         if as_json:
-            print_json({"presets": {name: options_of(_rules(name, None)) for name in PRESETS}})
+            print_json(
+                {"presets": {name: options_of(chosen_rules(name, None)) for name in PRESETS}}
+            )
         else:
             show_presets(console)
             say(console, f"\nRead one in full: {command_line('rules', 'four')}")
         return
-    chosen, name = _rules(preset, options), plain_choice(preset or "six")
+    chosen, name = chosen_rules(preset, options), plain_choice(preset or "six")
     if as_json:
         print_json({"preset": name, "rules": options_of(chosen)})
     else:
         show_rules(console, name, chosen)
 
 
-def _rules(preset: str | None, options: list[str] | None) -> "Rules":
+def chosen_rules(preset: str | None, options: list[str] | None) -> "Rules":
     from ninehole.rules.checks import MIN_SEATS, RulesError
     from ninehole.rules.options import Rules, for_seats
+    from ninehole_server.config.flags import read_options
 
     try:
-        chosen = Rules.preset(preset or "six", **read_options(options))
+        chosen = Rules.preset(preset or "six", **read_options(options or ()))
         if chosen.decks is not None:
             for_seats(chosen, MIN_SEATS)
     except RulesError as error:

@@ -1,7 +1,7 @@
 """`ninehole run`"""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from functools import partial
+from typing import Annotated
 
 import typer
 
@@ -10,17 +10,20 @@ from ninehole_server.cli.flags import (
     Game,
     Json,
     Listening,
-    MaxRounds,
     Pace,
-    Rounds,
     Seats,
     SkipBroken,
     Workers,
 )
-from ninehole_server.cli.hosting import _host_tournament, _number
 
-if TYPE_CHECKING:
-    pass
+Rounds = Annotated[
+    str | None,
+    typer.Option(
+        metavar="N|auto",
+        help="Deals for each table of bots, or until the order is known. By default, 50.",
+    ),
+]
+MaxRounds = Annotated[int | None, typer.Option(metavar="N", help="For auto. By default, 1000.")]
 
 
 def run(
@@ -39,11 +42,11 @@ def run(
     max_rounds: MaxRounds = None,
     seats: Seats = None,
     *,
-    flags: Game,
+    game: Game,
     skip_broken: SkipBroken = False,
-    staffing: Workers,
+    workers: Workers,
     pace: Pace = 0.0,
-    listen: Listening,
+    listening: Listening,
     unrated: Annotated[bool, typer.Option("--unrated", help="Stay out of `ratings`.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -62,9 +65,20 @@ def run(
     Example: ninehole run mine.py greedy counter --rounds 100
              ninehole run entries/* --skip-broken --sandbox --name "Club open"
     """
-    from ninehole_server.config.planning import plan_tournament
+    from ninehole_server import api
+    from ninehole_server.cli.hosting import number_or_text, play_tournament
 
-    flags = replace(flags, rated=not unrated, skip_broken=skip_broken).setting(name=name)
-    flags = flags.setting(format=format, rounds=_number(rounds), max_rounds=max_rounds, seats=seats)
-    plan, db = plan_tournament(bots or [], flags), flags.database
-    _host_tournament(lambda host: host.start(plan), db, as_json, pace, listen, staffing, not bots)
+    play = partial(
+        api.run,
+        bots or [],
+        name=name,
+        format=format,
+        rounds=number_or_text(rounds),
+        max_rounds=max_rounds,
+        seats=seats,
+        skip_broken=skip_broken,
+        unrated=unrated,
+        pace=pace,
+        **game | workers | listening,
+    )
+    play_tournament(play, game["db"], workers["cluster"], as_json, bool(pace), samples=not bots)

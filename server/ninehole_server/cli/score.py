@@ -1,16 +1,13 @@
 """`ninehole score`"""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ninehole_server.cli.common import print_json
 from ninehole_server.cli.flags import Json, Options, Preset
-from ninehole_server.cli.rules import _rules
+from ninehole_server.cli.rules import chosen_rules
 from ninehole_server.util.errors import InputError
-
-if TYPE_CHECKING:
-    pass
 
 
 def score(
@@ -30,7 +27,7 @@ def score(
     """
     from ninehole.rules.typed_grids import read_grid
 
-    chosen = _rules(rules, options)
+    chosen = chosen_rules(rules, options)
     try:
         typed = read_grid(" ".join(grid), chosen)
     except ValueError as error:

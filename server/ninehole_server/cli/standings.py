@@ -4,6 +4,7 @@ from ninehole_server.cli.common import (
     command_line,
     print_json,
     reading,
+    resume_command,
 )
 from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, TournamentId
 
@@ -18,8 +19,8 @@ def standings(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Jso
     from ninehole_server.store.reports import report_on
     from ninehole_server.store.tournaments import find_tournament
     from ninehole_server.terminal.console import make_console, say
+    from ninehole_server.terminal.reports.duels import summary_lines
     from ninehole_server.terminal.reports.standings import heading, progress_of, show_standings
-    from ninehole_server.terminal.wording import outcome_line
 
     with reading(db) as session:
         report = report_on(session, find_tournament(session, tournament))
@@ -32,10 +33,10 @@ def standings(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Jso
     running = is_held(db, stored.id)
     say(console, progress_of(stored, running) + "\n")
     show_standings(console, report)
-    if stored.outcome:
-        say(console, f"\n{outcome_line(stored.outcome)}", "bold")
-    if not (stored.finished or stored.practice or running):
-        say(console, f"\nCarry on with: {command_line('resume', '--tournament', stored.id, db=db)}")
+    if report.duel:
+        say(console, "\n".join(["", *summary_lines(report.duel)]), "bold")
+    if stored.resumable and not (stored.finished or running):
+        say(console, f"\nCarry on with: {resume_command(stored.id, db)}")
     elif not running:
         page = command_line("export", "--tournament", stored.id, "--output", "report.html", db=db)
         say(console, f"\nMake a web page of it: {page}")

@@ -1,5 +1,6 @@
 """`ninehole verify`"""
 
+import io
 from pathlib import Path
 from typing import Annotated
 
@@ -21,15 +22,15 @@ def verify(
 
     Example: ninehole verify matches.jsonl
     """
-    from ninehole_server.config.toml_files import open_text
     from ninehole_server.terminal.console import make_console
     from ninehole_server.terminal.reports.verification import show_verified
+    from ninehole_server.util.encodings import encoding_of
     from ninehole_server.verify.verifier import Verifier
 
     verifier, problem = Verifier(), None
     try:
-        with open_text(file) as lines:
-            verifier.check(lines)
+        with file.open("rb") as data:
+            verifier.check(io.TextIOWrapper(data, encoding_of(data.peek())))
     except RunError as error:
         problem = f"{file}: {error}"
     except UnicodeError:

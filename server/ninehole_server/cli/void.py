@@ -41,7 +41,7 @@ def void(
             else [tournaments.find_tournament(session, tournament)]
         )
         if bot is None:
-            tournaments.set_void(session, chosen[0], not undo)
+            tournaments.update_tournament(session, chosen[0], void=not undo)
             what = f"Tournament {chosen[0].id}"
         else:
             entries = [

@@ -15,6 +15,7 @@ from ninehole_server.cli.common import (
     match_command,
     read_invitation,
     reading,
+    resume_command,
 )
 from ninehole_server.cli.flags import DEFAULT_DB, Db, Log, TournamentId
 from ninehole_server.util.text import one_line
@@ -37,12 +38,13 @@ def watch(
     """
     _give_way()
     from ninehole import _wire
-    from ninehole_server.spectate import connection
+    from ninehole_server.spectate import addresses, connection
     from ninehole_server.spectate.client import SpectatorClient
-    from ninehole_server.store import locks
 
     hosts = {
-        n: address for n, address in locks.addresses(db).items() if tournament in (None, str(n))
+        n: address
+        for n, address in addresses.running_hosts(db).items()
+        if tournament in (None, str(n))
     }
     if server is not None:
         invitation = read_invitation(server)
@@ -96,8 +98,8 @@ def _offer_replays(db: Path, tournament: str | None) -> None:
             notable = notable_matches(session, report_on(session, stored))
     nothing = "No tournament is" if tournament is None else f"Tournament {tournament} is not"
     say(console, f"{nothing} running in {db}.", "bold")
-    if stored and not (stored.finished or stored.practice):
-        carry_on = command_line("resume", "--tournament", stored.id, db=db)
+    if stored and stored.resumable and not stored.finished:
+        carry_on = resume_command(stored.id, db)
         say(console, f"Tournament {stored.id} is unfinished. Carry on with: {carry_on}")
     if not (stored and notable):
         say(console, f"Start one in another terminal: {command_line('run', '--pace', 1, db=db)}")

@@ -4,34 +4,49 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from ninehole.rules.assignments import read_value
 from ninehole_server.config.entries import SAMPLES, is_sample, suggest_path
 from ninehole_server.config.schema import BotEntry, validate
 from ninehole_server.config.toml_files import find_path
 from ninehole_server.model.bots import BotVersion
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import one_line
-from ninehole_server.util.toml_values import read_value
 
 _PARAMS_START = re.compile(r":(?=[^\W\d][\w-]*=)")
 _NEXT_PARAM = re.compile(r"[,:]\s*(?=[^\W\d][\w-]*=)")
 _STORED = re.compile(r"(.+)@(\d{1,9})")
 
 
+class BotWithKeys(NamedTuple):
+    """A bot from Python code, with keys that a tournament file could give it."""
+
+    bot: str | BotVersion
+    keys: Mapping[str, Any]
+
+
+GivenBot = str | BotWithKeys
+
+
 @dataclass(frozen=True)
 class BotArgument:
-    """`mine.py:threshold=4`, `greedy` or `mine@3`."""
+    """`mine.py:threshold=4`, `greedy` or `mine@3`; or a `snapshot` that is already made."""
 
     target: str
     entry: BotEntry
     stored: tuple[str, int] | None = None
+    snapshot: BotVersion | None = None
 
 
-def read_bot(text: str) -> BotArgument:
+def read_bot(given: GivenBot) -> BotArgument:
+    text, keys = (given, {}) if isinstance(given, str) else given
+    if isinstance(text, BotVersion):
+        name = text.name
+        return BotArgument(name, validate(BotEntry, keys, lambda at: f"{name}: {at}"), None, text)
     target, params = text, {}
     if not os.path.exists(text) and (start := _PARAMS_START.search(text)):
         target, params = text[: start.start()], _read_params(text[start.end() :])
@@ -46,7 +61,8 @@ def read_bot(text: str) -> BotArgument:
             raise InputError(f'"{text}": write params as NAME=VALUE, such as mine.py:threshold=4')
         hint = suggest_path(path, SAMPLES) or f". The samples are {', '.join(SAMPLES)}"
         raise InputError(f'no such file, folder or sample bot: "{target}"{hint}')
-    entry = validate(BotEntry, {**source, "params": params}, lambda at: f"{text}: {at}")
+    written = {**source, **keys, "params": params | keys.get("params", {})}
+    entry = validate(BotEntry, written, lambda at: f"{text}: {at}")
     return BotArgument(target, entry, (stored[1], int(stored[2])) if stored else None)
 
 
@@ -54,7 +70,8 @@ def distinct_names(arguments: Sequence[BotArgument], bots: Sequence[BotVersion])
     """Bots that share a name are told apart by where they came from, their params, or a number."""
     names = []
     for argument, bot in zip(arguments, bots, strict=True):
-        namesakes = [(a, b) for a, b in zip(arguments, bots, strict=True) if b.name == bot.name]
+        same_name = [(a, b) for a, b in zip(arguments, bots, strict=True) if b.name == bot.name]
+        namesakes = [] if argument.entry.name else same_name
         name = bot.name
         if any(other.target != argument.target for other, _ in namesakes):
             name = argument.target if argument.stored else _short_path(argument, namesakes)

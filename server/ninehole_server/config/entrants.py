@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from ninehole_server.config.arguments import BotArgument, distinct_names, read_bot
+from ninehole_server.config.arguments import BotArgument, GivenBot, distinct_names, read_bot
 from ninehole_server.config.entries import Located, locate, take_snapshot
 from ninehole_server.config.schema import MAX_ENTRANTS, BotEntry
 from ninehole_server.config.toml_files import find_path
 from ninehole_server.model.bots import BotVersion, Entrant
 from ninehole_server.model.tournaments import SKIPPING_HINT
-from ninehole_server.store.database import open_database
+from ninehole_server.store.database import reading
 from ninehole_server.store.locks import files_of
 from ninehole_server.store.versions import load_version
 from ninehole_server.util.errors import InputError, prefix_errors
@@ -26,17 +26,21 @@ class EntrantReader:
         self.broken: list[str] = []
         self._database, self._sandboxed, self._skip_broken = database, sandboxed, skip_broken
 
-    def named(self, texts: Sequence[str]) -> list[Entrant]:
-        texts = [each for text in texts for each in _expand(text, Path())]
-        _require_room(len(texts))
+    def named(self, given: Sequence[GivenBot]) -> list[Entrant]:
+        expanded: list[GivenBot] = []
+        for bot in given:
+            expanded += _expand(bot, Path()) if isinstance(bot, str) else [bot]
+        _require_room(len(expanded))
         arguments: dict[int, BotArgument] = {}
         found: dict[int, Located] = {}
         bots: dict[int, BotVersion] = {}
-        for number, text in enumerate(texts):
-            with self._entering(""):
-                arguments[number] = argument = read_bot(text)
-                if argument.stored:
-                    bots[number] = self._stored(argument)
+        for number, bot in enumerate(expanded):
+            with self._collecting_errors(""):
+                arguments[number] = argument = read_bot(bot)
+                if argument.stored or argument.snapshot:
+                    version, entry = argument.snapshot or self._stored(argument), argument.entry
+                    name, params = entry.name or version.name, {**version.params, **entry.params}
+                    bots[number] = replace(version, name=name, params=params)
                 else:
                     found[number] = self._locate(argument.entry, Path())
         bots = dict(sorted((bots | self._snapshots(found, dict.fromkeys(found, ""))).items()))
@@ -53,7 +57,7 @@ class EntrantReader:
             if written.name and len(paths) > 1:
                 raise InputError(f'{file}: bots[{index}]: a pattern enters many bots: drop "name"')
             for path in paths:
-                with self._entering(place := f"{file}: bots[{index}]"):
+                with self._collecting_errors(place := f"{file}: bots[{index}]"):
                     bot = self._locate(written.model_copy(update={"path": path}), file.parent)
                     if bot.name in taken:
                         raise InputError(
@@ -66,7 +70,7 @@ class EntrantReader:
         return self._admit([Entrant(bot.name, bot, places[number]) for number, bot in bots.items()])
 
     @contextmanager
-    def _entering(self, place: str) -> Iterator[None]:
+    def _collecting_errors(self, place: str) -> Iterator[None]:
         try:
             with prefix_errors(place):
                 yield
@@ -96,17 +100,17 @@ class EntrantReader:
         barred |= {bot.own_path for bot in found.values() if bot.own_path}
         bots = {}
         for number, bot in found.items():
-            with self._entering(places[number]):
+            with self._collecting_errors(places[number]):
                 bots[number] = take_snapshot(bot, barred, confined=self._sandboxed)
         return bots
 
     def _stored(self, argument: BotArgument) -> BotVersion:
         assert argument.stored
         with prefix_errors(argument.target):
-            with open_database(self._database) as store, store.reading() as session:
+            with reading(self._database) as session:
                 bot = load_version(session, *argument.stored)
             bot.require_copy()
-        return replace(bot, params={**bot.params, **argument.entry.params})
+        return bot
 
 
 def is_pattern(text: str, folder: Path) -> bool:

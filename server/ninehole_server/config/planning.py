@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,50 +11,37 @@ from ninehole.rules.checks import MAX_SEATS, READERS, RulesError, shown
 from ninehole.rules.dealing import secret_from_seed
 from ninehole.rules.options import Rules, for_seats, merge_options
 from ninehole.rules.spelling import unknown
+from ninehole_server.config.arguments import GivenBot
 from ninehole_server.config.entrants import EntrantReader, is_pattern
 from ninehole_server.config.entries import USUAL_FIELD, suggest_path
+from ninehole_server.config.flags import Flags
 from ninehole_server.config.schema import MAX_NAME, Settings, validate
 from ninehole_server.config.toml_files import read_toml
 from ninehole_server.formats import format_of
+from ninehole_server.formats.duel import matches_a_deal
 from ninehole_server.model.bots import BotVersion, Entrant
-from ninehole_server.model.tournaments import Plan, matches_a_duel_deal
+from ninehole_server.model.tournaments import DuelTerms, Plan
 from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import count, one_line
 
 MAX_MATCHES = 100_000_000
 
 
-@dataclass(frozen=True, kw_only=True)
-class Flags:
-    """What the command line says. It wins over the file."""
-
-    database: Path
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    preset: str | None = None
-    options: Mapping[str, Any] = field(default_factory=dict)
-    rated: bool = True
-    skip_broken: bool = False
-
-    def setting(self, **keys: Any) -> "Flags":
-        """With these keys of a tournament file, less those whose flags were left out."""
-        given = {k: value for k, value in keys.items() if value is not None and value is not False}
-        return replace(self, settings={**self.settings, **given})
-
-
-def plan_tournament(arguments: Sequence[str], flags: Flags) -> Plan:
+def plan_tournament(arguments: Sequence[GivenBot], flags: Flags) -> Plan:
     """The arguments are one tournament file, or bots. A lone bot faces the samples."""
     file, written = read_settings(arguments, flags)
     settings = with_flags(written, flags)
     reader = EntrantReader(flags.database, settings.sandbox, flags.skip_broken)
+    texts = [argument for argument in arguments if isinstance(argument, str)]
     if file:
         entrants = reader.listed(file, settings.bots)
     else:
-        few = len(arguments) < 2 and not any(is_pattern(text, Path()) for text in arguments)
+        few = len(arguments) < 2 and not any(is_pattern(text, Path()) for text in texts)
         samples = [sample for sample in USUAL_FIELD if few and sample not in arguments]
         entrants = reader.named([*arguments, *samples])
     source = {
         "folder": os.getcwd(),
-        "arguments": list(arguments),
+        "arguments": texts if len(texts) == len(arguments) else None,
         "rounds": [written.rounds, written.max_rounds],
         "skip_broken": flags.skip_broken,
         "settings": dict(flags.settings),
@@ -65,9 +52,9 @@ def plan_tournament(arguments: Sequence[str], flags: Flags) -> Plan:
     return _plan(settings, entrants, flags, str(file or ""), source=source, skipped=skipped)
 
 
-def read_settings(arguments: Sequence[str], flags: Flags) -> tuple[Path | None, Settings]:
+def read_settings(arguments: Sequence[GivenBot], flags: Flags) -> tuple[Path | None, Settings]:
     """The tournament file, if that is the argument, and the settings before any flag."""
-    files = [text for text in arguments if is_tournament_file(text, alone=len(arguments) == 1)]
+    files = [str(each) for each in arguments if is_tournament_file(each, alone=len(arguments) == 1)]
     if not files:
         return None, _usual_settings(bool(arguments), flags)
     if len(arguments) > 1:
@@ -96,14 +83,16 @@ def require_playable(plan: Plan) -> Plan:
     return plan
 
 
-def plan_match(arguments: Sequence[str], flags: Flags) -> Plan:
+def plan_match(arguments: Sequence[GivenBot], flags: Flags) -> Plan:
     """A table of the bots named, as practice. A lone bot faces `greedy`."""
+    if not arguments:
+        raise InputError("name at least one bot")
     if len(arguments) == 1:
         arguments = [*arguments, "greedy"]
     return _plan_table("Match", _named(arguments, flags), flags)
 
 
-def plan_play(arguments: Sequence[str], flags: Flags) -> Plan:
+def plan_play(arguments: Sequence[GivenBot], flags: Flags) -> Plan:
     """A person takes seat 0."""
     rivals = _named(arguments, flags)
     names = (name for name in ("player", "person", "human") if all(r.name != name for r in rivals))
@@ -119,7 +108,7 @@ def _plan_table(name: str, entrants: list[Entrant], flags: Flags) -> Plan:
     return replace(plan, format="match", practice=True, rated=False)
 
 
-def plan_duel(arguments: Sequence[str], matches: int, flags: Flags) -> Plan:
+def plan_duel(arguments: Sequence[GivenBot], matches: int, terms: DuelTerms, flags: Flags) -> Plan:
     """The first two bots are compared, head to head or else in turn among the rest."""
     if len(arguments) - 1 > MAX_SEATS:
         raise InputError(f"--against: a table has room for {MAX_SEATS - 1} rivals at most")
@@ -127,8 +116,9 @@ def plan_duel(arguments: Sequence[str], matches: int, flags: Flags) -> Plan:
         raise InputError(f"{matches:,} matches are more than the limit of {MAX_MATCHES:,}")
     settings = Settings(name="Duel", rounds=1, seats=max(2, len(arguments) - 1))
     plan = _plan(with_flags(settings, flags), _named(arguments, flags), flags, place="")
-    rounds = -(-matches // matches_a_duel_deal(len(arguments)))
-    return replace(plan, format="duel", rounds=rounds, practice=True, rated=False)
+    rounds = -(-matches // matches_a_deal(len(arguments)))
+    source = {"duel": terms._asdict()}
+    return replace(plan, format="duel", rounds=rounds, practice=True, rated=False, source=source)
 
 
 def plan_check(argument: str, flags: Flags) -> Plan:
@@ -158,8 +148,10 @@ def _read_rules(written: Mapping[str, Any], flags: Flags, seats: int) -> Rules:
         raise InputError(str(error)) from None
 
 
-def is_tournament_file(text: str, alone: bool) -> bool:
-    """Among bots, a stray README is a broken entry."""
+def is_tournament_file(text: GivenBot, alone: bool) -> bool:
+    """Among several bots, a file such as a README is taken for a broken entry."""
+    if not isinstance(text, str):
+        return False
     path = Path(text)
     if os.path.isfile(path) and alone:
         return path.suffix.lower() != ".py" and path.name != "bot.toml"
@@ -179,7 +171,7 @@ def _usual_settings(with_bots: bool, flags: Flags) -> Settings:
     return Settings(name=with_flags(Settings(), flags).format.replace("-", " ").capitalize())
 
 
-def _named(texts: Sequence[str], flags: Flags) -> list[Entrant]:
+def _named(texts: Sequence[GivenBot], flags: Flags) -> list[Entrant]:
     """For practice, where each argument is one bot."""
     entrants = EntrantReader(flags.database, bool(flags.settings.get("sandbox"))).named(texts)
     if len(entrants) != len(texts):

@@ -84,11 +84,11 @@ Word = Annotated[str, AfterValidator(_word)]
 Seconds = Annotated[float, Field(gt=0, le=86_400, allow_inf_nan=False)]
 
 
-class _Strict(BaseModel):
+class Strict(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
 
 
-class BotEntry(_Strict):
+class BotEntry(Strict):
     name: Name | None = None
     path: Word | None = None
     sample: str | None = None
@@ -99,7 +99,7 @@ class BotEntry(_Strict):
     params: dict[str, JsonValue] = {}
 
 
-class Settings(_Strict):
+class Settings(Strict):
     name: Name | None = None
     format: Annotated[str, AfterValidator(_format)] = "round-robin"
     seats: Annotated[int, Field(ge=MIN_SEATS, le=MAX_SEATS)] = 2
@@ -136,7 +136,7 @@ class Settings(_Strict):
         return StopTerms(auto=self.rounds == "auto", **given)
 
 
-Model = TypeVar("Model", BotEntry, Settings)
+Model = TypeVar("Model", bound=BaseModel)
 
 _MUST_BE = {
     "bool_type": "true or false",

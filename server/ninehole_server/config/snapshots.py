@@ -39,12 +39,17 @@ class Snapshot:
     def add_with_imports(self, path: Path) -> None:
         """Add a Python file, and whatever it imports from the root folder, and so on."""
         self.add(path)
+        self.follow_imports(path)
+
+    def follow_imports(self, entry: Path | None = None) -> None:
         scanned: set[str] = set()
-        while unscanned := sorted(n for n in self.files.keys() - scanned if self._is_code(n, path)):
+        while unscanned := sorted(
+            n for n in self.files.keys() - scanned if self._is_code(n, entry)
+        ):
             scanned.update(unscanned)
             for name in unscanned:
                 for module in _imports(self.files[name].content, top_level="/" not in name):
-                    self._add_module(module)
+                    self.add_module(module)
 
     def add_listed(self, pattern: Path) -> None:
         pattern = Path(os.path.abspath(pattern))
@@ -60,10 +65,14 @@ class Snapshot:
         if not any(allowed):
             raise InputError(f"{pattern} is another entrant or the database, and is never copied")
 
-    def _is_code(self, name: str, entry: Path) -> bool:
+    def add_content(self, name: str, file: File) -> None:
+        self._make_room(len(file.content))
+        self.files[name] = file
+
+    def _is_code(self, name: str, entry: Path | None) -> bool:
         return name.endswith(".py") or self.root / name == entry
 
-    def _add_module(self, module: str) -> None:
+    def add_module(self, module: str) -> None:
         file, package = self.root / f"{module}.py", self.root / module
         if file.is_file():
             self.add(file)
@@ -91,11 +100,14 @@ class Snapshot:
         if self._fence and not path.resolve().is_relative_to(self._fence):
             raise InputError(f"{path} leads out of {self._fence}, which the sandbox forbids")
         status = path.stat()
-        self._size += status.st_size
+        self._make_room(status.st_size)
+        self.files[name] = File(path.read_bytes(), bool(status.st_mode & 0o100))
+
+    def _make_room(self, size: int) -> None:
+        self._size += size
         if self._size > MAX_BYTES or len(self.files) == MAX_FILES:
             limit = f"{MAX_FILES:,} files and {MAX_BYTES >> 20} MiB"
             raise InputError(f"{self.root} is too large for a bot: the limit is {limit}")
-        self.files[name] = File(path.read_bytes(), bool(status.st_mode & 0o100))
 
 
 def find_entry(folder: Path) -> Path:

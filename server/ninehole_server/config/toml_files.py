@@ -1,25 +1,18 @@
 """Read TOML as people's editors save it."""
 
-import codecs
-import io
 import os
 import re
 import tomllib
 import unicodedata
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
+from ninehole_server.util.encodings import encoding_of
 from ninehole_server.util.errors import InputError
 
 MAX_FILE_SIZE = 1 << 20
 MAX_DEPTH = 32
 
-_BOMS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
 _PATH_KEY = r"""\b(?:path|files|command)["']?\s*=\s*"""
 # A string with no end is matched too, or the search would start over at each of its quotes.
 _STRING_OR_COMMENT = re.compile(
@@ -43,7 +36,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     if len(data) > MAX_FILE_SIZE:
         raise InputError(f"{path}: larger than the limit of {MAX_FILE_SIZE >> 20} MiB")
     try:
-        text = re.sub(r"\r+\n?", "\n", _decode(data))
+        text = re.sub(r"\r+\n?", "\n", data.decode(encoding_of(data)))
     except UnicodeError:
         raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252") from None
     try:
@@ -54,14 +47,6 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: not valid TOML: {error}{_quote_line(text, error)}") from None
     _check_values(document, path, depth=0)
     return document
-
-
-def open_text(path: Path) -> TextIO:
-    """For a file too large to read at once. PowerShell redirects output as UTF-16."""
-    file = path.open("rb")
-    start = file.peek(4)
-    encoding = next((name for bom, name in _BOMS if start.startswith(bom)), "utf-8-sig")
-    return io.TextIOWrapper(file, encoding)
 
 
 def find_path(folder: Path, written: str) -> Path:
@@ -93,18 +78,6 @@ def _check_values(value: object, path: Path, depth: int) -> None:
 
 def _too_deep(path: Path) -> InputError:
     return InputError(f"{path}: lists or tables are nested deeper than the limit of {MAX_DEPTH}")
-
-
-def _decode(data: bytes) -> str:
-    for bom, encoding in _BOMS:
-        if data.startswith(bom):
-            return data.decode(encoding)
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252")
 
 
 def _keep_backslashes(found: re.Match[str]) -> str:

@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ninehole_server.config.arguments import GivenBot
 from ninehole_server.config.entrants import EntrantReader
+from ninehole_server.config.flags import Flags
 from ninehole_server.config.planning import (
-    Flags,
     is_tournament_file,
     plan_tournament,
     read_settings,
@@ -27,15 +28,22 @@ from ninehole_server.util.errors import InputError
 
 
 def update(
-    arguments: Sequence[str], flags: Flags, store: Database, stored: StoredTournament, old: Plan
+    arguments: Sequence[GivenBot],
+    flags: Flags,
+    store: Database,
+    stored: StoredTournament,
+    old: Plan,
 ) -> Plan:
     """Plan it again as it was first planned, or from these arguments, and take what is new."""
+    if old.practice:
+        raise InputError("a duel cannot be updated: start a new one")
     if format_of(old).only_pairs:
         raise InputError(f"a {old.format} pairs bots by their results, so it cannot be updated")
     assert old.source
     flags = replace(flags, skip_broken=flags.skip_broken or old.source["skip_broken"])
     adds_bots = arguments and not is_tournament_file(arguments[0], alone=len(arguments) == 1)
-    new = _with_bots(arguments, flags, old) if adds_bots else _plan_again(arguments, flags, old)
+    from_python = not arguments and old.source["arguments"] is None  # It cannot be read again.
+    new = (_with_bots if adds_bots or from_python else _plan_again)(arguments, flags, old)
     for setting in ("format", "seats", "rules"):
         if getattr(new, setting) != getattr(old, setting):
             raise InputError(f"an update cannot change the {setting}: run a new tournament")
@@ -54,7 +62,7 @@ def update(
     return require_playable(plan)
 
 
-def _with_bots(arguments: Sequence[str], flags: Flags, old: Plan) -> Plan:
+def _with_bots(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
     reader = EntrantReader(flags.database, old.limits.sandbox, flags.skip_broken)
     entrants = tuple(reader.named(arguments))
     settings = with_flags(with_flags(Settings(), replace(flags, settings=_rounds_of(old))), flags)
@@ -67,7 +75,7 @@ def _with_bots(arguments: Sequence[str], flags: Flags, old: Plan) -> Plan:
     )
 
 
-def _plan_again(arguments: Sequence[str], flags: Flags, old: Plan) -> Plan:
+def _plan_again(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
     """The first run's flags hold. So do the rounds, unless a flag or an edit changes them."""
     source, flags = old.source, replace(flags, database=flags.database.absolute())
     assert source

@@ -11,7 +11,8 @@ from ninehole.rules.cards import CARDS
 from ninehole.rules.dealing import commitment
 from ninehole.rules.hole import Hole
 from ninehole.rules.options import options_of
-from ninehole_server.model.matches import MatchKey, MatchRecord
+from ninehole_server.formats import format_of
+from ninehole_server.model.matches import MatchRecord
 from ninehole_server.replay.walk import Move, after_each_move, finished_holes, grids_as_dealt
 from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.verify.schema import FORMAT
@@ -39,7 +40,7 @@ def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[st
         "rotation": match_key.rotation,
         "redeal": match_key.redeal,
         "remote": [seat for seat, name in enumerate(match_key.seats) if name in remote],
-        "stand_ins": _stand_ins(tournament, match_key),
+        "stand_ins": format_of(tournament).stand_ins(match_key),
         "key": match_key.deal_key.hex(),
         "commitment": commitment(secret),
         "secret": secret.hex() if spent else None,
@@ -58,14 +59,6 @@ def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[st
             for fault in record.faults
         ],
     }
-
-
-def _stand_ins(tournament: StoredTournament, match_key: MatchKey) -> dict[str, str]:
-    """In half the matches of a duel, each bot has the cards that were derived for the other."""
-    if tournament.format != "duel" or match_key.rotation < len(tournament.entries) - 1:
-        return {}
-    first, second, *_ = tournament.entries
-    return {a: b for a, b in ((first, second), (second, first)) if a in match_key.seats}
 
 
 def _hole(hole: Hole, moves: Iterable[Move]) -> dict[str, Any]:

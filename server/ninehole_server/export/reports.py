@@ -18,6 +18,8 @@ def standings_document(report: Report) -> Document:
     return {
         **tournament_document(report.tournament),
         "decisions": report.decisions,
+        "skipped": report.tournament.skipped,
+        **({"duel": report.duel} if report.duel else {}),
         **(report.order._asdict() if report.order else {}),
         "standings": [
             {

@@ -72,5 +72,5 @@ def version_document(version: VersionHistory) -> Document:
         "hash": version.hash,
         "created": timestamp(version.created_at),
         "params": version.params,
-        "duels": [vars(duel) | {"tournament": str(duel.tournament)} for duel in version.duels],
+        "duels": list(map(vars, version.duels)),
     }

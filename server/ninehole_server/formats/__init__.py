@@ -1,9 +1,11 @@
 """Who plays whom, and how they are ranked. A format does no I/O."""
 
 from ninehole_server.formats.base import Format
+from ninehole_server.formats.duel import Duel
 from ninehole_server.formats.gauntlet import Gauntlet
 from ninehole_server.formats.knockout import Knockout
 from ninehole_server.formats.round_robin import RoundRobin
+from ninehole_server.formats.single_match import SingleMatch
 from ninehole_server.formats.swiss import Swiss
 from ninehole_server.model.tournaments import TournamentSpec
 
@@ -13,8 +15,9 @@ FORMATS: dict[str, type[Format]] = {
     "swiss": Swiss,
     "knockout": Knockout,
 }
+"""Those that a tournament file or `--format` can name."""
+_PRACTICE_FORMATS: dict[str, type[Format]] = {"duel": Duel, "match": SingleMatch}
 
 
 def format_of(tournament: TournamentSpec) -> Format:
-    """Practice is ranked as a round robin is."""
-    return FORMATS.get(tournament.format, RoundRobin)(tournament)
+    return (FORMATS | _PRACTICE_FORMATS)[tournament.format](tournament)

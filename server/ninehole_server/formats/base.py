@@ -1,36 +1,41 @@
 """What every format offers."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from typing import ClassVar, NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any, ClassVar, NamedTuple
 
-from ninehole_server.model.matches import Result
+from ninehole.rules.dealing import Deal
+from ninehole_server.model.matches import MatchKey, MatchRecord, MatchSpec, Result, Withdrawal
 from ninehole_server.model.tournaments import TournamentSpec
 from ninehole_server.ratings.standings import FormatScore
 
 
 class ScheduledDeal(NamedTuple):
-    """One deal, to be played in every rotation."""
+    """One deal for one table of bots. It is played once in each rotation."""
 
     stage: int
     round: int
     table: tuple[str, ...]
-    wave: int = 0
+    extension: int = 0
 
 
 class Format:
-    """Play goes in steps. Each is asked for only when all the results of the last have been added.
+    """Play goes in steps. The next step is asked for only when the last one has all its results.
 
-    The steps must follow from those results and from who was `out` at the time, since a resume and
-    the standings work them out again.
+    A new format needs `most_matches` and `steps`. The steps may depend only on the results and on
+    who was `out` at the time, because a resume and the standings work them out again.
     """
 
     only_pairs: ClassVar[bool] = False
-    """Such a format pairs bots by their results, so it cannot take late entries either."""
+    """It pairs bots by their results, so it needs two seats and cannot take late entries."""
+    stops_early: ClassVar[bool] = False
+    """`stops_after` may end play in the middle of a step."""
 
     def __init__(self, tournament: TournamentSpec) -> None:
         self.tournament, self.names = tournament, tournament.names
+        self.step = 0
         self.out: set[str] = set()
+        self._steps: Iterator[Iterable[ScheduledDeal]] | None = None
 
     def most_matches(self) -> int:
         raise NotImplementedError
@@ -38,11 +43,49 @@ class Format:
     def steps(self) -> Iterator[Iterable[ScheduledDeal]]:
         raise NotImplementedError
 
+    def next_step(self, withdrawals: Mapping[str, Withdrawal]) -> Iterable[ScheduledDeal] | None:
+        """`None` after the last. A bot is `out` from the step after the one that withdrew it."""
+        self.step += 1
+        self.out = {name for name, gone in withdrawals.items() if gone.step < self.step}
+        self._steps = self._steps or self.steps()
+        return next(self._steps, None)
+
+    def matches_of(self, scheduled: ScheduledDeal, redeal: int = 0) -> Iterator[MatchSpec]:
+        """With a `redeal` number above 0, each rotation gets cards of its own."""
+        stage, round, table, extension = scheduled
+        deal = Deal.of(self.tournament.extensions[extension].secret, stage, round, table)
+        return (MatchSpec.of(deal, rotation, extension, redeal) for rotation in range(len(table)))
+
+    def spec_of(self, key: MatchKey) -> MatchSpec:
+        """What a stored match was played from."""
+        scheduled = ScheduledDeal(key.stage, key.round, key.seats, key.extension)
+        return next(spec for spec in self.matches_of(scheduled, key.redeal) if spec.key == key)
+
+    def first_rotation(self) -> int:
+        return 0
+
+    def matches_sharing(self, key: MatchKey) -> int:
+        """How many matches are played with this one's cards."""
+        return 1 if key.redeal else self.tournament.seats
+
+    def stand_ins(self, key: MatchKey) -> dict[str, str]:
+        """Bots that have another bot's cards in this match, and whose cards they have."""
+        return {}
+
     def add(self, result: Result) -> None:
         """Results come in the order of the schedule."""
 
-    def merits(self) -> Mapping[str, FormatScore] | None:
+    def stops_after(self, record: MatchRecord) -> bool:
+        """Is given each whole match in the order of the schedule. Returns whether play ends."""
+        self.add(record.result)
+        return False
+
+    def scores(self) -> Mapping[str, FormatScore] | None:
         """What ranks the bots, if Elo does not."""
+        return None
+
+    def outcome(self, id: int, finished: bool, withdrawn: Collection[str]) -> dict[str, Any] | None:
+        """A JSON document to store beside the matches, as of the latest one."""
         return None
 
 

@@ -13,17 +13,19 @@ class Gauntlet(RoundRobin):
     """A new version of the first bot, which an update enters, runs the gauntlet too."""
 
     def count_tables(self) -> int:
-        runners, others = self._sides(len(self.names))
-        return len(runners) * math.comb(len(others), self.tournament.seats - 1)
+        challengers, others = self._sides(len(self.names))
+        return len(challengers) * math.comb(len(others), self.tournament.seats - 1)
 
     def blocks(self, entrants: int) -> Iterator[list[Table]]:
-        seats, (runners, others) = self.tournament.seats, self._sides(entrants)
-        tables = ((first, *rest) for first in runners for rest in combinations(others, seats - 1))
+        seats, (challengers, others) = self.tournament.seats, self._sides(entrants)
+        tables = (
+            (first, *rest) for first in challengers for rest in combinations(others, seats - 1)
+        )
         while block := list(islice(tables, max(1, MAX_PROCESSES // seats**2))):
             yield block
 
     def _sides(self, entrants: int) -> tuple[list[int], list[int]]:
         version = re.compile(re.escape(self.names[0]) + r"@\d+")
         late = range(self.tournament.extensions[0].entrants, entrants)
-        runners = [0, *(number for number in late if version.fullmatch(self.names[number]))]
-        return runners, [number for number in range(entrants) if number not in runners]
+        challengers = [0, *(number for number in late if version.fullmatch(self.names[number]))]
+        return challengers, [number for number in range(entrants) if number not in challengers]

@@ -33,7 +33,7 @@ class Knockout(Pairs):
             field = [self._winner(stage, tie) for tie in ties]
             self._reached |= dict.fromkeys(filter(None, field), stage + 1)
 
-    def merits(self) -> Mapping[str, FormatScore]:
+    def scores(self) -> Mapping[str, FormatScore]:
         def title(stage: int) -> str:
             left = 1 << (self._stages - stage)
             return {1: "won", 2: "final"}.get(left, f"last {left}")

@@ -12,7 +12,7 @@ from ninehole_server.ratings.order import checkpoints, weigh_order
 from ninehole_server.ratings.tally import Tally
 
 Table = tuple[int, ...]
-_CHANGEOVER = 1  # Room for the next bot to start, while the last one finishes.
+_SPARE = 1  # Room for the next bot to start, while the last one finishes.
 
 
 class RoundRobin(Format):
@@ -34,7 +34,7 @@ class RoundRobin(Format):
         stays, and the later entrants pass through the rest, so that few are started twice.
         """
         seats, room = self.tournament.seats, MAX_PROCESSES // self.tournament.seats
-        size = entrants if entrants <= room else max(1, room - seats - _CHANGEOVER)
+        size = entrants if entrants <= room else max(1, room - seats - _SPARE)
         for start in range(0, entrants, size):
             group, later = range(entrants)[start : start + size], range(start + size, entrants)
             for passing in range(max(0, seats - len(group)), seats):
@@ -44,12 +44,12 @@ class RoundRobin(Format):
     def steps(self) -> Iterator[Iterable[ScheduledDeal]]:
         terms = self.tournament.terms
         played: list[int] = []  # The rounds of the tables whose last entrant has each number.
-        for number, wave in enumerate(self.tournament.extensions):
-            played += [0] * (wave.entrants - len(played))
-            looks = checkpoints(wave.rounds) if terms.auto else [wave.rounds]
+        for number, extension in enumerate(self.tournament.extensions):
+            played += [0] * (extension.entrants - len(played))
+            looks = checkpoints(extension.rounds) if terms.auto else [extension.rounds]
             for rounds in (rounds for rounds in looks if rounds >= max(played)):
-                yield self._draws(played, rounds, number)
-                played = [rounds] * wave.entrants
+                yield self._deals(played, rounds, number)
+                played = [rounds] * extension.entrants
                 if terms.auto and self._settled(len(looks)):
                     break
 
@@ -57,12 +57,12 @@ class RoundRobin(Format):
         if self.tournament.terms.auto:
             self._tally.add(result.deal, result.bots, result.places)
 
-    def _draws(self, played: list[int], rounds: int, wave: int) -> Iterator[ScheduledDeal]:
+    def _deals(self, played: list[int], rounds: int, extension: int) -> Iterator[ScheduledDeal]:
         for block in self.blocks(len(played)):
             tables = [(played[max(t)], tuple(self.names[n] for n in t)) for t in block]
             for round in range(min((start for start, _ in tables), default=rounds), rounds):
                 yield from (
-                    ScheduledDeal(0, round, names, wave)
+                    ScheduledDeal(0, round, names, extension)
                     for start, names in tables
                     if round >= start
                 )

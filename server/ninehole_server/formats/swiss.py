@@ -28,10 +28,10 @@ class Swiss(Pairs):
 
     def steps(self) -> Iterator[Iterable[ScheduledDeal]]:
         for stage in range(self._stages):
-            merits = self.merits()
+            scores = self.scores()
             field = [name for name in self.names if name not in self.out]
-            field.sort(key=lambda name: merits[name].order, reverse=True)
-            pairs = self._pair_off(field + [_BYE] * (len(field) % 2))
+            field.sort(key=lambda name: scores[name].order, reverse=True)
+            pairs = self._pair_up(field + [_BYE] * (len(field) % 2))
             yield self.meet(
                 stage, [pair for pair in pairs if _BYE not in pair], range(self.tournament.rounds)
             )
@@ -41,7 +41,7 @@ class Swiss(Pairs):
                     lead = 1 if rival == _BYE else self.lead(stage, bot, rival)
                     self._scores[bot] += (lead > 0) + (lead == 0) / 2
 
-    def merits(self) -> Mapping[str, FormatScore]:
+    def scores(self) -> Mapping[str, FormatScore]:
         """Equal scores are split by the sum of the rivals' scores."""
         scores = self._scores
         return {
@@ -51,7 +51,7 @@ class Swiss(Pairs):
             for name, score in scores.items()
         }
 
-    def _pair_off(self, field: list[str]) -> list[tuple[str, str]]:
+    def _pair_up(self, field: list[str]) -> list[tuple[str, str]]:
         """From the top down, each takes the next that it has not met. If that leaves a repeat, ever
         more of the lower pairs are matched again, exactly."""
         fewest_byes = min((self._met[name][_BYE] for name in field if name != _BYE), default=0)

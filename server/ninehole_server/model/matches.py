@@ -59,10 +59,10 @@ class MatchSpec:
     """After that many more, default moves end the match."""
 
     @classmethod
-    def of(cls, deal: Deal, rotation: int, wave: int = 0, redeal: int = 0) -> "MatchSpec":
+    def of(cls, deal: Deal, rotation: int, extension: int = 0, redeal: int = 0) -> "MatchSpec":
         seats = deal.seating(rotation)
         key = deal.fresh_key(rotation, redeal) if redeal else deal.key
-        match_key = MatchKey(deal.stage, deal.round, rotation, seats, key, wave, redeal)
+        match_key = MatchKey(deal.stage, deal.round, rotation, seats, key, extension, redeal)
         return cls(match_key, tuple(deal.rng_seed(bot, rotation) for bot in seats))
 
 

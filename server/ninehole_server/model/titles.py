@@ -1,8 +1,7 @@
 """A set of rules, in a few words."""
 
 from ninehole.rules.options import Rules, nearest_preset
-from ninehole_server.util.text import count
-from ninehole_server.util.toml_values import toml_value
+from ninehole_server.util.text import count, toml_value
 
 
 def rules_title(rules: Rules, seats: int) -> str:

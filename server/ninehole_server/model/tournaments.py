@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ninehole.rules.options import Rules
 from ninehole_server.model.bots import Entrant
-from ninehole_server.model.matches import Limits, MatchKey
+from ninehole_server.model.matches import Limits
 
 SKIPPING_HINT = "\n--skip-broken would leave these out, and play the rest."
 
@@ -24,7 +24,8 @@ class StopTerms:
 
 
 class Extension(NamedTuple):
-    """The first so many entrants play so many rounds. Each update adds a wave to the schedule."""
+    """The first `entrants` bots play up to `rounds` rounds. A tournament starts with one of these,
+    and each `resume --update` adds one. The store calls them waves."""
 
     entrants: int
     rounds: int
@@ -48,7 +49,7 @@ class TournamentSpec:
     terms: StopTerms = field(default_factory=StopTerms)
     earlier: tuple[Extension, ...] = ()
     source: Mapping[str, Any] | None = field(default=None, compare=False)
-    """The folder, arguments and flags that it was planned from, for an update."""
+    """The folder, arguments and flags that it was planned from, or a duel's `DuelTerms`."""
 
     @property
     def names(self) -> list[str]:
@@ -58,15 +59,13 @@ class TournamentSpec:
     def extensions(self) -> tuple[Extension, ...]:
         return (*self.earlier, Extension(len(self.names), self.rounds, self.secret))
 
+    @property
+    def resumable(self) -> bool:
+        return self.format != "match"
+
     def can_go_on(self, without: int = 0) -> bool:
         """Practice needs all its bots, and a tournament enough for a table."""
         return not without if self.practice else len(self.names) - without >= self.seats
-
-    def matches_sharing(self, match_key: MatchKey) -> int:
-        """How many matches are played with this one's cards."""
-        if self.format == "duel":
-            return matches_a_duel_deal(len(self.names))
-        return 1 if self.format == "match" or match_key.redeal else self.seats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,5 +87,15 @@ class Plan(TournamentSpec):
         return SKIPPING_HINT * (len(self.entrants) > 8 and not self.practice)
 
 
-def matches_a_duel_deal(bots: int) -> int:
-    return 2 * (bots - 1)
+class DuelTerms(NamedTuple):
+    """When a duel stops."""
+
+    equal_within: float = 0.1
+    """The points a hole within which two bots count as equal."""
+    fixed_length: bool = False
+    """Play every match, and judge once at the end."""
+
+    @classmethod
+    def of(cls, duel: TournamentSpec) -> "DuelTerms":
+        """Release 0.1.0 did not store these, so its duels have the defaults."""
+        return cls(**duel.source["duel"]) if duel.source else cls()

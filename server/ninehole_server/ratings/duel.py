@@ -2,18 +2,24 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ninehole.rules.options import Rules
 from ninehole_server.model.matches import MatchRecord
+from ninehole_server.model.tournaments import DuelTerms
 from ninehole_server.ratings.fit import Estimate, Fit
 from ninehole_server.ratings.luck import Array, Luck
-from ninehole_server.ratings.margins import LuckWeights, Mean, Verdict
+from ninehole_server.ratings.margins import FEWEST_DEALS, LuckWeights, Mean, Verdict
 from ninehole_server.ratings.reveals import Reveals
 from ninehole_server.ratings.tally import Tally
 
 _DEALS_SHOWN = 3
+_HABITS = (
+    *("points", "finished", "lines_matched", "points_cancelled", "discards_taken"),
+    *("face_down", "points_face_down", "points_from_knocks"),
+)
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,7 @@ class Swing:
     """The ids of two matches in which the bots had each other's cards."""
 
 
-class Duel:
+class DuelStats:
     """Takes matches in the order of the schedule. Margins are points a hole, for the first bot.
 
     A bot's edge in a match is its rivals' mean score less its own. The margin is the first bot's
@@ -34,14 +40,13 @@ class Duel:
     """
 
     def __init__(
-        self, names: tuple[str, str], rules: Rules, per_deal: int, equal_within: float, fixed: bool
+        self, names: tuple[str, str], rules: Rules, per_deal: int, terms: DuelTerms
     ) -> None:
-        self.names, self.rules, self.equal_within, self.fixed = names, rules, equal_within, fixed
+        self.names, self.rules, self.terms = names, rules, terms
         self.matches = 0
         self.margin, self.raw_margin = Mean(), Mean()
         self.swings: list[Swing] = []
         self.habits = {name: defaultdict[str, float](float) for name in names}
-        self.head_to_head = per_deal == 2
         self._per_deal = per_deal
         self._edges = {name: Mean() for name in names}
         self._luck, self._weights, self._tally = Luck(rules), LuckWeights(), Tally()
@@ -64,41 +69,73 @@ class Duel:
         if len(self._deal) < self._per_deal:
             return False
         self._close_deal()
-        return not self.fixed and self.verdict != "undecided"
+        return not self.terms.fixed_length and self.verdict != "undecided"
 
     @property
     def verdict(self) -> Verdict:
-        return self.margin.verdict(self.equal_within, looks_often=not self.fixed)
+        return self.margin.verdict(self.terms.equal_within, looks_often=not self.terms.fixed_length)
 
-    @property
-    def interval(self) -> tuple[float, float]:
-        return self.margin.interval(looks_often=not self.fixed)
+    def document(self, complete: bool, scheduled: int) -> dict[str, Any]:
+        """The figures of `duel --json`. A duel that is not `complete` has no verdict."""
+        verdict = self.verdict if complete else "undecided"
+        low, high = self.margin.interval(looks_often=not self.terms.fixed_length)
+        gap = Fit(self._tally).gap(*self.names)
+        figures = {
+            "margin": self.margin.value,
+            "margin_error": self.margin.error,
+            "margin_low": low,
+            "margin_high": high,
+            "raw_margin": self.raw_margin.value,
+            "raw_margin_error": self.raw_margin.error,
+            "equal_within": self.terms.equal_within,
+            "saving": self._saving(),
+            "elo_gap": gap.elo if gap else None,
+            "elo_gap_low": gap.low if gap else None,
+            "elo_gap_high": gap.high if gap else None,
+        }
+        return {
+            "verdict": verdict,
+            "matches": self.matches,
+            "matches_needed": self._matches_needed(scheduled) if verdict == "undecided" else None,
+            **{key: value and round(value, 6) for key, value in figures.items()},
+            "wins_disagree": gap is not None and self._wins_disagree(gap),
+            "bots": list(map(self._bot_document, self.names)),
+            "deals": [
+                {"margin": round(swing.margin, 4), "hole": swing.hole, "matches": swing.matches}
+                for swing in self.swings
+            ],
+        }
 
-    def win_rate(self, name: str) -> float:
-        """A shared first place counts in part."""
-        return self.habits[name]["wins"] / max(1, self.habits[name]["matches"])
+    def _bot_document(self, name: str) -> dict[str, Any]:
+        habits = self.habits[name]
+        return {
+            "name": name,
+            "win_rate": round(habits["wins"] / max(1, habits["matches"]), 4),
+            "faults": int(habits["faults"]),
+            "per_hole": {key: round(habits[key] / max(1, habits["holes"]), 4) for key in _HABITS},
+        }
 
-    def elo_gap(self) -> Estimate | None:
-        return Fit(self._tally).gap(*self.names)
+    def _matches_needed(self, scheduled: int) -> int | None:
+        """About how many more would give a verdict, if the margin and its spread stay as now."""
+        deals = self.margin.deals_for_verdict(self.terms.equal_within, not self.terms.fixed_length)
+        least = scheduled if self.terms.fixed_length else 0
+        return deals and max(1, max(least, deals * self._per_deal) - self.matches)
 
-    def wins_disagree(self) -> bool:
+    def _wins_disagree(self, gap: Estimate) -> bool:
         """Whether the wins lean against the verdict on points, or clearly break its tie."""
-        gap = self.elo_gap()
-        if gap is None:
-            return False
         if self.verdict in ("first", "second"):
             return gap.elo * self.margin.value < -1e-6
         return gap.low > 0 or gap.high < 0
 
-    def savings(self) -> tuple[float, float] | None:
-        """How many times more matches this error would need, with independent deals; and with
-        mirrored ones, but their luck left in."""
+    def _saving(self) -> float | None:
+        """How many times more matches the same error would need with independent deals."""
         if self.margin.count < 2 or self.margin.variance < 1e-12:
             return None
+        if self.margin.count < FEWEST_DEALS:  # The variance of so few says little: claim nothing.
+            return 1.0
         edges = [edge.variance for edge in self._edges.values()]
-        independent = edges[0] if self.head_to_head else 2 * sum(edges)
-        variance = self.margin.variance
-        return independent / (variance * self._per_deal), self.raw_margin.variance / variance
+        independent = edges[0] if self._per_deal == 2 else 2 * sum(edges)
+        return independent / (self.margin.variance * self._per_deal)
 
     def _close_deal(self) -> None:
         records, edges, luck = zip(*self._deal, strict=True)

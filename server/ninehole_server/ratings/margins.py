@@ -1,5 +1,6 @@
 """The margin between two bots, deal by deal, and when it is known well enough."""
 
+import copy
 import math
 from statistics import NormalDist
 from typing import Literal
@@ -12,6 +13,7 @@ Verdict = Literal["first", "second", "equal", "undecided"]
 
 RISK = 0.05
 FEWEST_DEALS = 10
+_MOST_DEALS = 50_000_000
 _TIGHTEST_AT = 200  # Deals. The interval is valid at every look, and narrowest for about this many.
 _IMAGINARY_SWING = 3.0  # Points a hole on one more deal, so that bots which seldom differ get time.
 _PRIOR_HOLES = 80.0  # The usual weights of luck count as much as this many holes that had any.
@@ -57,6 +59,16 @@ class Mean:
         if low > 0 or high < 0:
             return "first" if low > 0 else "second"
         return "equal" if -equal_within < low and high < equal_within else "undecided"
+
+    def deals_for_verdict(self, equal_within: float, looks_often: bool) -> int | None:
+        """About how many in all, if the mean and the variance stay. `None` if no number will do."""
+        later = copy.copy(self)
+        while 0 < later.count < _MOST_DEALS:
+            later.count = math.ceil(later.count * 1.05)
+            later._squares = self.variance * (later.count - 1)
+            if later.verdict(equal_within, looks_often) != "undecided":
+                return later.count
+        return None
 
 
 class LuckWeights:

@@ -75,7 +75,7 @@ class Scoreboard:
     def fit(self) -> Fit:
         return Fit(self.tally.without(self.withdrawn))
 
-    def standings(self, merits: Mapping[str, FormatScore] | None = None) -> list[Standing]:
+    def standings(self, scores: Mapping[str, FormatScore] | None = None) -> list[Standing]:
         fit = self.fit()
         rows = {
             name: Standing(
@@ -84,25 +84,25 @@ class Scoreboard:
                 faults=self._faults[name],
                 forfeits=self._forfeits[name],
                 withdrawn=self.withdrawn.get(name),
-                result=merits[name].title if merits else None,
+                result=scores[name].title if scores else None,
             )
             for name in sorted(self._names)
         }
         self._count_matches(rows)
 
-        def merit(row: Standing) -> tuple[float, ...]:
-            if merits:
-                return row.withdrawn is not None, *(-part for part in merits[row.name].order)
+        def sort_key(row: Standing) -> tuple[float, ...]:
+            if scores:
+                return row.withdrawn is not None, *(-part for part in scores[row.name].order)
             elo = round(row.rating.elo, 4) if row.rating else 0
             return row.withdrawn is not None, row.rating is None, -elo
 
         ranked = sorted(
-            rows.values(), key=lambda row: (merit(row), -row.rating.elo if row.rating else 0)
+            rows.values(), key=lambda row: (sort_key(row), -row.rating.elo if row.rating else 0)
         )
         ranked[0].rank = 1
         for place, (above, row) in enumerate(pairwise(ranked), start=2):
-            row.rank = above.rank if merit(row) == merit(above) else place
-            above.close_to_next = bool(row.rating and not merits) and not fit.tells_apart(
+            row.rank = above.rank if sort_key(row) == sort_key(above) else place
+            above.close_to_next = bool(row.rating and not scores) and not fit.tells_apart(
                 above.name, row.name
             )
         return ranked

@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import anyio
 
@@ -12,23 +12,29 @@ from ninehole_server.model.matches import Limits, MatchRecord, MatchSpec
 from ninehole_server.referee.clock import TICK, Clock
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.table import Table
+from ninehole_server.util.tasks import Wakeup
 
 _RESTS_AFTER_A_HOLE = 4
 
 
 class Referee:
-    def __init__(self, rules: Rules, limits: Limits, thinkers: int, pace: float = 0.0) -> None:
-        """Clocks are wall time, so no more than `thinkers` local players have requests at once.
+    def __init__(self, rules: Rules, limits: Limits, cores: int, pace: float = 0.0) -> None:
+        """Clocks are wall time, so no more than `cores` local players have requests at once.
 
         With a `pace`, that many seconds pass between one answer and the next request.
         """
-        self.thinkers, self.pace = thinkers, pace
+        self.cores, self.pace = cores, pace
         self._resting_until = 0.0
         self._rules, self._limits = rules, limits
         self.clock = Clock()
         self._players: dict[Player, bytes] = {}  # In the order of their next turn to think.
         self._by_token: dict[bytes, Player] = {}
         self._tables: dict[Table, Sequence[Player]] = {}
+        self.finished: list[MatchRecord] = []
+        """The matches that are over. Whoever opened the tables takes them from here."""
+        self.changed = Wakeup()
+        """Set when a match ends, or a player comes or goes, so that more tables may open."""
+        self._error: Exception | None = None
 
     def invite(self, player: Player, token: str | None = None) -> str:
         """A new token for the player. Any earlier one stops working."""
@@ -53,31 +59,18 @@ class Referee:
         """An audience can follow only one paced table."""
         return not (self.pace and self._tables)
 
-    def open_table(
-        self,
-        spec: MatchSpec,
-        players: Sequence[Player],
-        on_record: Callable[[MatchRecord], None],
-        order: int = 0,
-    ) -> None:
-        def on_over(table: Table) -> None:
-            record = table.record()
-            self._clear(table, record)
-            on_record(record)
-
-        table = Table(spec, self._rules, self._limits, on_over, order)
+    def open_table(self, spec: MatchSpec, players: Sequence[Player], order: int = 0) -> None:
+        table = Table(spec, self._rules, self._limits, self._finish, order)
         self._tables[table] = players
         for seat, player in zip(table.seats, players, strict=True):
             player.sit(seat)
         table.prompt()
 
-    def abandon_tables(self, player: Player) -> list[MatchSpec]:
+    def abandon_tables(self, player: Player) -> None:
         """End the player's matches with no record."""
-        tables = [seat.table for seat in player.seats]
-        for table in tables:
+        for table in [seat.table for seat in player.seats]:
             table.abandoned = True
             self._clear(table, None)
-        return [table.spec for table in tables]
 
     def receive(self, player: Player, answers: pb.Answers) -> None:
         player.receive(answers, now := self.clock.now())
@@ -88,7 +81,7 @@ class Referee:
 
     def dispatch(self) -> None:
         """Send waiting requests, to those first who have gone longest without."""
-        free = self.thinkers - sum(p.thinking and not p.external for p in self._players)
+        free = self.cores - sum(p.thinking and not p.external for p in self._players)
         resting = self.pace and self.clock.now() < self._resting_until
         for player in list(self._players):
             player.pay_debt()
@@ -98,13 +91,26 @@ class Referee:
                 free -= not player.external
             player.send_results()
 
-    async def keep_time(self) -> None:
+    def fail(self, error: Exception) -> None:
+        """The host's own code raised this. No later match counts, and `run` raises it."""
+        self._error = self._error or error
+
+    async def run(self) -> None:
+        """Check the clocks at every tick, until cancelled."""
         while True:
             await anyio.sleep(TICK)
+            if self._error:
+                raise self._error
             now = self.clock.now()
             for player in self._players:
                 player.check_clock(now)
             self.dispatch()
+
+    def _finish(self, table: Table) -> None:
+        self._clear(table, record := table.record())
+        if not self._error:
+            self.finished.append(record)
+            self.changed.set()
 
     def _clear(self, table: Table, record: MatchRecord | None) -> None:
         for seat, player in zip(table.seats, self._tables.pop(table), strict=True):

@@ -62,8 +62,8 @@ async def _serve_stream(referee: Referee, pending: PendingStreams, context: Cont
         await context.abort(grpc.StatusCode.ALREADY_EXISTS, "the token is already connected")
 
     stream = _Stream(first.join.max_tables)
-    player.attach(stream)
     try:
+        player.attach(stream)
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(_read_answers, referee, player, stream, context)
             async for message in stream.outlet:
@@ -72,6 +72,8 @@ async def _serve_stream(referee: Referee, pending: PendingStreams, context: Cont
                 except grpc.aio.BaseError:
                     break
             tasks.cancel_scope.cancel()
+    except Exception as error:  # gRPC would hide it, and the bot would be charged with a crash.
+        referee.fail(error)
     finally:
         if player.link is stream:
             player.drop(None)

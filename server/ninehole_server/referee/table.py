@@ -37,7 +37,7 @@ class Table:
         spec: MatchSpec,
         rules: Rules,
         limits: Limits,
-        on_over: Callable[["Table"], None],
+        on_over: Callable[["Table"], None] = lambda table: None,
         order: int = 0,
     ) -> None:
         """`order` is lower for a match that is earlier in the schedule."""

@@ -9,6 +9,7 @@ import anyio
 from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.model.matches import FaultCause
 from ninehole_server.referee.player import Player
+from ninehole_server.runner.interface import SeatChanged
 from ninehole_server.runner.supervisor import LaunchSite, StartFailure
 from ninehole_server.util.tasks import first_of
 
@@ -26,43 +27,41 @@ class ExternalSeat:
     """It has one connection for all its matches, and keeps its token from one to the next."""
 
     def __init__(
-        self, name: str, access: SeatAccess, site: LaunchSite, is_awaited: Callable[[], bool]
+        self, name: str, access: SeatAccess, site: LaunchSite, is_needed: Callable[[], bool]
     ) -> None:
         move_time = site.limits.move_time if access.timed else math.inf
         self.player = Player(move_time, self._on_join, self._on_trouble, _LIST_TIME, external=True)
-        self.failure: StartFailure | None = None
-        self._name, self._site, self._is_awaited = name, site, is_awaited
-        self._retired, self._joined, self._dropped = anyio.Event(), anyio.Event(), anyio.Event()
+        self._name, self._site, self._is_needed = name, site, is_needed
+        self._stopped, self._joined, self._dropped = anyio.Event(), anyio.Event(), anyio.Event()
         site.referee.invite(self.player, access.token)
 
-    def say_farewell(self, reason: str) -> None:
+    def tell_withdrawn(self, reason: str) -> None:
         if self.player.link:
             self.player.link.send(pb.PlayResponse(farewell=f"{self._name} is withdrawn: {reason}"))
 
-    def retire(self) -> None:
-        self._retired.set()
+    def stop(self) -> None:
+        self._stopped.set()
 
-    async def run(self) -> None:
-        """Returns once retired, or with `failure` set."""
-        referee, wait = self._site.referee, self._site.limits.join_time
-        while not (self._retired.is_set() or self.failure):
+    async def run(self) -> StartFailure | None:
+        """Returns when it is stopped, or with a failure if its client stays away for too long."""
+        referee, wait, failure = self._site.referee, self._site.limits.join_time, None
+        while not (self._stopped.is_set() or failure):
             if self.player.link:
-                await first_of(self._dropped.wait, self._retired.wait)
+                await first_of(self._dropped.wait, self._stopped.wait)
                 continue
-            await first_of(self._joined.wait, self._retired.wait, self._stays_away)
-            if not (self._joined.is_set() or self._retired.is_set()):
-                self.failure = StartFailure(
-                    f"it did not connect within the join time of {wait:g} s", external=True
-                )
+            await first_of(self._joined.wait, self._stopped.wait, self._stays_away)
+            if not (self._joined.is_set() or self._stopped.is_set()):
+                failure = StartFailure(f"it did not connect within the join time of {wait:g} s")
             self._joined = anyio.Event()
         referee.dismiss(self.player)
         self.player.send_results()
         self.player.drop(None)
+        return failure
 
     async def _stays_away(self) -> None:
         """One that has played all its matches, or has been knocked out, is free to go."""
         await self._site.referee.clock.sleep(self._site.limits.join_time)
-        while not (self.player.seats or self._is_awaited()):
+        while not (self.player.seats or self._is_needed()):
             await anyio.sleep(_LOOK_EVERY)
 
     def _on_join(self) -> None:
@@ -70,12 +69,12 @@ class ExternalSeat:
         self.player.link.send(pb.PlayResponse(welcome=self._name))
         self._dropped = anyio.Event()
         self._joined.set()
-        self._site.on_presence(self._name, True)
-        self._site.on_change()
+        self._site.events.send_nowait(SeatChanged(self._name, connected=True))
+        self._site.referee.changed.set()
 
     def _on_trouble(self, why: FaultCause | None) -> None:
         self._dropped.set()
-        if not self._retired.is_set():
+        if not self._stopped.is_set():
             self.player.charge(why or FaultCause("crash", "the connection was lost"))
-            self._site.on_presence(self._name, False)
-            self._site.on_change()
+            self._site.events.send_nowait(SeatChanged(self._name, connected=False))
+            self._site.referee.changed.set()

@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+import cloudpickle
 import google.protobuf
 import grpc
 
@@ -27,7 +28,7 @@ main()
 
 
 def sdk_packages() -> list[Path]:
-    packages = [Path(module.__path__[0]) for module in (ninehole, sample_bots, grpc)]
+    packages = [Path(module.__path__[0]) for module in (ninehole, sample_bots, grpc, cloudpickle)]
     return [*packages, Path(google.protobuf.__path__[0]).parent]
 
 

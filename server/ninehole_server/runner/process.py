@@ -31,7 +31,7 @@ class BotProcess:
         self._process, self._installed, self._mark = process, installed, mark
         self._output = Output(kept=8192)
         self._drained = anyio.Event()
-        self._thinkers: list[psutil.Process] = []
+        self._measured: list[psutil.Process] = []
 
     @property
     def ended(self) -> bool:
@@ -60,11 +60,11 @@ class BotProcess:
         """Only Linux tells how long a process has waited for a core."""
         cpu = starved = 0.0
         with contextlib.suppress(psutil.Error):
-            if not self._thinkers:
+            if not self._measured:
                 leader = psutil.Process(self._process.pid)
                 wrapped = self._installed.entrant.bot.command or self._installed.workspace.sandboxed
-                self._thinkers = [leader, *(leader.children(recursive=True) if wrapped else ())]
-        for process in self._thinkers:
+                self._measured = [leader, *(leader.children(recursive=True) if wrapped else ())]
+        for process in self._measured:
             with contextlib.suppress(psutil.Error, OSError):
                 cpu += sum(process.cpu_times()[:4])
                 starved += int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[1]) / 1e9
@@ -74,7 +74,7 @@ class BotProcess:
         """Have a Python bot print where it is stuck, and die."""
         if self._installed.entrant.bot.entry and sys.platform != "win32":
             with contextlib.suppress(psutil.Error), anyio.move_on_after(_DUMP_TIME):
-                for process in self._thinkers[:3][-1:]:  # In a sandbox, two of bubblewrap's lead.
+                for process in self._measured[:3][-1:]:  # In a sandbox, two of bubblewrap's lead.
                     process.send_signal(signal.SIGUSR1)
                 await self.wait()
 

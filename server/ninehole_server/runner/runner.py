@@ -1,180 +1,124 @@
-"""Plays batches of matches, on one referee and a capped pool of bot processes.
+"""Plays matches in this process, on one referee and a limited pool of bot processes.
 
-Processes are keyed by bot and rotation, so that none sees one deal from two seats. A guest has
-one key for all rotations, and so must be dealt afresh for each.
+A bot has one process for each rotation, so that no process sees a deal from two seats. An external
+seat has one connection for all rotations, and so must get new cards in each.
 """
 
 import heapq
 import itertools
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import anyio
 from anyio.abc import TaskGroup
 
-from ninehole.rules.options import Rules
-from ninehole_server.model.bots import Entrant
-from ninehole_server.model.matches import MAX_PROCESSES, Fault, Limits, MatchRecord, MatchSpec
+from ninehole_server.model.matches import MAX_PROCESSES, Fault, MatchRecord, MatchSpec
 from ninehole_server.referee.referee import Referee
 from ninehole_server.referee.service import listen
+from ninehole_server.runner import machine
 from ninehole_server.runner.external_seat import ExternalSeat, SeatAccess
 from ninehole_server.runner.installed_bot import InstalledBot
-from ninehole_server.runner.machine import cores
+from ninehole_server.runner.interface import (
+    HOST,
+    CannotStart,
+    EventSender,
+    Finished,
+    Order,
+    Play,
+    Printed,
+    Setup,
+)
 from ninehole_server.runner.supervisor import LaunchSite, StartFailure, Supervisor
-from ninehole_server.runner.workspace import Workspace, open_workspace
+from ninehole_server.runner.workspace import open_workspace
 from ninehole_server.util.errors import InputError
 
-_GUEST = -1
-_Key = tuple[str, int]
-_Lineup = frozenset[_Key]
+_OUTPUT_EVERY = 0.2  # Seconds.
+_EVERY_ROTATION = -1
+_ProcessKey = tuple[str, int]  # A bot's name, and a rotation.
+_Lineup = frozenset[_ProcessKey]
 
 
-@dataclass(frozen=True)
-class Setup:
-    """All that a runner needs to know of a tournament."""
-
-    entrants: Sequence[Entrant]
-    rules: Rules
-    limits: Limits
-    private: Sequence[Path] = ()
-    """What a sandbox hides wherever it lies, as it does the bots' own folders."""
-
-
-@dataclass
-class _Batch:
-    on_record: Callable[[MatchRecord], None]
-    left: int
-    done: anyio.Event = field(default_factory=anyio.Event)
-
-
-class Runner:
+class LocalRunner:
     def __init__(
         self,
-        entrants: Iterable[Entrant],
-        workspace: Workspace,
-        referee: Referee,
-        server: str,
-        limits: Limits,
+        name: str,
+        installed: Mapping[str, InstalledBot],
+        site: LaunchSite,
         tasks: TaskGroup,
         max_processes: int,
     ) -> None:
-        self.on_start_failure: Callable[[str, StartFailure], None] | None = None
-        """Once this is set, a bot that cannot start is withdrawn. Before, it has failed a trial."""
-        self._failed_trials: dict[str, StartFailure] = {}
-        self.on_presence: Callable[[str, bool], None] = lambda name, present: None
-        self.referee, self.server, self.folder = referee, server, workspace.folder
-        self._installed = {
-            e.name: InstalledBot(e, workspace) for e in entrants if not e.bot.is_external
-        }
-        self._tasks, self._max_processes = tasks, max_processes
-        self._site = LaunchSite(
-            referee,
-            server,
-            limits,
-            anyio.Semaphore(referee.thinkers),
-            self._wake,
-            lambda *news: self.on_presence(*news),
-        )
-        self._pool: dict[_Key, Supervisor | ExternalSeat] = {}
+        self.name, self.cores = name, site.referee.cores
+        self.site, self.referee = site, site.referee
+        self._installed, self._tasks, self._max_processes = installed, tasks, max_processes
+        self._pool: dict[_ProcessKey, Supervisor | ExternalSeat] = {}
         self._pending: dict[_Lineup, deque[tuple[int, MatchSpec]]] = {}
-        self._batch_of: dict[MatchSpec, _Batch] = {}
         self._order = itertools.count()
-        self._last_seated: dict[_Key, int] = {}
-        self.withdrawn: set[str] = set()
-        self._changed = anyio.Event()
+        self._last_seated: dict[_ProcessKey, int] = {}
+        self._cannot_start: set[str] = set()
+        self._trial_failures: dict[str, StartFailure] | None = None
 
-    async def try_bots(self, rotation: int) -> dict[str, StartFailure]:
+    def send(self, order: Order) -> None:
+        if isinstance(order, Play):
+            for spec in (s for s in order.specs if self._cannot_start.isdisjoint(s.key.seats)):
+                queue = self._pending.setdefault(frozenset(self._processes_for(spec)), deque())
+                queue.append((next(self._order), spec))
+        else:
+            self._drop_bot(order.bot, order.reason)
+        self.referee.changed.set()
+
+    async def try_bots(self, names: Sequence[str], rotation: int) -> dict[str, StartFailure]:
         """Start each bot once, and return those that could not. The processes stay for play."""
-        names = [name for name in self._installed if name not in self.withdrawn]
-        for chunk in _chunks(names, self._max_processes):
-            self._evict(len(chunk), keep=set())
-            for supervisor in [self._launch((name, rotation)) for name in chunk]:
-                await supervisor.settled.wait()
-        return self._failed_trials
+        failures: dict[str, StartFailure] = {}
+        self._trial_failures = failures
+        names = [name for name in names if name in self._installed]
+        for at in range(0, len(names), self._max_processes):
+            batch = names[at : at + self._max_processes]
+            self._make_room(len(batch), keep=set())
+            for supervisor in [self._launch((name, rotation)) for name in batch]:
+                await supervisor.first_start_over.wait()
+        self._trial_failures = None
+        return failures
 
-    def invite(self, invitees: Mapping[str, SeatAccess]) -> None:
-        for name in invitees.keys() - self.withdrawn:
-            self._max_processes += 1
-            self._keep(
-                (name, _GUEST),
-                ExternalSeat(
-                    name, invitees[name], self._site, partial(self._awaits, (name, _GUEST))
-                ),
-            )
+    def add_external_seat(self, name: str, access: SeatAccess) -> None:
+        key = name, _EVERY_ROTATION
+        self._max_processes += 1
+        self._supervise(key, ExternalSeat(name, access, self.site, partial(self._is_needed, key)))
 
-    def _awaits(self, key: _Key) -> bool:
-        return any(key in lineup for lineup in self._pending)
-
-    async def play(
-        self, specs: Sequence[MatchSpec], on_record: Callable[[MatchRecord], None]
-    ) -> None:
-        """Returns when each match is over, or dropped for a withdrawal. Calls may overlap."""
-        specs = [f for f in specs if self.withdrawn.isdisjoint(f.key.seats)]
-        batch = _Batch(on_record, len(specs))
-        for spec in specs:
-            self._batch_of[spec] = batch
-            queue = self._pending.setdefault(frozenset(self._keys(spec)), deque())
-            queue.append((next(self._order), spec))
-        if specs:
-            self._wake()
-            await batch.done.wait()
-
-    def withdraw(self, name: str, reason: str = "") -> None:
-        """Stop the bot's processes, and drop its matches that are not over."""
-        self.withdrawn.add(name)
-        dropped = []
-        for lineup in [lineup for lineup in self._pending if name in dict(lineup)]:
-            dropped += [spec for _, spec in self._pending.pop(lineup)]
-        for key in [key for key in self._pool if key[0] == name]:
-            dropped += self.referee.abandon_tables(self._pool[key].player)
-            if isinstance(keeper := self._pool.pop(key), ExternalSeat):
-                keeper.say_farewell(reason)
-            keeper.retire()
-        for spec in dropped:
-            self._strike_off(spec)
-
-    def retire_all(self) -> None:
+    def stop_bots(self) -> None:
         while self._pool:
-            self._pool.popitem()[1].retire()
+            self._pool.popitem()[1].stop()
 
     def answer_times(self, name: str) -> list[float]:
         """The latest, in seconds. Answers that came together give one mean."""
         players = (s.player for (bot, _), s in self._pool.items() if bot == name)
         return [seconds for player in players for seconds in player.answer_times]
 
-    def add_output(self, name: str, text: str) -> None:
-        """What the bot printed before a resume, or on another runner."""
-        if name in self._installed:
-            self._installed[name].output.restore(text)
-
-    def take_output(self, whole_lines: bool) -> dict[str, str]:
-        """What each bot has printed since the last time."""
-        printed = ((name, c, c.output.take(whole_lines)) for name, c in self._installed.items())
-        return {name: installed.in_own_paths(text) for name, installed, text in printed if text}
-
-    def output_sizes(self) -> dict[str, int]:
-        return {name: installed.output.size for name, installed in self._installed.items()}
-
-    def output_of(self, name: str) -> str:
-        installed = self._installed[name]
-        return installed.in_own_paths(installed.output.text())
-
-    def _wake(self) -> None:
-        self._changed.set()
-
-    async def _keep_seating(self) -> None:
+    async def _run(self) -> None:
+        referee = self.referee
         while True:
-            await self._changed.wait()
-            self._changed = anyio.Event()
-            self._staff()
-            self._seat()
-            self.referee.dispatch()
+            await referee.changed.wait()
+            for record in referee.finished:
+                self.site.events.send_nowait(Finished(self._with_advice(record)))
+            referee.finished.clear()
+            self._start_processes()
+            self._open_tables()
+            referee.dispatch()
 
-    def _staff(self) -> None:
+    async def _report_output_often(self) -> None:
+        while True:
+            await anyio.sleep(_OUTPUT_EVERY)
+            self._report_output(whole_lines=True)
+
+    def _report_output(self, whole_lines: bool) -> None:
+        for name, installed in self._installed.items():
+            if installed.output.size and (text := installed.output.take(whole_lines)):
+                self.site.events.send_nowait(Printed(name, installed.in_own_paths(text)))
+
+    def _start_processes(self) -> None:
         """Start the processes of the earliest matches, as far as the pool has room."""
         running = self._pool.keys()
         short = [lineup for lineup in self._pending if not lineup <= running]
@@ -184,28 +128,28 @@ class Runner:
         for lineup in sorted(short, key=lambda lineup: self._pending[lineup][0][0]):
             wanted |= lineup
             missing = sorted(lineup - running)
-            if not self._evict(len(missing), keep=wanted):
+            if not self._make_room(len(missing), keep=wanted):
                 return
             for key in missing:
                 self._launch(key)
 
-    def _evict(self, needed: int, keep: set[_Key]) -> bool:
-        """Make room for more processes, if enough of those not to be kept are idle."""
+    def _make_room(self, needed: int, keep: set[_ProcessKey]) -> bool:
+        """Stop idle processes until there is room for more. Returns whether that could be done."""
         excess = max(0, len(self._pool) + needed - self._max_processes)
         if not excess:
             return True
-        spare = (key for key in self._pool if key not in keep and key[1] != _GUEST)
+        spare = (key for key in self._pool if key not in keep and key[1] != _EVERY_ROTATION)
         idle = [key for key in spare if not self._pool[key].player.seats]
         if len(idle) < excess:
             return False
-        awaited = set().union(*self._pending)
-        idle.sort(key=lambda key: (key in awaited, self._last_seated.get(key, -1)))
+        needed_later = set().union(*self._pending)
+        idle.sort(key=lambda key: (key in needed_later, self._last_seated.get(key, -1)))
         for key in idle[:excess]:
-            self._pool.pop(key).retire()
+            self._pool.pop(key).stop()
         return True
 
-    def _seat(self) -> None:
-        """Open tables, earliest first, wherever every player has room."""
+    def _open_tables(self) -> None:
+        """Earliest first, wherever every player has room."""
         ready = {key for key, supervisor in self._pool.items() if supervisor.player.has_room}
         heads = [
             (queue[0][0], lineup) for lineup, queue in self._pending.items() if lineup <= ready
@@ -222,77 +166,84 @@ class Runner:
                 heapq.heappush(heads, (queue[0][0], lineup))
             else:
                 del self._pending[lineup]
-            players = [self._pool[key].player for key in self._keys(spec)]
-            self.referee.open_table(spec, players, self._on_record(spec), order)
+            players = [self._pool[key].player for key in self._processes_for(spec)]
+            self.referee.open_table(spec, players, order)
 
-    def _on_record(self, spec: MatchSpec) -> Callable[[MatchRecord], None]:
-        def deliver(record: MatchRecord) -> None:
-            faults = tuple(self._explain(record.key.seats[f.seat], f) for f in record.faults)
-            self._batch_of[spec].on_record(replace(record, faults=faults))
-            self._strike_off(spec)
+    def _with_advice(self, record: MatchRecord) -> MatchRecord:
+        def explained(fault: Fault) -> Fault:
+            installed = self._installed.get(record.key.seats[fault.seat])
+            return replace(fault, cause=installed.explain(fault.cause)) if installed else fault
 
-        return deliver
+        return replace(record, faults=tuple(map(explained, record.faults)))
 
-    def _explain(self, name: str, fault: Fault) -> Fault:
-        installed = self._installed.get(name)
-        return replace(fault, cause=installed.explain(fault.cause)) if installed else fault
-
-    def _keys(self, spec: MatchSpec) -> list[_Key]:
+    def _processes_for(self, spec: MatchSpec) -> list[_ProcessKey]:
         seats, rotation = spec.key.seats, spec.key.rotation
-        return [(name, rotation if name in self._installed else _GUEST) for name in seats]
+        return [(name, rotation if name in self._installed else _EVERY_ROTATION) for name in seats]
 
-    def _strike_off(self, spec: MatchSpec) -> None:
-        batch = self._batch_of.pop(spec)
-        batch.left -= 1
-        if not batch.left:
-            batch.done.set()
-        self._wake()
+    def _is_needed(self, key: _ProcessKey) -> bool:
+        return any(key in lineup for lineup in self._pending)
 
-    def _launch(self, key: _Key) -> Supervisor:
-        self._keep(key, supervisor := Supervisor(self._installed[key[0]], self._site))
+    def _drop_bot(self, name: str, reason: str) -> None:
+        self._pending = {k: queue for k, queue in self._pending.items() if name not in dict(k)}
+        for key in [key for key in self._pool if key[0] == name]:
+            supervisor = self._pool.pop(key)
+            self.referee.abandon_tables(supervisor.player)
+            if isinstance(supervisor, ExternalSeat):
+                supervisor.tell_withdrawn(reason)
+            supervisor.stop()
+
+    def _launch(self, key: _ProcessKey) -> Supervisor:
+        self._supervise(key, supervisor := Supervisor(self._installed[key[0]], self.site))
         return supervisor
 
-    def _keep(self, key: _Key, keeper: Supervisor | ExternalSeat) -> None:
-        name, self._pool[key] = key[0], keeper
+    def _supervise(self, key: _ProcessKey, supervisor: Supervisor | ExternalSeat) -> None:
+        name, self._pool[key] = key[0], supervisor
 
-        async def supervise() -> None:
-            await keeper.run()
-            if not keeper.failure or name in self.withdrawn:
+        async def run() -> None:
+            failure = await supervisor.run()
+            if failure is None or self._pool.get(key) is not supervisor:
                 return
-            if self.on_start_failure:
-                self.withdraw(name)
-                self.on_start_failure(name, keeper.failure)
+            if self._trial_failures is not None:
+                self._trial_failures[name] = failure
             else:
-                self._failed_trials[name] = keeper.failure
-                self._pool.pop(key, None)
+                self._cannot_start.add(name)
+                self.site.events.send_nowait(CannotStart(self.name, name, failure.reason))
+            self._drop_bot(name, failure.reason)
+            self.referee.changed.set()
 
-        self._tasks.start_soon(supervise)
+        self._tasks.start_soon(run)
 
 
 @asynccontextmanager
 async def open_runner(
-    setup: Setup, thinkers: int | None = None, pace: float = 0.0, max_processes: int = MAX_PROCESSES
-) -> AsyncIterator[Runner]:
+    setup: Setup,
+    events: EventSender,
+    name: str = HOST,
+    cores: int | None = None,
+    pace: float = 0.0,
+    max_processes: int = MAX_PROCESSES,
+) -> AsyncIterator[LocalRunner]:
     """A runner for one tournament. No process that it starts outlives the block."""
     entrants, limits = setup.entrants, setup.limits
     private = [*setup.private, Path(), *(Path(e.bot.origin) for e in entrants if e.bot.origin)]
-    referee = Referee(setup.rules, limits, thinkers or cores(), pace)
+    referee = Referee(setup.rules, limits, cores or machine.cores(), pace)
     with open_workspace(limits, private) as workspace:
-        async with listen(referee, workspace.folder) as server, anyio.create_task_group() as chores:
+        bots = {e.name: InstalledBot(e, workspace) for e in entrants if not e.bot.is_external}
+        async with listen(referee, workspace.folder) as server, anyio.create_task_group() as loops:
             if limits.sandbox and not server.startswith("unix:"):
                 raise InputError(
                     "the sandbox needs a local socket: set TMPDIR to a short, plain path"
                 )
-            async with anyio.create_task_group() as supervisors:
-                runner = Runner(
-                    entrants, workspace, referee, server, limits, supervisors, max_processes
-                )
-                chores.start_soon(referee.keep_time)
-                chores.start_soon(runner._keep_seating)
-                yield runner
-                runner.retire_all()
-            chores.cancel_scope.cancel()
-
-
-def _chunks(names: list[str], size: int) -> list[list[str]]:
-    return [names[at : at + size] for at in range(0, len(names), size)]
+            starting = anyio.Semaphore(referee.cores)
+            site = LaunchSite(referee, server, workspace.folder, limits, starting, events)
+            supervisors = anyio.create_task_group()
+            runner = LocalRunner(name, bots, site, supervisors, max_processes)
+            for loop in (referee.run, runner._run, runner._report_output_often):
+                loops.start_soon(loop)
+            try:
+                async with supervisors:
+                    yield runner
+                    runner.stop_bots()
+            finally:
+                runner._report_output(whole_lines=False)
+            loops.cancel_scope.cancel()

@@ -1,10 +1,11 @@
-"""Keeps one process of a bot alive."""
+"""Starts one process of a bot, and starts it again whenever it dies."""
 
 import errno
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 import anyio
 
@@ -14,13 +15,14 @@ from ninehole_server.model.matches import FaultCause, Limits
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee
 from ninehole_server.runner.installed_bot import InstalledBot
+from ninehole_server.runner.interface import EventSender
 from ninehole_server.runner.process import BotProcess, launch
 from ninehole_server.util.errors import RunError
 from ninehole_server.util.tasks import first_of
 
 _START_ATTEMPTS = 3
 _EXIT_TIME = 0.5  # For a process that has hung up, so that its own exit code can be reported.
-_FAREWELL_TIME = 2.0  # For the last `on_match_end`, and for files to be closed.
+_STOP_TIME = 2.0  # For the last `on_match_end`, and for files to be closed.
 _SHORTAGES = {errno.EAGAIN, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENFILE}
 _SHORTAGES |= {errno.ENOMEM, errno.ENOSPC}
 _HUNG_UP = (
@@ -35,10 +37,6 @@ class StartFailure:
     refused: bool = False
     """The bot itself is at fault, as with a syntax error, and the reason says how."""
     worth_retrying: bool = False
-    external: bool = False
-
-    def __str__(self) -> str:
-        return self.reason if self.external else f"it could not start: {self.reason}"
 
 
 def refusals_of(
@@ -57,44 +55,48 @@ class LaunchSite:
 
     referee: Referee
     server: str
+    folder: Path
     limits: Limits
     starting: anyio.Semaphore
-    on_change: Callable[[], None]
-    on_presence: Callable[[str, bool], None]
-    """Tells that a guest has come or gone."""
+    """Lets only as many processes start at once as there are cores."""
+    events: EventSender
 
 
 class Supervisor:
     def __init__(self, installed: InstalledBot, site: LaunchSite) -> None:
         self.installed = installed
         self.player = Player(site.limits.move_time, self._on_join, self._on_trouble)
-        self.failure: StartFailure | None = None
-        self.settled = anyio.Event()  # The first process has joined, or none ever will.
+        self.first_start_over = anyio.Event()  # The first process has joined, or none ever will.
         self._site = site
-        self._retired = anyio.Event()
-        self._joined, self._troubled = anyio.Event(), anyio.Event()
-        self._trouble: FaultCause | None = None
+        self._stopped = anyio.Event()
+        self._joined, self._disconnected = anyio.Event(), anyio.Event()
+        self._disconnect_cause: FaultCause | None = None
 
-    def retire(self) -> None:
-        self._retired.set()
+    def stop(self) -> None:
+        self._stopped.set()
 
-    async def run(self) -> None:
-        """Returns once retired, or with `failure` set."""
-        attempts = 0
-        while not (self._retired.is_set() or self.failure):
-            failure = await self._one_life()
+    async def run(self) -> StartFailure | None:
+        """Returns when it is stopped, or with the reason why the bot cannot start."""
+        attempts, failure = 0, None
+        while not self._stopped.is_set():
+            failure = await self._run_one_process()
             attempts = attempts + 1 if failure else 0
             if failure and (attempts == _START_ATTEMPTS or not failure.worth_retrying):
-                self.failure = failure
+                break
         self._site.referee.dismiss(self.player)
-        self.settled.set()
+        self.first_start_over.set()
+        return failure
 
-    async def _one_life(self) -> StartFailure | None:
+    async def _run_one_process(self) -> StartFailure | None:
         site = self._site
-        self._joined, self._troubled, self._trouble = anyio.Event(), anyio.Event(), None
+        self._joined, self._disconnected, self._disconnect_cause = (
+            anyio.Event(),
+            anyio.Event(),
+            None,
+        )
         async with AsyncExitStack() as stack:
             async with site.starting:
-                if self._retired.is_set():
+                if self._stopped.is_set():
                     return None
                 token = site.referee.invite(self.player)
                 try:
@@ -105,35 +107,35 @@ class Supervisor:
                     return self._why_no_launch(error)
                 self.player.timer.meter = process.usage
                 too_late = partial(site.referee.clock.sleep, site.limits.start_time)
-                await first_of(self._joined.wait, process.wait, self._retired.wait, too_late)
+                await first_of(self._joined.wait, process.wait, self._stopped.wait, too_late)
             if self._joined.is_set():
                 await self._serve(process)
             ended_by_itself = process.ended
             site.referee.dismiss(self.player)
             self.player.drop(None)
 
-        if self._retired.is_set():
+        if self._stopped.is_set():
             return None
         if not self._joined.is_set():
             return self._why_no_start(process, ended_by_itself)
         self.player.charge(self._why_gone(process, ended_by_itself))
-        site.on_change()
+        site.referee.changed.set()
         return None
 
     async def _serve(self, process: BotProcess) -> None:
-        await first_of(self._troubled.wait, process.wait, self._retired.wait)
+        await first_of(self._disconnected.wait, process.wait, self._stopped.wait)
         self._site.referee.dismiss(self.player)
         self.player.send_results()
         self.player.drop(None)
-        if self._trouble is None:
-            with anyio.move_on_after(_FAREWELL_TIME if self._retired.is_set() else _EXIT_TIME):
+        if self._disconnect_cause is None:
+            with anyio.move_on_after(_STOP_TIME if self._stopped.is_set() else _EXIT_TIME):
                 await process.wait()
-        elif self._trouble.kind == "timeout":
+        elif self._disconnect_cause.kind == "timeout":
             await process.dump_stack()
 
     def _why_gone(self, process: BotProcess, ended_by_itself: bool) -> FaultCause:
-        if self._trouble:
-            return replace(self._trouble, trace=process.stack())
+        if self._disconnect_cause:
+            return replace(self._disconnect_cause, trace=process.stack())
         died = ended_by_itself or process.excess
         return FaultCause("crash", process.fate() if died else _HUNG_UP, process.last_lines())
 
@@ -155,9 +157,9 @@ class Supervisor:
 
     def _on_join(self) -> None:
         self._joined.set()
-        self.settled.set()
-        self._site.on_change()
+        self.first_start_over.set()
+        self._site.referee.changed.set()
 
     def _on_trouble(self, why: FaultCause | None) -> None:
-        self._trouble = why
-        self._troubled.set()
+        self._disconnect_cause = why
+        self._disconnected.set()

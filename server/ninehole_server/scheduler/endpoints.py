@@ -1,6 +1,7 @@
-"""The ways in for people: a private socket to watch by, and a TLS port for remote seats."""
+"""Where a host listens: a private socket for `watch`, and a TLS port for other machines."""
 
 import socket
+from collections.abc import Container, Iterator
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,10 +14,10 @@ from ninehole_server.referee import sockets
 from ninehole_server.referee.referee import new_token
 from ninehole_server.referee.service import play_handler
 from ninehole_server.runner.external_seat import SeatAccess
-from ninehole_server.runner.runner import Runner
+from ninehole_server.runner.runner import LocalRunner
+from ninehole_server.spectate import addresses
 from ninehole_server.spectate.live_state import LiveState
 from ninehole_server.spectate.service import SpectatorService
-from ninehole_server.store import locks
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import listed
 
@@ -38,9 +39,9 @@ class Endpoints:
     """`lobby` is all that a later session needs for the invitations to go on working."""
 
     def __init__(
-        self, stack: AsyncExitStack, plan: Plan, listen: Listen | None, lobby: dict[str, Any] | None
+        self, stack: AsyncExitStack, plan: Plan, listen: Listen, lobby: dict[str, Any] | None
     ) -> None:
-        self.lobby = _settle(plan, listen or Listen(), lobby)
+        self.lobby = _lobby_for(plan, listen, lobby)
         self.private_seat = ("", new_token())
         """The target and the token for a person at the host's own keyboard."""
         self._stack, self._plan = stack, plan
@@ -50,43 +51,46 @@ class Endpoints:
             )
             lobby["listen"] = f"{_split(lobby['listen'], '--listen')[0]}:{port}"
 
-    async def open(self, live: LiveState, runner: Runner, database: Path) -> None:
+    async def open(self, live: LiveState, runner: LocalRunner, database: Path) -> None:
         stack, lobby = self._stack, self.lobby
-        self.private_seat = runner.server, self.private_seat[1]
+        self.private_seat = runner.site.server, self.private_seat[1]
         seats = (
             lobby["seats"]
             if lobby
             else dict.fromkeys(self._plan.external_seats, self.private_seat[1])
         )
-        runner.on_presence = live.note_presence
-        runner.invite({name: SeatAccess(token, timed=bool(lobby)) for name, token in seats.items()})
+        for name in seats.keys() - live.tournament.withdrawn.keys():
+            runner.add_external_seat(name, SeatAccess(seats[name], timed=bool(lobby)))
 
-        galleries = [SpectatorService(live, [token := new_token()], private=True)]
-        served = sockets.serve_locally([galleries[0].handler], runner.folder / "gallery", _GRACE)
-        address = locks.Address(await stack.enter_async_context(served), token)
-        stack.enter_context(locks.advertise(database, live.tournament.id, address))
+        services = [SpectatorService(live, [token := new_token()], private=True)]
+        served = sockets.serve_locally([services[0].handler], runner.site.folder / "watch", _GRACE)
+        address = addresses.Address(await stack.enter_async_context(served), token)
+        stack.enter_context(addresses.advertise(database, live.tournament.id, address))
         if lobby:
-            galleries.append(
+            services.append(
                 SpectatorService(live, [lobby["watch"], *seats.values()], private=False)
             )
-            handlers = [galleries[1].handler, play_handler(runner.referee)]
+            handlers = [services[1].handler, play_handler(runner.referee)]
             await stack.enter_async_context(sockets.running(self._server, handlers, _GRACE))
-        for gallery in galleries:
-            stack.callback(gallery.close)
+        for service in services:
+            stack.callback(service.close)
 
-    def invitation(self, seat: str | None = None) -> str:
-        """For a remote seat, or else for a spectator."""
-        lobby = self.lobby
-        assert lobby
+    def invitations(self, withdrawn: Container[str]) -> Iterator[str]:
+        """The command for each remote seat, and the one for spectators."""
+        if not (lobby := self.lobby):
+            return
         host, port = _split(lobby["listen"], "--listen")
         told_host, told_port = _split(lobby["advertise"] or "", "--advertise")
         host = told_host or (socket.gethostname() if host in _ANYWHERE else host)
-        token = lobby["watch"] if seat is None else lobby["seats"][seat]
         pin = pin_of(lobby["certificate"]) if lobby["pinned"] else ""
-        return str(Invitation(token, f"{host}:{told_port or port}", pin))
+        address = f"{host}:{told_port or port}"
+        for name, token in sorted(lobby["seats"].items()):
+            if name not in withdrawn:
+                yield f"{name}: ninehole join YOUR_BOT --server {Invitation(token, address, pin)}"
+        yield f"Spectators: ninehole watch --server {Invitation(lobby['watch'], address, pin)}"
 
 
-def _settle(plan: Plan, listen: Listen, before: dict[str, Any] | None) -> dict[str, Any] | None:
+def _lobby_for(plan: Plan, listen: Listen, before: dict[str, Any] | None) -> dict[str, Any] | None:
     if not (listen.address or before):
         if listen != Listen():
             raise InputError("--advertise, --tls-cert and --tls-key need --listen")

@@ -1,107 +1,161 @@
-"""Works through a schedule: past the matches that are saved, and then a batch at a time."""
+"""The one task that owns a running tournament: what is in play, what counts, and who is out."""
 
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterator
 from itertools import chain, islice
+from typing import Any
 
 import anyio
 from sqlmodel import Session
 
 from ninehole_server.formats import format_of
-from ninehole_server.model.matches import MatchRecord, MatchSpec
+from ninehole_server.model.matches import MatchSpec
 from ninehole_server.model.tournaments import Plan
-from ninehole_server.runner.supervisor import StartFailure
-from ninehole_server.scheduler.schedule import steps_of
-from ninehole_server.scheduler.sequencer import ResultSequencer, StopRule
+from ninehole_server.runner import interface as runners
+from ninehole_server.runner.runner import LocalRunner
+from ninehole_server.scheduler.listener import Listener
+from ninehole_server.scheduler.sequencer import ResultSequencer
+from ninehole_server.scheduler.writer import ResultWriter
+from ninehole_server.spectate.live_state import LiveState
+from ninehole_server.store.database import Database
 from ninehole_server.store.matches import records_among
+from ninehole_server.store.scoreboards import scoreboard_of
 from ninehole_server.store.tournaments import StoredTournament
-from ninehole_server.workers.dispatcher import Dispatcher, Step
+from ninehole_server.util.tasks import receive_all
+from ninehole_server.util.text import count
+from ninehole_server.workers.dispatcher import Dispatcher
+from ninehole_server.workers.pool import WorkerPool
 
-_MOST_IN_PLAY = 1024  # On one runner.
-_FIRST_CARDS = 24_000  # Long matches start fewer at a time.
-_CHUNK = 500
+_SAVE_EVERY = 0.2  # Seconds.
+_QUEUED_AT_ONCE = 1024  # The referee cannot check its clocks meanwhile.
+_READ_AT_ONCE = 500
 
 
 class Scheduler:
     def __init__(
         self,
         plan: Plan,
+        store: Database,
         tournament: StoredTournament,
-        crew: Dispatcher,
-        stop_rule: StopRule | None,
-        halted: Callable[[], bool],
+        host: LocalRunner,
+        events: runners.EventReceiver,
+        listener: Listener,
     ) -> None:
-        """Once `halted`, no result counts: what stops the host may be hitting the bots too."""
-        self.format = format_of(plan)
-        self.judge = ResultSequencer(tournament.withdrawals, self._judged)
-        self._halted = halted
-        self._plan, self._tournament, self._crew = plan, tournament, crew
-        self._stop_rule = stop_rule
-        self._steps = steps_of(plan, self.format, tournament.sessions)
-        self._specs: Iterator[MatchSpec] = iter(())
-        self._playing = anyio.CancelScope()
+        self._plan, self._tournament, self._host = plan, tournament, host
+        self._events, self._listener = events, listener
+        self._format = format_of(plan)
+        self._sequencer = ResultSequencer(tournament.withdrawals, self._format.stops_after)
+        self._dispatcher = Dispatcher(host, plan, self._format.stops_early)
+        self._writer = ResultWriter(store, tournament)
+        self._upcoming: Iterator[MatchSpec] = iter(())  # The rest of the present step.
+        with store.reading() as session:
+            self._skip_saved_matches(session)
+            board = scoreboard_of(session, tournament)
+        self.live = LiveState(tournament, board, self._format, host.referee)
+        self.live.outcome = self._outcome(finished=False)
 
-    def catch_up(self, session: Session) -> None:
-        """Give the judge the saved matches as an unbroken run would have."""
-        gaps: list[MatchSpec] = []
-        unmet = self._tournament.matches
-        while unmet:
-            if not (chunk := list(islice(self._specs, _CHUNK))) and (gaps or not self._step_on()):
-                break
-            saved = records_among(session, self._tournament, [spec.key for spec in chunk])
-            for spec, record in zip(chunk, saved, strict=True):
-                if record:
-                    self.judge.recall(record)
-                    unmet -= 1
-                elif self.judge.admit(spec.key):
-                    gaps.append(spec)
-        self._specs = chain(gaps, self._specs)
-
-    async def play(self, store_is_idle: anyio.Lock) -> None:
-        with self._playing:
-            while self._goes_on():
-                hooks = self.judge.admit, self._finished, self._most_in_play
-                await self._crew.play(Step(self._specs, *hooks, store_is_idle))
-                if not (self._goes_on() and self._step_on()):
+    async def run(self, pool: WorkerPool) -> None:
+        """Returns when the tournament is over."""
+        tournament, dispatcher = self._tournament, self._dispatcher
+        if pool.start(tournament.scheduled - tournament.matches, tournament.seats):
+            self._host.stop_bots()
+        else:
+            dispatcher.add_runner(self._host)
+        next_save = time.monotonic() + _SAVE_EVERY
+        while self._can_go_on():
+            wanted = min(_QUEUED_AT_ONCE, dispatcher.wanted(len(pool.workers)))
+            specs = list(islice(self._upcoming, wanted))
+            dispatcher.queue.extend(spec for spec in specs if self._sequencer.expect(spec.key))
+            if not (specs or dispatcher.unfinished):
+                if not self._start_next_step():
                     return
+                continue
+            dispatcher.assign(len(pool.workers))
+            for event in await receive_all(
+                self._events, 0 if specs else next_save - time.monotonic()
+            ):
+                self.handle(event)
+            if time.monotonic() >= next_save:
+                await self._save()  # Runners get no more matches while the store is blocked.
+                next_save = time.monotonic() + _SAVE_EVERY
 
-    def cannot_start(self, name: str, failure: StartFailure) -> None:
-        if not self._halted():
-            self.judge.cannot_play(name, str(failure))
-            self._heed_judge()
+    def handle(self, event: runners.Event) -> None:
+        sequencer, dispatcher, notice = self._sequencer, self._dispatcher, self._listener.notice
+        withdrawn_before = len(sequencer.withdrawn)
+        match event:
+            case runners.Printed(bot, text):
+                self._writer.add_output(bot, text)
+            case _ if self._listener.wants_stop:
+                pass  # Nothing counts now: whatever stops the host may be killing the bots too.
+            case runners.Finished(record):
+                dispatcher.finish(record.key)
+                sequencer.add_finished(record)
+            case runners.CannotStart(runners.HOST, bot, reason):
+                external = bot in self._plan.external_seats
+                sequencer.cannot_play(bot, reason if external else f"it could not start: {reason}")
+            case runners.CannotStart(runner, bot, reason):
+                if dispatcher.move_to_host(runner, bot):
+                    why = reason.splitlines()[-1]
+                    notice(f"{bot} is left to the host, as {runner} failed it: {why}")
+            case runners.RunnerReady(runner):
+                dispatcher.add_runner(runner)
+            case runners.RunnerLost(runner, reason):
+                again = dispatcher.remove_runner(runner)
+                more = f" Dealing out its {count(again, 'unfinished match')}." * (again > 0)
+                notice(f"Lost {runner}: {reason}.{more}")
+            case runners.SeatChanged(name, connected) if self._tournament.lobby:
+                notice(self.live.note_connection(name, connected))
+            case runners.Notice(text):
+                notice(text)
+        for name in list(sequencer.withdrawn)[withdrawn_before:]:
+            dispatcher.withdraw(name, sequencer.withdrawn[name].reason)
 
-    def _finished(self, record: MatchRecord) -> None:
-        if not self._halted():
-            self.judge.finished(record)
-            self._heed_judge()
+    async def finish(self, ending: str) -> None:
+        """The last save. Call it when the runners have stopped, so that all output is kept."""
+        for event in await receive_all(self._events, 0):
+            if isinstance(event, runners.Printed):
+                self.handle(event)
+        await self._save(ending)
 
-    def _step_on(self) -> bool:
-        self.judge.step += 1
-        self.format.out = {
-            n for n, gone in self.judge.withdrawn.items() if gone.step < self.judge.step
-        }
-        step = next(self._steps, None)
-        self._specs = step or iter(())
-        return step is not None
+    def _can_go_on(self) -> bool:
+        withdrawn = len(self._sequencer.withdrawn)
+        return self._plan.can_go_on(without=withdrawn) and not self._sequencer.decided
 
-    def _judged(self, record: MatchRecord) -> bool:
-        self.format.add(record.result)
-        return self._stop_rule is not None and self._stop_rule(record)
+    def _start_next_step(self) -> bool:
+        """A remote bot could remember cards, so its matches get new ones in every session."""
+        format, external = self._format, set(self._plan.external_seats)
+        deals = format.next_step(self._sequencer.withdrawn)
+        self._sequencer.step, session = format.step, self._tournament.sessions
+        self._upcoming = chain.from_iterable(
+            format.matches_of(deal, redeal=0 if external.isdisjoint(deal.table) else session)
+            for deal in deals or ()
+        )
+        return deals is not None
 
-    def _goes_on(self) -> bool:
-        enough_bots = self._plan.can_go_on(without=len(self.judge.withdrawn))
-        return enough_bots and not (self._halted() or self.judge.enough)
+    def _skip_saved_matches(self, session: Session) -> None:
+        """Give the sequencer the saved matches, in the order that an unbroken run would have."""
+        unplayed: list[MatchSpec] = []
+        left = self._tournament.matches
+        while left and not self._sequencer.decided:
+            specs = list(islice(self._upcoming, _READ_AT_ONCE))
+            if not specs and (unplayed or not self._start_next_step()):
+                break
+            saved = records_among(session, self._tournament, [spec.key for spec in specs])
+            for spec, record in zip(specs, saved, strict=True):
+                if record:
+                    self._sequencer.add_saved(record)
+                    left -= 1
+                elif self._sequencer.expect(spec.key):
+                    unplayed.append(spec)
+        self._upcoming = chain(unplayed, self._upcoming)
 
-    def _most_in_play(self, played: int) -> int:
-        """It grows with the matches played, so that results begin to come at once. Those in play
-        when a stop rule fires are wasted, so then it grows slowly."""
-        plan, rules = self._plan, self._plan.rules
-        if self._stop_rule:
-            return min(_MOST_IN_PLAY, 12 * plan.seats + played // 4)
-        cards = rules.holes * plan.seats * rules.rows * rules.columns
-        return min(_MOST_IN_PLAY, _FIRST_CARDS // cards + 4 * (plan.seats + played))
+    def _outcome(self, finished: bool) -> dict[str, Any] | None:
+        return self._format.outcome(self._tournament.id, finished, self._sequencer.withdrawn)
 
-    def _heed_judge(self) -> None:
-        for name in self.judge.withdrawn.keys() - self._crew.withdrawn:
-            self._crew.withdraw(name, self.judge.withdrawn[name].reason)
-        if not self._goes_on():
-            self._playing.cancel()
+    async def _save(self, ending: str = "") -> None:
+        unsaved = self._sequencer.take_unsaved()
+        outcome = self._outcome(ending == "finished") if unsaved or ending else None
+        with anyio.CancelScope(shield=True):
+            await self._writer.save(unsaved, outcome, ending)
+        self.live.add(unsaved.records, unsaved.withdrawn, len(unsaved.cancelled), outcome, ending)
+        self._listener.saved(self.live, unsaved)

@@ -1,7 +1,7 @@
-"""Which bots forfeit too often to go on, and whether play has gone far enough.
+"""Decides which results count, which bots are withdrawn, and whether play has gone far enough.
 
-Matches finish in any order, but are judged in the order of the schedule. So a decision falls at
-the same match however the run went, and later matches that happened to finish are struck out.
+Matches finish in any order, but are looked at in the order of the schedule. So a decision falls at
+the same match however the run went. Later matches that had already finished are then cancelled.
 """
 
 from collections import Counter, OrderedDict
@@ -12,78 +12,74 @@ from ninehole_server.model.matches import MatchKey, MatchRecord, Withdrawal
 
 FORFEITS_IN_A_ROW = 5
 
-StopRule = Callable[[MatchRecord], bool]
-"""Is given each match in the order of the schedule, and says whether it is the last."""
-
 
 @dataclass
 class Unsaved:
-    """What has yet to be saved."""
+    """What has happened since the last save."""
 
     records: list[MatchRecord] = field(default_factory=list)
     withdrawn: dict[str, Withdrawal] = field(default_factory=dict)
-    struck_out: list[MatchKey] = field(default_factory=list)
+    cancelled: list[MatchKey] = field(default_factory=list)
 
     def __bool__(self) -> bool:
-        return bool(self.records or self.withdrawn or self.struck_out)
+        return bool(self.records or self.withdrawn or self.cancelled)
 
 
 class ResultSequencer:
     def __init__(
-        self, withdrawn: Mapping[str, Withdrawal] | None = None, stop_rule: StopRule | None = None
+        self, withdrawn: Mapping[str, Withdrawal], stops_after: Callable[[MatchRecord], bool]
     ) -> None:
-        self.withdrawn = dict(withdrawn or {})
+        self.withdrawn = dict(withdrawn)
         self.step = 0
-        self.enough = False
-        self._stop_rule = stop_rule
-        self._news = Unsaved()
-        self._unjudged: OrderedDict[MatchKey, MatchRecord | None] = OrderedDict()
-        self._streaks: Counter[str] = Counter()
+        self.decided = False
+        self._stops_after = stops_after
+        self._unsaved = Unsaved()
+        self._waiting: OrderedDict[MatchKey, MatchRecord | None] = OrderedDict()
+        self._forfeits: Counter[str] = Counter()
 
-    def take_news(self) -> Unsaved:
-        news, self._news = self._news, Unsaved()
-        return news
+    def take_unsaved(self) -> Unsaved:
+        unsaved, self._unsaved = self._unsaved, Unsaved()
+        return unsaved
 
-    def admit(self, match_key: MatchKey) -> bool:
-        """Whether the next match of the schedule is to be played."""
-        if self.enough or not self.withdrawn.keys().isdisjoint(match_key.seats):
+    def expect(self, key: MatchKey) -> bool:
+        """Take the next match of the schedule. Returns whether it is to be played."""
+        if self.decided or not self.withdrawn.keys().isdisjoint(key.seats):
             return False
-        self._unjudged[match_key] = None
+        self._waiting[key] = None
         return True
 
-    def recall(self, record: MatchRecord) -> None:
-        """The next match of the schedule was saved before the tournament was stopped."""
-        self._unjudged[record.key] = record
-        self._judge()
+    def add_saved(self, record: MatchRecord) -> None:
+        """Take the next match of the schedule, which an earlier session has played."""
+        self._waiting[record.key] = record
+        self._advance()
 
-    def finished(self, record: MatchRecord) -> None:
-        if record.key in self._unjudged:
-            self._news.records.append(record)
-            self.recall(record)
+    def add_finished(self, record: MatchRecord) -> None:
+        """A match that is no longer expected, or that has come before, is ignored."""
+        if self._waiting.get(record.key, record) is None:
+            self._unsaved.records.append(record)
+            self.add_saved(record)
 
     def cannot_play(self, name: str, reason: str) -> None:
         self._withdraw(name, reason)
-        self._judge()
+        self._advance()
 
-    def _judge(self) -> None:
-        while self._unjudged and (record := next(iter(self._unjudged.values()))):
-            del self._unjudged[record.key]
+    def _advance(self) -> None:
+        while not self.decided and (record := next(iter(self._waiting.values()), None)):
+            del self._waiting[record.key]
             for seat, name in enumerate(record.key.seats):
-                self._streaks[name] = self._streaks[name] + 1 if seat in record.forfeits else 0
-                if self._streaks[name] == FORFEITS_IN_A_ROW:
+                self._forfeits[name] = self._forfeits[name] + 1 if seat in record.forfeits else 0
+                if self._forfeits[name] == FORFEITS_IN_A_ROW:
                     last = [fault.cause for fault in record.faults if fault.seat == seat][-1]
                     reason = f"it forfeited {FORFEITS_IN_A_ROW} matches in a row"
                     self._withdraw(name, f"{reason} ({last.kind}: {last.detail})")
-            if self._stop_rule and self._stop_rule(record):
-                self.enough = True
-                self._strike_out(list(self._unjudged))
+            if self._stops_after(record):
+                self.decided = True
+                self._cancel(list(self._waiting))
 
     def _withdraw(self, name: str, reason: str) -> None:
         if name not in self.withdrawn:
-            self.withdrawn[name] = self._news.withdrawn[name] = Withdrawal(reason, self.step)
-            self._strike_out([match_key for match_key in self._unjudged if name in match_key.seats])
+            self.withdrawn[name] = self._unsaved.withdrawn[name] = Withdrawal(reason, self.step)
+            self._cancel([key for key in self._waiting if name in key.seats])
 
-    def _strike_out(self, match_keys: list[MatchKey]) -> None:
-        self._news.struck_out += [
-            match_key for match_key in match_keys if self._unjudged.pop(match_key)
-        ]
+    def _cancel(self, keys: list[MatchKey]) -> None:
+        self._unsaved.cancelled += [key for key in keys if self._waiting.pop(key)]

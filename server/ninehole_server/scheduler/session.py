@@ -1,184 +1,149 @@
-"""One session of a tournament, from starting its bots to its last save."""
+"""One session of a tournament, from starting its bots to its last save.
 
-from collections.abc import Callable, Iterator
-from contextlib import AsyncExitStack, ExitStack, contextmanager
-from dataclasses import replace
+Whatever ends a session early, the matches that were saved stay, and it can be resumed.
+"""
+
+from collections.abc import Callable
+from contextlib import AsyncExitStack, ExitStack
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Protocol
 
 import anyio
 
 from ninehole_server.config.planning import require_playable
+from ninehole_server.formats import format_of
 from ninehole_server.model.tournaments import Plan
-from ninehole_server.runner.runner import Runner, Setup, open_runner
+from ninehole_server.runner.interface import HOST, CannotStart, EventReceiver, Setup, event_queue
+from ninehole_server.runner.runner import LocalRunner, open_runner
 from ninehole_server.runner.supervisor import StartFailure, refusals_of
 from ninehole_server.scheduler.endpoints import Endpoints, Listen
-from ninehole_server.scheduler.schedule import count_matches, practice_fixtures
+from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.scheduler import Scheduler
-from ninehole_server.scheduler.sequencer import StopRule, Unsaved
-from ninehole_server.scheduler.writer import ResultWriter
-from ninehole_server.spectate.live_state import LiveState
 from ninehole_server.store import locks, tournaments
 from ninehole_server.store.database import Database, open_database
-from ninehole_server.store.reports import Report, report_on
-from ninehole_server.store.scoreboards import scoreboard_of
 from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.util.errors import InputError, RunError, ungroup_errors
-from ninehole_server.workers.jobs import ALONE, Jobs
-from ninehole_server.workers.pool import WorkerPool, open_crew
+from ninehole_server.workers.jobs import ONE_JOB, Jobs
+from ninehole_server.workers.pool import open_pool
 
-_SAVE_EVERY = 0.2  # Seconds.
-_HEED_EVERY = 0.05
+_CHECK_STOP_EVERY = 0.05  # Seconds.
 
-
-class Listener(Protocol):
-    def started(self, live: LiveState, endpoints: Endpoints) -> None: ...
-
-    def saved(self, news: Unsaved) -> None:
-        """Called a few times a second, even with no news."""
+Update = Callable[[Database, StoredTournament, Plan], Plan]
 
 
-class Stopped(Exception):
-    """Play ended early, as was asked."""
+@dataclass(frozen=True)
+class HostOptions:
+    """How to host. None of it changes a result, so each session may have its own."""
+
+    jobs: Jobs = ONE_JOB
+    pace: float = 0.0
+    listen: Listen = field(default_factory=Listen)
 
 
-class NothingToPlay(InputError):
-    """The tournament is over, and an update has added nothing but perhaps broken entries."""
+class HostSession:
+    """`start` and `resume` block. They give the tournament's id, or `None` after a stop."""
 
-
-class Host:
-    """Whatever ends it early, what was saved can be resumed."""
-
-    plan: Plan
+    _plan: Plan
     _store: Database
-    _saver: ResultWriter
-    _live_state: LiveState
 
-    def __init__(
-        self,
-        path: Path,
-        audience: Listener,
-        pace: float = 0.0,
-        listen: Listen | None = None,
-        staffing: Jobs = ALONE,
-    ) -> None:
-        self.stopping = self.finished = False
-        self.tournament: StoredTournament | None = None
-        self.saved = 0
-        self._path, self._audience, self._pace, self._listen = path, audience, pace, listen
-        self.staffing, self._stack = staffing, ExitStack()
-        self._dealer: Scheduler | None = None
-        self._stop_rule: StopRule | None = None
+    def __init__(self, db: Path, options: HostOptions, listener: Listener) -> None:
+        self._db, self._options, self._listener = db, options, listener
+        self._stored: StoredTournament | None = None
+        self._stack = ExitStack()
+        self._stack.callback(listener.close)
 
-    def stop(self) -> None:
-        """It may be called from a signal handler, or from another thread."""
-        self.stopping = True
-
-    def start(self, plan: Plan, stop_rule: StopRule | None = None) -> Report:
-        self.plan, self._stop_rule = plan, stop_rule
-        with self._session():
+    def start(self, plan: Plan) -> int | None:
+        self._plan = plan
+        with self._stack:
             return self._host()
 
-    def resume(
-        self, tournament: int, update: Callable[[Database, StoredTournament, Plan], Plan] | None
-    ) -> Report:
-        with self._session():
-            self._store = self._stack.enter_context(open_database(self._path, "write"))
-            self._stack.enter_context(locks.hold(self._path, tournament))
+    def resume(self, tournament: int, update: Update | None) -> int | None:
+        with self._stack:
+            self._store = self._stack.enter_context(open_database(self._db, "write"))
+            self._lock(tournament)
             with self._store.reading() as session:
-                stored = tournaments.find_tournament(session, str(tournament))
-                self.plan = tournaments.plan_of(session, stored)
-            self.tournament, self.saved, self.finished = stored, stored.matches, stored.finished
-            self.plan = update(self._store, stored, self.plan) if update else self.plan
-            self._require_work()
+                self._stored = stored = tournaments.find_tournament(session, str(tournament))
+                plan = tournaments.plan_of(session, stored)
+            self._plan = update(self._store, stored, plan) if update else plan
             return self._host()
 
-    @contextmanager
-    def _session(self) -> Iterator[None]:
-        try:
-            with self._stack:
-                yield
-        finally:
-            if self.tournament and (self.finished or self.tournament.practice):
-                locks.discard_lock(self._path, self.tournament.id)
+    def _host(self) -> int | None:
+        if self._has_work():
+            with ungroup_errors():
+                anyio.run(self._run)
+        if not self._has_work():
+            self._listener.nothing_to_play(self._plan.skipped or ())
+        return self._stored.id if self._stored and self._is_over() else None
 
-    def _host(self) -> Report:
-        with ungroup_errors():
-            anyio.run(self._run)
-        if not (self.tournament and self.finished and self._dealer):
-            raise Stopped
-        with self._store.reading() as session:
-            return report_on(session, tournaments.find_tournament(session, str(self.tournament.id)))
+    def _has_work(self) -> bool:
+        plan, stored = self._plan, self._stored
+        return not (
+            stored
+            and stored.finished
+            and (plan.names, plan.rounds) == (stored.names, stored.rounds)
+        )
+
+    def _lock(self, tournament: int) -> None:
+        def needed_no_more() -> bool:
+            return self._is_over() or bool(self._stored and not self._stored.resumable)
+
+        self._stack.enter_context(locks.hold(self._db, tournament, needed_no_more))
+
+    def _is_over(self) -> bool:
+        live, stored = self._listener.live, self._stored
+        return live.ending == "finished" if live else bool(stored and stored.finished)
 
     async def _run(self) -> None:
-        plan, complete = self.plan, False
-        private = [self._path.parent, Path(), *locks.files_of(self._path)]
+        plan, options, scheduler, ending = self._plan, self._options, None, "stopped"
+        private = [self._db.parent, Path(), *locks.files_of(self._db)]
         setup = Setup(plan.entrants, plan.rules, plan.limits, [p.absolute() for p in private])
-        staffing = self.staffing.suited_to(plan, self._pace)
-        async with AsyncExitStack() as open_doors:
-            endpoints = Endpoints(
-                open_doors, plan, self._listen, self.tournament.lobby if self.tournament else None
-            )
+        jobs = options.jobs.suited_to(plan, options.pace)
+        async with AsyncExitStack() as stack:
+            sender, events = stack.enter_context(event_queue())
+            lobby = self._stored.lobby if self._stored else None
+            endpoints = Endpoints(stack, plan, options.listen, lobby)
             async with anyio.create_task_group() as tasks:
-                tasks.start_soon(self._heed_stop, tasks.cancel_scope)
+                tasks.start_soon(self._cancel_when_stopped, tasks.cancel_scope)
                 async with (
-                    open_runner(setup, pace=self._pace) as runner,
-                    open_crew(runner, setup, staffing) as foreman,
+                    open_runner(setup, sender, pace=options.pace) as runner,
+                    open_pool(setup, jobs, sender, runner.referee.clock) as pool,
                 ):
-                    dealer = await self._begin(runner, foreman, endpoints)
-                    async with anyio.create_task_group() as savers:
-                        savers.start_soon(self._keep_saving, dealer)
-                        await dealer.play(self._saver.idle)
-                        if self.stopping:  # To leave in order would tell guests that it is over.
-                            await anyio.sleep_forever()
-                        complete = True
-                        savers.cancel_scope.cancel()
+                    if scheduler := await self._begin(runner, events, endpoints):
+                        await endpoints.open(scheduler.live, runner, self._db)
+                        self._listener.started(scheduler.live, endpoints)
+                        await scheduler.run(pool)
+                        ending = "finished"
                 tasks.cancel_scope.cancel()
-            if self._dealer:  # Once the bots have gone, so that their last words are kept.
-                await self._save(self._dealer, ending="finished" if complete else "stopped")
+            if scheduler:
+                await scheduler.finish(ending)
 
-    async def _heed_stop(self, scope: anyio.CancelScope) -> None:
-        while not self.stopping:
-            await anyio.sleep(_HEED_EVERY)
+    async def _cancel_when_stopped(self, scope: anyio.CancelScope) -> None:
+        """A clean shutdown would tell remote bots that the tournament has ended, so cancel."""
+        while not self._listener.wants_stop:
+            await anyio.sleep(_CHECK_STOP_EVERY)
         scope.cancel()
 
-    async def _begin(self, runner: Runner, foreman: WorkerPool, endpoints: Endpoints) -> Scheduler:
-        """Each bot is started once, before anything is stored."""
-        resumed = self.tournament
-        if resumed:
-            with self._store.reading() as session:
-                for name in resumed.entries:
-                    runner.add_output(name, tournaments.output_of(session, resumed, name))
-            for name in resumed.withdrawn:
-                runner.withdraw(name)
-        rotation = next(practice_fixtures(self.plan)).key.rotation if self.plan.practice else 0
-        failures = self._sift(await runner.try_bots(rotation))
-        self.tournament = stored = self._record_session(endpoints)
-        self.finished = False
-
-        dealer = Scheduler(self.plan, stored, foreman.crew, self._stop_rule, lambda: self.stopping)
-        with self._store.reading() as session:
-            dealer.catch_up(session)
-            board = scoreboard_of(session, stored)
-        self._saver = ResultWriter(self._store, stored, runner)
-        self._live_state = LiveState(
-            stored, board, dealer.format, runner.referee, self.plan.skipped
-        )
-        self._dealer = dealer
-        runner.on_start_failure = dealer.cannot_start
+    async def _begin(
+        self, runner: LocalRunner, events: EventReceiver, endpoints: Endpoints
+    ) -> Scheduler | None:
+        """Start each bot once, and only then store the tournament."""
+        known = self._stored.entries if self._stored else {}
+        names = [n for n in self._plan.names if not (n in known and known[n].withdrawal)]
+        failures = await runner.try_bots(names, format_of(self._plan).first_rotation())
+        failures = self._refuse_broken_entries(failures)
+        if not self._has_work():
+            return None
+        self._stored = stored = self._store_session(endpoints)
+        scheduler = Scheduler(self._plan, self._store, stored, runner, events, self._listener)
+        self._listener.live = scheduler.live
         for name, failure in failures.items():
-            if not (resumed and name in resumed.entries):  # It may have nothing left to play.
-                dealer.cannot_start(name, failure)
-        await endpoints.open(self._live_state, runner, self._path)
-        self._audience.started(self._live_state, endpoints)
-        foreman.hire(
-            stored.scheduled - stored.matches, stored.seats, self._live_state.remarks.append
-        )
-        return dealer
+            if name not in known:  # A bot from an earlier session may have nothing left to play.
+                scheduler.handle(CannotStart(HOST, name, failure.reason))
+        return scheduler
 
-    def _sift(self, failures: dict[str, StartFailure]) -> dict[str, StartFailure]:
+    def _refuse_broken_entries(self, failures: dict[str, StartFailure]) -> dict[str, StartFailure]:
         """Refuse or leave out the new entries that do not load, and return the other failures."""
-        plan, stored = self.plan, self.tournament
+        plan, stored = self._plan, self._stored
         known = stored.entries if stored else {}
         broken = refusals_of((e for e in plan.entrants if e.name not in known), failures)
         if broken and plan.skipped is None:
@@ -186,47 +151,23 @@ class Host:
         if broken:
             entrants = tuple(entrant for entrant in plan.entrants if entrant.name not in broken)
             skipped = (*(plan.skipped or ()), *broken.values())
-            self.plan = require_playable(replace(plan, entrants=entrants, skipped=skipped))
-            self._require_work()
+            self._plan = plan = require_playable(replace(plan, entrants=entrants, skipped=skipped))
         failures = {name: failure for name, failure in failures.items() if name not in broken}
-        if stored and failures and not self.plan.can_go_on(len(failures) + len(stored.withdrawn)):
+        if stored and failures and not plan.can_go_on(len(failures) + len(stored.withdrawn)):
             reasons = "".join(f"\n{name}: {failure.reason}" for name, failure in failures.items())
             raise RunError(f"too few bots could start, so nothing was changed:{reasons}")
         return failures
 
-    def _require_work(self) -> None:
-        plan, stored = self.plan, self.tournament
-        if (
-            stored
-            and stored.finished
-            and (plan.names, plan.rounds) == (stored.names, stored.rounds)
-        ):
-            raise NothingToPlay("".join(f"Left out: {problem}\n" for problem in plan.skipped or ()))
-
-    def _record_session(self, endpoints: Endpoints) -> StoredTournament:
-        if self.tournament is None:
-            self._store = self._stack.enter_context(open_database(self._path, "create"))
+    def _store_session(self, endpoints: Endpoints) -> StoredTournament:
+        plan, before = self._plan, self._stored
+        if before is None:
+            self._store = self._stack.enter_context(open_database(self._db, "create"))
         with self._store.writing() as session:
-            scheduled = count_matches(self.plan)
-            stored = tournaments.begin_session(
-                session, self.tournament, self.plan, scheduled, endpoints.lobby
-            )
-            if self.tournament is None:
+            scheduled = format_of(plan).most_matches()
+            stored = tournaments.begin_session(session, before, plan, scheduled, endpoints.lobby)
+            if before is None:
                 try:
-                    self._stack.enter_context(locks.hold(self._path, stored.id))
+                    self._lock(stored.id)
                 except InputError:
-                    raise InputError(f"{self._path} was replaced while a host used it") from None
+                    raise InputError(f"{self._db} was replaced while a host used it") from None
         return stored
-
-    async def _keep_saving(self, dealer: Scheduler) -> None:
-        while True:
-            await anyio.sleep(_SAVE_EVERY)
-            with anyio.CancelScope(shield=True):
-                await self._save(dealer)
-
-    async def _save(self, dealer: Scheduler, ending: str = "") -> None:
-        news = dealer.judge.take_news()
-        await self._saver.save(news, last=bool(ending), finished=ending == "finished")
-        self._live_state.add(news, ending)
-        self.saved, self.finished = self._live_state.saved, ending == "finished"
-        self._audience.saved(news)

@@ -9,7 +9,8 @@ from google.protobuf.message import DecodeError
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.referee.referee import digest_of
 from ninehole_server.referee.sockets import Context, Handler, PendingStreams, read
-from ninehole_server.spectate.live_state import LiveState, Spectator
+from ninehole_server.spectate.live_state import LiveState
+from ninehole_server.spectate.spectator import Spectator
 from ninehole_server.util.tasks import first_of
 
 MAX_SPECTATORS = 100

@@ -207,3 +207,9 @@ def _writable(path: Path) -> bool:
     """The mode bits count even for root, who set them for a reason."""
     # Windows marks folders such as Documents as read-only, and lets them be written all the same.
     return os.access(path, os.W_OK) and (os.name == "nt" or bool(path.stat().st_mode & 0o222))
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Session]:
+    with open_database(path) as database, database.reading() as session:
+        yield session

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sqlmodel import Session, func, select
 
+from ninehole_server.formats import format_of
 from ninehole_server.model.matches import MatchKey, Result
 from ninehole_server.ratings.interest import Upset, close_margin, margin_of, upset_in
 from ninehole_server.store.matches import KEY_COLUMNS, _seated
@@ -86,6 +87,7 @@ def find_matches(
 def notable_matches(session: Session, report: Report) -> list[Notable]:
     """Up to five different matches, which anyone may be shown: see `deal_is_over`."""
     tournament, holes = report.tournament, report.tournament.rules.holes
+    format = format_of(tournament)
     leaders = {row.name for row in report.standings[:2] if row.rating}
 
     def best_by(wanted: Wanted) -> Callable[[Found], tuple[float, ...] | None]:
@@ -109,7 +111,7 @@ def notable_matches(session: Session, report: Report) -> list[Notable]:
         _matches(session, tournament, _elo_of(report)), lambda m: m.key.deal_key
     ):
         deal = list(group)
-        over = tournament.finished or len(deal) >= tournament.matches_sharing(deal[0].key)
+        over = tournament.finished or len(deal) >= format.matches_sharing(deal[0].key)
         for match in deal if over else ():
             for kind, order in orders.items():
                 if (rank := order(match)) and (kind not in best or rank < best[kind][0]):
@@ -129,9 +131,9 @@ def deal_is_over(session: Session, tournament: StoredTournament, match_key: Matc
         Match.round == match_key.round,
         Match.key == match_key.deal_key,
     )
-    return tournament.finished or session.exec(rotations).one() >= tournament.matches_sharing(
-        match_key
-    )
+    return tournament.finished or session.exec(rotations).one() >= format_of(
+        tournament
+    ).matches_sharing(match_key)
 
 
 def _billing(kind: str, match: Found) -> tuple[str, str]:

@@ -7,19 +7,22 @@ from sqlmodel import Session, col, select
 
 from ninehole_server.ratings.ladder import Version
 from ninehole_server.store import tables
+from ninehole_server.store.reports import outcome_of
 from ninehole_server.store.tournaments import all_tournaments
 
 
 @dataclass(frozen=True)
-class DuelResult:
+class DuelSummary:
     """From one side."""
 
-    tournament: int
+    tournament: str
     rival: str
     result: str
     margin: float
     margin_error: float
     matches: int
+    faults: int
+    rival_faults: int
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class VersionHistory:
     hash: str
     created_at: int
     params: dict[str, Any]
-    duels: list[DuelResult]
+    duels: list[DuelSummary]
 
 
 def version_histories(session: Session, with_guests: bool = False) -> list[VersionHistory]:
@@ -45,13 +48,18 @@ def version_histories(session: Session, with_guests: bool = False) -> list[Versi
         if v.launch["entry"] or v.launch["command"] or with_guests
     }
     for tournament in all_tournaments(session):
-        if outcome := tournament.outcome:
+        if outcome := outcome_of(session, tournament):
             first, second, *_ = (Version(e.bot, e.version) for e in tournament.entries.values())
-            for own, rival, sign in [(first, second, 1), (second, first, -1)][
-                : 1 + (first != second)
-            ]:
-                results = dict(zip(("first", "second")[::sign], ("better", "worse"), strict=True))
-                result = results.get(outcome["verdict"], outcome["verdict"])
-                figures = sign * outcome["margin"], outcome["margin_error"], outcome["matches"]
-                histories[own].duels.append(DuelResult(tournament.id, str(rival), result, *figures))
+            histories[first].duels.append(_from_one_side(outcome, second, 1))
+            if second != first:
+                histories[second].duels.append(_from_one_side(outcome, first, -1))
     return list(histories.values())
+
+
+def _from_one_side(outcome: dict[str, Any], rival: Version, sign: int) -> DuelSummary:
+    """`sign` is 1 for the first bot's side, and -1 for the second's."""
+    results = dict(zip(("first", "second")[::sign], ("better", "worse"), strict=True))
+    result = results.get(outcome["verdict"], outcome["verdict"])
+    figures = sign * outcome["margin"], outcome["margin_error"], outcome["matches"]
+    faults = (bot["faults"] for bot in outcome["bots"][::sign])
+    return DuelSummary(outcome["tournament"], str(rival), result, *figures, *faults)

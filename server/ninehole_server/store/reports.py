@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from sqlmodel import Session
 
 from ninehole_server.formats import format_of
 from ninehole_server.ratings.order import Order, checkpoints, weigh_order
 from ninehole_server.ratings.standings import FormatScore, Standing
-from ninehole_server.store.matches import count_decisions, results_of
+from ninehole_server.store.matches import count_decisions, records_of, results_of
 from ninehole_server.store.scoreboards import scoreboard_of
 from ninehole_server.store.tournaments import StoredTournament
 
@@ -21,6 +22,7 @@ class Report:
     standings: list[Standing]
     order: Order | None
     """What is still unsettled, if it plays until the order is known."""
+    duel: dict[str, Any] | None
 
 
 def report_on(session: Session, tournament: StoredTournament) -> Report:
@@ -28,25 +30,39 @@ def report_on(session: Session, tournament: StoredTournament) -> Report:
     if terms.auto:
         looks = len(checkpoints(tournament.rounds))
         order = weigh_order(board.fit(), terms.confidence, terms.elo_margin, looks)
-    standings = board.standings(_merits(session, tournament))
-    return Report(tournament, count_decisions(session, tournament), standings, order)
+    standings = board.standings(_format_scores(session, tournament))
+    decisions = count_decisions(session, tournament)
+    return Report(tournament, decisions, standings, order, outcome_of(session, tournament))
 
 
-def _merits(session: Session, tournament: StoredTournament) -> Mapping[str, FormatScore] | None:
-    """Takes the format through the steps that are over, as the host did."""
-    format, withdrawals = format_of(tournament), tournament.withdrawals
-    if format.merits() is None:
+def outcome_of(session: Session, tournament: StoredTournament) -> dict[str, Any] | None:
+    """What `duel --json` prints. Other formats have none."""
+    outcome, withdrawn = tournament.outcome, list(tournament.withdrawn)
+    if outcome is None and (format := format_of(tournament)).stops_early:
+        # Release 0.1.0 stored no outcome after a withdrawal or a kill.
+        specs = (spec for deal in format.next_step({}) or () for spec in format.matches_of(deal))
+        for spec, record in zip(specs, records_of(session, tournament), strict=False):
+            if spec.key != record.key or format.stops_after(record):
+                break
+        outcome = format.outcome(tournament.id, tournament.finished, withdrawn)
+    added_later = {"finished": tournament.finished, "withdrawn": withdrawn, "matches_needed": None}
+    return None if outcome is None else added_later | outcome
+
+
+def _format_scores(session: Session, stored: StoredTournament) -> Mapping[str, FormatScore] | None:
+    """Take the format through the steps that are over."""
+    format, withdrawals = format_of(stored), stored.withdrawals
+    if format.scores() is None:
         return None
     results = defaultdict(list)
-    for result in results_of(session, tournament):
+    for result in results_of(session, stored):
         results[result.stage, result.round, frozenset(result.bots)].append(result)
-    format.out = {name for name, gone in withdrawals.items() if not gone.step}
-    for step, draws in enumerate(format.steps(), start=1):
-        format.out = {name for name, gone in withdrawals.items() if gone.step <= step}
-        for stage, round, table, _ in draws:
+    while (deals := format.next_step(withdrawals)) is not None:
+        excused = {name for name, gone in withdrawals.items() if gone.step <= format.step}
+        for stage, round, table, _ in deals:
             played = results[stage, round, frozenset(table)]
-            if len(played) < len(table) and format.out.isdisjoint(table):
-                return format.merits()
+            if len(played) < len(table) and excused.isdisjoint(table):
+                return format.scores()
             for result in played:
                 format.add(result)
-    return format.merits()
+    return format.scores()

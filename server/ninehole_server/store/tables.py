@@ -66,7 +66,7 @@ class Tournament(Row, table=True):
     started_at: int
     finished_at: int | None = None
     outcome: dict[str, Any] | None = Field(default=None, sa_type=JSON)
-    """What `duel --json` printed."""
+    """A duel's figures, as of its latest saved match."""
     terms: dict[str, Any] = Field(sa_type=JSON)
     earlier: list[Any] = Field(sa_type=JSON)
     """The waves before the present one: entrants, rounds, and the secret in hex."""

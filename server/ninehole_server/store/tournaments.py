@@ -25,6 +25,7 @@ class StoredEntry:
     bot: str
     version: int
     hash: str
+    params: Mapping[str, Any]
     withdrawal: Withdrawal | None
     void: bool
     launch: Mapping[str, Any]
@@ -36,7 +37,7 @@ class StoredTournament(TournamentSpec):
     scheduled: int
     started_at: int
     finished: bool
-    outcome: Mapping[str, Any] | None
+    outcome: dict[str, Any] | None
     lobby: dict[str, Any] | None
     sessions: int
     void: bool
@@ -151,6 +152,22 @@ def find_tournament(
     return _load(session, row)
 
 
+def tournament_to_resume(session: Session, wanted: str | None) -> StoredTournament:
+    """If only practice is stored, the default is the latest duel that is unfinished."""
+    found = find_tournament(session, wanted, or_practice=True)
+    if wanted is None and found.practice:
+        found = next(reversed(unfinished_tournaments(session)), found)
+    if not found.resumable:
+        raise InputError(
+            f"tournament {found.id} is one match of practice, which is not resumed: play it again"
+        )
+    return found
+
+
+def unfinished_tournaments(session: Session) -> list[StoredTournament]:
+    return [each for each in all_tournaments(session) if each.resumable and not each.finished]
+
+
 def latest_with(session: Session, names: Iterable[str]) -> StoredTournament | None:
     """The latest that has an entrant of one of these names, practice included."""
     ids = select(Entry.tournament_id).where(col(Entry.name).in_(list(names)))
@@ -164,17 +181,12 @@ def all_tournaments(session: Session) -> list[StoredTournament]:
     return [_load(session, row) for row in rows]
 
 
+def update_tournament(session: Session, tournament: StoredTournament, **values: object) -> None:
+    session.exec(update(Tournament).where(col(Tournament.id) == tournament.id).values(**values))
+
+
 def mark_finished(session: Session, tournament: StoredTournament) -> None:
-    chosen = update(Tournament).where(col(Tournament.id) == tournament.id)
-    session.exec(chosen.values(finished_at=int(time.time())))
-
-
-def save_outcome(session: Session, tournament: StoredTournament, outcome: dict[str, Any]) -> None:
-    session.get_one(Tournament, tournament.id).outcome = outcome
-
-
-def set_void(session: Session, tournament: StoredTournament, void: bool) -> None:
-    session.get_one(Tournament, tournament.id).void = void
+    update_tournament(session, tournament, finished_at=int(time.time()))
 
 
 def update_entry(
@@ -213,5 +225,5 @@ def _load(session: Session, row: Tournament) -> StoredTournament:
 
 def _entry(row: Entry, version: Version) -> StoredEntry:
     withdrawal = Withdrawal(row.withdrawn, row.withdrawn_at) if row.withdrawn else None
-    bot = version.name, version.number, version.hash
+    bot = version.name, version.number, version.hash, version.params
     return StoredEntry(row.number, row.name, *bot, withdrawal, row.void, row.launch)

@@ -20,14 +20,14 @@ class RunError(UserError):
 
 @contextmanager
 def ungroup_errors() -> Iterator[None]:
-    """Take such a failure out of the groups that tasks wrap it in."""
+    """Raise the first error itself, and not the groups that tasks wrap it in."""
     try:
         yield
     except BaseExceptionGroup as group:
-        error: BaseException | None = group.subgroup((UserError, OSError, KeyboardInterrupt))
+        error: BaseException = group.subgroup((UserError, OSError, KeyboardInterrupt)) or group
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
-        raise error or group from None
+        raise error from error.__cause__
 
 
 @contextmanager

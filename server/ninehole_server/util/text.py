@@ -1,7 +1,10 @@
 """Plain text for people."""
 
+import json
 import re
 import textwrap
+from collections.abc import Mapping
+from typing import Any
 
 # Control codes, line separators, overrides of text direction and lone surrogates.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -49,3 +52,13 @@ def count(number: int, noun: str) -> str:
 
 def listed(words: list[str], joiner: str = "and") -> str:
     return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def toml_value(value: Any) -> str:
+    if isinstance(value, Mapping):
+        keys = (key if re.fullmatch(r"[\w-]+", key, re.ASCII) else toml_value(key) for key in value)
+        pairs = zip(keys, map(toml_value, value.values()), strict=True)
+        return "{" + ", ".join(f"{key} = {item}" for key, item in pairs) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(toml_value, value)) + "]"
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else str(value).lower()

@@ -10,9 +10,20 @@ from ninehole.rules.view import View
 from ninehole_server.model.matches import FaultCause, MatchKey, MatchRecord, MatchSpec
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.replay.walk import before_each_move, position_at
-from ninehole_server.runner.runner import Runner, Setup, open_runner
-from ninehole_server.runner.supervisor import StartFailure, refusals_of
+from ninehole_server.runner.interface import (
+    CannotStart,
+    Event,
+    Finished,
+    Play,
+    Printed,
+    Setup,
+    event_queue,
+)
+from ninehole_server.runner.output import Output
+from ninehole_server.runner.runner import LocalRunner, open_runner
+from ninehole_server.runner.supervisor import refusals_of
 from ninehole_server.util.errors import InputError, ungroup_errors
+from ninehole_server.util.tasks import receive_all
 from ninehole_server.workbench.positions import Position, find_positions
 
 _WHOLE_MATCHES = 10
@@ -70,22 +81,28 @@ class _Check:
         self._records: dict[MatchKey, MatchRecord] = {}
 
     async def run(self) -> None:
-        plan, findings = self._plan, self.findings
-        for play in (self._first_run, self._second_run):
-            async with open_runner(Setup(plan.entrants, plan.rules, plan.limits)) as runner:
-                failures = await runner.try_bots(0)
-                runner.on_start_failure = self._cannot_start
-                if refusals := refusals_of(plan.entrants, failures):
-                    raise InputError("\n".join(refusals.values()))
-                for name, failure in failures.items():
-                    self._cannot_start(name, failure)
-                if not failures:
-                    await play(runner)
-            findings.output = runner.output_of(self._name)
-            if not findings.passed:
-                return
+        plan = self._plan
+        with event_queue() as (sender, self._events):
+            for play in (self._first_run, self._second_run):
+                self._output = Output()
+                async with open_runner(
+                    Setup(plan.entrants, plan.rules, plan.limits), sender
+                ) as runner:
+                    failures = await runner.try_bots(plan.names, 0)
+                    if refusals := refusals_of(plan.entrants, failures):
+                        raise InputError("\n".join(refusals.values()))
+                    for name, failure in failures.items():
+                        self._handle(CannotStart(runner.name, name, failure.reason))
+                    if not failures:
+                        await play(runner)
+                for event in await receive_all(self._events, 0):
+                    if isinstance(event, Printed):
+                        self._handle(event)
+                self.findings.output = self._output.text()
+                if not self.findings.passed:
+                    return
 
-    async def _first_run(self, runner: Runner) -> None:
+    async def _first_run(self, runner: LocalRunner) -> None:
         plan = self._plan
         for situation, position in find_positions(plan.rules, plan.seats, plan.secret).items():
             if await self._play(runner, situation, position):
@@ -96,10 +113,14 @@ class _Check:
                 self.findings.whole_matches += await self._play(runner, _WHOLE, start)
         self.findings.times = runner.answer_times(self._name)
 
-    async def _play(self, runner: Runner, situation: str, position: Position) -> bool:
+    async def _play(self, runner: LocalRunner, situation: str, position: Position) -> bool:
         """Returns whether it was played. A hang or a crash is slow to repeat, so one is enough."""
         kinds = [problem.cause.kind for problem in self.findings.problems if problem.cause]
-        if len(kinds) == _MOST_PROBLEMS or {"timeout", "crash"} & {*kinds} or runner.withdrawn:
+        if (
+            len(kinds) == _MOST_PROBLEMS
+            or {"timeout", "crash"} & {*kinds}
+            or self.findings.no_start
+        ):
             return False
         seats = [entrant.name for entrant in self._plan.entrants[1:]]
         seats.insert(position.seat, self._name)
@@ -113,15 +134,29 @@ class _Check:
         self._situations[spec.key] = situation
         if position.moves:
             self._set_up.add(spec.key)
-        await runner.play([spec], self._note)
+        await self._play_all(runner, [spec])
         self._specs.append(spec)
         return True
 
-    async def _second_run(self, runner: Runner) -> None:
-        await runner.play(self._specs, self._note)
+    async def _second_run(self, runner: LocalRunner) -> None:
+        await self._play_all(runner, self._specs)
 
-    def _cannot_start(self, name: str, failure: StartFailure) -> None:
-        self.findings.no_start = f"{name} could not start: {failure.reason}"
+    async def _play_all(self, runner: LocalRunner, specs: list[MatchSpec]) -> None:
+        runner.send(Play(specs))
+        unfinished = {spec.key for spec in specs}
+        while unfinished and not self.findings.no_start:
+            self._handle(event := await self._events.receive())
+            if isinstance(event, Finished):
+                unfinished.discard(event.record.key)
+
+    def _handle(self, event: Event) -> None:
+        match event:
+            case Finished(record):
+                self._note(record)
+            case CannotStart(_, name, reason):
+                self.findings.no_start = f"{name} could not start: {reason}"
+            case Printed(self._name, text):
+                self._output.restore(text)
 
     def _note(self, record: MatchRecord) -> None:
         first = self._records.setdefault(record.key, record)

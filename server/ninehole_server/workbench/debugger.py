@@ -18,12 +18,12 @@ from ninehole._errors import summarise, trace_of
 from ninehole.rules import actions
 from ninehole.rules.actions import Action, IllegalMove, Menu
 from ninehole.rules.view import View
+from ninehole_server.formats import format_of
 from ninehole_server.model.bots import BotVersion
 from ninehole_server.model.matches import Fault, MatchRecord
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.replay.walk import deal_again, walk
 from ninehole_server.runner.launching import unpack
-from ninehole_server.scheduler.schedule import fixture_of
 from ninehole_server.util.errors import InputError
 
 
@@ -51,10 +51,9 @@ def decisions_of(record: MatchRecord, plan: Plan) -> list[Decision]:
     for index, move in enumerate(walk(match, record.moves)):
         hole, seat, place = move.hole, move.seat, (move.hole.number, move.number)
         if place <= forfeited_at.get(seat, place):
+            played = index, *place, seat, move.action, faults.get(place)
             request = hole.observe(), hole.menu, bytes(match.logs[seat][log_sent[seat] :])
-            decisions.append(
-                Decision(index, *place, seat, move.action, faults.get(place), *request)
-            )
+            decisions.append(Decision(*(played + request)))
             log_sent[seat] = move.log_start
     return decisions
 
@@ -71,7 +70,7 @@ class Rerun:
         record: MatchRecord,
         seat: int,
     ) -> None:
-        seed = fixture_of(plan, record.key).rng_seeds[seat]
+        seed = format_of(plan).spec_of(record.key).rng_seeds[seat]
         self._info = MatchInfo(seat=seat, seats=plan.seats, rules=plan.rules)
         self._new_driver = partial(Driver, kind, bot.params, seed, self._info)
         self._driver, self._move_time = self._new_driver(), plan.limits.move_time

@@ -9,7 +9,7 @@ from pathlib import Path
 from ninehole_server.model.bots import BotVersion, File
 from ninehole_server.runner.launching import unpack
 from ninehole_server.util.errors import InputError, describe
-from ninehole_server.util.toml_values import toml_value
+from ninehole_server.util.text import toml_value
 
 
 def write_starter(path: Path) -> Path:

@@ -16,7 +16,13 @@ from ninehole import _wire
 from ninehole_server.runner import machine
 from ninehole_server.util.errors import InputError, RunError
 from ninehole_server.workers.messages import code_digest
-from ninehole_server.workers.transports import Line, Post, WorkerLost, WorkerProcess, shares_of
+from ninehole_server.workers.transports import (
+    Location,
+    Transport,
+    WorkerLost,
+    WorkerProcess,
+    share_cores,
+)
 
 _CONNECT_TIME = 10.0  # Seconds.
 _CLOSE_TIME = 5.0
@@ -32,8 +38,8 @@ class Cluster:
     def __init__(self, client: Client, address: str, runners_each: int | None) -> None:
         self._client, self._address, self._runners_each = client, address, runners_each
 
-    async def posts(self) -> list[Post]:
-        """A worker's threads are the cores that it may use. First posts come first."""
+    async def locations(self) -> list[Location]:
+        """A Dask worker's threads count as its cores. Each gets one runner before any gets two."""
         gone = RunError(f"the Dask scheduler at {self._address} has gone")
         if self._client.status != "running":  # Dask has given up every actor by now.
             raise gone
@@ -41,48 +47,48 @@ class Cluster:
             threads: dict[str, int] = await self._client.nthreads()
         except Exception as error:  # Dask has no one type for a broken connection.
             raise gone from error
-        places = sorted(
+        runners = sorted(
             (n, address, share)
             for address, cores in threads.items()
-            for n, share in enumerate(shares_of(cores, self._runners_each))
+            for n, share in enumerate(share_cores(cores, self._runners_each))
         )
         return [
-            Post(
+            Location(
                 f"the runner at {at}" + f" ({n + 1})" * (n > 0), share, partial(self._start_at, at)
             )
-            for n, at, share in places
+            for n, at, share in runners
         ]
 
     @contextlib.asynccontextmanager
-    async def _start_at(self, address: str) -> AsyncIterator[Line]:
-        with _losing():
+    async def _start_at(self, address: str) -> AsyncIterator[Transport]:
+        with _as_worker_lost():
             future = self._client.submit(WorkerProcess, actor=True, workers=[address], pure=False)
         try:
-            with _losing():
+            with _as_worker_lost():
                 actor = await future
                 await actor.start(code_digest(), _HASHING)
-            yield _ActorLine(actor)
+            yield _ActorTransport(actor)
         finally:
             with anyio.move_on_after(_CLOSE_TIME, shield=True), contextlib.suppress(Exception):
                 await future.cancel()  # Dask drops the actor, and that ends the process.
 
 
-class _ActorLine:
+class _ActorTransport(Transport):
     def __init__(self, actor: Any) -> None:
         self._actor = actor
 
     async def send(self, data: bytes) -> None:
-        with _losing():
+        with _as_worker_lost():
             for at in range(0, len(data), _CHUNK):
                 await self._actor.send(data[at : at + _CHUNK])
 
     async def receive(self) -> bytes:
-        with _losing():
+        with _as_worker_lost():
             return bytes(await self._actor.receive())
 
 
 @contextlib.contextmanager
-def _losing() -> Iterator[None]:
+def _as_worker_lost() -> Iterator[None]:
     try:
         yield
     except WorkerLost:

@@ -11,15 +11,15 @@ from ninehole_server.workers.transports import CORES_A_RUNNER
 
 @dataclass(frozen=True)
 class Jobs:
-    """What the command line says."""
+    """`--jobs` and `--cluster`. With no `number`, it follows from the size of the machine."""
 
-    jobs: int | None = None
+    number: int | None = None
     cluster: str | None = None
 
     def suited_to(self, plan: Plan, pace: float) -> "Jobs":
-        """Guests and paced play need the host's own runner."""
+        """External seats and paced play need the host's own runner."""
         if self.cluster is None:
-            return ALONE if plan.external_seats or pace else self
+            return ONE_JOB if plan.external_seats or pace else self
         with prefix_errors("--cluster"):
             if plan.external_seats or pace:
                 what = "--pace" if pace else f"a remote seat, such as {plan.external_seats[0]},"
@@ -36,7 +36,7 @@ class Jobs:
         return self
 
 
-ALONE = Jobs(jobs=1)
+ONE_JOB = Jobs(1)
 
 
 def usual_jobs(matches: int, seats: int) -> int:

@@ -1,47 +1,43 @@
-"""One runner, as the host deals to it: the matches that it holds, and how many more it can take."""
+"""The matches that one runner has been given, and how many more it can take."""
 
 import time
 from collections import deque
-from collections.abc import Callable
 
 from ninehole_server.model.matches import MatchKey, MatchSpec
-from ninehole_server.workers import messages
+from ninehole_server.runner.interface import Runner
 
 _SECONDS_AHEAD = 10.0
-_MATCHES_A_THINKER = 2
+_MATCHES_A_CORE = 2
 
 
 class RunnerLoad:
-    def __init__(
-        self, tell: Callable[[messages.Play | messages.Withdraw], None], thinkers: int
-    ) -> None:
-        self.tell = tell
-        self.holding: dict[MatchKey, MatchSpec] = {}
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
+        self.matches: dict[MatchKey, MatchSpec] = {}
         self.cannot_start: set[str] = set()
+        """The host plays these bots' matches for this runner. They still count in its load."""
         self.lost = False
         self.played = 0
-        self._least = _MATCHES_A_THINKER * thinkers
-        self._finishes: deque[float] = deque()
+        self._finish_times: deque[float] = deque()
 
     def room(self, share: int, most: int) -> int:
-        """Nothing, until there is enough to be worth a batch.
+        """How many more matches to give it. That is 0 until there is room for a useful batch.
 
-        Many tables at once make a runner quick, so it holds up to its `share` of what is left. Half
-        of that is kept back for quicker runners, unless this one would soon be through it.
+        A runner is quicker with many tables at once, so it may hold its `share` of what is left.
+        A slow one gets only half of that, so that quicker ones can take the rest.
         """
-        finishes, long_ago = self._finishes, time.monotonic() - _SECONDS_AHEAD
-        while finishes and finishes[0] < long_ago:
-            finishes.popleft()
-        capacity = max(self._least, min(most, share, max(share // 2, len(finishes))))
-        room = capacity - len(self.holding)
+        recent, long_ago = self._finish_times, time.monotonic() - _SECONDS_AHEAD
+        while recent and recent[0] < long_ago:
+            recent.popleft()
+        least = _MATCHES_A_CORE * self.runner.cores
+        capacity = max(least, min(most, share, max(share // 2, len(recent))))
+        room = capacity - len(self.matches)
         return room if 4 * room >= capacity and not self.lost else 0
 
-    def plays_itself(self, match_key: MatchKey) -> bool:
-        """If not, the host plays that match for it."""
-        return self.cannot_start.isdisjoint(match_key.seats)
+    def can_play(self, spec: MatchSpec) -> bool:
+        return self.cannot_start.isdisjoint(spec.key.seats)
 
-    def finish(self, match_key: MatchKey) -> bool:
-        """Whether the match was still wanted from this runner."""
+    def finish(self, key: MatchKey) -> None:
+        del self.matches[key]
         self.played += 1
-        self._finishes.append(time.monotonic())
-        return self.holding.pop(match_key, None) is not None
+        self._finish_times.append(time.monotonic())

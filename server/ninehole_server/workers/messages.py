@@ -1,4 +1,4 @@
-"""What a host and its workers tell each other.
+"""What passes over the pipe between a host and a worker.
 
 It is pickled, so both ends must run the same code. It passes only over a private pipe or through
 Dask, which pickles anyway, and never to or from a bot.
@@ -6,69 +6,39 @@ Dask, which pickles anyway, and never to or from a bot.
 
 import hashlib
 import pickle
-import struct
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from anyio.streams.buffered import BufferedByteReceiveStream
+
 import ninehole
 import ninehole_server
-from ninehole_server.model.matches import MatchRecord, MatchSpec
-from ninehole_server.runner.runner import Setup
+from ninehole_server.runner.interface import Event, Order, Setup
 
-_LENGTH = struct.Struct("<Q")
+_LENGTH_SIZE = 8
 
 
 class Start(NamedTuple):
+    """The first message to a worker. Orders follow, and it answers with lists of events."""
+
     setup: Setup
-    thinkers: int
-
-
-class Play(NamedTuple):
-    specs: list[MatchSpec]
-
-
-class Withdraw(NamedTuple):
     name: str
+    cores: int
 
 
-class Leave(NamedTuple):
-    """The worker lets its bots go, and sends a last bulletin."""
+class Stop(NamedTuple):
+    """The last message. The worker stops its bots, sends their last output, and exits."""
 
 
-Order = Start | Play | Withdraw | Leave
-
-
-@dataclass
-class Bulletin:
-    """What has happened at a worker since its last one."""
-
-    records: list[MatchRecord] = field(default_factory=list)
-    cannot_start: dict[str, str] = field(default_factory=dict)
-    output: dict[str, str] = field(default_factory=dict)
-
-
-def pack(message: Order | Bulletin) -> bytes:
+def pack(message: Start | Order | Stop | list[Event]) -> bytes:
     data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return _LENGTH.pack(len(data)) + data
+    return len(data).to_bytes(_LENGTH_SIZE) + data
 
 
-class Unpacker:
-    def __init__(self) -> None:
-        self._data = bytearray()
-
-    def feed(self, data: bytes) -> list[Any]:
-        """The messages that these bytes complete."""
-        self._data += data
-        messages = []
-        while len(self._data) >= _LENGTH.size:
-            end = _LENGTH.size + _LENGTH.unpack_from(self._data)[0]
-            if len(self._data) < end:
-                break
-            messages.append(pickle.loads(self._data[_LENGTH.size : end]))
-            del self._data[:end]
-        return messages
+async def receive(stream: BufferedByteReceiveStream) -> Any:
+    length = int.from_bytes(await stream.receive_exactly(_LENGTH_SIZE))
+    return pickle.loads(await stream.receive_exactly(length))
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Keeps a worker at each post, and replaces those that are lost."""
+"""Starts worker processes, restarts any that die, and passes on their events."""
 
 import contextlib
 import math
@@ -7,180 +7,188 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 
 import anyio
-from anyio.abc import ObjectReceiveStream, TaskGroup
+from anyio.abc import TaskGroup
+from anyio.streams.buffered import BufferedByteReceiveStream
 
+from ninehole_server.referee.clock import Clock
 from ninehole_server.runner import machine
-from ninehole_server.runner.runner import Runner, Setup
+from ninehole_server.runner.interface import (
+    EventSender,
+    Finished,
+    Notice,
+    Order,
+    RunnerLost,
+    RunnerReady,
+    Setup,
+)
 from ninehole_server.util.errors import RunError
 from ninehole_server.util.tasks import first_of
 from ninehole_server.util.text import count
 from ninehole_server.workers import messages
-from ninehole_server.workers.dispatcher import Dispatcher
 from ninehole_server.workers.jobs import Jobs, usual_jobs
-from ninehole_server.workers.load import RunnerLoad
-from ninehole_server.workers.transports import Line, Post, WorkerLost, shares_of, start_here
+from ninehole_server.workers.transports import (
+    Location,
+    Transport,
+    WorkerLost,
+    share_cores,
+    start_here,
+)
 
 SILENCE = 30.0  # Seconds, after which a worker is taken to be lost.
-_LOOK_EVERY = 0.5
-_FAREWELL_TIME = 10.0
-_STRIKES = 3  # Losses in a row with no match played, after which a post stays empty.
+_CHECK_EVERY = 0.5
+_STOP_TIME = 10.0
+_MOST_LOSSES = 3  # A location is given up when so many workers in a row play no match there.
 
-_FindPosts = Callable[[], Awaitable[list[Post]]]
+_FindLocations = Callable[[], Awaitable[list[Location]]]
 
 
-class _Worker:
-    def __init__(self, post: Post, deadline: float) -> None:
-        self.orders, self.unsent = anyio.create_memory_object_stream[messages.Order](math.inf)
-        self.hand = RunnerLoad(self.orders.send_nowait, post.thinkers)
-        self.deadline, self.joined = deadline, False
-        self.scope, self.gone = anyio.CancelScope(), anyio.Event()
+class WorkerRunner:
+    """The host's end of a runner that is in another process, here or on a cluster."""
+
+    def __init__(self, location: Location, deadline: float) -> None:
+        self.name, self.cores, self.connect = location
+        self.deadline, self.ready = deadline, False
+        self.scope, self.ended = anyio.CancelScope(), anyio.Event()
+        self.outbox, self.unsent = anyio.create_memory_object_stream[bytes](math.inf)
+
+    def send(self, order: Order | messages.Start | messages.Stop) -> None:
+        if not self.ended.is_set():  # The scheduler may not have read of its loss yet.
+            self.outbox.send_nowait(messages.pack(order))
+
+    async def keep_sending(self, transport: Transport) -> None:
+        async for data in self.unsent:
+            await transport.send(data)
 
 
 class WorkerPool:
-    _remark: Callable[[str], None]
-
     def __init__(
         self,
-        home: Runner,
         setup: Setup,
-        staffing: Jobs,
+        jobs: Jobs,
+        events: EventSender,
+        clock: Clock,
         tasks: TaskGroup,
-        find_posts: _FindPosts | None,
+        find_locations: _FindLocations | None,
     ) -> None:
-        self.crew = Dispatcher(home, tasks)
-        self._clock = home.referee.clock  # It stands still while the host is suspended.
-        self._setup, self._staffing = setup, staffing
-        self._tasks, self._find_posts = tasks, find_posts
-        self._workers: dict[str, _Worker] = {}
-        self._strikes: Counter[str] = Counter()
-        self._warned_of: set[str] = set()
-        self._hiring = anyio.CancelScope()
+        """The referee's `clock` stands still while the host is suspended."""
+        self.workers: dict[str, WorkerRunner] = {}
+        self._setup, self._jobs, self._emit = setup, jobs, events.send_nowait
+        self._clock, self._tasks, self._find_locations = clock, tasks, find_locations
+        self._losses: Counter[str] = Counter()
         self._last_loss = ""
+        self._restarting = anyio.CancelScope()
 
-    def hire(self, matches: int, seats: int, remark: Callable[[str], None]) -> None:
-        """Call it once each bot has been started, so that the memory they need is known."""
-        self._remark, cores = remark, machine.cores()
-        if not self._find_posts:
-            jobs = self._staffing.jobs or usual_jobs(matches, seats)
+    def start(self, matches: int, seats: int) -> bool:
+        """Returns whether workers are used. The bots must be running, so their memory is known."""
+        if not self._find_locations:
+            jobs, cores = self._jobs.number or usual_jobs(matches, seats), machine.cores()
             if jobs <= 1:
-                return
+                return False
             if jobs > cores:
-                remark(f"Warning: {jobs} jobs on {count(cores, 'core')} may cause timeouts.")
-            self._find_posts = partial(_posts_here, shares_of(cores, jobs))
-        self.crew.rely_on_workers()
-        self._tasks.start_soon(self._keep_hiring, self._find_posts)
+                warning = f"Warning: {jobs} jobs on {count(cores, 'core')} may cause timeouts."
+                self._emit(Notice(warning))
+            self._find_locations = partial(_locations_here, share_cores(cores, jobs))
+        self._tasks.start_soon(self._keep_workers_running, self._find_locations)
+        return True
 
-    async def dismiss(self) -> None:
-        """Wait for the bots' last words."""
-        self._hiring.cancel()
-        workers = list(self._workers.values())
+    async def stop(self) -> None:
+        """Wait until the workers have sent their bots' last output."""
+        self._restarting.cancel()
+        workers = list(self.workers.values())
         for worker in workers:
-            worker.orders.send_nowait(messages.Leave())
-        with anyio.move_on_after(_FAREWELL_TIME):
-            for worker in (worker for worker in workers if worker.joined):
-                await worker.gone.wait()
+            worker.send(messages.Stop())
+        with anyio.move_on_after(_STOP_TIME):
+            for worker in (worker for worker in workers if worker.ready):
+                await worker.ended.wait()
 
-    async def _keep_hiring(self, find_posts: _FindPosts) -> None:
-        clock, workers, waiting = self._clock, self._workers, False
-        with self._hiring:
+    async def _keep_workers_running(self, find_locations: _FindLocations) -> None:
+        workers, waiting = self.workers, False
+        with self._restarting:
             while True:
-                posts = await self._posts(find_posts)
+                locations = await self._find_in_time(find_locations)
                 for name, worker in workers.items():
-                    if name not in posts or clock.now() > worker.deadline:
+                    if name not in locations or self._clock.now() > worker.deadline:
                         worker.scope.cancel()
-                sound = [post for post in posts.values() if self._strikes[post.name] < _STRIKES]
-                if posts and not sound:
+                usable = [name for name in locations if self._losses[name] < _MOST_LOSSES]
+                if locations and not usable:
                     raise RunError(f"no worker can play. The last to fail was {self._last_loss}")
-                if not (posts or waiting):
-                    self._remark("Waiting for a worker to join the cluster.")
-                waiting = not posts
-                for post in sound:
-                    if post.name not in workers and len(workers) != self._staffing.jobs:
-                        patience = SILENCE + self._setup.limits.start_time
-                        workers[post.name] = worker = _Worker(post, clock.now() + patience)
-                        worker.orders.send_nowait(messages.Start(self._setup, post.thinkers))
-                        self._tasks.start_soon(self._employ, post, worker)
-                self.crew.workers = len(workers)
-                await anyio.sleep(_LOOK_EVERY)
+                if not (locations or waiting):
+                    self._emit(Notice("Waiting for a worker to join the cluster."))
+                waiting = not locations
+                for name in usable:
+                    if name not in workers and len(workers) != self._jobs.number:
+                        deadline = self._clock.now() + SILENCE + self._setup.limits.start_time
+                        workers[name] = WorkerRunner(locations[name], deadline)
+                        workers[name].send(messages.Start(self._setup, name, workers[name].cores))
+                        self._tasks.start_soon(self._run_worker, workers[name])
+                await anyio.sleep(_CHECK_EVERY)
 
-    async def _posts(self, find_posts: _FindPosts) -> dict[str, Post]:
-        posts: dict[str, Post] = {}
+    async def _find_in_time(self, find_locations: _FindLocations) -> dict[str, Location]:
+        found: dict[str, Location] = {}
 
         async def ask() -> None:
-            posts.update((post.name, post) for post in await find_posts())
+            found.update((location.name, location) for location in await find_locations())
 
         async def give_up() -> None:
             await self._clock.sleep(SILENCE)
-            raise RunError(f"the Dask scheduler at {self._staffing.cluster} has stopped answering")
+            raise RunError(f"the Dask scheduler at {self._jobs.cluster} has stopped answering")
 
         await first_of(ask, give_up)
-        return posts
+        return found
 
-    async def _employ(self, post: Post, worker: _Worker) -> None:
-        why = "it stopped answering"
+    async def _run_worker(self, worker: WorkerRunner) -> None:
+        reason = "it stopped answering"
         try:
-            with worker.scope:
-                async with post.connect() as line, anyio.create_task_group() as tasks:
-                    tasks.start_soon(_send_orders, worker.unsent, line)
-                    await self._listen(post, worker, line)
+            with worker.scope, worker.outbox, worker.unsent:
+                async with worker.connect() as transport, anyio.create_task_group() as tasks:
+                    tasks.start_soon(worker.keep_sending, transport)
+                    await self._pass_on_events(worker, BufferedByteReceiveStream(transport))
         except* WorkerLost as group:
-            why = str(group.exceptions[0])
-        del self._workers[post.name]
-        worker.gone.set()
-        replays = self.crew.lose(worker.hand) if worker.joined else 0
-        worker.orders.close()
-        worker.unsent.close()
-        if not self._hiring.cancel_called:
-            self._strikes[post.name] += 1
-            self._last_loss = f"{post.name}: {why}"
-            again = f" Dealing out its {count(replays, 'unfinished match')}." * (replays > 0)
-            if worker.joined or self._strikes[post.name] == _STRIKES:
-                self._remark(f"Lost {self._last_loss}.{again}")
+            reason = str(group.exceptions[0])
+        finally:
+            worker.ended.set()
+        del self.workers[worker.name]
+        self._losses[worker.name] += 1
+        self._last_loss = f"{worker.name}: {reason}"
+        if worker.ready:
+            self._emit(RunnerLost(worker.name, reason))
+        elif self._losses[worker.name] == _MOST_LOSSES:
+            self._emit(Notice(f"Lost {self._last_loss}."))
 
-    async def _listen(self, post: Post, worker: _Worker, line: Line) -> None:
-        unpacker = messages.Unpacker()
+    async def _pass_on_events(self, worker: WorkerRunner, pipe: BufferedByteReceiveStream) -> None:
         while True:
-            bulletins: list[messages.Bulletin] = unpacker.feed(await line.receive())
+            events = await messages.receive(pipe)
             worker.deadline = self._clock.now() + SILENCE
-            if not worker.joined:
-                worker.joined = True
-                self.crew.join(worker.hand)
-                if self._staffing.cluster and sum(w.joined for w in self._workers.values()) == 1:
-                    self._remark(
-                        f"Playing on the cluster, with {count(len(self._workers), 'runner')}."
-                    )
-            for bulletin in bulletins:
-                self.crew.hear(worker.hand, bulletin)
-                if bulletin.records:
-                    self._strikes[post.name] = 0
-                for name in bulletin.cannot_start.keys() - self._warned_of:
-                    self._warned_of.add(name)
-                    why = bulletin.cannot_start[name].splitlines()[-1]
-                    self._remark(f"{name} is left to the host, as {post.name} failed it: {why}")
+            if not worker.ready:
+                if self._jobs.cluster and not any(other.ready for other in self.workers.values()):
+                    runners = count(len(self.workers), "runner")
+                    self._emit(Notice(f"Playing on the cluster, with {runners}."))
+                worker.ready = True
+                self._emit(RunnerReady(worker))
+            for event in events:
+                self._emit(event)
+                if isinstance(event, Finished):
+                    self._losses[worker.name] = 0
 
 
-async def _send_orders(orders: ObjectReceiveStream[messages.Order], line: Line) -> None:
-    async for order in orders:
-        await line.send(messages.pack(order))
-
-
-async def _posts_here(shares: list[int]) -> list[Post]:
+async def _locations_here(cores_each: list[int]) -> list[Location]:
     connect = partial(start_here, messages.code_digest())
-    return [Post(f"job {number}", share, connect) for number, share in enumerate(shares, start=1)]
+    return [Location(f"job {n}", cores, connect) for n, cores in enumerate(cores_each, start=1)]
 
 
 @contextlib.asynccontextmanager
-async def open_crew(home: Runner, setup: Setup, staffing: Jobs) -> AsyncIterator[WorkerPool]:
+async def open_pool(
+    setup: Setup, jobs: Jobs, events: EventSender, clock: Clock
+) -> AsyncIterator[WorkerPool]:
     """No worker outlives the block."""
     async with contextlib.AsyncExitStack() as stack:
-        find_posts = None
-        if staffing.cluster is not None:
+        find_locations = None
+        if jobs.cluster is not None:
             from ninehole_server.workers import cluster  # Dask is an extra, and slow to load.
 
-            connected = cluster.connect(staffing.cluster, staffing.jobs)
-            find_posts = (await stack.enter_async_context(connected)).posts
+            connected = cluster.connect(jobs.cluster, jobs.number)
+            find_locations = (await stack.enter_async_context(connected)).locations
         tasks = await stack.enter_async_context(anyio.create_task_group())
-        foreman = WorkerPool(home, setup, staffing, tasks, find_posts)
-        yield foreman
-        await foreman.dismiss()
+        yield (pool := WorkerPool(setup, jobs, events, clock, tasks, find_locations))
+        await pool.stop()
         tasks.cancel_scope.cancel()

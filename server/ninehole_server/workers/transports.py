@@ -5,43 +5,50 @@ import os
 import subprocess
 import sys
 import tempfile
+from abc import abstractmethod
 from collections.abc import AsyncIterator, Callable, Mapping
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import anyio
+from anyio.abc import ObjectReceiveStream
 
 from ninehole import _wire
 
 # A runner's referee and one quick bot keep about this many cores busy, and so do two slow bots.
 CORES_A_RUNNER = 2
-_CHUNK = 1 << 20
-_LAST_WORDS = 2000
+CHUNK = 1 << 20
+_ERROR_TAIL = 2000
 
 
 class WorkerLost(Exception):
     """The message says why, as far as that is known."""
 
 
-class Line(Protocol):
-    """Bytes to and from one worker. Either call may raise `WorkerLost`."""
+class Transport(ObjectReceiveStream[bytes]):
+    """Bytes between a host and one worker. `send` and `receive` may raise `WorkerLost`."""
 
+    @abstractmethod
     async def send(self, data: bytes) -> None: ...
-    async def receive(self) -> bytes: ...
+
+    async def aclose(self) -> None:
+        pass
 
 
-class Post(NamedTuple):
+class Location(NamedTuple):
+    """Where one worker can run. If the worker dies, another is started there."""
+
     name: str
-    thinkers: int
-    connect: Callable[[], contextlib.AbstractAsyncContextManager[Line]]
+    cores: int
+    connect: Callable[[], contextlib.AbstractAsyncContextManager[Transport]]
 
 
-def shares_of(cores: int, runners: int | None = None) -> list[int]:
-    """How many bots each runner lets think at once."""
+def share_cores(cores: int, runners: int | None = None) -> list[int]:
+    """How many of the cores each runner gets."""
     runners = runners or max(1, cores // CORES_A_RUNNER)
     return [max(1, (cores + number) // runners) for number in range(runners)]
 
 
-class WorkerProcess:
+class WorkerProcess(Transport):
     """It dies with this object. On a cluster this is a Dask actor, which dies with its client."""
 
     def __init__(self) -> None:
@@ -53,7 +60,7 @@ class WorkerProcess:
             [sys.executable, "-P", "-m", "ninehole_server.workers.worker", code_digest],
             stdin=subprocess.PIPE,
             stderr=self._errors,
-            env={"GRPC_VERBOSITY": "NONE", **os.environ, **variables},
+            env={**os.environ, **variables},
             **_wire.DETACHED,
         )
         self._kill = self._process.kill
@@ -66,14 +73,14 @@ class WorkerProcess:
     async def receive(self) -> bytes:
         assert self._process.stdout
         try:
-            return await self._process.stdout.receive(_CHUNK)
+            return await self._process.stdout.receive(CHUNK)
         except (anyio.EndOfStream, anyio.ClosedResourceError):
             code = await self._process.wait()
-        self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - _LAST_WORDS))
+        self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - _ERROR_TAIL))
         said = self._errors.read().decode(errors="replace").strip().rpartition("\n")[2]
         raise WorkerLost("its process was killed" if code < 0 else said or "its process ended")
 
-    async def stop(self) -> None:
+    async def aclose(self) -> None:
         self.__del__()
         with contextlib.suppress(anyio.BrokenResourceError, OSError):
             await self._process.aclose()
@@ -84,7 +91,7 @@ class WorkerProcess:
 
 
 @contextlib.asynccontextmanager
-async def start_here(code_digest: str) -> AsyncIterator[Line]:
+async def start_here(code_digest: str) -> AsyncIterator[Transport]:
     process = WorkerProcess()
     with anyio.CancelScope(shield=True):
         await process.start(code_digest, {})
@@ -92,4 +99,4 @@ async def start_here(code_digest: str) -> AsyncIterator[Line]:
         yield process
     finally:
         with anyio.CancelScope(shield=True):
-            await process.stop()
+            await process.aclose()

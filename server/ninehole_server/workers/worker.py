@@ -1,4 +1,4 @@
-"""A runner in a process of its own. Orders come on standard input, and bulletins go to its output.
+"""A runner in a process of its own. Orders come on standard input, and events go to its output.
 
 Its argument is the digest of the host's code. If it cannot go on, it says why on standard error.
 """
@@ -6,99 +6,67 @@ Its argument is the digest of the host's code. If it cannot go on, it says why o
 import contextlib
 import os
 import sys
-from collections.abc import AsyncIterator
 
 import anyio
 import anyio.to_thread
+from anyio.streams.buffered import BufferedByteReceiveStream
 
-from ninehole_server.model.matches import MatchRecord
-from ninehole_server.runner.runner import Runner, open_runner
-from ninehole_server.runner.supervisor import StartFailure
+from ninehole_server.runner.interface import EventReceiver, event_queue
+from ninehole_server.runner.runner import open_runner
 from ninehole_server.util.errors import UserError, describe, ungroup_errors
 from ninehole_server.util.garbage import collect_garbage_rarely
+from ninehole_server.util.tasks import receive_all
 from ninehole_server.workers import messages
+from ninehole_server.workers.transports import CHUNK, Transport
 
-_REPORT_EVERY = (0.02, 0.5)  # Seconds: with news, and without. The host takes silence for death.
-_CHUNK = 1 << 20
-
-
-class _Reporter:
-    def __init__(self, runner: Runner) -> None:
-        self._runner, self._bulletin = runner, messages.Bulletin()
-        self._has_news = anyio.Event()
-
-    def finished(self, record: MatchRecord) -> None:
-        self._bulletin.records.append(record)
-        self._has_news.set()
-
-    def cannot_start(self, name: str, failure: StartFailure) -> None:
-        self._bulletin.cannot_start[name] = failure.reason
-        self._has_news.set()
-
-    async def keep_reporting(self) -> None:
-        least, most = _REPORT_EVERY
-        while True:
-            await self.report()
-            await anyio.sleep(least)
-            with anyio.move_on_after(most):
-                await self._has_news.wait()
-
-    async def report(self, last: bool = False) -> None:
-        bulletin, self._bulletin, self._has_news = (
-            self._bulletin,
-            messages.Bulletin(),
-            anyio.Event(),
-        )
-        bulletin.output = self._runner.take_output(whole_lines=not last)
-        with anyio.CancelScope(shield=True):
-            await anyio.to_thread.run_sync(_write, messages.pack(bulletin))
+_SHORTEST_GAP = 0.02  # Seconds between two messages, so that events travel in batches.
+_LONGEST_GAP = 0.5  # The host takes a silent worker to be dead.
 
 
-def _write(data: bytes) -> None:
-    try:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
-    except OSError:
-        _host_has_gone()
+class _PipeToHost(Transport):
+    """If the host has gone, the process exits at once, and the watchdog kills its bots."""
+
+    async def send(self, data: bytes) -> None:
+        try:
+            await anyio.to_thread.run_sync(sys.stdout.buffer.write, data)
+            await anyio.to_thread.run_sync(sys.stdout.buffer.flush)
+        except OSError:
+            os._exit(1)
+
+    async def receive(self) -> bytes:
+        with contextlib.suppress(OSError):
+            if data := await anyio.to_thread.run_sync(os.read, 0, CHUNK, abandon_on_cancel=True):
+                return data
+        os._exit(1)
 
 
-def _read() -> bytes:
-    with contextlib.suppress(OSError):
-        if data := os.read(sys.stdin.fileno(), _CHUNK):
-            return data
-    return _host_has_gone()
+async def _send_events(events: EventReceiver, pipe: Transport, timeout: float) -> None:
+    batch = await receive_all(events, timeout)
+    with anyio.CancelScope(shield=True):
+        await pipe.send(messages.pack(batch))
 
 
-def _host_has_gone() -> bytes:
-    os._exit(1)  # The warden clears the bots away.
-
-
-async def _orders() -> AsyncIterator[messages.Order]:
-    unpacker = messages.Unpacker()
+async def _keep_sending_events(events: EventReceiver, pipe: Transport) -> None:
+    await _send_events(events, pipe, 0)  # The first message tells the host that it is ready.
     while True:
-        data = await anyio.to_thread.run_sync(_read, abandon_on_cancel=True)
-        for order in unpacker.feed(data):
-            if isinstance(order, messages.Leave):
-                return
-            yield order
+        await anyio.sleep(_SHORTEST_GAP)
+        await _send_events(events, pipe, _LONGEST_GAP)
 
 
 async def _work() -> None:
-    orders = _orders()
-    start = await anext(orders)
-    assert isinstance(start, messages.Start)
-    async with open_runner(start.setup, start.thinkers) as runner:
-        reporter = _Reporter(runner)
-        runner.on_start_failure = reporter.cannot_start
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(reporter.keep_reporting)
-            async for order in orders:
-                if isinstance(order, messages.Play):
-                    tasks.start_soon(runner.play, order.specs, reporter.finished)
-                elif isinstance(order, messages.Withdraw):
-                    runner.withdraw(order.name)
+    pipe = _PipeToHost()
+    orders = BufferedByteReceiveStream(pipe)
+    start: messages.Start = await messages.receive(orders)
+    with event_queue() as (sender, events):
+        async with (
+            open_runner(start.setup, sender, start.name, start.cores) as runner,
+            anyio.create_task_group() as tasks,
+        ):
+            tasks.start_soon(_keep_sending_events, events, pipe)
+            while not isinstance(order := await messages.receive(orders), messages.Stop):
+                runner.send(order)
             tasks.cancel_scope.cancel()
-    await reporter.report(last=True)
+        await _send_events(events, pipe, 0)
 
 
 def main() -> None:

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Sequence
 from contextlib import ExitStack
 
 from rich.console import Console, Group, RenderableType
@@ -20,11 +20,13 @@ from ninehole_server.model.matches import MatchRecord
 from ninehole_server.ratings.standings import Standing
 from ninehole_server.replay.narration import result_line
 from ninehole_server.scheduler.endpoints import Endpoints
+from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.sequencer import Unsaved
 from ninehole_server.spectate.client import SpectatorClient
-from ninehole_server.spectate.live_state import LiveState, Spectator
+from ninehole_server.spectate.live_state import LiveState
+from ninehole_server.spectate.spectator import Spectator
 from ninehole_server.terminal.board.renderer import BoardRenderer
-from ninehole_server.terminal.console import plain, say
+from ninehole_server.terminal.console import make_console, make_table, plain, say
 from ninehole_server.terminal.live.spectator_view import spectator_lines
 from ninehole_server.terminal.reports.standings import heading, size_of, standings_table
 from ninehole_server.util.text import count, one_line
@@ -37,20 +39,20 @@ _BUSY_MACHINE = (
 )
 
 
-class Quiet:
+class Quiet(Listener):
     """Announces the tournament, withdrawals and a busy machine, and nothing else."""
 
     def __init__(self, console: Console) -> None:
-        self.console = console
+        self.console, self.on_close = console, ExitStack()
         self._warned = False
 
     def started(self, live: LiveState, endpoints: Endpoints) -> None:
-        self.live, tournament = live, live.tournament
-        for problem in live.skipped:
+        tournament = live.tournament
+        for problem in tournament.skipped:
             say(self.console, f"Left out: {problem}", "yellow")
         say(self.console, heading(tournament), "bold")
-        if not tournament.practice:
-            saved = f", resumed with {tournament.matches:,} saved" * (tournament.sessions > 1)
+        saved = f", resumed with {tournament.matches:,} saved" * (tournament.sessions > 1)
+        if saved or not tournament.practice:
             say(self.console, size_of(tournament) + saved)
         for entry in tournament.entries.values():
             if borrows_a_samples_name(entry.bot, entry.launch["origin"]):
@@ -65,30 +67,30 @@ class Quiet:
         if tournament.seeded:
             say(self.console, "The deals come from a seed: repeatable, and guessable.", "dim")
         if endpoints.lobby:
-            self._invite(endpoints, endpoints.lobby["seats"].keys() - tournament.withdrawn.keys())
+            say(self.console, "\nSend each of these to its own person only:", "bold")
+            say(self.console, "\n".join(endpoints.invitations(tournament.withdrawn)) + "\n")
+            if seats := endpoints.lobby["seats"].keys() - tournament.withdrawn.keys():
+                who, wait = count(len(seats), "remote bot"), tournament.limits.join_time
+                away = f"One that is away for {wait:g} s is withdrawn."
+                say(self.console, f"Waiting for {who}. {away}")
 
-    def _invite(self, endpoints: Endpoints, seats: Collection[str]) -> None:
-        say(self.console, "\nSend each of these to its own person only:", "bold")
-        for name in sorted(seats):
-            say(
-                self.console,
-                f"{name}: ninehole join YOUR_BOT --server {endpoints.invitation(name)}",
-            )
-        say(self.console, f"Spectators: ninehole watch --server {endpoints.invitation()}\n")
-        if seats:
-            wait = self.live.tournament.limits.join_time
-            who = count(len(seats), "remote bot")
-            say(self.console, f"Waiting for {who}. One that is away for {wait:g} s is withdrawn.")
+    def nothing_to_play(self, left_out: Sequence[str]) -> None:
+        for problem in left_out:
+            say(make_console(stderr=True), f"Left out: {problem}")
 
-    def saved(self, news: Unsaved) -> None:
-        while self.live.remarks:
-            say(self.console, self.live.remarks.pop(0), "cyan")
-        faults = (fault for record in news.records for fault in record.faults)
+    def saved(self, live: LiveState, batch: Unsaved) -> None:
+        faults = (fault for record in batch.records for fault in record.faults)
         if not self._warned and any(fault.cause.busy_machine for fault in faults):
             self._warned = True
             say(self.console, _BUSY_MACHINE, "yellow")
-        for name, (reason, _) in news.withdrawn.items():
+        for name, (reason, _) in batch.withdrawn.items():
             say(self.console, f"{name} is withdrawn: {reason}", "yellow")
+
+    def notice(self, text: str) -> None:
+        say(self.console, text, "cyan")
+
+    def close(self) -> None:
+        self.on_close.close()
 
 
 class Lines(Quiet):
@@ -98,22 +100,21 @@ class Lines(Quiet):
         super().started(live, endpoints)
         self._played, self._scheduled = live.saved, live.tournament.scheduled
 
-    def saved(self, news: Unsaved) -> None:
-        for record in news.records:
+    def saved(self, live: LiveState, batch: Unsaved) -> None:
+        for record in batch.records:
             self._played += 1
             line = f"{self._played}/{self._scheduled}  {result_line(record)}"
             print(one_line(line), file=self.console.file)
         self.console.file.flush()
-        super().saved(news)
+        super().saved(live, batch)
 
 
 class Dashboard(Quiet):
-    """A progress bar, live standings and the latest matches. It is wiped when `stack` closes."""
+    """A progress bar, live standings and the latest matches. It is wiped at the end."""
 
-    def __init__(self, console: Console, stack: ExitStack) -> None:
+    def __init__(self, console: Console) -> None:
         super().__init__(console)
-        self._stack = stack
-        self._live = Live(console=console, auto_refresh=False, transient=True)
+        self._display = Live(console=console, auto_refresh=False, transient=True)
         self._bar = Progress(
             BarColumn(bar_width=None),
             MofNCompleteColumn(),
@@ -131,14 +132,14 @@ class Dashboard(Quiet):
         self._task = self._bar.add_task(
             "", total=tournament.scheduled, completed=tournament.matches
         )
-        self._stack.enter_context(self._live)
+        self.on_close.enter_context(self._display)
 
-    def saved(self, news: Unsaved) -> None:
-        super().saved(news)
-        self._log.extend(news.records)
-        self._bar.advance(self._task, len(news.records))
+    def saved(self, live: LiveState, batch: Unsaved) -> None:
+        super().saved(live, batch)
+        self._log.extend(batch.records)
+        self._bar.advance(self._task, len(batch.records))
         if (began := time.monotonic()) >= self._next_frame:
-            self._live.update(self._frame(self.live.standings()), refresh=True)
+            self._display.update(self._frame(live.standings()), refresh=True)
             self._next_frame = began + (time.monotonic() - began) / _SHARE_OF_TIME
 
     def _frame(self, standings: list[Standing]) -> RenderableType:
@@ -148,36 +149,37 @@ class Dashboard(Quiet):
         for line in log:
             line.truncate(self.console.width, overflow="crop")
         more = f"and {hidden} more" if hidden > 0 else ""
-        return Group("", self._bar, "", standings_table(standings[:room]), plain(more, "dim"), *log)
+        table = make_table(*standings_table(standings[:room]))
+        return Group("", self._bar, "", table, plain(more, "dim"), *log)
 
 
-class Stage(Quiet):
+class PacedDisplay(Quiet):
     """Paced play, move by move: as `watch` draws it on a terminal, and as it logs it on a pipe."""
 
-    def __init__(self, console: Console, stack: ExitStack) -> None:
+    def __init__(self, console: Console) -> None:
         super().__init__(console)
-        self._stack, self._client = stack, SpectatorClient()
-        self._live = Live(console=console, auto_refresh=False, transient=True, screen=True)
+        self._client = SpectatorClient()
+        self._display = Live(console=console, auto_refresh=False, transient=True, screen=True)
         self._hold_until = 0.0
 
     def started(self, live: LiveState, endpoints: Endpoints) -> None:
         super().started(live, endpoints)
         self._spectator = Spectator(live, private=True)
 
-    def saved(self, news: Unsaved) -> None:
+    def saved(self, live: LiveState, batch: Unsaved) -> None:
         client, console = self._client, self.console
         response = self._spectator.catch_up(client.request())
         if not console.is_interactive:
             for line in client.log(response):
                 say(console, one_line(line))
-            return super().saved(news)
+            return super().saved(live, batch)
         client.receive(response)
         while time.monotonic() >= self._hold_until and client.advance():
             if client.at_the_end_of_a_hole:
-                self._hold_until = time.monotonic() + 3 * self.live.pace
-        if not self._live.is_started:
-            self._stack.enter_context(self._live)
+                self._hold_until = time.monotonic() + 3 * live.pace
+        if not self._display.is_started:
+            self.on_close.enter_context(self._display)
         lines = spectator_lines(
             client, BoardRenderer(console.width, console.options.ascii_only), console.height
         )
-        return self._live.update(Group(*lines), refresh=True)
+        return self._display.update(Group(*lines), refresh=True)

@@ -41,7 +41,7 @@ def show_match(
         _show_ending(console, hole, names)
         scores.append(hole.scores)
     say(console)
-    _show_scorecard(console, record, scores)
+    show_scorecard(console, record, scores)
 
 
 class _HoleLog:
@@ -100,7 +100,7 @@ def _show_ending(console: Console, hole: Hole, names: Sequence[str]) -> None:
         console.print(line, soft_wrap=True)
 
 
-def _show_scorecard(console: Console, record: MatchRecord, scores: list[tuple[int, ...]]) -> None:
+def show_scorecard(console: Console, record: MatchRecord, scores: list[tuple[int, ...]]) -> None:
     names = record.key.seats
     for start in range(0, len(scores), _HOLES_A_CARD):
         holes = scores[start : start + _HOLES_A_CARD]

@@ -1,9 +1,8 @@
 """The table of one tournament, and the list of them all."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console
-from rich.table import Table
 
 from ninehole_server.model.titles import rules_title
 from ninehole_server.ratings.standings import Standing
@@ -30,40 +29,34 @@ def size_of(tournament: StoredTournament) -> str:
     )
 
 
-def standings_table(standings: Sequence[Standing]) -> Table:
+def standings_table(standings: Sequence[Standing]) -> tuple[list[str], list[list[object]]]:
+    """Its headings and its rows."""
     results = [">Result"] * (standings[0].result is not None)
-    return make_table(
+    counts = [">Won", ">Tied", ">Lost", ">Pts/hole", ">Faults"]
+    return [">#", "Bot", *results, ">Elo", ">95% interval", *counts], [
         [
-            ">#",
-            "Bot",
-            *results,
-            ">Elo",
-            ">95% interval",
-            ">Won",
-            ">Tied",
-            ">Lost",
-            ">Pts/hole",
-            ">Faults",
-        ],
-        (
-            [
-                "out" if row.withdrawn else f"{row.rank}{'~' if row.close_to_next else ' '}",
-                plain(row.name, "dim" if row.withdrawn else "bold"),
-                *[row.result] * len(results),
-                *rating_cells(row.rating),
-                *(f"{number:,}" for number in (row.wins, row.ties, row.losses)),
-                "-" if row.points_per_hole is None else f"{row.points_per_hole:.2f}",
-                plain(f"{row.faults:,}", "red" if row.faults else "dim"),
-            ]
-            for row in standings
-        ),
-    )
+            "out" if row.withdrawn else f"{row.rank}{'~' if row.close_to_next else ' '}",
+            plain(row.name, "dim" if row.withdrawn else "bold"),
+            *[row.result] * len(results),
+            *rating_cells(row.rating),
+            *(f"{number:,}" for number in (row.wins, row.ties, row.losses)),
+            "-" if row.points_per_hole is None else f"{row.points_per_hole:.2f}",
+            plain(f"{row.faults:,}", "red" if row.faults else "dim"),
+        ]
+        for row in standings
+    ]
 
 
 def show_standings(console: Console, report: Report) -> None:
-    console.print(standings_table(report.standings))
+    console.print(make_table(*standings_table(report.standings)))
+    for note, style in standings_notes(report):
+        say(console, note, style)
+
+
+def standings_notes(report: Report) -> Iterator[tuple[str, str]]:
+    """The lines below the table, each with its style."""
     if any(row.close_to_next for row in report.standings):
-        say(console, "~ cannot yet be told apart from the bot below it", "dim")
+        yield "~ cannot yet be told apart from the bot below it", "dim"
     if order := report.order:
         terms = report.tournament.terms
         sure = f"With {100 * terms.confidence:g}% confidence"
@@ -72,13 +65,13 @@ def show_standings(console: Console, report: Report) -> None:
             (order.too_close, "Too close to call"),
         ):
             if pairs:
-                say(console, f"{text}: {'; '.join(map(' and '.join, pairs))}.")
+                yield f"{text}: {'; '.join(map(' and '.join, pairs))}.", ""
         if not (order.level or order.too_close):
-            say(console, f"{sure}, this is the true order.")
+            yield f"{sure}, this is the true order.", ""
     for row in report.standings:
         if row.withdrawn:
-            say(console, f"{row.name} is out, and its matches do not count: ", "yellow")
-            say(console, f"  {row.withdrawn}")
+            yield f"{row.name} is out, and its matches do not count: ", "yellow"
+            yield f"  {row.withdrawn}", ""
 
 
 def progress_of(tournament: StoredTournament, running: bool) -> str:

@@ -8,12 +8,11 @@ from rich.console import Console
 
 from ninehole.rules.actions import Action
 from ninehole.rules.view import View
-from ninehole_server.store.histories import DuelResult, VersionHistory
+from ninehole_server.store.histories import DuelSummary, VersionHistory
 from ninehole_server.terminal.board.grids import show_position
 from ninehole_server.terminal.console import make_table, say
 from ninehole_server.terminal.wording import date
-from ninehole_server.util.text import count, listed
-from ninehole_server.util.toml_values import toml_value
+from ninehole_server.util.text import count, listed, toml_value
 from ninehole_server.workbench.check import Findings, Problem
 from ninehole_server.workbench.debugger import Decision
 
@@ -112,8 +111,10 @@ def show_versions(console: Console, versions: Sequence[VersionHistory]) -> None:
     console.print(make_table(["Version", ">First played", "Params", "Duels"], rows))
 
 
-def _duel_result(duel: DuelResult) -> str:
-    return f"{duel.result} v {duel.rival} ({duel.margin:+.2f})"
+def _duel_result(duel: DuelSummary) -> str:
+    faults = f", {count(duel.faults, 'fault')}" * bool(duel.faults)
+    faults += f", {count(duel.rival_faults, 'fault')} by the rival" * bool(duel.rival_faults)
+    return f"{duel.result} v {duel.rival} ({duel.margin:+.2f}{faults})"
 
 
 def show_diff(console: Console, lines: Iterable[str]) -> None:

@@ -1,0 +1,85 @@
+"""How results show themselves: as text for `print`, and as HTML in a notebook."""
+
+import io
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rich.console import Console
+
+from ninehole_server.model.matches import MatchRecord
+from ninehole_server.replay.narration import result_line
+from ninehole_server.replay.walk import finished_holes
+from ninehole_server.store.reports import Report
+from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.terminal.console import make_table, say
+from ninehole_server.terminal.reports import duels, standings
+from ninehole_server.terminal.reports.match_log import show_scorecard
+
+_WIDTH = 120
+
+
+class Summary(NamedTuple):
+    """A table, with lines of text above it and below it."""
+
+    above: Sequence[str]
+    headings: Sequence[str] = ()
+    rows: Sequence[Sequence[object]] = ()
+    below: Sequence[str] = ()
+
+
+def summary_of(report: Report) -> Summary:
+    tournament = report.tournament
+    title = f"{standings.heading(tournament)}. {standings.progress_of(tournament, running=False)}."
+    if report.duel:
+        reasons = [f"{name}: {why}" for name, why in tournament.withdrawn.items()]
+        table = duels.habits_table(tournament, report.duel)
+        return Summary([*duels.summary_lines(report.duel), *reasons], *table, [title])
+    notes = [note for note, _ in standings.standings_notes(report)]
+    notes += [f"Left out: {problem}" for problem in tournament.skipped]
+    return Summary([title], *standings.standings_table(report.standings), notes)
+
+
+def as_text(summary: Summary) -> str:
+    console = _console(text := io.StringIO())
+    say(console, "\n".join(summary.above))
+    console.print(make_table(summary.headings, summary.rows))
+    say(console, "\n".join(summary.below))
+    return text.getvalue().rstrip()
+
+
+def as_html(summary: Summary, page: str = "") -> str:
+    from ninehole_server.web.rendering import render  # Not at the top: commands do not need Jinja.
+
+    return render("notebook.html", **summary._asdict(), page=page)
+
+
+def match_as_text(tournament: StoredTournament, record: MatchRecord) -> str:
+    scores = [hole.scores for hole in finished_holes(record, tournament.rules)]
+    show_scorecard(console := _console(text := io.StringIO()), record, scores)
+    say(console, "\n".join(_faults(record)))
+    return text.getvalue().rstrip()
+
+
+def match_as_html(tournament: StoredTournament, record: MatchRecord) -> str:
+    """The replay has a frame of its own, so that its style cannot change the notebook's."""
+    from ninehole_server.web.rendering import render
+    from ninehole_server.web.replays import shown_match
+
+    shown = shown_match(record, tournament.rules, about_faults=True)
+    about = {"title": "Replay", "reason": standings.heading(tournament)}
+    page = render("match.html", tournament=tournament, shown=shown, notable=about)
+    return as_html(Summary([f"Match {result_line(record)}", *_faults(record)]), page)
+
+
+def _faults(record: MatchRecord) -> list[str]:
+    """The first of each seat."""
+    first = {fault.seat: fault for fault in reversed(record.faults)}
+    return [
+        f"Fault by {record.key.seats[seat]} at view({fault.hole}, {fault.move}), "
+        f"{fault.cause.kind}: {fault.cause.detail}"
+        for seat, fault in sorted(first.items())
+    ]
+
+
+def _console(text: io.StringIO) -> Console:
+    return Console(file=text, width=_WIDTH, force_terminal=False, force_jupyter=False, markup=False)

@@ -1,0 +1,168 @@
+"""`run`, `resume`, `duel`, `match` and `load`. Their keywords are the commands' flags."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ninehole import Rules
+from ninehole_server.api.entries import AnyBot, read_bot, read_bots
+from ninehole_server.api.hosting import host
+from ninehole_server.api.keywords import Keywords
+from ninehole_server.api.results import DuelResult, PlayedMatch, TournamentResult, only_match_of
+from ninehole_server.config import planning, updating
+from ninehole_server.scheduler.listener import Listener
+from ninehole_server.scheduler.session import HostOptions
+from ninehole_server.store.database import reading
+from ninehole_server.store.reports import Report, report_on
+from ninehole_server.store.tournaments import find_tournament, tournament_to_resume
+from ninehole_server.util.errors import InputError
+
+AnyPath = str | os.PathLike[str]
+
+
+def run(
+    bots: AnyBot | Iterable[AnyBot] = (),
+    *,
+    name: str | None = None,
+    format: str | None = None,
+    rounds: int | str | None = None,
+    max_rounds: int | None = None,
+    seats: int | None = None,
+    rules: str | Rules | None = None,
+    set: Mapping[str, Any] | Sequence[str] | None = None,
+    holes: int | None = None,
+    seed: int | str | None = None,
+    move_time: float | None = None,
+    time_bank: float | None = None,
+    sandbox: bool = False,
+    unrated: bool = False,
+    skip_broken: bool = False,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    pace: float | None = None,
+    listen: int | str | None = None,
+    advertise: str | None = None,
+    tls_cert: AnyPath | None = None,
+    tls_key: AnyPath | None = None,
+    db: AnyPath | None = None,
+    progress: bool | Listener = True,
+) -> TournamentResult:
+    """Play a tournament between these bots, or the one that a tournament file describes.
+
+    A lone bot faces four of the samples. Bad input raises `InputError`, and nothing is stored.
+    Ctrl-C saves what was played, and then raises `KeyboardInterrupt`.
+    """
+    given = Keywords.read(locals())
+    db, options = given.database, given.host_options()
+    plan = planning.plan_tournament(read_bots(bots, db), given.flags())
+    played = host(lambda session: session.start(plan), db, options, progress)
+    return TournamentResult(db, _report(db, played))
+
+
+def resume(
+    bots: AnyBot | Iterable[AnyBot] = (),
+    *,
+    tournament: int | str | None = None,
+    update: bool = False,
+    rounds: int | str | None = None,
+    max_rounds: int | None = None,
+    skip_broken: bool = False,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    pace: float | None = None,
+    listen: int | str | None = None,
+    advertise: str | None = None,
+    tls_cert: AnyPath | None = None,
+    tls_key: AnyPath | None = None,
+    db: AnyPath | None = None,
+    progress: bool | Listener = True,
+) -> TournamentResult | DuelResult:
+    """Finish a tournament or a duel that was stopped. One that is over is returned as it is.
+
+    With `update`, add these bots or more rounds to a tournament.
+    """
+    given = Keywords.read(locals())
+    db, options, flags = given.database, given.host_options(), given.flags()
+    if (bots or flags.settings or skip_broken) and not update:
+        raise InputError(
+            "to change the bots or the rounds, add --update. To name a tournament, use --tournament"
+        )
+    with reading(db) as session:
+        stored = tournament_to_resume(session, given.tournament_id)
+    if update or not stored.finished:
+        change = partial(updating.update, read_bots(bots, db), flags) if update else None
+        host(lambda session: session.resume(stored.id, change), db, options, progress)
+    report = _report(db, stored.id)
+    return DuelResult(db, report) if report.duel else TournamentResult(db, report)
+
+
+def duel(
+    first: AnyBot,
+    second: AnyBot,
+    *,
+    against: AnyBot | Iterable[AnyBot] = (),
+    matches: int | None = None,
+    max_matches: int | None = None,
+    margin: float | None = None,
+    rules: str | Rules | None = None,
+    set: Mapping[str, Any] | Sequence[str] | None = None,
+    holes: int | None = None,
+    seed: int | str | None = None,
+    move_time: float | None = None,
+    time_bank: float | None = None,
+    sandbox: bool = False,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    db: AnyPath | None = None,
+    progress: bool | Listener = True,
+) -> DuelResult:
+    """Find out which of two bots is better. It plays until it knows, unless `matches` is given."""
+    given = Keywords.read(locals())
+    db, options, terms = given.database, given.host_options(), given.duel_terms()
+    bots = [read_bot(first, db), read_bot(second, db), *read_bots(against or (), db)]
+    plan = planning.plan_duel(bots, given.matches or given.max_matches, terms, given.flags())
+    played = host(lambda session: session.start(plan), db, options, progress)
+    return DuelResult(db, _report(db, played))
+
+
+def match(
+    bots: AnyBot | Iterable[AnyBot],
+    *,
+    rules: str | Rules | None = None,
+    set: Mapping[str, Any] | Sequence[str] | None = None,
+    holes: int | None = None,
+    seed: int | str | None = None,
+    move_time: float | None = None,
+    time_bank: float | None = None,
+    sandbox: bool = False,
+    db: AnyPath | None = None,
+    progress: bool | Listener = True,
+) -> PlayedMatch:
+    """Play one match, with the first bot in seat 0. A lone bot faces `greedy`."""
+    given = Keywords.read(locals())
+    db = given.database
+    plan = planning.plan_match(read_bots(bots, db), given.flags())
+    played = host(lambda session: session.start(plan), db, HostOptions(), progress)
+    return only_match_of(db, _report(db, played))
+
+
+def load(
+    db: AnyPath | None = None, tournament: int | str | None = None
+) -> TournamentResult | DuelResult | PlayedMatch:
+    """A stored tournament, duel or match, finished or not, as the function that played it gave it.
+
+    By default it is the latest tournament, or the latest practice if there is no tournament.
+    """
+    given = Keywords.read(locals())
+    report = _report(given.database, given.tournament_id)
+    if report.tournament.format == "match":
+        return only_match_of(given.database, report)
+    return (DuelResult if report.duel else TournamentResult)(given.database, report)
+
+
+def _report(db: Path, tournament: int | str | None) -> Report:
+    with reading(db) as session:
+        wanted = None if tournament is None else str(tournament)
+        return report_on(session, find_tournament(session, wanted, or_practice=True))

@@ -1,0 +1,92 @@
+"""Runs a session for the API: in a thread of its own, and so that Ctrl-C keeps what was played."""
+
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import Any
+
+from ninehole_server.model.tournaments import Plan
+from ninehole_server.scheduler.endpoints import Endpoints
+from ninehole_server.scheduler.listener import Listener
+from ninehole_server.scheduler.sequencer import Unsaved
+from ninehole_server.scheduler.session import HostOptions, HostSession
+from ninehole_server.spectate.live_state import LiveState
+from ninehole_server.util.text import count, one_line
+
+_WAKE_EVERY = 0.1  # Seconds. Python handles a signal only when its main thread is awake.
+
+
+class ProgressBar(Listener):
+    """On standard error. Invitations are shown above it, since nobody could join without them."""
+
+    _bar: Any = None
+
+    def started(self, live: LiveState, endpoints: Endpoints) -> None:
+        from tqdm import tqdm
+
+        tournament = live.tournament
+        for line in endpoints.invitations(tournament.withdrawn):
+            print(one_line(line), file=sys.stderr)
+        title = one_line(tournament.name)
+        self._bar = tqdm(
+            desc=title, total=tournament.scheduled, initial=live.saved, unit=" matches"
+        )
+
+    def saved(self, live: LiveState, batch: Unsaved) -> None:
+        if live.ending == "finished":  # A duel, for one, usually ends before its limit.
+            self._bar.total = live.saved
+        self._bar.update(live.saved - self._bar.n)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+def host(
+    play: Callable[[HostSession], int | None],
+    db: Path,
+    options: HostOptions,
+    progress: bool | Listener,
+) -> int:
+    """Returns the id of the finished tournament. Commands pass their own display as `progress`."""
+    listener = (
+        progress if isinstance(progress, Listener) else ProgressBar() if progress else Listener()
+    )
+    try:
+        tournament = _in_thread(lambda: play(HostSession(db, options, listener)), listener)
+        if tournament is None:
+            raise KeyboardInterrupt
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt(_what_was_saved(listener, db)) from None
+    except Exception as error:
+        if listener.live:
+            error.add_note(_what_was_saved(listener, db))
+        raise
+    return tournament
+
+
+def host_for_a_person(plan: Plan, db: Path, listener: Listener) -> None:
+    """The person may leave before the end, which is no error."""
+    HostSession(db, HostOptions(), listener).start(plan)
+
+
+def _in_thread(play: Callable[[], int | None], listener: Listener) -> int | None:
+    """The caller's thread may be running an event loop already, as a notebook's is."""
+    with ThreadPoolExecutor(1, "ninehole") as thread:
+        try:
+            playing = thread.submit(play)
+            while not playing.done():
+                wait([playing], _WAKE_EVERY)
+        except BaseException:
+            listener.wants_stop = True
+            raise
+    return playing.result()
+
+
+def _what_was_saved(listener: Listener, db: Path) -> str:
+    if (live := listener.live) is None:
+        return "Play had not begun."
+    where = f"(db={str(db)!r}, tournament={live.tournament.id})"
+    saved = f"{count(live.saved, 'match')} saved. load{where} gives them"
+    return f"{saved}, and resume{where} plays the rest." if live.tournament.resumable else saved

@@ -1,0 +1,140 @@
+"""What the API's functions return. Each result has the fields of a command's `--json`."""
+
+import copy
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ninehole import View
+from ninehole_server.api import display, frames
+from ninehole_server.export.matches import match_document
+from ninehole_server.export.reports import standings_document
+from ninehole_server.model.matches import MatchRecord
+from ninehole_server.replay.walk import position_at
+from ninehole_server.store.database import reading
+from ninehole_server.store.matches import find_match, records_of
+from ninehole_server.store.reports import Report
+from ninehole_server.util.errors import InputError, RunError
+
+if TYPE_CHECKING:
+    import pandas
+
+
+class _Fields(dict[str, Any]):
+    """A JSON object whose keys can also be read as attributes."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(f'there is no field "{name}". The fields are {", ".join(self)}')
+        return self[name]
+
+
+def _from_json(document: Mapping[str, Any], kind: type[dict[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = json.loads(json.dumps(document), object_hook=kind)
+    return fields
+
+
+class _Result:
+    tournament: str
+    standings: list[Any]
+
+    def __init__(self, db: Path, report: Report, document: Mapping[str, Any]) -> None:
+        self._db, self._report, self._document = db.absolute(), report, _from_json(document, dict)
+        whole = standings_document(report)
+        shared = {"tournament": whole["tournament"], "standings": whole["standings"]}
+        vars(self).update(_from_json({**shared, **document}, _Fields))
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+    def to_dict(self) -> dict[str, Any]:
+        """What the command prints with `--json`."""
+        return copy.deepcopy(self._document)
+
+    def to_frame(self, table: str = "standings") -> "pandas.DataFrame":
+        """A pandas frame of the "standings", "matches", "holes" or "moves"."""
+        return frames.frame_of(table, self._report, self._records())
+
+    def _records(self) -> Iterable[MatchRecord]:
+        with reading(self._db) as session:
+            yield from records_of(session, self._report.tournament)
+
+
+class PlayedMatch(_Result):
+    """One match. A notebook shows it as a replay."""
+
+    id: str
+    seats: list[str]
+    totals: list[int]
+    places: list[int]
+
+    def __init__(self, db: Path, report: Report, record: MatchRecord) -> None:
+        super().__init__(db, report, match_document(report.tournament, record))
+        self._record = record
+
+    def view(self, hole: int, move: int) -> View:
+        """What the mover was given. Holes count from 0, and so do the moves of each hole."""
+        holes = self._document["holes"]
+        if hole not in range(len(holes)):
+            raise InputError(f"hole: must be from 0 to {len(holes) - 1}, not {hole!r}")
+        moves = len(holes[int(hole)]["moves"])
+        if move not in range(moves):
+            raise InputError(f"move: hole {hole} has moves 0 to {moves - 1}, and no {move!r}")
+        return position_at(self._record, self._report.tournament.rules, hole, move)
+
+    def __repr__(self) -> str:
+        return display.match_as_text(self._report.tournament, self._record)
+
+    def _repr_html_(self) -> str:
+        return display.match_as_html(self._report.tournament, self._record)
+
+    def _records(self) -> Iterable[MatchRecord]:
+        return [self._record]
+
+
+class _ManyMatches(_Result):
+    finished: bool
+    matches: int
+
+    def match(self, id: str) -> PlayedMatch:
+        """One of its matches, by its id or the start of that."""
+        with reading(self._db) as session:
+            _, record = find_match(session, str(id), self.tournament)
+        return PlayedMatch(self._db, self._report, record)
+
+    def __repr__(self) -> str:
+        return display.as_text(display.summary_of(self._report))
+
+    def _repr_html_(self) -> str:
+        return display.as_html(display.summary_of(self._report))
+
+
+class TournamentResult(_ManyMatches):
+    """A tournament. It shows as its standings."""
+
+    def __init__(self, db: Path, report: Report) -> None:
+        super().__init__(db, report, standings_document(report))
+
+
+class DuelResult(_ManyMatches):
+    """A duel. `margin` is in points a hole, and is above 0 if the first bot is ahead."""
+
+    verdict: str
+    margin: float
+    margin_error: float
+
+    def __init__(self, db: Path, report: Report) -> None:
+        assert report.duel
+        super().__init__(db, report, report.duel)
+
+
+def only_match_of(db: Path, report: Report) -> PlayedMatch:
+    tournament = report.tournament
+    if not tournament.matches:
+        reasons = [f"{name} is withdrawn: {why}" for name, why in tournament.withdrawn.items()]
+        raise RunError(f"the match could not be played: {'; '.join(reasons) or 'it was stopped'}")
+    with reading(db) as session:
+        (record,) = records_of(session, tournament)
+    return PlayedMatch(db, report, record)

@@ -1,0 +1,107 @@
+"""What the scheduler and a runner tell each other: orders go out, and events come back.
+
+It is the same whether the runner is in the host's process, in a worker or on a Dask cluster. All
+the runners of a session put their events on one queue, which the scheduler alone reads.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import anyio
+from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
+
+from ninehole.rules.options import Rules
+from ninehole_server.model.bots import Entrant
+from ninehole_server.model.matches import Limits, MatchRecord, MatchSpec
+
+HOST = "the host"  # The name of the runner in the host's own process.
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that a runner needs to know of a tournament."""
+
+    entrants: Sequence[Entrant]
+    rules: Rules
+    limits: Limits
+    private: Sequence[Path] = ()
+    """Paths that a sandbox must hide. The bots' own folders are always hidden."""
+
+
+class Play(NamedTuple):
+    """Play these matches, earliest first."""
+
+    specs: Sequence[MatchSpec]
+
+
+class Withdraw(NamedTuple):
+    """Stop this bot's processes, and drop its matches that are not over."""
+
+    bot: str
+    reason: str
+
+
+Order = Play | Withdraw
+
+
+class Runner(Protocol):
+    name: str
+    cores: int
+
+    def send(self, order: Order) -> None: ...
+
+
+class Finished(NamedTuple):
+    record: MatchRecord
+
+
+class CannotStart(NamedTuple):
+    """The runner has dropped this bot's matches, and will ignore any more of them."""
+
+    runner: str
+    bot: str
+    reason: str
+
+
+class Printed(NamedTuple):
+    bot: str
+    text: str
+
+
+class SeatChanged(NamedTuple):
+    """A remote bot or a person has connected, or has lost the connection."""
+
+    name: str
+    connected: bool
+
+
+class RunnerReady(NamedTuple):
+    runner: Runner
+
+
+class RunnerLost(NamedTuple):
+    runner: str
+    reason: str
+
+
+class Notice(NamedTuple):
+    """Something for the host's user to read."""
+
+    text: str
+
+
+Event = Finished | CannotStart | Printed | SeatChanged | RunnerReady | RunnerLost | Notice
+EventSender = MemoryObjectSendStream[Event]
+EventReceiver = MemoryObjectReceiveStream[Event]
+
+
+@contextmanager
+def event_queue() -> Iterator[tuple[EventSender, EventReceiver]]:
+    """It needs no limit, as a runner gets more matches only when its results have been read."""
+    sender, receiver = anyio.create_memory_object_stream[Event](math.inf)
+    with sender, receiver:
+        yield sender, receiver

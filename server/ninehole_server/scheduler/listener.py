@@ -1,0 +1,31 @@
+"""How a display follows a session."""
+
+from collections.abc import Sequence
+
+from ninehole_server.scheduler.endpoints import Endpoints
+from ninehole_server.scheduler.sequencer import Unsaved
+from ninehole_server.spectate.live_state import LiveState
+
+
+class Listener:
+    """This one shows nothing. Its methods hold up the referee, so they must be quick."""
+
+    live: LiveState | None = None
+    """Set once the tournament is stored, just before `started`."""
+    wants_stop = False
+    """Set this, from any thread, to end the session early."""
+
+    def started(self, live: LiveState, endpoints: Endpoints) -> None:
+        """Play is about to begin."""
+
+    def nothing_to_play(self, left_out: Sequence[str]) -> None:
+        """The tournament was already over. An update has added nothing, or only broken entries."""
+
+    def saved(self, live: LiveState, batch: Unsaved) -> None:
+        """Called a few times a second, even if the batch is empty."""
+
+    def notice(self, text: str) -> None:
+        """Something has happened to a worker, or to a remote bot's connection."""
+
+    def close(self) -> None:
+        """The session has ended, in whatever way."""

@@ -1,0 +1,1 @@
+"""Simulations that the tests run briefly, and `benchmarks/` at full size."""
