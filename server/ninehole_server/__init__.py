@@ -4,47 +4,28 @@ The names in `__all__` are public, and docs/api.md describes them. Every submodu
 """
 
 import os
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ninehole_server.util.errors import InputError, RunError
 
 if TYPE_CHECKING:
-    from ninehole_server.api import (
-        DuelResult,
-        Entry,
-        PlayedMatch,
-        TournamentResult,
-        duel,
-        load,
-        match,
-        resume,
-        run,
-    )
+    from ninehole_server.api.entries import Entry
+    from ninehole_server.api.functions import duel, load, match, resume, run
+    from ninehole_server.api.results import DuelResult, PlayedMatch, TournamentResult
 
-os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # gRPC reads this as it is imported.
+__all__ = ["DuelResult", "Entry", "InputError", "PlayedMatch", "RunError", "TournamentResult"]
+__all__ += ["duel", "load", "match", "resume", "run"]
 
-__all__ = [
-    "DuelResult",
-    "Entry",
-    "InputError",
-    "PlayedMatch",
-    "RunError",
-    "TournamentResult",
-    "duel",
-    "load",
-    "match",
-    "resume",
-    "run",
-]
+os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # gRPC reads this when it is imported.
 
 
 def __getattr__(name: str) -> Any:
     """The API takes a second to import, which workers and `ninehole --help` must not wait for."""
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from ninehole_server import api
-
-    return getattr(api, name)
+    for module in ("entries", "results", "functions") if name in __all__ else ():
+        if found := getattr(import_module(f"{__name__}.api.{module}"), name, None):
+            return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

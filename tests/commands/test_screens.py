@@ -3,7 +3,6 @@
 import re
 import time
 from dataclasses import replace
-from functools import partial
 
 import pytest
 
@@ -11,7 +10,7 @@ from games import Game
 from ninehole import Rules, _wire
 from ninehole.rules.presets import PRESETS
 from ninehole.v1 import spectator_pb2 as pb
-from ninehole_server.api.hosting import host_for_a_person
+from ninehole_server.api.human_match import HumanMatch
 from ninehole_server.config.flags import Flags
 from ninehole_server.config.planning import plan_play
 from ninehole_server.replay.replay import Replay
@@ -22,7 +21,6 @@ from ninehole_server.terminal.apps.replay import ReplayScreen
 from ninehole_server.terminal.apps.watch import WatchScreen
 from ninehole_server.terminal.board.renderer import BoardRenderer, shortened
 from ninehole_server.terminal.live.spectator_view import spectator_lines
-from ninehole_server.terminal.play.human_match import HumanMatch
 from ninehole_server.terminal.play.typed_moves import Refused, read_move
 from stocking import plan_for, played, stock
 from support import bot_source
@@ -212,7 +210,7 @@ async def test_a_person_plays_a_whole_game_with_no_clock(here):
         database=here.path / "db", settings=settings, preset="cambio", options={"holes": 2}
     )
     plan = plan_play(["greedy", "counter"], flags)
-    with HumanMatch(partial(host_for_a_person, plan, flags.database)) as human_match:
+    with HumanMatch(plan, flags.database) as human_match:
         app = PlayScreen("Golf", human_match.channel)
         async with app.run_test(size=(80, 24)) as pilot:
             await until(pilot, lambda: not app.waiting)

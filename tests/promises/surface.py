@@ -6,6 +6,7 @@ from importlib import import_module
 
 import typer
 
+import ninehole_server
 from ninehole import Rules
 from ninehole.rules.options import options_of
 from ninehole.rules.presets import PRESETS
@@ -15,7 +16,8 @@ from ninehole_server.config.schema import BotEntry, Settings
 from sample_bots.champion import train
 
 # Users are handed these, and never make them.
-MADE_BY_THE_SDK = {"View", "Card", "Phase"}
+NOT_MADE_BY_USERS = {"View", "Card", "Phase", "DuelResult", "PlayedMatch", "TournamentResult"}
+PRIVATE_BASES = {"_Result", "_ManyMatches", "UserError"}
 
 
 def sdk():
@@ -31,6 +33,11 @@ def sdk():
         yield from _parameters(f"{module.__name__}.{bot.__name__}", bot, with_defaults=False)
 
 
+def api():
+    for name in ninehole_server.__all__:
+        yield from _described(f"ninehole_server.{name}", getattr(ninehole_server, name))
+
+
 def _described(name, thing):
     yield name
     if inspect.isfunction(thing) or inspect.ismethod(thing):
@@ -38,15 +45,14 @@ def _described(name, thing):
     elif isinstance(thing, enum.EnumMeta):
         yield from (f"{name}.{member.name} = {member.value}" for member in thing)
     elif inspect.isclass(thing):
-        if thing.__name__ not in MADE_BY_THE_SDK and not issubclass(thing, Exception):
+        if thing.__name__ not in NOT_MADE_BY_USERS and not issubclass(thing, Exception):
             yield from _parameters(name, thing)
-        yield from (
-            f"{name} is a {base.__name__}" for base in thing.__bases__ if base is not object
-        )
+        bases = (base.__name__ for base in thing.__bases__ if base is not object)
+        yield from (f"{name} is a {base}" for base in bases if base not in PRIVATE_BASES)
         own = [kind for kind in thing.__mro__ if kind.__module__.startswith("ninehole")]
         members = {member for kind in own for member in (*vars(kind), *kind.__annotations__)}
         for member in sorted(members):
-            if not member.startswith("_"):
+            if not member.startswith("_") and member != "exit_code":
                 yield from _described(f"{name}.{member}", getattr(thing, member, None))
 
 

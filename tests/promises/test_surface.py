@@ -23,7 +23,7 @@ def assert_pinned(name, lines):
         assert sorted(present - pinned) == [], "make these private, or promise them with PIN=1"
 
 
-@pytest.mark.parametrize("part", ["sdk", "commands", "files"])
+@pytest.mark.parametrize("part", ["sdk", "api", "commands", "files"])
 def test_names_signatures_flags_and_keys(part):
     assert_pinned(part, getattr(surface, part)())
 
@@ -52,6 +52,7 @@ def test_json_fields_and_csv_columns(here):
         "debug": f"debug {match} --seat bold --bot shaky.py",
         "resume": "resume --tournament 5",
         "duel": f"duel careful.py hoarder --matches 8 {terms}",
+        "standings DUEL": "standings --tournament 7",
         "check": f"check shaky.py {terms}",
     }
     columns = here.read("export", "--format", "csv").splitlines()[0].split(",")

@@ -1,17 +1,4 @@
-"""The use cases, as plain functions. Commands and notebooks both host through these."""
+"""The use cases, as plain functions that print nothing. Commands and notebooks both call these.
 
-from ninehole_server.api.entries import Entry
-from ninehole_server.api.functions import duel, load, match, resume, run
-from ninehole_server.api.results import DuelResult, PlayedMatch, TournamentResult
-
-__all__ = [
-    "DuelResult",
-    "Entry",
-    "PlayedMatch",
-    "TournamentResult",
-    "duel",
-    "load",
-    "match",
-    "resume",
-    "run",
-]
+The public ones are listed in the package's own `__init__.py`. The rest may change in any release.
+"""

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from ninehole import Rules
+from ninehole_server.api import queries
 from ninehole_server.api.entries import AnyBot, read_bot, read_bots
 from ninehole_server.api.hosting import host
 from ninehole_server.api.keywords import Keywords
@@ -14,9 +14,6 @@ from ninehole_server.api.results import DuelResult, PlayedMatch, TournamentResul
 from ninehole_server.config import planning, updating
 from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.session import HostOptions
-from ninehole_server.store.database import reading
-from ninehole_server.store.reports import Report, report_on
-from ninehole_server.store.tournaments import find_tournament, tournament_to_resume
 from ninehole_server.util.errors import InputError
 
 AnyPath = str | os.PathLike[str]
@@ -58,7 +55,7 @@ def run(
     db, options = given.database, given.host_options()
     plan = planning.plan_tournament(read_bots(bots, db), given.flags())
     played = host(lambda session: session.start(plan), db, options, progress)
-    return TournamentResult(db, _report(db, played))
+    return TournamentResult(db, queries.report(db, played))
 
 
 def resume(
@@ -89,12 +86,11 @@ def resume(
         raise InputError(
             "to change the bots or the rounds, add --update. To name a tournament, use --tournament"
         )
-    with reading(db) as session:
-        stored = tournament_to_resume(session, given.tournament_id)
+    stored = queries.to_resume(db, given.tournament_id)
     if update or not stored.finished:
         change = partial(updating.update, read_bots(bots, db), flags) if update else None
         host(lambda session: session.resume(stored.id, change), db, options, progress)
-    report = _report(db, stored.id)
+    report = queries.report(db, stored.id)
     return DuelResult(db, report) if report.duel else TournamentResult(db, report)
 
 
@@ -124,7 +120,7 @@ def duel(
     bots = [read_bot(first, db), read_bot(second, db), *read_bots(against or (), db)]
     plan = planning.plan_duel(bots, given.matches or given.max_matches, terms, given.flags())
     played = host(lambda session: session.start(plan), db, options, progress)
-    return DuelResult(db, _report(db, played))
+    return DuelResult(db, queries.report(db, played))
 
 
 def match(
@@ -145,7 +141,7 @@ def match(
     db = given.database
     plan = planning.plan_match(read_bots(bots, db), given.flags())
     played = host(lambda session: session.start(plan), db, HostOptions(), progress)
-    return only_match_of(db, _report(db, played))
+    return only_match_of(db, queries.report(db, played))
 
 
 def load(
@@ -156,13 +152,7 @@ def load(
     By default it is the latest tournament, or the latest practice if there is no tournament.
     """
     given = Keywords.read(locals())
-    report = _report(given.database, given.tournament_id)
+    report = queries.report(given.database, given.tournament_id, or_practice=True)
     if report.tournament.format == "match":
         return only_match_of(given.database, report)
     return (DuelResult if report.duel else TournamentResult)(given.database, report)
-
-
-def _report(db: Path, tournament: int | str | None) -> Report:
-    with reading(db) as session:
-        wanted = None if tournament is None else str(tournament)
-        return report_on(session, find_tournament(session, wanted, or_practice=True))

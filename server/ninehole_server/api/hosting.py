@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
-from ninehole_server.model.tournaments import Plan
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.sequencer import Unsaved
@@ -64,11 +63,6 @@ def host(
             error.add_note(_what_was_saved(listener, db))
         raise
     return tournament
-
-
-def host_for_a_person(plan: Plan, db: Path, listener: Listener) -> None:
-    """The person may leave before the end, which is no error."""
-    HostSession(db, HostOptions(), listener).start(plan)
 
 
 def _in_thread(play: Callable[[], int | None], listener: Listener) -> int | None:

@@ -102,7 +102,7 @@ class _ManyMatches(_Result):
         """One of its matches, by its id or the start of that."""
         with reading(self._db) as session:
             _, record = find_match(session, str(id), self.tournament)
-        return PlayedMatch(self._db, self._report, record)
+            return PlayedMatch(self._db, self._report, record)
 
     def __repr__(self) -> str:
         return display.as_text(display.summary_of(self._report))
@@ -137,4 +137,4 @@ def only_match_of(db: Path, report: Report) -> PlayedMatch:
         raise RunError(f"the match could not be played: {'; '.join(reasons) or 'it was stopped'}")
     with reading(db) as session:
         (record,) = records_of(session, tournament)
-    return PlayedMatch(db, report, record)
+        return PlayedMatch(db, report, record)

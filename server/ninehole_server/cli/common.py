@@ -1,80 +1,19 @@
-"""What commands share in reading their input and answering."""
+"""What commands share: JSON output, and the commands that they suggest to the user."""
 
 import json
 import os
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ninehole_server.cli.flags import DEFAULT_DB
-from ninehole_server.util.errors import InputError
 
 if TYPE_CHECKING:
-    from sqlmodel import Session
-
-    from ninehole._invitation import Invitation
     from ninehole_server.store.tournaments import StoredTournament
 
 INTERRUPTED = 130
-
-
-def reading(db: Path) -> AbstractContextManager["Session"]:
-    from ninehole_server.store import database
-
-    return database.reading(db)
-
-
-def find_bot(typed: str, names: Iterable[str], where: str = "") -> str:
-    from ninehole.rules.spelling import unknown
-
-    known = list(dict.fromkeys(names))
-    for name in _spellings(typed):
-        if name in known:
-            return name
-    raise InputError(where + unknown("bot", typed, known))
-
-
-def find_entrant(
-    session: "Session", tournament: str | None, bot: str | None
-) -> tuple["StoredTournament", str | None]:
-    """Unless a tournament is named, a bot that is not in the usual one is sought in the rest."""
-    from ninehole_server.store.tournaments import find_tournament, latest_with
-
-    stored = find_tournament(session, tournament, or_practice=True)
-    if bot is None:
-        return stored, None
-    if tournament is None and stored.entries.keys().isdisjoint(_spellings(bot)):
-        stored = latest_with(session, _spellings(bot)) or stored
-    if stored.entries.keys().isdisjoint(_spellings(bot)):
-        for problem in stored.skipped:
-            if Path(bot).stem in problem.partition(": ")[0]:
-                raise InputError(f"{bot} was left out of tournament {stored.id}: {problem}")
-    return stored, find_bot(bot, stored.entries, f"tournament {stored.id}: ")
-
-
-def _spellings(typed: str) -> list[str]:
-    """A bot may be named by its file, as it was when it was entered."""
-    return [typed, typed.removesuffix(".py"), Path(typed).name, Path(typed).stem]
-
-
-def find_seat(typed: str, names: Sequence[str]) -> int:
-    numbers = list(map(str, range(len(names))))
-    if typed.isdecimal() and typed not in (*numbers, *names):
-        raise InputError(f"--seat: the seats are 0 to {len(names) - 1}")
-    return int(typed) if typed in numbers else names.index(find_bot(typed, names, "--seat: "))
-
-
-def read_invitation(text: str) -> "Invitation":
-    from ninehole._invitation import Invitation
-
-    try:
-        return Invitation.parse(text)
-    except ValueError as error:
-        raise InputError(f"--server: {error}") from None
 
 
 def has_terminal() -> bool:

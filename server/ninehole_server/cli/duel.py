@@ -67,7 +67,7 @@ def duel(
 
     Example: ninehole duel mine.py greedy
     """
-    from ninehole_server import api
+    from ninehole_server.api import functions as api
     from ninehole_server.cli.hosting import play_duel
 
     terms: dict[str, Any] = {"matches": matches, "max_matches": max_matches, "margin": margin}

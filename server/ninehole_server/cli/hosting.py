@@ -3,13 +3,8 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ninehole_server.api import DuelResult, TournamentResult
-from ninehole_server.cli.common import (
-    command_line,
-    logs_command,
-    match_command,
-    print_json,
-)
+from ninehole_server.api.results import DuelResult, TournamentResult
+from ninehole_server.cli.common import command_line, logs_command, match_command, print_json
 from ninehole_server.cli.interrupts import stoppable
 from ninehole_server.config.entries import is_sample
 from ninehole_server.formats import format_of

@@ -1,16 +1,10 @@
 """`ninehole join`"""
 
-import os
-import tempfile
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.common import read_invitation
 from ninehole_server.cli.flags import BOT_HELP, DEFAULT_DB, Db
-from ninehole_server.util.errors import InputError, RunError
-from ninehole_server.util.text import one_line
 
 
 def join(
@@ -26,22 +20,6 @@ def join(
 
     Example: ninehole join mine.py --server ninehole://TOKEN@HOST:PORT/PIN
     """
-    from ninehole._join import Joiner, JoinError
-    from ninehole_server.config.entrants import EntrantReader
-    from ninehole_server.runner.launching import command_for, environment_for, unpack
+    from ninehole_server.api import join as api
 
-    invitation, version = read_invitation(server), EntrantReader(db).named([bot])[0].bot
-    with tempfile.TemporaryDirectory(prefix="ninehole-") as copy:
-        as_on_disk = all(
-            os.path.isfile(path := Path(version.origin, name)) and path.read_bytes() == file.content
-            for name, file in version.files.items()
-        )
-        home = Path(version.origin if as_on_disk else copy)
-        if not as_on_disk:
-            unpack(version, home)
-        try:
-            Joiner(
-                command_for(version, home), str(home), environment_for(version), invitation, wait
-            ).play()
-        except JoinError as error:
-            raise (InputError if error.exit_code == 2 else RunError)(one_line(str(error))) from None
+    api.join(bot, server, wait, db)

@@ -4,13 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ninehole_server.cli.common import (
-    command_line,
-    find_entrant,
-    match_command,
-    print_json,
-    reading,
-)
+from ninehole_server.cli.common import command_line, match_command, print_json
 from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, TournamentId
 from ninehole_server.cli.help import Command
 
@@ -50,17 +44,16 @@ def list_(
 
     Example: ninehole list --bot greedy --upsets
     """
+    from ninehole_server.api import queries
     from ninehole_server.export.found import found_document
     from ninehole_server.export.reports import tournament_document
-    from ninehole_server.store.finding import Wanted, find_matches
-    from ninehole_server.store.tournaments import all_tournaments
+    from ninehole_server.store.finding import Wanted
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.reports.matches import show_found
     from ninehole_server.terminal.reports.standings import heading, show_tournaments
 
     if not any((matches, faults, close, upsets, bot is not None, tournament is not None)):
-        with reading(db) as session:
-            tournaments = all_tournaments(session)
+        tournaments = queries.tournaments(db)
         if as_json:
             print_json({"tournaments": list(map(tournament_document, tournaments))})
         else:
@@ -69,10 +62,8 @@ def list_(
                 table = command_line("standings", "--tournament", latest.id, db=db)
                 say(console, f"\nSee one: {table}")
         return
-    with reading(db) as session:
-        stored, bot = find_entrant(session, tournament, bot)
-        wanted = Wanted(bot, faults, close, upsets)
-        found, total = find_matches(session, stored, wanted, matches or _LISTED)
+    wanted = Wanted(bot, faults, close, upsets)
+    stored, found, total = queries.matches(db, tournament, wanted, matches or _LISTED)
     if as_json:
         print_json(found_document(stored, found, total))
         return

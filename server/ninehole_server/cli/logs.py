@@ -4,12 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.common import (
-    find_entrant,
-    match_command,
-    print_json,
-    reading,
-)
+from ninehole_server.cli.common import match_command, print_json
 from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, TournamentId
 
 
@@ -26,15 +21,14 @@ def logs(
 
     Example: ninehole logs greedy
     """
+    from ninehole_server.api import queries
     from ninehole_server.export.reports import log_document
-    from ninehole_server.store.logs import FaultGroup, log_of
+    from ninehole_server.store.logs import FaultGroup
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.reports.logs import show_log
     from ninehole_server.terminal.reports.standings import heading
 
-    with reading(db) as session:
-        stored, bot = find_entrant(session, tournament, bot)
-        found = [log_of(session, stored, name) for name in ([bot] if bot else stored.entries)]
+    stored, found = queries.logs(db, tournament, bot)
     if as_json:
         print_json({"tournament": str(stored.id), "bots": list(map(log_document, found))})
         return

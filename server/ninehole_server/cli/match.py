@@ -27,7 +27,7 @@ def match(
 
     Example: ninehole match mine.py tactician --holes 3
     """
-    from ninehole_server import api
+    from ninehole_server.api import functions as api
     from ninehole_server.cli.interrupts import stoppable
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.live.progress import Quiet

@@ -1,6 +1,5 @@
 """`ninehole play`"""
 
-from functools import partial
 from typing import Annotated
 
 import typer
@@ -27,19 +26,18 @@ def play(
 
     Example: ninehole play counter greedy --rules four --holes 3
     """
-    from ninehole_server.api.hosting import host_for_a_person
+    from ninehole_server.api.human_match import HumanMatch
     from ninehole_server.api.keywords import Keywords
     from ninehole_server.config.planning import plan_play
     from ninehole_server.model.titles import rules_title
     from ninehole_server.replay.narration import result_line
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.play.by_lines import play_by_lines
-    from ninehole_server.terminal.play.human_match import HumanMatch
 
     flags = Keywords.read(game).flags()
     db = flags.database
     plan, console = plan_play(bots or ["greedy"], flags), make_console()
-    with HumanMatch(partial(host_for_a_person, plan, db)) as human_match:
+    with HumanMatch(plan, db) as human_match:
         if has_terminal():
             from ninehole_server.terminal.apps.play import PlayScreen
 

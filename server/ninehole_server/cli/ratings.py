@@ -4,12 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.common import (
-    command_line,
-    find_bot,
-    print_json,
-    reading,
-)
+from ninehole_server.cli.common import command_line, print_json
 from ninehole_server.cli.flags import DEFAULT_DB, Db, Json
 
 
@@ -29,27 +24,12 @@ def ratings(
 
     Example: ninehole ratings greedy
     """
+    from ninehole_server.api import queries
     from ninehole_server.export.reports import ladder_document
-    from ninehole_server.store.histories import version_histories
-    from ninehole_server.store.ladders import rated_games
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.reports.ladders import show_history, show_ladder
 
-    with reading(db) as session:
-        games = rated_games(session)
-        if bot is not None:
-            bot = find_bot(
-                bot, (each.name for each in version_histories(session, with_guests=True))
-            )
-    ladders = []
-    for game in games:
-        rungs = game.ladder.rungs()
-        if bot is not None:
-            rungs = [rung for rung in rungs if rung.version.name == bot]
-        elif not all_versions:
-            rungs = [rung for rung in rungs if rung.current]
-        if rungs:
-            ladders.append((game, rungs))
+    bot, ladders = queries.ladders(db, bot, all_versions)
     if as_json:
         print_json({"ladders": [ladder_document(game, rungs, bot) for game, rungs in ladders]})
         return

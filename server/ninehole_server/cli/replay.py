@@ -4,12 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.common import (
-    find_seat,
-    has_terminal,
-    print_json,
-    reading,
-)
+from ninehole_server.cli.common import has_terminal, print_json
 from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, Log, TournamentId
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import count, one_line
@@ -35,19 +30,16 @@ def replay(
 
     Example: ninehole replay 8b3fe2 --seat mine
     """
+    from ninehole_server.api import names, queries
     from ninehole_server.export.matches import match_document
-    from ninehole_server.replay.replay import Replay
-    from ninehole_server.store.matches import find_match
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.reports.match_log import show_match
     from ninehole_server.terminal.reports.standings import heading
 
-    with reading(db) as session:
-        stored, record = find_match(session, match, tournament)
-        replayed = Replay.of(record, stored.rules)
+    stored, record, replayed = queries.replay(db, match, tournament)
     if hole and hole > stored.rules.holes:
         raise InputError(f"--hole: the match has {count(stored.rules.holes, 'hole')}")
-    viewer = None if seat is None else find_seat(seat, record.key.seats)
+    viewer = None if seat is None else names.find_seat(seat, record.key.seats)
     if as_json:
         print_json(match_document(stored, record))
     elif has_terminal() and not log:

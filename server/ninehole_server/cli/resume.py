@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.common import reading, resume_command
+from ninehole_server.cli.common import resume_command
 from ninehole_server.cli.flags import (
     DEFAULT_DB,
     Db,
@@ -44,13 +44,11 @@ def resume(
 
     Example: ninehole resume --tournament 3 --update --rounds 200
     """
-    from ninehole_server import api
+    from ninehole_server.api import functions as api
+    from ninehole_server.api import queries
     from ninehole_server.cli.hosting import number_or_text, play_duel, play_tournament
-    from ninehole_server.store.tournaments import tournament_to_resume, unfinished_tournaments
 
-    with reading(db) as session:
-        stored = tournament_to_resume(session, tournament)
-        unfinished = unfinished_tournaments(session)
+    stored = queries.to_resume(db, tournament)
     play = partial(
         api.resume,
         bots or [],
@@ -71,5 +69,5 @@ def resume(
         typer.echo(f"Tournament {stored.id} is already finished.", err=True)
         if update:
             typer.echo("There is nothing new. Late entries can be named after --update.", err=True)
-        for other in unfinished[-1:]:
+        for other in queries.unfinished(db)[-1:]:
             typer.echo(f"Tournament {other.id} is not: {resume_command(other.id, db)}", err=True)

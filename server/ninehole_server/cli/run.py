@@ -65,7 +65,7 @@ def run(
     Example: ninehole run mine.py greedy counter --rounds 100
              ninehole run entries/* --skip-broken --sandbox --name "Club open"
     """
-    from ninehole_server import api
+    from ninehole_server.api import functions as api
     from ninehole_server.cli.hosting import number_or_text, play_tournament
 
     play = partial(

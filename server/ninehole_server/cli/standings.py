@@ -1,11 +1,6 @@
 """`ninehole standings`"""
 
-from ninehole_server.cli.common import (
-    command_line,
-    print_json,
-    reading,
-    resume_command,
-)
+from ninehole_server.cli.common import command_line, print_json, resume_command
 from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, TournamentId
 
 
@@ -14,16 +9,14 @@ def standings(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Jso
 
     Example: ninehole standings --tournament 1
     """
+    from ninehole_server.api import queries
     from ninehole_server.export.reports import standings_document
     from ninehole_server.store.locks import is_held
-    from ninehole_server.store.reports import report_on
-    from ninehole_server.store.tournaments import find_tournament
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.reports.duels import summary_lines
     from ninehole_server.terminal.reports.standings import heading, progress_of, show_standings
 
-    with reading(db) as session:
-        report = report_on(session, find_tournament(session, tournament))
+    report = queries.report(db, tournament)
     if as_json:
         print_json(standings_document(report))
         return

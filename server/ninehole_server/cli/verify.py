@@ -1,6 +1,5 @@
 """`ninehole verify`"""
 
-import io
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ import typer
 
 from ninehole_server.cli.common import print_json
 from ninehole_server.cli.flags import Json
-from ninehole_server.util.errors import InputError, RunError, UserError, describe
+from ninehole_server.util.errors import RunError
 from ninehole_server.util.text import one_line
 
 
@@ -22,23 +21,11 @@ def verify(
 
     Example: ninehole verify matches.jsonl
     """
+    from ninehole_server.api.verify import verify_file
     from ninehole_server.terminal.console import make_console
     from ninehole_server.terminal.reports.verification import show_verified
-    from ninehole_server.util.encodings import encoding_of
-    from ninehole_server.verify.verifier import Verifier
 
-    verifier, problem = Verifier(), None
-    try:
-        with file.open("rb") as data:
-            verifier.check(io.TextIOWrapper(data, encoding_of(data.peek())))
-    except RunError as error:
-        problem = f"{file}: {error}"
-    except UnicodeError:
-        raise InputError(f"{file}: it is not a JSON Lines export, or even text") from None
-    except UserError as error:
-        raise InputError(f"{file}: {error}") from None
-    except OSError as error:
-        raise InputError(describe(error)) from None
+    verifier, problem = verify_file(file)
     if as_json:
         figures = {"matches": verifier.matches, "commitments": list(verifier.commitments)}
         print_json(

@@ -2,21 +2,12 @@
 
 import contextlib
 import os
-from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.common import (
-    command_line,
-    find_bot,
-    has_terminal,
-    match_command,
-    read_invitation,
-    reading,
-    resume_command,
-)
+from ninehole_server.cli.common import command_line, has_terminal, match_command, resume_command
 from ninehole_server.cli.flags import DEFAULT_DB, Db, Log, TournamentId
 from ninehole_server.util.text import one_line
 
@@ -36,47 +27,26 @@ def watch(
 
     Example: ninehole watch --follow mine
     """
-    _give_way()
-    from ninehole import _wire
-    from ninehole_server.spectate import addresses, connection
+    _lower_priority()
+    from ninehole_server.api.watch import watching
     from ninehole_server.spectate.client import SpectatorClient
 
-    hosts = {
-        n: address
-        for n, address in addresses.running_hosts(db).items()
-        if tournament in (None, str(n))
-    }
-    if server is not None:
-        invitation = read_invitation(server)
-        channel, token = connection.connect(invitation), invitation.token
-    elif hosts:
-        channel, token = _wire.local_channel(hosts[max(hosts)].target), hosts[max(hosts)].token
-    else:
-        _offer_replays(db, tournament)
-        return
-    client = SpectatorClient()
-    client.wants_next = follow is None
-    with channel:
-        responses = connection.responses(channel, token, client.request)
-        first = next(responses)
-        if follow is not None:
-            client.follow, client.wants_next = (
-                find_bot(follow, first.billing.bots, "--follow: "),
-                True,
-            )
-        if has_terminal() and not log:
+    with watching(client := SpectatorClient(), db, tournament, server, follow) as responses:
+        if responses is None:
+            _offer_replays(db, tournament)
+        elif has_terminal() and not log:
             from ninehole_server.terminal.apps.watch import WatchScreen
 
-            client.receive(first)
+            client.receive(next(responses))
             WatchScreen(client, responses).run()
-            return
-        for response in chain([first], responses):
-            if lines := list(map(one_line, client.log(response))):
-                print("\n".join(lines), flush=True)
-        print(f"The tournament has {client.ending}.")
+        else:
+            for response in responses:
+                if lines := list(map(one_line, client.log(response))):
+                    print("\n".join(lines), flush=True)
+            print(f"The tournament has {client.ending}.")
 
 
-def _give_way() -> None:
+def _lower_priority() -> None:
     """The host and its bots come first. Imports are half of all that a spectator costs."""
     with contextlib.suppress(AttributeError, OSError):
         os.nice(10)
@@ -84,18 +54,11 @@ def _give_way() -> None:
 
 
 def _offer_replays(db: Path, tournament: str | None) -> None:
-    from ninehole_server.store.database import NoDatabase
-    from ninehole_server.store.finding import notable_matches
-    from ninehole_server.store.reports import report_on
-    from ninehole_server.store.tournaments import all_tournaments, find_tournament
+    from ninehole_server.api import queries
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.reports.standings import heading
 
-    console, stored, notable = make_console(), None, []
-    with contextlib.suppress(NoDatabase), reading(db) as session:
-        if tournament is not None or all_tournaments(session):
-            stored = find_tournament(session, tournament, or_practice=True)
-            notable = notable_matches(session, report_on(session, stored))
+    console, (stored, notable) = make_console(), queries.notable_matches(db, tournament)
     nothing = "No tournament is" if tournament is None else f"Tournament {tournament} is not"
     say(console, f"{nothing} running in {db}.", "bold")
     if stored and stored.resumable and not stored.finished:

@@ -40,3 +40,10 @@ def responses(
         raise RunError("the host has gone") from None
     finally:
         outbox.put(None)
+
+
+def read_invitation(text: str) -> Invitation:
+    try:
+        return Invitation.parse(text)
+    except ValueError as error:
+        raise InputError(f"--server: {error}") from None

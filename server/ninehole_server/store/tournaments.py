@@ -152,22 +152,6 @@ def find_tournament(
     return _load(session, row)
 
 
-def tournament_to_resume(session: Session, wanted: str | None) -> StoredTournament:
-    """If only practice is stored, the default is the latest duel that is unfinished."""
-    found = find_tournament(session, wanted, or_practice=True)
-    if wanted is None and found.practice:
-        found = next(reversed(unfinished_tournaments(session)), found)
-    if not found.resumable:
-        raise InputError(
-            f"tournament {found.id} is one match of practice, which is not resumed: play it again"
-        )
-    return found
-
-
-def unfinished_tournaments(session: Session) -> list[StoredTournament]:
-    return [each for each in all_tournaments(session) if each.resumable and not each.finished]
-
-
 def latest_with(session: Session, names: Iterable[str]) -> StoredTournament | None:
     """The latest that has an entrant of one of these names, practice included."""
     ids = select(Entry.tournament_id).where(col(Entry.name).in_(list(names)))

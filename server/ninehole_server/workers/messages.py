@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 import ninehole
-import ninehole_server
 from ninehole_server.runner.interface import Event, Order, Setup
 
 _LENGTH_SIZE = 8
@@ -45,7 +44,7 @@ async def receive(stream: BufferedByteReceiveStream) -> Any:
 def code_digest() -> str:
     """Two installs may share a version number and still differ."""
     digest = hashlib.sha256()
-    for package in (ninehole, ninehole_server):
-        for file in sorted(Path(package.__path__[0]).rglob("*.py"), key=Path.as_posix):
+    for package in (Path(ninehole.__file__).parent, Path(__file__).parent.parent):
+        for file in sorted(package.rglob("*.py"), key=Path.as_posix):
             digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]

@@ -2,8 +2,8 @@
 
 import contextlib
 import threading
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Self
 
 import grpc
@@ -11,9 +11,11 @@ import grpc
 from ninehole import _client
 from ninehole_server.formats.single_match import SingleMatch
 from ninehole_server.model.matches import MatchRecord
+from ninehole_server.model.tournaments import Plan
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.sequencer import Unsaved
+from ninehole_server.scheduler.session import HostOptions, HostSession
 from ninehole_server.spectate.live_state import LiveState
 from ninehole_server.terminal.play.person import Person, PersonChannel, Prompt
 from sample_bots.tactician import Tactician
@@ -22,16 +24,16 @@ from sample_bots.tactician import Tactician
 class HumanMatch(Listener):
     """Leaving the `with` block early stops the match. Any error of the host is raised there."""
 
-    def __init__(self, host: Callable[[Listener], object]) -> None:
-        """`host` plays the match, and returns when it is over or stopped."""
+    def __init__(self, plan: Plan, db: Path) -> None:
         self.channel = PersonChannel(hints=Tactician())
         self.record: MatchRecord | None = None
         self.withdrawn: dict[str, str] = {}
-        self._host, self._thread = host, ThreadPoolExecutor(1)
+        self._plan, self._session = plan, HostSession(db, HostOptions(), self)
+        self._thread = ThreadPoolExecutor(1)
         self._played_out = False
 
     def __enter__(self) -> Self:
-        self._hosting = self._thread.submit(self._host, self)
+        self._hosting = self._thread.submit(self._session.start, self._plan)
         return self
 
     def __exit__(self, *_: object) -> None:

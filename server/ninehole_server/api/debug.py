@@ -1,0 +1,108 @@
+"""Taking one seat's bot through a stored match again."""
+
+import contextlib
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from ninehole import Action, View
+from ninehole_server.api.names import find_seat
+from ninehole_server.config.entrants import EntrantReader
+from ninehole_server.config.entries import is_sample
+from ninehole_server.store.database import reading
+from ninehole_server.store.matches import find_match
+from ninehole_server.store.tournaments import plan_of
+from ninehole_server.util.errors import InputError
+from ninehole_server.util.text import listed
+from ninehole_server.workbench.debugger import Decision, Rerun, decisions_of, open_rerun
+
+
+class DebugSession:
+    """`bot` plays `seat`. It is the stored version, unless an `edited` one is given.
+
+    `hole` counts from 1, and `move` from the start of that hole, as the flags do.
+    """
+
+    def __init__(
+        self,
+        db: Path,
+        tournament: str | None,
+        match: str | None,
+        seat: str | None,
+        hole: int | None,
+        move: int | None,
+        edited: str | None,
+        trust: bool,
+    ) -> None:
+        other = EntrantReader(db).named([edited])[0].bot if edited else None
+        with reading(db) as session:
+            stored, self.record = find_match(session, match, tournament, faulty=match is None)
+            self._plan = plan_of(session, stored)
+            self._all = decisions_of(self.record, self._plan)
+        if stored.limits.sandbox and not (trust or other):
+            raise InputError(
+                "these bots played in a sandbox, and debug has none. To go on, add --trust"
+            )
+        self.names, self._hole, self._move = self.record.key.seats, hole, move
+        self._start = (
+            None if hole is None and move is None else self._index_of(hole or 1, move or 0)
+        )
+        self._bots = {entrant.name: entrant.bot for entrant in self._plan.entrants}
+        if seat is None:
+            self.seat = self._likely_seat(other.name if other else None)
+        else:
+            self.seat = find_seat(seat, self.names)
+        self.name = self.names[self.seat]
+        self.decisions = [decision for decision in self._all if decision.seat == self.seat]
+        original = self._bots[self.name]
+        if other and other.name == original.name:
+            other = replace(other, params={**original.params, **other.params})
+        self.bot = other or original
+        self.label = edited or f"the stored {original.name}@{stored.entries[self.name].version}"
+
+    def changes(self) -> list[tuple[Decision, View, Action | str]]:
+        """The faults, and the moves at which the bot would now choose otherwise."""
+        with contextlib.redirect_stdout(sys.stderr), self.rerun() as rerun:
+            answers = [(d, rerun.view_of(d), rerun.reconsider(d)) for d in self.decisions]
+        return [(d, view, answer) for d, view, answer in answers if d.fault or answer != d.played]
+
+    def target(self) -> tuple[Decision, str]:
+        """The move to stop at, and why it is not the one that was asked for, if it is not."""
+        start, hole = self._start, self._hole
+        candidates = [d for d in self.decisions if (d.fault if start is None else d.index >= start)]
+        if start is not None and not candidates:
+            raise InputError(f"{self.name} was asked for no move from there on")
+        target, note = (candidates or self.decisions)[0], ""
+        if hole and target.hole != hole - 1:
+            note = f"Hole {hole} has no such move for it, so this counts on into a later one."
+        elif self._move is not None and target.index != start:
+            note = f"Move {self._move} was not {self.name}'s, so here is its next. See --seat."
+        return target, note
+
+    def rerun(self) -> contextlib.AbstractContextManager[Rerun]:
+        return open_rerun(self.bot, self._plan, self.record, self.seat)
+
+    def _index_of(self, hole: int, move: int) -> int:
+        """A move past the end of its hole counts on into the next."""
+        starts, last = {d.hole + 1: d.index - d.move for d in self._all}, self._all[-1].index
+        if hole not in starts:
+            raise InputError(f"--hole: the last in which a bot moved is {max(starts)}")
+        if starts[hole] + move > last:
+            most = last - starts[hole]
+            raise InputError(f"--move: counted from hole {hole}, the last move is {most}")
+        return starts[hole] + move
+
+    def _likely_seat(self, edited: str | None) -> int:
+        """The first clue that points to just one seat decides."""
+        bots = [self._bots[name].name for name in self.names]
+        clues = [
+            {seat for seat, bot in enumerate(bots) if bot == edited},
+            {seat for seat, bot in enumerate(bots) if not is_sample(bot)},
+            {d.seat for d in self._all if self._move is not None and d.index == self._start},
+            set([d.seat for d in self._all if d.fault][:1]),
+        ]
+        for seats in clues:
+            if len(seats) == 1:
+                return seats.pop()
+        choices = listed([f"{seat} ({name})" for seat, name in enumerate(self.names)], "or")
+        raise InputError(f"say which bot to run, with --seat {choices}")

@@ -1,0 +1,122 @@
+"""Reading the store."""
+
+import contextlib
+from dataclasses import replace
+from pathlib import Path
+
+from sqlmodel import Session
+
+from ninehole_server.api.names import find_bot, spellings
+from ninehole_server.model.matches import MatchRecord
+from ninehole_server.ratings.ladder import LadderRow
+from ninehole_server.replay.replay import Replay
+from ninehole_server.store import finding
+from ninehole_server.store.database import NoDatabase, reading
+from ninehole_server.store.histories import version_histories
+from ninehole_server.store.ladders import RatedGame, rated_games
+from ninehole_server.store.logs import BotLog, log_of
+from ninehole_server.store.matches import find_match
+from ninehole_server.store.reports import Report, report_on
+from ninehole_server.store.tournaments import (
+    StoredTournament,
+    all_tournaments,
+    find_tournament,
+    latest_with,
+)
+from ninehole_server.util.errors import InputError
+
+
+def tournaments(db: Path) -> list[StoredTournament]:
+    with reading(db) as session:
+        return all_tournaments(session)
+
+
+def unfinished(db: Path) -> list[StoredTournament]:
+    return [each for each in tournaments(db) if each.resumable and not each.finished]
+
+
+def to_resume(db: Path, tournament: str | None) -> StoredTournament:
+    """If only practice is stored, the default is the latest duel that is unfinished."""
+    with reading(db) as session:
+        found = find_tournament(session, tournament, or_practice=True)
+    if tournament is None and found.practice:
+        found = next(reversed(unfinished(db)), found)
+    if not found.resumable:
+        raise InputError(f"tournament {found.id} is practice, which is not resumed: play it again")
+    return found
+
+
+def report(db: Path, tournament: int | str | None, or_practice: bool = False) -> Report:
+    with reading(db) as session:
+        wanted = None if tournament is None else str(tournament)
+        return report_on(session, find_tournament(session, wanted, or_practice))
+
+
+def ladders(
+    db: Path, bot: str | None, all_versions: bool
+) -> tuple[str | None, list[tuple[RatedGame, list[LadderRow]]]]:
+    """The stored name of `bot`, and each ladder with the rows that were asked for."""
+    with reading(db) as session:
+        games = rated_games(session)
+        if bot is not None:
+            bot = find_bot(bot, (v.name for v in version_histories(session, with_guests=True)))
+
+    def wanted(row: LadderRow) -> bool:
+        return (all_versions or row.current) if bot is None else row.version.name == bot
+
+    found = ((game, list(filter(wanted, game.ladder.rungs()))) for game in games)
+    return bot, [(game, rows) for game, rows in found if rows]
+
+
+def logs(
+    db: Path, tournament: str | None, bot: str | None
+) -> tuple[StoredTournament, list[BotLog]]:
+    with reading(db) as session:
+        stored, bot = _find_entrant(session, tournament, bot)
+        return stored, [
+            log_of(session, stored, name) for name in ([bot] if bot else stored.entries)
+        ]
+
+
+def matches(
+    db: Path, tournament: str | None, wanted: finding.Wanted, limit: int
+) -> tuple[StoredTournament, list[finding.Found], int]:
+    """The tournament, up to `limit` of the wanted matches, and how many of those there are."""
+    with reading(db) as session:
+        stored, bot = _find_entrant(session, tournament, wanted.bot)
+        return stored, *finding.find_matches(session, stored, replace(wanted, bot=bot), limit)
+
+
+def notable_matches(
+    db: Path, tournament: str | None
+) -> tuple[StoredTournament | None, list[finding.Notable]]:
+    """It is no error if nothing is stored."""
+    with contextlib.suppress(NoDatabase), reading(db) as session:
+        if tournament is not None or all_tournaments(session):
+            stored = find_tournament(session, tournament, or_practice=True)
+            return stored, finding.notable_matches(session, report_on(session, stored))
+    return None, []
+
+
+def replay(
+    db: Path, match: str | None, tournament: str | None
+) -> tuple[StoredTournament, MatchRecord, Replay]:
+    with reading(db) as session:
+        stored, record = find_match(session, match, tournament)
+        return stored, record, Replay.of(record, stored.rules)
+
+
+def _find_entrant(
+    session: Session, tournament: str | None, bot: str | None
+) -> tuple[StoredTournament, str | None]:
+    """Unless a tournament is named, a bot that is not in the usual one is sought in the rest."""
+    stored = find_tournament(session, tournament, or_practice=True)
+    if bot is None:
+        return stored, None
+    if tournament is None and stored.entries.keys().isdisjoint(spellings(bot)):
+        stored = latest_with(session, spellings(bot)) or stored
+    if stored.entries.keys().isdisjoint(spellings(bot)):
+        for problem in stored.skipped:
+            if Path(bot).stem in problem.partition(": ")[0]:
+                raise InputError(f"{bot} was left out of tournament {stored.id}: {problem}")
+    return stored, find_bot(bot, stored.entries, f"tournament {stored.id}: ")

@@ -1,0 +1,35 @@
+"""Taking a tournament or a bot out of the ratings, and putting it back. Nothing is deleted."""
+
+from pathlib import Path
+
+from ninehole_server.api.names import find_bot
+from ninehole_server.store import tournaments
+from ninehole_server.store.database import open_database
+
+
+def void_tournament(db: Path, tournament: str, void: bool) -> int:
+    """Returns its id."""
+    with open_database(db, "write") as store, store.writing() as session:
+        stored = tournaments.find_tournament(session, tournament)
+        tournaments.update_tournament(session, stored, void=void)
+    return stored.id
+
+
+def void_bot(db: Path, bot: str, tournament: str | None, void: bool) -> tuple[str, int]:
+    """In one tournament, or in all. Returns the bot's stored name, and in how many it played."""
+    with open_database(db, "write") as store, store.writing() as session:
+        if tournament is None:
+            chosen = tournaments.all_tournaments(session)
+        else:
+            chosen = [tournaments.find_tournament(session, tournament)]
+        entries = [
+            (stored, entry, {entry.name, entry.bot, f"{entry.bot}@{entry.version}"})
+            for stored in chosen
+            for entry in stored.entries.values()
+        ]
+        hint = f"for a whole tournament, write --tournament {bot}: " * bot.isdecimal()
+        bot = find_bot(bot, sorted(name for _, _, names in entries for name in names), hint)
+        named = [(stored, entry) for stored, entry, names in entries if bot in names]
+        for stored, entry in named:
+            tournaments.update_entry(session, stored, entry.name, void=void)
+    return bot, len({stored.id for stored, _ in named})
