@@ -1,3 +1,4 @@
+import inspect
 import os
 import re
 import shlex
@@ -10,12 +11,14 @@ import pytest
 import typer
 
 import ninehole
+import ninehole_server
 from ninehole.rules.checks import READERS
 from ninehole_server.cli import app
 from ninehole_server.config.schema import BotEntry, Settings
 from support import ROOT, faults_in
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+API = [getattr(ninehole_server, name) for name in ("run", "resume", "duel", "match", "load")]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
@@ -66,6 +69,8 @@ def test_links_within_the_project_lead_somewhere(page):
     [
         ("docs/bots.md", [*ninehole.__all__, *ninehole.events.__all__]),
         ("docs/bots.md", [name for name in dir(ninehole.View) if not name.startswith("_")]),
+        ("docs/api.md", ninehole_server.__all__),
+        ("docs/api.md", {name for call in API for name in inspect.signature(call).parameters}),
         ("docs/rules.md", READERS),
         ("docs/hosting.md", [*Settings.model_fields, *BotEntry.model_fields]),
     ],
@@ -80,6 +85,13 @@ def test_the_architecture_diagram_is_the_contract_that_imports_are_held_to():
     (layers,) = (contract["layers"] for contract in contracts if contract.get("exhaustive"))
     drawn = re.findall(r"^    (\w+(?: \w+)*)  ", text_of("docs/architecture.md"), re.MULTILINE)
     assert [names.replace(" ", " | ") for names in drawn] == layers
+
+
+def test_the_files_that_the_architecture_names_are_there():
+    paths = re.findall(r"`(\w+/[\w/.]*)`", text_of("docs/architecture.md"))
+    roots = ROOT, ROOT / "server", ROOT / "server/ninehole_server"
+    missing = [path for path in paths if not any((root / path).exists() for root in roots)]
+    assert len(paths) > 30 and missing == ["cli/NAME.py"]
 
 
 @pytest.mark.parametrize("name", typer.main.get_command(app).commands)

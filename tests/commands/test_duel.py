@@ -1,5 +1,9 @@
+import json
+import re
 import shlex
+import sqlite3
 from collections import defaultdict
+from contextlib import closing
 
 import pytest
 
@@ -66,9 +70,77 @@ def test_a_stopped_duel_keeps_its_margin(here):
     assert "undecided v greedy@1 (-" in here.read("versions", "mine")
 
 
+def test_a_duel_stopped_in_every_way_resumes_to_the_result_of_an_unbroken_one(here, monkeypatch):
+    stall = "if len(PLAYED) >= int(os.environ.get('ALLOWED', 10**9)): time.sleep(600)"
+    slip = "assert (view.hole, view.turn, view.phase) != (0, 0, 'turn')"
+    methods = "def on_match_end(self, result): PLAYED.append(result)"
+    here.write("mine.py", bot_source(f"{stall}\n{slip}", "PLAYED = []", methods))
+    duel = (
+        "duel",
+        "mine.py",
+        "greedy",
+        "--matches",
+        200,
+        "--margin",
+        0.3,
+        "--move-time",
+        600,
+        *QUICK,
+    )
+    with monkeypatch.context() as patch:
+        patch.setenv("ALLOWED", "8")
+        with here.start(*duel) as host:
+            assert any("points a hole" in line for line in host.stdout)
+            host.kill()
+        killed = here.json("standings", "--tournament", 1)["duel"]
+        assert killed["bots"][0]["faults"] == killed["matches"] >= 4 and killed["margin"] < 0
+        with here.start("resume", "--json") as host:
+            assert any("resumed with" in line for line in host.stderr)
+            host.terminate()
+            printed, errors = host.communicate()
+    stopped = json.loads(printed)
+    assert (host.returncode, stopped["verdict"], stopped["finished"]) == (130, "undecided", False)
+    assert stopped["matches_needed"] == 200 - stopped["matches"]
+    assert errors.endswith(" resume --tournament 1\n")
+    faults = stopped["matches"]
+    assert f"Faults: {faults} by mine." in here.read("standings", "--tournament", 1)
+    assert f", {faults} faults)" in here.read("versions", "mine")
+    assert f", {faults} faults by the rival)" in here.read("versions", "greedy")
+    assert "cannot be updated" in here.run("resume", "--update", code=2).stderr
+
+    assert here.json("resume") == here.json(*duel) | {"tournament": "1"}
+    assert here.export("--tournament", 1) == here.export("--tournament", 2)
+    assert "is already finished" in here.run("resume", "--tournament", 1).stderr
+    assert sorted(file.name for file in here.path.iterdir()) == ["mine.py", "ninehole.db"]
+
+
+def test_a_duel_that_was_stored_with_no_outcome_still_shows_its_margin_and_resumes(here):
+    """Release 0.1.0 left a killed duel like this."""
+    whole = here.json("duel", "random", "greedy", *QUICK)
+    with closing(sqlite3.connect("ninehole.db")) as store, store:
+        store.execute("PRAGMA foreign_keys = ON")
+        store.execute("UPDATE tournament SET outcome = NULL, source = NULL, finished_at = NULL")
+        store.execute("DELETE FROM match WHERE round = 6 AND rotation = 1")
+    duel = here.json("standings", "--tournament", 1)["duel"]
+    assert (duel["verdict"], duel["matches"]) == ("undecided", 13) and duel["margin"] < 0
+    assert here.json("resume") == whole
+
+
 def test_a_withdrawn_bot_gets_no_verdict(here):
     here.write("bad.py", bot_source("1 / 0"))
-    assert "no verdict" in here.run("duel", "bad.py", "greedy", code=1).stderr
+    done = here.run("duel", "bad.py", "greedy", code=1)
+    assert "no verdict" in done.stderr and "Faults: 15 by bad." in done.stdout
+    duel = here.json("duel", "bad.py", "greedy", code=1)
+    assert (duel["verdict"], duel["withdrawn"], duel["matches"]) == ("undecided", ["bad"], 5)
+    assert "Withdrawn: bad." in here.read("standings", "--tournament", 2)
+
+
+def test_a_short_duel_claims_no_saving_and_says_how_many_more_matches_it_needs(here):
+    arguments = "duel", "greedy:threshold=4", "greedy", "--matches", 6, *QUICK
+    duel, shown = here.json(*arguments), here.read(*arguments)
+    assert (duel["verdict"], duel["saving"]) == ("undecided", 1) and duel["matches_needed"] >= 14
+    assert re.search(r"a verdict needs about [\d,]+ more matches", shown)
+    assert "times the matches" not in shown and "saved no" not in shown
 
 
 def test_versions_are_listed_compared_played_and_restored(here):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 
 from games import tables
-from ninehole import Card, Rules, _wire
+from ninehole import Card, Rules, _wire, parse_options
 from ninehole.rules.checks import RulesError
 from ninehole.rules.options import for_seats, nearest_preset, options_of
 from ninehole.rules.presets import PRESETS
@@ -71,3 +71,12 @@ def test_rules_survive_the_wire_the_store_and_pickling(table):
     ]
     assert copies == [rules] * 3
     assert {hash(copy) for copy in copies} == {hash(rules)}
+
+
+def test_options_are_parsed_as_they_are_typed_and_later_ones_add_to_a_table():
+    typed = ["values.K=-2", "lines=[rows]", "knock=True", "values={Q=13}", "knock_bonus=zero"]
+    assert Rules.preset("six", **parse_options(typed)) == Rules(
+        values={"K": -2, "Q": 13}, lines=["rows"], knock=True, knock_bonus="zero"
+    )
+    with pytest.raises(ValueError, match="is not OPTION=VALUE"):
+        parse_options(["jokers"])

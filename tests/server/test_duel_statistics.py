@@ -1,4 +1,4 @@
-from itertools import permutations
+from itertools import cycle, islice, permutations
 from random import Random
 from unittest.mock import patch
 
@@ -117,3 +117,21 @@ def test_equal_means_within_the_margin(truth, wanted, barred):
     rng = Random(truth)
     verdicts = [verdict_on(lambda: rng.gauss(truth, 0.8), 5000, 0.3) for _ in range(100)]
     assert verdicts.count(wanted) >= 93 and verdicts.count(barred) <= 5
+
+
+@pytest.mark.parametrize("margin, looks_often", [(0.4, True), (0.4, False), (0.0, True)])
+def test_the_deals_that_a_verdict_needs_are_foreseen(margin, looks_often):
+    mean, samples = Mean(), cycle([margin - 1, margin + 1])
+    for sample in islice(samples, 20):
+        mean.add(sample)
+    foreseen = mean.deals_for_verdict(0.1, looks_often)
+    while mean.verdict(0.1, looks_often) == "undecided":
+        mean.add(next(samples))
+    assert mean.count > 20 and foreseen == pytest.approx(mean.count, rel=0.15)
+
+
+def test_no_number_of_deals_shows_that_equal_bots_are_exactly_equal():
+    mean = Mean()
+    for sample in (-1, 1):
+        mean.add(sample)
+    assert mean.deals_for_verdict(0, looks_often=True) is None

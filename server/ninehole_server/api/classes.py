@@ -6,15 +6,18 @@ notebook or the script. The same code gives the same bytes, and so the same stor
 
 import contextlib
 import dis
+import functools
 import inspect
 import io
 import marshal
+import operator
 import pkgutil
+import random
 import re
 import site
 import sys
 import sysconfig
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -50,11 +53,14 @@ with Path(__file__).with_name("{_PICKLE}").open("rb") as _file:
     SavedBot = _Unpickler(_file).load()
 '''
 # Stored bots must name the SDK's classes by their public names, as the private ones may change.
-_SDK_NAMES = {
+_SAVED_BY_NAME = {
     id(getattr(module, name)): f"{module.__name__}:{name}"
     for module in (ninehole, ninehole.events)
     for name in module.__all__
 }
+# `from random import choice` must not bring along the state of the host's generator.
+_SAVED_BY_NAME[id(random.choice.__self__)] = "random:choice.__self__"  # type: ignore[attr-defined]
+_CACHED_FUNCTION = type(functools.cache(len))
 _PROJECT = ("ninehole", "ninehole_server", "sample_bots")
 _CLASS_ID = re.compile("[0-9a-f]{32}")
 
@@ -83,14 +89,14 @@ def snapshot_class(kind: type[Bot], data_files: Sequence[str], database: Path) -
     )
 
 
-class _SortedSet:
-    """Is unpickled as the set. The order of a set of strings differs from process to process."""
+class _Call:
+    """Is unpickled as the result of this call."""
 
-    def __init__(self, items: set[Any] | frozenset[Any]) -> None:
-        self._items = items
+    def __init__(self, function: Callable[..., Any], *arguments: object) -> None:
+        self._call = function, arguments
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self._items), (sorted(self._items, key=repr),)
+        return self._call
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -102,7 +108,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         self.imported_later: set[str] = set()
         """Modules that a function imports when it is called. No global leads to those."""
         self._globals: dict[str, object] = {}
-        self._sets: dict[int, _SortedSet] = {}
+        self._sets: dict[int, tuple[object, _Call]] = {}
 
     def save_class(self, kind: type[Bot]) -> None:
         try:
@@ -115,20 +121,26 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
                 "Create that in __init__, or put the bot in a file"
             ) from None
 
-    def persistent_id(self, thing: Any) -> _SortedSet | None:
-        """This is the only hook that pickle calls for a set."""
+    def persistent_id(self, thing: Any) -> _Call | None:
+        """Sorts a set, whose order differs from run to run. Pickle has no other hook for sets."""
         if type(thing) in (set, frozenset) and all(isinstance(x, str | tuple) for x in thing):
-            return self._sets.setdefault(id(thing), _SortedSet(thing))
+            in_order = _Call(type(thing), sorted(thing, key=repr))
+            return self._sets.setdefault(id(thing), (thing, in_order))[1]
         return None
 
     def reducer_override(self, thing: Any) -> Any:
-        if id(thing) in _SDK_NAMES:
-            return pkgutil.resolve_name, (_SDK_NAMES[id(thing)],)
+        if id(thing) in _SAVED_BY_NAME:
+            return pkgutil.resolve_name, (_SAVED_BY_NAME[id(thing)],)
         if isinstance(thing, CodeType):
             return marshal.loads, (marshal.dumps(self._moved_to_source_file(thing), 2),)
         if isinstance(thing, ModuleType) and _is_own(thing):  # This way, two may import each other.
             own = {name: value for name, value in vars(thing).items() if not name.startswith("__")}
             return ModuleType, (thing.__name__,), own
+        if isinstance(thing, functools.cached_property):
+            return type(thing), (thing.func,), {"attrname": thing.attrname}
+        if isinstance(thing, _CACHED_FUNCTION):
+            decorator = _Call(functools.lru_cache, *thing.cache_parameters().values())
+            return operator.call, (decorator, thing.__wrapped__)
         recipe = super().reducer_override(thing)
         if recipe is NotImplemented:
             return recipe

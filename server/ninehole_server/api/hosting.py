@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
+from ninehole_server.model.tournaments import DuelTerms
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.sequencer import Unsaved
@@ -27,15 +28,16 @@ class ProgressBar(Listener):
         tournament = live.tournament
         for line in endpoints.invitations(tournament.withdrawn):
             print(one_line(line), file=sys.stderr)
+        stops_itself = live.format.stops_early and not DuelTerms.of(tournament).fixed_length
+        total = None if stops_itself or tournament.terms.auto else tournament.scheduled
         title = one_line(tournament.name)
-        self._bar = tqdm(
-            desc=title, total=tournament.scheduled, initial=live.saved, unit=" matches"
-        )
+        self._bar = tqdm(desc=title, total=total, initial=live.saved, unit=" matches")
 
     def saved(self, live: LiveState, batch: Unsaved) -> None:
-        if live.ending == "finished":  # A duel, for one, usually ends before its limit.
+        if live.ending == "finished":
             self._bar.total = live.saved
-        self._bar.update(live.saved - self._bar.n)
+        if batch:
+            self._bar.update(live.saved - self._bar.n)
 
     def close(self) -> None:
         if self._bar is not None:
