@@ -70,10 +70,13 @@ def snapshot_class(kind: type[Bot], data_files: Sequence[str], database: Path) -
         pickler = _Pickler(pickled := io.BytesIO())
         with _own_modules_by_value():
             pickler.save_class(kind)
-        snapshot = Snapshot(Path.cwd(), {path.resolve() for path in files_of(database)})
+        private = {path.resolve() for path in files_of(database)}
+        script = getattr(sys.modules.get(kind.__module__), "__file__", None)
+        modules = Snapshot(Path(script).absolute().parent if script else Path.cwd(), private)
         for name in sorted(pickler.imported_later - sys.stdlib_module_names - {*_PROJECT}):
-            snapshot.add_module(name)
-        snapshot.follow_imports()
+            modules.add_module(name)
+        modules.follow_imports()
+        snapshot = Snapshot(Path.cwd(), private)
         for name in data_files:
             snapshot.add_listed(find_path(snapshot.root, name))
         contents = {
@@ -83,10 +86,8 @@ def snapshot_class(kind: type[Bot], data_files: Sequence[str], database: Path) -
         }
         for name, content in contents.items():
             snapshot.add_content(name, File(content))
-    origin = f"<class {kind.__name__}>"
-    return BotVersion(
-        name=kind.__name__, params={}, files=snapshot.files, origin=origin, entry=_ENTRY
-    )
+    files, origin = modules.files | snapshot.files, f"<class {kind.__name__}>"
+    return BotVersion(name=kind.__name__, params={}, files=files, origin=origin, entry=_ENTRY)
 
 
 class _Call:

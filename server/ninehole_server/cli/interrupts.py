@@ -48,7 +48,8 @@ def stoppable(
             timer = threading.Timer(_STOP_TIME, exit_now, [True])
             timer.daemon = True
             timer.start()
-            raise KeyboardInterrupt
+            if display.live is None:  # There may be no session yet to notice the request.
+                raise KeyboardInterrupt
 
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
@@ -71,6 +72,8 @@ def _last_lines(
     """What to print after a stop, and on which stream."""
     if live is None:
         yield _STDERR, "Stopped. Play had not begun."
+    elif live.ending == "finished":
+        yield _STDERR, f"Stopped. Play was over, with {count(live.saved, 'match')} saved."
     elif not (duel := live.outcome):
         yield _STDERR, f"Stopped. {_how_to_go_on(live, db, cluster)}"
     else:
