@@ -51,7 +51,7 @@ def read_bot(given: GivenBot) -> BotArgument:
     if not os.path.exists(text) and (start := _PARAMS_START.search(text)):
         target, params = text[: start.start()], _read_params(text[start.end() :])
     path, source, stored = find_path(Path(), target), {}, _STORED.fullmatch(target)
-    # A sample's bare name beats a folder of that name, which can be typed as ./name.
+    # A sample's name wins over a folder of that name. The folder can be typed as ./name.
     if is_sample(target):
         source, stored = {"sample": target}, None
     elif target and os.path.exists(path):
@@ -89,7 +89,7 @@ def distinct_names(arguments: Sequence[BotArgument], bots: Sequence[BotVersion])
 
 
 def _short_path(argument: BotArgument, namesakes: list[tuple[BotArgument, BotVersion]]) -> str:
-    """The fewest last parts of its path that are not those of a namesake."""
+    """The shortest end of its path that differs from those of the other bots with its name."""
     own = Path(argument.target).parts or (".",)
     others = [Path(other.target).parts for other, _ in namesakes if other.target != argument.target]
     length = 1

@@ -20,7 +20,7 @@ from ninehole_server.util.errors import InputError, prefix_errors
 
 
 class EntrantReader:
-    """Every entry is looked at before any is refused, so that a host hears of them all at once."""
+    """Checks every entry before it raises an error, so that the user sees all problems at once."""
 
     def __init__(self, database: Path, sandboxed: bool = False, skip_broken: bool = False) -> None:
         self.broken: list[str] = []
@@ -78,7 +78,8 @@ class EntrantReader:
             self.broken.append(str(error))
 
     def _locate(self, entry: BotEntry, folder: Path) -> Located:
-        """An entry that points at a rival's file is refused at once, or it would bar that file."""
+        """An entry that points at a rival's file is refused here. If it were kept, that file would
+        count as its own, and be left out of the rival's snapshot."""
         bot = locate(entry, folder)
         if self._sandboxed and (own := bot.own_path):
             if bot.handed_in and not own.is_relative_to(bot.handed_in.resolve()):

@@ -35,11 +35,11 @@ class Located:
     python: str | None = None
     remote: bool = False
     handed_in: Path | None = None
-    """The folder that its author had control of, if a bot.toml there says what to run."""
+    """The folder that its author controls, if a bot.toml there says what to run."""
 
     @property
     def own_path(self) -> Path | None:
-        """What no other entrant may copy."""
+        """The file or folder that no other entrant may copy."""
         path = self.root if self.whole_folder else self.entry
         return path.resolve() if path else None
 
@@ -85,12 +85,13 @@ def take_snapshot(bot: Located, barred: Set[Path], confined: bool = False) -> Bo
     if bot.remote:
         return BotVersion.external(bot.name)
     fence = (bot.handed_in or bot.root).resolve() if confined else None
-    snapshot = Snapshot(bot.root, barred - {bot.own_path, bot.entry and bot.entry.resolve()}, fence)
-    in_place = bot.command is not None and not bot.listed
+    own = {bot.own_path, bot.entry and bot.entry.resolve()}
+    snapshot = Snapshot(bot.root, barred - own, fence)
     if bot.whole_folder:
         snapshot.add(bot.root)
     if bot.entry:
-        snapshot.add_with_imports(bot.entry)
+        snapshot.add(bot.entry)
+        snapshot.follow_imports(bot.entry)
     for pattern in bot.listed:
         snapshot.add_listed(pattern)
     for word in bot.command or ():  # A program or script that the command names is part of it.
@@ -105,7 +106,7 @@ def take_snapshot(bot: Located, barred: Set[Path], confined: bool = False) -> Bo
         entry=bot.entry.relative_to(bot.root).as_posix() if bot.entry else None,
         command=bot.command,
         python=bot.python,
-        in_place=in_place,
+        in_place=bot.command is not None and not bot.listed,
     )
     if confined:
         with prefix_errors("it cannot be sandboxed"):
@@ -114,7 +115,7 @@ def take_snapshot(bot: Located, barred: Set[Path], confined: bool = False) -> Bo
 
 
 def _locate_python(written: str, folder: Path, bot: Located) -> str:
-    """Links are not followed, since a virtual environment is known by where its link lies."""
+    """Links are not followed, as Python finds its virtual environment from the link's place."""
     if bot.entry is None:
         raise InputError('"python" is for a bot with a "path", and not for a "command"')
     path = _absolute(find_path(folder, written))

@@ -13,7 +13,7 @@ from ninehole_server.util.errors import InputError
 
 @dataclass(frozen=True, kw_only=True)
 class Flags:
-    """These win over a tournament file. `settings` has keys of that file."""
+    """These override a tournament file. `settings` has the same keys as that file."""
 
     database: Path
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -23,7 +23,7 @@ class Flags:
     skip_broken: bool = False
 
     def setting(self, **keys: Any) -> "Flags":
-        """With these keys of a tournament file, less those whose flags were left out."""
+        """A copy with these keys of a tournament file. A value of `None` or `False` is ignored."""
         given = {k: value for k, value in keys.items() if value is not None and value is not False}
         return replace(self, settings={**self.settings, **given})
 

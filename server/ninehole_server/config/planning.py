@@ -1,4 +1,4 @@
-"""From a tournament file or a command line to a plan. All refusals but a bot's own are here."""
+"""Makes a plan from a tournament file or a command line. It checks all but the bots' code."""
 
 import os
 import secrets
@@ -149,7 +149,7 @@ def _read_rules(written: Mapping[str, Any], flags: Flags, seats: int) -> Rules:
 
 
 def is_tournament_file(text: GivenBot, alone: bool) -> bool:
-    """Among several bots, a file such as a README is taken for a broken entry."""
+    """Among several bots, a file such as a README counts as a broken entry."""
     if not isinstance(text, str):
         return False
     path = Path(text)

@@ -20,7 +20,7 @@ _ENTRY_NAMES = ("bot.py", "main.py", "__main__.py", "__init__.py")
 
 
 class Snapshot:
-    """Files under `root`, less any that are `barred`: other entrants, and the database."""
+    """The files under `root`, except the `excluded` ones: other entrants, and the database."""
 
     def __init__(self, root: Path, barred: Set[Path], fence: Path | None = None) -> None:
         self.root, self._fence = root, fence
@@ -36,18 +36,12 @@ class Snapshot:
             self._read(file)
         return True
 
-    def add_with_imports(self, path: Path) -> None:
-        """Add a Python file, and whatever it imports from the root folder, and so on."""
-        self.add(path)
-        self.follow_imports(path)
-
     def follow_imports(self, entry: Path | None = None) -> None:
+        """Add what the Python files import from the root folder, then what those import."""
         scanned: set[str] = set()
-        while unscanned := sorted(
-            n for n in self.files.keys() - scanned if self._is_code(n, entry)
-        ):
+        while unscanned := sorted(self.files.keys() - scanned):
             scanned.update(unscanned)
-            for name in unscanned:
+            for name in (n for n in unscanned if n.endswith(".py") or self.root / n == entry):
                 for module in _imports(self.files[name].content, top_level="/" not in name):
                     self.add_module(module)
 
@@ -68,9 +62,6 @@ class Snapshot:
     def add_content(self, name: str, file: File) -> None:
         self._make_room(len(file.content))
         self.files[name] = file
-
-    def _is_code(self, name: str, entry: Path | None) -> bool:
-        return name.endswith(".py") or self.root / name == entry
 
     def add_module(self, module: str) -> None:
         file, package = self.root / f"{module}.py", self.root / module

@@ -1,4 +1,4 @@
-"""Read TOML as people's editors save it."""
+"""Reads TOML files, accepting the encodings and Windows paths that people's editors save."""
 
 import os
 import re
@@ -57,7 +57,7 @@ def find_path(folder: Path, written: str) -> Path:
 
 
 def _check_depth(skeleton: str, path: Path) -> None:
-    """Before the parser, which recurses on brackets and takes quadratic time over dotted keys."""
+    """Run this first: the parser recurses on brackets, and takes quadratic time on dotted keys."""
     depth = dots = 0
     for sign in re.findall(r"[][{}.,=\n]", skeleton):
         depth += (sign in "[{") - (sign in "]}")

@@ -34,7 +34,7 @@ def update(
     stored: StoredTournament,
     old: Plan,
 ) -> Plan:
-    """Plan it again as it was first planned, or from these arguments, and take what is new."""
+    """Make the plan again, from its first arguments or from these, and add whatever is new."""
     if old.practice:
         raise InputError("a duel cannot be updated: start a new one")
     if format_of(old).only_pairs:
@@ -76,7 +76,7 @@ def _with_bots(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
 
 
 def _plan_again(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
-    """The first run's flags hold. So do the rounds, unless a flag or an edit changes them."""
+    """The first run's flags still apply. So do its rounds, unless a flag or edit changes them."""
     source, flags = old.source, replace(flags, database=flags.database.absolute())
     assert source
     kept = {key: value for key, value in source["settings"].items() if not key.endswith("rounds")}
@@ -86,19 +86,15 @@ def _plan_again(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
         _, written = read_settings(arguments, flags)
         if [written.rounds, written.max_rounds] == source["rounds"]:
             kept |= _rounds_of(old)
-        settings = {**kept, **flags.settings}
-        again = replace(
-            flags, settings=settings, preset=source["preset"], options=source["options"]
-        )
-        return plan_tournament(arguments, again)
+        kept |= flags.settings
+        first_rules = {"preset": source["preset"], "options": source["options"]}
+        return plan_tournament(arguments, replace(flags, settings=kept, **first_rules))
 
 
 def _rounds_of(plan: Plan) -> dict[str, Any]:
-    return (
-        {"rounds": "auto", "max_rounds": plan.rounds}
-        if plan.terms.auto
-        else {"rounds": plan.rounds}
-    )
+    if plan.terms.auto:
+        return {"rounds": "auto", "max_rounds": plan.rounds}
+    return {"rounds": plan.rounds}
 
 
 def _newcomers(store: Database, old: Plan, new: Plan) -> list[Entrant]:

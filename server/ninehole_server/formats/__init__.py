@@ -15,7 +15,7 @@ FORMATS: dict[str, type[Format]] = {
     "swiss": Swiss,
     "knockout": Knockout,
 }
-"""Those that a tournament file or `--format` can name."""
+"""The formats that a tournament file or `--format` can name."""
 _PRACTICE_FORMATS: dict[str, type[Format]] = {"duel": Duel, "match": SingleMatch}
 
 

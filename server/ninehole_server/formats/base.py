@@ -57,7 +57,7 @@ class Format:
         return (MatchSpec.of(deal, rotation, extension, redeal) for rotation in range(len(table)))
 
     def spec_of(self, key: MatchKey) -> MatchSpec:
-        """What a stored match was played from."""
+        """The spec that a stored match was played from."""
         scheduled = ScheduledDeal(key.stage, key.round, key.seats, key.extension)
         return next(spec for spec in self.matches_of(scheduled, key.redeal) if spec.key == key)
 
@@ -76,12 +76,12 @@ class Format:
         """Results come in the order of the schedule."""
 
     def stops_after(self, record: MatchRecord) -> bool:
-        """Is given each whole match in the order of the schedule. Returns whether play ends."""
+        """Takes each finished match, in the order of the schedule. Returns whether play ends."""
         self.add(record.result)
         return False
 
     def scores(self) -> Mapping[str, FormatScore] | None:
-        """What ranks the bots, if Elo does not."""
+        """The scores that rank the bots, or `None` if Elo ranks them."""
         return None
 
     def outcome(self, id: int, finished: bool, withdrawn: Collection[str]) -> dict[str, Any] | None:

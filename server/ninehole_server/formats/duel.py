@@ -40,7 +40,7 @@ class Duel(Format):
     def matches_of(self, scheduled: ScheduledDeal, redeal: int = 0) -> Iterator[MatchSpec]:
         """Each rotation is played twice. The second time, the two swap their cards and `rng`.
 
-        Those get rotation numbers of their own, so that no process of a rival sees a deal twice.
+        The swapped matches get their own rotation numbers, so no rival's process sees a deal twice.
         """
         specs = list(super().matches_of(scheduled._replace(table=self._table)))
         half = self._per_deal // 2  # Head to head, one rotation and its swap fill both seats.

@@ -10,7 +10,7 @@ from ninehole_server.model.matches import MAX_PROCESSES
 
 
 class Gauntlet(RoundRobin):
-    """A new version of the first bot, which an update enters, runs the gauntlet too."""
+    """If an update enters a new version of the first bot, that also plays all the others."""
 
     def count_tables(self) -> int:
         challengers, others = self._sides(len(self.names))
@@ -18,9 +18,7 @@ class Gauntlet(RoundRobin):
 
     def blocks(self, entrants: int) -> Iterator[list[Table]]:
         seats, (challengers, others) = self.tournament.seats, self._sides(entrants)
-        tables = (
-            (first, *rest) for first in challengers for rest in combinations(others, seats - 1)
-        )
+        tables = ((bot, *rest) for bot in challengers for rest in combinations(others, seats - 1))
         while block := list(islice(tables, max(1, MAX_PROCESSES // seats**2))):
             yield block
 

@@ -14,7 +14,7 @@ class Knockout(Pairs):
         self._reached = dict.fromkeys(self.names, 0)
 
     def most_matches(self) -> int:
-        """Tie-breaks come on top."""
+        """Tie-breaks are not counted."""
         return (len(self.names) - 1) * self.tournament.rounds * 2
 
     def steps(self) -> Iterator[Iterable[ScheduledDeal]]:

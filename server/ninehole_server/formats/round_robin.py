@@ -21,8 +21,7 @@ class RoundRobin(Format):
         self._tally = Tally()
 
     def most_matches(self) -> int:
-        tournament = self.tournament
-        return self.count_tables() * tournament.rounds * tournament.seats
+        return self.count_tables() * self.tournament.rounds * self.tournament.seats
 
     def count_tables(self) -> int:
         return math.comb(len(self.names), self.tournament.seats)
@@ -30,8 +29,8 @@ class RoundRobin(Format):
     def blocks(self, entrants: int) -> Iterator[list[Table]]:
         """The tables, as the entrants' numbers. A block plays all its rounds before the next.
 
-        In a field whose processes cannot all run at once, most of the pool goes to a group that
-        stays, and the later entrants pass through the rest, so that few are started twice.
+        If there are too many bots to run at once, most of the pool goes to one group of them. The
+        later entrants take turns in the rest of the pool, so that few processes are started twice.
         """
         seats, room = self.tournament.seats, MAX_PROCESSES // self.tournament.seats
         size = entrants if entrants <= room else max(1, room - seats - _SPARE)
@@ -43,7 +42,7 @@ class RoundRobin(Format):
 
     def steps(self) -> Iterator[Iterable[ScheduledDeal]]:
         terms = self.tournament.terms
-        played: list[int] = []  # The rounds of the tables whose last entrant has each number.
+        played: list[int] = []  # For each entrant, the rounds played by tables where it is last.
         for number, extension in enumerate(self.tournament.extensions):
             played += [0] * (extension.entrants - len(played))
             looks = checkpoints(extension.rounds) if terms.auto else [extension.rounds]
@@ -61,11 +60,8 @@ class RoundRobin(Format):
         for block in self.blocks(len(played)):
             tables = [(played[max(t)], tuple(self.names[n] for n in t)) for t in block]
             for round in range(min((start for start, _ in tables), default=rounds), rounds):
-                yield from (
-                    ScheduledDeal(0, round, names, extension)
-                    for start, names in tables
-                    if round >= start
-                )
+                due = (names for start, names in tables if round >= start)
+                yield from (ScheduledDeal(0, round, names, extension) for names in due)
 
     def _settled(self, looks: int) -> bool:
         terms = self.tournament.terms

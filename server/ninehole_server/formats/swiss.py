@@ -1,4 +1,4 @@
-"""In each stage, bots with like scores meet."""
+"""In each stage, bots with similar scores meet."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -12,14 +12,13 @@ _BYE = ""  # No bot has this name.
 
 
 class Swiss(Pairs):
-    """Winning more of a meeting's matches scores 1, as does a bye. Winning as many scores half."""
+    """A bot scores 1 for winning more matches than its rival, or for a bye, and half for a tie."""
 
     def __init__(self, tournament: TournamentSpec) -> None:
         super().__init__(tournament)
         bots = len(self.names)
-        self._stages = tournament.terms.stages or min(
-            bots - 1 + bots % 2, (bots - 1).bit_length() + 2
-        )
+        usual_stages = min(bots - 1 + bots % 2, (bots - 1).bit_length() + 2)
+        self._stages = tournament.terms.stages or usual_stages
         self._scores = dict.fromkeys(self.names, 0.0)
         self._met: dict[str, Counter[str]] = {name: Counter() for name in (*self.names, _BYE)}
 
@@ -32,9 +31,8 @@ class Swiss(Pairs):
             field = [name for name in self.names if name not in self.out]
             field.sort(key=lambda name: scores[name].order, reverse=True)
             pairs = self._pair_up(field + [_BYE] * (len(field) % 2))
-            yield self.meet(
-                stage, [pair for pair in pairs if _BYE not in pair], range(self.tournament.rounds)
-            )
+            playing = [pair for pair in pairs if _BYE not in pair]
+            yield self.meet(stage, playing, range(self.tournament.rounds))
             for bot, rival in (*pairs, *(pair[::-1] for pair in pairs)):
                 self._met[bot][rival] += 1
                 if bot != _BYE:
@@ -43,21 +41,19 @@ class Swiss(Pairs):
 
     def scores(self) -> Mapping[str, FormatScore]:
         """Equal scores are split by the sum of the rivals' scores."""
-        scores = self._scores
-        return {
-            name: FormatScore(
-                (score, sum(scores.get(r, 0) for r in self._met[name].elements())), f"{score:g}"
-            )
-            for name, score in scores.items()
-        }
+        scores = {}
+        for name, score in self._scores.items():
+            of_rivals = sum(self._scores.get(rival, 0) for rival in self._met[name].elements())
+            scores[name] = FormatScore((score, of_rivals), f"{score:g}")
+        return scores
 
     def _pair_up(self, field: list[str]) -> list[tuple[str, str]]:
-        """From the top down, each takes the next that it has not met. If that leaves a repeat, ever
-        more of the lower pairs are matched again, exactly."""
+        """From the top down, each bot is paired with the next that it has not met. While that
+        leaves a repeat, more and more of the lowest pairs are redone by an exact method."""
         fewest_byes = min((self._met[name][_BYE] for name in field if name != _BYE), default=0)
 
         def cost(bot: str, rival: str) -> int:
-            if rival == _BYE:  # A fair bye comes before all else.
+            if rival == _BYE:  # Sharing the byes fairly matters more than anything else.
                 return (self._met[bot][_BYE] - fewest_byes) * len(field) * self._stages
             return self._met[bot][rival]
 

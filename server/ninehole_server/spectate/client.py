@@ -17,7 +17,7 @@ _LOG_SAMPLE_EVERY = 5.0  # Seconds from the start of one match in a log to that 
 
 
 class SpectatorClient:
-    """`replay` is the match on show, and `at` is the frame that the viewer has reached."""
+    """`replay` is the match being shown, and `at` is the frame that the viewer has reached."""
 
     def __init__(self, follow: str = "") -> None:
         self.follow = follow
@@ -57,7 +57,7 @@ class SpectatorClient:
         return self.replay is not None and bool(self.replay.frames[self.at].hole.scores)
 
     def advance(self) -> bool:
-        """One frame on, if there is one. After the last of a match, the next is asked for."""
+        """Go to the next frame, if there is one. At the end of a match, ask for the next match."""
         if self.at_the_last_frame:
             self.wants_next |= self.match_over
             return False
@@ -66,15 +66,13 @@ class SpectatorClient:
 
     def cycle_follow(self) -> None:
         names = ["", *(row.name for row in self.standings if not row.withdrawn)]
-        self.follow = (
-            names[(names.index(self.follow) + 1) % len(names)] if self.follow in names else ""
-        )
-        self.wants_next |= bool(
-            self.follow and self.replay and self.follow not in self.replay.names
-        )
+        at = names.index(self.follow) + 1 if self.follow in names else 0
+        self.follow = names[at % len(names)]
+        if self.follow and self.replay and self.follow not in self.replay.names:
+            self.wants_next = True
 
     def log(self, response: pb.WatchResponse) -> Iterator[str]:
-        """Each event of the response, with the moves of one match at a time."""
+        """Lines for each event in the response. Moves are shown for only one match at a time."""
         before, unread = self.match_id, self.at + 1
         lines = self.receive(response)
         if response.HasField("billing"):
@@ -98,9 +96,8 @@ class SpectatorClient:
         self.replay.extend(footage.moves, map(decode_fault, footage.faults))
         self.match_over = footage.over
         if fresh:  # A match in play is joined at the hole that it has reached.
-            self.at = (
-                0 if footage.over else self.replay.start_of(self.replay.frames[-1].hole.number)
-            )
+            latest_hole = self.replay.frames[-1].hole.number
+            self.at = 0 if footage.over else self.replay.start_of(latest_hole)
 
 
 def _feed_lines(response: pb.WatchResponse) -> Iterator[tuple[str, str]]:

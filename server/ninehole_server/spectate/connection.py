@@ -23,7 +23,7 @@ def connect(invitation: Invitation) -> grpc.Channel:
 def responses(
     channel: grpc.Channel, token: str, next_request: Callable[[], pb.WatchRequest]
 ) -> Iterator[pb.WatchResponse]:
-    """Each is asked for only once the last has been dealt with."""
+    """Each response is requested only after the caller has handled the one before."""
     outbox: queue.SimpleQueue[pb.WatchRequest | None] = queue.SimpleQueue()
     first = next_request()
     first.token = token

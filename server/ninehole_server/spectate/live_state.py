@@ -15,8 +15,8 @@ from ninehole_server.referee.referee import Referee
 from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.util.text import listed
 
-_KEPT = 2000  # Results. A spectator who is further behind is skipped ahead.
-_SHARE_OF_TIME = 0.02  # For the fit, which holds up the referee.
+_KEPT = 2000  # Results. A spectator who is further behind than this misses some.
+_SHARE_OF_TIME = 0.02  # The most time to spend on the fit, as the referee waits meanwhile.
 
 
 class _Item(NamedTuple):
@@ -36,7 +36,7 @@ class _Feed:
         self.total += len(records)
 
     def since(self, position: int) -> tuple[int, list[pb.FinishedMatch]]:
-        """How many are no longer kept, and the rest."""
+        """The results after that position: how many are no longer kept, and the others."""
         fresh = list(islice(reversed(self.items), self.total - position))[::-1]
         for record, encoded in fresh:
             encoded[:] = encoded or [self._encode(record)]
@@ -87,7 +87,7 @@ class LiveState:
         outcome: dict[str, Any] | None,
         ending: str,
     ) -> None:
-        """What has just been saved."""
+        """Take in what has just been saved."""
         self.outcome, self.ending = outcome or self.outcome, ending
         self.saved += len(records) - cancelled
         self._stale |= bool(records or withdrawn or ending)
@@ -103,7 +103,7 @@ class LiveState:
             self.notices.append((f"{name} is withdrawn", reason))
 
     def standings(self) -> list[Standing]:
-        """The same list, until there are new results and time to fit them."""
+        """Returns the same list object until there are new results and time to fit them."""
         if self._stale and ((began := time.monotonic()) >= self._next_fit or self.ending):
             self._standings, self._stale = self._board.standings(self.format.scores()), False
             self._next_fit = began + (time.monotonic() - began) / _SHARE_OF_TIME

@@ -27,7 +27,7 @@ class SpectatorService:
         self._closing = anyio.Event()
 
     def close(self) -> None:
-        """Everyone gets a last response at once."""
+        """Send every spectator a last response at once."""
         self._closing.set()
 
     async def _serve(self, context: Context) -> None:
@@ -49,7 +49,7 @@ class SpectatorService:
             self._present -= 1
 
     async def _next_request(self, context: Context) -> pb.WatchRequest | None:
-        """The last response need not be asked for, so that even a slow spectator gets it."""
+        """At closing this stops waiting, so that even a slow spectator gets the last response."""
         request: pb.WatchRequest | None = pb.WatchRequest()
 
         async def receive() -> None:

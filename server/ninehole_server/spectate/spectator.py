@@ -12,7 +12,7 @@ from ninehole_server.spectate.live_state import LiveState
 
 
 class Spectator:
-    """Only a `private` one, who is the host's own user, sees matches in play or a bot's words."""
+    """Only a `private` spectator, the host's own user, sees matches in play or fault details."""
 
     def __init__(self, live: LiveState, private: bool) -> None:
         self._live_state, self._private = live, private
@@ -38,14 +38,10 @@ class Spectator:
             ending=live.ending,
         )
         if self._standings is None:
-            response.billing.MergeFrom(
-                pb.Billing(
-                    title=f"{tournament.name} (tournament {tournament.id})",
-                    rules=_wire.encode_rules(tournament.rules),
-                    bots=list(tournament.entries),
-                    pace=live.pace * self._private,
-                )
-            )
+            response.billing.title = f"{tournament.name} (tournament {tournament.id})"
+            response.billing.rules.CopyFrom(_wire.encode_rules(tournament.rules))
+            response.billing.bots.extend(tournament.entries)
+            response.billing.pace = live.pace * self._private
         self._position, self._standings = self._feed.total, standings
         self._notices += len(notices)
         return response
@@ -61,9 +57,8 @@ class Spectator:
             if suits(table.spec.key):
                 self._showing, self._shown, self._moves_sent = table, table.spec.key, -1
                 return self._follow_table()
-        for record, _ in (
-            () if self._live_state.pace and self._private else reversed(self._feed.items)
-        ):
+        paced = self._live_state.pace and self._private
+        for record, _ in () if paced else reversed(self._feed.items):
             if record.key == self._shown:
                 break
             if suits(record.key):

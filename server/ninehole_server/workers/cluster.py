@@ -30,7 +30,7 @@ _CHUNK = 8 << 20
 # Dask's nanny sets a hash seed of its own, for its worker. Bots must have the same one wherever
 # they play, or a set of strings would change its order.
 _HASHING = {name: os.environ.get(name, _wire.BOT_DEFAULTS[name]) for name in ["PYTHONHASHSEED"]}
-# Dask opens a web server for each node even with no dashboard. Emptied, these leave it nothing.
+# Dask opens a web server for each node even with no dashboard. Empty routes make it serve nothing.
 _PAGES = ("distributed.scheduler.http.routes", "distributed.worker.http.routes")
 
 
@@ -52,12 +52,11 @@ class Cluster:
             for address, cores in threads.items()
             for n, share in enumerate(share_cores(cores, self._runners_each))
         )
-        return [
-            Location(
-                f"the runner at {at}" + f" ({n + 1})" * (n > 0), share, partial(self._start_at, at)
-            )
-            for n, at, share in runners
-        ]
+        locations = []
+        for n, address, share in runners:
+            name = f"the runner at {address}" + (f" ({n + 1})" if n else "")
+            locations.append(Location(name, share, partial(self._start_at, address)))
+        return locations
 
     @contextlib.asynccontextmanager
     async def _start_at(self, address: str) -> AsyncIterator[Transport]:
@@ -103,7 +102,7 @@ def _as_worker_lost() -> Iterator[None]:
 @contextlib.asynccontextmanager
 async def connect(address: str, jobs: int | None) -> AsyncIterator[Cluster]:
     """For the address "local", a cluster is started, and its cores are shared among the jobs."""
-    # What matters is told in our own words. Dask gives child loggers levels of their own.
+    # Silence Dask, as we report its errors ourselves. Each child logger has a level of its own.
     for name in list(logging.root.manager.loggerDict):
         if name.partition(".")[0] in ("distributed", "tornado", "asyncio"):
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)

@@ -40,6 +40,6 @@ ONE_JOB = Jobs(1)
 
 
 def usual_jobs(matches: int, seats: int) -> int:
-    """It goes by the memory of one process of each bot, which must be running."""
+    """It measures the memory of one process of each bot, so the bots must be running."""
     jobs = min(machine.cores() // CORES_A_RUNNER, matches // seats)
     return min(jobs, machine.room_for_copies() // seats) if jobs > 1 else 1

@@ -37,7 +37,7 @@ from ninehole_server.workers.transports import (
 SILENCE = 30.0  # Seconds, after which a worker is taken to be lost.
 _CHECK_EVERY = 0.5
 _STOP_TIME = 10.0
-_MOST_LOSSES = 3  # A location is given up when so many workers in a row play no match there.
+_MOST_LOSSES = 3  # A location is dropped when this many workers in a row die there with no match.
 
 _FindLocations = Callable[[], Awaitable[list[Location]]]
 

@@ -49,7 +49,8 @@ def share_cores(cores: int, runners: int | None = None) -> list[int]:
 
 
 class WorkerProcess(Transport):
-    """It dies with this object. On a cluster this is a Dask actor, which dies with its client."""
+    """The process is killed when this object is deleted. On a cluster the object is a Dask actor,
+    which is deleted when its client goes."""
 
     def __init__(self) -> None:
         self._kill: Callable[[], None] = lambda: None
