@@ -13,7 +13,7 @@ from ninehole_server.util.errors import InputError, describe
 
 
 def generate() -> tuple[str, str]:
-    """Clients trust it by its hash, so its dates are wide enough for any wrong clock."""
+    """Clients trust the certificate by its hash. Its dates are wide, to suit any wrong clock."""
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, PINNED_NAME)])
     certificate = (

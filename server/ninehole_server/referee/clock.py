@@ -9,14 +9,14 @@ import anyio
 from ninehole_server.model.matches import KILLED, FaultCause
 
 TICK = 0.01
-TRANSIT = 0.015  # Seconds on top of each move, for the SDK's holding of answers and their trip.
+TRANSIT = 0.015  # Extra seconds for each move: the SDK holds answers briefly, and they must travel.
 _LEAST_EXCUSE = 0.25
 
 
 class Clock:
-    """Wall time, less the time in which the host was stalled and could not have heard an answer.
+    """Wall time, without the time in which the host was stalled and could not read an answer.
 
-    The host reads it at least once a tick, so a longer gap between readings is a stall.
+    The host reads this clock at least once a tick, so a longer gap between readings is a stall.
     """
 
     def __init__(self) -> None:
@@ -45,8 +45,8 @@ class Usage(NamedTuple):
 class MoveTimer:
     """Times a player's oldest open request.
 
-    It advances only at ticks, when the host has had its chance to hear the answer. So an answer is
-    never late for having lain unread, and a quick one costs no reading of the `meter`.
+    It advances only at ticks, after the host has had a chance to read the answer. So an answer is
+    never late because the host was slow to read it, and a quick answer needs no `read_usage` call.
     """
 
     def __init__(self, move_time: float) -> None:
@@ -71,7 +71,7 @@ class MoveTimer:
         if late_by > 0:
             cpu, starved = self.meter()
             self._used = Usage(max(0.0, cpu - before.cpu), max(0.0, starved - before.starved))
-            # The excuse is capped, since a bot could starve itself with threads of its own.
+            # The allowance has a limit, as a bot could keep the cores busy with its own threads.
             excuse = min(self._used.starved, max(self._move_time, _LEAST_EXCUSE))
             self.overrun = max(0.0, late_by - excuse)
 

@@ -1,4 +1,4 @@
-"""Seats and answers, to and from the protocol's messages."""
+"""Builds the protocol's messages for a seat, and reads the answers that come back."""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from google.protobuf.message import DecodeError
 from ninehole import _wire
 from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.model.matches import Fault, FaultCause, FaultKind, MatchRecord
-from ninehole_server.referee.table import Seat
+from ninehole_server.referee.table import Answer, Seat
 
 
 class ProtocolError(Exception):
@@ -69,16 +69,14 @@ def read_request(data: bytes) -> pb.PlayRequest:
         raise ProtocolError("a message could not be decoded") from None
 
 
-def read_answers(
-    message: pb.Answers, first_id: int, open_requests: int
-) -> list[bytes | FaultCause]:
-    """What each answer says, if they are those of the oldest open requests, in order."""
+def read_answers(message: pb.Answers, first_id: int, open_requests: int) -> list[Answer]:
+    """The answers must be for the oldest open requests, in order."""
     ids = list(message.ids)
     if len(ids) != len(message.actions):
         raise ProtocolError("an answer's ids and actions differ in number")
     if len(ids) > open_requests or ids != list(range(first_id, first_id + len(ids))):
         raise ProtocolError("an answer was repeated, out of order, or for no open request")
-    answers: list[bytes | FaultCause] = list(message.actions)
+    answers: list[Answer] = list(message.actions)
     for failure in message.failures:
         if not first_id <= failure.id < first_id + len(ids):
             raise ProtocolError("a failure has an id that is not among those answered")

@@ -1,9 +1,10 @@
-"""The referee's side of one bot process: its tables, its clock, and who pays when it fails.
+"""The referee's side of one bot process: its tables, its clock, and the faults when it fails.
 
-A player outlives the processes that play for it. It has one list of requests out at a time.
+A player stays when its process is replaced. It has one list of requests open at a time.
 
-One that has lost a process is shaky until it plays a match with no fault, and meanwhile moves only
-in its earliest match. Each fault may take seconds, and only the earliest forfeits can withdraw it.
+After losing a process, a player is unstable until it plays a match with no fault. Until then it
+moves only in its earliest match, because each fault may take seconds, and only forfeits in the
+earliest matches can withdraw the bot.
 """
 
 from collections import deque
@@ -16,9 +17,9 @@ from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.model.matches import FaultCause, MatchRecord
 from ninehole_server.referee import messages
 from ninehole_server.referee.clock import MoveTimer
-from ninehole_server.referee.table import Seat
+from ninehole_server.referee.table import Answer, Seat
 
-GRACE = 1.0  # Seconds to wait for a late answer, before the process is taken to have hung.
+GRACE = 1.0  # Seconds to wait for a late answer. After that, the process counts as hung.
 # A player gets as many tables as it can answer in about this long. It must be well above the round
 # trip of a busy machine, or a quick bot on one table would look slow and stay there.
 LIST_TIME = 0.05
@@ -37,16 +38,17 @@ class Link(Protocol):
 
 @dataclass
 class _Inquiry:
-    """A dying process takes its held answers with it, so the oldest request may be innocent.
+    """Finds the request that made a process die. It need not be the oldest one, because the
+    process may have died with answers that it had not yet sent.
 
-    The requests that were open are sent again one at a time. The mishap goes to the one that fails
-    again, or else to the oldest, whose new answer waits here until that is known.
+    The open requests are sent again one at a time. The fault goes to the one that fails again. If
+    none does, it goes to the oldest, whose new answer is kept in `held` until that is known.
     """
 
     cause: FaultCause
     oldest: Seat
     untried: deque[Seat]
-    held: bytes | FaultCause | None = None
+    held: Answer | None = None
 
 
 class Player:
@@ -58,7 +60,7 @@ class Player:
         list_time: float = LIST_TIME,
         external: bool = False,
     ) -> None:
-        """`on_trouble` means that the process must go: with why, or `None` if it hung up."""
+        """`on_disconnect` is told why the process must stop, or `None` if it closed the stream."""
         self.seats: dict[Seat, None] = {}
         self.external, self._list_time = external, list_time
         self.width = 1
@@ -80,7 +82,7 @@ class Player:
 
     @property
     def has_room(self) -> bool:
-        """It is seated even between processes, or one that kept dying would never be charged."""
+        """This holds even with no process, or a bot that kept dying would never get a fault."""
         tables = len(self.seats)
         return tables < self._max_tables and (self._shaky or tables < self.width)
 
@@ -106,16 +108,16 @@ class Player:
         seat.waiting = self._waiting
 
     def leave(self, seat: Seat, record: MatchRecord | None) -> None:
-        """Get up from a match that is over, or that has been abandoned and so has no record."""
+        """The match is over. If it was abandoned, there is no record."""
         del self.seats[seat]
         if record and not seat.faults:
             self._shaky = False
         if record is None and seat in self._waiting:
             self._waiting.remove(seat)
-        if seat.number or (self.external and record):
-            (self._ends if seat.number else self._missed).append(
-                messages.match_end(seat, record, with_names=self.external)
-            )
+        if seat.number:
+            self._ends.append(messages.match_end(seat, record, with_names=self.external))
+        elif self.external and record:
+            self._missed.append(messages.match_end(seat, record, with_names=True))
 
     def ask(self, now: float) -> None:
         """Send the requests that are waiting."""
@@ -136,13 +138,13 @@ class Player:
         self._send(pb.PlayResponse(starts=starts, ends=self._ends, requests=requests))
 
     def pay_debt(self) -> None:
-        """A process that died between moves is charged for the next one."""
+        """If a process died between moves, the fault goes to the player's next move."""
         if self._owed and self._waiting:
-            owed, self._owed = self._owed, None
-            self._waiting.pop(0).table.play(owed)
+            cause, self._owed = self._owed, None
+            self._waiting.pop(0).table.play(cause)
 
     def send_results(self) -> None:
-        """Tell of finished matches, if no request is about to take the news along."""
+        """Send the results of finished matches, unless a coming request will carry them."""
         if (self._ends or self._missed) and self.link and not (self._open or self._waiting):
             self._send(pb.PlayResponse(ends=self._ends))
 
@@ -154,7 +156,7 @@ class Player:
         slow = slow if 0 <= slow <= len(answers) and slow < len(self._open) else 0
         self._first_id += len(answers)
         self._adapt((now - timer.started) / len(answers))
-        if slow < len(answers):  # Or else that move is still being made, and its clock runs on.
+        if slow < len(answers):  # Otherwise the slow move is still open, and its clock runs on.
             seat = self._open[slow]
             if timer.overrun > seat.bank:
                 answers[slow] = timer.timeout(seat.bank)
@@ -174,7 +176,7 @@ class Player:
             if self.timer.overrun > bank + GRACE:
                 self.drop(self.timer.timeout(bank, hung=True))
 
-    # Processes come and go
+    # Connecting and disconnecting
 
     def attach(self, link: Link) -> None:
         self.link, self._max_tables = link, link.max_tables
@@ -188,7 +190,7 @@ class Player:
             self._on_trouble(why)
 
     def charge(self, cause: FaultCause) -> None:
-        """The process is gone. That costs one fault, and its successor starts from nothing."""
+        """The process is gone. That costs one fault, and the next one is sent everything again."""
         suspects, self._open = self._open, deque()
         self._first_id += len(suspects)
         self._missed += (end for end in self._ends if end.id)
@@ -214,7 +216,7 @@ class Player:
     def _earliest(self) -> Seat:
         return min(self.seats, key=lambda seat: seat.table.order)
 
-    def _weigh(self, inquiry: _Inquiry, seat: Seat, answer: bytes | FaultCause) -> None:
+    def _weigh(self, inquiry: _Inquiry, seat: Seat, answer: Answer) -> None:
         if seat is inquiry.oldest:
             inquiry.held = answer
         else:
@@ -235,11 +237,10 @@ class Player:
         self.link.send(message)
 
     def _adapt(self, answer_time: float) -> None:
-        """A slow bot keeps to few tables, so that its matches finish one by one."""
+        """A slow bot gets few tables, so that its matches finish one by one."""
         self.answer_times.append(answer_time)
         self._answer_time += (answer_time - self._answer_time) / 4
-        affordable = int(self._list_time / (self._answer_time + 1e-9))
-        self.width = max(1, affordable)
+        self.width = max(1, int(self._list_time / (self._answer_time + 1e-9)))
 
 
 def _fine(seat: Seat, cause: FaultCause) -> None:

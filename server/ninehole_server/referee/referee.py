@@ -1,4 +1,4 @@
-"""Seats players at tables, and decides who may think."""
+"""Seats players at tables, and decides which of them are sent requests next."""
 
 import hashlib
 import secrets
@@ -27,7 +27,7 @@ class Referee:
         self._resting_until = 0.0
         self._rules, self._limits = rules, limits
         self.clock = Clock()
-        self._players: dict[Player, bytes] = {}  # In the order of their next turn to think.
+        self._players: dict[Player, bytes] = {}  # The first is the next to get requests.
         self._by_token: dict[bytes, Player] = {}
         self._tables: dict[Table, Sequence[Player]] = {}
         self.finished: list[MatchRecord] = []
@@ -37,7 +37,7 @@ class Referee:
         self._error: Exception | None = None
 
     def invite(self, player: Player, token: str | None = None) -> str:
-        """A new token for the player. Any earlier one stops working."""
+        """Returns the player's new token. Any earlier one stops working."""
         self.dismiss(player)
         token = token or new_token()
         self._players[player] = digest = digest_of(token)
@@ -51,12 +51,12 @@ class Referee:
         return self._by_token.get(digest_of(token))
 
     def tables(self) -> Iterator[Table]:
-        """Those in play, newest first."""
+        """The tables in play, newest first."""
         return reversed(self._tables)
 
     @property
     def has_room(self) -> bool:
-        """An audience can follow only one paced table."""
+        """Paced play has only one table at a time, so that spectators can follow it."""
         return not (self.pace and self._tables)
 
     def open_table(self, spec: MatchSpec, players: Sequence[Player], order: int = 0) -> None:
@@ -80,7 +80,7 @@ class Referee:
         self.dispatch()
 
     def dispatch(self) -> None:
-        """Send waiting requests, to those first who have gone longest without."""
+        """Send the waiting requests, starting with the player that was asked longest ago."""
         free = self.cores - sum(p.thinking and not p.external for p in self._players)
         resting = self.pace and self.clock.now() < self._resting_until
         for player in list(self._players):
@@ -92,7 +92,7 @@ class Referee:
             player.send_results()
 
     def fail(self, error: Exception) -> None:
-        """The host's own code raised this. No later match counts, and `run` raises it."""
+        """Report a bug in the host's own code. No later match counts, and `run` raises it."""
         self._error = self._error or error
 
     async def run(self) -> None:
@@ -115,7 +115,7 @@ class Referee:
     def _clear(self, table: Table, record: MatchRecord | None) -> None:
         for seat, player in zip(table.seats, self._tables.pop(table), strict=True):
             player.leave(seat, record)
-        table.seats = []  # They refer to it, and it would wait for a rare full collection.
+        table.seats = []  # Breaks a reference cycle, which only a rare full collection would free.
 
 
 def new_token() -> str:
@@ -123,5 +123,5 @@ def new_token() -> str:
 
 
 def digest_of(token: str) -> bytes:
-    # The time of a look-up by digest tells nothing about the token.
+    # Tokens are looked up by digest, so that the time of a look-up reveals nothing about them.
     return hashlib.sha256(token.encode()).digest()

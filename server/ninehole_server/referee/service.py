@@ -94,7 +94,7 @@ async def _read_answers(
             if message.HasField("join"):
                 raise ProtocolError("a stream joins only once")
             referee.receive(player, message.answers)
-            if not message.answers.ids:  # Allowed, but a flood of these must not hog the host.
+            if not message.answers.ids:  # This is allowed, but many must not slow the host down.
                 await anyio.sleep(TICK)
     except ProtocolError as error:
         why = FaultCause("crash", f"the bot broke the protocol: {error}")

@@ -1,4 +1,4 @@
-"""gRPC servers, and the door that a stream waits at until it has shown a token."""
+"""gRPC servers, and the limits on streams that have not yet sent a token."""
 
 import asyncio
 import os
@@ -25,7 +25,7 @@ _MOST_PENDING = 128
 _MOST_CONNECTIONS = 4096
 _LONGEST_SOCKET_PATH = 100  # The limit is 107 bytes on Linux, and 103 on macOS.
 _LOCAL_OPTIONS = [
-    ("grpc.so_reuseport", 0),  # Or two hosts could share a port without a word.
+    ("grpc.so_reuseport", 0),  # Otherwise two hosts could share a port, with no error.
     # Above our own limit, since gRPC would not tell us why it had ended the stream.
     ("grpc.max_receive_message_length", 8 * _wire.MAX_MESSAGE_TO_REFEREE),
 ]
@@ -41,7 +41,7 @@ _PUBLIC_OPTIONS = [
 
 
 def bind_publicly(address: str, certificate: str, key: str) -> tuple[grpc.aio.Server, int]:
-    """A TLS server that is yet to be started, and its port."""
+    """Returns a TLS server that has not been started, and its port."""
     most = ("grpc.max_allowed_incoming_connections", _spare_files())
     server = grpc.aio.server(options=[*_PUBLIC_OPTIONS, most])
     credentials = grpc.ssl_server_credentials([(key.encode(), certificate.encode())])
@@ -96,7 +96,7 @@ class Handler:
 async def serve_locally(
     handlers: Sequence[Handler], socket: Path, grace: float | None = None
 ) -> AsyncIterator[str]:
-    """On that socket, or on loopback where that cannot be. Gives the target."""
+    """Serve on that Unix socket, or on loopback if it cannot be used. Yields the address."""
     server, path = grpc.aio.server(options=_LOCAL_OPTIONS), str(socket)
     if os.name == "posix" and len(path) <= _LONGEST_SOCKET_PATH and quote(path) == path:
         target = f"unix:{path}"
@@ -119,15 +119,15 @@ async def running(
     finally:
         with anyio.CancelScope(shield=True):
             await server.stop(grace)
-            # That does not wait for the streams' tasks, and gRPC prints a traceback for each one
-            # that the event loop ends with.
+            # `stop` does not wait for the streams' tasks, and gRPC prints a traceback for each task
+            # that is still running when the event loop ends.
             if streams := {task for handler in handlers for task in handler.streams}:
                 await asyncio.wait(streams, timeout=_CLOSING_TIME)
 
 
 class PendingStreams:
-    """When too many wait, the oldest is turned away. An honest client speaks at once, and so gets
-    in however many others say nothing."""
+    """Streams that have not sent their first message. When there are too many, the oldest is ended.
+    A real client sends at once, so it can connect however many silent streams there are."""
 
     def __init__(self) -> None:
         self._waiting: dict[anyio.CancelScope, None] = {}
@@ -137,7 +137,7 @@ class PendingStreams:
             oldest = next(iter(self._waiting))
             del self._waiting[oldest]
             oldest.cancel()
-        # A timeout spoils a stream that is read again, but this one would be ended.
+        # A stream cannot be read again after a timeout. That is safe, as the caller then ends it.
         with anyio.move_on_after(_FIRST_MESSAGE_TIME) as scope:
             self._waiting[scope] = None
             try:

@@ -10,6 +10,8 @@ from ninehole.rules.options import Rules
 from ninehole.rules.scoring import find_places
 from ninehole_server.model.matches import Fault, FaultCause, Limits, MatchRecord, MatchSpec
 
+Answer = bytes | FaultCause  # An action's code, or the reason why the bot gave none.
+
 
 class Seat:
     """A place at a table. It puts itself in its player's `waiting` list when it is to move."""
@@ -26,9 +28,9 @@ class Seat:
         self.waiting: list[Seat] = []
 
     def news(self) -> bytes:
-        news = bytes(self.log[self.told :])
-        self.told += len(news)
-        return news
+        events = bytes(self.log[self.told :])
+        self.told += len(events)
+        return events
 
 
 class Table:
@@ -63,8 +65,8 @@ class Table:
             match.play(match.hole.default_move())
         self._on_over(self)
 
-    def play(self, answer: bytes | FaultCause) -> None:
-        """Make the move of the seat that was asked, or the default move after a mishap."""
+    def play(self, answer: Answer) -> None:
+        """Make the move of the seat that was asked, or the default move after a fault."""
         if self.abandoned:
             return None
         match = self.match

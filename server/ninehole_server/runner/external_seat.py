@@ -14,7 +14,7 @@ from ninehole_server.runner.supervisor import LaunchSite, StartFailure
 from ninehole_server.util.tasks import first_of
 
 _LOOK_EVERY = 0.1
-_LIST_TIME = 0.5  # Well above a round trip, or a distant bot would look slow and keep to one table.
+_LIST_TIME = 0.5  # Well above a round trip, or a distant bot would look slow and get one table.
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class SeatAccess:
 
 
 class ExternalSeat:
-    """It has one connection for all its matches, and keeps its token from one to the next."""
+    """It has one connection for all its matches, and uses the same token when it reconnects."""
 
     def __init__(
         self, name: str, access: SeatAccess, site: LaunchSite, is_needed: Callable[[], bool]
@@ -59,7 +59,7 @@ class ExternalSeat:
         return failure
 
     async def _stays_away(self) -> None:
-        """One that has played all its matches, or has been knocked out, is free to go."""
+        """Wait for the join time. A client with no matches left to play may stay away for ever."""
         await self._site.referee.clock.sleep(self._site.limits.join_time)
         while not (self.player.seats or self._is_needed()):
             await anyio.sleep(_LOOK_EVERY)

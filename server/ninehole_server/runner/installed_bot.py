@@ -17,6 +17,7 @@ from ninehole_server.runner.workspace import Workspace
 
 _MISSING_FILE = re.compile(r"FileNotFoundError|No such file or directory|ENOENT")
 _MISSING_MODULE = re.compile(r"No module named '(?:_ninehole_entry\.)?(\w+)")
+_SANDBOX_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
 
 class InstalledBot:
@@ -46,17 +47,12 @@ class InstalledBot:
         own = {_wire.SERVER_VARIABLE: server, _wire.TOKEN_VARIABLE: token}
         if sandboxed:
             program = shutil.which(bot.command[0]) if bot.command else None
-            folders = [
-                os.path.dirname(program or sys.executable),
-                "/usr/local/bin",
-                "/usr/bin",
-                "/bin",
-            ]
+            folders = os.path.dirname(program or sys.executable), *_SANDBOX_PATH
             own |= sandbox.ENVIRONMENT | {"PATH": os.pathsep.join(folders)}
         return launching.environment_for(bot, sandboxed) | own
 
     def in_own_paths(self, text: str) -> str:
-        """Name the author's files in place of their copies."""
+        """Replace the paths of the copy with those of the author's own files."""
         return text and text.replace(str(self.home), self.entrant.bot.origin)
 
     def explain(self, cause: FaultCause) -> FaultCause:

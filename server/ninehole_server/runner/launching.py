@@ -14,7 +14,7 @@ import sample_bots
 from ninehole import _wire
 from ninehole_server.model.bots import BotVersion
 
-# The host's packages come last on the path, so a bot's own interpreter needs only its own extras.
+# The host's packages come last on the path. So a bot's own interpreter need not have the SDK.
 _BORROW_THE_SDK = f"""
 import json, sys
 sys.path = [folder for folder in sys.path if folder] + json.loads(sys.argv.pop(1))
@@ -44,9 +44,8 @@ def command_for(bot: BotVersion, home: Path, sandboxed: bool = False) -> list[st
 
 
 def environment_for(bot: BotVersion, sandboxed: bool = False) -> dict[str, str]:
-    inherited = {
-        k: v for k, v in os.environ.items() if not (sandboxed or k.startswith("NINEHOLE_"))
-    }
+    variables = {} if sandboxed else os.environ
+    inherited = {k: v for k, v in variables.items() if not k.startswith("NINEHOLE_")}
     if search_path := inherited.get("PYTHONPATH"):  # The bot starts in another folder.
         folders = map(os.path.abspath, search_path.split(os.pathsep))
         inherited["PYTHONPATH"] = os.pathsep.join(folders)

@@ -1,4 +1,4 @@
-"""How much of this machine there is to play on."""
+"""How many cores and how much memory this machine has for play."""
 
 import contextlib
 import math
@@ -11,7 +11,7 @@ _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
 def cores() -> int:
-    """Those that this process may run on, and that its container may keep busy."""
+    """The number that this process may use, within the CPU quota of its container."""
     found = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with contextlib.suppress(OSError, ValueError):
         quota, period = map(int, _CPU_QUOTA.read_text().split())

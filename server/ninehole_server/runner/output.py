@@ -23,13 +23,13 @@ class Output:
         del self._tail[: -self._kept]
 
     def restore(self, text: str) -> None:
-        """Carry on from what `text` or `take` gave."""
+        """Add text that `text` or `take` returned, and count the bytes that it left out."""
         if gap := _GAP.search(text):
             self.size += int(gap[1].replace(",", ""))
         self.write(_GAP.sub("", text, count=1).encode())
 
     def take(self, whole_lines: bool) -> str:
-        """The text, which is then forgotten. A short line that is unfinished may stay behind."""
+        """Return the text and clear it. With `whole_lines`, a short unfinished line may be kept."""
         end = self._head.rfind(b"\n") + 1 if whole_lines and not self._tail else len(self._head)
         rest, self._head = self._head[end:], self._head[:end]
         self.size -= len(rest)

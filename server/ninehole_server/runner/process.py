@@ -19,7 +19,7 @@ from ninehole_server.runner.output import Output
 from ninehole_server.runner.process_trees import MARK_VARIABLE
 
 _DRAIN_TIME = 0.5  # A child that cannot be killed could hold the pipe open for ever.
-_READ_PAUSE = 0.001  # So that endless printing slows the printer, and not the host.
+_READ_PAUSE = 0.001  # A bot that prints without end then slows itself down, and not the host.
 _DUMP_TIME = 0.5
 _LAST_LINES = 20
 _DUMP_HEADING = "Stack (most recent call first):"
@@ -45,11 +45,10 @@ class BotProcess:
         await self._process.wait()
 
     def fate(self) -> str:
-        """How the process ended."""
         if self.excess:
             return f"the process was killed for going over {self.excess}"
         code = self._process.returncode or 0
-        if self._installed.workspace.sandboxed and code > 128:  # How bubblewrap tells of a signal.
+        if self._installed.workspace.sandboxed and code > 128:  # bubblewrap adds 128 to a signal.
             code = 128 - code
         if code >= 0:
             return f"the process exited with code {code}"
@@ -74,7 +73,7 @@ class BotProcess:
         """Have a Python bot print where it is stuck, and die."""
         if self._installed.entrant.bot.entry and sys.platform != "win32":
             with contextlib.suppress(psutil.Error), anyio.move_on_after(_DUMP_TIME):
-                for process in self._measured[:3][-1:]:  # In a sandbox, two of bubblewrap's lead.
+                for process in self._measured[:3][-1:]:  # In a sandbox, the first two are bwrap.
                     process.send_signal(signal.SIGUSR1)
                 await self.wait()
 

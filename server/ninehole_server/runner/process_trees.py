@@ -1,4 +1,4 @@
-"""A family is a bot's process and all that it started, even in other sessions or as daemons."""
+"""A process tree is a bot's process and all that it started, even daemons and other sessions."""
 
 import contextlib
 import os
@@ -21,13 +21,13 @@ def kill_group(leader: int) -> None:
 
 
 class ProcessTrees:
-    """A process belongs to its parent's family, or else to the one whose mark it inherited."""
+    """A process is in its parent's tree, or else in the tree whose id is in its environment."""
 
     def __init__(self, prefix: str) -> None:
         self._prefix = prefix
         self._leaders: dict[str, int] = {}
         self._members: dict[int, tuple[str, psutil.Process]] = {}
-        self._known: set[int] = set()  # Each process is looked at once, so a census is cheap.
+        self._known: set[int] = set()  # Each process is inspected once, so a scan is cheap.
 
     def found(self, mark: str, leader: int) -> None:
         self._leaders[mark] = leader
@@ -43,7 +43,7 @@ class ProcessTrees:
 
     def kill(self, marks: Collection[str]) -> None:
         killed: set[int] = set()
-        while True:  # Until none has been born meanwhile.
+        while True:  # Repeat, as a process may have started another in the meantime.
             self._take_census()
             for mark in self._leaders.keys() & marks:
                 kill_group(self._leaders.pop(mark))
@@ -56,7 +56,7 @@ class ProcessTrees:
             killed |= doomed
 
     def kill_all(self) -> None:
-        self._known.clear()  # One that was seen between its fork and its exec had no mark yet.
+        self._known.clear()  # A process that was seen between fork and exec had no tree id yet.
         self._take_census()
         self.kill({*self._leaders, *(mark for mark, _ in self._members.values())})
 
@@ -86,7 +86,7 @@ def _resident(process: psutil.Process) -> int:
 
 
 def _own_share(process: psutil.Process) -> int:
-    """Dearer than `_resident`, but pages that forked children share are counted once."""
+    """Slower than `_resident`, but pages that forked children share are counted only once."""
     try:
         memory = process.memory_full_info()
     except psutil.Error:

@@ -16,7 +16,7 @@ from pathlib import Path
 import anyio
 from anyio.abc import TaskGroup
 
-from ninehole_server.model.matches import MAX_PROCESSES, Fault, MatchRecord, MatchSpec
+from ninehole_server.model.matches import MAX_PROCESSES, MatchRecord, MatchSpec
 from ninehole_server.referee.referee import Referee
 from ninehole_server.referee.service import listen
 from ninehole_server.runner import machine
@@ -93,7 +93,7 @@ class LocalRunner:
             self._pool.popitem()[1].stop()
 
     def answer_times(self, name: str) -> list[float]:
-        """The latest, in seconds. Answers that came together give one mean."""
+        """The bot's latest times, in seconds. Answers that came together count as their mean."""
         players = (s.player for (bot, _), s in self._pool.items() if bot == name)
         return [seconds for player in players for seconds in player.answer_times]
 
@@ -149,11 +149,9 @@ class LocalRunner:
         return True
 
     def _open_tables(self) -> None:
-        """Earliest first, wherever every player has room."""
+        """Start the earliest matches in which every player has room for another table."""
         ready = {key for key, supervisor in self._pool.items() if supervisor.player.has_room}
-        heads = [
-            (queue[0][0], lineup) for lineup, queue in self._pending.items() if lineup <= ready
-        ]
+        heads = [(q[0][0], lineup) for lineup, q in self._pending.items() if lineup <= ready]
         heapq.heapify(heads)
         while heads and self.referee.has_room:
             order, lineup = heapq.heappop(heads)
@@ -170,11 +168,11 @@ class LocalRunner:
             self.referee.open_table(spec, players, order)
 
     def _with_advice(self, record: MatchRecord) -> MatchRecord:
-        def explained(fault: Fault) -> Fault:
-            installed = self._installed.get(record.key.seats[fault.seat])
-            return replace(fault, cause=installed.explain(fault.cause)) if installed else fault
-
-        return replace(record, faults=tuple(map(explained, record.faults)))
+        faults = list(record.faults)
+        for at, fault in enumerate(faults):
+            if installed := self._installed.get(record.key.seats[fault.seat]):
+                faults[at] = replace(fault, cause=installed.explain(fault.cause))
+        return replace(record, faults=tuple(faults))
 
     def _processes_for(self, spec: MatchSpec) -> list[_ProcessKey]:
         seats, rotation = spec.key.seats, spec.key.rotation

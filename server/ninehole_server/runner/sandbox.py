@@ -1,4 +1,4 @@
-"""Running a bot under bubblewrap. Nothing is visible in there that is not named here."""
+"""Runs a bot under bubblewrap. The bot can see only the paths that this module names."""
 
 import functools
 import os
@@ -39,7 +39,7 @@ _CAPS = [
 def wrap(
     command: Sequence[str], home: Path, visible: Iterable[Path], private: Iterable[Path]
 ) -> list[str]:
-    """Any `private` path that lies within a visible one is covered up."""
+    """The command that runs this one in the sandbox. `private` paths are hidden everywhere."""
     mounts = {place: place.resolve() for place in (*map(Path, _SYSTEM), *visible, home)}
     mounts = {place: real for place, real in mounts.items() if real.exists()}
     words = [shutil.which("bwrap") or "bwrap", *_ISOLATION]
@@ -55,7 +55,8 @@ def wrap(
 def runtime_of(program: str) -> Iterator[Path]:
     """The folders that an interpreter needs, and those of any that it links to.
 
-    An entrant may have made these, so nothing is run, and no link may lead out of its own tree.
+    An entrant may have made these files. So nothing is run, and a folder is left out if it is a
+    link to somewhere outside its own installation.
     """
     path = Path(program)
     for _ in range(10):
@@ -70,7 +71,7 @@ def runtime_of(program: str) -> Iterator[Path]:
 
 @functools.cache
 def require() -> None:
-    """Some systems have bubblewrap and forbid what it does, so the test is to launch it."""
+    """Check by launching bubblewrap, since some systems have it but forbid what it does."""
     if sys.platform != "linux":
         raise InputError("the sandbox needs Linux. Host in a Linux virtual machine")
     if not shutil.which("bwrap"):

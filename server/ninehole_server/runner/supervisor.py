@@ -21,7 +21,7 @@ from ninehole_server.util.errors import RunError
 from ninehole_server.util.tasks import first_of
 
 _START_ATTEMPTS = 3
-_EXIT_TIME = 0.5  # For a process that has hung up, so that its own exit code can be reported.
+_EXIT_TIME = 0.5  # For a process that has disconnected, so that its own exit code can be reported.
 _STOP_TIME = 2.0  # For the last `on_match_end`, and for files to be closed.
 _SHORTAGES = {errno.EAGAIN, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENFILE}
 _SHORTAGES |= {errno.ENOMEM, errno.ENOSPC}
@@ -88,21 +88,16 @@ class Supervisor:
         return failure
 
     async def _run_one_process(self) -> StartFailure | None:
-        site = self._site
-        self._joined, self._disconnected, self._disconnect_cause = (
-            anyio.Event(),
-            anyio.Event(),
-            None,
-        )
+        site, bot = self._site, self.installed
+        self._joined, self._disconnected = anyio.Event(), anyio.Event()
+        self._disconnect_cause = None
         async with AsyncExitStack() as stack:
             async with site.starting:
                 if self._stopped.is_set():
                     return None
                 token = site.referee.invite(self.player)
                 try:
-                    process = await stack.enter_async_context(
-                        launch(self.installed, site.server, token)
-                    )
+                    process = await stack.enter_async_context(launch(bot, site.server, token))
                 except OSError as error:
                     return self._why_no_launch(error)
                 self.player.timer.meter = process.usage

@@ -1,8 +1,8 @@
 """A small process that holds bots to their limits, and cleans up even after `kill -9`.
 
-Its arguments are the workspace's folder, the MiB for each family, and the processes (0 for any).
-The host writes it lines of `+ MARK LEADER` and `- MARK LEADER`. When that pipe ends, it kills every
-family that is left and deletes the folder.
+Its arguments are the workspace's folder, and each tree's limits: MiB, and processes (0 for any).
+The host writes it a line `+ TREE_ID PID` to watch a tree, and `- TREE_ID PID` to kill one. When
+that pipe closes, it kills every tree that is left and deletes the folder.
 """
 
 import contextlib
@@ -30,7 +30,7 @@ def _obey(order: str, trees: ProcessTrees) -> None:
         trees.kill({mark})
         return
     trees.found(mark, int(leader))
-    with contextlib.suppress(OSError):  # If Linux runs out of memory, bots go before the host.
+    with contextlib.suppress(OSError):  # If memory runs out, Linux then kills bots before the host.
         Path(f"/proc/{leader}/oom_score_adj").write_text("1000")
 
 

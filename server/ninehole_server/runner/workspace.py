@@ -1,4 +1,4 @@
-"""The private folder that holds the referee's socket and the copies that play, and its warden."""
+"""The private folder for the referee's socket and the copies of the bots, and its watchdog."""
 
 import contextlib
 import itertools
@@ -34,7 +34,7 @@ class Workspace:
         return home
 
     def new_mark(self) -> str:
-        """Names one family of processes."""
+        """A new name for one process tree."""
         return f"{self.folder.name}.{next(self._numbers)}"
 
     def watch(self, mark: str, leader: int) -> None:
@@ -47,7 +47,7 @@ class Workspace:
             self._tell(f"- {mark} {leader}\n")
 
     def excess_of(self, mark: str) -> str:
-        """The limit that the warden killed a family for, if it did."""
+        """The limit for which the watchdog killed this tree, or "" if it did not."""
         try:
             return (self.folder / mark).read_text()
         except OSError:
