@@ -45,8 +45,7 @@ def list_(
     Example: ninehole list --bot greedy --upsets
     """
     from ninehole_server.api import queries
-    from ninehole_server.export.found import found_document
-    from ninehole_server.export.reports import tournament_document
+    from ninehole_server.export.reports import found_document, tournament_document
     from ninehole_server.store.finding import Wanted
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.reports.matches import show_found

@@ -27,8 +27,8 @@ def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[st
     match_key, withdrawn = record.key, tournament.withdrawn
     remote = tournament.lobby["seats"] if tournament.lobby else ()
     secret = tournament.extensions[match_key.extension].secret
-    swiss = tournament.format == "swiss"  # There, a withdrawal also explains a rival's idle stage.
-    spent = tournament.finished or secret != tournament.secret
+    swiss = tournament.format == "swiss"  # In Swiss, a withdrawal explains a rival's empty stage.
+    secret_is_public = tournament.finished or secret != tournament.secret
     holes = groupby(after_each_move(record, tournament.rules), key=lambda move: move.hole)
     return {
         "format": FORMAT,
@@ -43,7 +43,7 @@ def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[st
         "stand_ins": format_of(tournament).stand_ins(match_key),
         "key": match_key.deal_key.hex(),
         "commitment": commitment(secret),
-        "secret": secret.hex() if spent else None,
+        "secret": secret.hex() if secret_is_public else None,
         "seeded": tournament.seeded,
         "rules": options_of(tournament.rules),
         "seats": match_key.seats,
@@ -86,19 +86,15 @@ def write_csv(out: TextIO, tournament: StoredTournament, records: Iterable[Match
     writer, left_out = csv.writer(out), set(tournament.left_out)
     writer.writerow([*_COLUMNS, *(f"hole_{n + 1}" for n in range(tournament.rules.holes))])
     for record in records:
-        match_key, result = record.key, record.result
+        key, result = record.key, record.result
         scores = [hole.scores for hole in finished_holes(record, tournament.rules)]
-        writer.writerows(
-            [
-                *(match_key.match_id, match_key.deal_id, match_key.round, match_key.rotation, seat),
-                *(_not_a_formula(name), tournament.entries[name].hash),
-                *(record.totals[seat], record.places[seat], result.faults[seat]),
-                int(result.forfeits[seat]),
-                int(left_out.isdisjoint(match_key.seats)),
-                *(hole[seat] for hole in scores),
-            ]
-            for seat, name in enumerate(match_key.seats)
-        )
+        counts = int(left_out.isdisjoint(key.seats))
+        for seat, name in enumerate(key.seats):
+            where = key.match_id, key.deal_id, key.round, key.rotation, seat
+            bot = _not_a_formula(name), tournament.entries[name].hash
+            outcome = result.totals[seat], result.places[seat], result.faults[seat]
+            forfeit = int(result.forfeits[seat])
+            writer.writerow([*where, *bot, *outcome, forfeit, counts, *(s[seat] for s in scores)])
 
 
 def _not_a_formula(text: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 from ninehole.rules.options import options_of
 from ninehole_server.ratings.fit import Estimate
 from ninehole_server.ratings.ladder import LadderRow
+from ninehole_server.store.finding import Found
 from ninehole_server.store.ladders import RatedGame
 from ninehole_server.store.logs import BotLog
 from ninehole_server.store.reports import Report
@@ -99,16 +100,39 @@ def log_document(log: BotLog) -> Document:
         "output": log.output,
         "faults": [
             {
-                "kind": cause.first.cause.kind,
-                "detail": cause.first.cause.detail,
-                "count": cause.count,
-                "match": cause.record.key.match_id,
-                "hole": cause.first.hole,
-                "move": cause.first.move,
-                "trace": cause.first.cause.trace,
+                "kind": group.first.cause.kind,
+                "detail": group.first.cause.detail,
+                "count": group.count,
+                "match": group.record.key.match_id,
+                "hole": group.first.hole,
+                "move": group.first.move,
+                "trace": group.first.cause.trace,
             }
-            for cause in log.causes
+            for group in log.groups
         ],
+    }
+
+
+def found_document(tournament: StoredTournament, matches: list[Found], total: int) -> Document:
+    rows = list(map(_match_row, matches))
+    return {"tournament": str(tournament.id), "found": total, "matches": rows}
+
+
+def _match_row(match: Found) -> Document:
+    key, result, upset = match.key, match.result, match.upset
+    return {
+        "id": key.match_id,
+        "deal": key.deal_id,
+        "stage": key.stage,
+        "round": key.round,
+        "rotation": key.rotation,
+        "seats": result.bots,
+        "totals": result.totals,
+        "places": result.places,
+        "fault_counts": result.faults,
+        "forfeits": result.forfeited_seats,
+        "margin": match.margin,
+        "upset": upset and upset._asdict() | {"elo_gap": round(upset.elo_gap, 2)},
     }
 
 

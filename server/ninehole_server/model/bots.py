@@ -56,7 +56,7 @@ class BotVersion:
 
     @cached_property
     def hash(self) -> str:
-        """The same for the same bot, whatever it is called and wherever it lies."""
+        """The bot's name and the place of its folder do not affect the hash."""
         files = {path: [file.hash, file.executable] for path, file in self.files.items()}
         described = json.dumps([files, self.entry, self.command, self.params], sort_keys=True)
         return hashlib.sha256(described.encode()).hexdigest()[:16]

@@ -9,7 +9,7 @@ from ninehole.rules import actions
 from ninehole.rules.dealing import Deal
 
 FaultKind = Literal["error", "illegal", "timeout", "crash"]
-MAX_PROCESSES = 64  # Of bots, at once. The order of a large schedule depends on it.
+MAX_PROCESSES = 64  # Bot processes at once. The order of a large schedule depends on this.
 KILLED = "and then it was killed"
 
 
@@ -27,7 +27,7 @@ class Limits:
 
 @dataclass(frozen=True, slots=True)
 class MatchKey:
-    """What names a match within its tournament, and the key that deals its cards."""
+    """Identifies a match within its tournament. `deal_key` decides its cards."""
 
     stage: int
     round: int
@@ -36,7 +36,7 @@ class MatchKey:
     deal_key: bytes
     extension: int = 0
     redeal: int = 0
-    """If the match has cards of its own, the session of the host that dealt them."""
+    """If the match has its own cards, the number of the session that dealt them. Otherwise 0."""
 
     @property
     def deal_id(self) -> str:
@@ -56,7 +56,7 @@ class MatchSpec:
     script: bytes = b""
     """Moves that are made before any bot is asked."""
     moves_asked: int | None = None
-    """After that many more, default moves end the match."""
+    """If set, bots are asked for only this many moves. Default moves then finish the match."""
 
     @classmethod
     def of(cls, deal: Deal, rotation: int, extension: int = 0, redeal: int = 0) -> "MatchSpec":
@@ -83,7 +83,7 @@ class FaultCause:
 
 @dataclass(frozen=True, slots=True)
 class Fault:
-    """A mishap, charged to a move. `move` counts from 0 within the hole."""
+    """Something that went wrong in one move. `move` counts from 0 within the hole."""
 
     seat: int
     hole: int
@@ -92,7 +92,7 @@ class Fault:
 
 
 class Result(NamedTuple):
-    """A match, as far as standings and ratings care. Its tuples are by seat."""
+    """The part of a match that standings and ratings need. Each tuple is indexed by seat."""
 
     deal: bytes
     bots: tuple[str, ...]
@@ -103,16 +103,20 @@ class Result(NamedTuple):
     stage: int = 0
     round: int = 0
 
+    @property
+    def forfeited_seats(self) -> list[int]:
+        return [seat for seat, forfeit in enumerate(self.forfeits) if forfeit]
+
 
 class Withdrawal(NamedTuple):
     reason: str
     step: int
-    """The step of the schedule in which it came, from 1. It is 0 before play."""
+    """The step of the schedule in which it happened, counted from 1. It is 0 before play."""
 
 
 @dataclass(frozen=True)
 class MatchRecord:
-    """The truth about a match. With the rules, its key and moves give back every card."""
+    """A played match. Every card can be worked out again from the rules, its key and its moves."""
 
     key: MatchKey
     moves: bytes
@@ -130,6 +134,5 @@ class MatchRecord:
         seats = range(len(self.totals))
         faults = tuple(sum(fault.seat == seat for fault in self.faults) for seat in seats)
         forfeits = tuple(seat in self.forfeits for seat in seats)
-        match_key = self.key
-        by_seat = match_key.seats, self.totals, self.places, faults, forfeits
-        return Result(match_key.deal_key, *by_seat, match_key.stage, match_key.round)
+        by_seat = self.key.seats, self.totals, self.places, faults, forfeits
+        return Result(self.key.deal_key, *by_seat, self.key.stage, self.key.round)

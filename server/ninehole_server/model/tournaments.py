@@ -16,7 +16,7 @@ class StopTerms:
     """The settings that only some formats have."""
 
     auto: bool = False
-    """Play until the order is known. `rounds` is then the most."""
+    """Play until the order is known. `rounds` is then the maximum."""
     confidence: float = 0.95
     elo_margin: float = 30.0
     stages: int | None = None
@@ -34,7 +34,7 @@ class Extension(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class TournamentSpec:
-    """What is the same about a tournament before it is stored, and after."""
+    """The fields that a `Plan` and a stored tournament have in common."""
 
     name: str
     format: str
@@ -64,7 +64,7 @@ class TournamentSpec:
         return self.format != "match"
 
     def can_go_on(self, without: int = 0) -> bool:
-        """Practice needs all its bots, and a tournament enough for a table."""
+        """Whether it can do `without` so many bots. Practice needs all, and others a full table."""
         return not without if self.practice else len(self.names) - without >= self.seats
 
 
@@ -72,7 +72,7 @@ class TournamentSpec:
 class Plan(TournamentSpec):
     entrants: tuple[Entrant, ...]
     skipped: tuple[str, ...] | None = None
-    """Why each broken entry was left out, or `None` if one is to be refused."""
+    """Why each broken entry was left out. It is `None` if a broken entry is an error."""
 
     @property
     def names(self) -> list[str]:
@@ -93,7 +93,7 @@ class DuelTerms(NamedTuple):
     equal_within: float = 0.1
     """The points a hole within which two bots count as equal."""
     fixed_length: bool = False
-    """Play every match, and judge once at the end."""
+    """Play every match, and decide only once, at the end."""
 
     @classmethod
     def of(cls, duel: TournamentSpec) -> "DuelTerms":

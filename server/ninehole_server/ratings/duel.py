@@ -9,8 +9,8 @@ import numpy as np
 from ninehole.rules.options import Rules
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.model.tournaments import DuelTerms
-from ninehole_server.ratings.fit import Estimate, Fit
-from ninehole_server.ratings.luck import Array, Luck
+from ninehole_server.ratings.fit import Array, Estimate, Fit
+from ninehole_server.ratings.luck import Luck
 from ninehole_server.ratings.margins import FEWEST_DEALS, LuckWeights, Mean, Verdict
 from ninehole_server.ratings.reveals import Reveals
 from ninehole_server.ratings.tally import Tally
@@ -35,8 +35,8 @@ class Swing:
 class DuelStats:
     """Takes matches in the order of the schedule. Margins are points a hole, for the first bot.
 
-    A bot's edge in a match is its rivals' mean score less its own. The margin is the first bot's
-    edge over the second, or where they meet other rivals in turn, the difference of their edges.
+    A bot's edge in a match is its rivals' mean score minus its own. The margin is the first bot's
+    edge over the second. If each plays other rivals instead, it is the difference of their edges.
     """
 
     def __init__(
@@ -122,7 +122,7 @@ class DuelStats:
         return deals and max(1, max(least, deals * self._per_deal) - self.matches)
 
     def _wins_disagree(self, gap: Estimate) -> bool:
-        """Whether the wins lean against the verdict on points, or clearly break its tie."""
+        """Whether wins favour the loser on points, or clearly favour a bot when points do not."""
         if self.verdict in ("first", "second"):
             return gap.elo * self.margin.value < -1e-6
         return gap.low > 0 or gap.high < 0
@@ -131,7 +131,7 @@ class DuelStats:
         """How many times more matches the same error would need with independent deals."""
         if self.margin.count < 2 or self.margin.variance < 1e-12:
             return None
-        if self.margin.count < FEWEST_DEALS:  # The variance of so few says little: claim nothing.
+        if self.margin.count < FEWEST_DEALS:  # Too few for a reliable variance, so claim no saving.
             return 1.0
         edges = [edge.variance for edge in self._edges.values()]
         independent = edges[0] if self._per_deal == 2 else 2 * sum(edges)
@@ -147,9 +147,8 @@ class DuelStats:
             half = len(records) // 2
             first = int(np.argmax([raw * (edges[n] + edges[n + half]).sum() for n in range(half)]))
             hole = int(np.argmax(raw * (edges[first] + edges[first + half])))
-            swing = Swing(
-                raw, hole, (records[first].key.match_id, records[first + half].key.match_id)
-            )
+            match_ids = records[first].key.match_id, records[first + half].key.match_id
+            swing = Swing(raw, hole, match_ids)
             self.swings = sorted([*self.swings, swing], key=lambda s: -abs(s.margin))[:_DEALS_SHOWN]
 
 

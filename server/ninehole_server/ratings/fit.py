@@ -15,8 +15,8 @@ Tables = dict[tuple[str, ...], TableTally]
 
 MEAN = 1500.0
 ELO_PER_LOGIT = 400 / math.log(10)
-PRIOR_TIES = 1.0  # Imaginary ties for each bot, shared among its rivals. They keep a sweep finite.
-PRIOR_DEALS = 3.0  # Imaginary swept deals for each bot. They only widen intervals.
+PRIOR_TIES = 1.0  # Imaginary ties, shared among a bot's rivals. An unbeaten bot's Elo stays finite.
+PRIOR_DEALS = 3.0  # Imaginary deals that one side wins in every seat. They only widen intervals.
 _CHI_SQUARE_95 = 3.841459
 
 
@@ -80,10 +80,9 @@ class _Group:
     """Strengths are in logits, and sum to zero. Pairs that met are rows of `_a` and `_b`."""
 
     def __init__(self, tables: Tables, prior: float) -> None:
-        self.index = {
-            bot: i for i, bot in enumerate(sorted({b for names in tables for b in names}))
-        }
-        size = len(self.index)
+        bots = sorted({bot for names in tables for bot in names})
+        self.index = {bot: number for number, bot in enumerate(bots)}
+        size = len(bots)
         wins, per_deal = np.zeros((size, size)), np.zeros((size, size))
         for names, table in tables.items():
             for (x, first), (y, second) in permutations(enumerate(names), 2):
@@ -101,7 +100,7 @@ class _Group:
 
         chance = _logistic(self._gaps(self._strengths))
         self._covariance = self._inverse(self._games * chance * (1 - chance))
-        # How much the results vary from deal to deal, and would if each pair's were independent.
+        # The variance between deals: as observed, and as it would be with independent results.
         imaginary = PRIOR_DEALS * share * per_deal[a, b] / 4
         self._observed = self._spread(tables) + self._laplacian(imaginary * per_deal[a, b])
         self._modelled = self._laplacian(played * chance * (1 - chance) + imaginary)
@@ -112,7 +111,7 @@ class _Group:
         return vector
 
     def estimate(self, weights: Array, chi_square: float = _CHI_SQUARE_95) -> Estimate:
-        """A weighted sum of strengths, in Elo, and how far the likelihood lets it move."""
+        """A weighted sum of strengths, in Elo, with its likelihood interval."""
         path = self._covariance @ weights
         variance = float(weights @ path)
         inflation = float(path @ self._observed @ path / (path @ self._modelled @ path))
@@ -123,7 +122,7 @@ class _Group:
         return Estimate(*(ELO_PER_LOGIT * value for value in (centre, centre - down, centre + up)))
 
     def _reach(self, path: Array, allowed: float, distance: float) -> float:
-        """Where along the path the loss has risen by `allowed`. It is convex: Newton is safe."""
+        """The distance at which the loss is up by `allowed`. It is convex, so Newton converges."""
         start, step = self._gaps(self._strengths), self._gaps(path)
         limit = self._loss(start) + allowed
         for _ in range(100):
@@ -153,7 +152,7 @@ class _Group:
         return strengths - float(strengths.mean())
 
     def _spread(self, tables: Tables) -> Array:
-        """The sum over deals of r r', where r is each bot's points less those expected."""
+        """The sum over deals of r r', where r is each bot's points minus its expected points."""
         spread = np.zeros((len(self.index),) * 2)
         by_size: defaultdict[int, list[tuple[object, ...]]] = defaultdict(list)
         for names, table in tables.items():

@@ -1,4 +1,4 @@
-"""What makes a match worth a look. A forfeit decides a match off the table, so it is neither."""
+"""Finds close matches and upsets. A match with a forfeit is neither, as play did not decide it."""
 
 import math
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ class Upset(NamedTuple):
 
 
 def close_margin(holes: int) -> int:
-    """The widest margin that is close. Margins spread as the root of the number of holes."""
+    """The widest margin that counts as close. Margins grow as the square root of the holes."""
     return math.isqrt(holes)
 
 

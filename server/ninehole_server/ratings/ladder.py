@@ -41,7 +41,7 @@ class Appearance:
 
 
 class Ladder:
-    """The fit treats each version as its own bot. The running Elo follows the name."""
+    """The fit treats each version as a separate bot. Versions of a bot share one running Elo."""
 
     def __init__(self) -> None:
         self.history: list[Appearance] = []
@@ -64,13 +64,11 @@ class Ladder:
                 wins[seated[result.places.index(1)]] += 1
         for version in sorted(matches):
             self._current[version.name] = version
-            elo = self._running[version.name]
-            self.history.append(
-                Appearance(tournament, version, matches[version], wins[version], elo)
-            )
+            played, elo = matches[version], self._running[version.name]
+            self.history.append(Appearance(tournament, version, played, wins[version], elo))
 
     def rungs(self) -> list[LadderRow]:
-        """Every version, by group and then best first. A bot's current one is its last to play."""
+        """Every version, by group and then best first. The current version is the last to play."""
         fit = Fit(self._tally)
         groups = sorted(fit.groups, key=len, reverse=True)
         group_of = {label: number for number, group in enumerate(groups) for label in group}

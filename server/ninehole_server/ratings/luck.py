@@ -1,8 +1,8 @@
 """How lucky each seat's cards were, in measures whose mean is zero whatever the bots do.
 
-When a card is first seen, it could equally have been any in a known pool. So for any worth that
-is worked out from what was known before, (worth of this card - mean worth of the pool) has a mean
-of zero. A crude idea of worth removes less noise, but can add no bias.
+When a card is first seen, it could equally have been any card in a known pool. Give each card a
+worth, using only what was known before. Then (worth of this card - mean worth of the pool) has a
+mean of zero. So a poor estimate of worth removes less noise, but it cannot add bias.
 """
 
 from typing import Any
@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from ninehole.rules.cards import RANK_OF
 from ninehole.rules.options import Rules
+from ninehole_server.ratings.fit import Array
 from ninehole_server.ratings.reveals import CODES, DRAWN, SCORED, TURNED, UNCOVERED, Reveals
 
-Array = NDArray[np.float64]
 Codes = NDArray[np.uint8]
 
 # The measures, and about how many points a unit of each is worth between sound bots at `six`.
@@ -40,7 +40,7 @@ _RANKS = np.array(RANK_OF)
 
 
 class Luck:
-    """Cards of one rank and value are one kind. Worths are arrays by sighting and kind."""
+    """Cards of one rank and value are one kind. Arrays of worth are indexed by reveal and kind."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
@@ -51,7 +51,7 @@ class Luck:
         self._kinds_by_code, self._kind_of = alike.astype(np.float64), alike.argmax(axis=1)
 
     def measure(self, seen: Reveals) -> Array:
-        """By hole, seat and measure. More is luckier."""
+        """An array indexed by hole, seat and measure. A higher number is luckier."""
         rows = np.array(seen.rows, dtype=np.int64)
         grids = np.frombuffer(seen.grids, np.uint8).reshape(len(rows), 2, -1)
         pools = np.frombuffer(seen.pools, np.uint8).reshape(len(rows), CODES)

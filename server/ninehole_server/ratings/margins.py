@@ -7,16 +7,17 @@ from typing import Literal
 
 import numpy as np
 
-from ninehole_server.ratings.luck import USUAL_WEIGHTS, Array
+from ninehole_server.ratings.fit import Array
+from ninehole_server.ratings.luck import USUAL_WEIGHTS
 
 Verdict = Literal["first", "second", "equal", "undecided"]
 
 RISK = 0.05
 FEWEST_DEALS = 10
 _MOST_DEALS = 50_000_000
-_TIGHTEST_AT = 200  # Deals. The interval is valid at every look, and narrowest for about this many.
-_IMAGINARY_SWING = 3.0  # Points a hole on one more deal, so that bots which seldom differ get time.
-_PRIOR_HOLES = 80.0  # The usual weights of luck count as much as this many holes that had any.
+_TIGHTEST_AT = 200  # Deals. The interval is valid at every check, and best after about this many.
+_IMAGINARY_SWING = 3.0  # Points a hole on one more deal, so that similar bots are not judged early.
+_PRIOR_HOLES = 80.0  # The usual weights count as much as this many holes in which there was luck.
 
 
 class Mean:
@@ -40,7 +41,7 @@ class Mean:
         return math.sqrt(self.variance / max(1, self.count))
 
     def interval(self, looks_often: bool) -> tuple[float, float]:
-        """It holds the truth 95% of the time: at one look, or at every look at once."""
+        """A 95% interval. With `sequential`, it is valid however often it is checked."""
         count = max(1, self.count)
         if looks_often:  # Robbins's normal mixture.
             spread = 1 + 8 * count / _TIGHTEST_AT
@@ -61,7 +62,7 @@ class Mean:
         return "equal" if -equal_within < low and high < equal_within else "undecided"
 
     def deals_for_verdict(self, equal_within: float, looks_often: bool) -> int | None:
-        """About how many in all, if the mean and the variance stay. `None` if no number will do."""
+        """About how many deals in all, if the mean and variance stay. `None` if none is enough."""
         later = copy.copy(self)
         while 0 < later.count < _MOST_DEALS:
             later.count = math.ceil(later.count * 1.05)
@@ -82,7 +83,7 @@ class LuckWeights:
         self._lucky_holes = 0  # Where two bots play a hole alike, their luck cancels.
 
     def correct(self, margins: Array, luck: Array) -> float:
-        """Takes both by hole, and gives the mean margin with the luck taken out."""
+        """Both arrays are indexed by hole. Returns the mean margin with the luck taken out."""
         corrected = float(np.mean(margins - luck @ self._weights[:-1]))
         inputs = np.column_stack((luck, np.ones(len(luck))))
         self._products += inputs.T @ inputs

@@ -1,4 +1,4 @@
-"""Whether the order of a table is known, by a test that may be made at each of several looks."""
+"""Tests whether the ranking of the bots is known. The test may be repeated at each checkpoint."""
 
 import math
 from itertools import pairwise
@@ -12,10 +12,10 @@ _GROWTH = 1.4
 
 
 class Order(NamedTuple):
-    """The neighbours that are not told apart."""
+    """Pairs of bots that are next to each other in the ranking, and whose order is not known."""
 
     level: list[tuple[str, str]]
-    """Known to be within the margin."""
+    """These are known to be within the margin of each other."""
     too_close: list[tuple[str, str]]
 
 
@@ -27,7 +27,8 @@ def checkpoints(most_rounds: int) -> list[int]:
 
 
 def weigh_order(fit: Fit, confidence: float, margin: float, looks: int) -> Order:
-    """The risk is shared among the looks and all the pairs, as any two might end as neighbours."""
+    """With `confidence = 0.95`, the whole ranking is right 95 times in 100. The risk of error is
+    divided among the checks, and among all pairs of bots, as any two might end up as neighbours."""
     order = Order([], [])
     for group in fit.groups:
         risk = (1 - confidence) / (looks * math.comb(len(group), 2))

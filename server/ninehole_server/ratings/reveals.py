@@ -26,10 +26,11 @@ class Reveal(NamedTuple):
 
 
 class Reveals:
-    """For each of `rows`, `grids` has the cards then known of two seats, and `pools` the counts.
+    """Each of `rows` is one reveal, and has a matching part of `grids` and of `pools`.
 
-    The seats are the sighting's own and the next. A pool counts each code that the card could have
-    had. Along the way, the finished `holes` are kept, and how often each seat's discard was taken.
+    `grids` has the cards that were then known in two seats: the reveal's seat and the next one.
+    `pools` has the count of each card that it could have been. `holes` are the finished holes, and
+    `discards_taken` counts how often each seat's discard was taken.
     """
 
     def __init__(self, record: MatchRecord, rules: Rules) -> None:

@@ -1,4 +1,4 @@
-"""The table of one tournament."""
+"""The standings of one tournament."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -69,7 +69,7 @@ class Scoreboard:
         self._forfeits[name] += forfeits
 
     def withdraw(self, name: str, reason: str) -> None:
-        """Its matches will count for nothing but its own record, and the faults made in them."""
+        """Its matches then count only in its own row, except that faults in them still count."""
         self.withdrawn[name] = reason
 
     def fit(self) -> Fit:
@@ -96,15 +96,13 @@ class Scoreboard:
             elo = round(row.rating.elo, 4) if row.rating else 0
             return row.withdrawn is not None, row.rating is None, -elo
 
-        ranked = sorted(
-            rows.values(), key=lambda row: (sort_key(row), -row.rating.elo if row.rating else 0)
-        )
+        by_elo = sorted(rows.values(), key=lambda row: -row.rating.elo if row.rating else 0)
+        ranked = sorted(by_elo, key=sort_key)
         ranked[0].rank = 1
         for place, (above, row) in enumerate(pairwise(ranked), start=2):
             row.rank = above.rank if sort_key(row) == sort_key(above) else place
-            above.close_to_next = bool(row.rating and not scores) and not fit.tells_apart(
-                above.name, row.name
-            )
+            if row.rating and not scores:
+                above.close_to_next = not fit.tells_apart(above.name, row.name)
         return ranked
 
     def _count_matches(self, rows: dict[str, Standing]) -> None:

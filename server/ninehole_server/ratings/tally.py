@@ -1,4 +1,4 @@
-"""Results, boiled down to what the fit needs."""
+"""Counts of results, which are all that the fit needs."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
@@ -27,7 +27,7 @@ class Tally:
     """Its size does not grow with the number of two-seat matches."""
 
     def __init__(self, deals_repeat: bool = False) -> None:
-        """With `deals_repeat`, a deal may come again after all its rotations, as a seed allows."""
+        """With `deals_repeat`, a finished deal may be added again, as when a seed is used twice."""
         self.tables: dict[tuple[str, ...], TableTally] = {}
         self._deals_repeat = deals_repeat
 

@@ -7,6 +7,10 @@ from ninehole.rules.cards import Card
 from ninehole.rules.options import Rules
 
 
+def cancelled_slots(rules: Rules, grid: Sequence[int]) -> set[int]:
+    return {slot for line in rules._scorer.cancelled(grid) for slot in line}
+
+
 @dataclass(frozen=True, kw_only=True)
 class Board:
     """A card that the viewer does not know is `None`. `scores` has the holes that are over."""

@@ -1,4 +1,4 @@
-"""The one wording of events and results. A card that the reader may not see is left out."""
+"""Puts events and results into words. A card that the reader may not see is left out."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -79,6 +79,10 @@ def ending_sentences(hole: Hole, names: Sequence[str]) -> Iterator[str]:
             yield knock_sentence(names[seat], change, seat == hole.knocker)
 
 
+def winners_of(names: Sequence[str], places: Sequence[int]) -> list[str]:
+    return [name for name, place in zip(names, places, strict=True) if place == 1]
+
+
 def result_line(record: MatchRecord) -> str:
     faulted = [fault.seat for fault in record.faults]
     words = result_words(record.key.seats, record.totals, record.places, faulted, record.forfeits)
@@ -92,7 +96,7 @@ def result_words(
     faulted: list[int],
     forfeits: Collection[int],
 ) -> str:
-    """The bots in order of place, each with its total and any trouble."""
+    """The bots in order of place, each with its total and any faults or forfeit."""
     parts = []
     for seat in sorted(range(len(bots)), key=places.__getitem__):
         note = f" ({count(faulted.count(seat), 'fault')})" if seat in faulted else ""

@@ -13,6 +13,7 @@ from ninehole_server.model.matches import Fault, MatchRecord
 from ninehole_server.replay.board import Board
 from ninehole_server.replay.narration import places_touched, sentence
 from ninehole_server.replay.walk import deal_again, walk
+from ninehole_server.util.sequences import chunks
 
 Viewer = int | Literal["all", "public"]
 """Whose cards are shown: what one seat knew, every card, or what all the seats knew."""
@@ -73,22 +74,17 @@ class Replay:
         if viewer == "all" or hole.scores:
             known = bytes(cards.grids)
         elif viewer == "public":
-            known = bytes(
-                card * (seats == cards.everyone)
-                for card, seats in zip(cards.grids, cards.known_by, strict=True)
-            )
+            known_by = zip(cards.grids, cards.known_by, strict=True)
+            known = bytes(card * (seats == cards.everyone) for card, seats in known_by)
         else:
             known = bytes(cards.seen[viewer])
-        starts, seen = range(0, len(known), cards.size), self.events_in(frame, viewer)
+        seen = self.events_in(frame, viewer)
         return Board(
             rules=hole.rules,
             names=self.names,
             hole=hole.number,
-            grids=[[CARD_OR_NONE[card] for card in known[at : at + cards.size]] for at in starts],
-            face_up=[
-                [bool(up or hole.scores) for up in cards.face_up[at : at + cards.size]]
-                for at in starts
-            ],
+            grids=chunks([CARD_OR_NONE[card] for card in known], cards.size),
+            face_up=chunks([bool(up or hole.scores) for up in cards.face_up], cards.size),
             scores=self._match.scores[: hole.number + bool(hole.scores)],
             top_discard=CARD_OR_NONE[cards.pile[-1]] if cards.pile else None,
             stock_size=cards.stock_size,
@@ -100,7 +96,7 @@ class Replay:
         )
 
     def lines(self, at: int, viewer: Viewer) -> list[str]:
-        """What happened in a frame, an event a line."""
+        """What happened in a frame, with one line for each event."""
         frame = self.frames[at]
         lines = [sentence(event, self.names) for event in self.events_in(frame, viewer)]
         if fault := self.fault_in(frame):
@@ -109,7 +105,7 @@ class Replay:
         return lines
 
     def caption(self, at: int, viewer: Viewer) -> list[str]:
-        """As `lines`, without the scores, which the board shows."""
+        """Like `lines`, but without the scores, which the board shows."""
         frame, lines = self.frames[at], self.lines(at, viewer)
         if frame.hole.scores:
             return [*lines[: -len(self.names)], f"Hole {frame.hole.number + 1} is over."]
@@ -118,7 +114,7 @@ class Replay:
     def events_in(self, frame: Frame, viewer: Viewer) -> list[events.Event]:
         if isinstance(viewer, int):
             return list(events.decode(frame.events_by_seat[viewer]))
-        # Seats are told the same, but for the cards that are left blank.
+        # Every seat gets the same bytes, except that a card which it may not see is 0.
         merge = max if viewer == "all" else min
         return list(events.decode(bytes(map(merge, *frame.events_by_seat))))
 

@@ -1,4 +1,4 @@
-"""The one walk through a stored match. Everything that needs a match's cards again uses it."""
+"""Steps through a stored match. Everything that needs a match's cards again uses this."""
 
 from collections.abc import Iterator
 
@@ -10,6 +10,7 @@ from ninehole.rules.match import Match
 from ninehole.rules.options import Rules
 from ninehole.rules.view import View
 from ninehole_server.model.matches import MatchRecord
+from ninehole_server.util.sequences import chunks
 
 
 class Move:
@@ -34,7 +35,7 @@ class Move:
 
     @property
     def events(self) -> list[events.Event]:
-        """What the mover was told of it. Read this before the next move is played."""
+        """The events that the mover got for this move. Read them before the next move is played."""
         return list(events.decode(bytes(self._match.logs[self.seat][self.log_start :])))
 
 
@@ -70,5 +71,4 @@ def position_at(record: MatchRecord, rules: Rules, hole: int, move: int) -> View
 
 
 def grids_as_dealt(hole: Hole) -> list[list[str]]:
-    names, size = [str(CARDS[card]) for card in hole.cards.dealt], hole.cards.size
-    return [names[at : at + size] for at in range(0, len(names), size)]
+    return chunks([str(CARDS[card]) for card in hole.cards.dealt], hole.cards.size)

@@ -1,4 +1,4 @@
-"""Opening a database file, and leaving alone any that is not ours to change."""
+"""Opens a database file. A file that is not Ninehole's, or is read-only, is never changed."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -31,18 +31,17 @@ class Database:
         self.path, self._options, self._foreign_keys = path, options, foreign_keys
         self._engine = sa.create_engine("sqlite://", creator=self._connect, poolclass=sa.QueuePool)
 
-    @contextmanager
-    def reading(self) -> Iterator[Session]:
-        """One consistent picture, whatever is written meanwhile."""
-        with self._transaction("BEGIN") as session:
-            yield session
+    def close(self) -> None:
+        self._engine.dispose()
 
-    @contextmanager
-    def writing(self) -> Iterator[Session]:
-        """All is saved, or nothing."""
-        # Taking the lock at once lets it wait; a reader that turns writer fails straight away.
-        with self._transaction("BEGIN IMMEDIATE") as session:
-            yield session
+    def reading(self) -> AbstractContextManager[Session]:
+        """All reads see the same state, whatever is written in the meantime."""
+        return self._transaction("BEGIN")
+
+    def writing(self) -> AbstractContextManager[Session]:
+        """Either all the changes are saved, or none."""
+        # Lock at once: that can wait for another writer, but a reader that starts to write cannot.
+        return self._transaction("BEGIN IMMEDIATE")
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Session]:
@@ -119,7 +118,7 @@ class Database:
             if self._revision(session):  # Read again, as another host may have made it meanwhile.
                 migrate(session.connection())
                 return
-            # A test holds this to what the migrations would build, and it spares loading alembic.
+            # This avoids loading alembic. A test checks that the migrations build the same tables.
             Row.metadata.create_all(session.connection())
             run("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
             run("INSERT INTO alembic_version VALUES (?)", (REVISIONS[-1],))
@@ -171,13 +170,13 @@ def open_database(
 
     real = Path(os.path.realpath(path))
     protected = next((place for place in (real, real.parent) if not _writable(place)), None)
-    # Closing a writable connection would fold a log into the file, which may not be ours. With no
-    # log, a read-only one would leave files of its own behind, unless told that nothing changes.
+    # Closing a writable connection would merge the write-ahead log into a file that may not be
+    # ours. With no log, a read-only connection leaves extra files behind, unless it is `immutable`.
     if os.path.exists(f"{real}-wal"):
         gently = "mode=ro"
     else:
         gently = "mode=ro&immutable=1" if protected else "mode=rw"
-    with _opened(path, gently) as database, database.reading() as session:
+    with closing(Database(path, gently)) as database, database.reading() as session:
         revision = database._revision(session)
         if purpose != "read":
             database._check_pages(session)
@@ -188,23 +187,14 @@ def open_database(
         raise InputError(f"{path} {what} read-only. Make it writable, or give another --db")
     if revision != REVISIONS[-1]:
         # Alembic alters a table by copying and dropping it, and the drop would cascade.
-        with _opened(path, "mode=rw", foreign_keys=False) as database:
+        with closing(Database(path, foreign_keys=False)) as database:
             database._upgrade()
-    with _opened(path, gently if protected else "mode=rw") as database:
+    with closing(Database(path, gently if protected else "mode=rw")) as database:
         yield database
-
-
-@contextmanager
-def _opened(path: Path, options: str, foreign_keys: bool = True) -> Iterator[Database]:
-    database = Database(path, options, foreign_keys)
-    try:
-        yield database
-    finally:
-        database._engine.dispose()
 
 
 def _writable(path: Path) -> bool:
-    """The mode bits count even for root, who set them for a reason."""
+    """Read-only mode bits are respected even for root, as somebody set them on purpose."""
     # Windows marks folders such as Documents as read-only, and lets them be written all the same.
     return os.access(path, os.W_OK) and (os.name == "nt" or bool(path.stat().st_mode & 0o222))
 

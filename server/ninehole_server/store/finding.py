@@ -1,4 +1,4 @@
-"""Finding the matches that are worth a look. Only the best so far are held in memory."""
+"""Searches a tournament for interesting matches. Only the best so far are held in memory."""
 
 import heapq
 from collections.abc import Callable, Iterator, Mapping
@@ -47,7 +47,7 @@ class Wanted:
         return bool((not self.faults or self._faults(match)) and (not self.upsets or match.upset))
 
     def order(self, match: Found) -> tuple[float, ...]:
-        """The most striking is least."""
+        """A sort key that puts the most interesting match first."""
         return (
             -match.upset.elo_gap if self.upsets and match.upset else 0,
             (match.margin or 0) if self.close else 0,
@@ -70,7 +70,7 @@ class Notable(NamedTuple):
 def find_matches(
     session: Session, tournament: StoredTournament, wanted: Wanted, limit: int
 ) -> tuple[list[Found], int]:
-    """The most striking, or else the first in the schedule, and how many there are in all."""
+    """The most interesting matches, or else the earliest, and how many pass the filter in all."""
     elo = _elo_of(report_on(session, tournament))
     total = 0
 
@@ -107,9 +107,8 @@ def notable_matches(session: Session, report: Report) -> list[Notable]:
         "faults": best_by(Wanted(faults=True)),
     }
     best: dict[str, tuple[tuple[float, ...], Found]] = {}
-    for _, group in groupby(
-        _matches(session, tournament, _elo_of(report)), lambda m: m.key.deal_key
-    ):
+    matches = _matches(session, tournament, _elo_of(report))
+    for _, group in groupby(matches, lambda match: match.key.deal_key):
         deal = list(group)
         over = tournament.finished or len(deal) >= format.matches_sharing(deal[0].key)
         for match in deal if over else ():
@@ -124,16 +123,15 @@ def notable_matches(session: Session, report: Report) -> list[Notable]:
 
 
 def deal_is_over(session: Session, tournament: StoredTournament, match_key: MatchKey) -> bool:
-    """Until then, its cards would help a bot that has yet to play them from another seat."""
+    """Until it is over, its cards would help a bot that has yet to play them from another seat."""
     rotations = select(func.count()).where(
         Match.tournament_id == tournament.id,
         Match.stage == match_key.stage,
         Match.round == match_key.round,
         Match.key == match_key.deal_key,
     )
-    return tournament.finished or session.exec(rotations).one() >= format_of(
-        tournament
-    ).matches_sharing(match_key)
+    needed = format_of(tournament).matches_sharing(match_key)
+    return tournament.finished or session.exec(rotations).one() >= needed
 
 
 def _billing(kind: str, match: Found) -> tuple[str, str]:

@@ -13,7 +13,7 @@ from ninehole_server.store.tournaments import all_tournaments
 
 @dataclass(frozen=True)
 class DuelSummary:
-    """From one side."""
+    """A duel's result, from the side of one of its two bots."""
 
     tournament: str
     rival: str
@@ -36,17 +36,13 @@ class VersionHistory:
 
 
 def version_histories(session: Session, with_guests: bool = False) -> list[VersionHistory]:
-    """People and remote bots have a version each, with no files."""
-    rows = session.exec(
-        select(tables.Version).order_by(tables.Version.name, col(tables.Version.number))
-    )
-    histories = {
-        Version(v.name, v.number): VersionHistory(
-            v.name, v.number, v.hash, v.created_at, v.params, []
-        )
-        for v in rows
-        if v.launch["entry"] or v.launch["command"] or with_guests
-    }
+    """People and remote bots are external. Each has one version, with no files."""
+    in_order = select(tables.Version).order_by(tables.Version.name, col(tables.Version.number))
+    histories = {}
+    for row in session.exec(in_order):
+        if row.launch["entry"] or row.launch["command"] or with_guests:
+            version = Version(row.name, row.number)
+            histories[version] = VersionHistory(*version, row.hash, row.created_at, row.params, [])
     for tournament in all_tournaments(session):
         if outcome := outcome_of(session, tournament):
             first, second, *_ = (Version(e.bot, e.version) for e in tournament.entries.values())

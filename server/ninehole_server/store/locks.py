@@ -1,6 +1,6 @@
 """Lock files beside the database, so that only one host at a time plays a tournament.
 
-The system frees a lock however its host dies.
+The operating system releases a lock when its host dies, in whatever way.
 """
 
 import contextlib
@@ -21,7 +21,7 @@ _WAIT = 0.5  # Seconds. A command that only checks the lock holds it for a momen
 def hold(
     database: Path, tournament: int, is_over: Callable[[], bool] = lambda: False
 ) -> Iterator[None]:
-    """The file is deleted only when play is over, or two hosts could lock two files of one name."""
+    """The file is deleted only when play is over. Otherwise two hosts could each lock their own."""
     file = side_file(database, tournament, "lock")
     try:
         lock = FileLock(file, _WAIT).acquire()
@@ -58,6 +58,6 @@ def side_files(database: Path) -> list[Path]:
 
 
 def files_of(database: Path) -> list[Path]:
-    """All that holds a secret or a token, and so must be kept from bots."""
+    """The files that hold a secret or a token, and so must be hidden from bots."""
     real = os.path.realpath(database)
     return [*(Path(real + end) for end in ("", "-wal", "-shm")), *side_files(database)]

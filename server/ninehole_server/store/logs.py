@@ -23,23 +23,23 @@ class FaultGroup:
 class BotLog:
     name: str
     withdrawn: str | None
-    causes: list[FaultGroup]
+    groups: list[FaultGroup]
     output: str
 
 
 def log_of(session: Session, tournament: StoredTournament, name: str) -> BotLog:
-    causes: dict[tuple[str, ...], FaultGroup] = {}
+    groups: dict[tuple[str, ...], FaultGroup] = {}
     for record in faulty_records(session, tournament, name):
         for fault in record.faults:
             if record.key.seats[fault.seat] == name:
-                causes.setdefault(_likeness(fault.cause), FaultGroup(fault, record)).count += 1
-    commonest_first = sorted(causes.values(), key=lambda cause: -cause.count)
+                groups.setdefault(_group_key(fault.cause), FaultGroup(fault, record)).count += 1
+    commonest_first = sorted(groups.values(), key=lambda group: -group.count)
     withdrawn = tournament.withdrawn.get(name)
     return BotLog(name, withdrawn, commonest_first, output_of(session, tournament, name))
 
 
-def _likeness(cause: FaultCause) -> tuple[str, ...]:
-    """An exception is told by its type and line, and all else by its words, less any numbers."""
+def _group_key(cause: FaultCause) -> tuple[str, ...]:
+    """Exceptions are grouped by type and line, and other faults by their text without numbers."""
     if cause.kind == "error" and (frames := re.findall(r'File ".+", line \d+', cause.trace)):
         return cause.kind, cause.detail.partition(":")[0], *frames[-2:]
     words = re.sub(r" and [\d.]+ s of time bank|; the legal actions .*", "", cause.detail)

@@ -83,14 +83,9 @@ def count_decisions(session: Session, tournament: StoredTournament) -> int:
 
 
 def results_of(session: Session, tournament: StoredTournament) -> Iterator[Result]:
-    for (key, *when), by_seat in _seated(
-        session, tournament, [Match.key, Match.stage, Match.round]
-    ):
+    columns = [Match.key, Match.stage, Match.round]
+    for (key, *when), by_seat in _seated(session, tournament, columns):
         yield Result._make((key, *by_seat, *when))
-
-
-def records_of(session: Session, tournament: StoredTournament) -> Iterator[MatchRecord]:
-    return _records(session, tournament)
 
 
 def faulty_records(
@@ -98,17 +93,17 @@ def faulty_records(
 ) -> Iterator[MatchRecord]:
     """The matches in which one entrant made a fault."""
     own = select(Seat.match_id).where(Seat.entry_number == tournament.entries[name].number)
-    return _records(session, tournament, col(Match.id).in_(own.where(Seat.faults > 0)))
+    return records_of(session, tournament, col(Match.id).in_(own.where(Seat.faults > 0)))
 
 
 def records_among(
     session: Session, tournament: StoredTournament, match_keys: Sequence[MatchKey]
 ) -> list[MatchRecord | None]:
-    """For each, the stored match of that name, whatever cards it had."""
+    """For each key, the stored match at that place in the schedule, whatever cards it had."""
     names = [_name_of(tournament, match_key) for match_key in match_keys]
     parts = (column.in_({name[column.key] for name in names}) for column in _NAME)  # type: ignore[attr-defined]
     chosen = select(Match.id).where(Match.tournament_id == tournament.id, *parts)
-    found = _records(session, tournament, col(Match.id).in_(chosen))
+    found = records_of(session, tournament, col(Match.id).in_(chosen))
     by_name = {tuple(_name_of(tournament, record.key).values()): record for record in found}
     return [by_name.get(tuple(name.values())) for name in names]
 
@@ -116,7 +111,7 @@ def records_among(
 def find_match(
     session: Session, typed: str | None, tournament: str | None, faulty: bool = False
 ) -> tuple[StoredTournament, MatchRecord]:
-    """By its id, or the start of it. A seed repeats ids, and then the latest match is meant."""
+    """Find a match by its id, or the start of it. If a seed has repeated the id, the latest."""
     query = select(Match.code, Match.id, Match.tournament_id).order_by(col(Match.id).desc())
     if typed is not None:
         start = typed.strip().lower()
@@ -135,23 +130,22 @@ def find_match(
         raise InputError(f'"{typed}" could be match {codes[0]} or {codes[1]}: type more of it')
     _, match_id, tournament_id = found[0]
     stored = find_tournament(session, str(tournament_id))
-    (record,) = _records(session, stored, col(Match.id) == match_id)
+    (record,) = records_of(session, stored, col(Match.id) == match_id)
     return stored, record
 
 
-def _records(session: Session, tournament: StoredTournament, *only: Any) -> Iterator[MatchRecord]:
-    columns = [Match.id, Match.moves, *KEY_COLUMNS]
-    for row, (bots, totals, places, slips, forfeits) in _seated(
-        session, tournament, columns, *only
-    ):
+def records_of(session: Session, tournament: StoredTournament, *only: Any) -> Iterator[MatchRecord]:
+    """The tournament's matches, or those that meet the SQL conditions in `only`."""
+    for row, by_seat in _seated(session, tournament, [Match.id, Match.moves, *KEY_COLUMNS], *only):
         match_id, moves, stage, round, rotation, *dealing = row
+        bots, totals, places, fault_counts, forfeits = by_seat
         yield MatchRecord(
             key=MatchKey(stage, round, rotation, bots, *dealing),
             moves=zlib.decompress(moves),
             totals=totals,
             places=places,
             forfeits=tuple(seat for seat, forfeit in enumerate(forfeits) if forfeit),
-            faults=_faults_in(session, match_id) if any(slips) else (),
+            faults=_faults_in(session, match_id) if any(fault_counts) else (),
         )
 
 

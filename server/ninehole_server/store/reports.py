@@ -50,7 +50,7 @@ def outcome_of(session: Session, tournament: StoredTournament) -> dict[str, Any]
 
 
 def _format_scores(session: Session, stored: StoredTournament) -> Mapping[str, FormatScore] | None:
-    """Take the format through the steps that are over."""
+    """Give the format the results of each finished step, and return its scores."""
     format, withdrawals = format_of(stored), stored.withdrawals
     if format.scores() is None:
         return None

@@ -1,4 +1,4 @@
-"""A tournament's scoreboard. SQLite boils the matches down, which is far quicker than Python."""
+"""A tournament's scoreboard. SQLite adds up the matches, as it is far quicker than Python."""
 
 import struct
 from collections import defaultdict
@@ -38,13 +38,12 @@ def scoreboard_of(session: Session, tournament: StoredTournament) -> Scoreboard:
 
 
 def _deals_by_outcome(tournament: StoredTournament) -> sa.Executable:
-    """A deal that lacks some of its matches keeps its key, so that they can yet be added."""
+    """A deal that lacks some of its matches keeps its key, so that they can be added later."""
     seat = (col(Match.rotation) * _RADIX + Seat.entry_number) * _RADIX + Seat.place
     lacking = func.count() != tournament.seats**2
+    outcome, open_key = func.group_concat(seat), sa.case((lacking, Match.key))
     deals = (
-        sa.select(
-            func.group_concat(seat).label("outcome"), sa.case((lacking, Match.key)).label("k")
-        )
+        sa.select(outcome.label("outcome"), open_key.label("k"))
         .join_from(Match, Seat)
         .where(col(Match.tournament_id) == tournament.id)
         .group_by(*map(col, (Match.stage, Match.round, Match.bots, Match.key)))

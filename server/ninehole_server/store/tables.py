@@ -69,7 +69,7 @@ class Tournament(Row, table=True):
     """A duel's figures, as of its latest saved match."""
     terms: dict[str, Any] = Field(sa_type=JSON)
     earlier: list[Any] = Field(sa_type=JSON)
-    """The waves before the present one: entrants, rounds, and the secret in hex."""
+    """The extensions before the present one: entrants, rounds, and the secret in hex."""
     source: dict[str, Any] | None = Field(default=None, sa_type=JSON)
     lobby: dict[str, Any] | None = Field(default=None, sa_type=JSON)
     """The public address, its certificate and key, and the tokens."""
@@ -89,7 +89,7 @@ class Entry(Row, table=True):
     withdrawn_at: int = 0
     void: bool = False
     launch: dict[str, Any] = Field(sa_type=JSON)
-    """As in `Version`, which keeps the latest, since the same files may lie in many places."""
+    """As in `Version`. That has only the latest, and the same files may be in many places."""
     output: str = ""
 
 

@@ -55,7 +55,7 @@ class StoredTournament(TournamentSpec):
     @property
     def commitments(self) -> list[str]:
         """Oldest first. Matches that are added once it is over have a new secret."""
-        return list(dict.fromkeys(commitment(wave.secret) for wave in self.extensions))
+        return list(dict.fromkeys(commitment(each.secret) for each in self.extensions))
 
     @property
     def skipped(self) -> list[str]:
@@ -87,7 +87,7 @@ def begin_session(
     """Store a new tournament, or bring a stored one up to date with the plan."""
     skipped = stored.skipped if stored and plan.skipped is None else plan.skipped or ()
     values = {
-        **{field.name: getattr(plan, field.name) for field in fields(TournamentSpec)},
+        **_spec_fields(plan),
         "rules": options_of(plan.rules),
         "limits": asdict(plan.limits),
         "terms": asdict(plan.terms),
@@ -108,15 +108,8 @@ def begin_session(
         name, bot = plan.entrants[number].name, plan.entrants[number].bot
         version = save_version(session, bot)
         assert row.id and version.id
-        session.add(
-            Entry(
-                tournament_id=row.id,
-                number=number,
-                name=name,
-                version_id=version.id,
-                launch=launch_of(bot),
-            )
-        )
+        ids: dict[str, Any] = {"tournament_id": row.id, "version_id": version.id}
+        session.add(Entry(**ids, number=number, name=name, launch=launch_of(bot)))
     return _load(session, row)
 
 
@@ -126,15 +119,14 @@ def plan_of(session: Session, tournament: StoredTournament) -> Plan:
         Entrant(name, load_version(session, entry.bot, entry.version, entry.launch))
         for name, entry in tournament.entries.items()
     )
-    return Plan(
-        entrants=entrants, **{f.name: getattr(tournament, f.name) for f in fields(TournamentSpec)}
-    )
+    return Plan(entrants=entrants, **_spec_fields(tournament))
 
 
 def find_tournament(
     session: Session, wanted: str | None, or_practice: bool = False
 ) -> StoredTournament:
-    """By its id. The default is the latest that is not practice, unless there is only that."""
+    """Find it by its id. The default is the latest that is not practice. With `or_practice`, the
+    default is the latest practice if nothing else is stored."""
     newest_first = select(Tournament).order_by(col(Tournament.id).desc())
     newest = session.exec(newest_first).first()
     if newest is None:
@@ -184,6 +176,10 @@ def output_of(session: Session, tournament: StoredTournament, name: str) -> str:
     return session.get_one(Entry, (tournament.id, tournament.entries[name].number)).output
 
 
+def _spec_fields(tournament: TournamentSpec) -> dict[str, Any]:
+    return {field.name: getattr(tournament, field.name) for field in fields(TournamentSpec)}
+
+
 def _load(session: Session, row: Tournament) -> StoredTournament:
     assert row.id
     entries = session.exec(
@@ -193,14 +189,13 @@ def _load(session: Session, row: Tournament) -> StoredTournament:
         .where(Entry.tournament_id == row.id)
         .order_by(col(Entry.number))
     )
+    earlier = (Extension(n, rounds, bytes.fromhex(secret)) for n, rounds, secret in row.earlier)
     return StoredTournament(
         **row.model_dump(exclude={"rules", "limits", "terms", "earlier", "finished_at"}),
         rules=Rules(**row.rules),
         limits=Limits(**row.limits),
         terms=StopTerms(**row.terms),
-        earlier=tuple(
-            Extension(n, rounds, bytes.fromhex(secret)) for n, rounds, secret in row.earlier
-        ),
+        earlier=tuple(earlier),
         finished=row.finished_at is not None,
         entries={entry.name: _entry(entry, version) for entry, version in entries},
         matches=session.exec(select(func.count()).where(Match.tournament_id == row.id)).one(),

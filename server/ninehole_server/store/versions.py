@@ -18,7 +18,7 @@ def launch_of(bot: BotVersion) -> dict[str, Any]:
 
 
 def number_for(session: Session, bot: BotVersion) -> int:
-    """The one that it has, or would get."""
+    """The version number that the bot has, or would get if it were saved."""
     same_name = Version.name == bot.name
     known = session.exec(select(Version.number).where(same_name, Version.hash == bot.hash)).first()
     return known or 1 + (session.exec(select(func.max(Version.number)).where(same_name)).one() or 0)
@@ -58,19 +58,12 @@ def load_version(
     if number not in versions:
         raise InputError(f"there is no version {number}: the newest is {name}@{max(versions)}")
     version = versions[number]
-    files = session.exec(
+    rows = session.exec(
         select(VersionFile, Blob.content)
         .join(Blob, col(Blob.hash) == VersionFile.blob_hash)
         .where(VersionFile.version_id == version.id)
     )
-    launch = launch or version.launch
-    return BotVersion(
-        name=name,
-        params=version.params,
-        files={file.path: File(content, file.executable) for file, content in files},
-        origin=launch["origin"],
-        entry=launch["entry"],
-        command=launch["command"] and tuple(launch["command"]),
-        python=launch["python"],
-        in_place=launch["in_place"],
-    )
+    files = {file.path: File(content, file.executable) for file, content in rows}
+    launch = dict(launch or version.launch)
+    launch["command"] = launch["command"] and tuple(launch["command"])
+    return BotVersion(name=name, params=version.params, files=files, **launch)

@@ -1,1 +1,1 @@
-"""What the commands show. Text from bots and users passes through `screen.plain`."""
+"""What the commands show. Text from bots and users must pass through `console.plain`."""

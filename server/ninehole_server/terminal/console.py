@@ -18,7 +18,7 @@ _PIPED_WIDTH = 1000  # Nothing is cut or folded for a program that reads it.
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
-        """rich would exit on the spot, and a host has more to say."""
+        """rich would exit at once, but a host still has messages to print."""
         self.quiet = True
         raise BrokenPipeError(errno.EPIPE, "Broken pipe")
 
@@ -39,18 +39,18 @@ def ascii_only() -> bool:
 
 
 def plain(text: str, style: str = "") -> Text:
-    """Text that stays text. On its own, rich would pass escape codes through."""
+    """Escapes control codes, which rich would otherwise pass to the terminal."""
     return Text(escape_controls(text), style=style)
 
 
 def say(console: Console, text: str = "", style: str = "") -> None:
-    """rich would break a long path or command, which could then not be copied whole."""
+    """Print a message. rich's own wrapping would break a long path or command that users copy."""
     text = folded(escape_controls(text), console.width) if console.is_terminal else text
     console.print(plain(text, style), soft_wrap=True)
 
 
 def make_table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
-    """A heading that starts with `>` is for numbers, which are set to the right."""
+    """A heading that starts with `>` is for a column of numbers, which is aligned to the right."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for heading in headings:
         if heading.startswith(">"):

@@ -9,13 +9,13 @@ class UserError(Exception):
 
 
 class InputError(UserError):
-    """What was asked for makes no sense, and nothing was done."""
+    """The request is invalid, and nothing was done."""
 
     exit_code = 2
 
 
 class RunError(UserError):
-    """What was asked for was begun, and could not be finished."""
+    """The work was begun, but could not be finished."""
 
 
 @contextmanager
@@ -32,7 +32,7 @@ def ungroup_errors() -> Iterator[None]:
 
 @contextmanager
 def prefix_errors(place: str) -> Iterator[None]:
-    """Start the message of any refusal within with this place."""
+    """Put `place` at the start of the message of any `InputError` or `OSError` in the block."""
     try:
         yield
     except (InputError, OSError) as error:

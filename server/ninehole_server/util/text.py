@@ -12,7 +12,7 @@ _COMMAND = re.compile(r"(?:^ *|(?<=:) )((?:\S*ninehole|\S*python[\d.]* -m|pip in
 
 
 def escape_controls(text: str) -> str:
-    """Spell out whatever a terminal would obey. Newlines and tabs stay."""
+    """Escape the characters that would control a terminal. Newlines and tabs stay."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 

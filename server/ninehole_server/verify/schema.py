@@ -8,17 +8,13 @@ FORMAT = 1
 _HEX = r"^([0-9a-f]{2})+$"
 
 
-class _Strict(BaseModel, strict=True):
-    pass
-
-
-class _Move(_Strict):
+class _Move(BaseModel, strict=True):
     seat: int
     action: str
     card: str | None = None
 
 
-class _Hole(_Strict):
+class _Hole(BaseModel, strict=True):
     first: int
     grids: list[list[str]]
     upcard: str
@@ -26,13 +22,13 @@ class _Hole(_Strict):
     moves: list[_Move]
 
 
-class _Fault(_Strict):
+class _Fault(BaseModel, strict=True):
     seat: int
     hole: int
     move: int
 
 
-class ExportedMatch(_Strict):
+class ExportedMatch(BaseModel, strict=True):
     format: Literal[1]
     id: str
     deal: str

@@ -11,21 +11,21 @@ from pydantic import ValidationError
 from ninehole.rules.actions import Draw
 from ninehole.rules.cards import CARDS
 from ninehole.rules.checks import RulesError
-from ninehole.rules.dealing import Deal, commitment, secret_from_seed, shuffle_by
+from ninehole.rules.dealing import Deal, commitment, secret_from_seed
 from ninehole.rules.match import Match
 from ninehole.rules.options import Rules
 from ninehole.rules.scoring import find_places
 from ninehole_server.model.matches import MatchKey, MatchSpec
-from ninehole_server.replay.walk import grids_as_dealt
+from ninehole_server.replay.walk import deal_again, grids_as_dealt
 from ninehole_server.util.errors import InputError, RunError
 from ninehole_server.util.text import listed
 from ninehole_server.verify.schema import FORMAT, ExportedMatch
 
-_SEEDS_TRIED = 10_000  # In case the export hides that it had one.
+_SEEDS_TRIED = 10_000  # Small seeds are tried, in case the export hides that it had one.
 
 
 class _Wrong(Exception):
-    pass
+    """The message continues a sentence that names the line and the match."""
 
 
 @dataclass
@@ -35,7 +35,7 @@ class _Series:
     rotations: int
     played: set[int] = field(default_factory=set)
     leads: Counter[int] = field(default_factory=Counter)
-    """By round, how far the wins of two bots differ."""
+    """For each round, the difference between the wins of the two bots."""
 
 
 class Verifier:
@@ -98,14 +98,11 @@ class Verifier:
         self._first = first = self._first or match
         _same("", "set of rules", match.rules, first.rules, "the first match")
         _same("", "schedule", match.schedule, first.schedule, "the first match")
-        match_key = MatchKey(
-            match.stage, match.round, match.rotation, tuple(match.seats), bytes.fromhex(match.key)
-        )
+        deal_key = bytes.fromhex(match.key)
+        match_key = MatchKey(match.stage, match.round, match.rotation, tuple(match.seats), deal_key)
         table = sorted(match.stand_ins.get(name, name) for name in match.seats)
         try:
-            game = Match(
-                Rules.preset("six", **match.rules), len(table), shuffle_by(match_key.deal_key)
-            )
+            game = deal_again(Rules.preset("six", **match.rules), len(table), deal_key)
         except RulesError as error:
             raise _Wrong(f": {error}") from None
         if match.secret is None:
@@ -115,9 +112,8 @@ class Verifier:
         _same("", "id", [match.id, match.deal], [match_key.match_id, match_key.deal_id], "the key")
         _referee(match, game)
 
-        series = self._series.setdefault(
-            (match.stage, tuple(sorted(match.seats))), _Series(len(table))
-        )
+        series_key = match.stage, tuple(sorted(match.seats))
+        series = self._series.setdefault(series_key, _Series(len(table)))
         place = match.round * len(table) + match.rotation % len(table)
         if place in series.played:
             raise _Wrong(": it is in the file twice")
@@ -127,9 +123,8 @@ class Verifier:
             for name, place in zip(match.seats, match.places, strict=True)
         )
         for name in (*match.seats, *match.withdrawn):
-            if self._is_withdrawn.setdefault(name, name in match.withdrawn) != (
-                name in match.withdrawn
-            ):
+            withdrawn = name in match.withdrawn
+            if self._is_withdrawn.setdefault(name, withdrawn) != withdrawn:
                 raise _Wrong(f": an earlier line disagrees on whether {name} was withdrawn")
         self.commitments[match.commitment] = None
         self.seeded |= match.seeded
@@ -139,7 +134,7 @@ class Verifier:
         self.moves += sum(len(hole.moves) for hole in match.holes)
 
     def _check_series(self) -> None:
-        """A withdrawn bot's may stop short. In a knockout, tie-breaks lengthen some."""
+        """No series may have a gap. A withdrawal may end one early, and tie-breaks add to one."""
         longest = max(max(series.played) for series in self._series.values())
         for (stage, table), series in self._series.items():
             size = max(series.played) + 1
@@ -165,10 +160,9 @@ class Verifier:
                 raise RunError(f"matches are missing: {listed(idle)} have none in stage {stage}")
 
     def _check_tiebreaks(self) -> None:
-        """In a knockout, a tie is longer than the shortest only for as long as it was level."""
-        ties = {
-            key: tie for key, tie in self._series.items() if {*key[1]}.isdisjoint(self.withdrawn)
-        }
+        """In a knockout, a tie may be longer than the shortest tie only while it stays level."""
+        withdrawn = set(self.withdrawn)
+        ties = {key: tie for key, tie in self._series.items() if withdrawn.isdisjoint(key[1])}
         if self.schedule != "knockout" or not ties:
             return
         (stage, table), shortest = min(ties.items(), key=lambda item: len(item[1].leads))
@@ -193,9 +187,7 @@ def _check_deal(match: ExportedMatch, secret: bytes, table: list[str]) -> None:
     dealt = MatchSpec.of(deal, match.rotation % len(table), redeal=match.redeal).key
     _same("", "key", match.key, dealt.deal_key.hex(), "the secret")
     head_to_head = match.stand_ins.keys() == {*table}
-    seats = (
-        match.seats if head_to_head else [match.stand_ins.get(name, name) for name in match.seats]
-    )
+    seats = [name if head_to_head else match.stand_ins.get(name, name) for name in match.seats]
     _same("", "seating", seats, list(dealt.seats), "the secret")
 
 
@@ -216,17 +208,11 @@ def _referee(match: ExportedMatch, game: Match) -> None:
             if move.action not in legal:
                 raise _Wrong(f'{at}: "{move.action}" is not legal here')
             _same(at, "seat", move.seat, hole.seat, "the rules")
-            faulted = faults.pop((number, index), None)
-            _same(
-                at,
-                "seat at fault",
-                move.seat if faulted is None else faulted,
-                hole.seat,
-                "the rules",
-            )
-            defaulted = faulted is not None or (number, index) > last_fault.get(
-                hole.seat, (number, index)
-            )
+            position = number, index
+            faulted = faults.pop(position, None)
+            if faulted is not None:
+                _same(at, "seat at fault", faulted, hole.seat, "the rules")
+            defaulted = faulted is not None or position > last_fault.get(hole.seat, position)
             if defaulted and legal[move.action] != hole.default_move():
                 raise _Wrong(f'{at}: "{move.action}" is not the default move, which a fault brings')
             game.play(legal[move.action])
@@ -241,8 +227,7 @@ def _referee(match: ExportedMatch, game: Match) -> None:
     _same("", "placing", match.places, list(find_places(game.totals, match.forfeits)), "the totals")
 
 
-def _same(where: str, what: str, told: object, true: object, source: str) -> None:
-    if told != true:
-        raise _Wrong(
-            f"{where}: the {what} is {json.dumps(told)}, but by {source} it is {json.dumps(true)}"
-        )
+def _same(where: str, what: str, stated: object, actual: object, source: str) -> None:
+    if stated != actual:
+        shown, expected = json.dumps(stated), json.dumps(actual)
+        raise _Wrong(f"{where}: the {what} is {shown}, but by {source} it is {expected}")

@@ -1,4 +1,4 @@
-"""Where the marks of a chart go. Places are percentages, so that text keeps its size on a phone."""
+"""Lays out charts. Positions are percentages, so that text keeps its size on a phone."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,7 +21,7 @@ class Scale:
         return round(100 * (value - self.low) / (self.high - self.low), 1)
 
     def ticks(self) -> range:
-        """A handful of round numbers."""
+        """A few round numbers, to label the axis."""
         least = max(1, (self.high - self.low) / 6)
         unit = 10 ** int(math.log10(least))
         step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= least)
@@ -30,7 +30,7 @@ class Scale:
 
 @dataclass(frozen=True)
 class Chart:
-    """Places count from the top left."""
+    """Positions are measured from the top left."""
 
     lines: dict[str, Curve]
     across: list[tuple[float, int]]
@@ -52,12 +52,10 @@ def chart_of(curves: Mapping[str, Curve]) -> Chart | None:
     if len(steps := {x for x, _ in points}) < 2:
         return None
     time, elo = Scale(min(steps), max(steps)), elo_scale(y for _, y in points)
-    return Chart(
-        {
-            name: [(time.at(x), round(100 - elo.at(y), 1)) for x, y in curve]
-            for name, curve in curves.items()
-            if curve
-        },
-        [(time.at(tick), tick) for tick in time.ticks()],
-        [(round(100 - elo.at(tick), 1), tick) for tick in elo.ticks()],
-    )
+    lines: dict[str, Curve] = {
+        name: [(time.at(x), round(100 - elo.at(y), 1)) for x, y in curve]
+        for name, curve in curves.items()
+        if curve
+    }
+    across = [(time.at(tick), tick) for tick in time.ticks()]
+    return Chart(lines, across, [(round(100 - elo.at(tick), 1), tick) for tick in elo.ticks()])

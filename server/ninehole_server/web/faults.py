@@ -1,4 +1,4 @@
-"""What went wrong, in words that are fit to send to other people."""
+"""Summaries of faults, without the private details that other people must not see."""
 
 import re
 from dataclasses import dataclass
@@ -31,35 +31,32 @@ _FOLDERS = re.compile(
 class Trouble:
     standing: Standing
     withdrawn: str | None
-    causes: list[tuple[int, str, str]]
-    """The count, kind and detail of the commonest."""
+    groups: list[tuple[int, str, str]]
+    """The count, kind and detail of each of the commonest groups of faults."""
 
     @property
     def others(self) -> int:
-        return self.standing.faults - sum(count for count, _, _ in self.causes)
+        return self.standing.faults - sum(count for count, _, _ in self.groups)
 
 
 def troubles_in(session: Session, report: Report) -> tuple[list[Trouble], int]:
-    """Those of the worst offenders, and how many bots had any."""
+    """Summaries for the bots with the most faults, and how many bots had a fault or withdrew."""
     tournament = report.tournament
 
-    def told(cause: FaultGroup) -> tuple[int, str, str]:
-        # A bot words its own errors, and could put its cards in them.
-        over = deal_is_over(session, tournament, cause.record.key)
-        detail = cause.first.cause.detail if over else "(withheld until its deal is over)"
-        return cause.count, cause.first.cause.kind, for_outsiders(detail)
+    def describe(group: FaultGroup) -> tuple[int, str, str]:
+        # A bot writes its own error messages, and could put its cards in them.
+        over = deal_is_over(session, tournament, group.record.key)
+        detail = group.first.cause.detail if over else "(withheld until its deal is over)"
+        return group.count, group.first.cause.kind, for_outsiders(detail)
+
+    def summarise(row: Standing) -> Trouble:
+        groups = log_of(session, tournament, row.name).groups[:MOST_CAUSES]
+        withdrawn = row.withdrawn and for_outsiders(row.withdrawn)
+        return Trouble(row, withdrawn, list(map(describe, groups)))
 
     rows = [row for row in report.standings if row.faults or row.withdrawn]
     rows.sort(key=lambda row: (not row.withdrawn, -row.faults))
-    troubles = [
-        Trouble(
-            row,
-            row.withdrawn and for_outsiders(row.withdrawn),
-            list(map(told, log_of(session, tournament, row.name).causes[:MOST_CAUSES])),
-        )
-        for row in rows[:MOST_BOTS]
-    ]
-    return troubles, len(rows)
+    return list(map(summarise, rows[:MOST_BOTS])), len(rows)
 
 
 def for_outsiders(text: str) -> str:

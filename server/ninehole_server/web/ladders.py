@@ -20,7 +20,7 @@ class ShownLadder:
 
 
 def ladders_for(tournament: StoredTournament, games: list[RatedGame]) -> list[ShownLadder]:
-    """The ladder of the tournament's own game, and then those played most lately."""
+    """The ladder of the tournament's own game, and then the most recently played."""
     own = tournament.rules, tournament.seats
     ordered = sorted(games, key=lambda game: (game.rules, game.seats) == own)[::-1]
     return list(map(_shown, ordered[:MOST_LADDERS]))

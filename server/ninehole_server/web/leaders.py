@@ -33,7 +33,7 @@ class Leaders:
         rated = [row.name for row in report.standings if row.rating]
         self.field, self.rivals = len(rated), rated[:MOST_RIVALS]
         self.stretch = max(1, math.ceil(report.tournament.matches / MOST_POINTS))
-        """The matches that one point of a curve is the mean of."""
+        """Each point of a curve is the mean over this many matches."""
         self._scores: Counter[tuple[str, str, float]] = Counter()
 
         withdrawn, matches = report.tournament.left_out.keys(), report.tournament.matches

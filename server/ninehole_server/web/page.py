@@ -28,22 +28,21 @@ def write_page(
     records = records_among(session, tournament, [each.match.key for each in notable])
     troubles, troubled = troubles_in(session, report)
     games = rated_games(session) if with_ladder else []
-    out.write(
-        render(
-            "page.html",
-            tournament=tournament,
-            started=time.strftime("%Y-%m-%d", time.localtime(tournament.started_at)),
-            rules_title=rules_title,
-            standings=report.standings[:MOST_STANDINGS],
-            leaders=Leaders(report, results_of(session, tournament)),
-            troubles=troubles,
-            troubled=troubled,
-            skipped=list(map(for_outsiders, tournament.skipped)),
-            replays=[
-                (each, shown_match(record, tournament.rules, each.kind == "faults"))
-                for each, record in zip(notable, filter(None, records), strict=True)
-            ],
-            games=len(games),
-            ladders=ladders_for(tournament, games) if with_ladder else None,
-        )
+    page = render(
+        "page.html",
+        tournament=tournament,
+        started=time.strftime("%Y-%m-%d", time.localtime(tournament.started_at)),
+        rules_title=rules_title,
+        standings=report.standings[:MOST_STANDINGS],
+        leaders=Leaders(report, results_of(session, tournament)),
+        troubles=troubles,
+        troubled=troubled,
+        skipped=list(map(for_outsiders, tournament.skipped)),
+        replays=[
+            (each, shown_match(record, tournament.rules, each.kind == "faults"))
+            for each, record in zip(notable, filter(None, records), strict=True)
+        ],
+        games=len(games),
+        ladders=ladders_for(tournament, games) if with_ladder else None,
     )
+    out.write(page)

@@ -14,7 +14,7 @@ _PACKAGE = "ninehole_server.web"
 
 
 def render(template: str, **values: object) -> str:
-    """The style and the script are put in the page, and its policy allows nothing else."""
+    """The style and the script are put inside the page, whose security policy allows no others."""
     style, script = map(_asset, ("page.css", "replay.js"))
     policy = (
         f"default-src 'none'; style-src {_source(style)}; script-src {_source(script)}; "

@@ -66,9 +66,8 @@ def _hole_data(replay: Replay, frames: list[Frame]) -> dict[str, Any]:
         changes = {place: card for place, card in enumerate(cards) if table.get(place) != card}
         table.update(changes)
         words = " ".join(text.removesuffix(".") + "." for text in sentences)
-        shown.append(
-            [seat, _CARD.sub(lambda c: c[0].translate(_CARD_FACES), words), changes, *fault]
-        )
+        words = _CARD.sub(lambda card: card[0].translate(_CARD_FACES), words)
+        shown.append([seat, words, changes, *fault])
 
     start, *moves = frames
     opening = [sentence(replay.events_in(start, "all")[0], names)]

@@ -39,7 +39,7 @@ class Problem:
 
     situation: str
     set_up: bool
-    """The match was played for it up to a set position."""
+    """Whether the match began from a set position, and not from its first move."""
     names: tuple[str, ...]
     view: View
     cause: FaultCause | None = None
@@ -69,25 +69,23 @@ def check_bot(plan: Plan) -> Findings:
 
 
 class _Check:
-    """The first run has one match at a time, so that each move is timed alone. The second has a new
-    process and many at once, which also shows up state that matches share by mistake."""
+    """The first run plays one match at a time, so that each move is timed alone. The second plays
+    them all at once in a new process, which also finds state that matches share by mistake."""
 
     def __init__(self, plan: Plan) -> None:
         self.findings = Findings()
         self._plan, self._name = plan, plan.entrants[0].name
-        self._situations: dict[MatchKey, str] = {}
-        self._set_up: set[MatchKey] = set()
+        self._situations: dict[MatchKey, tuple[str, bool]] = {}  # As in `Problem`.
         self._specs: list[MatchSpec] = []
         self._records: dict[MatchKey, MatchRecord] = {}
 
     async def run(self) -> None:
         plan = self._plan
+        setup = Setup(plan.entrants, plan.rules, plan.limits)
         with event_queue() as (sender, self._events):
             for play in (self._first_run, self._second_run):
                 self._output = Output()
-                async with open_runner(
-                    Setup(plan.entrants, plan.rules, plan.limits), sender
-                ) as runner:
+                async with open_runner(setup, sender) as runner:
                     failures = await runner.try_bots(plan.names, 0)
                     if refusals := refusals_of(plan.entrants, failures):
                         raise InputError("\n".join(refusals.values()))
@@ -116,11 +114,8 @@ class _Check:
     async def _play(self, runner: LocalRunner, situation: str, position: Position) -> bool:
         """Returns whether it was played. A hang or a crash is slow to repeat, so one is enough."""
         kinds = [problem.cause.kind for problem in self.findings.problems if problem.cause]
-        if (
-            len(kinds) == _MOST_PROBLEMS
-            or {"timeout", "crash"} & {*kinds}
-            or self.findings.no_start
-        ):
+        too_slow = "timeout" in kinds or "crash" in kinds
+        if too_slow or len(kinds) == _MOST_PROBLEMS or self.findings.no_start:
             return False
         seats = [entrant.name for entrant in self._plan.entrants[1:]]
         seats.insert(position.seat, self._name)
@@ -131,9 +126,7 @@ class _Check:
             script=position.moves,
             moves_asked=None if situation == _WHOLE else _MOVES_A_SEAT * len(seats),
         )
-        self._situations[spec.key] = situation
-        if position.moves:
-            self._set_up.add(spec.key)
+        self._situations[spec.key] = situation, bool(position.moves)
         await self._play_all(runner, [spec])
         self._specs.append(spec)
         return True
@@ -161,8 +154,8 @@ class _Check:
     def _note(self, record: MatchRecord) -> None:
         first = self._records.setdefault(record.key, record)
         names, rules = record.key.seats, self._plan.rules
-        situation, problems = self._situations[record.key], self.findings.problems
-        set_up = record.key in self._set_up
+        situation, set_up = self._situations[record.key]
+        problems = self.findings.problems
         if record.faults:
             fault = record.faults[0]
             seen = (problem.cause.detail for problem in problems if problem.cause)

@@ -62,31 +62,21 @@ class Rerun:
     """A bot in one seat of a stored match, with the `rng` that the seat had."""
 
     def __init__(
-        self,
-        kind: type[Bot],
-        bot: BotVersion,
-        home: str,
-        plan: Plan,
-        record: MatchRecord,
-        seat: int,
+        self, bot: BotVersion, home: Path, plan: Plan, record: MatchRecord, seat: int
     ) -> None:
+        assert bot.entry
+        kind = _loader.load(home / bot.entry, bot.params)
         seed = format_of(plan).spec_of(record.key).rng_seeds[seat]
         self._info = MatchInfo(seat=seat, seats=plan.seats, rules=plan.rules)
         self._new_driver = partial(Driver, kind, bot.params, seed, self._info)
         self._driver, self._move_time = self._new_driver(), plan.limits.move_time
-        self._home, self._origin = home, bot.origin
+        self._home, self._origin = str(home), bot.origin
         self._told = self._untold = b""
 
     def view_of(self, decision: Decision, clock: Callable[[], float] = time.monotonic) -> View:
         info, end = self._info, clock() + self._move_time
-        return View(
-            info.rules,
-            info.seats,
-            info.seat,
-            decision.data,
-            decision.menu,
-            lambda: max(0, end - clock()),
-        )
+        seating = info.rules, info.seats, info.seat
+        return View(*seating, decision.data, decision.menu, lambda: max(0, end - clock()))
 
     def answer(self, decision: Decision) -> Action | str:
         """What the bot plays, or what goes wrong."""
@@ -100,15 +90,13 @@ class Rerun:
             return str(error).partition(";")[0]
 
     def pass_by(self, decision: Decision) -> bool:
-        """Go through a move as the bot did. Returns whether it chose the same again."""
-        return (
-            self._restart_after(decision)
-            or self.answer(decision) == decision.played
-            or bool(decision.fault)
-        )
+        """Take the bot through a stored move. Returns False if it now chooses a different one."""
+        if self._restart_after(decision):
+            return True
+        return self.answer(decision) == decision.played or bool(decision.fault)
 
     def reconsider(self, decision: Decision) -> Action | str:
-        """As `answer`, but it is started afresh where the bot was, or their `rng`s would part."""
+        """Like `answer`, but restarts the bot where the real one was, so their `rng`s agree."""
         answer = self.answer(decision)
         self._restart_after(replace(decision, news=b""))
         return answer
@@ -122,7 +110,7 @@ class Rerun:
         return True
 
     def stop_at(self, decision: Decision, show: Callable[[str], None]) -> None:
-        """After an exception if there was one here, or else on the first line of `act`."""
+        """Open pdb after the exception, if there was one here, or else at the start of `act`."""
         in_own_paths = self._in_own_paths
 
         class Debugger(pdb.Pdb):
@@ -135,10 +123,8 @@ class Rerun:
             view = self.view_of(decision, time.process_time)  # No time passes at the prompt.
             answer = bot.act(view) if raised else Debugger().runcall(bot.act, view)
         except (Exception, SystemExit) as error:
-            frames = error.__traceback__
-            while (
-                frames and frames.tb_next and self._home not in frames.tb_frame.f_code.co_filename
-            ):
+            frames, home = error.__traceback__, self._home
+            while frames and frames.tb_next and home not in frames.tb_frame.f_code.co_filename:
                 frames = frames.tb_next
             show(in_own_paths(trace_of(error.with_traceback(frames))))
             debugger = Debugger()
@@ -159,7 +145,7 @@ class Rerun:
 
 @contextlib.contextmanager
 def open_rerun(bot: BotVersion, plan: Plan, record: MatchRecord, seat: int) -> Iterator[Rerun]:
-    """The bot is loaded from a copy, which is the working folder meanwhile, as in a tournament."""
+    """As in a tournament, the bot is loaded from a copy, and runs with that as working folder."""
     if bot.entry is None:
         raise InputError(f"{bot.name} is not a local Python bot, so it cannot run in this process")
     with tempfile.TemporaryDirectory(prefix="ninehole-") as folder:
@@ -168,9 +154,7 @@ def open_rerun(bot: BotVersion, plan: Plan, record: MatchRecord, seat: int) -> I
         arguments, sys.argv = sys.argv, [str(home / bot.entry)]
         try:
             with contextlib.chdir(home):
-                yield Rerun(
-                    _loader.load(home / bot.entry, bot.params), bot, str(home), plan, record, seat
-                )
+                yield Rerun(bot, home, plan, record, seat)
         except _loader.LoadError as error:
             raise InputError(str(error).replace(str(home), bot.origin)) from None
         finally:

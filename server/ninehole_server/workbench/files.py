@@ -1,4 +1,4 @@
-"""Writing bots to an author's disk, which never overwrites, and comparing their versions."""
+"""Writes bots to an author's disk, never overwriting a file, and compares their versions."""
 
 import difflib
 import json
@@ -29,14 +29,12 @@ def write_starter(path: Path) -> Path:
 
 
 def restore(bot: BotVersion, folder: Path) -> None:
-    """With a bot.toml, so that the folder plays as that version did."""
+    """Write the bot's files and a bot.toml, so that the folder plays as that version did."""
     bot.require_copy()
     _require_room(folder)
-    launch: dict[str, object] = (
-        {"path": bot.entry} if bot.entry else {"command": bot.command, "files": [*bot.files]}
-    )
-    launch |= {"python": bot.python} if bot.python else {}
-    keys = {"name": bot.name, **launch, **({"params": bot.params} if bot.params else {})}
+    launch = {"path": bot.entry} if bot.entry else {"command": bot.command, "files": [*bot.files]}
+    optional = {"python": bot.python, "params": bot.params}
+    keys = {"name": bot.name, **launch, **{key: value for key, value in optional.items() if value}}
     try:
         unpack(bot, folder)
         described = "".join(f"{key} = {toml_value(value)}\n" for key, value in keys.items())
@@ -63,7 +61,7 @@ def differences(old: BotVersion, new: BotVersion, labels: Sequence[str]) -> Iter
 
 
 def safe_name(name: str) -> str:
-    """A bot's name, as that of a folder."""
+    """A bot's name, changed so that it can name a folder."""
     return re.sub(r"[^\w-]+", "_", name).lstrip("-")
 
 

@@ -1,4 +1,4 @@
-"""Awkward positions, found by playing holes at random until each one turns up."""
+"""Unusual positions, found by playing holes at random until each one occurs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,13 +8,12 @@ from random import Random
 
 from ninehole.rules import actions, phases
 from ninehole.rules.cards import JOKER
-from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.hole import Hole
-from ninehole.rules.match import Match
 from ninehole.rules.options import Rules
 from ninehole.rules.view import NOBODY
+from ninehole_server.replay.walk import deal_again
 
-_MOST_MOVES = 30_000  # Some positions cannot arise under the rules in hand.
+_MOST_MOVES = 30_000  # A limit is needed, as some positions cannot occur under some rules.
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ def find_positions(rules: Rules, seats: int, secret: bytes) -> dict[str, Positio
         if not wanted or moves > _MOST_MOVES:
             break
         key = secret + b"%d" % attempt
-        match, dawdle = Match(rules, seats, shuffle_by(key)), attempt % 4 == 0
+        match, dawdle = deal_again(rules, seats, key), attempt % 4 == 0
         while not match.scores:
             for name in [name for name, holds in wanted.items() if holds(match.hole)]:
                 found[name] = Position(key, bytes(match.moves), match.hole.seat)
@@ -62,7 +61,7 @@ def find_positions(rules: Rules, seats: int, secret: bytes) -> dict[str, Positio
             match.play(_any_move(match.hole, rng, dawdle))
         moves += len(match.moves) // actions.CODE_SIZE
 
-    match = Match(rules, seats, shuffle_by(secret))
+    match = deal_again(rules, seats, secret)
     while match.hole.number < rules.holes - 1:
         match.play(match.hole.default_move())
     last_hole = Position(secret, bytes(match.moves), match.hole.seat)
@@ -70,7 +69,7 @@ def find_positions(rules: Rules, seats: int, secret: bytes) -> dict[str, Positio
 
 
 def _any_move(hole: Hole, rng: Random, dawdle: bool) -> bytes:
-    """Dawdlers draw and discard, so that the stock runs out."""
+    """With `use_up_stock`, every turn is a draw and a discard, so that the stock runs out."""
     codes = actions.split(hole.menu.codes)
     if dawdle:
         return codes[0] if _turn(hole) else codes[-1]

@@ -15,7 +15,7 @@ from ninehole_server.terminal.board.renderer import BoardRenderer
 from ninehole_server.terminal.console import ascii_only
 
 _DELAYS = (4.0, 2.0, 1.2, 0.7, 0.4, 0.2, 0.1, 0.03)  # Seconds a move.
-_AT_THE_END_OF_A_HOLE = 4  # Moves' worth of time to look at the scores.
+_AT_THE_END_OF_A_HOLE = 4  # The pause to look at the scores lasts as long as this many moves.
 
 
 class Page(App[None]):
@@ -24,7 +24,7 @@ class Page(App[None]):
     CSS = """
     VerticalScroll { scrollbar-size-vertical: 0; }
     Static { text-wrap: nowrap; text-overflow: clip; }
-    #foot { dock: bottom; height: auto; }
+    #footer { dock: bottom; height: auto; }
     """
 
     def __init__(self) -> None:
@@ -33,7 +33,7 @@ class Page(App[None]):
         self.plain = ascii_only()
         if self.plain and isinstance(sys.__stderr__, io.TextIOWrapper):  # Textual draws on this.
             sys.__stderr__.reconfigure(encoding="ascii", errors="replace")
-        self._page, self._foot = Static(), Static(id="foot")
+        self._page, self._foot = Static(), Static(id="footer")
 
     def body(self, renderer: BoardRenderer, height: int) -> list[Text]:
         raise NotImplementedError

@@ -14,7 +14,7 @@ from ninehole_server.util.text import one_line
 
 _KEYS = {"enter": "play", "tab": "next legal move", "?": "hint", "help": "rules", "q": "quit"}
 _LONGEST = 30
-_STORY_LINES = 4  # The scoring is shown unasked if it leaves more than these.
+_STORY_LINES = 4  # The scoring rules are always shown if they leave more lines than this.
 
 
 class PlayScreen(Page):
@@ -31,13 +31,13 @@ class PlayScreen(Page):
     def on_key(self, event: events.Key) -> None:
         view = None if self.waiting or self.prompt is None else self.prompt.view
         if event.character == "q" and not self.typed:
-            self.typed = "quit"  # Enter confirms, so that a slip does not end the match.
+            self.typed = "quit"  # Enter confirms, so that one wrong key does not end the match.
         elif event.key == "enter":
             self._submit()
+        elif event.key == "backspace" and self.typed != "quit":
+            self.typed = self.typed[:-1]
         elif event.key in ("backspace", "escape"):
-            self.typed = (
-                self.typed[:-1] if event.key == "backspace" and self.typed != "quit" else ""
-            )
+            self.typed = ""
         elif event.key in ("tab", "shift+tab") and view:
             moves = list(map(str, view.legal_actions))
             step = 1 if event.key == "tab" else -1
@@ -71,9 +71,8 @@ class PlayScreen(Page):
         else:
             question = f"{prompt.verdict} Enter leaves." if prompt.verdict else "Enter goes on."
         asked = list(Text(one_line(question), "bold").wrap(self.console, width))
-        line = Text.assemble(
-            f"> {self.typed}", (" ", "reverse"), "  ", (one_line(self.remark), "yellow")
-        )
+        remark = one_line(self.remark), "yellow"
+        line = Text.assemble(f"> {self.typed}", (" ", "reverse"), "  ", remark)
         keys = [] if prompt and prompt.verdict else keys_lines(_KEYS, width)
         return [*asked, fitted(line, width), *keys]
 

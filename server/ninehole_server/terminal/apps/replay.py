@@ -43,9 +43,8 @@ class ReplayScreen(ScreenApp):
     def action_hole(self, change: int) -> None:
         frame = self.replay.frames[self.at]
         back_to_its_start = change < 0 and frame.move is not None
-        self.action_step(
-            self.replay.start_of(frame.hole.number + change + back_to_its_start) - self.at
-        )
+        hole = frame.hole.number + change + back_to_its_start
+        self.action_step(self.replay.start_of(hole) - self.at)
 
     def action_view(self) -> None:
         viewers: list[Viewer] = ["all", *range(len(self.replay.names))]
@@ -54,16 +53,12 @@ class ReplayScreen(ScreenApp):
 
     def body(self, renderer: BoardRenderer, height: int) -> list[Text]:
         replay, frame, width = self.replay, self.replay.frames[self.at], renderer.width
-        board, move = (
-            replay.board(self.at, self.viewer),
-            f", move {frame.move}" * (frame.move is not None),
-        )
-        eyes = (
-            f"As {replay.names[self.viewer]} saw it"
-            if isinstance(self.viewer, int)
-            else "All cards"
-        )
-        where = f"Hole {board.hole + 1}{move}. {self.status} {eyes}; (brackets) lie face down."
+        board = replay.board(self.at, self.viewer)
+        move = "" if frame.move is None else f", move {frame.move}"
+        shown = "All cards"
+        if isinstance(self.viewer, int):
+            shown = f"As {replay.names[self.viewer]} saw it"
+        where = f"Hole {board.hole + 1}{move}. {self.status} {shown}; (brackets) lie face down."
         lines = [fitted(self._heading, width, "bold"), fitted(where, width, "dim"), Text()]
         lines += [*renderer.table(board), Text(), *renderer.scorecard(board, width), Text()]
         room, story = max(2, height - len(lines)), []

@@ -35,7 +35,7 @@ class WatchScreen(ScreenApp):
         threading.Thread(target=self._listen, daemon=True).start()
 
     def delay(self) -> float:
-        """A paced match is followed closely, unless the viewer has chosen a speed."""
+        """Keep up with a paced match, unless the viewer has chosen a speed."""
         pace = self.client.about.pace
         return pace / 2 if pace and not self.speed_chosen else super().delay()
 

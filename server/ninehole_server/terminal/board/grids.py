@@ -5,14 +5,18 @@ from collections.abc import Collection, Iterator, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from ninehole.rules.cards import CARD_OR_NONE
+from ninehole.rules.cards import CARD_OR_NONE, Card
 from ninehole.rules.hole import Hole
 from ninehole.rules.view import View
 from ninehole_server.terminal.console import plain, say
+from ninehole_server.util.sequences import chunks
 
 
-def card_text(name: str, face_up: bool = True, cancelled: bool = False) -> Text:
+def card_text(card: Card | str | None, face_up: bool = True, cancelled: bool = False) -> Text:
     """Two columns wide. A card that is known but lies face down is in lower case."""
+    if card is None:
+        return Text("..", "dim")
+    name = str(card)
     style = "red" if name[1:] in ("H", "D") else ""
     if cancelled:
         style += " dim strike"
@@ -20,7 +24,7 @@ def card_text(name: str, face_up: bool = True, cancelled: bool = False) -> Text:
 
 
 def grid_rows(cards: Sequence[Text], columns: int) -> list[Text]:
-    return [Text(" ").join(cards[at : at + columns]) for at in range(0, len(cards), columns)]
+    return [Text(" ").join(row) for row in chunks(cards, columns)]
 
 
 def revealed_rows(names: Sequence[str], columns: int, cancelled: Collection[int]) -> list[Text]:
@@ -30,13 +34,9 @@ def revealed_rows(names: Sequence[str], columns: int, cancelled: Collection[int]
 
 def grid_as_seen(hole: Hole, seat: int) -> Text:
     """A seat's grid on one line, as that seat knows it."""
-    layout = hole.cards
-    cards = [
-        card_text(str(card), bool(layout.face_up[place]))
-        if (card := CARD_OR_NONE[layout.seen[seat][place]])
-        else Text("..", "dim")
-        for place in range(seat * layout.size, (seat + 1) * layout.size)
-    ]
+    seen, face_up, size = hole.cards.seen[seat], hole.cards.face_up, hole.cards.size
+    places = range(seat * size, (seat + 1) * size)
+    cards = [card_text(CARD_OR_NONE[seen[place]], bool(face_up[place])) for place in places]
     return Text(" / ").join(grid_rows(cards, hole.rules.columns))
 
 
@@ -44,10 +44,7 @@ def show_position(console: Console, view: View, names: Sequence[str]) -> None:
     """The table as the seat that is to move sees it."""
     blocks = []
     for seat, name in enumerate(names):
-        cards = [
-            card_text(str(card), up) if card else Text("..", "dim")
-            for card, up in zip(view.grids[seat], view.face_up[seat], strict=True)
-        ]
+        cards = list(map(card_text, view.grids[seat], view.face_up[seat]))
         title = plain(f"{name} (seat {seat})", "bold" if seat == view.seat else "")
         blocks.append([title, *grid_rows(cards, view.rules.columns)])
     for line in list(side_by_side(blocks, console.width))[1:]:
@@ -63,13 +60,12 @@ def show_position(console: Console, view: View, names: Sequence[str]) -> None:
 
 
 def side_by_side(blocks: Sequence[list[Text]], width: int) -> Iterator[Text]:
-    """The lines of equally tall blocks, as many abreast as fit, after a blank line."""
+    """Put blocks of equal height side by side, as many as fit. A blank line starts each row."""
     margin = 4
     widest = max(line.cell_len for block in blocks for line in block)
-    abreast = max(1, width // (widest + margin))
-    for start in range(0, len(blocks), abreast):
+    for row in chunks(blocks, max(1, width // (widest + margin))):
         yield Text()
-        for cells in zip(*blocks[start : start + abreast], strict=True):
+        for cells in zip(*row, strict=True):
             line = Text()
             for cell in cells:
                 line += Text.assemble(" " * margin, cell, " " * (widest - cell.cell_len))

@@ -1,17 +1,19 @@
 """Draws a `Board` as lines of text. It needs neither colour nor Unicode."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from rich.text import Text
 
 from ninehole.rules.cards import Card, code_of
 from ninehole.rules.options import Rules
-from ninehole_server.replay.board import Board
+from ninehole_server.replay.board import Board, cancelled_slots
+from ninehole_server.util.sequences import chunks
 from ninehole_server.util.text import one_line
 
 _SUITS = dict(zip("SHDC", "♠♥♦♣", strict=True))
 _NAME_WIDTH = 12
-# By whether a card was just moved, and whether it is shown though face down.
+# The key is whether a card has just moved, and whether it is shown although it is face down.
 _EDGES = {(False, False): "  ", (True, False): "[]", (False, True): "()", (True, True): "{}"}
 LEGEND = "[5H] has just moved. (5H) is shown, but lies face down. {5H} is both."
 
@@ -24,7 +26,7 @@ def fitted(text: str | Text, width: int, style: str = "") -> Text:
 
 
 def shortened(text: str, width: int, style: str = "") -> Text:
-    """One line of prose, which shows if it was cut."""
+    """One line of the given width. It ends in "..." if it was cut."""
     line = Text(one_line(text), style)
     if line.cell_len > width > 3:
         line = fitted(line, width - 3).append("...")
@@ -32,23 +34,20 @@ def shortened(text: str, width: int, style: str = "") -> Text:
 
 
 def name_in(name: str, width: int, style: str = "") -> Text:
-    """A long name loses its middle, since namesakes differ at the end."""
+    """A long name loses its middle, since similar names usually differ at the end."""
     if len(name) > width > 4:
         name = f"{name[: (width - 1) // 2]}~{name[-(width // 2) :]}"
     return fitted(name, width, style)
 
 
 def beside(left: Sequence[Text], right: Sequence[Text], left_width: int) -> list[Text]:
-    rows = range(max(len(left), len(right)))
-    return [
-        Text.assemble(fitted(left[n] if n < len(left) else "", left_width), *right[n : n + 1])
-        for n in rows
-    ]
+    rows = zip_longest(left, right, fillvalue=Text())
+    return [Text.assemble(fitted(first, left_width), second) for first, second in rows]
 
 
 class BoardRenderer:
     def __init__(self, width: int, plain: bool) -> None:
-        """`plain` keeps to ASCII."""
+        """With `plain`, only ASCII is used."""
         self.width, self.plain = width, plain
 
     def table(self, board: Board) -> list[Text]:
@@ -66,27 +65,19 @@ class BoardRenderer:
         ]
         if roomy and seats + board.rules.rows <= 6:  # There is height to spare, too.
             gap = fitted("", needs[0] + margin)
-            blocks = [
-                [title, *(line for row in rows for line in (row, gap))] for title, *rows in blocks
-            ]
-        abreast, lines = seats if sum(needs) <= self.width else max(1, self.width // needs[0]), []
-        for start in range(0, seats, abreast):
-            lines += [
-                fitted(Text.assemble(*row), self.width)
-                for row in zip(*blocks[start : start + abreast], strict=True)
-            ]
+            blocks = [[title, *(x for row in grid for x in (row, gap))] for title, *grid in blocks]
+        per_row = seats if sum(needs) <= self.width else max(1, self.width // needs[0])
+        rows = (row for group in chunks(blocks, per_row) for row in zip(*group, strict=True))
+        lines = [fitted(Text.assemble(*row), self.width) for row in rows]
         if board.stock_size is None:
             return [*lines, Text()]
-        middle = Text.assemble(
-            "Pile ", self._card(board.top_discard) if board.top_discard else " -- "
-        )
-        middle += f"   Stock {board.stock_size}"
+        pile = self._card(board.top_discard) if board.top_discard else " -- "
+        middle = Text.assemble("Pile ", pile, f"   Stock {board.stock_size}")
         if board.holding:
             middle += Text.assemble("   In hand ", self._card(board.hand))
         if board.finisher is not None:
-            middle.append(
-                f"   Last round: {one_line(board.names[board.finisher])} finished", "yellow"
-            )
+            finisher = one_line(board.names[board.finisher])
+            middle.append(f"   Last round: {finisher} finished", "yellow")
         return [*lines, fitted(middle, self.width)]
 
     def scorecard(self, board: Board, width: int) -> list[Text]:
@@ -95,15 +86,12 @@ class BoardRenderer:
         room = max(1, (width - _NAME_WIDTH - 6) // cell)
         first = max(0, min(board.hole + 1, board.rules.holes) - room)
         holes = range(first, min(first + room, board.rules.holes))
-        heading = "Hole".ljust(_NAME_WIDTH) + "".join(
-            f"{hole + 1:>{cell}}"[-cell:] for hole in holes
-        )
-        lines = [Text(f"{heading} Total", "dim")]
+        numbers = "".join(f"{hole + 1:>{cell}}"[-cell:] for hole in holes)
+        lines = [Text(f"{'Hole':{_NAME_WIDTH}}{numbers} Total", "dim")]
         for seat, name in enumerate(board.names):
             line = name_in(name, _NAME_WIDTH)
-            for scores in (
-                board.scores[hole] if hole < len(board.scores) else () for hole in holes
-            ):
+            for hole in holes:
+                scores = board.scores[hole] if hole < len(board.scores) else ()
                 best = bool(scores) and scores[seat] == min(scores)
                 line.append(f"{scores[seat] if scores else '':>{cell}}", "green" * best)
             lines.append(line.append(f"{sum(hole[seat] for hole in board.scores):>6}", "bold"))
@@ -120,15 +108,12 @@ class BoardRenderer:
             hidden = card is not None and not board.face_up[seat][slot]
             edges = _EDGES[(seat, slot) in board.marked, hidden]
             label = f"{slot:>{digits}}" if digits else ""
-            cells.append(
-                Text.assemble((label, "dim"), self._card(card, edges, slot in cancelled, roomy))
-            )
+            face = self._card(card, edges, slot in cancelled, roomy)
+            cells.append(Text.assemble((label, "dim"), face))
         moving = seat == board.mover
         title = Text(">" * moving + f"{seat} " * board.numbered, "bold cyan" if moving else "bold")
         title += name_in(board.names[seat], width - 1 - title.cell_len)
-        rows = [
-            Text(" " * roomy).join(cells[at : at + columns]) for at in range(0, len(grid), columns)
-        ]
+        rows = [Text(" " * roomy).join(row) for row in chunks(cells, columns)]
         return [fitted(line, width) for line in (title, *rows)]
 
     def _card(
@@ -140,20 +125,14 @@ class BoardRenderer:
             face = card.rank + (card.suit if self.plain else _SUITS.get(card.suit, "")).ljust(1)
             style = f"{'red' if card.suit in ('H', 'D') else 'black'} on bright_white"
         style = "dim strike" if cancelled else style
-        rim = (
-            "bold black on bright_yellow" if edges[0] in "[{" else style * (roomy and not cancelled)
-        )
+        just_moved = edges[0] in "[{"
+        rim = "bold black on bright_yellow" if just_moved else style * (roomy and not cancelled)
         return Text.assemble((edges[0], rim), (face, style), (edges[1], rim))
 
 
 def _cancelled(rules: Rules, grid: Sequence[Card | None]) -> set[int]:
     if all(grid):
-        lines = rules._scorer.cancelled([code_of(card) for card in grid])
-    else:
-        ranks = [card and card.rank for card in grid]
-        lines = [
-            line
-            for line in rules.line_slots
-            if ranks[line[0]] and len({ranks[s] for s in line}) == 1
-        ]
-    return {slot for line in lines for slot in line}
+        return cancelled_slots(rules, [code_of(card) for card in grid])
+    ranks = [card and card.rank for card in grid]
+    alike = (line for line in rules.line_slots if len({ranks[slot] for slot in line}) == 1)
+    return {slot for line in alike for slot in line if ranks[slot]}

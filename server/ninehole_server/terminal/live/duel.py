@@ -19,10 +19,7 @@ _EARLIER_BARS = 6
 class DuelDisplay(Quiet):
     """On a terminal, it adds a bar for the margin's interval each time that the matches double."""
 
-    def __init__(
-        self,
-        console: Console,
-    ) -> None:
+    def __init__(self, console: Console) -> None:
         super().__init__(console)
         self._display = Live(console=console, auto_refresh=False, transient=True)
         self._earlier: list[tuple[int, tuple[float, float, float]]] = []
@@ -69,6 +66,5 @@ class DuelDisplay(Quiet):
         line, dot, zero = "=o|" if self.console.options.ascii_only else "━●│"
         cells = [line if low <= at <= high else zero if at == half else " " for at in range(width)]
         cells[middle] = dot
-        return Text(
-            "".join(cells), "green" if values[0] > 0 else "red" if values[2] < 0 else "cyan"
-        )
+        colour = "green" if values[0] > 0 else "red" if values[2] < 0 else "cyan"
+        return Text("".join(cells), colour)

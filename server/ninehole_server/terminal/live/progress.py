@@ -32,7 +32,7 @@ from ninehole_server.terminal.reports.standings import heading, size_of, standin
 from ninehole_server.util.text import count, one_line
 
 _LOG_LINES = 6
-_SHARE_OF_TIME = 0.03  # For drawing, which holds up the referee.
+_SHARE_OF_TIME = 0.03  # The most time to spend on redrawing, as the referee waits meanwhile.
 _BUSY_MACHINE = (
     "Warning: a bot timed out while it waited for a core, so a busy machine is the likely cause. "
     "Close other programs, or raise move_time."
@@ -128,10 +128,8 @@ class Dashboard(Quiet):
 
     def started(self, live: LiveState, endpoints: Endpoints) -> None:
         super().started(live, endpoints)
-        tournament = live.tournament
-        self._task = self._bar.add_task(
-            "", total=tournament.scheduled, completed=tournament.matches
-        )
+        total, done = live.tournament.scheduled, live.tournament.matches
+        self._task = self._bar.add_task("", total=total, completed=done)
         self.on_close.enter_context(self._display)
 
     def saved(self, live: LiveState, batch: Unsaved) -> None:
@@ -154,7 +152,7 @@ class Dashboard(Quiet):
 
 
 class PacedDisplay(Quiet):
-    """Paced play, move by move: as `watch` draws it on a terminal, and as it logs it on a pipe."""
+    """Shows paced play move by move, in the same way as `watch` on a terminal or on a pipe."""
 
     def __init__(self, console: Console) -> None:
         super().__init__(console)
@@ -179,7 +177,6 @@ class PacedDisplay(Quiet):
                 self._hold_until = time.monotonic() + 3 * live.pace
         if not self._display.is_started:
             self.on_close.enter_context(self._display)
-        lines = spectator_lines(
-            client, BoardRenderer(console.width, console.options.ascii_only), console.height
-        )
+        renderer = BoardRenderer(console.width, console.options.ascii_only)
+        lines = spectator_lines(client, renderer, console.height)
         return self._display.update(Group(*lines), refresh=True)

@@ -17,36 +17,25 @@ _STANDINGS_WIDTH = 33
 def spectator_lines(
     client: SpectatorClient, renderer: BoardRenderer, height: int, status: str = ""
 ) -> list[Text]:
-    """At least enough lines for the table. The standings and the feed take what is left."""
-    width, progress = (
-        renderer.width,
-        f" {client.saved:,}/{client.scheduled:,} {client.ending}".rstrip(),
-    )
+    """The table is always shown in full. The standings and the feed get the remaining lines."""
+    width, share = renderer.width, client.saved / max(1, client.scheduled)
+    progress = f" {client.saved:,}/{client.scheduled:,} {client.ending}".rstrip()
     title = fitted(client.about.title, min(len(client.about.title) + 1, width // 2), "bold")
-    bar = renderer.bar(
-        client.saved / max(1, client.scheduled), max(0, width - title.cell_len - len(progress))
-    )
+    bar = renderer.bar(share, max(0, width - title.cell_len - len(progress)))
     lines = [Text.assemble(title, bar, progress), fitted(_subtitle(client, status), width, "dim")]
     scorecard: list[Text] = []
     left = width - _STANDINGS_WIDTH if width >= 2 * _STANDINGS_WIDTH else width
     if client.replay:
-        board, caption = (
-            client.replay.board(client.at, "public"),
-            client.replay.caption(client.at, "public"),
-        )
+        board = client.replay.board(client.at, "public")
+        caption = client.replay.caption(client.at, "public")
         caption = [line for line in caption if not line.startswith("Last round: ")] or caption
-        lines += [
-            Text(),
-            *renderer.table(board),
-            shortened(". ".join(caption), width, "bold"),
-            Text(),
-        ]
+        caption_line = shortened(". ".join(caption), width, "bold")
+        lines += [Text(), *renderer.table(board), caption_line, Text()]
         scorecard = renderer.scorecard(board, min(left - 2, 54))
     spare = height - len(lines)
     standings = _standings_lines(client, max(len(scorecard), min(spare - 5, spare * 2 // 3), 4))
-    lines += (
-        beside(scorecard, standings, min(left, 58)) if left < width else [*scorecard, *standings]
-    )
+    side_by_side = beside(scorecard, standings, min(left, 58))
+    lines += side_by_side if left < width else [*scorecard, *standings]
     recent = list(client.feed)[-max(2, height - len(lines) - 1) :]
     return [*lines, Text(), *(shortened(text, width, style) for text, style in recent)]
 
@@ -62,17 +51,16 @@ def _subtitle(client: SpectatorClient, status: str) -> str:
 
 
 def _standings_lines(client: SpectatorClient, room: int) -> list[Text]:
-    rows, sign = client.standings, "+-"
+    rows = client.standings
     if len(rows) >= room:
         followed = [row for row in rows[room - 2 :] if row.name == client.follow]
         rows = [*rows[: room - 2 - len(followed)], *followed]
-    lines = [Text(f"{'#':>3} {'Bot':<12} {'Elo':>4} {sign:>4} {'Played':>6}", "dim")]
+    lines = [Text(f"{'#':>3} {'Bot':<12} {'Elo':>4} {'+-':>4} {'Played':>6}", "dim")]
     for row in rows:
         rating = f"{row.elo:>4.0f} {row.elo_error:>4.0f}" if row.HasField("elo") else " " * 9
         line = Text.assemble(f"{'out' if row.withdrawn else row.rank:>3} ", name_in(row.name, 12))
-        line.append(f" {rating} {row.matches:>6}").stylize(
-            "bold cyan" * (row.name == client.follow)
-        )
+        line.append(f" {rating} {row.matches:>6}")
+        line.stylize("bold cyan" * (row.name == client.follow))
         lines.append(line)
     hidden = len(client.standings) - len(rows)
     return lines + [Text(f"    and {hidden} more", "dim")] * bool(hidden)

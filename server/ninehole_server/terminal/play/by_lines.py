@@ -16,9 +16,8 @@ def play_by_lines(console: Console, channel: PersonChannel) -> None:
     """Returns at the end of the match or of the input."""
     renderer, told = BoardRenderer(80, plain=True), 0
     while prompt := channel.prompts.get():
-        lines = renderer.table(prompt.board) + (
-            [] if prompt.view else renderer.scorecard(prompt.board, 80)
-        )
+        scorecard = [] if prompt.view else renderer.scorecard(prompt.board, 80)
+        lines = renderer.table(prompt.board) + scorecard
         say(console, "\n".join(["", *prompt.log[told:], *(line.plain.rstrip() for line in lines)]))
         told = len(prompt.log) if prompt.view else 0
         if prompt.verdict:

@@ -1,4 +1,4 @@
-"""A person in a seat. To the referee it is a bot, and it knows only what one would."""
+"""A person in a seat. The referee treats it as a bot, and tells it only what a bot is told."""
 
 import queue
 from collections.abc import Callable, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ninehole import Action, Bot, MatchInfo, MatchResult, View, events
 from ninehole_server.replay.board import Board
-from ninehole_server.replay.narration import knock_sentence, places_touched, sentence
+from ninehole_server.replay.narration import knock_sentence, places_touched, sentence, winners_of
 from ninehole_server.util.text import listed
 
 
@@ -22,7 +22,7 @@ class Prompt:
 
 
 class Person(Bot):
-    """Runs in a thread of its own, where it hands each prompt to `show` and waits for a reply."""
+    """Runs in its own thread, where it passes each prompt to `show` and waits for a reply."""
 
     def __init__(
         self,
@@ -76,9 +76,7 @@ class Person(Bot):
         return self._wait() or view.legal_actions[0]
 
     def on_match_end(self, result: MatchResult) -> None:
-        winners = [
-            name for name, place in zip(self._names, result.places, strict=True) if place == 1
-        ]
+        winners = winners_of(self._names, result.places)
         verdict = f"{listed(winners)} {'wins' if len(winners) == 1 else 'tie'}."
         self._show(replace(self._hole_ending(), verdict=verdict))
 

@@ -2,20 +2,16 @@
 
 from ninehole import Action, Discard, Draw, Flip, Knock, Pass, Peek, Swap, Take, Trade, View
 
-_WORDS: dict[str, type[Action]] = {
-    **{
-        kind.__name__.lower(): kind
-        for kind in (Flip, Draw, Take, Swap, Discard, Knock, Peek, Trade, Pass)
-    },
-    **dict(zip("fdtsxkp", (Flip, Draw, Take, Swap, Discard, Knock, Pass), strict=True)),
-}
+_KINDS = (Flip, Draw, Take, Swap, Discard, Knock, Peek, Trade, Pass)
+_LETTERS = dict(zip((Flip, Draw, Take, Swap, Discard, Knock, Pass), "fdtsxkp", strict=True))
+_WORDS: dict[str, type[Action]] = {kind.__name__.lower(): kind for kind in _KINDS}
+_WORDS |= {letter: kind for kind, letter in _LETTERS.items()}
 _FIELDS: dict[type[Action], str] = {
     Flip: "SLOT",
     Swap: "SLOT",
     Peek: "SEAT SLOT",
     Trade: "SLOT SEAT SLOT",
 }
-_LETTERS = {kind: word for word, kind in _WORDS.items() if len(word) == 1}
 _TASKS = {
     "opening": "Turn up one of your cards",
     "flip": "Turn up one of your cards",
@@ -30,7 +26,7 @@ _TASKS = {
 
 
 class Refused(ValueError):
-    pass
+    """The typed move cannot be played. The message says why."""
 
 
 def task(view: View) -> str:
@@ -43,9 +39,7 @@ def choices(view: View) -> str:
     for kind in dict.fromkeys(map(type, view.legal_actions)):
         word = kind.__name__.lower()
         if kind in (Flip, Swap):
-            slots = (
-                str(action).split()[1] for action in view.legal_actions if type(action) is kind
-            )
+            slots = (str(move).split()[1] for move in view.legal_actions if type(move) is kind)
             parts.append(f"{word} {'/'.join(slots)}")
         else:
             parts.append(f"{word} {_FIELDS.get(kind) or f'({_LETTERS[kind]})'}")
@@ -79,24 +73,18 @@ def _why_not(action: Action, view: View) -> str:
     if getattr(action, "seat", 0) >= view.seats:
         return f"The seats are 0 to {view.seats - 1}."
     match action:
-        case Flip(slot) if offered:
-            return (
-                "That card is already face up."
-                if view.face_up[view.seat][slot]
-                else "Your opening cards must share a column."
-            )
-        case Peek(seat, slot) if offered:
-            return (
-                "That card is already face up."
-                if view.face_up[seat][slot]
-                else f"{task(view)}, and no other."
-            )
-        case Trade(_, seat) if view.phase == "trade":
-            return (
-                "Name a rival's seat."
-                if seat == view.seat
-                else "The finisher's cards cannot be traded."
-            )
+        case Flip(slot) if offered and view.face_up[view.seat][slot]:
+            return "That card is already face up."
+        case Flip() if offered:
+            return "Your opening cards must share a column."
+        case Peek(seat, slot) if offered and view.face_up[seat][slot]:
+            return "That card is already face up."
+        case Peek() if offered:
+            return f"{task(view)}, and no other."
+        case Trade(_, view.seat) if view.phase == "trade":
+            return "Name a rival's seat."
+        case Trade() if view.phase == "trade":
+            return "The finisher's cards cannot be traded."
         case Discard() if view.phase == "taken":
             return "A card that was taken cannot be thrown back."
         case Take() if view.phase == "turn":

@@ -33,7 +33,7 @@ def margin_line(duel: Document) -> str:
 
 
 def summary_lines(duel: Document) -> list[str]:
-    """The verdict and the margin, and then anything that qualifies them."""
+    """The verdict and the margin, and then any warnings about them."""
     first, second = (bot["name"] for bot in duel["bots"])
     verdicts = {"first": f"{first} is better", "second": f"{second} is better"}
     verdict = verdicts.get(duel["verdict"], duel["verdict"].capitalize())
@@ -105,9 +105,8 @@ def _verdict(tournament: TournamentSpec, duel: Document) -> str:
     if duel["verdict"] == "undecided":
         more = "--matches" if DuelTerms.of(tournament).fixed_length else "--max-matches"
         return f"Undecided: neither is shown to be better, nor both within {within}. Raise {more}."
-    better, worse = (
-        bot["name"] for bot in duel["bots"][:: 1 if duel["verdict"] == "first" else -1]
-    )
+    names = [bot["name"] for bot in duel["bots"]]
+    better, worse = names if duel["verdict"] == "first" else reversed(names)
     return f"{better} is better than {worse}, by about {abs(duel['margin']):.2f} points a hole."
 
 

@@ -22,23 +22,23 @@ def show_log(
     rules: Rules,
     commands_for: Callable[[FaultGroup], dict[str, str]],
 ) -> None:
-    faults = sum(cause.count for cause in log.causes)
+    faults = sum(group.count for group in log.groups)
     say(console, f"{log.name}: {count(faults, 'fault') if faults else 'no faults'}", "bold")
     if log.withdrawn:
         say(console, f"Withdrawn: {log.withdrawn}", "yellow")
-    for cause in log.causes[:_MOST_CAUSES]:
-        fault, record = cause.first, cause.record
+    for group in log.groups[:_MOST_CAUSES]:
+        fault, record = group.first, group.record
         where = f"match {record.key.match_id}, hole {fault.hole + 1}, move {fault.move}"
         say(console)
-        say(console, f"{cause.count:,} x {fault.cause.kind}: {fault.cause.detail}", "red")
+        say(console, f"{group.count:,} x {fault.cause.kind}: {fault.cause.detail}", "red")
         say(console, f"  First in {where}:", "dim")
         view = position_at(record, rules, fault.hole, fault.move)
         show_position(console, view, record.key.seats)
         if fault.cause.trace:
             say(console, textwrap.indent(fault.cause.trace, "  "))
-        for label, command in commands_for(cause).items():
+        for label, command in commands_for(group).items():
             say(console, f"  {label}: {command}")
-    if (more := len(log.causes) - _MOST_CAUSES) > 0:
+    if (more := len(log.groups) - _MOST_CAUSES) > 0:
         say(console, f"\nAnd {count(more, 'other cause')}, which --json lists.", "dim")
     if log.output:
         say(console)

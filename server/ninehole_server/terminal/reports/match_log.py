@@ -13,7 +13,8 @@ from ninehole.rules.cards import CARDS
 from ninehole.rules.hole import Hole
 from ninehole.rules.options import Rules
 from ninehole_server.model.matches import MatchRecord
-from ninehole_server.replay.narration import action_words, ending_sentences, sentence
+from ninehole_server.replay.board import cancelled_slots
+from ninehole_server.replay.narration import action_words, ending_sentences, sentence, winners_of
 from ninehole_server.replay.walk import Move, after_each_move
 from ninehole_server.terminal.board.grids import grid_as_seen, revealed_rows, side_by_side
 from ninehole_server.terminal.console import make_table, plain, say
@@ -87,11 +88,10 @@ class _HoleLog:
 
 
 def _show_ending(console: Console, hole: Hole, names: Sequence[str]) -> None:
-    scorer = hole.rules._scorer
     blocks = []
     for seat, name in enumerate(names):
         grid = hole.cards.grid(seat)
-        cancelled = {slot for line in scorer.cancelled(grid) for slot in line}
+        cancelled = cancelled_slots(hole.rules, grid)
         rows = revealed_rows([str(CARDS[card]) for card in grid], hole.rules.columns, cancelled)
         blocks.append([plain(f"{name} {hole.scores[seat]}", "bold"), *rows])
     for note in ending_sentences(hole, names):
@@ -115,7 +115,7 @@ def show_scorecard(console: Console, record: MatchRecord, scores: list[tuple[int
         numbers = (f">{start + offset + 1:>3}" for offset in range(len(holes)))
         console.print(make_table(["Hole", *numbers, ">Total"], rows))
         say(console)
-    winners = [name for name, place in zip(names, record.places, strict=True) if place == 1]
+    winners = winners_of(names, record.places)
     verdict = f"{listed(winners)} {'wins' if len(winners) == 1 else 'tie in'}"
     forfeits = "".join(f" {names[seat]} forfeited." for seat in record.forfeits)
     say(console, f"{verdict} match {record.key.match_id}.{forfeits}", "bold")

@@ -33,5 +33,4 @@ def show_found(console: Console, matches: Sequence[Found], total: int) -> None:
 
 def _result(match: Found) -> str:
     result = match.result
-    forfeits = [seat for seat, out in enumerate(result.forfeits) if out]
-    return result_words(result.bots, result.totals, result.places, [], forfeits)
+    return result_words(result.bots, result.totals, result.places, [], result.forfeited_seats)

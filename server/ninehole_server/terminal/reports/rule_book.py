@@ -173,10 +173,8 @@ def show_score(console: Console, grid: TypedGrid, rules: Rules) -> None:
         jokers = grid.codes[line[0]] == JOKER and rules.joker_line
         terms += [str(rules.joker_line)] * bool(jokers)
         outcome = f"is all jokers, and scores {rules.joker_line}" if jokers else "cancels"
-        say(
-            console,
-            f"{_line_name(rules, line)} ({' '.join(grid.names[s] for s in line)}) {outcome}.",
-        )
+        cards_in_line = " ".join(grid.names[slot] for slot in line)
+        say(console, f"{_line_name(rules, line)} ({cards_in_line}) {outcome}.")
     if not lines:
         say(console, "No line cancels.")
     working = " + ".join(terms).replace("+ -", "- ") + " = " if len(terms) > 1 else ""

@@ -1,4 +1,4 @@
-"""The table of one tournament, and the list of them all."""
+"""The standings of one tournament, and the list of all tournaments."""
 
 from collections.abc import Iterator, Sequence
 
@@ -24,9 +24,8 @@ def size_of(tournament: StoredTournament) -> str:
     if terms.auto:
         return f"{bots}, until their order is known: at most {rounds}, or {matches}"
     kind = "" if tournament.format == "round-robin" else f" in a {tournament.format}"
-    return f"{bots}{kind}, {rounds}: {matches}" + ", and any tie-breaks" * (
-        tournament.format == "knockout"
-    )
+    tiebreaks = ", and any tie-breaks" if tournament.format == "knockout" else ""
+    return f"{bots}{kind}, {rounds}: {matches}{tiebreaks}"
 
 
 def standings_table(standings: Sequence[Standing]) -> tuple[list[str], list[list[object]]]:
@@ -81,24 +80,15 @@ def progress_of(tournament: StoredTournament, running: bool) -> str:
     return f"{tournament.matches:,} of {count(tournament.scheduled, 'match')}, {state}"
 
 
-def show_tournaments(console: Console, tournaments: Sequence[StoredTournament]) -> None:
-    def kind(tournament: StoredTournament) -> str:
-        if tournament.void:
-            return " (void)"
-        return " (practice)" if tournament.practice else "" if tournament.rated else " (unrated)"
+def _tournament_row(each: StoredTournament) -> list[object]:
+    kind = " (practice)" if each.practice else "" if each.rated else " (unrated)"
+    name = each.name + (" (void)" if each.void else kind)
+    name += f": {', '.join(each.names)}" if each.practice else ""
+    matches = f"{each.matches:,}" + ("" if each.finished else f"/{each.scheduled:,}")
+    rules = rules_title(each.rules, each.seats)
+    return [each.id, name, date(each.started_at), rules, len(each.entries), matches]
 
-    rows = (
-        [
-            str(tournament.id),
-            tournament.name
-            + kind(tournament)
-            + f": {', '.join(tournament.names)}" * tournament.practice,
-            date(tournament.started_at),
-            rules_title(tournament.rules, tournament.seats),
-            str(len(tournament.entries)),
-            f"{tournament.matches:,}"
-            + ("" if tournament.finished else f"/{tournament.scheduled:,}"),
-        ]
-        for tournament in tournaments
-    )
+
+def show_tournaments(console: Console, tournaments: Sequence[StoredTournament]) -> None:
+    rows = map(_tournament_row, tournaments)
     console.print(make_table([">Id", "Name", ">Started", "Rules", ">Bots", ">Matches"], rows))

@@ -1,4 +1,4 @@
-"""What `verify` found in an export that is sound."""
+"""What `verify` prints about an export that has passed."""
 
 from rich.console import Console
 

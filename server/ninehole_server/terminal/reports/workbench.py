@@ -12,6 +12,7 @@ from ninehole_server.store.histories import DuelSummary, VersionHistory
 from ninehole_server.terminal.board.grids import show_position
 from ninehole_server.terminal.console import make_table, say
 from ninehole_server.terminal.wording import date
+from ninehole_server.util.sequences import chunks
 from ninehole_server.util.text import count, listed, toml_value
 from ninehole_server.workbench.check import Findings, Problem
 from ninehole_server.workbench.debugger import Decision
@@ -28,8 +29,7 @@ _UNREPEATABLE = (
 def show_findings(console: Console, findings: Findings, move_time: float) -> None:
     if findings.situations:
         tried = [*findings.situations, count(findings.whole_matches, "whole match")]
-        text = f"Tried {listed(tried if findings.whole_matches else tried[:-1])}."
-        say(console, text)
+        say(console, f"Tried {listed(tried if findings.whole_matches else tried[:-1])}.")
     if findings.times:
         usual, slowest = median(findings.times), max(findings.times)
         times = f"median {usual * 1e3:.1f} ms, slowest {slowest * 1e3:.1f} ms"
@@ -74,10 +74,8 @@ def show_changes(
     console: Console, asked: int, changes: Sequence[tuple[Decision, View, Action | str]]
 ) -> None:
     def grid(view: View) -> str:
-        names, columns = [f"{card or '..'!s:2}" for card in view.grid], view.rules.columns
-        return " / ".join(
-            " ".join(names[at : at + columns]) for at in range(0, len(names), columns)
-        )
+        names = [f"{card or '..'!s:2}" for card in view.grid]
+        return " / ".join(map(" ".join, chunks(names, view.rules.columns)))
 
     rows = (
         [
