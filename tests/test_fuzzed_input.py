@@ -150,12 +150,12 @@ def test_client_messages(data):
     records = referee.finished
     players = [Player(1.0, lambda: None, lambda why: None) for _ in range(2)]
     for player in players:
-        referee.invite(player)
+        referee.register(player)
         player.attach(Link())
     for round in range(2):
         referee.open_table(MatchSpec.of(Deal.of(b"", 0, round, "ab"), 0), players)
     while referee.dispatch() or len(records) < 2:
-        player = next((player for player in players if player.thinking), None)
+        player = next((player for player in players if player.awaiting_answer), None)
         if player is None:
             continue
         ids = data.draw(st.just(player.link.ids) | st.lists(small, min_size=1, max_size=3))

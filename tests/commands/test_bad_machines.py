@@ -138,15 +138,15 @@ def test_the_host_is_warned_when_a_busy_machine_is_the_likely_cause(here):
     [
         (1.5, Usage(cpu=1.5), 0.5, False),
         (1.5, Usage(cpu=0.0), 0.5, False),
-        (1.5, Usage(cpu=0.7, starved=0.8), 0.0, True),
-        (3.0, Usage(cpu=0.7, starved=2.3), 1.0, True),
-        (3.0, Usage(cpu=1.5, starved=1.5), 1.0, False),
+        (1.5, Usage(cpu=0.7, core_wait=0.8), 0.0, True),
+        (3.0, Usage(cpu=0.7, core_wait=2.3), 1.0, True),
+        (3.0, Usage(cpu=1.5, core_wait=1.5), 1.0, False),
     ],
 )
 def test_waiting_for_a_core_is_excused_up_to_one_move_time(wall, usage, overrun, busy_machine):
     timer = MoveTimer(move_time=1.0)
     timer.tick(0.02)
-    timer.meter = lambda: usage
+    timer.read_usage = lambda: usage
     timer.tick(wall)
     assert timer.overrun == pytest.approx(overrun, abs=0.02)
     cause = timer.timeout(bank=0)

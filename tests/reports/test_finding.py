@@ -5,10 +5,10 @@ import pytest
 
 from ninehole import Rules
 from ninehole_server.model.matches import Fault, FaultCause, Result
-from ninehole_server.ratings.interest import Upset, margin_of, upset_in
+from ninehole_server.ratings.notable import Upset, margin_of, upset_in
 from ninehole_server.store.database import open_database
-from ninehole_server.store.finding import Wanted, find_matches, notable_matches
 from ninehole_server.store.reports import report_on
+from ninehole_server.store.search import MatchFilter, find_matches, notable_matches
 from ninehole_server.store.tournaments import find_tournament
 from stocking import plan_for, played, scored, stock
 from support import Folder
@@ -101,7 +101,7 @@ def test_memory_does_not_grow_with_the_matches(tmp_path):
             tournament = find_tournament(session, None)
             tracemalloc.start()
             try:
-                assert find_matches(session, tournament, Wanted(), 5)[1] == matches
+                assert find_matches(session, tournament, MatchFilter(), 5)[1] == matches
                 return tracemalloc.get_traced_memory()[1]
             finally:
                 tracemalloc.stop()

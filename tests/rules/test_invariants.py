@@ -174,7 +174,7 @@ def bytes_sent(table, seed, viewer, moves):
             sent.append(messages.requests([seat], len(sent)).SerializeToString())
         if code:
             live.match.play(code)
-    return [*sent, seat.news()]
+    return [*sent, seat.take_events()]
 
 
 @in_every_variant

@@ -92,9 +92,9 @@ def test_a_bot_against_itself_has_no_margin_among_rivals_too(preset):
 
 def verdict_on(draw, most, equal_within):
     mean = Mean()
-    while mean.count < most and mean.verdict(equal_within, looks_often=True) == "undecided":
+    while mean.count < most and mean.verdict(equal_within, sequential=True) == "undecided":
         mean.add(draw())
-    return mean.verdict(equal_within, looks_often=True)
+    return mean.verdict(equal_within, sequential=True)
 
 
 @pytest.mark.parametrize("shape", ["normal", "seldom differing", "lopsided"])

@@ -177,7 +177,7 @@ def test_running_elo_carries_across_versions_and_the_fit_does_not():
     ladder, rival = Ladder(), Version("b", 1)
     ladder.add_tournament(1, {"a": Version("a", 1), "b": rival}, deals("ab", [WIN, WIN], 10))
     ladder.add_tournament(2, {"a": Version("a", 2), "b": rival}, deals("ab", [LOSS, LOSS]))
-    old, _, new = ladder.rungs()
+    old, _, new = ladder.rows()
     assert (old.version.number, old.current, new.version.number, new.current) == (1, False, 2, True)
     assert new.rating.elo < 1500 < new.running_elo < ladder.history[0].running_elo
 
@@ -187,7 +187,7 @@ def test_a_seeded_tournament_played_twice_is_no_more_evidence():
     ladder, widths = Ladder(), []
     for tournament in (1, 2):
         ladder.add_tournament(tournament, {name: Version(name, 1) for name in "ab"}, results)
-        widths.append(ladder.rungs()[0].rating.high - ladder.rungs()[0].rating.low)
+        widths.append(ladder.rows()[0].rating.high - ladder.rows()[0].rating.low)
     assert widths[1] == pytest.approx(widths[0], rel=0.02)
 
 

@@ -59,15 +59,15 @@ class Club:
         self.tokens, self.trouble, self.records = {}, {}, self.referee.finished
 
     def player(self, name, move_time):
-        def on_trouble(why):
+        def on_disconnect(why):
             self.trouble[name] = why
             self.troubled[name].set()
 
-        return Player(move_time, lambda: self.joined[name].set(), on_trouble)
+        return Player(move_time, lambda: self.joined[name].set(), on_disconnect)
 
     async def join(self, name):
         self.joined[name], self.troubled[name] = anyio.Event(), anyio.Event()
-        self.tokens[name] = self.referee.invite(self.players[name])
+        self.tokens[name] = self.referee.register(self.players[name])
         client = Client(self.channel)
         await client.send(join=pb.Join(token=self.tokens[name], max_tables=8))
         await self.joined[name].wait()
@@ -297,6 +297,6 @@ async def test_no_more_bots_think_at_once_than_there_are_cores(folder):
             club.players["a"],
             pb.Answers(ids=second_flips.ids[:1], actions=[second_flips.legal_actions[0][:4]]),
         )
-        assert club.players["b"].has_work and not club.players["b"].thinking
+        assert club.players["b"].has_work and not club.players["b"].awaiting_answer
         await a.send(answers=pb.Answers(ids=second_flips.ids[1:], actions=[b"\x01\x01\x00\x00"]))
         assert await club.play_out([a, b], 2) == []

@@ -9,7 +9,7 @@ from ninehole_server.model.bots import BotVersion, Entrant
 from ninehole_server.model.matches import Limits, Result
 from ninehole_server.model.tournaments import Plan, StopTerms
 from ninehole_server.ratings.fit import Fit
-from ninehole_server.ratings.order import checkpoints, weigh_order
+from ninehole_server.ratings.order import check_order, checkpoints
 from ninehole_server.ratings.running_elo import expected_score
 from ninehole_server.ratings.tally import Tally
 
@@ -43,7 +43,7 @@ def simulate(
                 format.add(Result(b"%d" % round, table, (), places, (), ()))
                 tally.add(round, table, places)
     fit = Fit(tally)
-    order = weigh_order(fit, terms.confidence, terms.elo_margin, len(checkpoints(most_rounds)))
+    order = check_order(fit, terms.confidence, terms.elo_margin, len(checkpoints(most_rounds)))
     ranked = sorted(truth, key=lambda name: -rating.elo if (rating := fit.rating(name)) else 0)
     wrong = any(
         abs(truth[a] - truth[b]) >= terms.elo_margin

@@ -63,7 +63,7 @@ class DebugSession:
     def changes(self) -> list[tuple[Decision, View, Action | str]]:
         """The faults, and the moves at which the bot would now choose otherwise."""
         with contextlib.redirect_stdout(sys.stderr), self.rerun() as rerun:
-            answers = [(d, rerun.view_of(d), rerun.reconsider(d)) for d in self.decisions]
+            answers = [(d, rerun.view_of(d), rerun.answer_and_follow(d)) for d in self.decisions]
         return [(d, view, answer) for d, view, answer in answers if d.fault or answer != d.played]
 
     def target(self) -> tuple[Decision, str]:

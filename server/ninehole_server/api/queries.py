@@ -10,7 +10,7 @@ from ninehole_server.api.names import find_bot, spellings
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.ratings.ladder import LadderRow
 from ninehole_server.replay.replay import Replay
-from ninehole_server.store import finding
+from ninehole_server.store import search
 from ninehole_server.store.database import NoDatabase, reading
 from ninehole_server.store.histories import version_histories
 from ninehole_server.store.ladders import RatedGame, rated_games
@@ -59,12 +59,12 @@ def ladders(
     with reading(db) as session:
         games = rated_games(session)
         if bot is not None:
-            bot = find_bot(bot, (v.name for v in version_histories(session, with_guests=True)))
+            bot = find_bot(bot, (v.name for v in version_histories(session, with_external=True)))
 
     def wanted(row: LadderRow) -> bool:
         return (all_versions or row.current) if bot is None else row.version.name == bot
 
-    found = ((game, list(filter(wanted, game.ladder.rungs()))) for game in games)
+    found = ((game, list(filter(wanted, game.ladder.rows()))) for game in games)
     return bot, [(game, rows) for game, rows in found if rows]
 
 
@@ -79,22 +79,22 @@ def logs(
 
 
 def matches(
-    db: Path, tournament: str | None, wanted: finding.Wanted, limit: int
-) -> tuple[StoredTournament, list[finding.Found], int]:
+    db: Path, tournament: str | None, wanted: search.MatchFilter, limit: int
+) -> tuple[StoredTournament, list[search.FoundMatch], int]:
     """The tournament, up to `limit` of the wanted matches, and how many of those there are."""
     with reading(db) as session:
         stored, bot = _find_entrant(session, tournament, wanted.bot)
-        return stored, *finding.find_matches(session, stored, replace(wanted, bot=bot), limit)
+        return stored, *search.find_matches(session, stored, replace(wanted, bot=bot), limit)
 
 
 def notable_matches(
     db: Path, tournament: str | None
-) -> tuple[StoredTournament | None, list[finding.Notable]]:
+) -> tuple[StoredTournament | None, list[search.Notable]]:
     """It is no error if nothing is stored."""
     with contextlib.suppress(NoDatabase), reading(db) as session:
         if tournament is not None or all_tournaments(session):
             stored = find_tournament(session, tournament, or_practice=True)
-            return stored, finding.notable_matches(session, report_on(session, stored))
+            return stored, search.notable_matches(session, report_on(session, stored))
     return None, []
 
 

@@ -74,7 +74,7 @@ def debug(
     if note:
         say(console, note)
     with session.rerun() as rerun:
-        differing = [d for d in decisions if d.index < target.index and not rerun.pass_by(d)]
+        differing = [d for d in decisions if d.index < target.index and not rerun.repeat_move(d)]
         if differing and not bot:
             where = f"hole {differing[0].hole + 1}, move {differing[0].move}"
             warning = f"It chose otherwise this time at {where}, so its state may differ."

@@ -46,7 +46,7 @@ def list_(
     """
     from ninehole_server.api import queries
     from ninehole_server.export.reports import found_document, tournament_document
-    from ninehole_server.store.finding import Wanted
+    from ninehole_server.store.search import MatchFilter
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.reports.matches import show_found
     from ninehole_server.terminal.reports.standings import heading, show_tournaments
@@ -61,7 +61,7 @@ def list_(
                 table = command_line("standings", "--tournament", latest.id, db=db)
                 say(console, f"\nSee one: {table}")
         return
-    wanted = Wanted(bot, faults, close, upsets)
+    wanted = MatchFilter(bot, faults, close, upsets)
     stored, found, total = queries.matches(db, tournament, wanted, matches or _LISTED)
     if as_json:
         print_json(found_document(stored, found, total))

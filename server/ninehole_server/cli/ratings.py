@@ -31,15 +31,15 @@ def ratings(
 
     bot, ladders = queries.ladders(db, bot, all_versions)
     if as_json:
-        print_json({"ladders": [ladder_document(game, rungs, bot) for game, rungs in ladders]})
+        print_json({"ladders": [ladder_document(game, rows, bot) for game, rows in ladders]})
         return
     console = make_console()
     if not ladders:
         who = f" by {bot}" if bot else ""
         say(console, f"No rated match has been played yet{who}. Duels and the like are practice.")
         say(console, f"Play a tournament: {command_line('run', *['YOUR_BOT'] * bool(bot), db=db)}")
-    for game, rungs in ladders:
-        show_ladder(console, game, rungs)
+    for game, rows in ladders:
+        show_ladder(console, game, rows)
         if bot is not None:
             show_history(console, game, bot)
     if ladders and bot is None and not (leader := ladders[-1][1][0].version.name).startswith("-"):

@@ -71,12 +71,12 @@ def distinct_names(arguments: Sequence[BotArgument], bots: Sequence[BotVersion])
     names = []
     for argument, bot in zip(arguments, bots, strict=True):
         same_name = [(a, b) for a, b in zip(arguments, bots, strict=True) if b.name == bot.name]
-        namesakes = [] if argument.entry.name else same_name
+        same_named = [] if argument.entry.name else same_name
         name = bot.name
-        if any(other.target != argument.target for other, _ in namesakes):
-            name = argument.target if argument.stored else _short_path(argument, namesakes)
+        if any(other.target != argument.target for other, _ in same_named):
+            name = argument.target if argument.stored else _short_path(argument, same_named)
         params = argument.entry.params
-        if params and any(other.entry.params != params for other, _ in namesakes):
+        if params and any(other.entry.params != params for other, _ in same_named):
             name += ":" + ",".join(f"{key}={_typed(value)}" for key, value in params.items())
         names.append(one_line(name))
     seen: Counter[str] = Counter()
@@ -88,10 +88,10 @@ def distinct_names(arguments: Sequence[BotArgument], bots: Sequence[BotVersion])
     return names
 
 
-def _short_path(argument: BotArgument, namesakes: list[tuple[BotArgument, BotVersion]]) -> str:
+def _short_path(argument: BotArgument, same_named: list[tuple[BotArgument, BotVersion]]) -> str:
     """The shortest end of its path that differs from those of the other bots with its name."""
     own = Path(argument.target).parts or (".",)
-    others = [Path(other.target).parts for other, _ in namesakes if other.target != argument.target]
+    others = [Path(each.target).parts for each, _ in same_named if each.target != argument.target]
     length = 1
     while length < len(own) and any(other[-length:] == own[-length:] for other in others):
         length += 1

@@ -45,7 +45,7 @@ class EntrantReader:
                     found[number] = self._locate(argument.entry, Path())
         bots = dict(sorted((bots | self._snapshots(found, dict.fromkeys(found, ""))).items()))
         names = distinct_names([arguments[number] for number in bots], list(bots.values()))
-        return self._admit(list(map(Entrant, names, bots.values())))
+        return self._unless_broken(list(map(Entrant, names, bots.values())))
 
     def listed(self, file: Path, entries: Sequence[BotEntry]) -> list[Entrant]:
         found: dict[int, Located] = {}
@@ -67,7 +67,7 @@ class EntrantReader:
                     taken[bot.name], places[len(found)] = index, place
                     found[len(found)] = bot
         bots = self._snapshots(found, places, file)
-        return self._admit([Entrant(bot.name, bot, places[number]) for number, bot in bots.items()])
+        return self._unless_broken([Entrant(bot.name, bot, places[n]) for n, bot in bots.items()])
 
     @contextmanager
     def _collecting_errors(self, place: str) -> Iterator[None]:
@@ -82,13 +82,13 @@ class EntrantReader:
         count as its own, and be left out of the rival's snapshot."""
         bot = locate(entry, folder)
         if self._sandboxed and (own := bot.own_path):
-            if bot.handed_in and not own.is_relative_to(bot.handed_in.resolve()):
-                raise InputError(f"{own} leads out of {bot.handed_in}, which the sandbox forbids")
+            if (allowed := bot.author_folder) and not own.is_relative_to(allowed.resolve()):
+                raise InputError(f"{own} leads out of {allowed}, which the sandbox forbids")
             if (link := bot.root if bot.whole_folder else bot.entry) and link.is_symlink():
                 raise InputError(f"{link} is a link, which the sandbox forbids: enter {own} itself")
         return bot
 
-    def _admit(self, entrants: list[Entrant]) -> list[Entrant]:
+    def _unless_broken(self, entrants: list[Entrant]) -> list[Entrant]:
         if self.broken and not self._skip_broken:
             raise InputError("\n".join(self.broken) + SKIPPING_HINT * (len(entrants) > 8))
         return entrants
@@ -97,12 +97,12 @@ class EntrantReader:
         self, found: dict[int, Located], places: dict[int, str], *private: Path
     ) -> dict[int, BotVersion]:
         # The database holds the secret, and a tournament file may hold the seed.
-        barred = {path.resolve() for path in (*files_of(self._database), *private)}
-        barred |= {bot.own_path for bot in found.values() if bot.own_path}
+        excluded = {path.resolve() for path in (*files_of(self._database), *private)}
+        excluded |= {bot.own_path for bot in found.values() if bot.own_path}
         bots = {}
         for number, bot in found.items():
             with self._collecting_errors(places[number]):
-                bots[number] = take_snapshot(bot, barred, confined=self._sandboxed)
+                bots[number] = take_snapshot(bot, excluded, confined=self._sandboxed)
         return bots
 
     def _stored(self, argument: BotArgument) -> BotVersion:

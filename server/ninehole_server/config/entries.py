@@ -17,8 +17,8 @@ from ninehole_server.model.bots import BotVersion
 from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import one_line
 
-USUAL_FIELD = ("random", "greedy", "counter", "tactician")
-SAMPLES = (*USUAL_FIELD, "montecarlo", "champion")
+DEFAULT_RIVALS = ("random", "greedy", "counter", "tactician")
+SAMPLES = (*DEFAULT_RIVALS, "montecarlo", "champion")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +34,7 @@ class Located:
     command: tuple[str, ...] | None = None
     python: str | None = None
     remote: bool = False
-    handed_in: Path | None = None
+    author_folder: Path | None = None
     """The folder that its author controls, if a bot.toml there says what to run."""
 
     @property
@@ -48,7 +48,7 @@ def is_sample(name: str) -> bool:
     return plain_choice(name) in SAMPLES
 
 
-def borrows_a_samples_name(name: str, origin: str) -> bool:
+def uses_a_samples_name(name: str, origin: str) -> bool:
     return name in SAMPLES and Path(origin).name != sample_bots.__name__
 
 
@@ -80,13 +80,13 @@ def locate(entry: BotEntry, folder: Path, in_bot_toml: bool = False) -> Located:
     )
 
 
-def take_snapshot(bot: Located, barred: Set[Path], confined: bool = False) -> BotVersion:
+def take_snapshot(bot: Located, excluded: Set[Path], confined: bool = False) -> BotVersion:
     """A `confined` bot may not reach out of its own folder, by a link or by its bot.toml."""
     if bot.remote:
         return BotVersion.external(bot.name)
-    fence = (bot.handed_in or bot.root).resolve() if confined else None
+    confined_to = (bot.author_folder or bot.root).resolve() if confined else None
     own = {bot.own_path, bot.entry and bot.entry.resolve()}
-    snapshot = Snapshot(bot.root, barred - own, fence)
+    snapshot = Snapshot(bot.root, excluded - own, confined_to)
     if bot.whole_folder:
         snapshot.add(bot.root)
     if bot.entry:
@@ -173,7 +173,7 @@ def _locate_by_toml(folder: Path) -> Located:
     with prefix_errors(str(file)):
         found = locate(entry, folder, in_bot_toml=True)
     name = entry.name or _default_name(_absolute(folder).name)
-    return replace(found, name=name, handed_in=None if entry.sample else folder)
+    return replace(found, name=name, author_folder=None if entry.sample else folder)
 
 
 def suggest_path(path: Path, also: tuple[str, ...] = ()) -> str:

@@ -13,7 +13,7 @@ from ninehole.rules.options import Rules, for_seats, merge_options
 from ninehole.rules.spelling import unknown
 from ninehole_server.config.arguments import GivenBot
 from ninehole_server.config.entrants import EntrantReader, is_pattern
-from ninehole_server.config.entries import USUAL_FIELD, suggest_path
+from ninehole_server.config.entries import DEFAULT_RIVALS, suggest_path
 from ninehole_server.config.flags import Flags
 from ninehole_server.config.schema import MAX_NAME, Settings, validate
 from ninehole_server.config.toml_files import read_toml
@@ -37,7 +37,7 @@ def plan_tournament(arguments: Sequence[GivenBot], flags: Flags) -> Plan:
         entrants = reader.listed(file, settings.bots)
     else:
         few = len(arguments) < 2 and not any(is_pattern(text, Path()) for text in texts)
-        samples = [sample for sample in USUAL_FIELD if few and sample not in arguments]
+        samples = [sample for sample in DEFAULT_RIVALS if few and sample not in arguments]
         entrants = reader.named([*arguments, *samples])
     source = {
         "folder": os.getcwd(),

@@ -22,15 +22,15 @@ _ENTRY_NAMES = ("bot.py", "main.py", "__main__.py", "__init__.py")
 class Snapshot:
     """The files under `root`, except the `excluded` ones: other entrants, and the database."""
 
-    def __init__(self, root: Path, barred: Set[Path], fence: Path | None = None) -> None:
-        self.root, self._fence = root, fence
+    def __init__(self, root: Path, excluded: Set[Path], confined_to: Path | None = None) -> None:
+        self.root, self._confined_to = root, confined_to
         self.files: dict[str, File] = {}
-        self._barred = barred
+        self._excluded = excluded
         self._size = 0
 
     def add(self, path: Path) -> bool:
         """Add a file or a folder. Returns whether that was allowed."""
-        if path.resolve() in self._barred:
+        if path.resolve() in self._excluded:
             return False
         for file in self._walk(path, set()) if path.is_dir() else [path]:
             self._read(file)
@@ -75,7 +75,7 @@ class Snapshot:
         for path in sorted(folder.iterdir()):
             if path.name.startswith(".") or path.name in _NEVER_COPIED or not os.path.exists(path):
                 continue
-            if path.resolve() in self._barred or path.resolve() in ancestors:
+            if path.resolve() in self._excluded or path.resolve() in ancestors:
                 continue
             if path.is_file():
                 yield path
@@ -88,8 +88,8 @@ class Snapshot:
             return
         if one_line(str(path)) != str(path):
             raise InputError(f"{path} has a name that is not plain text: rename it")
-        if self._fence and not path.resolve().is_relative_to(self._fence):
-            raise InputError(f"{path} leads out of {self._fence}, which the sandbox forbids")
+        if self._confined_to and not path.resolve().is_relative_to(self._confined_to):
+            raise InputError(f"{path} leads out of {self._confined_to}, which the sandbox forbids")
         status = path.stat()
         self._make_room(status.st_size)
         self.files[name] = File(path.read_bytes(), bool(status.st_mode & 0o100))

@@ -85,11 +85,11 @@ def _keep_backslashes(found: re.Match[str]) -> str:
     if found["other"]:
         return found[0]
     if found["folder"]:  # Its last backslash would escape the closing quote.
-        return found["key"] + _double_strays(found["folder"][:-1]) + '"'
-    return _double_strays(found[0])
+        return found["key"] + _double_backslashes(found["folder"][:-1]) + '"'
+    return _double_backslashes(found[0])
 
 
-def _double_strays(string: str) -> str:
+def _double_backslashes(string: str) -> str:
     return _ESCAPE.sub(lambda escape: "\\\\" if escape[1] else escape[0], string)
 
 

@@ -52,7 +52,7 @@ def update(
     if new.rounds < old.rounds:
         raise InputError(f"an update cannot lower the rounds, from {old.rounds} to {new.rounds}")
 
-    entrants = (*old.entrants, *_newcomers(store, old, new))
+    entrants = (*old.entrants, *_new_entrants(store, old, new))
     limits = replace(new.limits, sandbox=new.limits.sandbox or old.limits.sandbox)
     plan = replace(old, entrants=entrants, limits=limits, source=new.source, skipped=new.skipped)
     if len(entrants) > len(old.entrants) or new.rounds > old.rounds:
@@ -97,10 +97,10 @@ def _rounds_of(plan: Plan) -> dict[str, Any]:
     return {"rounds": plan.rounds}
 
 
-def _newcomers(store: Database, old: Plan, new: Plan) -> list[Entrant]:
+def _new_entrants(store: Database, old: Plan, new: Plan) -> list[Entrant]:
     """A new version of a bot is named by its number, as in `mine@2`."""
     known = [(entrant.bot.name, entrant.bot.hash) for entrant in old.entrants]
-    newcomers, taken = [], set(old.names)
+    added, taken = [], set(old.names)
     for entrant in new.entrants:
         if (version := (entrant.bot.name, entrant.bot.hash)) in known:
             known.remove(version)
@@ -110,5 +110,5 @@ def _newcomers(store: Database, old: Plan, new: Plan) -> list[Entrant]:
         while name in taken:
             name, number = f"{entrant.name}@{number}", number + 1
         taken.add(name)
-        newcomers.append(replace(entrant, name=name))
-    return newcomers
+        added.append(replace(entrant, name=name))
+    return added

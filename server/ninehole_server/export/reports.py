@@ -6,10 +6,10 @@ from typing import Any
 from ninehole.rules.options import options_of
 from ninehole_server.ratings.fit import Estimate
 from ninehole_server.ratings.ladder import LadderRow
-from ninehole_server.store.finding import Found
 from ninehole_server.store.ladders import RatedGame
 from ninehole_server.store.logs import BotLog
 from ninehole_server.store.reports import Report
+from ninehole_server.store.search import FoundMatch
 from ninehole_server.store.tournaments import StoredTournament
 
 Document = dict[str, Any]
@@ -61,21 +61,21 @@ def tournament_document(tournament: StoredTournament) -> Document:
     }
 
 
-def ladder_document(game: RatedGame, rungs: list[LadderRow], history_of: str | None) -> Document:
+def ladder_document(game: RatedGame, rows: list[LadderRow], history_of: str | None) -> Document:
     document: Document = {
         "rules": options_of(game.rules),
         "seats": game.seats,
         "ratings": [
             {
-                "name": rung.version.name,
-                "version": rung.version.number,
-                "current": rung.current,
-                "group": rung.group,
-                "matches": rung.matches,
-                **_rating(rung.rating),
-                "running_elo": round(rung.running_elo, 2),
+                "name": row.version.name,
+                "version": row.version.number,
+                "current": row.current,
+                "group": row.group,
+                "matches": row.matches,
+                **_rating(row.rating),
+                "running_elo": round(row.running_elo, 2),
             }
-            for rung in rungs
+            for row in rows
         ],
     }
     if history_of is not None:
@@ -113,12 +113,12 @@ def log_document(log: BotLog) -> Document:
     }
 
 
-def found_document(tournament: StoredTournament, matches: list[Found], total: int) -> Document:
+def found_document(tournament: StoredTournament, matches: list[FoundMatch], total: int) -> Document:
     rows = list(map(_match_row, matches))
     return {"tournament": str(tournament.id), "found": total, "matches": rows}
 
 
-def _match_row(match: Found) -> Document:
+def _match_row(match: FoundMatch) -> Document:
     key, result, upset = match.key, match.result, match.upset
     return {
         "id": key.match_id,

@@ -8,7 +8,7 @@ from ninehole_server.formats.base import Format, ScheduledDeal
 from ninehole_server.model.matches import MAX_PROCESSES, Result
 from ninehole_server.model.tournaments import TournamentSpec
 from ninehole_server.ratings.fit import Fit
-from ninehole_server.ratings.order import checkpoints, weigh_order
+from ninehole_server.ratings.order import check_order, checkpoints
 from ninehole_server.ratings.tally import Tally
 
 Table = tuple[int, ...]
@@ -36,20 +36,20 @@ class RoundRobin(Format):
         size = entrants if entrants <= room else max(1, room - seats - _SPARE)
         for start in range(0, entrants, size):
             group, later = range(entrants)[start : start + size], range(start + size, entrants)
-            for passing in range(max(0, seats - len(group)), seats):
-                for visitors in combinations(later, passing):
-                    yield [(*own, *visitors) for own in combinations(group, seats - passing)]
+            for from_later in range(max(0, seats - len(group)), seats):
+                for others in combinations(later, from_later):
+                    yield [(*own, *others) for own in combinations(group, seats - from_later)]
 
     def steps(self) -> Iterator[Iterable[ScheduledDeal]]:
         terms = self.tournament.terms
         played: list[int] = []  # For each entrant, the rounds played by tables where it is last.
         for number, extension in enumerate(self.tournament.extensions):
             played += [0] * (extension.entrants - len(played))
-            looks = checkpoints(extension.rounds) if terms.auto else [extension.rounds]
-            for rounds in (rounds for rounds in looks if rounds >= max(played)):
+            checks = checkpoints(extension.rounds) if terms.auto else [extension.rounds]
+            for rounds in (rounds for rounds in checks if rounds >= max(played)):
                 yield self._deals(played, rounds, number)
                 played = [rounds] * extension.entrants
-                if terms.auto and self._settled(len(looks)):
+                if terms.auto and self._settled(len(checks)):
                     break
 
     def add(self, result: Result) -> None:
@@ -63,7 +63,7 @@ class RoundRobin(Format):
                 due = (names for start, names in tables if round >= start)
                 yield from (ScheduledDeal(0, round, names, extension) for names in due)
 
-    def _settled(self, looks: int) -> bool:
+    def _settled(self, checks: int) -> bool:
         terms = self.tournament.terms
         fit = Fit(self._tally.without(self.out))
-        return not weigh_order(fit, terms.confidence, terms.elo_margin, looks).too_close
+        return not check_order(fit, terms.confidence, terms.elo_margin, checks).too_close

@@ -53,7 +53,7 @@ class MatchSpec:
 
     key: MatchKey
     rng_seeds: tuple[bytes, ...]
-    script: bytes = b""
+    initial_moves: bytes = b""
     """Moves that are made before any bot is asked."""
     moves_asked: int | None = None
     """If set, bots are asked for only this many moves. Default moves then finish the match."""

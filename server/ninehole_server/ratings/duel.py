@@ -73,12 +73,12 @@ class DuelStats:
 
     @property
     def verdict(self) -> Verdict:
-        return self.margin.verdict(self.terms.equal_within, looks_often=not self.terms.fixed_length)
+        return self.margin.verdict(self.terms.equal_within, sequential=not self.terms.fixed_length)
 
     def document(self, complete: bool, scheduled: int) -> dict[str, Any]:
         """The figures of `duel --json`. A duel that is not `complete` has no verdict."""
         verdict = self.verdict if complete else "undecided"
-        low, high = self.margin.interval(looks_often=not self.terms.fixed_length)
+        low, high = self.margin.interval(sequential=not self.terms.fixed_length)
         gap = Fit(self._tally).gap(*self.names)
         figures = {
             "margin": self.margin.value,

@@ -58,18 +58,18 @@ class Fit:
 
 
 def _linked(tables: Tables) -> list[Tables]:
-    leader: dict[str, str] = {}
+    parent: dict[str, str] = {}
 
     def find(bot: str) -> str:
-        while leader.setdefault(bot, bot) != bot:
-            leader[bot] = leader[leader[bot]]
-            bot = leader[bot]
+        while parent.setdefault(bot, bot) != bot:
+            parent[bot] = parent[parent[bot]]
+            bot = parent[bot]
         return bot
 
     played = sorted(names for names in tables if len(set(names)) > 1)
     for names in played:
         for name in names:
-            leader[find(name)] = find(names[0])
+            parent[find(name)] = find(names[0])
     groups: dict[str, Tables] = {}
     for names in played:
         groups.setdefault(find(names[0]), {})[names] = tables[names]
@@ -118,10 +118,10 @@ class _Group:
         allowed = chi_square * inflation / 2
         guess = math.sqrt(2 * allowed * variance)
         centre = float(weights @ self._strengths)
-        down, up = (self._reach(sign * path / variance, allowed, guess) for sign in (-1, 1))
+        down, up = (self._distance(sign * path / variance, allowed, guess) for sign in (-1, 1))
         return Estimate(*(ELO_PER_LOGIT * value for value in (centre, centre - down, centre + up)))
 
-    def _reach(self, path: Array, allowed: float, distance: float) -> float:
+    def _distance(self, path: Array, allowed: float, distance: float) -> float:
         """The distance at which the loss is up by `allowed`. It is convex, so Newton converges."""
         start, step = self._gaps(self._strengths), self._gaps(path)
         limit = self._loss(start) + allowed

@@ -67,7 +67,7 @@ class Ladder:
             played, elo = matches[version], self._running[version.name]
             self.history.append(Appearance(tournament, version, played, wins[version], elo))
 
-    def rungs(self) -> list[LadderRow]:
+    def rows(self) -> list[LadderRow]:
         """Every version, by group and then best first. The current version is the last to play."""
         fit = Fit(self._tally)
         groups = sorted(fit.groups, key=len, reverse=True)
@@ -75,7 +75,7 @@ class Ladder:
         matches: Counter[Version] = Counter()
         for appearance in self.history:
             matches[appearance.version] += appearance.matches
-        rungs = [
+        rows = [
             LadderRow(
                 version,
                 current=self._current[version.name] == version,
@@ -86,4 +86,4 @@ class Ladder:
             )
             for version in sorted(matches)
         ]
-        return sorted(rungs, key=lambda rung: (rung.group, -rung.rating.elo if rung.rating else 0))
+        return sorted(rows, key=lambda row: (row.group, -row.rating.elo if row.rating else 0))

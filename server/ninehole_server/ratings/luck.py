@@ -58,15 +58,15 @@ class Luck:
         luck = np.zeros((len(seen.holes), len(seen.discards_taken), len(USUAL_WEIGHTS)))
         for at in range(0, len(rows), _CHUNK):
             part = slice(at, at + _CHUNK)
-            self._book(luck, rows[part], grids[part], pools[part])
+            self._add_luck(luck, rows[part], grids[part], pools[part])
         return luck
 
-    def _book(self, luck: Array, rows: NDArray[np.int64], grids: Codes, pools: Codes) -> None:
+    def _add_luck(self, luck: Array, rows: NDArray[np.int64], grids: Codes, pools: Codes) -> None:
         hole, how, seat, slot, card, last_round, next_seat = rows.T
         each, odds = np.arange(len(rows)), pools @ self._kinds_by_code
         odds /= odds.sum(axis=1, keepdims=True)
-        own, rival = (_Prospects(self, grids[:, side], odds) for side in (0, 1))
-        lead = (rival.to_mend - own.to_mend)[:, None] / 10
+        own, rival = (_CardGains(self, grids[:, side], odds) for side in (0, 1))
+        lead = (rival.to_improve - own.to_improve)[:, None] / 10
         drawn, passes = how == DRAWN, next_seat >= 0
         early, uncovered = drawn & (last_round == 0), (how == UNCOVERED) & passes
         in_place = -own.costs[each, slot]
@@ -91,7 +91,7 @@ class Luck:
             np.add.at(luck[:, :, measure], (hole, gainer), surprise * applies)
 
 
-class _Prospects:
+class _CardGains:
     """What each kind of card would do for a grid."""
 
     def __init__(self, luck: Luck, grids: Codes, odds: Array) -> None:
@@ -112,7 +112,7 @@ class _Prospects:
         self.best = gains.max(axis=1)
         self.best_hidden = np.where(hidden[:, :, None], gains, _NEVER).max(axis=1)
         self.hurries = (self.best_hidden > 1) & (self.best_hidden >= self.best)
-        self.to_mend = _above(now, 1).sum(axis=1)
+        self.to_improve = _above(now, 1).sum(axis=1)
 
 
 def _above(worth: Array, floor: float) -> Array:

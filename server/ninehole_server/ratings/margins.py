@@ -40,10 +40,10 @@ class Mean:
     def error(self) -> float:
         return math.sqrt(self.variance / max(1, self.count))
 
-    def interval(self, looks_often: bool) -> tuple[float, float]:
+    def interval(self, sequential: bool) -> tuple[float, float]:
         """A 95% interval. With `sequential`, it is valid however often it is checked."""
         count = max(1, self.count)
-        if looks_often:  # Robbins's normal mixture.
+        if sequential:  # Robbins's normal mixture.
             spread = 1 + 8 * count / _TIGHTEST_AT
             errors = math.sqrt(spread / (spread - 1) * math.log(spread / RISK**2))
         else:  # Student's t, by Fisher's expansion.
@@ -53,21 +53,21 @@ class Mean:
         radius = errors * math.sqrt(variance / count)
         return self.value - radius, self.value + radius
 
-    def verdict(self, equal_within: float, looks_often: bool) -> Verdict:
-        low, high = self.interval(looks_often)
+    def verdict(self, equal_within: float, sequential: bool) -> Verdict:
+        low, high = self.interval(sequential)
         if self.count < FEWEST_DEALS:
             return "undecided"
         if low > 0 or high < 0:
             return "first" if low > 0 else "second"
         return "equal" if -equal_within < low and high < equal_within else "undecided"
 
-    def deals_for_verdict(self, equal_within: float, looks_often: bool) -> int | None:
+    def deals_for_verdict(self, equal_within: float, sequential: bool) -> int | None:
         """About how many deals in all, if the mean and variance stay. `None` if none is enough."""
         later = copy.copy(self)
         while 0 < later.count < _MOST_DEALS:
             later.count = math.ceil(later.count * 1.05)
             later._squares = self.variance * (later.count - 1)
-            if later.verdict(equal_within, looks_often) != "undecided":
+            if later.verdict(equal_within, sequential) != "undecided":
                 return later.count
         return None
 
@@ -89,9 +89,9 @@ class LuckWeights:
         self._products += inputs.T @ inputs
         self._targets += inputs.T @ margins
         self._lucky_holes += int((np.abs(luck) > 1e-9).any(axis=1).sum())
-        firmness = _PRIOR_HOLES * np.diag(self._products) / max(1, self._lucky_holes) + 1e-6
-        firmness[-1] = 0
+        prior_weight = _PRIOR_HOLES * np.diag(self._products) / max(1, self._lucky_holes) + 1e-6
+        prior_weight[-1] = 0
         self._weights = np.linalg.solve(
-            self._products + np.diag(firmness), self._targets + firmness * self._usual
+            self._products + np.diag(prior_weight), self._targets + prior_weight * self._usual
         ).astype(np.float64)
         return corrected

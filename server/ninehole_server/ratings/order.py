@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ninehole_server.ratings.fit import Fit
 
-_FIRST_LOOK = 8  # Rounds.
+_FIRST_CHECK = 8  # Rounds.
 _GROWTH = 1.4
 
 
@@ -20,18 +20,18 @@ class Order(NamedTuple):
 
 
 def checkpoints(most_rounds: int) -> list[int]:
-    looks = [min(_FIRST_LOOK, most_rounds)]
-    while looks[-1] < most_rounds:
-        looks.append(min(most_rounds, math.ceil(looks[-1] * _GROWTH)))
-    return looks
+    checks = [min(_FIRST_CHECK, most_rounds)]
+    while checks[-1] < most_rounds:
+        checks.append(min(most_rounds, math.ceil(checks[-1] * _GROWTH)))
+    return checks
 
 
-def weigh_order(fit: Fit, confidence: float, margin: float, looks: int) -> Order:
+def check_order(fit: Fit, confidence: float, margin: float, checks: int) -> Order:
     """With `confidence = 0.95`, the whole ranking is right 95 times in 100. The risk of error is
     divided among the checks, and among all pairs of bots, as any two might end up as neighbours."""
     order = Order([], [])
     for group in fit.groups:
-        risk = (1 - confidence) / (looks * math.comb(len(group), 2))
+        risk = (1 - confidence) / (checks * math.comb(len(group), 2))
         chi_square = NormalDist().inv_cdf(1 - risk / 2) ** 2
         ranked = sorted(group, key=lambda bot: -rating.elo if (rating := fit.rating(bot)) else 0)
         for pair in pairwise(ranked):

@@ -10,7 +10,7 @@ from ninehole_server.model.matches import KILLED, FaultCause
 
 TICK = 0.01
 TRANSIT = 0.015  # Extra seconds for each move: the SDK holds answers briefly, and they must travel.
-_LEAST_EXCUSE = 0.25
+_LEAST_ALLOWANCE = 0.25
 
 
 class Clock:
@@ -39,7 +39,7 @@ class Usage(NamedTuple):
     """Seconds that a process has spent on a core, and ready to run but waiting for one."""
 
     cpu: float = 0.0
-    starved: float = 0.0
+    core_wait: float = 0.0
 
 
 class MoveTimer:
@@ -50,7 +50,7 @@ class MoveTimer:
     """
 
     def __init__(self, move_time: float) -> None:
-        self.meter: Callable[[], Usage] = Usage
+        self.read_usage: Callable[[], Usage] = Usage
         self._move_time = move_time
         self.start(0.0)
 
@@ -66,18 +66,18 @@ class MoveTimer:
         self._wall = now - self.started
         if self._wall < min(2 * TICK, self._move_time / 20):
             return
-        self._before = before = self._before or self.meter()
+        self._before = before = self._before or self.read_usage()
         late_by = self._wall - self._move_time - TRANSIT
         if late_by > 0:
-            cpu, starved = self.meter()
-            self._used = Usage(max(0.0, cpu - before.cpu), max(0.0, starved - before.starved))
+            cpu, core_wait = self.read_usage()
+            self._used = Usage(max(0.0, cpu - before.cpu), max(0.0, core_wait - before.core_wait))
             # The allowance has a limit, as a bot could keep the cores busy with its own threads.
-            excuse = min(self._used.starved, max(self._move_time, _LEAST_EXCUSE))
-            self.overrun = max(0.0, late_by - excuse)
+            allowance = min(self._used.core_wait, max(self._move_time, _LEAST_ALLOWANCE))
+            self.overrun = max(0.0, late_by - allowance)
 
     def timeout(self, bank: float, hung: bool = False) -> FaultCause:
-        cpu, starved = self._used
-        busy = cpu < self._move_time and self._wall - starved < self._move_time + bank
+        cpu, waited = self._used
+        busy = cpu < self._move_time and self._wall - waited < self._move_time + bank
         detail = f"no answer within the move time of {self._move_time:g} s"
         if bank:
             detail += f" and {bank:.2f} s of time bank"
@@ -85,5 +85,5 @@ class MoveTimer:
         if hung:
             detail += f", {KILLED}"
         if busy:
-            detail += f". It waited {starved:.2f} s for a core: a busy machine is the likely cause"
+            detail += f". It waited {waited:.2f} s for a core: a busy machine is the likely cause"
         return FaultCause("timeout", detail, busy_machine=busy)

@@ -33,7 +33,7 @@ def match_end(seat: Seat, record: MatchRecord | None, with_names: bool) -> pb.Ma
         return pb.MatchEnd(table=seat.number)
     return pb.MatchEnd(
         table=seat.number,
-        events=seat.news(),
+        events=seat.take_events(),
         totals=record.totals,
         places=record.places,
         faults=[encode_fault(fault) for fault in record.faults if fault.seat == seat.index],
@@ -55,7 +55,7 @@ def requests(seats: Sequence[Seat], first_id: int) -> pb.Requests:
         tables=[seat.number for seat in seats],
         views=[match.observe() for match in matches],
         legal_actions=[match.hole.menu.codes for match in matches],
-        events=[seat.news() for seat in seats],
+        events=[seat.take_events() for seat in seats],
     )
 
 

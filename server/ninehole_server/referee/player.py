@@ -37,7 +37,7 @@ class Link(Protocol):
 
 
 @dataclass
-class _Inquiry:
+class _CrashSearch:
     """Finds the request that made a process die. It need not be the oldest one, because the
     process may have died with answers that it had not yet sent.
 
@@ -56,62 +56,62 @@ class Player:
         self,
         move_time: float,
         on_join: Callable[[], None],
-        on_trouble: Callable[[FaultCause | None], None],
+        on_disconnect: Callable[[FaultCause | None], None],
         list_time: float = LIST_TIME,
         external: bool = False,
     ) -> None:
         """`on_disconnect` is told why the process must stop, or `None` if it closed the stream."""
         self.seats: dict[Seat, None] = {}
         self.external, self._list_time = external, list_time
-        self.width = 1
+        self.table_limit = 1
         self.answer_times: deque[float] = deque(maxlen=_TIMES_KEPT)
         self.link: Link | None = None
         self.timer = MoveTimer(move_time)
         self._move_time = move_time
         self._max_tables = 0  # Until it first joins.
-        self._shaky = False
-        self._on_join, self._on_trouble = on_join, on_trouble
+        self._unstable = False
+        self._on_join, self._on_disconnect = on_join, on_disconnect
         self._waiting: list[Seat] = []
         self._open: deque[Seat] = deque()
         self._ends: list[pb.MatchEnd] = []
         self._missed: list[pb.MatchEnd] = []
         self._first_id = self._next_table = 1
         self._answer_time = list_time
-        self._inquiry: _Inquiry | None = None
-        self._owed: FaultCause | None = None
+        self._crash_search: _CrashSearch | None = None
+        self._pending_fault: FaultCause | None = None
 
     @property
     def has_room(self) -> bool:
         """This holds even with no process, or a bot that kept dying would never get a fault."""
         tables = len(self.seats)
-        return tables < self._max_tables and (self._shaky or tables < self.width)
+        return tables < self._max_tables and (self._unstable or tables < self.table_limit)
 
     def has_room_for(self, order: int) -> bool:
-        if self._shaky and self.seats and order > self._earliest().table.order:
+        if self._unstable and self.seats and order > self._earliest().table.order:
             return False
         return self.has_room
 
     @property
-    def thinking(self) -> bool:
+    def awaiting_answer(self) -> bool:
         return self.link is not None and bool(self._open)
 
     @property
     def has_work(self) -> bool:
         if self.link is None or self._open:
             return False
-        if self._inquiry:
+        if self._crash_search:
             return True
-        return bool(self._waiting) and (not self._shaky or self._earliest() in self._waiting)
+        return bool(self._waiting) and (not self._unstable or self._earliest() in self._waiting)
 
-    def sit(self, seat: Seat) -> None:
+    def add_seat(self, seat: Seat) -> None:
         self.seats[seat] = None
         seat.waiting = self._waiting
 
-    def leave(self, seat: Seat, record: MatchRecord | None) -> None:
+    def remove_seat(self, seat: Seat, record: MatchRecord | None) -> None:
         """The match is over. If it was abandoned, there is no record."""
         del self.seats[seat]
         if record and not seat.faults:
-            self._shaky = False
+            self._unstable = False
         if record is None and seat in self._waiting:
             self._waiting.remove(seat)
         if seat.number:
@@ -121,9 +121,9 @@ class Player:
 
     def ask(self, now: float) -> None:
         """Send the requests that are waiting."""
-        if self._inquiry:
-            seats = [self._inquiry.untried.popleft()]
-        elif self._shaky:
+        if self._crash_search:
+            seats = [self._crash_search.untried.popleft()]
+        elif self._unstable:
             seats = [self._earliest()]
             self._waiting.remove(seats[0])
         else:
@@ -131,16 +131,16 @@ class Player:
             self._waiting.clear()
         if self._first_id > _LAST_ID:
             self._first_id = 1
-        starts = [self._announce(seat) for seat in seats if not seat.number]
+        starts = [self._start_message(seat) for seat in seats if not seat.number]
         requests = messages.requests(seats, self._first_id)
         self._open.extend(seats)
         self.timer.start(now)
         self._send(pb.PlayResponse(starts=starts, ends=self._ends, requests=requests))
 
-    def pay_debt(self) -> None:
+    def play_pending_fault(self) -> None:
         """If a process died between moves, the fault goes to the player's next move."""
-        if self._owed and self._waiting:
-            cause, self._owed = self._owed, None
+        if self._pending_fault and self._waiting:
+            cause, self._pending_fault = self._pending_fault, None
             self._waiting.pop(0).table.play(cause)
 
     def send_results(self) -> None:
@@ -155,22 +155,22 @@ class Player:
         timer, slow = self.timer, message.held_up_by - self._first_id
         slow = slow if 0 <= slow <= len(answers) and slow < len(self._open) else 0
         self._first_id += len(answers)
-        self._adapt((now - timer.started) / len(answers))
+        self._update_table_limit((now - timer.started) / len(answers))
         if slow < len(answers):  # Otherwise the slow move is still open, and its clock runs on.
             seat = self._open[slow]
             if timer.overrun > seat.bank:
                 answers[slow] = timer.timeout(seat.bank)
             seat.bank = max(0.0, seat.bank - timer.overrun)
             timer.start(now)
-        if self._inquiry:
-            self._weigh(self._inquiry, self._open.popleft(), answers[0])
+        if self._crash_search:
+            self._continue_search(self._crash_search, self._open.popleft(), answers[0])
             return
         next_seat = self._open.popleft
         for answer in answers:
             next_seat().table.play(answer)
 
     def check_clock(self, now: float) -> None:
-        if self.thinking:
+        if self.awaiting_answer:
             self.timer.tick(now)
             bank = self._open[0].bank
             if self.timer.overrun > bank + GRACE:
@@ -187,45 +187,45 @@ class Player:
         if self.link:
             self.link.close(why)
             self.link = None
-            self._on_trouble(why)
+            self._on_disconnect(why)
 
     def charge(self, cause: FaultCause) -> None:
         """The process is gone. That costs one fault, and the next one is sent everything again."""
-        suspects, self._open = self._open, deque()
-        self._first_id += len(suspects)
+        unanswered, self._open = self._open, deque()
+        self._first_id += len(unanswered)
         self._missed += (end for end in self._ends if end.id)
         self._ends = []
-        self._answer_time, self.width, self._shaky = self._list_time, 1, True
-        for seat in (*self.seats, *suspects):
-            seat.number = seat.told = 0
+        self._answer_time, self.table_limit, self._unstable = self._list_time, 1, True
+        for seat in (*self.seats, *unanswered):
+            seat.number = seat.log_sent = 0
 
-        if inquiry := self._inquiry:
-            self._inquiry = None
-            self._waiting.extend(seat for seat in inquiry.untried if seat is not inquiry.oldest)
-            if not suspects:
-                _fine(inquiry.oldest, inquiry.cause)
-            elif inquiry.held is not None:
-                inquiry.oldest.table.play(inquiry.held)
-        if len(suspects) > 1:
-            self._inquiry = _Inquiry(cause, suspects[0], suspects)
-        elif suspects:
-            _fine(suspects[0], cause)
+        if search := self._crash_search:
+            self._crash_search = None
+            self._waiting.extend(seat for seat in search.untried if seat is not search.oldest)
+            if not unanswered:
+                _play_fault(search.oldest, search.cause)
+            elif search.held is not None:
+                search.oldest.table.play(search.held)
+        if len(unanswered) > 1:
+            self._crash_search = _CrashSearch(cause, unanswered[0], unanswered)
+        elif unanswered:
+            _play_fault(unanswered[0], cause)
         elif self.seats:
-            self._owed = cause
+            self._pending_fault = cause
 
     def _earliest(self) -> Seat:
         return min(self.seats, key=lambda seat: seat.table.order)
 
-    def _weigh(self, inquiry: _Inquiry, seat: Seat, answer: Answer) -> None:
-        if seat is inquiry.oldest:
-            inquiry.held = answer
+    def _continue_search(self, search: _CrashSearch, seat: Seat, answer: Answer) -> None:
+        if seat is search.oldest:
+            search.held = answer
         else:
             seat.table.play(answer)
-        if not inquiry.untried:
-            self._inquiry = None
-            _fine(inquiry.oldest, inquiry.cause)
+        if not search.untried:
+            self._crash_search = None
+            _play_fault(search.oldest, search.cause)
 
-    def _announce(self, seat: Seat) -> pb.MatchStart:
+    def _start_message(self, seat: Seat) -> pb.MatchStart:
         seat.number = self._next_table
         self._next_table += 1
         return messages.match_start(seat, self._move_time)
@@ -236,14 +236,14 @@ class Player:
         self._ends, self._missed = [], []
         self.link.send(message)
 
-    def _adapt(self, answer_time: float) -> None:
+    def _update_table_limit(self, answer_time: float) -> None:
         """A slow bot gets few tables, so that its matches finish one by one."""
         self.answer_times.append(answer_time)
         self._answer_time += (answer_time - self._answer_time) / 4
-        self.width = max(1, int(self._list_time / (self._answer_time + 1e-9)))
+        self.table_limit = max(1, int(self._list_time / (self._answer_time + 1e-9)))
 
 
-def _fine(seat: Seat, cause: FaultCause) -> None:
+def _play_fault(seat: Seat, cause: FaultCause) -> None:
     if cause.kind == "timeout":
         seat.bank = 0.0
     seat.table.play(cause)

@@ -14,7 +14,7 @@ from ninehole_server.referee.player import Player
 from ninehole_server.referee.table import Table
 from ninehole_server.util.tasks import Wakeup
 
-_RESTS_AFTER_A_HOLE = 4
+_PAUSES_AFTER_A_HOLE = 4
 
 
 class Referee:
@@ -24,7 +24,7 @@ class Referee:
         With a `pace`, that many seconds pass between one answer and the next request.
         """
         self.cores, self.pace = cores, pace
-        self._resting_until = 0.0
+        self._paused_until = 0.0
         self._rules, self._limits = rules, limits
         self.clock = Clock()
         self._players: dict[Player, bytes] = {}  # The first is the next to get requests.
@@ -36,15 +36,15 @@ class Referee:
         """Set when a match ends, or a player comes or goes, so that more tables may open."""
         self._error: Exception | None = None
 
-    def invite(self, player: Player, token: str | None = None) -> str:
+    def register(self, player: Player, token: str | None = None) -> str:
         """Returns the player's new token. Any earlier one stops working."""
-        self.dismiss(player)
+        self.unregister(player)
         token = token or new_token()
         self._players[player] = digest = digest_of(token)
         self._by_token[digest] = player
         return token
 
-    def dismiss(self, player: Player) -> None:
+    def unregister(self, player: Player) -> None:
         self._by_token.pop(self._players.pop(player, b""), None)
 
     def player_for(self, token: str) -> Player | None:
@@ -63,7 +63,7 @@ class Referee:
         table = Table(spec, self._rules, self._limits, self._finish, order)
         self._tables[table] = players
         for seat, player in zip(table.seats, players, strict=True):
-            player.sit(seat)
+            player.add_seat(seat)
         table.prompt()
 
     def abandon_tables(self, player: Player) -> None:
@@ -76,16 +76,16 @@ class Referee:
         player.receive(answers, now := self.clock.now())
         if self.pace:
             hole_ended = all(not table.match.moves_in_hole for table in self._tables)
-            self._resting_until = now + self.pace * (_RESTS_AFTER_A_HOLE if hole_ended else 1)
+            self._paused_until = now + self.pace * (_PAUSES_AFTER_A_HOLE if hole_ended else 1)
         self.dispatch()
 
     def dispatch(self) -> None:
         """Send the waiting requests, starting with the player that was asked longest ago."""
-        free = self.cores - sum(p.thinking and not p.external for p in self._players)
-        resting = self.pace and self.clock.now() < self._resting_until
+        free = self.cores - sum(p.awaiting_answer and not p.external for p in self._players)
+        paused = self.pace and self.clock.now() < self._paused_until
         for player in list(self._players):
-            player.pay_debt()
-            if (free > 0 or player.external) and player.has_work and not resting:
+            player.play_pending_fault()
+            if (free > 0 or player.external) and player.has_work and not paused:
                 player.ask(self.clock.now())
                 self._players[player] = self._players.pop(player)
                 free -= not player.external
@@ -114,7 +114,7 @@ class Referee:
 
     def _clear(self, table: Table, record: MatchRecord | None) -> None:
         for seat, player in zip(table.seats, self._tables.pop(table), strict=True):
-            player.leave(seat, record)
+            player.remove_seat(seat, record)
         table.seats = []  # Breaks a reference cycle, which only a rare full collection would free.
 
 

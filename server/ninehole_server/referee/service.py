@@ -38,14 +38,14 @@ class _Stream:
     def __init__(self, max_tables: int) -> None:
         self.max_tables = max(1, min(max_tables, _wire.MAX_TABLES))
         self.why: FaultCause | None = None
-        self._inlet, self.outlet = anyio.create_memory_object_stream[pb.PlayResponse](math.inf)
+        self._sender, self.receiver = anyio.create_memory_object_stream[pb.PlayResponse](math.inf)
 
     def send(self, message: pb.PlayResponse) -> None:
-        self._inlet.send_nowait(message)
+        self._sender.send_nowait(message)
 
     def close(self, why: FaultCause | None) -> None:
         self.why = why
-        self._inlet.close()
+        self._sender.close()
 
 
 async def _serve_stream(referee: Referee, pending: PendingStreams, context: Context) -> None:
@@ -66,7 +66,7 @@ async def _serve_stream(referee: Referee, pending: PendingStreams, context: Cont
         player.attach(stream)
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(_read_answers, referee, player, stream, context)
-            async for message in stream.outlet:
+            async for message in stream.receiver:
                 try:
                     await context.write(message)
                 except grpc.aio.BaseError:
@@ -77,7 +77,7 @@ async def _serve_stream(referee: Referee, pending: PendingStreams, context: Cont
     finally:
         if player.link is stream:
             player.drop(None)
-        stream.outlet.close()
+        stream.receiver.close()
     if why := stream.why:
         hung = why.kind == "timeout"
         context.set_code(grpc.StatusCode.ABORTED if hung else grpc.StatusCode.INVALID_ARGUMENT)

@@ -16,20 +16,21 @@ Answer = bytes | FaultCause  # An action's code, or the reason why the bot gave 
 class Seat:
     """A place at a table. It puts itself in its player's `waiting` list when it is to move."""
 
-    __slots__ = ("bank", "faults", "index", "log", "number", "table", "told", "waiting")
+    __slots__ = ("bank", "faults", "index", "log", "log_sent", "number", "table", "waiting")
 
     def __init__(self, table: "Table", index: int, bank: float) -> None:
         self.table, self.index = table, index
         self.log = table.match.logs[index]
-        self.told = 0  # How much of the log has been sent.
+        self.log_sent = 0  # In bytes.
         self.number = 0  # The table's number on the player's stream, once it has been announced.
         self.faults = 0
         self.bank = bank  # Seconds left for slow moves.
         self.waiting: list[Seat] = []
 
-    def news(self) -> bytes:
-        events = bytes(self.log[self.told :])
-        self.told += len(events)
+    def take_events(self) -> bytes:
+        """The events that have not been sent yet. They now count as sent."""
+        events = bytes(self.log[self.log_sent :])
+        self.log_sent += len(events)
         return events
 
 
@@ -50,8 +51,9 @@ class Table:
         self._max_faults = limits.max_faults
         self.faults: list[Fault] = []
         self._on_over = on_over
-        self._horizon = len(spec.script) + CODE_SIZE * (spec.moves_asked or sys.maxsize)
-        for code in split(spec.script):
+        self._ask_until = len(spec.initial_moves) + CODE_SIZE * (spec.moves_asked or sys.maxsize)
+        """The length of `match.moves` at which bots stop being asked."""
+        for code in split(spec.initial_moves):
             self.match.play(code)
 
     def prompt(self) -> None:
@@ -59,7 +61,7 @@ class Table:
         match = self.match
         while not match.over:
             seat = self.seats[match.hole.seat]
-            if seat.faults < self._max_faults and len(match.moves) < self._horizon:
+            if seat.faults < self._max_faults and len(match.moves) < self._ask_until:
                 seat.waiting.append(seat)
                 return
             match.play(match.hole.default_move())

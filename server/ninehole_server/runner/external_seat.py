@@ -13,7 +13,7 @@ from ninehole_server.runner.interface import SeatChanged
 from ninehole_server.runner.supervisor import LaunchSite, StartFailure
 from ninehole_server.util.tasks import first_of
 
-_LOOK_EVERY = 0.1
+_CHECK_EVERY = 0.1
 _LIST_TIME = 0.5  # Well above a round trip, or a distant bot would look slow and get one table.
 
 
@@ -29,11 +29,11 @@ class ExternalSeat:
     def __init__(
         self, name: str, access: SeatAccess, site: LaunchSite, is_needed: Callable[[], bool]
     ) -> None:
-        move_time = site.limits.move_time if access.timed else math.inf
-        self.player = Player(move_time, self._on_join, self._on_trouble, _LIST_TIME, external=True)
+        seconds = site.limits.move_time if access.timed else math.inf
+        self.player = Player(seconds, self._on_join, self._on_disconnect, _LIST_TIME, external=True)
         self._name, self._site, self._is_needed = name, site, is_needed
         self._stopped, self._joined, self._dropped = anyio.Event(), anyio.Event(), anyio.Event()
-        site.referee.invite(self.player, access.token)
+        site.referee.register(self.player, access.token)
 
     def tell_withdrawn(self, reason: str) -> None:
         if self.player.link:
@@ -53,7 +53,7 @@ class ExternalSeat:
             if not (self._joined.is_set() or self._stopped.is_set()):
                 failure = StartFailure(f"it did not connect within the join time of {wait:g} s")
             self._joined = anyio.Event()
-        referee.dismiss(self.player)
+        referee.unregister(self.player)
         self.player.send_results()
         self.player.drop(None)
         return failure
@@ -62,7 +62,7 @@ class ExternalSeat:
         """Wait for the join time. A client with no matches left to play may stay away for ever."""
         await self._site.referee.clock.sleep(self._site.limits.join_time)
         while not (self.player.seats or self._is_needed()):
-            await anyio.sleep(_LOOK_EVERY)
+            await anyio.sleep(_CHECK_EVERY)
 
     def _on_join(self) -> None:
         assert self.player.link
@@ -72,7 +72,7 @@ class ExternalSeat:
         self._site.events.send_nowait(SeatChanged(self._name, connected=True))
         self._site.referee.changed.set()
 
-    def _on_trouble(self, why: FaultCause | None) -> None:
+    def _on_disconnect(self, why: FaultCause | None) -> None:
         self._dropped.set()
         if not self._stopped.is_set():
             self.player.charge(why or FaultCause("crash", "the connection was lost"))

@@ -26,12 +26,12 @@ class InstalledBot:
         self.output = Output()
 
     @cached_property
-    def home(self) -> Path:
-        return self.workspace.home_for(self.entrant.bot)
+    def folder(self) -> Path:
+        return self.workspace.folder_for(self.entrant.bot)
 
     def command(self, server: str) -> list[str]:
         bot, workspace = self.entrant.bot, self.workspace
-        command = launching.command_for(bot, self.home, workspace.sandboxed)
+        command = launching.command_for(bot, self.folder, workspace.sandboxed)
         if not workspace.sandboxed:
             return command
         socket = Path(server.removeprefix("unix:"))
@@ -40,7 +40,7 @@ class InstalledBot:
         visible.append(Path(__file__).parent.parent)
         if bot.python or not os.path.dirname(command[0]):
             visible += sandbox.runtime_of(bot.python or shutil.which(command[0]) or "")
-        return sandbox.wrap(command, self.home, visible, workspace.private)
+        return sandbox.wrap(command, self.folder, visible, workspace.private)
 
     def environment(self, server: str, token: str) -> dict[str, str]:
         bot, sandboxed = self.entrant.bot, self.workspace.sandboxed
@@ -53,15 +53,15 @@ class InstalledBot:
 
     def in_own_paths(self, text: str) -> str:
         """Replace the paths of the copy with those of the author's own files."""
-        return text and text.replace(str(self.home), self.entrant.bot.origin)
+        return text and text.replace(str(self.folder), self.entrant.bot.origin)
 
     def explain(self, cause: FaultCause) -> FaultCause:
         detail, trace = self.in_own_paths(cause.detail), self.in_own_paths(cause.trace)
-        if remedy := self.remedy(detail):
-            detail = f"{detail}. {remedy}"
+        if advice_for := self.advice_for(detail):
+            detail = f"{detail}. {advice_for}"
         return replace(cause, detail=detail, trace=trace)
 
-    def remedy(self, error: str) -> str:
+    def advice_for(self, error: str) -> str:
         """What to do about an error that comes from a file being left out of the snapshot."""
         bot = self.entrant.bot
         if bot.in_place:

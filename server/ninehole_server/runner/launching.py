@@ -15,7 +15,7 @@ from ninehole import _wire
 from ninehole_server.model.bots import BotVersion
 
 # The host's packages come last on the path. So a bot's own interpreter need not have the SDK.
-_BORROW_THE_SDK = f"""
+_USE_HOST_SDK = f"""
 import json, sys
 sys.path = [folder for folder in sys.path if folder] + json.loads(sys.argv.pop(1))
 try:
@@ -32,15 +32,15 @@ def sdk_packages() -> list[Path]:
     return [*packages, Path(google.protobuf.__path__[0]).parent]
 
 
-def command_for(bot: BotVersion, home: Path, sandboxed: bool = False) -> list[str]:
+def command_for(bot: BotVersion, bot_folder: Path, sandboxed: bool = False) -> list[str]:
     if bot.command:
         return list(bot.command)
     assert bot.entry
-    arguments = [str(home / bot.entry), json.dumps(bot.params)]
+    arguments = [str(bot_folder / bot.entry), json.dumps(bot.params)]
     if not (bot.python or sandboxed):
         return [sys.executable, "-P", "-m", "ninehole._launch", *arguments]
     folders = list(dict.fromkeys(str(package.parent) for package in sdk_packages()))
-    return [bot.python or sys.executable, "-c", _BORROW_THE_SDK, json.dumps(folders), *arguments]
+    return [bot.python or sys.executable, "-c", _USE_HOST_SDK, json.dumps(folders), *arguments]
 
 
 def environment_for(bot: BotVersion, sandboxed: bool = False) -> dict[str, str]:

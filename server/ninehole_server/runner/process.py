@@ -16,7 +16,7 @@ from ninehole import _wire
 from ninehole_server.referee.clock import Usage
 from ninehole_server.runner.installed_bot import InstalledBot
 from ninehole_server.runner.output import Output
-from ninehole_server.runner.process_trees import MARK_VARIABLE
+from ninehole_server.runner.process_trees import TREE_ID_VARIABLE
 
 _DRAIN_TIME = 0.5  # A child that cannot be killed could hold the pipe open for ever.
 _READ_PAUSE = 0.001  # A bot that prints without end then slows itself down, and not the host.
@@ -27,8 +27,8 @@ _SDK_FRAME = re.compile(r'ninehole[/\\]_(?:client|driver)\.py", line')
 
 
 class BotProcess:
-    def __init__(self, process: Process, installed: InstalledBot, mark: str) -> None:
-        self._process, self._installed, self._mark = process, installed, mark
+    def __init__(self, process: Process, installed: InstalledBot, tree_id: str) -> None:
+        self._process, self._installed, self._tree_id = process, installed, tree_id
         self._output = Output(kept=8192)
         self._drained = anyio.Event()
         self._measured: list[psutil.Process] = []
@@ -38,15 +38,15 @@ class BotProcess:
         return self._process.returncode is not None
 
     @property
-    def excess(self) -> str:
-        return self._installed.workspace.excess_of(self._mark)
+    def exceeded_limit(self) -> str:
+        return self._installed.workspace.exceeded_limit(self._tree_id)
 
     async def wait(self) -> None:
         await self._process.wait()
 
-    def fate(self) -> str:
-        if self.excess:
-            return f"the process was killed for going over {self.excess}"
+    def exit_description(self) -> str:
+        if self.exceeded_limit:
+            return f"the process was killed for going over {self.exceeded_limit}"
         code = self._process.returncode or 0
         if self._installed.workspace.sandboxed and code > 128:  # bubblewrap adds 128 to a signal.
             code = 128 - code
@@ -57,17 +57,18 @@ class BotProcess:
 
     def usage(self) -> Usage:
         """Only Linux tells how long a process has waited for a core."""
-        cpu = starved = 0.0
+        cpu = core_wait = 0.0
         with contextlib.suppress(psutil.Error):
             if not self._measured:
-                leader = psutil.Process(self._process.pid)
+                root = psutil.Process(self._process.pid)
                 wrapped = self._installed.entrant.bot.command or self._installed.workspace.sandboxed
-                self._measured = [leader, *(leader.children(recursive=True) if wrapped else ())]
+                self._measured = [root, *(root.children(recursive=True) if wrapped else ())]
         for process in self._measured:
             with contextlib.suppress(psutil.Error, OSError):
                 cpu += sum(process.cpu_times()[:4])
-                starved += int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[1]) / 1e9
-        return Usage(cpu, starved)
+                schedstat = Path(f"/proc/{process.pid}/schedstat").read_text()
+                core_wait += int(schedstat.split()[1]) / 1e9
+        return Usage(cpu, core_wait)
 
     async def dump_stack(self) -> None:
         """Have a Python bot print where it is stuck, and die."""
@@ -102,27 +103,27 @@ class BotProcess:
 async def launch(installed: InstalledBot, server: str, token: str) -> AsyncIterator[BotProcess]:
     """Start a process. On the way out it is killed, and its output is read to the end."""
     workspace = installed.workspace
-    mark = workspace.new_mark()
+    tree_id = workspace.new_tree_id()
     with anyio.CancelScope(shield=True):
         process = await anyio.open_process(
             installed.command(server),
-            cwd=installed.home,
-            env=installed.environment(server, token) | {MARK_VARIABLE: mark},
+            cwd=installed.folder,
+            env=installed.environment(server, token) | {TREE_ID_VARIABLE: tree_id},
             stdin=subprocess.DEVNULL,
             stderr=subprocess.STDOUT,
             **_wire.DETACHED,
         )
-    running = BotProcess(process, installed, mark)
+    running = BotProcess(process, installed, tree_id)
     try:
-        workspace.watch(mark, process.pid)
+        workspace.watch(tree_id, process.pid)
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(running._capture)
             yield running
-            workspace.kill(mark)
+            workspace.kill(tree_id)
             with anyio.move_on_after(_DRAIN_TIME):
                 await running._drained.wait()
             tasks.cancel_scope.cancel()
     finally:
-        workspace.kill(mark)
+        workspace.kill(tree_id)
         with anyio.CancelScope(shield=True):
             await process.aclose()

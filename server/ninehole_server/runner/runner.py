@@ -35,6 +35,7 @@ from ninehole_server.runner.interface import (
 from ninehole_server.runner.supervisor import LaunchSite, StartFailure, Supervisor
 from ninehole_server.runner.workspace import open_workspace
 from ninehole_server.util.errors import InputError
+from ninehole_server.util.sequences import chunks
 
 _OUTPUT_EVERY = 0.2  # Seconds.
 _EVERY_ROTATION = -1
@@ -75,8 +76,7 @@ class LocalRunner:
         failures: dict[str, StartFailure] = {}
         self._trial_failures = failures
         names = [name for name in names if name in self._installed]
-        for at in range(0, len(names), self._max_processes):
-            batch = names[at : at + self._max_processes]
+        for batch in chunks(names, self._max_processes):
             self._make_room(len(batch), keep=set())
             for supervisor in [self._launch((name, rotation)) for name in batch]:
                 await supervisor.first_start_over.wait()
@@ -121,11 +121,11 @@ class LocalRunner:
     def _start_processes(self) -> None:
         """Start the processes of the earliest matches, as far as the pool has room."""
         running = self._pool.keys()
-        short = [lineup for lineup in self._pending if not lineup <= running]
-        if not short:
+        incomplete = [lineup for lineup in self._pending if not lineup <= running]
+        if not incomplete:
             return
         wanted = set().union(*(lineup for lineup in self._pending if lineup <= running))
-        for lineup in sorted(short, key=lambda lineup: self._pending[lineup][0][0]):
+        for lineup in sorted(incomplete, key=lambda lineup: self._pending[lineup][0][0]):
             wanted |= lineup
             missing = sorted(lineup - running)
             if not self._make_room(len(missing), keep=wanted):
@@ -135,16 +135,16 @@ class LocalRunner:
 
     def _make_room(self, needed: int, keep: set[_ProcessKey]) -> bool:
         """Stop idle processes until there is room for more. Returns whether that could be done."""
-        excess = max(0, len(self._pool) + needed - self._max_processes)
-        if not excess:
+        too_many = max(0, len(self._pool) + needed - self._max_processes)
+        if not too_many:
             return True
         spare = (key for key in self._pool if key not in keep and key[1] != _EVERY_ROTATION)
         idle = [key for key in spare if not self._pool[key].player.seats]
-        if len(idle) < excess:
+        if len(idle) < too_many:
             return False
         needed_later = set().union(*self._pending)
         idle.sort(key=lambda key: (key in needed_later, self._last_seated.get(key, -1)))
-        for key in idle[:excess]:
+        for key in idle[:too_many]:
             self._pool.pop(key).stop()
         return True
 

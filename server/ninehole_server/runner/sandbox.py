@@ -27,7 +27,7 @@ _ISOLATION = [
     *("--size", str(_SCRATCH_BYTES), "--tmpfs", "/tmp"),
     *("--size", str(_SCRATCH_BYTES), "--tmpfs", "/dev/shm"),
 ]
-_CAPS = [
+_RESOURCE_LIMITS = [
     "prlimit",
     f"--nproc={_MAX_THREADS}",
     f"--fsize={_SCRATCH_BYTES}",
@@ -37,19 +37,19 @@ _CAPS = [
 
 
 def wrap(
-    command: Sequence[str], home: Path, visible: Iterable[Path], private: Iterable[Path]
+    command: Sequence[str], bot_folder: Path, visible: Iterable[Path], private: Iterable[Path]
 ) -> list[str]:
     """The command that runs this one in the sandbox. `private` paths are hidden everywhere."""
-    mounts = {place: place.resolve() for place in (*map(Path, _SYSTEM), *visible, home)}
+    mounts = {place: place.resolve() for place in (*map(Path, _SYSTEM), *visible, bot_folder)}
     mounts = {place: real for place, real in mounts.items() if real.exists()}
     words = [shutil.which("bwrap") or "bwrap", *_ISOLATION]
     for place, real in sorted(mounts.items()):
         words += ["--ro-bind", str(real), str(place)]
     for secret in sorted({Path(os.path.realpath(path)) for path in private}, reverse=True):
         if secret.exists() and secret not in mounts.values():
-            words += _cover(secret, mounts)
-    words += ["--remount-ro", "/", "--remount-ro", "/dev", "--chdir", str(home)]
-    return [*words, "--", *_CAPS, "--", *command]
+            words += _hide(secret, mounts)
+    words += ["--remount-ro", "/", "--remount-ro", "/dev", "--chdir", str(bot_folder)]
+    return [*words, "--", *_RESOURCE_LIMITS, "--", *command]
 
 
 def runtime_of(program: str) -> Iterator[Path]:
@@ -89,7 +89,7 @@ def require() -> None:
         )
 
 
-def _cover(secret: Path, mounts: dict[Path, Path]) -> Iterator[str]:
+def _hide(secret: Path, mounts: dict[Path, Path]) -> Iterator[str]:
     for place, real in mounts.items():
         if secret.is_relative_to(real):
             inside = str(place / secret.relative_to(real))

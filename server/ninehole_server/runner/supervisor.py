@@ -25,7 +25,7 @@ _EXIT_TIME = 0.5  # For a process that has disconnected, so that its own exit co
 _STOP_TIME = 2.0  # For the last `on_match_end`, and for files to be closed.
 _SHORTAGES = {errno.EAGAIN, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENFILE}
 _SHORTAGES |= {errno.ENOMEM, errno.ENOSPC}
-_HUNG_UP = (
+_CONNECTION_ENDED = (
     "the connection ended: the bot closed it, or sent a message over the limit of "
     f"{_wire.MAX_MESSAGE_TO_REFEREE >> 20} MiB"
 )
@@ -65,7 +65,7 @@ class LaunchSite:
 class Supervisor:
     def __init__(self, installed: InstalledBot, site: LaunchSite) -> None:
         self.installed = installed
-        self.player = Player(site.limits.move_time, self._on_join, self._on_trouble)
+        self.player = Player(site.limits.move_time, self._on_join, self._on_disconnect)
         self.first_start_over = anyio.Event()  # The first process has joined, or none ever will.
         self._site = site
         self._stopped = anyio.Event()
@@ -83,7 +83,7 @@ class Supervisor:
             attempts = attempts + 1 if failure else 0
             if failure and (attempts == _START_ATTEMPTS or not failure.worth_retrying):
                 break
-        self._site.referee.dismiss(self.player)
+        self._site.referee.unregister(self.player)
         self.first_start_over.set()
         return failure
 
@@ -95,18 +95,18 @@ class Supervisor:
             async with site.starting:
                 if self._stopped.is_set():
                     return None
-                token = site.referee.invite(self.player)
+                token = site.referee.register(self.player)
                 try:
                     process = await stack.enter_async_context(launch(bot, site.server, token))
                 except OSError as error:
                     return self._why_no_launch(error)
-                self.player.timer.meter = process.usage
+                self.player.timer.read_usage = process.usage
                 too_late = partial(site.referee.clock.sleep, site.limits.start_time)
                 await first_of(self._joined.wait, process.wait, self._stopped.wait, too_late)
             if self._joined.is_set():
                 await self._serve(process)
             ended_by_itself = process.ended
-            site.referee.dismiss(self.player)
+            site.referee.unregister(self.player)
             self.player.drop(None)
 
         if self._stopped.is_set():
@@ -119,7 +119,7 @@ class Supervisor:
 
     async def _serve(self, process: BotProcess) -> None:
         await first_of(self._disconnected.wait, process.wait, self._stopped.wait)
-        self._site.referee.dismiss(self.player)
+        self._site.referee.unregister(self.player)
         self.player.send_results()
         self.player.drop(None)
         if self._disconnect_cause is None:
@@ -131,8 +131,9 @@ class Supervisor:
     def _why_gone(self, process: BotProcess, ended_by_itself: bool) -> FaultCause:
         if self._disconnect_cause:
             return replace(self._disconnect_cause, trace=process.stack())
-        died = ended_by_itself or process.excess
-        return FaultCause("crash", process.fate() if died else _HUNG_UP, process.last_lines())
+        died = ended_by_itself or process.exceeded_limit
+        detail = process.exit_description() if died else _CONNECTION_ENDED
+        return FaultCause("crash", detail, process.last_lines())
 
     def _why_no_launch(self, error: OSError) -> StartFailure:
         if error.errno in _SHORTAGES:  # No bot is to blame for these.
@@ -144,17 +145,18 @@ class Supervisor:
         if not ended_by_itself:
             start_time = self._site.limits.start_time
             return StartFailure(f"it did not connect within the start time of {start_time:g} s")
-        _, mark, reason = process.output().rstrip().rpartition(_wire.REFUSAL_MARK)
-        if mark:
-            return StartFailure(f"{reason}\n{self.installed.remedy(reason)}".strip(), refused=True)
-        reason = f"{process.fate()} before it connected"
-        return StartFailure(reason, worth_retrying=not process.excess)
+        _, marker, reason = process.output().rstrip().rpartition(_wire.REFUSAL_MARK)
+        if marker:
+            advice = self.installed.advice_for(reason)
+            return StartFailure(f"{reason}\n{advice}".strip(), refused=True)
+        reason = f"{process.exit_description()} before it connected"
+        return StartFailure(reason, worth_retrying=not process.exceeded_limit)
 
     def _on_join(self) -> None:
         self._joined.set()
         self.first_start_over.set()
         self._site.referee.changed.set()
 
-    def _on_trouble(self, why: FaultCause | None) -> None:
+    def _on_disconnect(self, why: FaultCause | None) -> None:
         self._disconnect_cause = why
         self._disconnected.set()

@@ -15,52 +15,52 @@ from pathlib import Path
 
 from ninehole_server.runner.process_trees import ProcessTrees, holds_more_than
 
-_PATROL_EVERY = 0.1  # Seconds.
+_CHECK_EVERY = 0.1  # Seconds.
 
 
-def _relay(orders: queue.SimpleQueue[str]) -> None:
+def _read_commands(commands: queue.SimpleQueue[str]) -> None:
     for line in sys.stdin:
-        orders.put(line)
-    orders.put("")
+        commands.put(line)
+    commands.put("")
 
 
-def _obey(order: str, trees: ProcessTrees) -> None:
-    sign, mark, leader = order.split()
+def _run_command(command: str, trees: ProcessTrees) -> None:
+    sign, tree_id, root_pid = command.split()
     if sign == "-":
-        trees.kill({mark})
+        trees.kill({tree_id})
         return
-    trees.found(mark, int(leader))
+    trees.add(tree_id, int(root_pid))
     with contextlib.suppress(OSError):  # If memory runs out, Linux then kills bots before the host.
-        Path(f"/proc/{leader}/oom_score_adj").write_text("1000")
+        Path(f"/proc/{root_pid}/oom_score_adj").write_text("1000")
 
 
-def _patrol(trees: ProcessTrees, folder: Path, mebibytes: int, processes: int) -> None:
-    for mark, tree in trees.census().items():
+def _enforce_limits(trees: ProcessTrees, folder: Path, mebibytes: int, processes: int) -> None:
+    for tree_id, tree in trees.members_by_tree().items():
         if 0 < processes < len(tree):
-            excess = f"the limit of {processes} processes"
+            exceeded_limit = f"the limit of {processes} processes"
         elif holds_more_than(tree, mebibytes << 20):
-            excess = f"the memory_limit of {mebibytes:,} MiB"
+            exceeded_limit = f"the memory_limit of {mebibytes:,} MiB"
         else:
             continue
         with contextlib.suppress(OSError):
-            (folder / mark).write_text(excess)  # Tells the host why the process died.
-        trees.kill({mark})
+            (folder / tree_id).write_text(exceeded_limit)  # Tells the host why the process died.
+        trees.kill({tree_id})
 
 
 def main() -> None:
     folder, limits = Path(sys.argv[1]), list(map(int, sys.argv[2:]))
     trees = ProcessTrees(prefix=folder.name)
-    orders: queue.SimpleQueue[str] = queue.SimpleQueue()
-    threading.Thread(target=_relay, args=[orders], daemon=True).start()
-    next_patrol = 0.0
+    commands: queue.SimpleQueue[str] = queue.SimpleQueue()
+    threading.Thread(target=_read_commands, args=[commands], daemon=True).start()
+    next_check = 0.0
     while True:
-        if time.monotonic() >= next_patrol:
-            _patrol(trees, folder, *limits)
-            next_patrol = time.monotonic() + _PATROL_EVERY
+        if time.monotonic() >= next_check:
+            _enforce_limits(trees, folder, *limits)
+            next_check = time.monotonic() + _CHECK_EVERY
         with contextlib.suppress(queue.Empty):
-            if not (order := orders.get(timeout=_PATROL_EVERY)):
+            if not (command := commands.get(timeout=_CHECK_EVERY)):
                 break
-            _obey(order, trees)
+            _run_command(command, trees)
     trees.kill_all()
     shutil.rmtree(folder, ignore_errors=True)
 

@@ -20,51 +20,51 @@ from ninehole_server.runner.process_trees import kill_group
 class Workspace:
     def __init__(self, folder: Path, limits: Limits, private: Sequence[Path]) -> None:
         self.folder, self.sandboxed, self.private = folder, limits.sandbox, private
-        self._caps = str(limits.memory_limit), str(sandbox.MAX_PROCESSES * limits.sandbox)
+        self._limits = str(limits.memory_limit), str(sandbox.MAX_PROCESSES * limits.sandbox)
         self._numbers = itertools.count()
-        self._leaders: dict[str, int] = {}
+        self._root_pids: dict[str, int] = {}
         self._watchdog = self._start_watchdog()
 
-    def home_for(self, bot: BotVersion) -> Path:
+    def folder_for(self, bot: BotVersion) -> Path:
         """The folder that the bot runs in."""
         if bot.in_place:
             return Path(bot.origin)
-        home = Path(tempfile.mkdtemp(prefix="bot-", dir=self.folder))
-        unpack(bot, home)
-        return home
+        bot_folder = Path(tempfile.mkdtemp(prefix="bot-", dir=self.folder))
+        unpack(bot, bot_folder)
+        return bot_folder
 
-    def new_mark(self) -> str:
+    def new_tree_id(self) -> str:
         """A new name for one process tree."""
         return f"{self.folder.name}.{next(self._numbers)}"
 
-    def watch(self, mark: str, leader: int) -> None:
-        self._leaders[mark] = leader
-        self._tell(f"+ {mark} {leader}\n")
+    def watch(self, tree_id: str, root_pid: int) -> None:
+        self._root_pids[tree_id] = root_pid
+        self._send(f"+ {tree_id} {root_pid}\n")
 
-    def kill(self, mark: str) -> None:
-        if leader := self._leaders.pop(mark, None):
-            kill_group(leader)
-            self._tell(f"- {mark} {leader}\n")
+    def kill(self, tree_id: str) -> None:
+        if root_pid := self._root_pids.pop(tree_id, None):
+            kill_group(root_pid)
+            self._send(f"- {tree_id} {root_pid}\n")
 
-    def excess_of(self, mark: str) -> str:
+    def exceeded_limit(self, tree_id: str) -> str:
         """The limit for which the watchdog killed this tree, or "" if it did not."""
         try:
-            return (self.folder / mark).read_text()
+            return (self.folder / tree_id).read_text()
         except OSError:
             return ""
 
-    def _tell(self, order: str) -> None:
+    def _send(self, command: str) -> None:
         if self._watchdog.poll() is not None:  # Somebody killed it.
             self._watchdog.communicate()
             self._watchdog = self._start_watchdog()
-            order += "".join(f"+ {mark} {leader}\n" for mark, leader in self._leaders.items())
+            command += "".join(f"+ {tree} {pid}\n" for tree, pid in self._root_pids.items())
         assert self._watchdog.stdin
         with contextlib.suppress(OSError):  # A broken pipe, which is EINVAL on Windows.
-            self._watchdog.stdin.write(order.encode())
+            self._watchdog.stdin.write(command.encode())
 
     def _start_watchdog(self) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", watchdog.__name__, self.folder, *self._caps],
+            [sys.executable, "-P", "-m", watchdog.__name__, self.folder, *self._limits],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

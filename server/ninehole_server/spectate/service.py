@@ -21,7 +21,7 @@ _PACED_PERIOD = 0.05
 class SpectatorService:
     def __init__(self, live: LiveState, tokens: Iterable[str], private: bool) -> None:
         self.handler = Handler(pb, "SpectatorService", "Watch", self._serve)
-        self._live_state, self._private = live, private
+        self._live, self._private = live, private
         self._digests = set(map(digest_of, tokens))
         self._pending, self._present = PendingStreams(), 0
         self._closing = anyio.Event()
@@ -36,11 +36,11 @@ class SpectatorService:
             await context.abort(grpc.StatusCode.UNAUTHENTICATED, "the token is not a spectator's")
         if self._present == MAX_SPECTATORS:
             await context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, "there is no room to watch")
-        spectator = Spectator(self._live_state, self._private)
+        spectator = Spectator(self._live, self._private)
         self._present += 1
         try:
             while request is not None:
-                last = self._closing.is_set() or self._live_state.ending
+                last = self._closing.is_set() or self._live.ending
                 await context.write(spectator.catch_up(request))
                 request = None if last else await self._next_request(context)
         except grpc.aio.BaseError:  # The spectator has gone.
@@ -54,7 +54,7 @@ class SpectatorService:
 
         async def receive() -> None:
             nonlocal request
-            await anyio.sleep(_PACED_PERIOD if self._live_state.pace else _PERIOD)
+            await anyio.sleep(_PACED_PERIOD if self._live.pace else _PERIOD)
             request = _decode(await read(context))
 
         await first_of(receive, self._closing.wait)

@@ -15,7 +15,7 @@ class Spectator:
     """Only a `private` spectator, the host's own user, sees matches in play or fault details."""
 
     def __init__(self, live: LiveState, private: bool) -> None:
-        self._live_state, self._private = live, private
+        self._live, self._private = live, private
         self._feed = live.feeds[private]
         self._position, self._notices = self._feed.total, 0
         self._standings: list[Standing] | None = None
@@ -24,7 +24,7 @@ class Spectator:
         self._moves_sent = 0
 
     def catch_up(self, request: pb.WatchRequest) -> pb.WatchResponse:
-        live, tournament = self._live_state, self._live_state.tournament
+        live, tournament = self._live, self._live.tournament
         skipped, results = self._feed.since(self._position)
         notices, standings = live.notices[self._notices :], live.standings()
         response = pb.WatchResponse(
@@ -53,11 +53,11 @@ class Spectator:
             return match_key != self._shown and (not follow or follow in match_key.seats)
 
         self._showing = None
-        for table in self._live_state.tables() if self._private else ():
+        for table in self._live.tables() if self._private else ():
             if suits(table.spec.key):
                 self._showing, self._shown, self._moves_sent = table, table.spec.key, -1
                 return self._follow_table()
-        paced = self._live_state.pace and self._private
+        paced = self._live.pace and self._private
         for record, _ in () if paced else reversed(self._feed.items):
             if record.key == self._shown:
                 break

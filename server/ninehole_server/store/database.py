@@ -45,7 +45,7 @@ class Database:
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Session]:
-        with self._explaining(), Session(self._engine, expire_on_commit=False) as session:
+        with self._translating_errors(), Session(self._engine, expire_on_commit=False) as session:
             session.connection().exec_driver_sql(begin)
             yield session
             session.commit()
@@ -62,13 +62,13 @@ class Database:
         return connection
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         try:
             yield
         except sa.exc.DatabaseError as error:
-            raise self._explain(error.orig) from error
+            raise self._translate(error.orig) from error
         except sqlite3.DatabaseError as error:
-            raise self._explain(error) from error
+            raise self._translate(error) from error
         except (zlib.error, json.JSONDecodeError, IllegalMove) as error:  # SQLite has no checksums.
             raise self._damaged(f"a record cannot be read: {error}") from error
 
@@ -77,7 +77,7 @@ class Database:
             f"{self.path} is damaged ({how}). Restore a copy of it, or give another --db"
         )
 
-    def _explain(self, error: BaseException | None) -> UserError:
+    def _translate(self, error: BaseException | None) -> UserError:
         match getattr(error, "sqlite_errorcode", 0) & 0xFF:
             case sqlite3.SQLITE_NOTADB:
                 return InputError(f"{self.path} is not a Ninehole database")
@@ -127,7 +127,7 @@ class Database:
     def _use_wal(self) -> None:
         # This pragma ignores the busy timeout, and two hosts may be creating the file at once.
         give_up = time.monotonic() + _BUSY_SECONDS
-        with self._explaining(), self._engine.connect() as connection:
+        with self._translating_errors(), self._engine.connect() as connection:
             while True:
                 try:
                     connection.exec_driver_sql("PRAGMA journal_mode = WAL").close()
@@ -173,10 +173,10 @@ def open_database(
     # Closing a writable connection would merge the write-ahead log into a file that may not be
     # ours. With no log, a read-only connection leaves extra files behind, unless it is `immutable`.
     if os.path.exists(f"{real}-wal"):
-        gently = "mode=ro"
+        safe_options = "mode=ro"
     else:
-        gently = "mode=ro&immutable=1" if protected else "mode=rw"
-    with closing(Database(path, gently)) as database, database.reading() as session:
+        safe_options = "mode=ro&immutable=1" if protected else "mode=rw"
+    with closing(Database(path, safe_options)) as database, database.reading() as session:
         revision = database._revision(session)
         if purpose != "read":
             database._check_pages(session)
@@ -189,7 +189,7 @@ def open_database(
         # Alembic alters a table by copying and dropping it, and the drop would cascade.
         with closing(Database(path, foreign_keys=False)) as database:
             database._upgrade()
-    with closing(Database(path, gently if protected else "mode=rw")) as database:
+    with closing(Database(path, safe_options if protected else "mode=rw")) as database:
         yield database
 
 

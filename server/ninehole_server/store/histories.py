@@ -35,12 +35,12 @@ class VersionHistory:
     duels: list[DuelSummary]
 
 
-def version_histories(session: Session, with_guests: bool = False) -> list[VersionHistory]:
+def version_histories(session: Session, with_external: bool = False) -> list[VersionHistory]:
     """People and remote bots are external. Each has one version, with no files."""
     in_order = select(tables.Version).order_by(tables.Version.name, col(tables.Version.number))
     histories = {}
     for row in session.exec(in_order):
-        if row.launch["entry"] or row.launch["command"] or with_guests:
+        if row.launch["entry"] or row.launch["command"] or with_external:
             version = Version(row.name, row.number)
             histories[version] = VersionHistory(*version, row.hash, row.created_at, row.params, [])
     for tournament in all_tournaments(session):

@@ -18,7 +18,7 @@ from ninehole_server.store.tournaments import StoredTournament, find_tournament
 from ninehole_server.util.errors import InputError
 
 _ADD_MATCH = insert(Match).on_conflict_do_nothing()  # RETURNING would need SQLite 3.35.
-_NAME = tuple(map(col, (Match.stage, Match.round, Match.bots, Match.rotation)))
+_IDENTITY = tuple(map(col, (Match.stage, Match.round, Match.bots, Match.rotation)))
 _SEAT = tuple(map(col, (Seat.entry_number, Seat.total, Seat.place, Seat.faults, Seat.forfeit)))
 KEY_COLUMNS = [Match.stage, Match.round, Match.rotation, Match.key, Match.wave, Match.redeal]
 _FAULTS = (
@@ -36,7 +36,7 @@ def save_matches(
     seats: list[dict[str, Any]] = []
     faults: list[dict[str, Any]] = []
     for record in played:
-        row = _name_of(tournament, record.key) | {
+        row = _identity_of(tournament, record.key) | {
             "code": record.key.match_id,
             "key": record.key.deal_key,
             "wave": record.key.extension,
@@ -74,7 +74,7 @@ def delete_matches(
     session: Session, tournament: StoredTournament, match_keys: Iterable[MatchKey]
 ) -> None:
     for match_key in match_keys:
-        session.exec(delete(Match).filter_by(**_name_of(tournament, match_key)))
+        session.exec(delete(Match).filter_by(**_identity_of(tournament, match_key)))
 
 
 def count_decisions(session: Session, tournament: StoredTournament) -> int:
@@ -84,7 +84,7 @@ def count_decisions(session: Session, tournament: StoredTournament) -> int:
 
 def results_of(session: Session, tournament: StoredTournament) -> Iterator[Result]:
     columns = [Match.key, Match.stage, Match.round]
-    for (key, *when), by_seat in _seated(session, tournament, columns):
+    for (key, *when), by_seat in rows_with_seats(session, tournament, columns):
         yield Result._make((key, *by_seat, *when))
 
 
@@ -100,11 +100,11 @@ def records_among(
     session: Session, tournament: StoredTournament, match_keys: Sequence[MatchKey]
 ) -> list[MatchRecord | None]:
     """For each key, the stored match at that place in the schedule, whatever cards it had."""
-    names = [_name_of(tournament, match_key) for match_key in match_keys]
-    parts = (column.in_({name[column.key] for name in names}) for column in _NAME)  # type: ignore[attr-defined]
+    names = [_identity_of(tournament, match_key) for match_key in match_keys]
+    parts = (column.in_({name[column.key] for name in names}) for column in _IDENTITY)  # type: ignore[attr-defined]
     chosen = select(Match.id).where(Match.tournament_id == tournament.id, *parts)
     found = records_of(session, tournament, col(Match.id).in_(chosen))
-    by_name = {tuple(_name_of(tournament, record.key).values()): record for record in found}
+    by_name = {tuple(_identity_of(tournament, record.key).values()): record for record in found}
     return [by_name.get(tuple(name.values())) for name in names]
 
 
@@ -136,11 +136,12 @@ def find_match(
 
 def records_of(session: Session, tournament: StoredTournament, *only: Any) -> Iterator[MatchRecord]:
     """The tournament's matches, or those that meet the SQL conditions in `only`."""
-    for row, by_seat in _seated(session, tournament, [Match.id, Match.moves, *KEY_COLUMNS], *only):
-        match_id, moves, stage, round, rotation, *dealing = row
+    columns = [Match.id, Match.moves, *KEY_COLUMNS]
+    for row, by_seat in rows_with_seats(session, tournament, columns, *only):
+        match_id, moves, stage, round, rotation, *key_fields = row
         bots, totals, places, fault_counts, forfeits = by_seat
         yield MatchRecord(
-            key=MatchKey(stage, round, rotation, bots, *dealing),
+            key=MatchKey(stage, round, rotation, bots, *key_fields),
             moves=zlib.decompress(moves),
             totals=totals,
             places=places,
@@ -149,7 +150,7 @@ def records_of(session: Session, tournament: StoredTournament, *only: Any) -> It
         )
 
 
-def _name_of(tournament: StoredTournament, match_key: MatchKey) -> dict[str, Any]:
+def _identity_of(tournament: StoredTournament, match_key: MatchKey) -> dict[str, Any]:
     numbers = sorted(tournament.entries[name].number for name in match_key.seats)
     return {
         "tournament_id": tournament.id,
@@ -160,7 +161,7 @@ def _name_of(tournament: StoredTournament, match_key: MatchKey) -> dict[str, Any
     }
 
 
-def _seated(
+def rows_with_seats(
     session: Session, tournament: StoredTournament, columns: list[Any], *only: Any
 ) -> Iterator[tuple[tuple[Any, ...], tuple[tuple[Any, ...], ...]]]:
     """Those columns of each match, and the by-seat fields of its `Result`.
@@ -174,7 +175,7 @@ def _seated(
         sa.select(col(Match.id).label("match"), *_SEAT, *columns)
         .join(Seat, col(Seat.match_id) == Match.id)
         .where(within == tournament.id, *only)
-        .order_by(*_NAME, col(Seat.seat))
+        .order_by(*_IDENTITY, col(Seat.seat))
     )
     for _, group in groupby(session.connection().execute(query), key=itemgetter(0)):
         rows = list(group)

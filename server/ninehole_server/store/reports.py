@@ -8,7 +8,7 @@ from typing import Any
 from sqlmodel import Session
 
 from ninehole_server.formats import format_of
-from ninehole_server.ratings.order import Order, checkpoints, weigh_order
+from ninehole_server.ratings.order import Order, check_order, checkpoints
 from ninehole_server.ratings.standings import FormatScore, Standing
 from ninehole_server.store.matches import count_decisions, records_of, results_of
 from ninehole_server.store.scoreboards import scoreboard_of
@@ -28,8 +28,8 @@ class Report:
 def report_on(session: Session, tournament: StoredTournament) -> Report:
     board, terms, order = scoreboard_of(session, tournament), tournament.terms, None
     if terms.auto:
-        looks = len(checkpoints(tournament.rounds))
-        order = weigh_order(board.fit(), terms.confidence, terms.elo_margin, looks)
+        checks = len(checkpoints(tournament.rounds))
+        order = check_order(board.fit(), terms.confidence, terms.elo_margin, checks)
     standings = board.standings(_format_scores(session, tournament))
     decisions = count_decisions(session, tournament)
     return Report(tournament, decisions, standings, order, outcome_of(session, tournament))

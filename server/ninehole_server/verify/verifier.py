@@ -24,7 +24,7 @@ from ninehole_server.verify.schema import FORMAT, ExportedMatch
 _SEEDS_TRIED = 10_000  # Small seeds are tried, in case the export hides that it had one.
 
 
-class _Wrong(Exception):
+class _Invalid(Exception):
     """The message continues a sentence that names the line and the match."""
 
 
@@ -52,7 +52,7 @@ class Verifier:
         self._first: ExportedMatch | None = None
         self._series: dict[tuple[int, tuple[str, ...]], _Series] = {}
         self._is_withdrawn: dict[str, bool] = {}
-        self._secretless: str | None = None
+        self._no_secret: str | None = None
 
     def check(self, lines: Iterable[str]) -> None:
         for number, line in enumerate(lines, start=1):
@@ -60,13 +60,13 @@ class Verifier:
                 match = self._read(line, number)
                 try:
                     self._check_match(match)
-                except _Wrong as wrong:
-                    raise RunError(f"line {number}, match {match.id}{wrong}") from None
+                except _Invalid as problem:
+                    raise RunError(f"line {number}, match {match.id}{problem}") from None
         if self._first is None:
             raise InputError("it holds no match")
-        if self._secretless:
+        if self._no_secret:
             raise RunError(
-                f"match {self._secretless} has no secret, so the tournament is not over. Moves and "
+                f"match {self._no_secret} has no secret, so the tournament is not over. Moves and "
                 "scores follow the rules, but the deals cannot be checked yet"
             )
         self.schedule = self._first.schedule
@@ -104,19 +104,19 @@ class Verifier:
         try:
             game = deal_again(Rules.preset("six", **match.rules), len(table), deal_key)
         except RulesError as error:
-            raise _Wrong(f": {error}") from None
+            raise _Invalid(f": {error}") from None
         if match.secret is None:
-            self._secretless = self._secretless or match.id
+            self._no_secret = self._no_secret or match.id
         else:
             _check_deal(match, bytes.fromhex(match.secret), table)
         _same("", "id", [match.id, match.deal], [match_key.match_id, match_key.deal_id], "the key")
-        _referee(match, game)
+        _check_moves(match, game)
 
         series_key = match.stage, tuple(sorted(match.seats))
         series = self._series.setdefault(series_key, _Series(len(table)))
         place = match.round * len(table) + match.rotation % len(table)
         if place in series.played:
-            raise _Wrong(": it is in the file twice")
+            raise _Invalid(": it is in the file twice")
         series.played.add(place)
         series.leads[match.round] += sum(
             place * (1 if name == min(match.seats) else -1)
@@ -125,7 +125,7 @@ class Verifier:
         for name in (*match.seats, *match.withdrawn):
             withdrawn = name in match.withdrawn
             if self._is_withdrawn.setdefault(name, withdrawn) != withdrawn:
-                raise _Wrong(f": an earlier line disagrees on whether {name} was withdrawn")
+                raise _Invalid(f": an earlier line disagrees on whether {name} was withdrawn")
         self.commitments[match.commitment] = None
         self.seeded |= match.seeded
         self.remote |= {name for seat, name in enumerate(match.seats) if seat in match.remote}
@@ -180,9 +180,9 @@ def _missing(table: tuple[str, ...], stage: int, round: int, rotation: int) -> R
 def _check_deal(match: ExportedMatch, secret: bytes, table: list[str]) -> None:
     _same("", "commitment", match.commitment, commitment(secret), "the secret")
     if match.schedule != "duel" and (match.stand_ins or match.rotation >= len(table)):
-        raise _Wrong(": only a duel has stand-ins, or more rotations than seats")
+        raise _Invalid(": only a duel has stand-ins, or more rotations than seats")
     if bool(match.redeal) != any(seat in match.remote for seat in range(len(table))):
-        raise _Wrong(": a match is dealt afresh if it has a remote seat, and only then")
+        raise _Invalid(": a match is dealt afresh if it has a remote seat, and only then")
     deal = Deal.of(secret, match.stage, match.round, table)
     dealt = MatchSpec.of(deal, match.rotation % len(table), redeal=match.redeal).key
     _same("", "key", match.key, dealt.deal_key.hex(), "the secret")
@@ -191,22 +191,22 @@ def _check_deal(match: ExportedMatch, secret: bytes, table: list[str]) -> None:
     _same("", "seating", seats, list(dealt.seats), "the secret")
 
 
-def _referee(match: ExportedMatch, game: Match) -> None:
+def _check_moves(match: ExportedMatch, game: Match) -> None:
     _same("", "number of holes", len(match.holes), game.rules.holes, "the rules")
     faults = {(fault.hole, fault.move): fault.seat for fault in match.faults}
     last_fault = {seat: at for at, seat in sorted(faults.items()) if seat in match.forfeits}
     if unexplained := {*match.forfeits} - last_fault.keys():
-        raise _Wrong(f": seat {min(unexplained)} forfeits with no fault")
-    for number, told in enumerate(match.holes):
+        raise _Invalid(f": seat {min(unexplained)} forfeits with no fault")
+    for number, stated in enumerate(match.holes):
         hole, where = game.hole, f", hole {number + 1}"
-        _same(where, "deal", told.grids, grids_as_dealt(hole), "the key")
-        _same(where, "upcard", told.upcard, str(CARDS[hole.cards.upcard]), "the key")
-        _same(where, "first seat", told.first, hole.first, "the rules")
-        for index, move in enumerate(told.moves):
+        _same(where, "deal", stated.grids, grids_as_dealt(hole), "the key")
+        _same(where, "upcard", stated.upcard, str(CARDS[hole.cards.upcard]), "the key")
+        _same(where, "first seat", stated.first, hole.first, "the rules")
+        for index, move in enumerate(stated.moves):
             at = f"{where}, move {index}"
             legal = {str(action): code for action, code in hole.menu.code_of.items()}
             if move.action not in legal:
-                raise _Wrong(f'{at}: "{move.action}" is not legal here')
+                raise _Invalid(f'{at}: "{move.action}" is not legal here')
             _same(at, "seat", move.seat, hole.seat, "the rules")
             position = number, index
             faulted = faults.pop(position, None)
@@ -214,15 +214,18 @@ def _referee(match: ExportedMatch, game: Match) -> None:
                 _same(at, "seat at fault", faulted, hole.seat, "the rules")
             defaulted = faulted is not None or position > last_fault.get(hole.seat, position)
             if defaulted and legal[move.action] != hole.default_move():
-                raise _Wrong(f'{at}: "{move.action}" is not the default move, which a fault brings')
+                raise _Invalid(
+                    f'{at}: "{move.action}" is not the default move, which a fault brings'
+                )
             game.play(legal[move.action])
             drawn = str(CARDS[hole.hand]) if move.action == str(Draw()) else None
             _same(at, "card drawn", move.card, drawn, "the key")
         if not hole.scores:
-            raise _Wrong(f"{where}, move {len(told.moves)}: the moves stop before the hole is over")
-        _same(where, "scoring", told.scores, list(hole.scores), "the rules")
+            at = f"{where}, move {len(stated.moves)}"
+            raise _Invalid(f"{at}: the moves stop before the hole is over")
+        _same(where, "scoring", stated.scores, list(hole.scores), "the rules")
     if faults:
-        raise _Wrong(": a fault is charged to a move that was never made")
+        raise _Invalid(": a fault is charged to a move that was never made")
     _same("", "total", match.totals, list(game.totals), "the holes")
     _same("", "placing", match.places, list(find_places(game.totals, match.forfeits)), "the totals")
 
@@ -230,4 +233,4 @@ def _referee(match: ExportedMatch, game: Match) -> None:
 def _same(where: str, what: str, stated: object, actual: object, source: str) -> None:
     if stated != actual:
         shown, expected = json.dumps(stated), json.dumps(actual)
-        raise _Wrong(f"{where}: the {what} is {shown}, but by {source} it is {expected}")
+        raise _Invalid(f"{where}: the {what} is {shown}, but by {source} it is {expected}")

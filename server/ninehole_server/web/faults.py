@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from sqlmodel import Session
 
 from ninehole_server.ratings.standings import Standing
-from ninehole_server.store.finding import deal_is_over
 from ninehole_server.store.logs import FaultGroup, log_of
 from ninehole_server.store.reports import Report
+from ninehole_server.store.search import deal_is_over
 
 MOST_BOTS = 20
-MOST_CAUSES = 3
+MOST_GROUPS = 3
 _LONGEST = 300
 
 _FOLDERS = re.compile(
@@ -28,7 +28,7 @@ _FOLDERS = re.compile(
 
 
 @dataclass(frozen=True)
-class Trouble:
+class FaultSummary:
     standing: Standing
     withdrawn: str | None
     groups: list[tuple[int, str, str]]
@@ -39,7 +39,7 @@ class Trouble:
         return self.standing.faults - sum(count for count, _, _ in self.groups)
 
 
-def troubles_in(session: Session, report: Report) -> tuple[list[Trouble], int]:
+def fault_summaries(session: Session, report: Report) -> tuple[list[FaultSummary], int]:
     """Summaries for the bots with the most faults, and how many bots had a fault or withdrew."""
     tournament = report.tournament
 
@@ -49,10 +49,10 @@ def troubles_in(session: Session, report: Report) -> tuple[list[Trouble], int]:
         detail = group.first.cause.detail if over else "(withheld until its deal is over)"
         return group.count, group.first.cause.kind, for_outsiders(detail)
 
-    def summarise(row: Standing) -> Trouble:
-        groups = log_of(session, tournament, row.name).groups[:MOST_CAUSES]
+    def summarise(row: Standing) -> FaultSummary:
+        groups = log_of(session, tournament, row.name).groups[:MOST_GROUPS]
         withdrawn = row.withdrawn and for_outsiders(row.withdrawn)
-        return Trouble(row, withdrawn, list(map(describe, groups)))
+        return FaultSummary(row, withdrawn, list(map(describe, groups)))
 
     rows = [row for row in report.standings if row.faults or row.withdrawn]
     rows.sort(key=lambda row: (not row.withdrawn, -row.faults))

@@ -15,7 +15,7 @@ MOST_ROWS = 100
 class ShownLadder:
     game: RatedGame
     bots: int
-    rungs: list[LadderRow]
+    rows: list[LadderRow]
     chart: Chart | None
 
 
@@ -27,12 +27,12 @@ def ladders_for(tournament: StoredTournament, games: list[RatedGame]) -> list[Sh
 
 
 def _shown(game: RatedGame) -> ShownLadder:
-    rungs = [rung for rung in game.ladder.rungs() if rung.current]
+    rows = [row for row in game.ladder.rows() if row.current]
     recent = dict(list(enumerate(game.tournaments, start=1))[-MOST_POINTS:])
     number_of = {tournament: number for number, tournament in recent.items()}
-    curves: dict[str, dict[int, float]] = {rung.version.name: {} for rung in rungs[:MOST_CURVES]}
+    curves: dict[str, dict[int, float]] = {row.version.name: {} for row in rows[:MOST_CURVES]}
     for played in game.ladder.history:
         if played.version.name in curves and played.tournament in number_of:
             curves[played.version.name][number_of[played.tournament]] = played.running_elo
     chart = chart_of({name: list(curve.items()) for name, curve in curves.items()})
-    return ShownLadder(game, len(rungs), rungs[:MOST_ROWS], chart)
+    return ShownLadder(game, len(rows), rows[:MOST_ROWS], chart)

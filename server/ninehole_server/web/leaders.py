@@ -31,8 +31,8 @@ class Leaders:
 
     def __init__(self, report: Report, results: Iterable[Result]) -> None:
         rated = [row.name for row in report.standings if row.rating]
-        self.field, self.rivals = len(rated), rated[:MOST_RIVALS]
-        self.stretch = max(1, math.ceil(report.tournament.matches / MOST_POINTS))
+        self.rated_bots, self.rivals = len(rated), rated[:MOST_RIVALS]
+        self.matches_per_point = max(1, math.ceil(report.tournament.matches / MOST_POINTS))
         """Each point of a curve is the mean over this many matches."""
         self._scores: Counter[tuple[str, str, float]] = Counter()
 
@@ -46,7 +46,7 @@ class Leaders:
                 self._meet(result)
             for name in curves:
                 sums[name] += elo.get(name, MEAN)
-            if number % self.stretch == 0 or number == matches:
+            if number % self.matches_per_point == 0 or number == matches:
                 for name, curve in curves.items():
                     curve.append((number, sums[name] / (number - curve[-1][0])))
                     sums[name] = 0

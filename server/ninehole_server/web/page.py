@@ -6,12 +6,12 @@ from typing import TextIO
 from sqlmodel import Session
 
 from ninehole_server.model.titles import rules_title
-from ninehole_server.store.finding import notable_matches
 from ninehole_server.store.ladders import rated_games
 from ninehole_server.store.matches import records_among, results_of
 from ninehole_server.store.reports import report_on
+from ninehole_server.store.search import notable_matches
 from ninehole_server.store.tournaments import StoredTournament
-from ninehole_server.web.faults import for_outsiders, troubles_in
+from ninehole_server.web.faults import fault_summaries, for_outsiders
 from ninehole_server.web.ladders import ladders_for
 from ninehole_server.web.leaders import Leaders
 from ninehole_server.web.rendering import render
@@ -26,7 +26,7 @@ def write_page(
     report = report_on(session, tournament)
     notable = notable_matches(session, report)
     records = records_among(session, tournament, [each.match.key for each in notable])
-    troubles, troubled = troubles_in(session, report)
+    faults, bots_with_faults = fault_summaries(session, report)
     games = rated_games(session) if with_ladder else []
     page = render(
         "page.html",
@@ -35,8 +35,8 @@ def write_page(
         rules_title=rules_title,
         standings=report.standings[:MOST_STANDINGS],
         leaders=Leaders(report, results_of(session, tournament)),
-        troubles=troubles,
-        troubled=troubled,
+        faults=faults,
+        bots_with_faults=bots_with_faults,
         skipped=list(map(for_outsiders, tournament.skipped)),
         replays=[
             (each, shown_match(record, tournament.rules, each.kind == "faults"))

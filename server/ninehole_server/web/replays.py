@@ -74,9 +74,9 @@ def _hole_data(replay: Replay, frames: list[Frame]) -> dict[str, Any]:
     opening += ["Each seat has seen its bottom row"] * (hole.rules.opening == "peek")
     show(-1, opening, _cards(start.hole))
     for frame in moves[:MOST_MOVES]:
-        told = (e for e in replay.events_in(frame, "all") if not isinstance(e, events.Scored))
+        seen = (e for e in replay.events_in(frame, "all") if not isinstance(e, events.Scored))
         kinds = [fault.cause.kind] if (fault := replay.fault_in(frame)) else []
-        show(frame.mover, [sentence(event, names) for event in told], _cards(frame.hole), *kinds)
+        show(frame.mover, [sentence(event, names) for event in seen], _cards(frame.hole), *kinds)
     skipped = len(moves[MOST_MOVES:])
     over = "The hole is over" + f", after {count(skipped, 'more move')}" * bool(skipped)
     show(-1, [over, *ending_sentences(hole, names)], [card.upper() for card in _cards(hole)])

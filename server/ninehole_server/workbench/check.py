@@ -123,7 +123,7 @@ class _Check:
         spec = MatchSpec(
             MatchKey(0, number, 0, tuple(seats), position.key),
             rng_seeds=(self._plan.secret[:12] + number.to_bytes(4),) * len(seats),
-            script=position.moves,
+            initial_moves=position.moves,
             moves_asked=None if situation == _WHOLE else _MOVES_A_SEAT * len(seats),
         )
         self._situations[spec.key] = situation, bool(position.moves)

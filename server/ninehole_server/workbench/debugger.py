@@ -39,7 +39,7 @@ class Decision:
     fault: Fault | None
     data: bytes
     menu: Menu
-    news: bytes
+    events: bytes
 
 
 def decisions_of(record: MatchRecord, plan: Plan) -> list[Decision]:
@@ -62,16 +62,16 @@ class Rerun:
     """A bot in one seat of a stored match, with the `rng` that the seat had."""
 
     def __init__(
-        self, bot: BotVersion, home: Path, plan: Plan, record: MatchRecord, seat: int
+        self, bot: BotVersion, bot_folder: Path, plan: Plan, record: MatchRecord, seat: int
     ) -> None:
         assert bot.entry
-        kind = _loader.load(home / bot.entry, bot.params)
+        kind = _loader.load(bot_folder / bot.entry, bot.params)
         seed = format_of(plan).spec_of(record.key).rng_seeds[seat]
         self._info = MatchInfo(seat=seat, seats=plan.seats, rules=plan.rules)
         self._new_driver = partial(Driver, kind, bot.params, seed, self._info)
         self._driver, self._move_time = self._new_driver(), plan.limits.move_time
-        self._home, self._origin = str(home), bot.origin
-        self._told = self._untold = b""
+        self._folder, self._origin = str(bot_folder), bot.origin
+        self._all_events = self._unsent_events = b""
 
     def view_of(self, decision: Decision, clock: Callable[[], float] = time.monotonic) -> View:
         info, end = self._info, clock() + self._move_time
@@ -89,24 +89,24 @@ class Rerun:
         except IllegalMove as error:
             return str(error).partition(";")[0]
 
-    def pass_by(self, decision: Decision) -> bool:
+    def repeat_move(self, decision: Decision) -> bool:
         """Take the bot through a stored move. Returns False if it now chooses a different one."""
         if self._restart_after(decision):
             return True
         return self.answer(decision) == decision.played or bool(decision.fault)
 
-    def reconsider(self, decision: Decision) -> Action | str:
+    def answer_and_follow(self, decision: Decision) -> Action | str:
         """Like `answer`, but restarts the bot where the real one was, so their `rng`s agree."""
         answer = self.answer(decision)
-        self._restart_after(replace(decision, news=b""))
+        self._restart_after(replace(decision, events=b""))
         return answer
 
     def _restart_after(self, decision: Decision) -> bool:
         fault = decision.fault
         if fault is None or not (fault.cause.kind == "crash" or fault.cause.killed):
             return False
-        self._told += decision.news
-        self._driver, self._untold = self._new_driver(), self._told
+        self._all_events += decision.events
+        self._driver, self._unsent_events = self._new_driver(), self._all_events
         return True
 
     def stop_at(self, decision: Decision, show: Callable[[str], None]) -> None:
@@ -123,8 +123,8 @@ class Rerun:
             view = self.view_of(decision, time.process_time)  # No time passes at the prompt.
             answer = bot.act(view) if raised else Debugger().runcall(bot.act, view)
         except (Exception, SystemExit) as error:
-            frames, home = error.__traceback__, self._home
-            while frames and frames.tb_next and home not in frames.tb_frame.f_code.co_filename:
+            frames, folder = error.__traceback__, self._folder
+            while frames and frames.tb_next and folder not in frames.tb_frame.f_code.co_filename:
                 frames = frames.tb_next
             show(in_own_paths(trace_of(error.with_traceback(frames))))
             debugger = Debugger()
@@ -135,12 +135,12 @@ class Rerun:
                 show(f"act returned {answer!r}" + ", and raised nothing this time" * raised)
 
     def _catch_up(self, decision: Decision) -> Bot:
-        news, self._untold = self._untold + decision.news, b""
-        self._told += decision.news
-        return self._driver.catch_up(news)
+        events, self._unsent_events = self._unsent_events + decision.events, b""
+        self._all_events += decision.events
+        return self._driver.catch_up(events)
 
     def _in_own_paths(self, text: str) -> str:
-        return text.replace(self._home, self._origin)
+        return text.replace(self._folder, self._origin)
 
 
 @contextlib.contextmanager
@@ -149,13 +149,13 @@ def open_rerun(bot: BotVersion, plan: Plan, record: MatchRecord, seat: int) -> I
     if bot.entry is None:
         raise InputError(f"{bot.name} is not a local Python bot, so it cannot run in this process")
     with tempfile.TemporaryDirectory(prefix="ninehole-") as folder:
-        home = Path(folder).resolve()
-        unpack(bot, home)
-        arguments, sys.argv = sys.argv, [str(home / bot.entry)]
+        bot_folder = Path(folder).resolve()
+        unpack(bot, bot_folder)
+        arguments, sys.argv = sys.argv, [str(bot_folder / bot.entry)]
         try:
-            with contextlib.chdir(home):
-                yield Rerun(bot, home, plan, record, seat)
+            with contextlib.chdir(bot_folder):
+                yield Rerun(bot, bot_folder, plan, record, seat)
         except _loader.LoadError as error:
-            raise InputError(str(error).replace(str(home), bot.origin)) from None
+            raise InputError(str(error).replace(str(bot_folder), bot.origin)) from None
         finally:
             sys.argv = arguments

@@ -27,8 +27,7 @@ def _in_phase(phase: int, hole: Hole) -> bool:
     return hole.phase == phase
 
 
-def _turn(hole: Hole) -> bool:
-    return hole.phase == phases.TURN
+_turn = partial(_in_phase, phases.TURN)
 
 
 _WANTED: dict[str, Callable[[Hole], object]] = {
@@ -53,12 +52,12 @@ def find_positions(rules: Rules, seats: int, secret: bytes) -> dict[str, Positio
         if not wanted or moves > _MOST_MOVES:
             break
         key = secret + b"%d" % attempt
-        match, dawdle = deal_again(rules, seats, key), attempt % 4 == 0
+        match, use_up_stock = deal_again(rules, seats, key), attempt % 4 == 0
         while not match.scores:
             for name in [name for name, holds in wanted.items() if holds(match.hole)]:
                 found[name] = Position(key, bytes(match.moves), match.hole.seat)
                 del wanted[name]
-            match.play(_any_move(match.hole, rng, dawdle))
+            match.play(_any_move(match.hole, rng, use_up_stock))
         moves += len(match.moves) // actions.CODE_SIZE
 
     match = deal_again(rules, seats, secret)
@@ -68,10 +67,10 @@ def find_positions(rules: Rules, seats: int, secret: bytes) -> dict[str, Positio
     return {name: found[name] for name in _WANTED if name in found} | {"the last hole": last_hole}
 
 
-def _any_move(hole: Hole, rng: Random, dawdle: bool) -> bytes:
+def _any_move(hole: Hole, rng: Random, use_up_stock: bool) -> bytes:
     """With `use_up_stock`, every turn is a draw and a discard, so that the stock runs out."""
     codes = actions.split(hole.menu.codes)
-    if dawdle:
+    if use_up_stock:
         return codes[0] if _turn(hole) else codes[-1]
     if codes[-1][0] == actions.KNOCK and rng.random() < 0.9:
         codes.pop()

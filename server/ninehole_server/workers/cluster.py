@@ -93,8 +93,8 @@ def _as_worker_lost() -> Iterator[None]:
     except WorkerLost:
         raise
     except Exception as error:
-        causes = (error, error.__cause__)
-        if any(isinstance(e, ImportError) or "deserializ" in str(e) for e in causes):
+        errors = (error, error.__cause__)
+        if any(isinstance(e, ImportError) or "deserializ" in str(e) for e in errors):
             raise WorkerLost("Ninehole must be installed there, and at the scheduler") from error
         raise WorkerLost("the connection to it was lost") from error
 

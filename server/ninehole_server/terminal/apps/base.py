@@ -33,29 +33,29 @@ class Page(App[None]):
         self.plain = ascii_only()
         if self.plain and isinstance(sys.__stderr__, io.TextIOWrapper):  # Textual draws on this.
             sys.__stderr__.reconfigure(encoding="ascii", errors="replace")
-        self._page, self._foot = Static(), Static(id="footer")
+        self._page, self._footer = Static(), Static(id="footer")
 
     def body(self, renderer: BoardRenderer, height: int) -> list[Text]:
         raise NotImplementedError
 
-    def foot(self, width: int) -> list[Text]:
+    def footer(self, width: int) -> list[Text]:
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
         yield VerticalScroll(self._page)
-        yield self._foot
+        yield self._footer
 
     def on_resize(self) -> None:
         self.call_later(self.redraw)
 
     def redraw(self) -> None:
         width, height = self.size
-        foot = self.foot(width)
-        body = self.body(BoardRenderer(width, self.plain), height - len(foot))
-        if len(body) > height - len(foot):
-            foot.insert(0, Text("There is more: PgDn and PgUp scroll.", "yellow"))
+        footer = self.footer(width)
+        body = self.body(BoardRenderer(width, self.plain), height - len(footer))
+        if len(body) > height - len(footer):
+            footer.insert(0, Text("There is more: PgDn and PgUp scroll.", "yellow"))
         self._page.update(Text("\n").join(body))
-        self._foot.update(Text("\n").join(foot))
+        self._footer.update(Text("\n").join(footer))
 
 
 def keys_lines(keys: dict[str, str], width: int) -> list[Text]:

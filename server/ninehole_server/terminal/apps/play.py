@@ -9,12 +9,12 @@ from ninehole_server.terminal.apps.base import Page, keys_lines
 from ninehole_server.terminal.board.renderer import LEGEND, BoardRenderer, fitted, shortened
 from ninehole_server.terminal.play.person import PersonChannel, Prompt
 from ninehole_server.terminal.play.typed_moves import Refused, choices, read_move, task
-from ninehole_server.terminal.reports.rule_book import primer
+from ninehole_server.terminal.reports.rule_book import rules_summary
 from ninehole_server.util.text import one_line
 
 _KEYS = {"enter": "play", "tab": "next legal move", "?": "hint", "help": "rules", "q": "quit"}
 _LONGEST = 30
-_STORY_LINES = 4  # The scoring rules are always shown if they leave more lines than this.
+_LEAST_LOG_LINES = 4  # The scoring rules are always shown if they leave more lines than this.
 
 
 class PlayScreen(Page):
@@ -55,14 +55,15 @@ class PlayScreen(Page):
             return [*lines, Text("Starting the bots.")]
         board = self.prompt.board
         lines += [*renderer.table(board), Text(), *renderer.scorecard(board, renderer.width)]
-        notes = Text(f"{primer(board.rules)} {LEGEND}", "cyan").wrap(self.console, renderer.width)
-        if self.explaining or height - len(lines) - len(notes) > _STORY_LINES:
+        scoring = f"{rules_summary(board.rules)} {LEGEND}"
+        notes = Text(scoring, "cyan").wrap(self.console, renderer.width)
+        if self.explaining or height - len(lines) - len(notes) > _LEAST_LOG_LINES:
             lines += [Text(), *notes]
         room = max(2, height - len(lines) - 1)
-        story = (shortened(line, renderer.width, "dim") for line in self.prompt.log[-room:])
-        return [*lines, Text(), *story]
+        log_lines = (shortened(line, renderer.width, "dim") for line in self.prompt.log[-room:])
+        return [*lines, Text(), *log_lines]
 
-    def foot(self, width: int) -> list[Text]:
+    def footer(self, width: int) -> list[Text]:
         prompt = self.prompt
         if self.waiting or prompt is None:
             question = "Waiting for the bots."

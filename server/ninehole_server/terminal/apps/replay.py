@@ -61,11 +61,11 @@ class ReplayScreen(ScreenApp):
         where = f"Hole {board.hole + 1}{move}. {self.status} {shown}; (brackets) lie face down."
         lines = [fitted(self._heading, width, "bold"), fitted(where, width, "dim"), Text()]
         lines += [*renderer.table(board), Text(), *renderer.scorecard(board, width), Text()]
-        room, story = max(2, height - len(lines)), []
+        room, log_lines = max(2, height - len(lines)), []
         for at in range(max(replay.start_of(board.hole), self.at - room), self.at + 1):
             style = "bold" if at == self.at else "dim"
-            story += [shortened(line, width, style) for line in replay.caption(at, self.viewer)]
-        return lines + story[-room:]
+            log_lines += [shortened(line, width, style) for line in replay.caption(at, self.viewer)]
+        return lines + log_lines[-room:]
 
-    def foot(self, width: int) -> list[Text]:
+    def footer(self, width: int) -> list[Text]:
         return keys_lines(_KEYS, width)

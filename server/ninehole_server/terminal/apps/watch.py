@@ -62,7 +62,7 @@ class WatchScreen(ScreenApp):
     def body(self, renderer: BoardRenderer, height: int) -> list[Text]:
         return spectator_lines(self.client, renderer, height, self.status)
 
-    def foot(self, width: int) -> list[Text]:
+    def footer(self, width: int) -> list[Text]:
         return keys_lines(_KEYS, width)
 
     def _listen(self) -> None:

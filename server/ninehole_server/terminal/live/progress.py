@@ -15,7 +15,7 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
-from ninehole_server.config.entries import borrows_a_samples_name
+from ninehole_server.config.entries import uses_a_samples_name
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.ratings.standings import Standing
 from ninehole_server.replay.narration import result_line
@@ -55,7 +55,7 @@ class Quiet(Listener):
         if saved or not tournament.practice:
             say(self.console, size_of(tournament) + saved)
         for entry in tournament.entries.values():
-            if borrows_a_samples_name(entry.bot, entry.launch["origin"]):
+            if uses_a_samples_name(entry.bot, entry.launch["origin"]):
                 warning = "has a sample's name, so the ratings take it for a version of that one"
                 say(self.console, f"{entry.name} {warning}. Rename it.", "yellow")
         if tournament.limits.sandbox:

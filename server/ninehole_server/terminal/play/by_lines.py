@@ -9,17 +9,17 @@ from ninehole_server.terminal.board.renderer import LEGEND, BoardRenderer
 from ninehole_server.terminal.console import say
 from ninehole_server.terminal.play.person import PersonChannel
 from ninehole_server.terminal.play.typed_moves import Refused, choices, read_move, task
-from ninehole_server.terminal.reports.rule_book import primer
+from ninehole_server.terminal.reports.rule_book import rules_summary
 
 
 def play_by_lines(console: Console, channel: PersonChannel) -> None:
     """Returns at the end of the match or of the input."""
-    renderer, told = BoardRenderer(80, plain=True), 0
+    renderer, printed = BoardRenderer(80, plain=True), 0
     while prompt := channel.prompts.get():
         scorecard = [] if prompt.view else renderer.scorecard(prompt.board, 80)
-        lines = renderer.table(prompt.board) + scorecard
-        say(console, "\n".join(["", *prompt.log[told:], *(line.plain.rstrip() for line in lines)]))
-        told = len(prompt.log) if prompt.view else 0
+        lines = (line.plain.rstrip() for line in renderer.table(prompt.board) + scorecard)
+        say(console, "\n".join(["", *prompt.log[printed:], *lines]))
+        printed = len(prompt.log) if prompt.view else 0
         if prompt.verdict:
             say(console, prompt.verdict)
             return
@@ -39,7 +39,7 @@ def _ask(console: Console, channel: PersonChannel, view: View) -> Action | None:
             say(console, channel.hint(view))
             continue
         if typed in ("help", "rules"):
-            say(console, f"{primer(view.rules)} {LEGEND}")
+            say(console, f"{rules_summary(view.rules)} {LEGEND}")
             continue
         try:
             return read_move(typed, view)

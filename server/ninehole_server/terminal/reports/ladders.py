@@ -12,43 +12,31 @@ from ninehole_server.terminal.wording import date, rating_cells
 from ninehole_server.util.text import count
 
 
-def show_ladder(console: Console, game: RatedGame, rungs: list[LadderRow]) -> None:
+def show_ladder(console: Console, game: RatedGame, ladder_rows: list[LadderRow]) -> None:
     title = rules_title(game.rules, game.seats)
     say(console, f"{title}: {count(len(game.tournaments), 'tournament')}", "bold")
-    groups = [list(group) for _, group in groupby(rungs, key=lambda rung: rung.group)]
+    groups = [list(group) for _, group in groupby(ladder_rows, key=lambda row: row.group)]
     if len(groups) > 1:
         warning = "have never met: their ratings cannot be compared."
         say(console, f"These {len(groups)} groups of bots {warning}", "yellow")
     for group in groups:
-        rows = (
-            [
-                plain(rung.version.name, "bold" if rung.current else "dim"),
-                f"@{rung.version.number}",
-                *rating_cells(rung.rating),
-                f"{rung.matches:,}",
-                f"{rung.running_elo:.0f}" if rung.current else "",
-            ]
-            for rung in group
-        )
+        rows = []
+        for row in group:
+            name = plain(row.version.name, "bold" if row.current else "dim")
+            figures = f"{row.matches:,}", f"{row.running_elo:.0f}" if row.current else ""
+            rows.append([name, f"@{row.version.number}", *rating_cells(row.rating), *figures])
         headings = ["Bot", ">Version", ">Elo", ">95% interval", ">Matches", ">Running Elo"]
         console.print(make_table(headings, rows))
         say(console)
 
 
 def show_history(console: Console, game: RatedGame, bot: str) -> None:
-    rows = (
-        [
-            str(played.tournament),
-            game.tournaments[played.tournament].name,
-            date(game.tournaments[played.tournament].started_at),
-            f"@{played.version.number}",
-            f"{played.matches:,}",
-            f"{played.wins:,}",
-            f"{played.running_elo:.0f}",
-        ]
-        for played in game.ladder.history
-        if played.version.name == bot
-    )
+    rows = []
+    for played in (each for each in game.ladder.history if each.version.name == bot):
+        tournament = game.tournaments[played.tournament]
+        when = tournament.id, tournament.name, date(tournament.started_at)
+        figures = f"{played.matches:,}", f"{played.wins:,}", f"{played.running_elo:.0f}"
+        rows.append([*when, f"@{played.version.number}", *figures])
     headings = [">Id", "Tournament", ">Started", ">Version", ">Matches", ">Won", ">Running Elo"]
     console.print(make_table(headings, rows))
     say(console)

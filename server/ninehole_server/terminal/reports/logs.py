@@ -12,7 +12,7 @@ from ninehole_server.terminal.board.grids import show_position
 from ninehole_server.terminal.console import say
 from ninehole_server.util.text import count
 
-_MOST_CAUSES = 10
+_MOST_GROUPS = 10
 _LAST_LINES = 10
 
 
@@ -26,7 +26,7 @@ def show_log(
     say(console, f"{log.name}: {count(faults, 'fault') if faults else 'no faults'}", "bold")
     if log.withdrawn:
         say(console, f"Withdrawn: {log.withdrawn}", "yellow")
-    for group in log.groups[:_MOST_CAUSES]:
+    for group in log.groups[:_MOST_GROUPS]:
         fault, record = group.first, group.record
         where = f"match {record.key.match_id}, hole {fault.hole + 1}, move {fault.move}"
         say(console)
@@ -38,7 +38,7 @@ def show_log(
             say(console, textwrap.indent(fault.cause.trace, "  "))
         for label, command in commands_for(group).items():
             say(console, f"  {label}: {command}")
-    if (more := len(log.groups) - _MOST_CAUSES) > 0:
+    if (more := len(log.groups) - _MOST_GROUPS) > 0:
         say(console, f"\nAnd {count(more, 'other cause')}, which --json lists.", "dim")
     if log.output:
         say(console)

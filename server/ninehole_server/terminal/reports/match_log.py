@@ -20,7 +20,7 @@ from ninehole_server.terminal.board.grids import grid_as_seen, revealed_rows, si
 from ninehole_server.terminal.console import make_table, plain, say
 from ninehole_server.util.text import listed
 
-_HOLES_A_CARD = 9
+_HOLES_A_SCORECARD = 9
 
 
 def show_match(
@@ -102,16 +102,13 @@ def _show_ending(console: Console, hole: Hole, names: Sequence[str]) -> None:
 
 def show_scorecard(console: Console, record: MatchRecord, scores: list[tuple[int, ...]]) -> None:
     names = record.key.seats
-    for start in range(0, len(scores), _HOLES_A_CARD):
-        holes = scores[start : start + _HOLES_A_CARD]
-        rows = (
-            [
-                name,
-                *(plain(str(hole[seat]), "green" * (hole[seat] == min(hole))) for hole in holes),
-                plain(str(sum(hole[seat] for hole in scores[: start + len(holes)])), "bold"),
-            ]
-            for seat, name in enumerate(names)
-        )
+    for start in range(0, len(scores), _HOLES_A_SCORECARD):
+        holes = scores[start : start + _HOLES_A_SCORECARD]
+        rows = []
+        for seat, name in enumerate(names):
+            cells = (plain(str(hole[seat]), "green" * (hole[seat] == min(hole))) for hole in holes)
+            total = sum(hole[seat] for hole in scores[: start + len(holes)])
+            rows.append([name, *cells, plain(str(total), "bold")])
         numbers = (f">{start + offset + 1:>3}" for offset in range(len(holes)))
         console.print(make_table(["Hole", *numbers, ">Total"], rows))
         say(console)

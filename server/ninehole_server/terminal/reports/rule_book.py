@@ -67,7 +67,7 @@ def show_rules(console: Console, preset: str, rules: Rules) -> None:
                 say(console, f"  {line.plain.rstrip()}")
 
 
-def primer(rules: Rules) -> str:
+def rules_summary(rules: Rules) -> str:
     """What a person needs in order to choose a move."""
     return " ".join([*_scoring(rules), *_powers(rules)])
 

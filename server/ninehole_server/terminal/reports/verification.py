@@ -8,21 +8,21 @@ from ninehole_server.verify.verifier import Verifier
 
 
 def show_verified(console: Console, verifier: Verifier) -> None:
-    def tell(line: str, style: str = "") -> None:
+    def show(line: str, style: str = "") -> None:
         say(console, one_line(line), style)
 
     matches, moves = count(verifier.matches, "match"), count(verifier.moves, "move")
-    tell(f"Verified {matches} of a {verifier.schedule}, {moves}.", "bold")
-    tell("Every seating, deal and draw follows from the secret, and every score from the rules.")
+    show(f"Verified {matches} of a {verifier.schedule}, {moves}.", "bold")
+    show("Every seating, deal and draw follows from the secret, and every score from the rules.")
     for commitment in verifier.commitments:
-        tell(f"Commitment {commitment}")
+        show(f"Commitment {commitment}")
     if len(verifier.commitments) > 1:
-        tell("Matches were added after it was over, and each addition has its own commitment.")
-    tell("Compare with what the host announced before play.")
+        show("Matches were added after it was over, and each addition has its own commitment.")
+    show("Compare with what the host announced before play.")
     if verifier.withdrawn:
-        tell(f"Withdrawn, and so excused from later matches: {listed(verifier.withdrawn)}.")
+        show(f"Withdrawn, and so excused from later matches: {listed(verifier.withdrawn)}.")
     if verifier.remote:
         who, sessions = listed(sorted(verifier.remote)), count(verifier.sessions, "session")
-        tell(f"Remote, and so dealt afresh in each of the host's {sessions}: {who}.")
+        show(f"Remote, and so dealt afresh in each of the host's {sessions}: {who}.")
     if verifier.seeded:
-        tell("The deals came from a seed, so anyone who guessed it could have known the cards.")
+        show("The deals came from a seed, so anyone who guessed it could have known the cards.")

@@ -77,15 +77,11 @@ def show_changes(
         names = [f"{card or '..'!s:2}" for card in view.grid]
         return " / ".join(map(" ".join, chunks(names, view.rules.columns)))
 
-    rows = (
-        [
-            *(decision.hole + 1, decision.move, grid(view)),
-            *(view.top_discard or "", view.drawn or ""),
-            f"({decision.fault.cause.kind})" if decision.fault else decision.played,
-            answer,
-        ]
-        for decision, view, answer in changes
-    )
+    rows = []
+    for decision, view, answer in changes:
+        position = grid(view), view.top_discard or "", view.drawn or ""
+        played = f"({decision.fault.cause.kind})" if decision.fault else decision.played
+        rows.append([decision.hole + 1, decision.move, *position, played, answer])
     if changes:
         headings = [">Hole", ">Move", "Its grid", "Pile", "Hand", "Played", "Would choose"]
         console.print(make_table(headings, rows))
@@ -97,15 +93,11 @@ def show_changes(
 
 
 def show_versions(console: Console, versions: Sequence[VersionHistory]) -> None:
-    rows = (
-        [
-            f"{version.name}@{version.number}",
-            date(version.created_at),
-            ", ".join(f"{key}={toml_value(value)}" for key, value in version.params.items()),
-            "\n".join(map(_duel_result, version.duels)),
-        ]
-        for version in versions
-    )
+    rows = []
+    for version in versions:
+        params = ", ".join(f"{key}={toml_value(value)}" for key, value in version.params.items())
+        duels = "\n".join(map(_duel_result, version.duels))
+        rows.append([f"{version.name}@{version.number}", date(version.created_at), params, duels])
     console.print(make_table(["Version", ">First played", "Params", "Duels"], rows))
 
 

@@ -10,15 +10,15 @@ from sqlmodel import Session, func, select
 
 from ninehole_server.formats import format_of
 from ninehole_server.model.matches import MatchKey, Result
-from ninehole_server.ratings.interest import Upset, close_margin, margin_of, upset_in
-from ninehole_server.store.matches import KEY_COLUMNS, _seated
+from ninehole_server.ratings.notable import Upset, close_margin, margin_of, upset_in
+from ninehole_server.store.matches import KEY_COLUMNS, rows_with_seats
 from ninehole_server.store.reports import Report, report_on
 from ninehole_server.store.tables import Match
 from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.util.text import count
 
 
-class Found(NamedTuple):
+class FoundMatch(NamedTuple):
     key: MatchKey
     result: Result
     margin: int | None
@@ -30,7 +30,7 @@ class Found(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Wanted:
+class MatchFilter:
     """A match must meet all of these."""
 
     bot: str | None = None
@@ -38,7 +38,7 @@ class Wanted:
     close: bool = False
     upsets: bool = False
 
-    def admits(self, match: Found, holes: int) -> bool:
+    def accepts(self, match: FoundMatch, holes: int) -> bool:
         result = match.result
         if self.bot is not None and self.bot not in result.bots:
             return False
@@ -46,7 +46,7 @@ class Wanted:
             return False
         return bool((not self.faults or self._faults(match)) and (not self.upsets or match.upset))
 
-    def order(self, match: Found) -> tuple[float, ...]:
+    def order(self, match: FoundMatch) -> tuple[float, ...]:
         """A sort key that puts the most interesting match first."""
         return (
             -match.upset.elo_gap if self.upsets and match.upset else 0,
@@ -54,7 +54,7 @@ class Wanted:
             -self._faults(match) if self.faults else 0,
         )
 
-    def _faults(self, match: Found) -> int:
+    def _faults(self, match: FoundMatch) -> int:
         result = match.result
         return match.faults if self.bot is None else result.faults[result.bots.index(self.bot)]
 
@@ -64,24 +64,24 @@ class Notable(NamedTuple):
     """`leaders`, `upset`, `close`, `low` or `faults`."""
     title: str
     reason: str
-    match: Found
+    match: FoundMatch
 
 
 def find_matches(
-    session: Session, tournament: StoredTournament, wanted: Wanted, limit: int
-) -> tuple[list[Found], int]:
+    session: Session, tournament: StoredTournament, wanted: MatchFilter, limit: int
+) -> tuple[list[FoundMatch], int]:
     """The most interesting matches, or else the earliest, and how many pass the filter in all."""
     elo = _elo_of(report_on(session, tournament))
     total = 0
 
-    def admitted() -> Iterator[Found]:
+    def accepted() -> Iterator[FoundMatch]:
         nonlocal total
         for match in _matches(session, tournament, elo):
-            if wanted.admits(match, tournament.rules.holes):
+            if wanted.accepts(match, tournament.rules.holes):
                 total += 1
                 yield match
 
-    return heapq.nsmallest(limit, admitted(), key=wanted.order), total
+    return heapq.nsmallest(limit, accepted(), key=wanted.order), total
 
 
 def notable_matches(session: Session, report: Report) -> list[Notable]:
@@ -90,10 +90,10 @@ def notable_matches(session: Session, report: Report) -> list[Notable]:
     format = format_of(tournament)
     leaders = {row.name for row in report.standings[:2] if row.rating}
 
-    def best_by(wanted: Wanted) -> Callable[[Found], tuple[float, ...] | None]:
-        return lambda match: wanted.order(match) if wanted.admits(match, holes) else None
+    def best_by(wanted: MatchFilter) -> Callable[[FoundMatch], tuple[float, ...] | None]:
+        return lambda match: wanted.order(match) if wanted.accepts(match, holes) else None
 
-    def leaders_meet(match: Found) -> tuple[float, ...] | None:
+    def leaders_meet(match: FoundMatch) -> tuple[float, ...] | None:
         result = match.result
         totals = [t for bot, t in zip(result.bots, result.totals, strict=True) if bot in leaders]
         met = len(totals) == 2 and match.margin is not None
@@ -101,12 +101,12 @@ def notable_matches(session: Session, report: Report) -> list[Notable]:
 
     orders = {
         "leaders": leaders_meet,
-        "upset": best_by(Wanted(upsets=True)),
-        "close": best_by(Wanted(close=True)),
+        "upset": best_by(MatchFilter(upsets=True)),
+        "close": best_by(MatchFilter(close=True)),
         "low": lambda match: None if match.margin is None else (min(match.result.totals),),
-        "faults": best_by(Wanted(faults=True)),
+        "faults": best_by(MatchFilter(faults=True)),
     }
-    best: dict[str, tuple[tuple[float, ...], Found]] = {}
+    best: dict[str, tuple[tuple[float, ...], FoundMatch]] = {}
     matches = _matches(session, tournament, _elo_of(report))
     for _, group in groupby(matches, lambda match: match.key.deal_key):
         deal = list(group)
@@ -118,7 +118,7 @@ def notable_matches(session: Session, report: Report) -> list[Notable]:
     chosen: dict[MatchKey, Notable] = {}
     for kind in filter(best.__contains__, orders):
         _, match = best[kind]
-        chosen.setdefault(match.key, Notable(kind, *_billing(kind, match), match))
+        chosen.setdefault(match.key, Notable(kind, *_title_and_reason(kind, match), match))
     return list(chosen.values())
 
 
@@ -134,7 +134,7 @@ def deal_is_over(session: Session, tournament: StoredTournament, match_key: Matc
     return tournament.finished or session.exec(rotations).one() >= needed
 
 
-def _billing(kind: str, match: Found) -> tuple[str, str]:
+def _title_and_reason(kind: str, match: FoundMatch) -> tuple[str, str]:
     if kind == "leaders":
         return "The leaders meet", "The closest match between the top two."
     if kind == "upset" and match.upset:
@@ -155,8 +155,9 @@ def _elo_of(report: Report) -> dict[str, float]:
 
 def _matches(
     session: Session, tournament: StoredTournament, elo: Mapping[str, float]
-) -> Iterator[Found]:
-    for (stage, round, rotation, *dealing), by_seat in _seated(session, tournament, KEY_COLUMNS):
-        match_key = MatchKey(stage, round, rotation, by_seat[0], *dealing)
+) -> Iterator[FoundMatch]:
+    for row, by_seat in rows_with_seats(session, tournament, KEY_COLUMNS):
+        stage, round, rotation, *key_fields = row
+        match_key = MatchKey(stage, round, rotation, by_seat[0], *key_fields)
         result = Result._make((match_key.deal_key, *by_seat, stage, round))
-        yield Found(match_key, result, margin_of(result), upset_in(result, elo))
+        yield FoundMatch(match_key, result, margin_of(result), upset_in(result, elo))
