@@ -20,34 +20,28 @@ _ENTRY_NAMES = ("bot.py", "main.py", "__main__.py", "__init__.py")
 
 
 class Snapshot:
-    """Files under `root`, less any that are `barred`: other entrants, and the database."""
+    """The files under `root`, except the `excluded` ones: other entrants, and the database."""
 
-    def __init__(self, root: Path, barred: Set[Path], fence: Path | None = None) -> None:
-        self.root, self._fence = root, fence
+    def __init__(self, root: Path, excluded: Set[Path], confined_to: Path | None = None) -> None:
+        self.root, self._confined_to = root, confined_to
         self.files: dict[str, File] = {}
-        self._barred = barred
+        self._excluded = excluded
         self._size = 0
 
     def add(self, path: Path) -> bool:
         """Add a file or a folder. Returns whether that was allowed."""
-        if path.resolve() in self._barred:
+        if path.resolve() in self._excluded:
             return False
         for file in self._walk(path, set()) if path.is_dir() else [path]:
             self._read(file)
         return True
 
-    def add_with_imports(self, path: Path) -> None:
-        """Add a Python file, and whatever it imports from the root folder, and so on."""
-        self.add(path)
-        self.follow_imports(path)
-
     def follow_imports(self, entry: Path | None = None) -> None:
+        """Add what the Python files import from the root folder, then what those import."""
         scanned: set[str] = set()
-        while unscanned := sorted(
-            n for n in self.files.keys() - scanned if self._is_code(n, entry)
-        ):
+        while unscanned := sorted(self.files.keys() - scanned):
             scanned.update(unscanned)
-            for name in unscanned:
+            for name in (n for n in unscanned if n.endswith(".py") or self.root / n == entry):
                 for module in _imports(self.files[name].content, top_level="/" not in name):
                     self.add_module(module)
 
@@ -69,9 +63,6 @@ class Snapshot:
         self._make_room(len(file.content))
         self.files[name] = file
 
-    def _is_code(self, name: str, entry: Path | None) -> bool:
-        return name.endswith(".py") or self.root / name == entry
-
     def add_module(self, module: str) -> None:
         file, package = self.root / f"{module}.py", self.root / module
         if file.is_file():
@@ -84,7 +75,7 @@ class Snapshot:
         for path in sorted(folder.iterdir()):
             if path.name.startswith(".") or path.name in _NEVER_COPIED or not os.path.exists(path):
                 continue
-            if path.resolve() in self._barred or path.resolve() in ancestors:
+            if path.resolve() in self._excluded or path.resolve() in ancestors:
                 continue
             if path.is_file():
                 yield path
@@ -97,8 +88,8 @@ class Snapshot:
             return
         if one_line(str(path)) != str(path):
             raise InputError(f"{path} has a name that is not plain text: rename it")
-        if self._fence and not path.resolve().is_relative_to(self._fence):
-            raise InputError(f"{path} leads out of {self._fence}, which the sandbox forbids")
+        if self._confined_to and not path.resolve().is_relative_to(self._confined_to):
+            raise InputError(f"{path} leads out of {self._confined_to}, which the sandbox forbids")
         status = path.stat()
         self._make_room(status.st_size)
         self.files[name] = File(path.read_bytes(), bool(status.st_mode & 0o100))

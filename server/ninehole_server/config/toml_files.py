@@ -1,4 +1,4 @@
-"""Read TOML as people's editors save it."""
+"""Reads TOML files, accepting the encodings and Windows paths that people's editors save."""
 
 import os
 import re
@@ -57,7 +57,7 @@ def find_path(folder: Path, written: str) -> Path:
 
 
 def _check_depth(skeleton: str, path: Path) -> None:
-    """Before the parser, which recurses on brackets and takes quadratic time over dotted keys."""
+    """Run this first: the parser recurses on brackets, and takes quadratic time on dotted keys."""
     depth = dots = 0
     for sign in re.findall(r"[][{}.,=\n]", skeleton):
         depth += (sign in "[{") - (sign in "]}")
@@ -85,11 +85,11 @@ def _keep_backslashes(found: re.Match[str]) -> str:
     if found["other"]:
         return found[0]
     if found["folder"]:  # Its last backslash would escape the closing quote.
-        return found["key"] + _double_strays(found["folder"][:-1]) + '"'
-    return _double_strays(found[0])
+        return found["key"] + _double_backslashes(found["folder"][:-1]) + '"'
+    return _double_backslashes(found[0])
 
 
-def _double_strays(string: str) -> str:
+def _double_backslashes(string: str) -> str:
     return _ESCAPE.sub(lambda escape: "\\\\" if escape[1] else escape[0], string)
 
 

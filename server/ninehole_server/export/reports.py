@@ -9,6 +9,7 @@ from ninehole_server.ratings.ladder import LadderRow
 from ninehole_server.store.ladders import RatedGame
 from ninehole_server.store.logs import BotLog
 from ninehole_server.store.reports import Report
+from ninehole_server.store.search import FoundMatch
 from ninehole_server.store.tournaments import StoredTournament
 
 Document = dict[str, Any]
@@ -60,21 +61,21 @@ def tournament_document(tournament: StoredTournament) -> Document:
     }
 
 
-def ladder_document(game: RatedGame, rungs: list[LadderRow], history_of: str | None) -> Document:
+def ladder_document(game: RatedGame, rows: list[LadderRow], history_of: str | None) -> Document:
     document: Document = {
         "rules": options_of(game.rules),
         "seats": game.seats,
         "ratings": [
             {
-                "name": rung.version.name,
-                "version": rung.version.number,
-                "current": rung.current,
-                "group": rung.group,
-                "matches": rung.matches,
-                **_rating(rung.rating),
-                "running_elo": round(rung.running_elo, 2),
+                "name": row.version.name,
+                "version": row.version.number,
+                "current": row.current,
+                "group": row.group,
+                "matches": row.matches,
+                **_rating(row.rating),
+                "running_elo": round(row.running_elo, 2),
             }
-            for rung in rungs
+            for row in rows
         ],
     }
     if history_of is not None:
@@ -99,16 +100,39 @@ def log_document(log: BotLog) -> Document:
         "output": log.output,
         "faults": [
             {
-                "kind": cause.first.cause.kind,
-                "detail": cause.first.cause.detail,
-                "count": cause.count,
-                "match": cause.record.key.match_id,
-                "hole": cause.first.hole,
-                "move": cause.first.move,
-                "trace": cause.first.cause.trace,
+                "kind": group.first.cause.kind,
+                "detail": group.first.cause.detail,
+                "count": group.count,
+                "match": group.record.key.match_id,
+                "hole": group.first.hole,
+                "move": group.first.move,
+                "trace": group.first.cause.trace,
             }
-            for cause in log.causes
+            for group in log.groups
         ],
+    }
+
+
+def found_document(tournament: StoredTournament, matches: list[FoundMatch], total: int) -> Document:
+    rows = list(map(_match_row, matches))
+    return {"tournament": str(tournament.id), "found": total, "matches": rows}
+
+
+def _match_row(match: FoundMatch) -> Document:
+    key, result, upset = match.key, match.result, match.upset
+    return {
+        "id": key.match_id,
+        "deal": key.deal_id,
+        "stage": key.stage,
+        "round": key.round,
+        "rotation": key.rotation,
+        "seats": result.bots,
+        "totals": result.totals,
+        "places": result.places,
+        "fault_counts": result.faults,
+        "forfeits": result.forfeited_seats,
+        "margin": match.margin,
+        "upset": upset and upset._asdict() | {"elo_gap": round(upset.elo_gap, 2)},
     }
 
 

@@ -1,8 +1,8 @@
 """How lucky each seat's cards were, in measures whose mean is zero whatever the bots do.
 
-When a card is first seen, it could equally have been any in a known pool. So for any worth that
-is worked out from what was known before, (worth of this card - mean worth of the pool) has a mean
-of zero. A crude idea of worth removes less noise, but can add no bias.
+When a card is first seen, it could equally have been any card in a known pool. Give each card a
+worth, using only what was known before. Then (worth of this card - mean worth of the pool) has a
+mean of zero. So a poor estimate of worth removes less noise, but it cannot add bias.
 """
 
 from typing import Any
@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from ninehole.rules.cards import RANK_OF
 from ninehole.rules.options import Rules
+from ninehole_server.ratings.fit import Array
 from ninehole_server.ratings.reveals import CODES, DRAWN, SCORED, TURNED, UNCOVERED, Reveals
 
-Array = NDArray[np.float64]
 Codes = NDArray[np.uint8]
 
 # The measures, and about how many points a unit of each is worth between sound bots at `six`.
@@ -40,7 +40,7 @@ _RANKS = np.array(RANK_OF)
 
 
 class Luck:
-    """Cards of one rank and value are one kind. Worths are arrays by sighting and kind."""
+    """Cards of one rank and value are one kind. Arrays of worth are indexed by reveal and kind."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
@@ -51,22 +51,22 @@ class Luck:
         self._kinds_by_code, self._kind_of = alike.astype(np.float64), alike.argmax(axis=1)
 
     def measure(self, seen: Reveals) -> Array:
-        """By hole, seat and measure. More is luckier."""
+        """An array indexed by hole, seat and measure. A higher number is luckier."""
         rows = np.array(seen.rows, dtype=np.int64)
         grids = np.frombuffer(seen.grids, np.uint8).reshape(len(rows), 2, -1)
         pools = np.frombuffer(seen.pools, np.uint8).reshape(len(rows), CODES)
         luck = np.zeros((len(seen.holes), len(seen.discards_taken), len(USUAL_WEIGHTS)))
         for at in range(0, len(rows), _CHUNK):
             part = slice(at, at + _CHUNK)
-            self._book(luck, rows[part], grids[part], pools[part])
+            self._add_luck(luck, rows[part], grids[part], pools[part])
         return luck
 
-    def _book(self, luck: Array, rows: NDArray[np.int64], grids: Codes, pools: Codes) -> None:
+    def _add_luck(self, luck: Array, rows: NDArray[np.int64], grids: Codes, pools: Codes) -> None:
         hole, how, seat, slot, card, last_round, next_seat = rows.T
         each, odds = np.arange(len(rows)), pools @ self._kinds_by_code
         odds /= odds.sum(axis=1, keepdims=True)
-        own, rival = (_Prospects(self, grids[:, side], odds) for side in (0, 1))
-        lead = (rival.to_mend - own.to_mend)[:, None] / 10
+        own, rival = (_CardGains(self, grids[:, side], odds) for side in (0, 1))
+        lead = (rival.to_improve - own.to_improve)[:, None] / 10
         drawn, passes = how == DRAWN, next_seat >= 0
         early, uncovered = drawn & (last_round == 0), (how == UNCOVERED) & passes
         in_place = -own.costs[each, slot]
@@ -91,7 +91,7 @@ class Luck:
             np.add.at(luck[:, :, measure], (hole, gainer), surprise * applies)
 
 
-class _Prospects:
+class _CardGains:
     """What each kind of card would do for a grid."""
 
     def __init__(self, luck: Luck, grids: Codes, odds: Array) -> None:
@@ -112,7 +112,7 @@ class _Prospects:
         self.best = gains.max(axis=1)
         self.best_hidden = np.where(hidden[:, :, None], gains, _NEVER).max(axis=1)
         self.hurries = (self.best_hidden > 1) & (self.best_hidden >= self.best)
-        self.to_mend = _above(now, 1).sum(axis=1)
+        self.to_improve = _above(now, 1).sum(axis=1)
 
 
 def _above(worth: Array, floor: float) -> Array:

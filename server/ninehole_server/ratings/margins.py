@@ -7,16 +7,17 @@ from typing import Literal
 
 import numpy as np
 
-from ninehole_server.ratings.luck import USUAL_WEIGHTS, Array
+from ninehole_server.ratings.fit import Array
+from ninehole_server.ratings.luck import USUAL_WEIGHTS
 
 Verdict = Literal["first", "second", "equal", "undecided"]
 
 RISK = 0.05
 FEWEST_DEALS = 10
 _MOST_DEALS = 50_000_000
-_TIGHTEST_AT = 200  # Deals. The interval is valid at every look, and narrowest for about this many.
-_IMAGINARY_SWING = 3.0  # Points a hole on one more deal, so that bots which seldom differ get time.
-_PRIOR_HOLES = 80.0  # The usual weights of luck count as much as this many holes that had any.
+_TIGHTEST_AT = 200  # Deals. The interval is valid at every check, and best after about this many.
+_IMAGINARY_SWING = 3.0  # Points a hole on one more deal, so that similar bots are not judged early.
+_PRIOR_HOLES = 80.0  # The usual weights count as much as this many holes in which there was luck.
 
 
 class Mean:
@@ -39,10 +40,10 @@ class Mean:
     def error(self) -> float:
         return math.sqrt(self.variance / max(1, self.count))
 
-    def interval(self, looks_often: bool) -> tuple[float, float]:
-        """It holds the truth 95% of the time: at one look, or at every look at once."""
+    def interval(self, sequential: bool) -> tuple[float, float]:
+        """A 95% interval. With `sequential`, it is valid however often it is checked."""
         count = max(1, self.count)
-        if looks_often:  # Robbins's normal mixture.
+        if sequential:  # Robbins's normal mixture.
             spread = 1 + 8 * count / _TIGHTEST_AT
             errors = math.sqrt(spread / (spread - 1) * math.log(spread / RISK**2))
         else:  # Student's t, by Fisher's expansion.
@@ -52,21 +53,21 @@ class Mean:
         radius = errors * math.sqrt(variance / count)
         return self.value - radius, self.value + radius
 
-    def verdict(self, equal_within: float, looks_often: bool) -> Verdict:
-        low, high = self.interval(looks_often)
+    def verdict(self, equal_within: float, sequential: bool) -> Verdict:
+        low, high = self.interval(sequential)
         if self.count < FEWEST_DEALS:
             return "undecided"
         if low > 0 or high < 0:
             return "first" if low > 0 else "second"
         return "equal" if -equal_within < low and high < equal_within else "undecided"
 
-    def deals_for_verdict(self, equal_within: float, looks_often: bool) -> int | None:
-        """About how many in all, if the mean and the variance stay. `None` if no number will do."""
+    def deals_for_verdict(self, equal_within: float, sequential: bool) -> int | None:
+        """About how many deals in all, if the mean and variance stay. `None` if none is enough."""
         later = copy.copy(self)
         while 0 < later.count < _MOST_DEALS:
             later.count = math.ceil(later.count * 1.05)
             later._squares = self.variance * (later.count - 1)
-            if later.verdict(equal_within, looks_often) != "undecided":
+            if later.verdict(equal_within, sequential) != "undecided":
                 return later.count
         return None
 
@@ -82,15 +83,15 @@ class LuckWeights:
         self._lucky_holes = 0  # Where two bots play a hole alike, their luck cancels.
 
     def correct(self, margins: Array, luck: Array) -> float:
-        """Takes both by hole, and gives the mean margin with the luck taken out."""
+        """Both arrays are indexed by hole. Returns the mean margin with the luck taken out."""
         corrected = float(np.mean(margins - luck @ self._weights[:-1]))
         inputs = np.column_stack((luck, np.ones(len(luck))))
         self._products += inputs.T @ inputs
         self._targets += inputs.T @ margins
         self._lucky_holes += int((np.abs(luck) > 1e-9).any(axis=1).sum())
-        firmness = _PRIOR_HOLES * np.diag(self._products) / max(1, self._lucky_holes) + 1e-6
-        firmness[-1] = 0
+        prior_weight = _PRIOR_HOLES * np.diag(self._products) / max(1, self._lucky_holes) + 1e-6
+        prior_weight[-1] = 0
         self._weights = np.linalg.solve(
-            self._products + np.diag(firmness), self._targets + firmness * self._usual
+            self._products + np.diag(prior_weight), self._targets + prior_weight * self._usual
         ).astype(np.float64)
         return corrected

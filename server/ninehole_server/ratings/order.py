@@ -1,4 +1,4 @@
-"""Whether the order of a table is known, by a test that may be made at each of several looks."""
+"""Tests whether the ranking of the bots is known. The test may be repeated at each checkpoint."""
 
 import math
 from itertools import pairwise
@@ -7,30 +7,31 @@ from typing import NamedTuple
 
 from ninehole_server.ratings.fit import Fit
 
-_FIRST_LOOK = 8  # Rounds.
+_FIRST_CHECK = 8  # Rounds.
 _GROWTH = 1.4
 
 
 class Order(NamedTuple):
-    """The neighbours that are not told apart."""
+    """Pairs of bots that are next to each other in the ranking, and whose order is not known."""
 
     level: list[tuple[str, str]]
-    """Known to be within the margin."""
+    """These are known to be within the margin of each other."""
     too_close: list[tuple[str, str]]
 
 
 def checkpoints(most_rounds: int) -> list[int]:
-    looks = [min(_FIRST_LOOK, most_rounds)]
-    while looks[-1] < most_rounds:
-        looks.append(min(most_rounds, math.ceil(looks[-1] * _GROWTH)))
-    return looks
+    checks = [min(_FIRST_CHECK, most_rounds)]
+    while checks[-1] < most_rounds:
+        checks.append(min(most_rounds, math.ceil(checks[-1] * _GROWTH)))
+    return checks
 
 
-def weigh_order(fit: Fit, confidence: float, margin: float, looks: int) -> Order:
-    """The risk is shared among the looks and all the pairs, as any two might end as neighbours."""
+def check_order(fit: Fit, confidence: float, margin: float, checks: int) -> Order:
+    """With `confidence = 0.95`, the whole ranking is right 95 times in 100. The risk of error is
+    divided among the checks, and among all pairs of bots, as any two might end up as neighbours."""
     order = Order([], [])
     for group in fit.groups:
-        risk = (1 - confidence) / (looks * math.comb(len(group), 2))
+        risk = (1 - confidence) / (checks * math.comb(len(group), 2))
         chi_square = NormalDist().inv_cdf(1 - risk / 2) ** 2
         ranked = sorted(group, key=lambda bot: -rating.elo if (rating := fit.rating(bot)) else 0)
         for pair in pairwise(ranked):

@@ -9,14 +9,14 @@ import anyio
 from ninehole_server.model.matches import KILLED, FaultCause
 
 TICK = 0.01
-TRANSIT = 0.015  # Seconds on top of each move, for the SDK's holding of answers and their trip.
-_LEAST_EXCUSE = 0.25
+TRANSIT = 0.015  # Extra seconds for each move: the SDK holds answers briefly, and they must travel.
+_LEAST_ALLOWANCE = 0.25
 
 
 class Clock:
-    """Wall time, less the time in which the host was stalled and could not have heard an answer.
+    """Wall time, without the time in which the host was stalled and could not read an answer.
 
-    The host reads it at least once a tick, so a longer gap between readings is a stall.
+    The host reads this clock at least once a tick, so a longer gap between readings is a stall.
     """
 
     def __init__(self) -> None:
@@ -39,18 +39,18 @@ class Usage(NamedTuple):
     """Seconds that a process has spent on a core, and ready to run but waiting for one."""
 
     cpu: float = 0.0
-    starved: float = 0.0
+    core_wait: float = 0.0
 
 
 class MoveTimer:
     """Times a player's oldest open request.
 
-    It advances only at ticks, when the host has had its chance to hear the answer. So an answer is
-    never late for having lain unread, and a quick one costs no reading of the `meter`.
+    It advances only at ticks, after the host has had a chance to read the answer. So an answer is
+    never late because the host was slow to read it, and a quick answer needs no `read_usage` call.
     """
 
     def __init__(self, move_time: float) -> None:
-        self.meter: Callable[[], Usage] = Usage
+        self.read_usage: Callable[[], Usage] = Usage
         self._move_time = move_time
         self.start(0.0)
 
@@ -66,18 +66,18 @@ class MoveTimer:
         self._wall = now - self.started
         if self._wall < min(2 * TICK, self._move_time / 20):
             return
-        self._before = before = self._before or self.meter()
+        self._before = before = self._before or self.read_usage()
         late_by = self._wall - self._move_time - TRANSIT
         if late_by > 0:
-            cpu, starved = self.meter()
-            self._used = Usage(max(0.0, cpu - before.cpu), max(0.0, starved - before.starved))
-            # The excuse is capped, since a bot could starve itself with threads of its own.
-            excuse = min(self._used.starved, max(self._move_time, _LEAST_EXCUSE))
-            self.overrun = max(0.0, late_by - excuse)
+            cpu, core_wait = self.read_usage()
+            self._used = Usage(max(0.0, cpu - before.cpu), max(0.0, core_wait - before.core_wait))
+            # The allowance has a limit, as a bot could keep the cores busy with its own threads.
+            allowance = min(self._used.core_wait, max(self._move_time, _LEAST_ALLOWANCE))
+            self.overrun = max(0.0, late_by - allowance)
 
     def timeout(self, bank: float, hung: bool = False) -> FaultCause:
-        cpu, starved = self._used
-        busy = cpu < self._move_time and self._wall - starved < self._move_time + bank
+        cpu, waited = self._used
+        busy = cpu < self._move_time and self._wall - waited < self._move_time + bank
         detail = f"no answer within the move time of {self._move_time:g} s"
         if bank:
             detail += f" and {bank:.2f} s of time bank"
@@ -85,5 +85,5 @@ class MoveTimer:
         if hung:
             detail += f", {KILLED}"
         if busy:
-            detail += f". It waited {starved:.2f} s for a core: a busy machine is the likely cause"
+            detail += f". It waited {waited:.2f} s for a core: a busy machine is the likely cause"
         return FaultCause("timeout", detail, busy_machine=busy)

@@ -1,4 +1,4 @@
-"""Seats players at tables, and decides who may think."""
+"""Seats players at tables, and decides which of them are sent requests next."""
 
 import hashlib
 import secrets
@@ -14,7 +14,7 @@ from ninehole_server.referee.player import Player
 from ninehole_server.referee.table import Table
 from ninehole_server.util.tasks import Wakeup
 
-_RESTS_AFTER_A_HOLE = 4
+_PAUSES_AFTER_A_HOLE = 4
 
 
 class Referee:
@@ -24,10 +24,10 @@ class Referee:
         With a `pace`, that many seconds pass between one answer and the next request.
         """
         self.cores, self.pace = cores, pace
-        self._resting_until = 0.0
+        self._paused_until = 0.0
         self._rules, self._limits = rules, limits
         self.clock = Clock()
-        self._players: dict[Player, bytes] = {}  # In the order of their next turn to think.
+        self._players: dict[Player, bytes] = {}  # The first is the next to get requests.
         self._by_token: dict[bytes, Player] = {}
         self._tables: dict[Table, Sequence[Player]] = {}
         self.finished: list[MatchRecord] = []
@@ -36,34 +36,34 @@ class Referee:
         """Set when a match ends, or a player comes or goes, so that more tables may open."""
         self._error: Exception | None = None
 
-    def invite(self, player: Player, token: str | None = None) -> str:
-        """A new token for the player. Any earlier one stops working."""
-        self.dismiss(player)
+    def register(self, player: Player, token: str | None = None) -> str:
+        """Returns the player's new token. Any earlier one stops working."""
+        self.unregister(player)
         token = token or new_token()
         self._players[player] = digest = digest_of(token)
         self._by_token[digest] = player
         return token
 
-    def dismiss(self, player: Player) -> None:
+    def unregister(self, player: Player) -> None:
         self._by_token.pop(self._players.pop(player, b""), None)
 
     def player_for(self, token: str) -> Player | None:
         return self._by_token.get(digest_of(token))
 
     def tables(self) -> Iterator[Table]:
-        """Those in play, newest first."""
+        """The tables in play, newest first."""
         return reversed(self._tables)
 
     @property
     def has_room(self) -> bool:
-        """An audience can follow only one paced table."""
+        """Paced play has only one table at a time, so that spectators can follow it."""
         return not (self.pace and self._tables)
 
     def open_table(self, spec: MatchSpec, players: Sequence[Player], order: int = 0) -> None:
         table = Table(spec, self._rules, self._limits, self._finish, order)
         self._tables[table] = players
         for seat, player in zip(table.seats, players, strict=True):
-            player.sit(seat)
+            player.add_seat(seat)
         table.prompt()
 
     def abandon_tables(self, player: Player) -> None:
@@ -76,23 +76,23 @@ class Referee:
         player.receive(answers, now := self.clock.now())
         if self.pace:
             hole_ended = all(not table.match.moves_in_hole for table in self._tables)
-            self._resting_until = now + self.pace * (_RESTS_AFTER_A_HOLE if hole_ended else 1)
+            self._paused_until = now + self.pace * (_PAUSES_AFTER_A_HOLE if hole_ended else 1)
         self.dispatch()
 
     def dispatch(self) -> None:
-        """Send waiting requests, to those first who have gone longest without."""
-        free = self.cores - sum(p.thinking and not p.external for p in self._players)
-        resting = self.pace and self.clock.now() < self._resting_until
+        """Send the waiting requests, starting with the player that was asked longest ago."""
+        free = self.cores - sum(p.awaiting_answer and not p.external for p in self._players)
+        paused = self.pace and self.clock.now() < self._paused_until
         for player in list(self._players):
-            player.pay_debt()
-            if (free > 0 or player.external) and player.has_work and not resting:
+            player.play_pending_fault()
+            if (free > 0 or player.external) and player.has_work and not paused:
                 player.ask(self.clock.now())
                 self._players[player] = self._players.pop(player)
                 free -= not player.external
             player.send_results()
 
     def fail(self, error: Exception) -> None:
-        """The host's own code raised this. No later match counts, and `run` raises it."""
+        """Report a bug in the host's own code. No later match counts, and `run` raises it."""
         self._error = self._error or error
 
     async def run(self) -> None:
@@ -114,8 +114,8 @@ class Referee:
 
     def _clear(self, table: Table, record: MatchRecord | None) -> None:
         for seat, player in zip(table.seats, self._tables.pop(table), strict=True):
-            player.leave(seat, record)
-        table.seats = []  # They refer to it, and it would wait for a rare full collection.
+            player.remove_seat(seat, record)
+        table.seats = []  # Breaks a reference cycle, which only a rare full collection would free.
 
 
 def new_token() -> str:
@@ -123,5 +123,5 @@ def new_token() -> str:
 
 
 def digest_of(token: str) -> bytes:
-    # The time of a look-up by digest tells nothing about the token.
+    # Tokens are looked up by digest, so that the time of a look-up reveals nothing about them.
     return hashlib.sha256(token.encode()).digest()

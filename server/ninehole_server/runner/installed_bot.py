@@ -17,6 +17,7 @@ from ninehole_server.runner.workspace import Workspace
 
 _MISSING_FILE = re.compile(r"FileNotFoundError|No such file or directory|ENOENT")
 _MISSING_MODULE = re.compile(r"No module named '(?:_ninehole_entry\.)?(\w+)")
+_SANDBOX_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
 
 class InstalledBot:
@@ -25,12 +26,12 @@ class InstalledBot:
         self.output = Output()
 
     @cached_property
-    def home(self) -> Path:
-        return self.workspace.home_for(self.entrant.bot)
+    def folder(self) -> Path:
+        return self.workspace.folder_for(self.entrant.bot)
 
     def command(self, server: str) -> list[str]:
         bot, workspace = self.entrant.bot, self.workspace
-        command = launching.command_for(bot, self.home, workspace.sandboxed)
+        command = launching.command_for(bot, self.folder, workspace.sandboxed)
         if not workspace.sandboxed:
             return command
         socket = Path(server.removeprefix("unix:"))
@@ -39,33 +40,28 @@ class InstalledBot:
         visible.append(Path(__file__).parent.parent)
         if bot.python or not os.path.dirname(command[0]):
             visible += sandbox.runtime_of(bot.python or shutil.which(command[0]) or "")
-        return sandbox.wrap(command, self.home, visible, workspace.private)
+        return sandbox.wrap(command, self.folder, visible, workspace.private)
 
     def environment(self, server: str, token: str) -> dict[str, str]:
         bot, sandboxed = self.entrant.bot, self.workspace.sandboxed
         own = {_wire.SERVER_VARIABLE: server, _wire.TOKEN_VARIABLE: token}
         if sandboxed:
             program = shutil.which(bot.command[0]) if bot.command else None
-            folders = [
-                os.path.dirname(program or sys.executable),
-                "/usr/local/bin",
-                "/usr/bin",
-                "/bin",
-            ]
+            folders = os.path.dirname(program or sys.executable), *_SANDBOX_PATH
             own |= sandbox.ENVIRONMENT | {"PATH": os.pathsep.join(folders)}
         return launching.environment_for(bot, sandboxed) | own
 
     def in_own_paths(self, text: str) -> str:
-        """Name the author's files in place of their copies."""
-        return text and text.replace(str(self.home), self.entrant.bot.origin)
+        """Replace the paths of the copy with those of the author's own files."""
+        return text and text.replace(str(self.folder), self.entrant.bot.origin)
 
     def explain(self, cause: FaultCause) -> FaultCause:
         detail, trace = self.in_own_paths(cause.detail), self.in_own_paths(cause.trace)
-        if remedy := self.remedy(detail):
-            detail = f"{detail}. {remedy}"
+        if advice_for := self.advice_for(detail):
+            detail = f"{detail}. {advice_for}"
         return replace(cause, detail=detail, trace=trace)
 
-    def remedy(self, error: str) -> str:
+    def advice_for(self, error: str) -> str:
         """What to do about an error that comes from a file being left out of the snapshot."""
         bot = self.entrant.bot
         if bot.in_place:

@@ -1,4 +1,4 @@
-"""Running a bot under bubblewrap. Nothing is visible in there that is not named here."""
+"""Runs a bot under bubblewrap. The bot can see only the paths that this module names."""
 
 import functools
 import os
@@ -27,7 +27,7 @@ _ISOLATION = [
     *("--size", str(_SCRATCH_BYTES), "--tmpfs", "/tmp"),
     *("--size", str(_SCRATCH_BYTES), "--tmpfs", "/dev/shm"),
 ]
-_CAPS = [
+_RESOURCE_LIMITS = [
     "prlimit",
     f"--nproc={_MAX_THREADS}",
     f"--fsize={_SCRATCH_BYTES}",
@@ -37,25 +37,26 @@ _CAPS = [
 
 
 def wrap(
-    command: Sequence[str], home: Path, visible: Iterable[Path], private: Iterable[Path]
+    command: Sequence[str], bot_folder: Path, visible: Iterable[Path], private: Iterable[Path]
 ) -> list[str]:
-    """Any `private` path that lies within a visible one is covered up."""
-    mounts = {place: place.resolve() for place in (*map(Path, _SYSTEM), *visible, home)}
+    """The command that runs this one in the sandbox. `private` paths are hidden everywhere."""
+    mounts = {place: place.resolve() for place in (*map(Path, _SYSTEM), *visible, bot_folder)}
     mounts = {place: real for place, real in mounts.items() if real.exists()}
     words = [shutil.which("bwrap") or "bwrap", *_ISOLATION]
     for place, real in sorted(mounts.items()):
         words += ["--ro-bind", str(real), str(place)]
     for secret in sorted({Path(os.path.realpath(path)) for path in private}, reverse=True):
         if secret.exists() and secret not in mounts.values():
-            words += _cover(secret, mounts)
-    words += ["--remount-ro", "/", "--remount-ro", "/dev", "--chdir", str(home)]
-    return [*words, "--", *_CAPS, "--", *command]
+            words += _hide(secret, mounts)
+    words += ["--remount-ro", "/", "--remount-ro", "/dev", "--chdir", str(bot_folder)]
+    return [*words, "--", *_RESOURCE_LIMITS, "--", *command]
 
 
 def runtime_of(program: str) -> Iterator[Path]:
     """The folders that an interpreter needs, and those of any that it links to.
 
-    An entrant may have made these, so nothing is run, and no link may lead out of its own tree.
+    An entrant may have made these files. So nothing is run, and a folder is left out if it is a
+    link to somewhere outside its own installation.
     """
     path = Path(program)
     for _ in range(10):
@@ -70,7 +71,7 @@ def runtime_of(program: str) -> Iterator[Path]:
 
 @functools.cache
 def require() -> None:
-    """Some systems have bubblewrap and forbid what it does, so the test is to launch it."""
+    """Check by launching bubblewrap, since some systems have it but forbid what it does."""
     if sys.platform != "linux":
         raise InputError("the sandbox needs Linux. Host in a Linux virtual machine")
     if not shutil.which("bwrap"):
@@ -88,7 +89,7 @@ def require() -> None:
         )
 
 
-def _cover(secret: Path, mounts: dict[Path, Path]) -> Iterator[str]:
+def _hide(secret: Path, mounts: dict[Path, Path]) -> Iterator[str]:
     for place, real in mounts.items():
         if secret.is_relative_to(real):
             inside = str(place / secret.relative_to(real))

@@ -12,10 +12,10 @@ from ninehole_server.spectate.live_state import LiveState
 
 
 class Spectator:
-    """Only a `private` one, who is the host's own user, sees matches in play or a bot's words."""
+    """Only a `private` spectator, the host's own user, sees matches in play or fault details."""
 
     def __init__(self, live: LiveState, private: bool) -> None:
-        self._live_state, self._private = live, private
+        self._live, self._private = live, private
         self._feed = live.feeds[private]
         self._position, self._notices = self._feed.total, 0
         self._standings: list[Standing] | None = None
@@ -24,7 +24,7 @@ class Spectator:
         self._moves_sent = 0
 
     def catch_up(self, request: pb.WatchRequest) -> pb.WatchResponse:
-        live, tournament = self._live_state, self._live_state.tournament
+        live, tournament = self._live, self._live.tournament
         skipped, results = self._feed.since(self._position)
         notices, standings = live.notices[self._notices :], live.standings()
         response = pb.WatchResponse(
@@ -38,14 +38,10 @@ class Spectator:
             ending=live.ending,
         )
         if self._standings is None:
-            response.billing.MergeFrom(
-                pb.Billing(
-                    title=f"{tournament.name} (tournament {tournament.id})",
-                    rules=_wire.encode_rules(tournament.rules),
-                    bots=list(tournament.entries),
-                    pace=live.pace * self._private,
-                )
-            )
+            response.billing.title = f"{tournament.name} (tournament {tournament.id})"
+            response.billing.rules.CopyFrom(_wire.encode_rules(tournament.rules))
+            response.billing.bots.extend(tournament.entries)
+            response.billing.pace = live.pace * self._private
         self._position, self._standings = self._feed.total, standings
         self._notices += len(notices)
         return response
@@ -57,13 +53,12 @@ class Spectator:
             return match_key != self._shown and (not follow or follow in match_key.seats)
 
         self._showing = None
-        for table in self._live_state.tables() if self._private else ():
+        for table in self._live.tables() if self._private else ():
             if suits(table.spec.key):
                 self._showing, self._shown, self._moves_sent = table, table.spec.key, -1
                 return self._follow_table()
-        for record, _ in (
-            () if self._live_state.pace and self._private else reversed(self._feed.items)
-        ):
+        paced = self._live.pace and self._private
+        for record, _ in () if paced else reversed(self._feed.items):
             if record.key == self._shown:
                 break
             if suits(record.key):

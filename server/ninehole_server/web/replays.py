@@ -66,18 +66,17 @@ def _hole_data(replay: Replay, frames: list[Frame]) -> dict[str, Any]:
         changes = {place: card for place, card in enumerate(cards) if table.get(place) != card}
         table.update(changes)
         words = " ".join(text.removesuffix(".") + "." for text in sentences)
-        shown.append(
-            [seat, _CARD.sub(lambda c: c[0].translate(_CARD_FACES), words), changes, *fault]
-        )
+        words = _CARD.sub(lambda card: card[0].translate(_CARD_FACES), words)
+        shown.append([seat, words, changes, *fault])
 
     start, *moves = frames
     opening = [sentence(replay.events_in(start, "all")[0], names)]
     opening += ["Each seat has seen its bottom row"] * (hole.rules.opening == "peek")
     show(-1, opening, _cards(start.hole))
     for frame in moves[:MOST_MOVES]:
-        told = (e for e in replay.events_in(frame, "all") if not isinstance(e, events.Scored))
+        seen = (e for e in replay.events_in(frame, "all") if not isinstance(e, events.Scored))
         kinds = [fault.cause.kind] if (fault := replay.fault_in(frame)) else []
-        show(frame.mover, [sentence(event, names) for event in told], _cards(frame.hole), *kinds)
+        show(frame.mover, [sentence(event, names) for event in seen], _cards(frame.hole), *kinds)
     skipped = len(moves[MOST_MOVES:])
     over = "The hole is over" + f", after {count(skipped, 'more move')}" * bool(skipped)
     show(-1, [over, *ending_sentences(hole, names)], [card.upper() for card in _cards(hole)])

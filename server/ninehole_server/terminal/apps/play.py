@@ -9,12 +9,12 @@ from ninehole_server.terminal.apps.base import Page, keys_lines
 from ninehole_server.terminal.board.renderer import LEGEND, BoardRenderer, fitted, shortened
 from ninehole_server.terminal.play.person import PersonChannel, Prompt
 from ninehole_server.terminal.play.typed_moves import Refused, choices, read_move, task
-from ninehole_server.terminal.reports.rule_book import primer
+from ninehole_server.terminal.reports.rule_book import rules_summary
 from ninehole_server.util.text import one_line
 
 _KEYS = {"enter": "play", "tab": "next legal move", "?": "hint", "help": "rules", "q": "quit"}
 _LONGEST = 30
-_STORY_LINES = 4  # The scoring is shown unasked if it leaves more than these.
+_LEAST_LOG_LINES = 4  # The scoring rules are always shown if they leave more lines than this.
 
 
 class PlayScreen(Page):
@@ -31,13 +31,13 @@ class PlayScreen(Page):
     def on_key(self, event: events.Key) -> None:
         view = None if self.waiting or self.prompt is None else self.prompt.view
         if event.character == "q" and not self.typed:
-            self.typed = "quit"  # Enter confirms, so that a slip does not end the match.
+            self.typed = "quit"  # Enter confirms, so that one wrong key does not end the match.
         elif event.key == "enter":
             self._submit()
+        elif event.key == "backspace" and self.typed != "quit":
+            self.typed = self.typed[:-1]
         elif event.key in ("backspace", "escape"):
-            self.typed = (
-                self.typed[:-1] if event.key == "backspace" and self.typed != "quit" else ""
-            )
+            self.typed = ""
         elif event.key in ("tab", "shift+tab") and view:
             moves = list(map(str, view.legal_actions))
             step = 1 if event.key == "tab" else -1
@@ -55,14 +55,15 @@ class PlayScreen(Page):
             return [*lines, Text("Starting the bots.")]
         board = self.prompt.board
         lines += [*renderer.table(board), Text(), *renderer.scorecard(board, renderer.width)]
-        notes = Text(f"{primer(board.rules)} {LEGEND}", "cyan").wrap(self.console, renderer.width)
-        if self.explaining or height - len(lines) - len(notes) > _STORY_LINES:
+        scoring = f"{rules_summary(board.rules)} {LEGEND}"
+        notes = Text(scoring, "cyan").wrap(self.console, renderer.width)
+        if self.explaining or height - len(lines) - len(notes) > _LEAST_LOG_LINES:
             lines += [Text(), *notes]
         room = max(2, height - len(lines) - 1)
-        story = (shortened(line, renderer.width, "dim") for line in self.prompt.log[-room:])
-        return [*lines, Text(), *story]
+        log_lines = (shortened(line, renderer.width, "dim") for line in self.prompt.log[-room:])
+        return [*lines, Text(), *log_lines]
 
-    def foot(self, width: int) -> list[Text]:
+    def footer(self, width: int) -> list[Text]:
         prompt = self.prompt
         if self.waiting or prompt is None:
             question = "Waiting for the bots."
@@ -71,9 +72,8 @@ class PlayScreen(Page):
         else:
             question = f"{prompt.verdict} Enter leaves." if prompt.verdict else "Enter goes on."
         asked = list(Text(one_line(question), "bold").wrap(self.console, width))
-        line = Text.assemble(
-            f"> {self.typed}", (" ", "reverse"), "  ", (one_line(self.remark), "yellow")
-        )
+        remark = one_line(self.remark), "yellow"
+        line = Text.assemble(f"> {self.typed}", (" ", "reverse"), "  ", remark)
         keys = [] if prompt and prompt.verdict else keys_lines(_KEYS, width)
         return [*asked, fitted(line, width), *keys]
 

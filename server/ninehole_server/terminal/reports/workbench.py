@@ -12,6 +12,7 @@ from ninehole_server.store.histories import DuelSummary, VersionHistory
 from ninehole_server.terminal.board.grids import show_position
 from ninehole_server.terminal.console import make_table, say
 from ninehole_server.terminal.wording import date
+from ninehole_server.util.sequences import chunks
 from ninehole_server.util.text import count, listed, toml_value
 from ninehole_server.workbench.check import Findings, Problem
 from ninehole_server.workbench.debugger import Decision
@@ -28,8 +29,7 @@ _UNREPEATABLE = (
 def show_findings(console: Console, findings: Findings, move_time: float) -> None:
     if findings.situations:
         tried = [*findings.situations, count(findings.whole_matches, "whole match")]
-        text = f"Tried {listed(tried if findings.whole_matches else tried[:-1])}."
-        say(console, text)
+        say(console, f"Tried {listed(tried if findings.whole_matches else tried[:-1])}.")
     if findings.times:
         usual, slowest = median(findings.times), max(findings.times)
         times = f"median {usual * 1e3:.1f} ms, slowest {slowest * 1e3:.1f} ms"
@@ -74,20 +74,14 @@ def show_changes(
     console: Console, asked: int, changes: Sequence[tuple[Decision, View, Action | str]]
 ) -> None:
     def grid(view: View) -> str:
-        names, columns = [f"{card or '..'!s:2}" for card in view.grid], view.rules.columns
-        return " / ".join(
-            " ".join(names[at : at + columns]) for at in range(0, len(names), columns)
-        )
+        names = [f"{card or '..'!s:2}" for card in view.grid]
+        return " / ".join(map(" ".join, chunks(names, view.rules.columns)))
 
-    rows = (
-        [
-            *(decision.hole + 1, decision.move, grid(view)),
-            *(view.top_discard or "", view.drawn or ""),
-            f"({decision.fault.cause.kind})" if decision.fault else decision.played,
-            answer,
-        ]
-        for decision, view, answer in changes
-    )
+    rows = []
+    for decision, view, answer in changes:
+        position = grid(view), view.top_discard or "", view.drawn or ""
+        played = f"({decision.fault.cause.kind})" if decision.fault else decision.played
+        rows.append([decision.hole + 1, decision.move, *position, played, answer])
     if changes:
         headings = [">Hole", ">Move", "Its grid", "Pile", "Hand", "Played", "Would choose"]
         console.print(make_table(headings, rows))
@@ -99,15 +93,11 @@ def show_changes(
 
 
 def show_versions(console: Console, versions: Sequence[VersionHistory]) -> None:
-    rows = (
-        [
-            f"{version.name}@{version.number}",
-            date(version.created_at),
-            ", ".join(f"{key}={toml_value(value)}" for key, value in version.params.items()),
-            "\n".join(map(_duel_result, version.duels)),
-        ]
-        for version in versions
-    )
+    rows = []
+    for version in versions:
+        params = ", ".join(f"{key}={toml_value(value)}" for key, value in version.params.items())
+        duels = "\n".join(map(_duel_result, version.duels))
+        rows.append([f"{version.name}@{version.number}", date(version.created_at), params, duels])
     console.print(make_table(["Version", ">First played", "Params", "Duels"], rows))
 
 
