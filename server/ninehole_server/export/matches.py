@@ -27,7 +27,8 @@ def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[st
     match_key, withdrawn = record.key, tournament.withdrawn
     remote = tournament.lobby["seats"] if tournament.lobby else ()
     secret = tournament.extensions[match_key.extension].secret
-    swiss = tournament.format == "swiss"  # In Swiss, a withdrawal explains a rival's empty stage.
+    format = format_of(tournament)
+    named = withdrawn if format.exports_all_withdrawals else withdrawn.keys() & match_key.seats
     secret_is_public = tournament.finished or secret != tournament.secret
     holes = groupby(after_each_move(record, tournament.rules), key=lambda move: move.hole)
     return {
@@ -40,7 +41,7 @@ def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[st
         "rotation": match_key.rotation,
         "redeal": match_key.redeal,
         "remote": [seat for seat, name in enumerate(match_key.seats) if name in remote],
-        "stand_ins": format_of(tournament).stand_ins(match_key),
+        "stand_ins": format.stand_ins(match_key),
         "key": match_key.deal_key.hex(),
         "commitment": commitment(secret),
         "secret": secret.hex() if secret_is_public else None,
@@ -52,7 +53,7 @@ def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[st
         "totals": record.totals,
         "places": record.places,
         "forfeits": record.forfeits,
-        "withdrawn": sorted(name for name in withdrawn if swiss or name in match_key.seats),
+        "withdrawn": sorted(named),
         "faults": [
             {"seat": fault.seat, "hole": fault.hole, "move": fault.move}
             | {"kind": fault.cause.kind, "detail": fault.cause.detail}

@@ -30,6 +30,10 @@ class Format:
     """It pairs bots by their results, so it needs two seats and cannot take late entries."""
     stops_early: ClassVar[bool] = False
     """`stops_after` may end play in the middle of a step."""
+    has_tiebreaks: ClassVar[bool] = False
+    """It may play more than `most_matches`."""
+    exports_all_withdrawals: ClassVar[bool] = False
+    """Each exported match names every withdrawn bot, so that `verify` can excuse their rivals."""
 
     def __init__(self, tournament: TournamentSpec) -> None:
         self.tournament, self.names = tournament, tournament.names

@@ -8,6 +8,8 @@ from ninehole_server.ratings.standings import FormatScore
 
 
 class Knockout(Pairs):
+    has_tiebreaks = True
+
     def __init__(self, tournament: TournamentSpec) -> None:
         super().__init__(tournament)
         self._stages = (len(self.names) - 1).bit_length()

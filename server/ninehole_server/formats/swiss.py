@@ -14,6 +14,8 @@ _BYE = ""  # No bot has this name.
 class Swiss(Pairs):
     """A bot scores 1 for winning more matches than its rival, or for a bye, and half for a tie."""
 
+    exports_all_withdrawals = True
+
     def __init__(self, tournament: TournamentSpec) -> None:
         super().__init__(tournament)
         bots = len(self.names)

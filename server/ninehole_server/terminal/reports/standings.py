@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.console import Console
 
+from ninehole_server.formats import format_of
 from ninehole_server.model.titles import rules_title
 from ninehole_server.ratings.standings import Standing
 from ninehole_server.store.reports import Report
@@ -24,7 +25,7 @@ def size_of(tournament: StoredTournament) -> str:
     if terms.auto:
         return f"{bots}, until their order is known: at most {rounds}, or {matches}"
     kind = "" if tournament.format == "round-robin" else f" in a {tournament.format}"
-    tiebreaks = ", and any tie-breaks" if tournament.format == "knockout" else ""
+    tiebreaks = ", and any tie-breaks" if format_of(tournament).has_tiebreaks else ""
     return f"{bots}{kind}, {rounds}: {matches}{tiebreaks}"
 
 
