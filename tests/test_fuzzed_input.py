@@ -171,5 +171,6 @@ def test_client_messages(data):
             referee.receive(player, message.answers)
         except ProtocolError as refusal:
             player.charge(FaultCause("crash", str(refusal)))
+    assert len(records) == 2
     for record in records:
         assert list(after_each_move(record, rules))[-1].hole.scores == record.totals

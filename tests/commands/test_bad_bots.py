@@ -27,7 +27,9 @@ sample = "random"
 def undisturbed(tmp_path_factory):
     here = Folder(tmp_path_factory.mktemp("undisturbed"))
     here.run("run", "greedy", "random", "--seed", 1, "--holes", 2, "--rounds", 4)
-    return here.export()
+    matches = here.export()
+    assert len(matches) == 8
+    return matches
 
 
 @pytest.fixture
@@ -84,7 +86,9 @@ def test_each_wrong_answer_is_one_fault_and_altering_the_view_changes_nothing(ho
             case 4: view._data = bytes(len(view._data)); view._menu = None; return Draw()
             case 5: 1 / 0
     """
-    for match in host(bot_source(act), max_faults=9):
+    matches = host(bot_source(act), max_faults=9)
+    assert len(matches) == 4
+    for match in matches:
         assert [
             (fault["kind"], fault["detail"].partition(";")[0]) for fault in match["faults"]
         ] == [
@@ -104,7 +108,8 @@ def test_endless_printing_of_anything_is_capped_and_harms_nobody(here, host):
         while True: os.write(1, b"\xff\xfe\x1b[2J\x1b]0;title\x07[/red]\n" * 1000)
     threading.Thread(target=shout, daemon=True).start()
     """
-    assert faults_in(host(bot_source(top=top))) == []
+    matches = host(bot_source(top=top))
+    assert (len(matches), faults_in(matches)) == (4, [])
     shown = here.read("logs", "mine")
     assert "Output:\nfirst\n" in shown and r"\xff\xfe\x1b[2J\x1b]0;title\x07[/red]" in shown
     assert "\x1b" not in shown and "bytes left out" in shown and len(shown) < 200_000
@@ -184,7 +189,7 @@ def test_a_bot_that_takes_too_much_memory_is_stopped(host, greed):
         ("answers another's request", "crash", "for no open request"),
         ("oversized", "crash", "a message over the limit of 1 MiB"),
         ("malformed", "crash", "a message could not be decoded"),
-        ("hangs up at once", "crash", ""),
+        ("hangs up at once", "crash", "the connection ended: the bot closed it"),
     ],
 )
 def test_a_raw_client_that_misbehaves_forfeits(host, manner, kind, detail):
@@ -198,7 +203,8 @@ def test_a_raw_client_that_misbehaves_forfeits(host, manner, kind, detail):
 
 def test_a_raw_client_cannot_take_another_seat_or_its_own_twice(here, host):
     entry = f"command = {json.dumps([sys.executable, 'mine.py', 'tries tokens'])}"
-    assert faults_in(host((ROOT / "tests/data/unruly.py").read_text(), entry)) == []
+    matches = host((ROOT / "tests/data/unruly.py").read_text(), entry)
+    assert (len(matches), faults_in(matches)) == (4, [])
     assert (
         sorted(log_of(here)["output"].split()) == ["ALREADY_EXISTS"] * 2 + ["UNAUTHENTICATED"] * 2
     )

@@ -68,6 +68,7 @@ def test_no_process_is_left_behind(here, listener, ending):
         copy = Path(line.recv(4096).decode())
         helpers = psutil.Process(host.pid).children() if stop else []
         if stop:
+            assert helpers
             host.send_signal(stop)
         _, errors = host.communicate()
         assert line.recv(1) == b""
@@ -167,9 +168,11 @@ def test_ctrl_c_stops_a_host_whose_pipe_is_full(here, errors):
             time.sleep(0.05)
         host.send_signal(signal.SIGINT)
         assert host.wait() == 130
-        assert errors == subprocess.STDOUT or " resume --tournament 1" in host.stderr.read()
+        if errors == subprocess.PIPE:
+            assert " resume --tournament 1" in host.stderr.read()
     os.close(writer)
-    assert faults_in(here.export()) == []
+    matches = here.export()
+    assert matches and faults_in(matches) == []
 
 
 def test_a_host_whose_reader_has_gone_says_how_to_carry_on(here):

@@ -101,4 +101,5 @@ def test_a_bot_sees_its_clock_and_a_proxy_does_not_capture_it(here):
         "TMPDIR": str(here.write("x" * 99 + "/f", "").parent),
     }
     here.run("run", "mine.py", *QUICK, "--move-time", 30, env=proxy)
-    assert faults_in(here.export()) == []
+    matches = here.export()
+    assert (len(matches), faults_in(matches)) == (2, [])

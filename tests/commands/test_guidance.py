@@ -3,6 +3,7 @@
 import csv
 import shlex
 import shutil
+from collections import Counter
 from importlib import metadata
 
 import pytest
@@ -27,10 +28,18 @@ def follow(here, printed):
     return here.run(*words[words.index("ninehole_server") + 1 :])
 
 
-@pytest.mark.parametrize("command", ["list", "ratings", "versions", "standings --tournament 1"])
-def test_a_report_ends_with_a_command_that_works(club, command):
+@pytest.mark.parametrize(
+    "command, stream, expected",
+    [
+        ("list", "stdout", "Round robin (tournament 6)"),
+        ("ratings", "stdout", "Id  Tournament"),
+        ("versions", "stdout", "+++ careful@2/"),
+        ("standings --tournament 1", "stderr", "of tournament 1 to report.html"),
+    ],
+)
+def test_a_report_ends_with_a_command_that_works(club, command, stream, expected):
     done = follow(club, club.read(*command.split()))
-    assert done.stdout or "report.html" in done.stderr
+    assert expected in getattr(done, stream)
 
 
 def test_a_bot_is_sought_in_the_latest_tournament_that_it_played(club):
@@ -45,9 +54,9 @@ def test_the_csv_says_which_matches_the_standings_count(club):
         csv.DictReader(club.read("export", "--format", "csv", "--tournament", 1).splitlines())
     )
     counted = [row["bot"] for row in rows if row["counts"] == "1"]
-    assert len(counted) < len(rows)
-    for row in club.json("standings", "--tournament", 1)["standings"]:
-        assert counted.count(row["name"]) == (0 if row["withdrawn"] else row["matches"])
+    assert 0 < len(counted) < len(rows)
+    standings = club.json("standings", "--tournament", 1)["standings"]
+    assert Counter(counted) == {r["name"]: r["matches"] for r in standings if not r["withdrawn"]}
 
 
 def test_debug_goes_to_the_latest_fault(club):

@@ -133,7 +133,8 @@ def test_two_remote_bots_finish_through_a_cut_connection_and_a_restarted_host(he
     here.run("export", "--output", "m.jsonl")
     assert here.json("verify", "m.jsonl")["verified"]
     told = shown + here.read("logs") + here.read("export", "--format", "html") + str(matches)
-    assert not any(invitation.token in told for invitation in sent.values())
+    leaked = {name: invitation.token in told for name, invitation in sent.items()}
+    assert leaked == {"ann": False, "bob": False, "Spectators": False}
 
 
 def test_strangers_are_refused_and_cannot_keep_a_contestant_out(here, stack):

@@ -35,25 +35,33 @@ def unbroken(tmp_path_factory):
     return here
 
 
-def stop(here, arguments, number, monkeypatch, allowed):
-    """Send a signal once a match has been saved. Gives the standard error."""
-    with monkeypatch.context() as patch:
-        patch.setenv("ALLOWED", str(allowed))
-        with here.start(*arguments) as host:
-            saved = next(line for line in host.stdout if "/1800  " in line and "mine" in line)
-            host.send_signal(number)
-            _, errors = host.communicate()
-    assert host.returncode == (-9 if number == signal.SIGKILL else 130)
-    assert "shaky" in saved or saved.split()[1] in {match["id"] for match in here.export()}
-    return errors
+@pytest.fixture
+def stop(here, unbroken, monkeypatch):
+    """Sends a signal once a match that no withdrawal cancels is saved. Gives the standard error."""
+    lasting = {match["id"] for match in unbroken.export() if "mine" in match["seats"]}
+
+    def stop(arguments, number, allowed):
+        with monkeypatch.context() as patch:
+            patch.setenv("ALLOWED", str(allowed))
+            with here.start(*arguments) as host:
+                logged = (line.split()[1] for line in host.stdout if "/1800  " in line)
+                saved = next(match for match in logged if match in lasting)
+                host.send_signal(number)
+                _, errors = host.communicate()
+        assert host.returncode == (-9 if number == signal.SIGKILL else 130)
+        assert saved in {match["id"] for match in here.export()}
+        return errors
+
+    return stop
 
 
-def test_a_tournament_stopped_in_every_way_ends_as_an_unbroken_one(here, unbroken, monkeypatch):
-    stop(with_bots(here), RUN, signal.SIGKILL, monkeypatch, allowed=1)
+def test_a_tournament_stopped_in_every_way_ends_as_an_unbroken_one(here, unbroken, stop):
+    with_bots(here)
+    stop(RUN, signal.SIGKILL, allowed=1)
     here.write("mine.py", "spoilt(")
-    errors = stop(here, ["resume"], signal.SIGINT, monkeypatch, allowed=20)
-    stop(here, ["resume"], signal.SIGTERM, monkeypatch, allowed=100)
-    stop(here, ["resume"], signal.SIGKILL, monkeypatch, allowed=100)
+    errors = stop(["resume"], signal.SIGINT, allowed=20)
+    stop(["resume"], signal.SIGTERM, allowed=100)
+    stop(["resume"], signal.SIGKILL, allowed=100)
     assert {match["secret"] for match in here.export()} == {None}
     assert "unfinished" in here.read("standings") and " resume " in here.read("standings")
     assert "unfinished. Carry on with: " in here.read("watch")

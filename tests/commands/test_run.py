@@ -22,6 +22,7 @@ def played(tmp_path_factory):
     here.write("mine.py", HASTY)
     here.lines = here.run("run", *ARGUMENTS).stdout.splitlines()
     here.report, here.matches = here.json("standings"), here.export()
+    assert (len(here.report["standings"]), len(here.matches)) == (3, 18)
     return here
 
 
@@ -68,6 +69,7 @@ def test_the_matches_of_a_deal_have_the_same_cards_and_rotated_seats(played):
 def test_an_export_holds_enough_to_score_each_hole_again(played):
     for match in played.matches:
         assert hashlib.sha256(bytes.fromhex(match["secret"])).hexdigest() == match["commitment"]
+        assert len(match["holes"]) == 9
         for hole in match["holes"]:
             grids, pile, hand = [list(grid) for grid in hole["grids"]], [hole["upcard"]], None
             for move in hole["moves"]:
@@ -134,7 +136,7 @@ def test_each_preset_runs_as_a_tournament_and_the_four_line_bot_plays_it(here, p
     terms = ["--rules", preset, "--rounds", 3, "--holes", 2, "--seed", 1]
     report = here.json("run", "hasty.py", "tactician", *terms)
     assert (report["matches"], report["standings"][-1]["name"]) == (6, "hasty")
-    assert not any(row["faults"] for row in report["standings"])
+    assert [row["faults"] for row in report["standings"]] == [0, 0]
 
 
 def test_eight_seats(here):

@@ -77,6 +77,7 @@ async def test_replay_steps_by_move_and_hole_as_a_seat_saw_it_or_with_all_shown(
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_replay_shows_a_seat_what_its_view_held_and_the_public_no_more(preset):
     _, _, replay = replay_of(preset, seats=3)
+    hands_after_a_draw = set()
     for at, frame in enumerate(replay.frames):
         if not frame.hole.scores:
             own, public = replay.board(at, frame.hole.seat), replay.board(at, "public")
@@ -87,7 +88,9 @@ def test_a_replay_shows_a_seat_what_its_view_held_and_the_public_no_more(preset)
             )
             everyone = [[len(seats) == 3 for seats in grid] for grid in view.known_by]
             assert [[card is not None for card in grid] for grid in public.grids] == everyone
-            assert view.phase != "drawn" or public.hand is None
+            if view.phase == "drawn":
+                hands_after_a_draw.add(public.hand)
+    assert hands_after_a_draw == {None}
 
 
 @pytest.mark.parametrize("preset", ["six", "nine", "cambio"])
@@ -104,6 +107,7 @@ def test_the_watch_screen_fits_80_by_24_with_six_seats_and_needs_no_unicode(pres
             ),
         )
     )
+    assert {frame.hole.number for frame in client.replay.frames} == set(range(18))
     for at in range(0, len(client.replay.frames), 37):
         client.at = at
         lines = spectator_lines(client, BoardRenderer(80, plain=True), 23)
@@ -200,6 +204,7 @@ def test_a_paced_run_plays_one_table_at_a_time_and_tells_every_move(here):
         if re.search(r"\w (flips|draws|takes|puts|discards \w\w$)", line)
     ]
     matches = sorted(here.export(), key=lambda match: moves.index(match["id"]))
+    assert len(matches) == 2
     assert moves == [match["id"] for match in matches for _ in match["holes"][0]["moves"]]
 
 

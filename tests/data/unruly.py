@@ -50,3 +50,5 @@ for number, data in enumerate(stream):
         case _:
             outbox.put(answer(ids, actions))
 outbox.put(None)
+if manner == "hangs up at once":  # If it exited too, the fault could name either.
+    time.sleep(600)

@@ -43,6 +43,7 @@ def test_the_command_writes_the_standings_of_a_real_run(here):
     standings = here.json("run", "greedy", "random", "--rounds", 2, "--holes", 2)["standings"]
     here.run("export", "--output", "Club.HTML", "--ladder")
     page = (here.path / "Club.HTML").read_text(encoding="utf-8")
+    assert len(standings) == 2
     for row in standings:
         rating = "{elo:.0f} {elo_low:.0f} to {elo_high:.0f}".format(**row)
         assert f"{rating} {row['wins']} {row['ties']}" in words(section(page, "standings"))

@@ -34,6 +34,7 @@ def in_every_variant(test):
 def positions(table, seed, dawdle):
     rules, seats = table
     match, rng = Match(rules, seats, shuffle_by(b"%d" % seed)), Random(seed)
+    assert not match.over
     while not match.over:
         yield match
         match.play(random_move(match, rng, dawdle))

@@ -111,7 +111,7 @@ def test_the_default_move_swaps_slot_zero_if_nothing_is_face_down():
     top = SIX + "AD 3D 4D 5D 6D 7D  2C KC 3C"
     game = Game(top, "six-powers", seats=3, opening_cards=5).open().play("draw, swap 5").idle()
     game.play("trade 0 2 5, draw")
-    assert all(game.view.face_up[2])
+    assert list(game.view.face_up[2]) == [True] * 6
     assert game.play_default() == "swap 0"
 
 

@@ -140,7 +140,9 @@ def test_the_gradients_are_the_slopes_of_the_error():
     def error():
         return np.mean((network.values(features)[0] - targets) ** 2) / network.game.unit**2 / 2
 
-    for name, gradient in network.gradients(features, targets).items():
+    gradients = network.gradients(features, targets)
+    assert gradients.keys() == network.layers.keys()
+    for name, gradient in gradients.items():
         before, step = error(), rng.normal(0, 1e-8, gradient.shape)
         network.layers[name] += step
         assert error() - before == pytest.approx((gradient * step).sum(), rel=1e-3), name
@@ -152,8 +154,9 @@ def test_self_play_and_trials_take_any_rules_without_power_cards(table):
     rules, seats = replace(table[0], powers={}, turn_limit=min(table[0].turn_limit, 3)), table[1]
     network = untrained(rules)
     lessons = SelfPlay(network, seats, seed=0).play(2)
-    assert all(np.isfinite(gradient).all() for gradient in network.gradients(*lessons).values())
-    assert np.isfinite(lead_over_tactician(network, 2, deals=2)).all()
+    finite = {name: np.isfinite(slope).all() for name, slope in network.gradients(*lessons).items()}
+    assert finite == dict.fromkeys(network.layers, True)
+    assert np.isfinite(lead_over_tactician(network, 2, deals=2)).tolist() == [True, True]
 
 
 def test_training_repeats_and_makes_a_bot_that_plays_from_its_snapshot(here):

@@ -37,12 +37,14 @@ def test_it_passes_pettingzoos_own_tests(preset, seats):
 def test_the_mask_allows_just_the_legal_actions_under_any_rules(table):
     env, rng = GolfEnv(*table), Random(0)
     env.reset(seed=0)
+    assert len(env.agents) == table[1]
     for agent in env.agent_iter(40):
         numbers = allowed(env.view(agent))
         assert numbers.keys() == set(env.view(agent).legal_actions)
         other = rng.choice(env.agents)
         assert env.observation_space(other).contains(env.observe(other))
-        assert other == agent or not env.observe(other)["action_mask"].any()
+        masked_in = set(env.observe(other)["action_mask"].nonzero()[0])
+        assert masked_in == (set(numbers.values()) if other == agent else set())
         env.step(rng.choice(list(numbers.values())) if numbers else None)
 
 

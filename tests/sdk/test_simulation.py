@@ -94,6 +94,7 @@ def test_with_the_true_cards_it_plays_on_as_the_real_hole_does(table, seed, dawd
             rebuilt = [*rebuilt[:-4][::8], *rebuilt[-4:], rebuild(match.view(), truth(hole))]
         code = random_move(match, rng, dawdle)
         match.play(code)
+        assert rebuilt
         for twin in rebuilt:
             twin.play(code)
             assert twin.scores == hole.scores
@@ -105,7 +106,7 @@ def test_with_the_true_cards_it_plays_on_as_the_real_hole_does(table, seed, dawd
 @in_every_variant
 def test_a_copy_is_independent_and_meets_the_same_cards(table, seed, dawdle):
     for match in positions(table, seed, dawdle):
-        if match.moves_in_hole % 97 == 20:
+        if match.moves_in_hole % 97 == 20 or (match.hole.number, match.moves_in_hole) == (0, 0):
             simulation = Simulation(match.view(), Random(seed))
             twin = simulation.copy()
             assert play_out(twin, Random(1)) == play_out(simulation, Random(1))

@@ -54,11 +54,12 @@ def test_each_card_comes_from_its_pool_and_the_pools_hold_what_nobody_has_seen(p
         match.play(random_move(match, rng, dawdle=0.9 * (match.hole.number % 2)))
     seen = Reveals(record_of(match, b"key"), rules)
     pools = np.frombuffer(seen.pools, np.uint8).reshape(len(seen.rows), -1)
+    assert {row.hole for row in seen.rows} == {hole.number for hole in seen.holes} == {0, 1, 2, 3}
     assert all(pool[row.card] for pool, row in zip(pools, seen.rows, strict=True))
     for hole in seen.holes:
         rows = [at for at, row in enumerate(seen.rows) if row.hole == hole.number]
         left = pools[rows[-1]].sum() - 1
-        assert left == hole.cards.stock_size or (hole.cards.reshuffles and left == 0)
+        assert left == (0 if hole.cards.reshuffles else hole.cards.stock_size)
 
 
 def test_taking_the_luck_out_narrows_the_error_and_keeps_the_margin():

@@ -85,6 +85,7 @@ def test_a_swiss_repeats_no_pairing_while_another_exists_and_shares_byes_fairly(
         plan = plan_for(names, format="swiss", terms=StopTerms(stages=bots + 1))
         format, steps = play(plan, lambda *_, rng=rng: rng.choice([(1, 2), (2, 1)]))
         met, byes = set(), Counter(dict.fromkeys(names, 0))
+        assert len(steps) == bots + 1
         for draws in steps:
             pairs, seated = {frozenset(d.table) for d in draws}, [n for d in draws for n in d.table]
             assert len(set(seated)) == len(seated) == bots // 2 * 2

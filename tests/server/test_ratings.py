@@ -138,6 +138,7 @@ def test_the_order_of_matches_does_not_matter():
         for result in deals(rng.sample("abcd", 2), rng.choices([WIN, WIN, TIE, LOSS], k=2))
     ]
     first, second = standings_of("abcd", results), standings_of("dcba", rng.sample(results, 120))
+    assert len(first) == 4
     for row, other in zip(first, second, strict=True):
         assert (row.name, row.wins, row.ties) == (other.name, other.wins, other.ties)
         assert (row.rating.elo, row.rating.low) == pytest.approx(

@@ -181,4 +181,4 @@ def test_params_on_a_command_line_are_toml_or_bare_words(here):
 def test_the_ready_made_files_run_from_any_folder(here, file):
     report = here.json("run", file, "--rounds", 1, "--holes", 1)
     assert report["finished"] and report["matches"] >= report["scheduled"]
-    assert not any(row["faults"] for row in report["standings"])
+    assert {row["faults"] for row in report["standings"]} == {0}
