@@ -7,8 +7,6 @@ from hypothesis import HealthCheck, settings
 from support import Folder
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-# Many tests count a bot's processes, which would otherwise depend on the machine's cores.
-os.environ["NINEHOLE_JOBS"] = "1"
 if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:  # Or hosts would inherit that from nohup.
     signal.signal(signal.SIGHUP, lambda *_: None)
 settings.register_profile(

@@ -11,6 +11,8 @@ from forking import run_forked
 
 ROOT = Path(__file__).parent.parent
 NINEHOLE = [sys.executable, "-P", "-m", "ninehole_server"]
+# No run that is left to choose has more jobs than this.
+MOST_JOBS = int(os.environ.get("NINEHOLE_JOBS") or max(1, (os.cpu_count() or 1) // 2))
 
 HASTY = """\
 from ninehole import Action, Bot, View
@@ -18,6 +20,16 @@ from ninehole import Action, Bot, View
 class Hasty(Bot):
     def act(self, view: View) -> Action:
         return self.rng.choice(view.legal_actions)
+"""
+
+# For a bot's top. Of all the processes that ask with one file, just one is told yes.
+FIRST_TO = """
+def first_to(mark):
+    try:
+        Path(mark).touch(exist_ok=False)
+    except FileExistsError:
+        return False
+    return True
 """
 
 

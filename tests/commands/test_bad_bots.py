@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support import ROOT, Folder, bot_source, by_name, faults_in
+from support import FIRST_TO, MOST_JOBS, ROOT, Folder, bot_source, by_name, faults_in
 
 ONCE_A_MATCH = "view.hole == 1 and view.turn == 0 and view.phase == 'turn'"
 FILE = """
@@ -205,9 +205,7 @@ def test_a_raw_client_cannot_take_another_seat_or_its_own_twice(here, host):
     entry = f"command = {json.dumps([sys.executable, 'mine.py', 'tries tokens'])}"
     matches = host((ROOT / "tests/data/unruly.py").read_text(), entry)
     assert (len(matches), faults_in(matches)) == (4, [])
-    assert (
-        sorted(log_of(here)["output"].split()) == ["ALREADY_EXISTS"] * 2 + ["UNAUTHENTICATED"] * 2
-    )
+    assert log_of(here)["output"] == "UNAUTHENTICATED ALREADY_EXISTS\n" * 4
 
 
 @pytest.mark.parametrize(
@@ -246,12 +244,15 @@ def test_logs_group_faults_with_the_traceback_the_position_and_the_match(here):
 
 
 def test_a_slow_move_that_keeps_the_interpreter_lock_is_charged_to_its_own_match(here):
-    act = """
+    act = f"""
     if view.hole == 5 and view.turn == 0 and view.phase == "turn" and next(COUNT) == 3:
-        ctypes.PyDLL(None).usleep(700_000)
+        if first_to({str(here.path / "slow in seat ")!r} + str(view.seat)):
+            ctypes.PyDLL(None).usleep(700_000)
     """
-    here.write("mine.py", bot_source(act, "import ctypes, itertools\nCOUNT = itertools.count()"))
-    here.run("run", "mine.py", "random", "--rounds", 40, "--move-time", 0.3, "--time-bank", 0)
+    top = f"import ctypes, itertools\nCOUNT = itertools.count(){FIRST_TO}"
+    here.write("mine.py", bot_source(act, top))
+    clock = "--move-time", 0.3, "--time-bank", 0
+    here.run("run", "mine.py", "random", "--rounds", 40 * MOST_JOBS, *clock)
     faults = [(m["holes"][f["hole"]], f) for m in here.export() for f in m["faults"]]
     assert [(fault["hole"], fault["kind"]) for _, fault in faults] == [(5, "timeout")] * 2
     for hole, fault in faults:

@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 from ninehole_server.referee.clock import MoveTimer, Usage
-from support import HASTY, bot_source, faults_in
+from support import FIRST_TO, HASTY, bot_source, faults_in
 
 BURN = """
 def burn(seconds):
@@ -87,20 +87,24 @@ def alive(process):
 
 
 @pytest.mark.parametrize("moment", ["act", "top"])
-def test_nobody_is_charged_while_the_host_is_suspended(here, listener, moment):
+def test_nobody_is_charged_while_the_host_and_the_referee_are_suspended(here, listener, moment):
+    """A bot's parent is its referee: the host itself, or a worker."""
     wait = f"""
-    if not (once := Path({str(here.path / "once")!r})).exists():
-        once.touch()
-        __import__("socket").create_connection({listener.getsockname()}).recv(1)
-    """
-    here.write("mine.py", bot_source(**{moment: wait}))
+if first_to({str(here.path / "once")!r}):
+    with __import__("socket").create_connection({listener.getsockname()}) as line:
+        line.sendall(str(os.getppid()).encode())
+        line.recv(1)
+"""
+    source = bot_source(wait, FIRST_TO) if moment == "act" else bot_source(top=FIRST_TO + wait)
+    here.write("mine.py", source)
     settings = "rounds = 3\nmove_time = 1\ntime_bank = 0\nstart_time = 4\n"
     here.write("t.toml", settings + '[[bots]]\npath = "mine.py"\n[[bots]]\nsample = "greedy"')
     with here.start("run", "t.toml") as host:
-        with listener.accept()[0]:
-            host.send_signal(signal.SIGSTOP)
+        with ExitStack() as suspended, listener.accept()[0] as line:
+            for pid in {int(line.recv(20)), host.pid}:
+                os.kill(pid, signal.SIGSTOP)
+                suspended.callback(os.kill, pid, signal.SIGCONT)
             time.sleep(5)  # The length of the suspension is what is tested.
-        host.send_signal(signal.SIGCONT)
         host.communicate()
     matches = here.export()
     assert (host.returncode, len(matches), faults_in(matches)) == (0, 6, [])

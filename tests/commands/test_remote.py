@@ -20,7 +20,7 @@ from ninehole._invitation import Invitation, Refused
 from ninehole.v1 import referee_pb2 as pb
 from ninehole.v1 import referee_pb2_grpc, spectator_pb2
 from ninehole_server.spectate import connection
-from support import HASTY, bot_source, by_name, faults_in
+from support import FIRST_TO, HASTY, bot_source, by_name, faults_in
 
 REMOTE = '[[bots]]\nname = "{}"\nremote = true\n'
 
@@ -218,16 +218,13 @@ def test_a_remote_bot_that_hangs_or_dies_is_started_again_and_told_of_its_withdr
 
 
 def test_a_remote_spectator_gets_a_deal_only_once_all_its_rotations_are_over(here, stack):
-    """The bot's second process never moves, so every deal stays half played."""
-    top = f"""
-    try:
-        Path({str(here.path / "first")!r}).touch(exist_ok=False)
-        STUCK = False
-    except FileExistsError:
-        STUCK = True
+    """The bot's second process never moves, so every deal stays half played.
+
+    Only with one job is there footage of a match in play that could be given away.
     """
+    top = f"{FIRST_TO}STUCK = not first_to({str(here.path / 'first')!r})"
     here.write("mine.py", bot_source("if STUCK: time.sleep(600)", top))
-    flags = "--holes", 1, "--move-time", 600, "--listen", "127.0.0.1:0"
+    flags = "--holes", 1, "--move-time", 600, "--listen", "127.0.0.1:0", "--jobs", 1
     host = started(stack, here.start("run", "mine.py", "greedy", "--rounds", 2, *flags))
     invitation = invitations(host)["Spectators"]
     until(host, "2/4 ")

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from support import Folder, bot_source, faults_in
+from support import MOST_JOBS, Folder, bot_source, faults_in
 
 # The bot stalls after as many matches as the environment allows, so a run cannot end unasked.
 STALLING = bot_source(
@@ -42,7 +42,7 @@ def stop(here, unbroken, monkeypatch):
 
     def stop(arguments, number, allowed):
         with monkeypatch.context() as patch:
-            patch.setenv("ALLOWED", str(allowed))
+            patch.setenv("ALLOWED", str(max(1, allowed // MOST_JOBS)))  # For each process.
             with here.start(*arguments) as host:
                 logged = (line.split()[1] for line in host.stdout if "/1800  " in line)
                 saved = next(match for match in logged if match in lasting)

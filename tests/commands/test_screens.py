@@ -138,7 +138,8 @@ def test_a_cancelled_line_is_dimmed():
 @pytest.mark.anyio
 async def test_watch_follows_a_slow_match_as_it_is_played(here):
     here.write("slow.py", bot_source("if view.turn == 1: time.sleep(600)"))
-    with here.start("run", "slow.py", "greedy", "--move-time", 600, "--rounds", 1) as host:
+    flags = "--move-time", 600, "--rounds", 1, "--jobs", 1  # Workers show only what has ended.
+    with here.start("run", "slow.py", "greedy", *flags) as host:
         try:
             host.stdout.readline()
             ((target, token),) = addresses.running_hosts(here.path / "ninehole.db").values()

@@ -30,11 +30,12 @@ stream = play(iter(outbox.get, None))
 if manner == "stops reading":
     time.sleep(600)
 
-for number, data in enumerate(stream):
-    if manner == "tries tokens" and number == 0:
-        for tried in ("wrong", token):
-            os.write(1, f"{play(iter([join(tried)])).code().name}\n".encode())
-    requests = pb.PlayResponse.FromString(data).requests
+for response in map(pb.PlayResponse.FromString, stream):
+    if manner == "tries tokens":
+        for _ in response.starts:
+            codes = (play(iter([join(tried)])).code().name for tried in ("wrong", token))
+            os.write(1, f"{' '.join(codes)}\n".encode())
+    requests = response.requests
     ids, actions = list(requests.ids), [legal[:4] for legal in requests.legal_actions]
     if not ids:
         continue
