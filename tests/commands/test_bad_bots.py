@@ -2,6 +2,7 @@
 
 import json
 import sys
+from functools import partial
 
 import pytest
 
@@ -21,6 +22,7 @@ sample = "greedy"
 [[bots]]
 sample = "random"
 """
+main_path = partial(pytest.param, marks=pytest.mark.main_path)
 
 
 @pytest.fixture(scope="module")
@@ -56,11 +58,11 @@ def log_of(here):
 @pytest.mark.parametrize(
     "slip, kind, detail",
     [
-        ("os._exit(3)", "crash", "the process exited with code 3"),
+        main_path("os._exit(3)", "crash", "the process exited with code 3"),
         ("sys.exit(4)", "crash", "the process exited with code 4"),
         ("os.kill(os.getpid(), 9)", "crash", "the process was killed by SIGKILL"),
         ("time.sleep(0.7); return Take()", "timeout", "no answer within the move time of 0.4 s"),
-        ("while True: pass", "timeout", "no answer within the move time of 0.4 s"),
+        main_path("while True: pass", "timeout", "no answer within the move time of 0.4 s"),
     ],
 )
 def test_a_slip_costs_one_fault_and_the_default_move_is_played(host, slip, kind, detail):
@@ -157,6 +159,7 @@ def test_ten_seconds_of_imports_are_no_fault(here):
     assert here.json("match", "mine.py", "--holes", 1)["faults"] == []
 
 
+@pytest.mark.main_path
 def test_three_faults_forfeit_a_match_and_five_forfeits_in_a_row_withdraw_the_bot(here, host):
     matches = host(bot_source("raise RuntimeError('no')"), rounds=4)
     rows = by_name(here.json("standings"))
@@ -223,6 +226,7 @@ def test_when_every_bot_fails_the_run_ends_says_why_and_exits_1(here, source, ro
     assert reason in done.stdout + done.stderr and "See why: " in done.stderr
 
 
+@pytest.mark.main_path
 def test_logs_group_faults_with_the_traceback_the_position_and_the_match(here):
     act = f"""
     if {ONCE_A_MATCH}:

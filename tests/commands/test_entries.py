@@ -35,6 +35,7 @@ def test_a_refusal_names_the_place_in_the_tournament_file(here):
     assert "t.toml: bots[1]: " in here.run("run", "t.toml", code=2).stderr
 
 
+@pytest.mark.main_path
 def test_a_folder_plays_with_its_modules_data_and_params(here):
     top = """
     import helper, random

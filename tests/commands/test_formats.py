@@ -28,6 +28,7 @@ def forget_all_but(here, kept):
         )
 
 
+@pytest.mark.main_path
 @pytest.mark.parametrize(
     "format, flags",
     [
@@ -64,6 +65,7 @@ def test_auto_stops_once_the_order_is_known(here):
     assert report["matches"] < 50 and "With 95% confidence, this is" in here.read("standings")
 
 
+@pytest.mark.main_path
 def test_an_update_plays_only_what_is_missing_under_a_new_secret(here):
     here.write("entries/mine.py", HASTY)
     file = 'rounds = 1\n[[bots]]\nsample = "greedy"\n[[bots]]\npath = "entries/*"'

@@ -55,6 +55,7 @@ def stop(here, unbroken, monkeypatch):
     return stop
 
 
+@pytest.mark.main_path
 def test_a_tournament_stopped_in_every_way_ends_as_an_unbroken_one(here, unbroken, stop):
     with_bots(here)
     stop(RUN, signal.SIGKILL, allowed=1)

@@ -34,6 +34,7 @@ def look():
 """
 
 
+@pytest.mark.main_path
 @pytest.mark.parametrize("sandbox", [[], ["--sandbox"]], ids=["open", "sandboxed"])
 def test_a_spy_finds_everything_without_the_sandbox_and_nothing_within_it(
     here, monkeypatch, sandbox

@@ -56,6 +56,7 @@ def test_its_exports_verify(here, release):
         assert here.json("verify", file)["verified"]
 
 
+@pytest.mark.main_path
 @pytest.mark.parametrize("tournament", [3, 4, 5, 6], ids=["swiss", "knockout", "auto", "updated"])
 def test_its_stopped_tournaments_resume_as_they_would_have_gone(here, release, tournament):
     assert "resumed with" in here.read("resume", "--tournament", tournament)
