@@ -14,7 +14,7 @@ from ninehole.rules.presets import PRESETS
 from ninehole_server.model.matches import MatchKey, MatchRecord
 from ninehole_server.ratings.luck import USUAL_WEIGHTS, Luck
 from ninehole_server.ratings.margins import LuckWeights, Mean
-from ninehole_server.ratings.reveals import Reveals
+from ninehole_server.ratings.reveals import DRAWN, Reveals
 from sample_bots.counter import Counter
 from sample_bots.greedy import Greedy
 from simulations.duels import duel_in_process
@@ -59,7 +59,9 @@ def test_each_card_comes_from_its_pool_and_the_pools_hold_what_nobody_has_seen(p
     for hole in seen.holes:
         rows = [at for at, row in enumerate(seen.rows) if row.hole == hole.number]
         left = pools[rows[-1]].sum() - 1
-        assert left == (0 if hole.cards.reshuffles else hole.cards.stock_size)
+        # After a reshuffle, the stock and the grids' unseen cards are separate pools.
+        from_grids = hole.cards.reshuffles and seen.rows[rows[-1]].how != DRAWN
+        assert left == (0 if from_grids else hole.cards.stock_size)
 
 
 def test_taking_the_luck_out_narrows_the_error_and_keeps_the_margin():
