@@ -7,6 +7,8 @@ import sys
 import textwrap
 from pathlib import Path
 
+import pytest
+
 from forking import run_forked
 
 ROOT = Path(__file__).parent.parent
@@ -99,6 +101,11 @@ class Folder:
 
     def export(self, *arguments):
         return [json.loads(line) for line in self.read("export", *arguments).splitlines()]
+
+
+def main_path(*values):
+    """One case of a parametrised test, with the marker of that name."""
+    return pytest.param(*values, marks=pytest.mark.main_path)
 
 
 def by_name(report):

@@ -2,11 +2,10 @@
 
 import json
 import sys
-from functools import partial
 
 import pytest
 
-from support import FIRST_TO, MOST_JOBS, ROOT, Folder, bot_source, by_name, faults_in
+from support import FIRST_TO, MOST_JOBS, ROOT, Folder, bot_source, by_name, faults_in, main_path
 
 ONCE_A_MATCH = "view.hole == 1 and view.turn == 0 and view.phase == 'turn'"
 FILE = """
@@ -22,7 +21,6 @@ sample = "greedy"
 [[bots]]
 sample = "random"
 """
-main_path = partial(pytest.param, marks=pytest.mark.main_path)
 
 
 @pytest.fixture(scope="module")
@@ -58,8 +56,8 @@ def log_of(here):
 @pytest.mark.parametrize(
     "slip, kind, detail",
     [
-        main_path("os._exit(3)", "crash", "the process exited with code 3"),
-        ("sys.exit(4)", "crash", "the process exited with code 4"),
+        ("os._exit(3)", "crash", "the process exited with code 3"),
+        main_path("sys.exit(4)", "crash", "the process exited with code 4"),
         ("os.kill(os.getpid(), 9)", "crash", "the process was killed by SIGKILL"),
         ("time.sleep(0.7); return Take()", "timeout", "no answer within the move time of 0.4 s"),
         main_path("while True: pass", "timeout", "no answer within the move time of 0.4 s"),

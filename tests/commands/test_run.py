@@ -34,7 +34,6 @@ def test_with_no_argument_the_samples_play_and_the_next_command_works(here):
     assert "Hole 9" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-@pytest.mark.main_path
 def test_a_piped_run_says_how_many_matches_first_and_then_prints_plain_lines(played):
     assert played.lines[1] == "3 bots, 3 rounds: 18 matches"
     assert played.lines[2] == f"Commitment {played.report['commitment']}"

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from support import HASTY, bot_source, by_name, faults_in
+from support import HASTY, bot_source, by_name, faults_in, main_path
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("bwrap") or os.environ.get("CI")), reason="it needs bubblewrap"
@@ -34,8 +34,7 @@ def look():
 """
 
 
-@pytest.mark.main_path
-@pytest.mark.parametrize("sandbox", [[], ["--sandbox"]], ids=["open", "sandboxed"])
+@pytest.mark.parametrize("sandbox", [[], main_path(["--sandbox"])], ids=["open", "sandboxed"])
 def test_a_spy_finds_everything_without_the_sandbox_and_nothing_within_it(
     here, monkeypatch, sandbox
 ):
