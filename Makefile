@@ -1,14 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 JAVASCRIPT := sample_bots/javascript
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist worksteal
 
-.PHONY: run test lint
+.PHONY: run test quick lint
 
 run: .venv/installed
 	@$(BIN)/ninehole run
 
 test: .venv/installed-test $(if $(shell command -v npm),$(JAVASCRIPT)/node_modules/.installed)
-	$(BIN)/pytest --numprocesses 3 --dist worksteal
+	$(PYTEST)
+
+quick: .venv/installed-test
+	$(PYTEST) -m 'not slow'
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

@@ -4,7 +4,19 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support import Folder
+from support import ROOT, Folder
+
+# The tests here start many processes, play many matches, or need node, chromium or bwrap.
+SLOW = [
+    "api",
+    "commands",
+    "promises",
+    "reports/test_browser.py",
+    "sdk/test_champion.py",
+    "sdk/test_montecarlo.py",
+    "sdk/test_sample_bots.py",
+    "test_docs.py",
+]
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:  # Or hosts would inherit that from nohup.
@@ -20,7 +32,10 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """The longest go first, so that no core is left alone with them at the end."""
+    for item in items:
+        if any(item.path.is_relative_to(ROOT / "tests" / place) for place in SLOW):
+            item.add_marker(pytest.mark.slow)
+    # The longest go first, so that no core is left alone with them at the end.
     items.sort(key=lambda item: "test_the_examples_run" not in item.name)
 
 

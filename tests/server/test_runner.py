@@ -65,6 +65,7 @@ async def test_no_process_sees_one_deal_from_two_seats(here):
     assert set(Counter(tuple(deal) for _, *deal in sightings).values()) == {2}
 
 
+@pytest.mark.slow
 async def test_a_capped_pool_gives_the_same_records(here):
     here.write("spy.py", SPY)
     bots, short = ["spy.py", "greedy", "random", "counter"], {"holes": 1}
@@ -78,6 +79,7 @@ async def test_a_capped_pool_gives_the_same_records(here):
     assert processes[0] == 2 < processes[1]
 
 
+@pytest.mark.slow
 async def test_a_slow_bot_keeps_to_one_table_and_a_quick_one_widens(here):
     counting = """
     def on_match_start(self, info):

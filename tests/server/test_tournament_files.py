@@ -175,6 +175,7 @@ def test_params_on_a_command_line_are_toml_or_bare_words(here):
     assert plan.entrants[0].bot.params == {"a": 4, "b": 0.5, "c": True, "d": "bold", "e": [1, 2]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "file", sorted(ROOT.glob("tournaments/*.toml")), ids=lambda file: file.name
 )
