@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support import ROOT, Folder, bot_source, by_name, faults_in
+from support import FIRST_TO, MOST_JOBS, ROOT, Folder, bot_source, by_name, faults_in, main_path
 
 ONCE_A_MATCH = "view.hole == 1 and view.turn == 0 and view.phase == 'turn'"
 FILE = """
@@ -27,7 +27,9 @@ sample = "random"
 def undisturbed(tmp_path_factory):
     here = Folder(tmp_path_factory.mktemp("undisturbed"))
     here.run("run", "greedy", "random", "--seed", 1, "--holes", 2, "--rounds", 4)
-    return here.export()
+    matches = here.export()
+    assert len(matches) == 8
+    return matches
 
 
 @pytest.fixture
@@ -55,10 +57,10 @@ def log_of(here):
     "slip, kind, detail",
     [
         ("os._exit(3)", "crash", "the process exited with code 3"),
-        ("sys.exit(4)", "crash", "the process exited with code 4"),
+        main_path("sys.exit(4)", "crash", "the process exited with code 4"),
         ("os.kill(os.getpid(), 9)", "crash", "the process was killed by SIGKILL"),
         ("time.sleep(0.7); return Take()", "timeout", "no answer within the move time of 0.4 s"),
-        ("while True: pass", "timeout", "no answer within the move time of 0.4 s"),
+        main_path("while True: pass", "timeout", "no answer within the move time of 0.4 s"),
     ],
 )
 def test_a_slip_costs_one_fault_and_the_default_move_is_played(host, slip, kind, detail):
@@ -84,7 +86,9 @@ def test_each_wrong_answer_is_one_fault_and_altering_the_view_changes_nothing(ho
             case 4: view._data = bytes(len(view._data)); view._menu = None; return Draw()
             case 5: 1 / 0
     """
-    for match in host(bot_source(act), max_faults=9):
+    matches = host(bot_source(act), max_faults=9)
+    assert len(matches) == 4
+    for match in matches:
         assert [
             (fault["kind"], fault["detail"].partition(";")[0]) for fault in match["faults"]
         ] == [
@@ -104,7 +108,8 @@ def test_endless_printing_of_anything_is_capped_and_harms_nobody(here, host):
         while True: os.write(1, b"\xff\xfe\x1b[2J\x1b]0;title\x07[/red]\n" * 1000)
     threading.Thread(target=shout, daemon=True).start()
     """
-    assert faults_in(host(bot_source(top=top))) == []
+    matches = host(bot_source(top=top))
+    assert (len(matches), faults_in(matches)) == (4, [])
     shown = here.read("logs", "mine")
     assert "Output:\nfirst\n" in shown and r"\xff\xfe\x1b[2J\x1b]0;title\x07[/red]" in shown
     assert "\x1b" not in shown and "bytes left out" in shown and len(shown) < 200_000
@@ -152,6 +157,7 @@ def test_ten_seconds_of_imports_are_no_fault(here):
     assert here.json("match", "mine.py", "--holes", 1)["faults"] == []
 
 
+@pytest.mark.main_path
 def test_three_faults_forfeit_a_match_and_five_forfeits_in_a_row_withdraw_the_bot(here, host):
     matches = host(bot_source("raise RuntimeError('no')"), rounds=4)
     rows = by_name(here.json("standings"))
@@ -184,7 +190,7 @@ def test_a_bot_that_takes_too_much_memory_is_stopped(host, greed):
         ("answers another's request", "crash", "for no open request"),
         ("oversized", "crash", "a message over the limit of 1 MiB"),
         ("malformed", "crash", "a message could not be decoded"),
-        ("hangs up at once", "crash", ""),
+        ("hangs up at once", "crash", "the connection ended: the bot closed it"),
     ],
 )
 def test_a_raw_client_that_misbehaves_forfeits(host, manner, kind, detail):
@@ -198,10 +204,9 @@ def test_a_raw_client_that_misbehaves_forfeits(host, manner, kind, detail):
 
 def test_a_raw_client_cannot_take_another_seat_or_its_own_twice(here, host):
     entry = f"command = {json.dumps([sys.executable, 'mine.py', 'tries tokens'])}"
-    assert faults_in(host((ROOT / "tests/data/unruly.py").read_text(), entry)) == []
-    assert (
-        sorted(log_of(here)["output"].split()) == ["ALREADY_EXISTS"] * 2 + ["UNAUTHENTICATED"] * 2
-    )
+    matches = host((ROOT / "tests/data/unruly.py").read_text(), entry)
+    assert (len(matches), faults_in(matches)) == (4, [])
+    assert log_of(here)["output"] == "UNAUTHENTICATED ALREADY_EXISTS\n" * 4
 
 
 @pytest.mark.parametrize(
@@ -219,6 +224,7 @@ def test_when_every_bot_fails_the_run_ends_says_why_and_exits_1(here, source, ro
     assert reason in done.stdout + done.stderr and "See why: " in done.stderr
 
 
+@pytest.mark.main_path
 def test_logs_group_faults_with_the_traceback_the_position_and_the_match(here):
     act = f"""
     if {ONCE_A_MATCH}:
@@ -240,12 +246,15 @@ def test_logs_group_faults_with_the_traceback_the_position_and_the_match(here):
 
 
 def test_a_slow_move_that_keeps_the_interpreter_lock_is_charged_to_its_own_match(here):
-    act = """
+    act = f"""
     if view.hole == 5 and view.turn == 0 and view.phase == "turn" and next(COUNT) == 3:
-        ctypes.PyDLL(None).usleep(700_000)
+        if first_to({str(here.path / "slow in seat ")!r} + str(view.seat)):
+            ctypes.PyDLL(None).usleep(700_000)
     """
-    here.write("mine.py", bot_source(act, "import ctypes, itertools\nCOUNT = itertools.count()"))
-    here.run("run", "mine.py", "random", "--rounds", 40, "--move-time", 0.3, "--time-bank", 0)
+    top = f"import ctypes, itertools\nCOUNT = itertools.count(){FIRST_TO}"
+    here.write("mine.py", bot_source(act, top))
+    clock = "--move-time", 0.3, "--time-bank", 0
+    here.run("run", "mine.py", "random", "--rounds", 40 * MOST_JOBS, *clock)
     faults = [(m["holes"][f["hole"]], f) for m in here.export() for f in m["faults"]]
     assert [(fault["hole"], fault["kind"]) for _, fault in faults] == [(5, "timeout")] * 2
     for hole, fault in faults:

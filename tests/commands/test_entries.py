@@ -35,6 +35,7 @@ def test_a_refusal_names_the_place_in_the_tournament_file(here):
     assert "t.toml: bots[1]: " in here.run("run", "t.toml", code=2).stderr
 
 
+@pytest.mark.main_path
 def test_a_folder_plays_with_its_modules_data_and_params(here):
     top = """
     import helper, random
@@ -101,4 +102,5 @@ def test_a_bot_sees_its_clock_and_a_proxy_does_not_capture_it(here):
         "TMPDIR": str(here.write("x" * 99 + "/f", "").parent),
     }
     here.run("run", "mine.py", *QUICK, "--move-time", 30, env=proxy)
-    assert faults_in(here.export()) == []
+    matches = here.export()
+    assert (len(matches), faults_in(matches)) == (2, [])

@@ -22,6 +22,7 @@ def played(tmp_path_factory):
     here.write("mine.py", HASTY)
     here.lines = here.run("run", *ARGUMENTS).stdout.splitlines()
     here.report, here.matches = here.json("standings"), here.export()
+    assert (len(here.report["standings"]), len(here.matches)) == (3, 18)
     return here
 
 
@@ -41,6 +42,7 @@ def test_a_piped_run_says_how_many_matches_first_and_then_prints_plain_lines(pla
     assert "\x1b" not in "".join(played.lines)
 
 
+@pytest.mark.main_path
 def test_standings_agree_with_the_exported_matches(played):
     report, matches = played.report, played.matches
     assert report["decisions"] == sum(len(hole["moves"]) for m in matches for hole in m["holes"])
@@ -68,6 +70,7 @@ def test_the_matches_of_a_deal_have_the_same_cards_and_rotated_seats(played):
 def test_an_export_holds_enough_to_score_each_hole_again(played):
     for match in played.matches:
         assert hashlib.sha256(bytes.fromhex(match["secret"])).hexdigest() == match["commitment"]
+        assert len(match["holes"]) == 9
         for hole in match["holes"]:
             grids, pile, hand = [list(grid) for grid in hole["grids"]], [hole["upcard"]], None
             for move in hole["moves"]:
@@ -134,7 +137,7 @@ def test_each_preset_runs_as_a_tournament_and_the_four_line_bot_plays_it(here, p
     terms = ["--rules", preset, "--rounds", 3, "--holes", 2, "--seed", 1]
     report = here.json("run", "hasty.py", "tactician", *terms)
     assert (report["matches"], report["standings"][-1]["name"]) == (6, "hasty")
-    assert not any(row["faults"] for row in report["standings"])
+    assert [row["faults"] for row in report["standings"]] == [0, 0]
 
 
 def test_eight_seats(here):

@@ -175,10 +175,11 @@ def test_params_on_a_command_line_are_toml_or_bare_words(here):
     assert plan.entrants[0].bot.params == {"a": 4, "b": 0.5, "c": True, "d": "bold", "e": [1, 2]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "file", sorted(ROOT.glob("tournaments/*.toml")), ids=lambda file: file.name
 )
 def test_the_ready_made_files_run_from_any_folder(here, file):
     report = here.json("run", file, "--rounds", 1, "--holes", 1)
     assert report["finished"] and report["matches"] >= report["scheduled"]
-    assert not any(row["faults"] for row in report["standings"])
+    assert {row["faults"] for row in report["standings"]} == {0}
