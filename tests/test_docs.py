@@ -50,7 +50,9 @@ def test_the_examples_run(here, page, monkeypatch):
             printed = run_block(here, code)
             for promised in re.findall(r"^# (.+)", code, re.MULTILINE):
                 assert promised in printed
-    for tournament in here.json("list")["tournaments"]:
+    tournaments = here.json("list")["tournaments"]
+    assert tournaments
+    for tournament in tournaments:
         assert faults_in(here.export("--tournament", tournament["tournament"])) == []
 
 

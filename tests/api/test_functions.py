@@ -4,6 +4,7 @@ import asyncio
 import json
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -27,6 +28,7 @@ def but_for_the_time(document):
     return {key: value for key, value in document.items() if key != "started"}
 
 
+@pytest.mark.main_path
 def test_run_takes_each_kind_of_bot_and_gives_the_commands_document(here, capfd):
     here.write("mine.py", HASTY)
     bold = nh.Entry("greedy", name="bold", params={"threshold": np.int64(6)})
@@ -180,8 +182,10 @@ try:
 except KeyboardInterrupt as stop:
     print(stop)
 os.remove("stall")
-stopped, resumed, unbroken = nh.load(), nh.resume(), nh.{call}
-print(stopped.finished, 0 < stopped.matches < 60, resumed.finished, resumed.matches)
+stopped = nh.load()
+kept = stopped.to_frame("matches").match.nunique()
+resumed, unbroken = nh.resume(), nh.{call}
+print(stopped.finished, 0 < kept < 60, resumed.finished, resumed.matches)
 print(resumed.to_frame("moves").equals(unbroken.to_frame("moves")))
 """
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -206,3 +210,12 @@ def test_an_exception_in_the_referee_is_the_hosts_error_and_no_bot_is_charged(he
         nh.run(["random", "greedy"], rounds=4, jobs=1, **QUICK)
     assert "resume(" in failure.value.__notes__[0]
     assert nh.resume(progress=False).matches == 8 and faults_in(here.export()) == []
+
+
+def test_a_port_is_free_again_after_a_run_that_could_not_begin(here):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        listen = f"127.0.0.1:{probe.getsockname()[1]}"
+    here.write("bad.py", "spoilt(")
+    with pytest.raises(nh.InputError, match="syntax error"):
+        nh.run(["bad.py", "greedy"], listen=listen, **QUICK)
+    assert nh.run(["random", "greedy"], rounds=1, listen=listen, **QUICK).finished

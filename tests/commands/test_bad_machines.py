@@ -46,8 +46,14 @@ def busy(count, cores):
         yield
 
 
-@pytest.mark.parametrize("ending", ["finishes", "hangs", "SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
-def test_no_process_is_left_behind(here, listener, ending):
+@pytest.mark.parametrize(
+    "ending, command",
+    [
+        *((e, "match") for e in ("finishes", "hangs", "SIGINT", "SIGTERM", "SIGHUP", "SIGKILL")),
+        *((e, "run greedy --rounds 1 --jobs 2") for e in ("SIGINT", "SIGKILL")),
+    ],
+)
+def test_no_process_is_left_behind(here, listener, ending, command):
     """A bot and its children share a connection to this test, which ends when all are gone."""
     act = f"""
     if view.hole == 0 and view.turn == 0 and view.phase == "turn":
@@ -62,11 +68,11 @@ def test_no_process_is_left_behind(here, listener, ending):
     here.write("mine.py", bot_source(act, top="import socket, subprocess"))
     stop, move_time = getattr(signal, ending, None), 0.3 if ending == "hangs" else 600
     with (
-        here.start("match", "mine.py", "--holes", 1, "--move-time", move_time) as host,
+        here.start(*command.split(), "mine.py", "--holes", 1, "--move-time", move_time) as host,
         listener.accept()[0] as line,
     ):
         copy = Path(line.recv(4096).decode())
-        helpers = psutil.Process(host.pid).children() if stop else []
+        helpers = psutil.Process(host.pid).children(recursive=True) if stop else []
         if stop:
             assert helpers
             host.send_signal(stop)

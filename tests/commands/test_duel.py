@@ -24,6 +24,7 @@ def test_a_duel_stops_by_itself_and_says_who_is_better_and_why(here):
     assert "greedy is better, after 20 matches: -" in here.read("standings", "--tournament", 1)
 
 
+@pytest.mark.main_path
 def test_the_figures_agree_with_the_stored_matches_and_repeat(here):
     arguments = "duel", "greedy:threshold=8", "greedy", *QUICK
     result, matches = here.json(*arguments), here.export("--tournament", 1)
@@ -70,11 +71,13 @@ def test_a_stopped_duel_keeps_its_margin(here):
     assert "undecided v greedy@1 (-" in here.read("versions", "mine")
 
 
+@pytest.mark.main_path
 def test_a_duel_stopped_in_every_way_resumes_to_the_result_of_an_unbroken_one(here, monkeypatch):
-    stall = "if len(PLAYED) >= int(os.environ.get('ALLOWED', 10**9)): time.sleep(600)"
+    # After a few matches it slows to a crawl, so that the duel cannot end before it is stopped.
+    crawl = "if len(PLAYED) >= 4 and 'CRAWL' in os.environ: time.sleep(0.02)"
     slip = "assert (view.hole, view.turn, view.phase) != (0, 0, 'turn')"
     methods = "def on_match_end(self, result): PLAYED.append(result)"
-    here.write("mine.py", bot_source(f"{stall}\n{slip}", "PLAYED = []", methods))
+    here.write("mine.py", bot_source(f"{crawl}\n{slip}", "PLAYED = []", methods))
     duel = (
         "duel",
         "mine.py",
@@ -88,7 +91,7 @@ def test_a_duel_stopped_in_every_way_resumes_to_the_result_of_an_unbroken_one(he
         *QUICK,
     )
     with monkeypatch.context() as patch:
-        patch.setenv("ALLOWED", "8")
+        patch.setenv("CRAWL", "1")
         with here.start(*duel) as host:
             assert any("points a hole" in line for line in host.stdout)
             host.kill()
@@ -114,16 +117,21 @@ def test_a_duel_stopped_in_every_way_resumes_to_the_result_of_an_unbroken_one(he
     assert sorted(file.name for file in here.path.iterdir()) == ["mine.py", "ninehole.db"]
 
 
-def test_a_duel_that_was_stored_with_no_outcome_still_shows_its_margin_and_resumes(here):
+def test_a_duel_that_was_stored_with_no_outcome_or_terms_still_shows_its_margin(here):
     """Release 0.1.0 left a killed duel like this."""
-    whole = here.json("duel", "random", "greedy", *QUICK)
+    here.run("duel", "random", "greedy", "--matches", 40, *QUICK)
     with closing(sqlite3.connect("ninehole.db")) as store, store:
         store.execute("PRAGMA foreign_keys = ON")
         store.execute("UPDATE tournament SET outcome = NULL, source = NULL, finished_at = NULL")
-        store.execute("DELETE FROM match WHERE round = 6 AND rotation = 1")
+        store.execute("DELETE FROM match WHERE round = 15 AND rotation = 0")
     duel = here.json("standings", "--tournament", 1)["duel"]
-    assert (duel["verdict"], duel["matches"]) == ("undecided", 13) and duel["margin"] < 0
-    assert here.json("resume") == whole
+    shorter = here.json("duel", "random", "greedy", "--matches", 30, *QUICK)
+    assert (duel["verdict"], duel["matches"], duel["margin"]) == (
+        "undecided",
+        30,
+        shorter["margin"],
+    )
+    assert "is not resumed" in here.run("resume", "--tournament", 1, code=2).stderr
 
 
 def test_a_withdrawn_bot_gets_no_verdict(here):

@@ -113,5 +113,6 @@ def test_a_resume_in_which_too_few_bots_start_changes_nothing(here, monkeypatch)
         host.stdout.readline()
         host.kill()
     monkeypatch.delenv("ALLOWED")
-    assert "too few bots could start" in here.run("resume", env={"BROKEN": "1"}, code=1).stderr
+    errors = here.run("resume", env={"BROKEN": "1"}, code=1).stderr
+    assert "too few bots could start" in errors and errors.endswith(" resume --tournament 1\n")
     assert here.json("resume")["matches"] == 2 and faults_in(here.export()) == []

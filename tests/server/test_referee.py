@@ -275,6 +275,20 @@ async def test_after_a_crash_that_does_not_happen_again_the_oldest_request_is_ch
         assert await club.play_out([await club.restart(a), b], 3) == [(0, 0, 0, "crash")]
 
 
+async def test_a_second_crash_after_the_rival_is_withdrawn_leaves_the_bot_able_to_play_on(folder):
+    async with open_club(folder) as club:
+        a, b = await club.join("a"), await club.join("b")
+        club.open_tables(3)
+        await a.read()
+        a = await club.restart(a)
+        await a.read()
+        club.referee.abandon_tables(club.players["b"])
+        a = await club.restart(a)
+        club.referee.dispatch()
+        club.open_tables(1)
+        assert await club.play_out([a, b], 1) == [] and len(club.records) == 1
+
+
 async def test_a_crash_between_moves_is_charged_to_the_next_one(folder):
     async with open_club(folder) as club:
         a, b = await club.join("a"), await club.join("b")

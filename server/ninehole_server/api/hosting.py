@@ -12,6 +12,7 @@ from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.sequencer import Unsaved
 from ninehole_server.scheduler.session import HostOptions, HostSession
 from ninehole_server.spectate.live_state import LiveState
+from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import count, one_line
 
 _WAKE_EVERY = 0.1  # Seconds. Python handles a signal only when its main thread is awake.
@@ -61,7 +62,7 @@ def host(
     except KeyboardInterrupt:
         raise KeyboardInterrupt(_what_was_saved(listener, db)) from None
     except Exception as error:
-        if listener.live:
+        if listener.tournament and not isinstance(error, InputError):
             error.add_note(_what_was_saved(listener, db))
         raise
     return tournament
@@ -81,8 +82,10 @@ def _in_thread(play: Callable[[], int | None], listener: Listener) -> int | None
 
 
 def _what_was_saved(listener: Listener, db: Path) -> str:
-    if (live := listener.live) is None:
+    if (tournament := listener.tournament) is None:
         return "Play had not begun."
-    where = f"(db={str(db)!r}, tournament={live.tournament.id})"
-    saved = f"{count(live.saved, 'match')} saved. load{where} gives them"
-    return f"{saved}, and resume{where} plays the rest." if live.tournament.resumable else saved
+    where = f"(db={str(db)!r}, tournament={tournament.id})"
+    saved = f"{count(listener.matches_saved, 'match')} saved"
+    if listener.finished or not tournament.resumable:
+        return f"{saved}, in tournament {tournament.id}."
+    return f"{saved}. load{where} gives them, and resume{where} plays the rest."

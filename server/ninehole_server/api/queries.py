@@ -42,7 +42,7 @@ def to_resume(db: Path, tournament: str | None) -> StoredTournament:
     if tournament is None and found.practice:
         found = next(reversed(unfinished(db)), found)
     if not found.resumable:
-        raise InputError(f"tournament {found.id} is practice, which is not resumed: play it again")
+        raise InputError(f"tournament {found.id} is practice that is not resumed: play it again")
     return found
 
 

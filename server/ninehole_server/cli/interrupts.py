@@ -13,7 +13,6 @@ from typing import NoReturn
 
 from ninehole_server.cli.common import INTERRUPTED, resume_command
 from ninehole_server.scheduler.listener import Listener
-from ninehole_server.spectate.live_state import LiveState
 from ninehole_server.terminal.reports.duels import caveats, margin_line
 from ninehole_server.util.errors import InputError, RunError, UserError, describe
 from ninehole_server.util.text import count, escape_controls
@@ -38,7 +37,7 @@ def stoppable(
         exiting.acquire()
         if stuck and os.isatty(_STDERR):
             _write(_STDERR, _SHOW_CURSOR)
-        for stream, line in _last_lines(display.live, db, cluster, as_json):
+        for stream, line in _last_lines(display, db, cluster, as_json):
             _write(stream, f"{escape_controls(line)}\n")
         os._exit(INTERRUPTED)
 
@@ -60,37 +59,35 @@ def stoppable(
     except (KeyboardInterrupt, Exception) as error:
         if display.wants_stop:  # Ctrl-C ends the rest of a pipeline too, which breaks the pipe.
             exit_now(stuck=False)
-        live = display.live
-        if live is None or live.ending == "finished" or isinstance(error, InputError):
+        if display.tournament is None or display.finished or isinstance(error, InputError):
             raise
-        raise RunError(f"{_explain(error)}\n{_how_to_go_on(live, db, cluster)}") from None
+        raise RunError(f"{_explain(error)}\n{_how_to_go_on(display, db, cluster)}") from None
 
 
 def _last_lines(
-    live: LiveState | None, db: Path, cluster: str | None, as_json: bool
+    display: Listener, db: Path, cluster: str | None, as_json: bool
 ) -> Iterator[tuple[int, str]]:
     """What to print after a stop, and on which stream."""
-    if live is None:
-        yield _STDERR, "Stopped. Play had not begun."
-    elif live.ending == "finished":
-        yield _STDERR, f"Stopped. Play was over, with {count(live.saved, 'match')} saved."
-    elif not (duel := live.outcome):
-        yield _STDERR, f"Stopped. {_how_to_go_on(live, db, cluster)}"
-    else:
-        yield _STDERR, f"Stopped. Undecided, after {margin_line(duel)}."
-        for line in (*caveats(duel), _how_to_go_on(live, db, cluster)):
-            yield _STDERR if as_json else _STDOUT, line
-        if as_json:
-            yield _STDOUT, json.dumps(duel, indent=2)
+    state = display.live or display.tournament
+    if display.finished or not (state and (duel := state.outcome)):
+        yield _STDERR, f"Stopped. {_how_to_go_on(display, db, cluster)}"
+        return
+    yield _STDERR, f"Stopped. Undecided, after {margin_line(duel)}."
+    for line in (*caveats(duel), _how_to_go_on(display, db, cluster)):
+        yield _STDERR if as_json else _STDOUT, line
+    if as_json:
+        yield _STDOUT, json.dumps(duel, indent=2)
 
 
-def _how_to_go_on(live: LiveState, db: Path, cluster: str | None) -> str:
-    tournament = live.tournament
-    if not tournament.resumable:
-        return f"{count(live.saved, 'match')} of practice saved."
-    of_all = "" if tournament.practice else f"{live.saved:,} of "
-    saved = count(live.saved if tournament.practice else tournament.scheduled, "match")
-    return f"{of_all}{saved} saved. Carry on with: {resume_command(tournament.id, db, cluster)}"
+def _how_to_go_on(display: Listener, db: Path, cluster: str | None) -> str:
+    tournament, saved = display.tournament, count(display.matches_saved, "match")
+    if tournament is None:
+        return "Play had not begun."
+    if display.finished or not tournament.resumable:
+        return f"{saved}{' of practice' * tournament.practice} saved."
+    if not tournament.practice:
+        saved = f"{display.matches_saved:,} of {count(tournament.scheduled, 'match')}"
+    return f"{saved} saved. Carry on with: {resume_command(tournament.id, db, cluster)}"
 
 
 def _explain(error: BaseException) -> str:

@@ -38,9 +38,9 @@ def match(
         try:
             played = api.match(bots, progress=display, **game)
         except RunError:
-            if not (display.live and display.live.ending == "finished"):
+            if not (display.tournament and display.finished):
                 raise
-            see_why = f"See why: {logs_command(display.live.tournament.id, db)}"
+            see_why = f"See why: {logs_command(display.tournament.id, db)}"
             raise RunError(f"the match could not be played. {see_why}") from None
         if as_json:
             print_json(played.to_dict())

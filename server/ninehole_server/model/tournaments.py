@@ -61,7 +61,8 @@ class TournamentSpec:
 
     @property
     def resumable(self) -> bool:
-        return self.format != "match"
+        """A single match is not. Nor is a duel from release 0.1.0, which stored no `DuelTerms`."""
+        return not self.practice or self.source is not None
 
     def can_go_on(self, without: int = 0) -> bool:
         """Whether it can do `without` so many bots. Practice needs all, and others a full table."""
@@ -97,5 +98,5 @@ class DuelTerms(NamedTuple):
 
     @classmethod
     def of(cls, duel: TournamentSpec) -> "DuelTerms":
-        """Release 0.1.0 did not store these, so its duels have the defaults."""
-        return cls(**duel.source["duel"]) if duel.source else cls()
+        """A duel from release 0.1.0 has none, and is read to its last match."""
+        return cls(**duel.source["duel"]) if duel.source else cls(fixed_length=True)

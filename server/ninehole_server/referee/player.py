@@ -201,7 +201,8 @@ class Player:
 
         if search := self._crash_search:
             self._crash_search = None
-            self._waiting.extend(seat for seat in search.untried if seat is not search.oldest)
+            untried = (seat for seat in search.untried if not seat.table.abandoned)
+            self._waiting.extend(seat for seat in untried if seat is not search.oldest)
             if not unanswered:
                 _play_fault(search.oldest, search.cause)
             elif search.held is not None:

@@ -101,12 +101,15 @@ class LocalRunner:
         referee = self.referee
         while True:
             await referee.changed.wait()
-            for record in referee.finished:
-                self.site.events.send_nowait(Finished(self._with_advice(record)))
-            referee.finished.clear()
+            self._report_finished()
             self._start_processes()
             self._open_tables()
             referee.dispatch()
+
+    def _report_finished(self) -> None:
+        for record in self.referee.finished:
+            self.site.events.send_nowait(Finished(self._with_advice(record)))
+        self.referee.finished.clear()
 
     async def _report_output_often(self) -> None:
         while True:
@@ -205,6 +208,7 @@ class LocalRunner:
                 self._trial_failures[name] = failure
             else:
                 self._cannot_start.add(name)
+                self._report_finished()
                 self.site.events.send_nowait(CannotStart(self.name, name, failure.reason))
             self._drop_bot(name, failure.reason)
             self.referee.changed.set()

@@ -44,11 +44,12 @@ class Endpoints:
         self.lobby = _lobby_for(plan, listen, lobby)
         self.private_seat = ("", new_token())
         """The target and the token for a person at the host's own keyboard."""
-        self._stack, self._plan = stack, plan
+        self._stack, self._plan, self._serving = stack, plan, False
         if lobby := self.lobby:
             self._server, port = sockets.bind_publicly(
                 lobby["listen"], lobby["certificate"], lobby["key"]
             )
+            stack.push_async_callback(self._free_unused_port)
             lobby["listen"] = f"{_split(lobby['listen'], '--listen')[0]}:{port}"
 
     async def open(self, live: LiveState, runner: LocalRunner, database: Path) -> None:
@@ -72,8 +73,15 @@ class Endpoints:
             )
             handlers = [services[1].handler, play_handler(runner.referee)]
             await stack.enter_async_context(sockets.running(self._server, handlers, _GRACE))
+            self._serving = True
         for service in services:
             stack.callback(service.close)
+
+    async def _free_unused_port(self) -> None:
+        """gRPC frees a port only when a server that has been started is stopped."""
+        if not self._serving:
+            async with sockets.running(self._server, [], None):
+                pass
 
     def invitations(self, withdrawn: Container[str]) -> Iterator[str]:
         """The command for each remote seat, and the one for spectators."""

@@ -5,15 +5,28 @@ from collections.abc import Sequence
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.sequencer import Unsaved
 from ninehole_server.spectate.live_state import LiveState
+from ninehole_server.store.tournaments import StoredTournament
 
 
 class Listener:
     """This one shows nothing. Its methods hold up the referee, so they must be quick."""
 
+    tournament: StoredTournament | None = None
+    """Set as soon as the session has found or stored it."""
     live: LiveState | None = None
-    """Set once the tournament is stored, just before `started`."""
+    """Set just before `started`."""
     wants_stop = False
     """Set this, from any thread, to end the session early."""
+
+    @property
+    def matches_saved(self) -> int:
+        return self.live.saved if self.live else self.tournament.matches if self.tournament else 0
+
+    @property
+    def finished(self) -> bool:
+        if self.live:
+            return self.live.ending == "finished"
+        return self.tournament is not None and self.tournament.finished
 
     def started(self, live: LiveState, endpoints: Endpoints) -> None:
         """Play is about to begin."""

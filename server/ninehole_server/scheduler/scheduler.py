@@ -48,11 +48,12 @@ class Scheduler:
         self._dispatcher = Dispatcher(host, plan, self._format.stops_early)
         self._writer = ResultWriter(store, tournament)
         self._upcoming: Iterator[MatchSpec] = iter(())  # The rest of the present step.
+        self._left_to_host: set[str] = set()
         with store.reading() as session:
             self._skip_saved_matches(session)
             board = scoreboard_of(session, tournament)
         self.live = LiveState(tournament, board, self._format, host.referee)
-        self.live.outcome = self._outcome(finished=False)
+        self.live.outcome, self.live.left_out = self._outcome(finished=False), plan.skipped or ()
 
     async def run(self, pool: WorkerPool) -> None:
         """Returns when the tournament is over."""
@@ -94,7 +95,9 @@ class Scheduler:
                 external = bot in self._plan.external_seats
                 sequencer.cannot_play(bot, reason if external else f"it could not start: {reason}")
             case runners.CannotStart(runner, bot, reason):
-                if dispatcher.move_to_host(runner, bot):
+                dispatcher.move_to_host(runner, bot)
+                if bot not in self._left_to_host:
+                    self._left_to_host.add(bot)
                     why = reason.splitlines()[-1]
                     notice(f"{bot} is left to the host, as {runner} failed it: {why}")
             case runners.RunnerReady(runner):

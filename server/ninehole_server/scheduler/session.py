@@ -48,7 +48,6 @@ class HostSession:
 
     def __init__(self, db: Path, options: HostOptions, listener: Listener) -> None:
         self._db, self._options, self._listener = db, options, listener
-        self._stored: StoredTournament | None = None
         self._stack = ExitStack()
         self._stack.callback(listener.close)
 
@@ -62,10 +61,16 @@ class HostSession:
             self._store = self._stack.enter_context(open_database(self._db, "write"))
             self._lock(tournament)
             with self._store.reading() as session:
-                self._stored = stored = tournaments.find_tournament(session, str(tournament))
+                self._listener.tournament = stored = tournaments.find_tournament(
+                    session, str(tournament)
+                )
                 plan = tournaments.plan_of(session, stored)
             self._plan = update(self._store, stored, plan) if update else plan
             return self._host()
+
+    @property
+    def _stored(self) -> StoredTournament | None:
+        return self._listener.tournament
 
     def _host(self) -> int | None:
         if self._has_work():
@@ -73,7 +78,7 @@ class HostSession:
                 anyio.run(self._run)
         if not self._has_work():
             self._listener.nothing_to_play(self._plan.skipped or ())
-        return self._stored.id if self._stored and self._is_over() else None
+        return self._stored.id if self._stored and self._listener.finished else None
 
     def _has_work(self) -> bool:
         plan, stored = self._plan, self._stored
@@ -85,13 +90,9 @@ class HostSession:
 
     def _lock(self, tournament: int) -> None:
         def needed_no_more() -> bool:
-            return self._is_over() or bool(self._stored and not self._stored.resumable)
+            return self._listener.finished or bool(self._stored and not self._stored.resumable)
 
         self._stack.enter_context(locks.hold(self._db, tournament, needed_no_more))
-
-    def _is_over(self) -> bool:
-        live, stored = self._listener.live, self._stored
-        return live.ending == "finished" if live else bool(stored and stored.finished)
 
     async def _run(self) -> None:
         plan, options, scheduler, ending = self._plan, self._options, None, "stopped"
@@ -133,7 +134,7 @@ class HostSession:
         failures = self._refuse_broken_entries(failures)
         if not self._has_work():
             return None
-        self._stored = stored = self._store_session(endpoints)
+        self._listener.tournament = stored = self._store_session(endpoints)
         scheduler = Scheduler(self._plan, self._store, stored, runner, events, self._listener)
         self._listener.live = scheduler.live
         for name, failure in failures.items():

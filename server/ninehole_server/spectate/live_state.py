@@ -60,6 +60,8 @@ class LiveState:
         self.tournament, self.format = tournament, format
         self.pace, self.tables = referee.pace, referee.tables
         self.saved, self.outcome, self.ending = tournament.matches, tournament.outcome, ""
+        self.left_out: Sequence[str] = ()
+        """Why this session left out each broken entry."""
         self.notices: list[tuple[str, str]] = []
         self.feeds = {private: _Feed(private) for private in (True, False)}
         """The public feed gets a deal's matches only when all of them are over."""

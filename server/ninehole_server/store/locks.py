@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from ninehole_server.util.errors import InputError, RunError
 
 _WAIT = 0.5  # Seconds. A command that only checks the lock holds it for a moment.
+_CHECK_WAIT = 0.04
 
 
 @contextlib.contextmanager
@@ -41,7 +42,7 @@ def hold(
 def is_held(database: Path, tournament: int) -> bool:
     file = side_file(database, tournament, "lock")
     try:
-        with FileLock(file, timeout=0) if file.exists() else contextlib.nullcontext():
+        with FileLock(file, _CHECK_WAIT) if file.exists() else contextlib.nullcontext():
             return False
     except OSError as error:
         return isinstance(error, Timeout)

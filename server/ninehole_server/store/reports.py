@@ -39,14 +39,19 @@ def outcome_of(session: Session, tournament: StoredTournament) -> dict[str, Any]
     """What `duel --json` prints. Other formats have none."""
     outcome, withdrawn = tournament.outcome, list(tournament.withdrawn)
     if outcome is None and (format := format_of(tournament)).stops_early:
-        # Release 0.1.0 stored no outcome after a withdrawal or a kill.
+        # Release 0.1.0 stored no outcome after a withdrawal or a kill, and fewer fields otherwise.
         specs = (spec for deal in format.next_step({}) or () for spec in format.matches_of(deal))
         for spec, record in zip(specs, records_of(session, tournament), strict=False):
             if spec.key != record.key or format.stops_after(record):
                 break
         outcome = format.outcome(tournament.id, tournament.finished, withdrawn)
-    added_later = {"finished": tournament.finished, "withdrawn": withdrawn, "matches_needed": None}
-    return None if outcome is None else added_later | outcome
+    if outcome is None or tournament.resumable:
+        return outcome
+    return outcome | {
+        "finished": tournament.finished,
+        "withdrawn": withdrawn,
+        "matches_needed": None,
+    }
 
 
 def _format_scores(session: Session, stored: StoredTournament) -> Mapping[str, FormatScore] | None:

@@ -58,14 +58,12 @@ class Dispatcher:
         for runner in {self._host, *(load.runner for load in self._loads)}:
             runner.send(Withdraw(bot, reason))
 
-    def move_to_host(self, runner: str, bot: str) -> bool:
-        """That worker cannot start the bot. Returns whether it is the first that cannot."""
-        first = not any(bot in load.cannot_start for load in self._loads)
+    def move_to_host(self, runner: str, bot: str) -> None:
+        """That worker cannot start the bot."""
         load = self._load_of(runner)
         own = filter(load.can_play, load.matches.values())
         _play(self._host, [spec for spec in own if bot in spec.key.seats])
         load.cannot_start.add(bot)
-        return first
 
     def remove_runner(self, runner: str) -> int:
         """Queue a lost runner's matches again. Returns how many there were."""

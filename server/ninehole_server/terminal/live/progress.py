@@ -48,7 +48,7 @@ class Quiet(Listener):
 
     def started(self, live: LiveState, endpoints: Endpoints) -> None:
         tournament = live.tournament
-        for problem in tournament.skipped:
+        for problem in live.left_out:
             say(self.console, f"Left out: {problem}", "yellow")
         say(self.console, heading(tournament), "bold")
         saved = f", resumed with {tournament.matches:,} saved" * (tournament.sessions > 1)
@@ -180,3 +180,7 @@ class PacedDisplay(Quiet):
         renderer = BoardRenderer(console.width, console.options.ascii_only)
         lines = spectator_lines(client, renderer, console.height)
         return self._display.update(Group(*lines), refresh=True)
+
+    def notice(self, text: str) -> None:
+        if not self._display.is_started:  # It would be written over the table.
+            super().notice(text)
