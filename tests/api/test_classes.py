@@ -14,9 +14,10 @@ from ninehole import Bot
 from support import faults_in
 
 SCRIPT = """
-import dataclasses, enum, functools
+import dataclasses, enum, functools, typing
 from random import choice
 import numpy as np
+from numpy.random import randint
 import ninehole_server as nh
 from ninehole import *
 import team.values
@@ -40,6 +41,11 @@ class Memory:
 def double(number):
     return 2 + double(number - 1) if number else 0
 
+T = typing.TypeVar("T")
+
+def first(items: list[T]) -> T:
+    return items[0]
+
 class Base(Bot):
     def act(self, view):
         return Swap(view.grid.index(None)) if view.drawn else view.legal_actions[0]
@@ -48,7 +54,7 @@ class Mine(Base):
     DRAW = Draw()
 
     def __init__(self, extra=0):
-        self.extra = choice([extra])
+        self.extra = first([choice([extra]), randint(2)])
 
     @functools.cached_property
     def memory(self):
@@ -97,12 +103,36 @@ def test_a_class_plays_with_its_helpers_and_globals_and_again_when_the_script_ha
 
 
 def test_the_same_code_is_one_version_and_a_changed_global_is_the_next(here):
-    twice = f"{PLAY}\n{PLAY}"
+    twice = f"{PLAY}\nMine.__annotations__\n{PLAY}"
     run_script(here, tail=twice, PYTHONHASHSEED="1")
     run_script(here, top="# A new first line.\n", PYTHONHASHSEED="2")
     assert len(here.json("versions", "Mine")["versions"]) == 1
     run_script(here, limit=5)
     assert "\n-LIMIT = 4\n+LIMIT = 5\n" in here.read("versions", "Mine", "--diff", 1, 2)
+
+
+def test_a_module_that_was_edited_and_not_reloaded_is_not_shown_as_if_it_played(here):
+    edit = "open('team/values.py', 'w').write('\\n\\ndef worth(n): return n - 100')"
+    run_script(here, tail=f"{PLAY}\n{edit}\n{PLAY}")
+    diff = here.read("versions", "Mine", "--diff", 1, 2)
+    assert output_of(here) == PRINTED
+    assert "+# worth differs from its file" in diff and "n - 100" not in diff
+
+
+def test_a_stored_class_reads_its_own_copy_of_a_listed_file(here):
+    here.write("data/w.txt", "old")
+    tail = """
+from pathlib import Path
+FULL = os.path.abspath("data/w.txt")
+class Reader(Base):
+    def on_match_end(self, result):
+        print((Path(__file__).parent / "data/w.txt").read_text(), open(FULL).read())
+nh.match(nh.Entry(Reader, files=["data"]), holes=1, progress=False)
+"""
+    run_script(here, top="import os", tail=tail)
+    here.write("data/w.txt", "new")
+    here.run("match", "Reader@1", "--holes", 1)
+    assert output_of(here, "Reader") == "old old\n"
 
 
 def test_a_stored_class_names_only_the_public_sdk(here):
@@ -151,6 +181,8 @@ def test_classes_of_one_name_are_told_apart_and_a_fault_shows_its_line(here):
     faults = {(f["bot"], f["detail"]) for f in faults_in(here.export("--tournament", 1))}
     assert faults == {("Made", "AssertionError: from the data file")}
     assert "assert view.turn != limit" in here.json("logs", "Made")["bots"][0]["faults"][0]["trace"]
+    fault = nh.match(with_limit(1), holes=1, seed=1, progress=False).faults[0]
+    assert "FileNotFoundError" in fault.detail and "Entry(Mine, files=" in fault.detail
 
 
 LOCK = threading.Lock()
@@ -174,3 +206,16 @@ def test_a_class_saved_by_another_python_is_refused_in_plain_words(here):
     loader = here.path / "Made-1/saved_bot.py"
     loader.write_text(loader.read_text().replace(str(sys.version_info[:2]), "(3, 0)"))
     assert "was saved from a class, and needs Python" in here.run("match", "Made-1", code=2).stderr
+
+
+def test_debug_stops_in_a_class_with_the_frames_above_the_fault(here):
+    tail = """
+def inner(view): return 1 / 0
+class Faulty(Base):
+    def act(self, view): return inner(view)
+nh.match(Faulty, holes=1, progress=False)
+"""
+    run_script(here, tail=tail)
+    with here.start("debug", stdin=subprocess.PIPE) as debugger:
+        shown, _ = debugger.communicate("up\np type(self).__name__\nq\n")
+    assert "-> def act(self, view): return inner(view)" in shown and "'Faulty'" in shown

@@ -95,6 +95,10 @@ def test_resume_adds_rounds_and_bots_and_returns_a_finished_tournament_as_it_is(
     assert nh.resume(update=True, rounds=2, progress=False).matches == 4
     later = nh.resume(["counter"], update=True, progress=False)
     assert (later.bots, later.matches) == (["dice", "greedy", "counter"], 12)
+    matches = first.to_frame("matches")
+    assert "counter" in first.match(matches.query("bot == 'counter'").match.iloc[0]).seats
+    with pytest.raises(nh.InputError, match="id is text"):
+        first.match(1)
 
 
 def test_a_broken_entry_can_be_left_out_and_a_failing_bot_is_in_the_result(here):
@@ -106,6 +110,7 @@ def test_a_broken_entry_can_be_left_out_and_a_failing_bot_is_in_the_result(here)
     here.write("dead.py", "import os; os._exit(3)")
     with pytest.raises(nh.RunError, match=r"could not be played: dead is withdrawn.*code 3"):
         nh.match("dead.py", **QUICK)
+    assert nh.load(tournament=2).matches == 0
 
 
 def test_a_released_store_loads_and_resumes(here):
@@ -131,7 +136,10 @@ class Idle(Bot):
     [
         (partial(nh.run, ["gredy", "random"]), 'Did you mean "greedy"'),
         (partial(nh.run, [7, "random"]), "a bot is a Bot class, text, a Path or an Entry, not 7"),
-        (partial(nh.run, None), "a bot is a Bot class"),
+        (partial(nh.run, []), "the list of bots is empty"),
+        (partial(nh.run, db=":memory:"), "always stored in a file"),
+        (partial(nh.run, nh.Entry("a@1", files=["x"])), "no files can be added"),
+        (partial(nh.load, tournament=[1]), "must be an id"),
         (partial(nh.run, [Greedy()]), "give the class Greedy, and not an object of it"),
         (partial(nh.run, [dict]), "dict does not extend Bot"),
         (partial(nh.run, nh.Entry("greedy", params={"a": print})), "params.a: must be text"),
@@ -150,9 +158,9 @@ class Idle(Bot):
         (partial(nh.run, pace="slow"), "pace: must be a number"),
         (partial(nh.duel, "greedy", "random", matches=0), "matches: must be at least 1"),
         (partial(nh.duel, "greedy", "random", margin=-1), "margin: must be 0 or more"),
-        (partial(nh.resume, 3), "To name a tournament, use --tournament"),
+        (partial(nh.resume, 3), "write resume(tournament=3)"),
         (partial(nh.resume), "nothing is stored"),
-        (partial(nh.load, 3), "db: must be text"),
+        (partial(nh.load, 3), "write load(tournament=3)"),
         (partial(nh.load, tournament=1), "nothing is stored"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -29,14 +29,22 @@ class Summary(NamedTuple):
 
 def summary_of(report: Report) -> Summary:
     tournament = report.tournament
-    title = f"{standings.heading(tournament)}. {standings.progress_of(tournament, running=False)}."
+    title = standings.heading(tournament)
     if report.duel:
         reasons = [f"{name}: {why}" for name, why in tournament.withdrawn.items()]
         table = duels.habits_table(tournament, report.duel)
-        return Summary([*duels.summary_lines(report.duel), *reasons], *table, [title])
+        return Summary(
+            [*duels.summary_lines(report.duel), *reasons],
+            *table,
+            [title + ", unfinished" * (not tournament.finished)],
+        )
     notes = [note for note, _ in standings.standings_notes(report)]
     notes += [f"Left out: {problem}" for problem in tournament.skipped]
-    return Summary([title], *standings.standings_table(report.standings), notes)
+    return Summary(
+        [f"{title}. {standings.progress_of(tournament, running=False)}."],
+        *standings.standings_table(report.standings),
+        notes,
+    )
 
 
 def as_text(summary: Summary) -> str:

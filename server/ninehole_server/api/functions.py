@@ -20,7 +20,7 @@ AnyPath = str | os.PathLike[str]
 
 
 def run(
-    bots: AnyBot | Iterable[AnyBot] = (),
+    bots: AnyBot | Iterable[AnyBot] | None = None,
     *,
     name: str | None = None,
     format: str | None = None,
@@ -53,7 +53,10 @@ def run(
     """
     given = Keywords.read(locals())
     db, options = given.database, given.host_options()
-    plan = planning.plan_tournament(read_bots(bots, db), given.flags())
+    entered = [] if bots is None else read_bots(bots, db)
+    if not (entered or bots is None):
+        raise InputError("the list of bots is empty. To play the samples, leave it out")
+    plan = planning.plan_tournament(entered, given.flags())
     played = host(lambda session: session.start(plan), db, options, progress)
     return TournamentResult(db, queries.report(db, played))
 
@@ -81,6 +84,8 @@ def resume(
     With `update`, add these bots or more rounds to a tournament.
     """
     given = Keywords.read(locals())
+    if isinstance(bots, int):
+        raise InputError(f"to name a tournament, write resume(tournament={bots})")
     db, options, flags = given.database, given.host_options(), given.flags()
     if (bots or flags.settings or skip_broken) and not update:
         raise InputError(
@@ -151,8 +156,10 @@ def load(
 
     By default it is the latest tournament, or the latest practice if there is no tournament.
     """
+    if isinstance(db, int):
+        raise InputError(f"to name a tournament, write load(tournament={db})")
     given = Keywords.read(locals())
     report = queries.report(given.database, given.tournament_id, or_practice=True)
-    if report.tournament.format == "match":
+    if report.tournament.format == "match" and report.tournament.matches:
         return only_match_of(given.database, report)
     return (DuelResult if report.duel else TournamentResult)(given.database, report)

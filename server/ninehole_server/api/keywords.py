@@ -58,6 +58,10 @@ class Keywords(Strict):
     def read(cls, arguments: Mapping[str, Any]) -> Self:
         """From a function's arguments. `None` means that a keyword was left out."""
         names = cls.model_fields.keys() | Settings.model_fields.keys() - {"bots"}
+        if arguments["db"] == ":memory:":
+            raise InputError(
+                "db: results are always stored in a file. Name one in a scratch folder"
+            )
         given = {k: as_plain_data(v) for k, v in arguments.items() if k in names and v is not None}
         given.setdefault("db", os.environ.get("NINEHOLE_DB") or "ninehole.db")
         if "jobs" in arguments and (jobs := os.environ.get("NINEHOLE_JOBS")):
@@ -73,6 +77,9 @@ class Keywords(Strict):
 
     @property
     def tournament_id(self) -> str | None:
+        if not isinstance(self.tournament, int | str | None):
+            kind = type(self.tournament).__name__
+            raise InputError(f"--tournament: must be an id, as in result.tournament, not a {kind}")
         return None if self.tournament is None else str(self.tournament)
 
     def flags(self) -> Flags:

@@ -3,10 +3,14 @@
 import copy
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sqlmodel import Session
+
 from ninehole import View
+from ninehole.rules.checks import shown
 from ninehole_server.api import display, frames
 from ninehole_server.export.matches import match_document
 from ninehole_server.export.reports import standings_document
@@ -15,6 +19,7 @@ from ninehole_server.replay.walk import position_at
 from ninehole_server.store.database import reading
 from ninehole_server.store.matches import find_match, records_of
 from ninehole_server.store.reports import Report
+from ninehole_server.store.tournaments import StoredTournament, find_tournament
 from ninehole_server.util.errors import InputError, RunError
 
 if TYPE_CHECKING:
@@ -55,11 +60,15 @@ class _Result:
 
     def to_frame(self, table: str = "standings") -> "pandas.DataFrame":
         """A pandas frame of the "standings", "matches", "holes" or "moves"."""
-        return frames.frame_of(table, self._report, self._records())
-
-    def _records(self) -> Iterable[MatchRecord]:
+        if table == "standings":
+            return frames.frame_of(table, self._report, ())
         with reading(self._db) as session:
-            yield from records_of(session, self._report.tournament)
+            stored = find_tournament(session, self.tournament)  # An update may have added bots.
+            report = replace(self._report, tournament=stored)
+            return frames.frame_of(table, report, self._records(session, stored))
+
+    def _records(self, session: Session, stored: StoredTournament) -> Iterable[MatchRecord]:
+        return records_of(session, stored)
 
 
 class PlayedMatch(_Result):
@@ -90,7 +99,7 @@ class PlayedMatch(_Result):
     def _repr_html_(self) -> str:
         return display.match_as_html(self._report.tournament, self._record)
 
-    def _records(self) -> Iterable[MatchRecord]:
+    def _records(self, session: Session, stored: StoredTournament) -> Iterable[MatchRecord]:
         return [self._record]
 
 
@@ -100,9 +109,14 @@ class _ManyMatches(_Result):
 
     def match(self, id: str) -> PlayedMatch:
         """One of its matches, by its id or the start of that."""
+        if not isinstance(id, str):
+            raise InputError(
+                f'a match\'s id is text such as "8b3fe2a1c0", not {shown(id)}. '
+                'The ids are in to_frame("matches").match'
+            )
         with reading(self._db) as session:
-            _, record = find_match(session, str(id), self.tournament)
-            return PlayedMatch(self._db, self._report, record)
+            stored, record = find_match(session, id, self.tournament)
+            return PlayedMatch(self._db, replace(self._report, tournament=stored), record)
 
     def __repr__(self) -> str:
         return display.as_text(display.summary_of(self._report))
@@ -134,7 +148,7 @@ def only_match_of(db: Path, report: Report) -> PlayedMatch:
     tournament = report.tournament
     if not tournament.matches:
         reasons = [f"{name} is withdrawn: {why}" for name, why in tournament.withdrawn.items()]
-        raise RunError(f"the match could not be played: {'; '.join(reasons) or 'it was stopped'}")
+        raise RunError(f"the match could not be played: {'; '.join(reasons)}")
     with reading(db) as session:
         (record,) = records_of(session, tournament)
         return PlayedMatch(db, report, record)

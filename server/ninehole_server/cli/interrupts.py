@@ -85,9 +85,10 @@ def _how_to_go_on(display: Listener, db: Path, cluster: str | None) -> str:
         return "Play had not begun."
     if display.finished or not tournament.resumable:
         return f"{saved}{' of practice' * tournament.practice} saved."
-    if not tournament.practice:
-        saved = f"{display.matches_saved:,} of {count(tournament.scheduled, 'match')}"
-    return f"{saved} saved. Carry on with: {resume_command(tournament.id, db, cluster)}"
+    carry_on = f"Carry on with: {resume_command(tournament.id, db, cluster)}"
+    if tournament.practice:  # A duel's margin already says how many matches count.
+        return carry_on
+    return f"{display.matches_saved:,} of {count(tournament.scheduled, 'match')} saved. {carry_on}"
 
 
 def _explain(error: BaseException) -> str:

@@ -70,7 +70,7 @@ def run(
 
     play = partial(
         api.run,
-        bots or [],
+        bots or None,
         name=name,
         format=format,
         rounds=number_or_text(rounds),

@@ -37,6 +37,8 @@ class EntrantReader:
         for number, bot in enumerate(expanded):
             with self._collecting_errors(""):
                 arguments[number] = argument = read_bot(bot)
+                if argument.stored and argument.entry.files:
+                    raise InputError(f"{argument.target} is stored, so no files can be added to it")
                 if argument.stored or argument.snapshot:
                     version, entry = argument.snapshot or self._stored(argument), argument.entry
                     name, params = entry.name or version.name, {**version.params, **entry.params}

@@ -9,6 +9,8 @@ from typing import Any
 
 from ninehole_server.util.errors import InputError
 
+CLASS_ORIGIN = "<class "  # How `origin` starts for a class from a notebook or a script.
+
 
 @dataclass(frozen=True)
 class File:

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ninehole import _wire
-from ninehole_server.model.bots import Entrant
+from ninehole_server.model.bots import CLASS_ORIGIN, Entrant
 from ninehole_server.model.matches import FaultCause
 from ninehole_server.runner import launching, sandbox
 from ninehole_server.runner.output import Output
@@ -68,6 +68,8 @@ class InstalledBot:
             return ""
         if self.workspace.sandboxed and "Read-only file system" in error:
             return "In the sandbox, a bot can write only in /tmp"
+        if _MISSING_FILE.search(error) and bot.origin.startswith(CLASS_ORIGIN):
+            return 'A class plays from a copy. List its data, as in Entry(Mine, files=["data.txt"])'
         if _MISSING_FILE.search(error):
             return (
                 "A bot plays from a copy of its files, with that copy as its working folder. Put "

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 from ninehole import _loader
@@ -123,8 +124,8 @@ class Rerun:
             view = self.view_of(decision, time.process_time)  # No time passes at the prompt.
             answer = bot.act(view) if raised else Debugger().runcall(bot.act, view)
         except (Exception, SystemExit) as error:
-            frames, folder = error.__traceback__, self._folder
-            while frames and frames.tb_next and folder not in frames.tb_frame.f_code.co_filename:
+            frames = error.__traceback__
+            while frames and frames.tb_next and not self._is_the_bots(frames.tb_frame):
                 frames = frames.tb_next
             show(in_own_paths(trace_of(error.with_traceback(frames))))
             debugger = Debugger()
@@ -138,6 +139,9 @@ class Rerun:
         events, self._unsent_events = self._unsent_events + decision.events, b""
         self._all_events += decision.events
         return self._driver.catch_up(events)
+
+    def _is_the_bots(self, frame: FrameType) -> bool:
+        return Path(frame.f_code.co_filename).absolute().is_relative_to(self._folder)
 
     def _in_own_paths(self, text: str) -> str:
         return text.replace(self._folder, self._origin)
