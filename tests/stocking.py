@@ -35,7 +35,7 @@ def plan_for(names, seats=2, rules=None, **changes):
 
 
 def played(plan, bots, round=0, rotation=0, causes=()):
-    """A match of random moves, the first of which are those mishaps."""
+    """A match of random moves, the first of which are faults with these causes."""
     spec = MatchSpec.of(Deal.of(plan.secret, 0, round, bots), rotation)
     table, rng = Table(spec, plan.rules, plan.limits), random.Random(round)
     for cause in causes:

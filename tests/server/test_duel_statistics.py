@@ -122,13 +122,13 @@ def test_equal_means_within_the_margin(truth, wanted, barred):
     assert verdicts.count(wanted) >= 93 and verdicts.count(barred) <= 5
 
 
-@pytest.mark.parametrize("margin, looks_often", [(0.4, True), (0.4, False), (0.0, True)])
-def test_the_deals_that_a_verdict_needs_are_foreseen(margin, looks_often):
+@pytest.mark.parametrize("margin, sequential", [(0.4, True), (0.4, False), (0.0, True)])
+def test_the_deals_that_a_verdict_needs_are_foreseen(margin, sequential):
     mean, samples = Mean(), cycle([margin - 1, margin + 1])
     for sample in islice(samples, 20):
         mean.add(sample)
-    foreseen = mean.deals_for_verdict(0.1, looks_often)
-    while mean.verdict(0.1, looks_often) == "undecided":
+    foreseen = mean.deals_for_verdict(0.1, sequential)
+    while mean.verdict(0.1, sequential) == "undecided":
         mean.add(next(samples))
     assert mean.count > 20 and foreseen == pytest.approx(mean.count, rel=0.15)
 
@@ -137,4 +137,4 @@ def test_no_number_of_deals_shows_that_equal_bots_are_exactly_equal():
     mean = Mean()
     for sample in (-1, 1):
         mean.add(sample)
-    assert mean.deals_for_verdict(0, looks_often=True) is None
+    assert mean.deals_for_verdict(0, sequential=True) is None

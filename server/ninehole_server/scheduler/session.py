@@ -61,10 +61,9 @@ class HostSession:
             self._store = self._stack.enter_context(open_database(self._db, "write"))
             self._lock(tournament)
             with self._store.reading() as session:
-                self._listener.tournament = stored = tournaments.find_tournament(
-                    session, str(tournament)
-                )
+                stored = tournaments.find_tournament(session, str(tournament))
                 plan = tournaments.plan_of(session, stored)
+            self._listener.tournament = stored
             self._plan = update(self._store, stored, plan) if update else plan
             return self._host()
 

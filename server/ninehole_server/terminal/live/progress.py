@@ -136,7 +136,7 @@ class Dashboard(Quiet):
         super().saved(live, batch)
         self._log.extend(batch.records)
         self._bar.advance(self._task, len(batch.records))
-        if (began := time.monotonic()) >= self._next_frame:
+        if (began := time.monotonic()) >= self._next_frame or live.ending:
             self._display.update(self._frame(live.standings()), refresh=True)
             self._next_frame = began + (time.monotonic() - began) / _SHARE_OF_TIME
 
