@@ -66,7 +66,8 @@ class Mine(Base):
     def on_match_end(self, result):
         import late
         sums = [double(LIMIT), int(WEIGHTS.sum()), len(FACES), worth(1), team.values.BONUS]
-        print(sums, late.WORD, self.memory.mood.name, self.extra)
+        # One write, as the bot's processes share a log.
+        print(f"{{sums}} {{late.WORD}} {{self.memory.mood.name}} {{self.extra}}\\n", end="")
 
 {tail}
 """

@@ -9,10 +9,10 @@ import ninehole_server as nh
 from ninehole import Take
 from support import Folder, bot_source
 
-# It prints each view that it is given, and fails once in the second hole.
+# It prints each view in one write, as its two processes share a log. It fails once in hole 2.
 SPY = bot_source(
     """
-    print(repr(view), view.grids, view.legal_actions)
+    sys.stdout.write(f"{view!r} {view.grids} {view.legal_actions}" + os.linesep)
     assert (view.hole, view.turn, view.phase) != (1, 0, "turn")
     """
 )
