@@ -8,7 +8,6 @@ from typing import Any
 
 from ninehole import Bot
 from ninehole.rules.checks import shown
-from ninehole_server.api.classes import snapshot_class
 from ninehole_server.api.keywords import as_plain_data
 from ninehole_server.config.arguments import BotWithKeys, GivenBot
 from ninehole_server.config.entries import is_sample
@@ -45,9 +44,11 @@ def read_bot(bot: object, database: Path) -> GivenBot:
     given = {"name": bot.name, "params": bot.params or {}, "files": bot.files}
     keys = as_plain_data(given)
     files = validate(BotEntry, keys, lambda at: f"{label}: {at}").files
-    return BotWithKeys(
-        source if isinstance(source, str) else snapshot_class(source, files, database), keys
-    )
+    if isinstance(source, str):
+        return BotWithKeys(source, keys)
+    from ninehole_server.api.classes import snapshot_class  # Not at the top: no command needs it.
+
+    return BotWithKeys(snapshot_class(source, files, database), keys)
 
 
 def _source_of(bot: object) -> type[Bot] | str:
