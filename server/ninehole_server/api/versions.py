@@ -23,24 +23,30 @@ def histories(db: Path, name: str | None) -> list[VersionHistory]:
 
 
 def diff(db: Path, name: str | None, numbers: Sequence[str]) -> list[str]:
-    (old, old_label), (new, new_label) = (_load(db, name, number) for number in numbers)
+    (old, old_label), (new, new_label) = _load(db, name, numbers)
     return list(files.differences(old, new, [old_label, new_label]))
 
 
 def restore(db: Path, name: str | None, number: str, folder: Path | None) -> tuple[str, Path]:
     """Returns the version's name, such as mine@3, and the folder that it was written to."""
-    bot, label = _load(db, name, number)
+    ((bot, label),) = _load(db, name, [number])
     folder = folder or Path(f"{files.safe_name(bot.name)}-{label.rpartition('@')[2]}")
     files.restore(bot, folder)
     return label, folder
 
 
-def _load(db: Path, name: str | None, typed: str) -> tuple[BotVersion, str]:
+def _load(db: Path, name: str | None, typed: Sequence[str]) -> list[tuple[BotVersion, str]]:
+    """Each of these versions, with its name such as mine@3."""
+    numbers = list(map(_version_number, typed))
+    if not name:
+        raise InputError("name the bot, as in: versions mine --diff 1 2")
+    name = histories(db, name)[0].name
+    with reading(db) as session:
+        return [(load_version(session, name, number), f"{name}@{number}") for number in numbers]
+
+
+def _version_number(typed: str) -> int:
     digits = typed.rpartition("@")[2]
     if not (digits.isascii() and digits.isdigit() and len(digits) < 10):
         raise InputError(f'"{typed}" is not the number of a version, such as 3')
-    if not name:
-        raise InputError("name the bot, as in: versions mine --diff 1 2")
-    name, number = histories(db, name)[0].name, int(digits)
-    with reading(db) as session:
-        return load_version(session, name, number), f"{name}@{number}"
+    return int(digits)
