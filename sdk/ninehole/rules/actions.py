@@ -115,22 +115,37 @@ class Menu:
         """The code of what a bot returned, which may be anything at all."""
         try:
             return self.code_of[answer]  # type: ignore[index]
-        except (KeyError, TypeError):
+        except Exception:  # The answer's own `__hash__` or `__eq__` may raise anything.
             raise self.refusal(answer) from None
 
     def refusal(self, answer: object) -> "IllegalMove":
-        if isinstance(answer, Action):
-            plain = all(type(value) is int for value in _values(answer))
-            problem = f"{answer if plain else repr(answer)} is not legal here"
-        elif isinstance(answer, type) and issubclass(answer, Action):
-            problem = f"act returned the class {answer.__name__}: write {answer.__name__}(...)"
-        elif answer is None or type(answer) in (str, int):
-            problem = f"act returned {answer!r:.60}, which is not an Action"
-        else:  # A repr may hold an address, and records must repeat.
-            problem = f"act returned a {type(answer).__name__}, which is not an Action"
-        listed = ", ".join(map(str, self.actions[: self._MOST_LISTED]))
+        try:
+            problem, is_action = _what_is_wrong(answer), isinstance(answer, Action)
+        except Exception:
+            problem = (
+                f"act returned a {type(answer).__name__} that is not legal and cannot be shown"
+            )
+            is_action = False
+        # An author who returned no Action needs to see how one is written.
+        listed = ", ".join(map(str if is_action else _as_code, self.actions[: self._MOST_LISTED]))
         more = ", ..." if len(self.actions) > self._MOST_LISTED else ""
         return IllegalMove(f"{problem}; the legal actions are {listed}{more}")
+
+
+def _what_is_wrong(answer: object) -> str:
+    if isinstance(answer, Action):
+        plain = all(type(value) is int for value in _values(answer))
+        return f"{answer if plain else repr(answer)} is not legal here"
+    if isinstance(answer, type) and issubclass(answer, Action):
+        return f"act returned the class {answer.__name__}: write {answer.__name__}(...)"
+    if answer is None or type(answer) in (str, int):
+        return f"act returned {answer!r:.60}, which is not an Action"
+    # A repr may hold an address, and records must repeat.
+    return f"act returned a {type(answer).__name__}, which is not an Action"
+
+
+def _as_code(action: Action) -> str:
+    return f"{type(action).__name__}({', '.join(map(str, _values(action)))})"
 
 
 menu = lru_cache(maxsize=4096)(Menu)
