@@ -17,9 +17,13 @@ from ninehole.rules.view import View
 class GolfEnv(AECEnv[str, Observation, SupportsIndex | None]):
     """An episode is a match. Each hole pays a seat its rivals' mean score, less its own."""
 
-    def __init__(self, rules: Rules | str = "six", seats: int = 2) -> None:
+    def __init__(
+        self, rules: Rules | str = "six", seats: int = 2, render_mode: None = None
+    ) -> None:
+        if render_mode is not None:
+            raise ValueError(f"render_mode must be None, not {render_mode!r}: nothing is drawn")
         self.metadata = {"name": "ninehole_v0", "render_modes": [], "is_parallelizable": False}
-        self.render_mode = None
+        self.render_mode = render_mode
         self.possible_agents = [f"seat_{seat}" for seat in range(seats)]
         self._rules = Rules.preset(rules) if isinstance(rules, str) else rules
         self._secret, self._episode = secrets.token_bytes(32), 0

@@ -5,6 +5,7 @@ import hmac
 import struct
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -28,7 +29,11 @@ def shuffled(items: Sequence[T], key: bytes, label: str) -> list[T]:
 
 
 def shuffle_by(key: bytes) -> Shuffle:
-    return lambda cards, hole, count: shuffled(cards, key, f"hole\n{hole}\n{count}")
+    return partial(_shuffle, key)  # Unlike a lambda, this can be pickled.
+
+
+def _shuffle(key: bytes, cards: Sequence[int], hole: int, count: int) -> list[int]:
+    return shuffled(cards, key, f"hole\n{hole}\n{count}")
 
 
 @dataclass(frozen=True, slots=True)

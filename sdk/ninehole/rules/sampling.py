@@ -1,6 +1,7 @@
 """From one seat's view back to a whole hole."""
 
 from collections.abc import Sequence
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
@@ -49,12 +50,8 @@ def guess(view: View, rng: Random) -> Hidden:
 
 def rebuild(view: View, hidden: Hidden) -> Hole:
     """The hole, with no logs, at the decision that the view is of."""
-
-    def shuffle(cards: Sequence[int], hole: int, count: int) -> list[int]:
-        return hidden.shuffle(cards, hole, count) if count else list(cards)
-
     rules, seats, seat = view.rules, view.seats, view.seat
-    hole = Hole(rules, view.hole, shuffle, [], view.totals)
+    hole = Hole(rules, view.hole, partial(_only_reshuffle, hidden.shuffle), [], view.totals)
 
     cards = hole.cards
     faces = zip(hidden.grids, view._part(_FACE_UP), view._part(_KNOWN_BY), strict=True)
@@ -79,3 +76,7 @@ def rebuild(view: View, hidden: Hidden) -> Hole:
         hole.still_to_play = [other for other in following if other != hole.finisher][:to_play]
         hole._turn_menu = menus.turn(rules.final_turn_take, False)
     return hole
+
+
+def _only_reshuffle(shuffle: Shuffle, cards: Sequence[int], hole: int, count: int) -> list[int]:
+    return shuffle(cards, hole, count) if count else list(cards)

@@ -4,7 +4,7 @@ import math
 import struct
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ninehole.rules.actions import Action, Menu, Trade
 from ninehole.rules.cards import CARD_OR_NONE, CARDS, Card
@@ -208,6 +208,9 @@ class View:
             odds.gains(mine, theirs[trade.their_slot])[trade.slot],
             odds.gains(theirs, mine[trade.slot])[trade.their_slot],
         )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return View, (self._rules, self._seats, self._seat, self._data, self._menu, self._clock)
 
     def __repr__(self) -> str:
         columns = self._rules.columns
