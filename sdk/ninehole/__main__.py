@@ -31,8 +31,8 @@ def main() -> None:
     except ValueError as error:
         join.error(str(error))
 
-    command = [sys.executable, "-P", "-m", "ninehole._launch", str(file), options.params]
-    environment = _wire.BOT_DEFAULTS | dict(os.environ)
+    command = [sys.executable, "-P", "-m", "ninehole._launch", str(file), "--warn"]
+    environment = _wire.BOT_DEFAULTS | dict(os.environ) | {_wire.PARAMS_VARIABLE: options.params}
     try:
         Joiner(command, str(file.parent), environment, invitation, options.wait).play()
     except JoinError as error:

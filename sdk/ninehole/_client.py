@@ -10,8 +10,10 @@ from typing import Any
 
 from ninehole import _wire
 from ninehole._bot import Bot, MatchInfo, MatchResult
+from ninehole._countdown import Countdown
 from ninehole._driver import Driver
-from ninehole._errors import summarise, trace_of
+from ninehole._errors import encodable, summarise, trace_of
+from ninehole._greeting import NO_GREETING, Greeting
 from ninehole.rules.actions import IllegalMove, menu
 from ninehole.rules.view import View
 from ninehole.v1 import referee_pb2 as pb
@@ -21,13 +23,20 @@ _HOLD_SECONDS = 0.005
 _LONG_MOVE = 0.02
 
 
-def serve(kind: type[Bot], params: Mapping[str, Any], server: str, token: str) -> None:
+def serve(
+    kind: type[Bot],
+    params: Mapping[str, Any],
+    server: str,
+    token: str,
+    greeting: Greeting = NO_GREETING,
+) -> None:
     """Play until the referee ends the stream."""
     outbox = _Outbox(token)
     tables: dict[int, _Table] = {}
     with _wire.local_channel(server) as channel:
         try:
-            for message in RefereeServiceStub(channel).Play(outbox.messages()):
+            play = RefereeServiceStub(channel).Play
+            for message in play(outbox.messages(), metadata=greeting.to_metadata()):
                 for start in message.starts:
                     tables[start.table] = _Table(kind, params, start)
                 for end in message.ends:
@@ -59,12 +68,12 @@ class _Table:
         self._seat, self._seats = start.seat, start.seats
         self._rules = _wire.decode_rules(start.rules)
         self._move_time = start.move_time or math.inf
-        self._asked_at = 0.0
+        self._time_left = Countdown(0.0)
         info = MatchInfo(seat=self._seat, seats=self._seats, rules=self._rules)
         self._driver = Driver(kind, params, start.rng_seed, info)
 
     def answer(self, view: bytes, legal: bytes, news: bytes, now: float) -> bytes | pb.Failure:
-        self._asked_at = now
+        self._time_left.end = now + self._move_time
         choices = menu(legal)
         try:
             bot = self._driver.bot_without_events
@@ -82,7 +91,9 @@ class _Table:
         try:
             return choices.find(action)
         except IllegalMove as error:
-            return pb.Failure(kind=pb.FAILURE_KIND_ILLEGAL, detail=str(error)[: _wire.MAX_DETAIL])
+            return pb.Failure(
+                kind=pb.FAILURE_KIND_ILLEGAL, detail=encodable(str(error))[: _wire.MAX_DETAIL]
+            )
 
     def finish(self, end: pb.MatchEnd) -> None:
         if not end.totals:  # The match was abandoned.
@@ -92,9 +103,6 @@ class _Table:
             self._driver.catch_up(end.events).on_match_end(result)
         except Exception as error:  # No move is left to charge it to.
             print(trace_of(error), file=sys.stderr)
-
-    def _time_left(self) -> float:
-        return max(0.0, self._asked_at + self._move_time - time.monotonic())
 
 
 class _Outbox:

@@ -12,7 +12,7 @@ def summarise(error: BaseException) -> str:
         message = str(error).strip().partition("\n")[0]
     except Exception:
         message = "(its message could not be read)"
-    return _encodable(f"{type(error).__name__}: {message}" if message else type(error).__name__)
+    return encodable(f"{type(error).__name__}: {message}" if message else type(error).__name__)
 
 
 def trace_of(error: BaseException) -> str:
@@ -20,8 +20,8 @@ def trace_of(error: BaseException) -> str:
     frames = error.__traceback__
     while frames and frames.tb_frame.f_code.co_filename.startswith((_SDK, "<frozen ")):
         frames = frames.tb_next
-    return _encodable("".join(traceback.format_exception(type(error), error, frames)).rstrip())
+    return encodable("".join(traceback.format_exception(type(error), error, frames)).rstrip())
 
 
-def _encodable(text: str) -> str:
+def encodable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()

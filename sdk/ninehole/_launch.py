@@ -1,4 +1,7 @@
-"""The process of a Python bot: `python -P -m ninehole._launch FILE PARAMS_AS_JSON`."""
+"""The process of a Python bot: `python -P -m ninehole._launch FILE [--warn]`.
+
+With `--warn` it prints its warnings, for when its author sees its output and no host shows them.
+"""
 
 import faulthandler
 import gc
@@ -11,6 +14,8 @@ from pathlib import Path
 import grpc
 
 from ninehole import _client, _loader, _wire
+from ninehole._greeting import Greeting
+from ninehole._params import misfits
 
 
 def main() -> None:
@@ -18,16 +23,22 @@ def main() -> None:
     faulthandler.enable()
     if sys.platform != "win32":  # The host sends this to a bot that has hung, to learn where.
         faulthandler.register(signal.SIGUSR1, all_threads=False, chain=True)
-    path, params = Path(sys.argv[1]), json.loads(sys.argv[2])
-    sys.argv = [str(path)]
+    path, params = Path(sys.argv[1]), json.loads(os.environ[_wire.PARAMS_VARIABLE])
+    options, sys.argv = sys.argv[2:], [str(path)]
     try:
         kind = _loader.load(path, params)
     except _loader.LoadError as error:
         print(f"\n{_wire.REFUSAL_MARK}{error}", file=sys.stderr, flush=True)
         os._exit(1)  # A thread that the bot started must not keep the process alive.
+    found = list(misfits(kind, params))
+    refusals, warnings = (tuple(m.message for m in found if m.serious is s) for s in (True, False))
+    if "--warn" in options:
+        print(
+            *(f"Warning: {misfit.message}\n" for misfit in found), sep="", end="", file=sys.stderr
+        )
     try:
         server, token = os.environ[_wire.SERVER_VARIABLE], os.environ[_wire.TOKEN_VARIABLE]
-        _client.serve(kind, params, server, token)
+        _client.serve(kind, params, server, token, Greeting(kind.__name__, refusals, warnings))
     except grpc.RpcError as error:
         sys.exit(f"The referee ended the connection: {error.details()}")
 

@@ -1,10 +1,7 @@
 """Find the `Bot` class in an author's file, or say why there is none to play."""
 
 import copy
-import importlib.machinery
-import importlib.util
 import inspect
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
@@ -12,10 +9,9 @@ from typing import Any
 
 from ninehole._bot import Bot, create
 from ninehole._errors import trace_of
+from ninehole._importing import import_bot
+from ninehole._params import misfits
 from ninehole.rules.spelling import unknown
-
-# Under its own name, a file such as random.py would shadow the standard library.
-_PACKAGE = "_ninehole_entry"
 
 
 class LoadError(Exception):
@@ -25,9 +21,9 @@ class LoadError(Exception):
 def load(path: Path, params: Mapping[str, Any]) -> type[Bot]:
     """Import the file, and make one bot to see that its params are accepted."""
     try:
-        kind = _find_class(_import(path), path)
+        kind = _find_class(import_bot(path), path)
         _check_params(kind, params, path)
-        create(kind, copy.deepcopy(params), b"")
+        _try_params(kind, params, path)
     except LoadError:
         raise
     except SyntaxError as error:
@@ -37,21 +33,6 @@ def load(path: Path, params: Mapping[str, Any]) -> type[Bot]:
     except (Exception, SystemExit) as error:
         raise LoadError(f"{path} failed to load:\n{trace_of(error)}") from None
     return kind
-
-
-def _import(path: Path) -> ModuleType:
-    sys.path.append(str(path.parent))
-    package = importlib.machinery.ModuleSpec(_PACKAGE, None, is_package=True)
-    package.submodule_search_locations = [str(path.parent)]
-    sys.modules[_PACKAGE] = importlib.util.module_from_spec(package)
-
-    name = f"{_PACKAGE}.__main__"
-    loader = importlib.machinery.SourceFileLoader(name, str(path))
-    spec = importlib.machinery.ModuleSpec(name, loader, origin=str(path))
-    spec.has_location = True
-    sys.modules[name] = module = importlib.util.module_from_spec(spec)
-    loader.exec_module(module)
-    return module
 
 
 def _find_class(module: ModuleType, path: Path) -> type[Bot]:
@@ -89,3 +70,12 @@ def _check_params(kind: type[Bot], params: Mapping[str, Any], path: Path) -> Non
     for parameter in named:
         if parameter.default is parameter.empty and parameter.name not in params:
             raise LoadError(f'{path}: {kind.__name__} needs the param "{parameter.name}"')
+
+
+def _try_params(kind: type[Bot], params: Mapping[str, Any], path: Path) -> None:
+    try:
+        create(kind, copy.deepcopy(params), b"")
+    except Exception as error:
+        if causes := [f"{path}: {misfit.message}" for misfit in misfits(kind, params)]:
+            raise LoadError("\n".join([*causes, trace_of(error)])) from None
+        raise

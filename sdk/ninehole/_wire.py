@@ -13,6 +13,7 @@ from ninehole.v1 import referee_pb2 as pb
 
 SERVER_VARIABLE = "NINEHOLE_SERVER"
 TOKEN_VARIABLE = "NINEHOLE_TOKEN"
+PARAMS_VARIABLE = "NINEHOLE_PARAMS"
 
 # Starts the last output of a Python bot that does not load. The reason follows.
 REFUSAL_MARK = "This bot cannot be played: "

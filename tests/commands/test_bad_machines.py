@@ -130,18 +130,37 @@ def test_thinking_for_half_the_move_time_with_every_core_busy_is_no_fault(here):
 
 @linux_only
 def test_the_host_is_warned_when_a_busy_machine_is_the_likely_cause(here):
+    """The bot thinks in a thread, as bots in some languages always do."""
+    core = min(os.sched_getaffinity(0))
+    top = f"""{BURN}
+import threading
+def think():
+    os.sched_setaffinity(0, {{{core}}})
+    burn(0.1)
+    done.set()
+    time.sleep(600)
+done = threading.Event()
+"""
     act = """
-    if view.turn == 0 and view.phase == "turn":
-        os.sched_setaffinity(0, {min(CORES)})
-        hogs = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(9)]
-        burn(0.1)
-        for hog in hogs: hog.kill()
+    if not done.is_set():
+        threading.Thread(target=think, daemon=True).start()
+        done.wait()
     """
-    top = f"import subprocess\nCORES = os.sched_getaffinity(0)\n{BURN}"
     here.write("mine.py", bot_source(act, top))
-    shown = here.run("match", "mine.py", "--holes", 1, "--move-time", 0.3, "--time-bank", 0).stdout
+    flags = "--holes", 1, "--move-time", 0.3, "--time-bank", 0
+    with here.start("match", "mine.py", *flags) as host, busy(9, {core}):
+        shown = host.communicate()[0]
     assert "Warning: a bot timed out while it waited for a core" in shown
     assert re.search(r"wall time \d\.\d\d s, CPU time 0\.[01]\d s.* a busy machine", shown)
+
+
+@pytest.mark.parametrize("cpu, busy_machine", [(0.9, False), (0.01, True)])
+def test_a_move_that_never_ends_is_the_machines_doing_only_if_it_barely_ran(cpu, busy_machine):
+    timer = MoveTimer(move_time=1.0)
+    timer.tick(0.02)
+    timer.read_usage = lambda: Usage(cpu=cpu, core_wait=4 - cpu)
+    timer.tick(4.0)
+    assert timer.timeout(bank=1, hung=True).busy_machine == busy_machine
 
 
 @pytest.mark.parametrize(

@@ -74,3 +74,10 @@ def test_it_meets_every_kind_of_decision_with_no_fault(here, bot):
         "twin": 0,
         "montecarlo": 0,
     }
+
+
+def test_it_plays_from_a_copy_of_its_folder_and_with_an_infinite_param(here, bot):
+    here.write("js/bot.toml", 'command = ["node", "bot.js"]\nfiles = ["."]\nparams.take_gain = inf')
+    match = here.json("match", "js", "--holes", 2, "--move-time", 10)
+    own = [m["action"] for hole in match["holes"] for m in hole["moves"] if m["seat"] == 0]
+    assert match["faults"] == [] and "draw" in own and "take" not in own

@@ -25,7 +25,7 @@ def look():
     print(json.dumps({{
         "store": can(lambda: Path({folder!r}, "ninehole.db").read_bytes()),
         "rival": can(lambda: Path({folder!r}, "rival.py").read_bytes()),
-        "rival's copy": any(Path.cwd().parent.glob("*/rival.py")),
+        "rival's copy": any(Path.cwd().parents[1].glob("*/*/rival.py")),
         "environment": "HOST_ONLY" in os.environ,
         "listener": can(lambda: socket.create_connection({listener}).close()),
         "processes": can(lambda: os.kill({pid}, 0)),

@@ -1,12 +1,12 @@
 """Playing in someone else's tournament."""
 
-import os
 import tempfile
 from pathlib import Path
 
 from ninehole._join import Joiner, JoinError
 from ninehole_server.config.entrants import EntrantReader
-from ninehole_server.runner.launching import command_for, environment_for, unpack
+from ninehole_server.model.bots import BotVersion, is_folder
+from ninehole_server.runner.launching import command_for, copy_into, environment_for
 from ninehole_server.spectate.connection import read_invitation
 from ninehole_server.util.errors import InputError, RunError
 from ninehole_server.util.text import one_line
@@ -15,17 +15,18 @@ from ninehole_server.util.text import one_line
 def join(bot: str, server: str, wait: float, db: Path) -> None:
     """Returns when the tournament is over. The SDK prints each result as it comes."""
     invitation, version = read_invitation(server), EntrantReader(db).named([bot])[0].bot
-    with tempfile.TemporaryDirectory(prefix="ninehole-") as copy:
-        as_on_disk = all(
-            os.path.isfile(path := Path(version.origin, name)) and path.read_bytes() == file.content
-            for name, file in version.files.items()
-        )
-        home = Path(version.origin if as_on_disk else copy)
-        if not as_on_disk:
-            unpack(version, home)
+    with tempfile.TemporaryDirectory(prefix="ninehole-") as scratch:
+        home = Path(version.origin) if _is_on_disk(version) else copy_into(Path(scratch), version)
+        command = command_for(version, home) + ["--warn"] * bool(version.entry)
         try:
-            Joiner(
-                command_for(version, home), str(home), environment_for(version), invitation, wait
-            ).play()
+            Joiner(command, str(home), environment_for(version), invitation, wait).play()
         except JoinError as error:
             raise (InputError if error.exit_code == 2 else RunError)(one_line(str(error))) from None
+
+
+def _is_on_disk(bot: BotVersion) -> bool:
+    paths = ((Path(bot.origin, name), name, file) for name, file in bot.files.items())
+    return all(
+        path.is_dir() if is_folder(name) else path.is_file() and path.read_bytes() == file.content
+        for path, name, file in paths
+    )

@@ -31,8 +31,7 @@ def restore(db: Path, name: str | None, number: str, folder: Path | None) -> tup
     """Returns the version's name, such as mine@3, and the folder that it was written to."""
     ((bot, label),) = _load(db, name, [number])
     folder = folder or Path(f"{files.safe_name(bot.name)}-{label.rpartition('@')[2]}")
-    files.restore(bot, folder)
-    return label, folder
+    return label, files.restore(bot, folder)
 
 
 def _load(db: Path, name: str | None, typed: Sequence[str]) -> list[tuple[BotVersion, str]]:

@@ -75,6 +75,10 @@ def _game(
         float | None,
         typer.Option(metavar="SECONDS", help="Spare time a match. By default, the move time."),
     ] = None,
+    start_time: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="Time for a bot to load. By default, 60."),
+    ] = None,
     sandbox: Annotated[
         bool, typer.Option("--sandbox", help="Shut each bot away from this machine. Linux only.")
     ] = False,

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ninehole_server.config.arguments import BotArgument, GivenBot, distinct_names, read_bot
-from ninehole_server.config.entries import Located, locate, take_snapshot
+from ninehole_server.config.entries import Located, locate, require_launchable, take_snapshot
 from ninehole_server.config.schema import MAX_ENTRANTS, BotEntry
 from ninehole_server.config.toml_files import find_path
 from ninehole_server.model.bots import BotVersion, Entrant
@@ -42,7 +42,7 @@ class EntrantReader:
                 if argument.stored or argument.snapshot:
                     version, entry = argument.snapshot or self._stored(argument), argument.entry
                     name, params = entry.name or version.name, {**version.params, **entry.params}
-                    bots[number] = replace(version, name=name, params=params)
+                    bots[number] = require_launchable(replace(version, name=name, params=params))
                 else:
                     found[number] = self._locate(argument.entry, Path())
         bots = dict(sorted((bots | self._snapshots(found, dict.fromkeys(found, ""))).items()))

@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import sample_bots
+from ninehole._wire import PARAMS_VARIABLE
 from ninehole.rules.spelling import plain_choice, unknown
+from ninehole_server.config.bot_files import find_entry
 from ninehole_server.config.schema import MAX_NAME, BotEntry, validate
-from ninehole_server.config.snapshots import Snapshot, find_entry
+from ninehole_server.config.snapshots import Snapshot, enclosing_package
 from ninehole_server.config.toml_files import find_path, read_toml
 from ninehole_server.model.bots import BotVersion
 from ninehole_server.util.errors import InputError, prefix_errors
@@ -19,6 +21,8 @@ from ninehole_server.util.text import one_line
 
 DEFAULT_RIVALS = ("random", "greedy", "counter", "tactician")
 SAMPLES = (*DEFAULT_RIVALS, "montecarlo", "champion")
+# Params travel in an environment variable, whose size Windows and Linux limit.
+MAX_PARAMS = (32_767 if os.name == "nt" else 128 << 10) - len(f"{PARAMS_VARIABLE}=\0")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +90,37 @@ def take_snapshot(bot: Located, excluded: Set[Path], confined: bool = False) -> 
         return BotVersion.external(bot.name)
     confined_to = (bot.author_folder or bot.root).resolve() if confined else None
     own = {bot.own_path, bot.entry and bot.entry.resolve()}
-    snapshot = Snapshot(bot.root, excluded - own, confined_to)
+    snapshot = _fill(Snapshot(bot.root, excluded - own, confined_to), bot)
+    if package := bot.entry and enclosing_package(bot.root, snapshot.files):
+        snapshot = _fill(Snapshot(package, excluded - own, confined_to), bot)
+    version = BotVersion(
+        name=bot.name,
+        params=bot.params,
+        files=snapshot.files,
+        origin=str(snapshot.root),
+        entry=bot.entry.relative_to(snapshot.root).as_posix() if bot.entry else None,
+        command=bot.command,
+        python=bot.python,
+        in_place=bot.command is not None and not bot.listed,
+    )
+    require_launchable(version)
+    if confined:
+        with prefix_errors("it cannot be sandboxed"):
+            version.require_copy()
+    return version
+
+
+def require_launchable(bot: BotVersion) -> BotVersion:
+    if (size := len(bot.params_as_json)) > MAX_PARAMS:
+        longest = max(bot.params, key=lambda name: len(str(bot.params[name])))
+        raise InputError(
+            f'{bot.name}: param "{longest:.60}" is too long: params take {size:,} characters as '
+            f"JSON, and the limit is {MAX_PARAMS:,}. Put the data in a file beside the bot"
+        )
+    return bot
+
+
+def _fill(snapshot: Snapshot, bot: Located) -> Snapshot:
     if bot.whole_folder:
         snapshot.add(bot.root)
     if bot.entry:
@@ -98,20 +132,9 @@ def take_snapshot(bot: Located, excluded: Set[Path], confined: bool = False) -> 
         path = Path(os.path.abspath(bot.root / word))
         if os.path.isfile(path) and path.is_relative_to(bot.root) and not os.path.isabs(word):
             snapshot.add(path)
-    version = BotVersion(
-        name=bot.name,
-        params=bot.params,
-        files=snapshot.files,
-        origin=str(bot.root),
-        entry=bot.entry.relative_to(bot.root).as_posix() if bot.entry else None,
-        command=bot.command,
-        python=bot.python,
-        in_place=bot.command is not None and not bot.listed,
-    )
-    if confined:
-        with prefix_errors("it cannot be sandboxed"):
-            version.require_copy()
-    return version
+    if bot.command:
+        snapshot.add_node_modules()
+    return snapshot
 
 
 def _locate_python(written: str, folder: Path, bot: Located) -> str:

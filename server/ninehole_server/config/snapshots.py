@@ -1,13 +1,14 @@
 """Which of an author's files make up a bot."""
 
-import ast
 import glob
 import os
 import sys
-import warnings
-from collections.abc import Iterable, Iterator, Set
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Set
+from itertools import takewhile
+from pathlib import Path, PurePath
 
+from ninehole._name_clashes import is_part_of_python
+from ninehole._sources import NEVER_REPLACED, imports_in, is_package, module_files, names_package
 from ninehole_server.model.bots import File
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import one_line
@@ -15,8 +16,8 @@ from ninehole_server.util.text import one_line
 MAX_FILES = 10_000
 MAX_BYTES = 512 << 20
 
-_NEVER_COPIED = {"node_modules", "__pycache__"}
-_ENTRY_NAMES = ("bot.py", "main.py", "__main__.py", "__init__.py")
+_NODE_MODULES = "node_modules"
+_NOT_COPIED = {_NODE_MODULES, "__pycache__"}
 
 
 class Snapshot:
@@ -32,18 +33,50 @@ class Snapshot:
         """Add a file or a folder. Returns whether that was allowed."""
         if path.resolve() in self._excluded:
             return False
-        for file in self._walk(path, set()) if path.is_dir() else [path]:
-            self._read(file)
+        for each in self._walk(path, set()) if path.is_dir() else [path]:
+            self._read(each)
         return True
+
+    def add_node_modules(self) -> None:
+        """Add the packages of each Node.js project in the snapshot, unless they do not fit.
+
+        A bundled program needs none, and the tools that built it can be very large.
+        """
+        for name in [name for name in self.files if PurePath(name).name == "package.json"]:
+            before = self.files.copy(), self._size
+            packages = self.root / PurePath(name).with_name(_NODE_MODULES)
+            try:
+                if _NODE_MODULES not in name and packages.is_dir():
+                    self.add(packages)
+            except InputError:
+                self.files, self._size = before
 
     def follow_imports(self, entry: Path | None = None) -> None:
         """Add what the Python files import from the root folder, then what those import."""
         scanned: set[str] = set()
+        beside = entry.parent if entry else self.root
         while unscanned := sorted(self.files.keys() - scanned):
             scanned.update(unscanned)
             for name in (n for n in unscanned if n.endswith(".py") or self.root / n == entry):
-                for module in _imports(self.files[name].content, top_level="/" not in name):
-                    self.add_module(module)
+                for dots, names in imports_in(self.files[name].content):
+                    self._add_imported((self.root / name).parent, beside, dots, names)
+
+    def _add_imported(self, folder: Path, beside: Path, dots: int, names: list[str]) -> None:
+        """For an import by a file in `folder`. The bot's own file is in `beside`."""
+        if dots:
+            package = Path(os.path.normpath(folder.joinpath(*[".."] * (dots - 1))))
+        elif names_package(self.root, names):
+            package, names = self.root, names[1:]
+        else:
+            if names[0] != "sample_bots":
+                for place in {beside, self.root}:
+                    self.add_module(names[0], place)
+            return
+        if package.is_relative_to(self.root):
+            on_the_way = (p for p in (folder, *folder.parents) if p.is_relative_to(package))
+            for place, name in [(package, names[0]), *((p, "__init__") for p in on_the_way)]:
+                for path in module_files(place, name):
+                    self.add(path)
 
     def add_listed(self, pattern: Path) -> None:
         pattern = Path(os.path.abspath(pattern))
@@ -63,33 +96,45 @@ class Snapshot:
         self._make_room(len(file.content))
         self.files[name] = file
 
-    def add_module(self, module: str) -> None:
-        file, package = self.root / f"{module}.py", self.root / module
-        if file.is_file():
-            self.add(file)
-        if package.is_dir() and any(package.rglob("*.py")):
-            self.add(package)
+    def add_module(self, name: str, folder: Path | None = None) -> None:
+        """Add what `import name` would find in that folder, which is the root by default."""
+        if name in NEVER_REPLACED or is_part_of_python(name):
+            return
+        for path in module_files(folder or self.root, name):
+            # A folder with no __init__.py never hides a module of the standard library.
+            if path.is_file() or is_package(path) or name not in sys.stdlib_module_names:
+                self.add(path)
 
     def _walk(self, folder: Path, ancestors: set[Path]) -> Iterator[Path]:
-        ancestors = ancestors | {folder.resolve()}
+        """The files, and the folders that would otherwise be missing as they have none."""
+        ancestors, found = ancestors | {folder.resolve()}, False
+        skipped = (
+            {"__pycache__"}
+            if _NODE_MODULES in folder.parts[len(self.root.parts) :]
+            else _NOT_COPIED
+        )
         for path in sorted(folder.iterdir()):
-            if path.name.startswith(".") or path.name in _NEVER_COPIED or not os.path.exists(path):
+            if path.name.startswith(".") or path.name in skipped or not os.path.exists(path):
                 continue
             if path.resolve() in self._excluded or path.resolve() in ancestors:
                 continue
-            if path.is_file():
-                yield path
-            elif path.is_dir() and not (path / "pyvenv.cfg").exists():
-                yield from self._walk(path, ancestors)
+            if path.is_file() or (path.is_dir() and not (path / "pyvenv.cfg").exists()):
+                found = True
+                yield from [path] if path.is_file() else self._walk(path, ancestors)
+        if not found and folder != self.root:
+            yield folder
 
     def _read(self, path: Path) -> None:
-        name = path.relative_to(self.root).as_posix()
+        name = path.relative_to(self.root).as_posix() + "/" * path.is_dir()
         if name in self.files:
             return
         if one_line(str(path)) != str(path):
             raise InputError(f"{path} has a name that is not plain text: rename it")
         if self._confined_to and not path.resolve().is_relative_to(self._confined_to):
             raise InputError(f"{path} leads out of {self._confined_to}, which the sandbox forbids")
+        if path.is_dir():
+            self.add_content(name, File(b""))
+            return
         status = path.stat()
         self._make_room(status.st_size)
         self.files[name] = File(path.read_bytes(), bool(status.st_mode & 0o100))
@@ -101,46 +146,16 @@ class Snapshot:
             raise InputError(f"{self.root} is too large for a bot: the limit is {limit}")
 
 
-def find_entry(folder: Path) -> Path:
-    """The file of a folder that holds its bot."""
-    files = sorted(p for p in folder.glob("*.py") if p.is_file() and not p.name.startswith("."))
-    with_bots = [file for file in files if _defines_a_bot(file.read_bytes())]
-    usual = [folder / name for name in (_ENTRY_NAMES[0], f"{folder.name}.py", *_ENTRY_NAMES[1:])]
-    for candidates in (with_bots, files):
-        if named := [file for file in usual if file in candidates]:
-            return named[0]
-        if len(candidates) == 1:
-            return candidates[0]
-    if not files:
-        raise InputError(f"{folder} holds no Python file and no bot.toml")
-    names = ", ".join(file.name for file in with_bots or files)
-    raise InputError(
-        f"{folder}: cannot tell which file is the bot: {names}. Call it bot.py, or name the file"
-        f". To enter them all: {folder / '*'}"
-    )
-
-
-def _nodes(source: bytes) -> Iterable[ast.AST]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.walk(ast.parse(source))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return ()  # The bot's own process will say what is wrong.
-
-
-def _defines_a_bot(source: bytes) -> bool:
-    classes = (node for node in _nodes(source) if isinstance(node, ast.ClassDef))
-    return any(ast.unparse(base).split(".")[-1] == "Bot" for c in classes for base in c.bases)
-
-
-def _imports(source: bytes, top_level: bool) -> Iterator[str]:
-    """The first part of each imported name that could be a sibling of the bot."""
-    for node in _nodes(source):
-        if not isinstance(node, ast.Import | ast.ImportFrom):
-            continue
-        names = [getattr(node, "module", None) or alias.name for alias in node.names]
-        modules = {name.partition(".")[0] for name in names}
-        if not getattr(node, "level", 0):
-            yield from modules - sys.stdlib_module_names - {"ninehole", "sample_bots"}
-        elif top_level:
-            yield from modules
+def enclosing_package(root: Path, files: Mapping[str, File]) -> Path | None:
+    """The outermost package above `root` that these files import from, if there is one."""
+    packages = list(takewhile(is_package, root.parents)) if is_package(root) else []
+    sources = {name: file.content for name, file in files.items() if name.endswith(".py")}
+    for height, package in reversed(list(enumerate(packages, start=1))):
+        for name, source in sources.items():
+            to_reach = len(PurePath(name).parts) + height
+            if any(
+                dots == to_reach if dots else names_package(package, names)
+                for dots, names in imports_in(source)
+            ):
+                return package
+    return None

@@ -14,6 +14,9 @@ def check_document(findings: Findings, move_time: float) -> Document:
     times = findings.times
     return {
         "passed": findings.passed,
+        "file": findings.file,
+        "class": findings.class_name,
+        "warnings": findings.warnings,
         "positions": findings.situations,
         "whole_matches": findings.whole_matches,
         "decisions": len(times),

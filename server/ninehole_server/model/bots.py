@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,12 @@ from typing import Any
 from ninehole_server.util.errors import InputError
 
 CLASS_ORIGIN = "<class "  # How `origin` starts for a class from a notebook or a script.
+_TEXT_OR_INFINITY = re.compile(r'("(?:\\.|[^"\\])*")|Infinity')
+
+
+def is_folder(name: str) -> bool:
+    """Among a bot's files, an empty folder has a name that ends in a slash, and no content."""
+    return name.endswith("/")
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,17 @@ class BotVersion:
     def is_external(self) -> bool:
         """Somebody else starts its client: it is a remote bot, or a person."""
         return self.entry is None and self.command is None
+
+    @property
+    def folder_name(self) -> str:
+        """The last part of `origin`, if a package could have that name."""
+        name = re.split(r"[/\\]", self.origin)[-1]  # The path may be from another system.
+        return name if name.isidentifier() else "bot-files"
+
+    @property
+    def params_as_json(self) -> str:
+        """JSON has no word for infinity, but a number that is too large is read as that."""
+        return _TEXT_OR_INFINITY.sub(lambda found: found[1] or "1e999", json.dumps(self.params))
 
     def require_copy(self) -> None:
         if self.is_external:

@@ -11,6 +11,7 @@ from ninehole_server.model.matches import KILLED, FaultCause
 TICK = 0.01
 TRANSIT = 0.015  # Extra seconds for each move: the SDK holds answers briefly, and they must travel.
 _LEAST_ALLOWANCE = 0.25
+_BARELY_RAN = 0.1  # Of the move time.
 
 
 class Clock:
@@ -77,7 +78,9 @@ class MoveTimer:
 
     def timeout(self, bank: float, hung: bool = False) -> FaultCause:
         cpu, waited = self._used
-        busy = cpu < self._move_time and self._wall - waited < self._move_time + bank
+        # A move that never ended may be an endless loop, however long it waited for a core.
+        fair_share = self._move_time * (_BARELY_RAN if hung else 1)
+        busy = cpu < fair_share and self._wall - waited < self._move_time + bank
         detail = f"no answer within the move time of {self._move_time:g} s"
         if bank:
             detail += f" and {bank:.2f} s of time bank"

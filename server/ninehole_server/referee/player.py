@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from ninehole import _wire
+from ninehole._greeting import NO_GREETING, Greeting
 from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.model.matches import FaultCause, MatchRecord
 from ninehole_server.referee import messages
@@ -31,6 +32,7 @@ class Link(Protocol):
     """An open stream to a bot."""
 
     max_tables: int
+    greeting: Greeting
 
     def send(self, message: pb.PlayResponse) -> None: ...
     def close(self, why: FaultCause | None) -> None: ...
@@ -66,6 +68,7 @@ class Player:
         self.table_limit = 1
         self.answer_times: deque[float] = deque(maxlen=_TIMES_KEPT)
         self.link: Link | None = None
+        self.greeting = NO_GREETING
         self.timer = MoveTimer(move_time)
         self._move_time = move_time
         self._max_tables = 0  # Until it first joins.
@@ -179,7 +182,7 @@ class Player:
     # Connecting and disconnecting
 
     def attach(self, link: Link) -> None:
-        self.link, self._max_tables = link, link.max_tables
+        self.link, self._max_tables, self.greeting = link, link.max_tables, link.greeting
         self._on_join()
 
     def drop(self, why: FaultCause | None) -> None:

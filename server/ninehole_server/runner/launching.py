@@ -1,6 +1,5 @@
 """The files, the command and the environment that start a bot."""
 
-import json
 import os
 import sys
 from pathlib import Path
@@ -12,12 +11,13 @@ import grpc
 import ninehole
 import sample_bots
 from ninehole import _wire
-from ninehole_server.model.bots import BotVersion
+from ninehole_server.model.bots import BotVersion, is_folder
 
 # The host's packages come last on the path. So a bot's own interpreter need not have the SDK.
 _USE_HOST_SDK = f"""
-import json, sys
-sys.path = [folder for folder in sys.path if folder] + json.loads(sys.argv.pop(1))
+import os, sys
+os.environ.pop("PYTHONSAFEPATH", None)
+sys.path = [folder for folder in sys.path if folder] + sys.argv.pop(1).splitlines()
 try:
     from ninehole._launch import main
 except Exception as error:
@@ -36,11 +36,11 @@ def command_for(bot: BotVersion, bot_folder: Path, sandboxed: bool = False) -> l
     if bot.command:
         return list(bot.command)
     assert bot.entry
-    arguments = [str(bot_folder / bot.entry), json.dumps(bot.params)]
+    file = str(bot_folder / bot.entry)
     if not (bot.python or sandboxed):
-        return [sys.executable, "-P", "-m", "ninehole._launch", *arguments]
+        return [sys.executable, "-P", "-m", "ninehole._launch", file]
     folders = list(dict.fromkeys(str(package.parent) for package in sdk_packages()))
-    return [bot.python or sys.executable, "-c", _USE_HOST_SDK, json.dumps(folders), *arguments]
+    return [bot.python or sys.executable, "-c", _USE_HOST_SDK, "\n".join(folders), file]
 
 
 def environment_for(bot: BotVersion, sandboxed: bool = False) -> dict[str, str]:
@@ -49,12 +49,26 @@ def environment_for(bot: BotVersion, sandboxed: bool = False) -> dict[str, str]:
     if search_path := inherited.get("PYTHONPATH"):  # The bot starts in another folder.
         folders = map(os.path.abspath, search_path.split(os.pathsep))
         inherited["PYTHONPATH"] = os.pathsep.join(folders)
-    return _wire.BOT_DEFAULTS | inherited | {"NINEHOLE_PARAMS": json.dumps(bot.params)}
+    if bot.entry and (bot.python or sandboxed):  # As -P does, which an old Python would refuse.
+        inherited["PYTHONSAFEPATH"] = "1"
+    return _wire.BOT_DEFAULTS | inherited | {_wire.PARAMS_VARIABLE: bot.params_as_json}
 
 
 def unpack(bot: BotVersion, folder: Path) -> None:
+    """Write the bot's files and folders. Any that are already there stay as they are."""
     for name, file in bot.files.items():
         path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(0o777 if file.executable else 0o666)
-        path.write_bytes(file.content)
+        if is_folder(name):
+            path.mkdir(parents=True, exist_ok=True)
+        elif not os.path.lexists(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(0o777 if file.executable else 0o666)
+            path.write_bytes(file.content)
+
+
+def copy_into(parent: Path, bot: BotVersion) -> Path:
+    """The copy has the name of the author's folder, since the bot may import a package by it."""
+    folder = parent / bot.folder_name
+    folder.mkdir(exist_ok=True)
+    unpack(bot, folder)
+    return folder

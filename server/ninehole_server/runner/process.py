@@ -6,17 +6,17 @@ import signal
 import subprocess
 import sys
 from collections.abc import AsyncIterator
-from pathlib import Path
 
 import anyio
 import psutil
 from anyio.abc import Process
 
 from ninehole import _wire
-from ninehole_server.referee.clock import Usage
 from ninehole_server.runner.installed_bot import InstalledBot
 from ninehole_server.runner.output import Output
 from ninehole_server.runner.process_trees import TREE_ID_VARIABLE
+from ninehole_server.runner.usage import UsageMeter
+from ninehole_server.util.errors import RunError
 
 _DRAIN_TIME = 0.5  # A child that cannot be killed could hold the pipe open for ever.
 _READ_PAUSE = 0.001  # A bot that prints without end then slows itself down, and not the host.
@@ -31,7 +31,7 @@ class BotProcess:
         self._process, self._installed, self._tree_id = process, installed, tree_id
         self._output = Output(kept=8192)
         self._drained = anyio.Event()
-        self._measured: list[psutil.Process] = []
+        self.usage = UsageMeter(process.pid).read
 
     @property
     def ended(self) -> bool:
@@ -55,27 +55,14 @@ class BotProcess:
         names = {-known.value: known.name for known in signal.Signals}
         return f"the process was killed by {names.get(code, f'signal {-code}')}"
 
-    def usage(self) -> Usage:
-        """Only Linux tells how long a process has waited for a core."""
-        cpu = core_wait = 0.0
-        with contextlib.suppress(psutil.Error):
-            if not self._measured:
-                root = psutil.Process(self._process.pid)
-                wrapped = self._installed.entrant.bot.command or self._installed.workspace.sandboxed
-                self._measured = [root, *(root.children(recursive=True) if wrapped else ())]
-        for process in self._measured:
-            with contextlib.suppress(psutil.Error, OSError):
-                cpu += sum(process.cpu_times()[:4])
-                schedstat = Path(f"/proc/{process.pid}/schedstat").read_text()
-                core_wait += int(schedstat.split()[1]) / 1e9
-        return Usage(cpu, core_wait)
-
     async def dump_stack(self) -> None:
         """Have a Python bot print where it is stuck, and die."""
-        if self._installed.entrant.bot.entry and sys.platform != "win32":
+        if self._installed.entrant.bot.entry and not self.ended and sys.platform != "win32":
             with contextlib.suppress(psutil.Error), anyio.move_on_after(_DUMP_TIME):
-                for process in self._measured[:3][-1:]:  # In a sandbox, the first two are bwrap.
-                    process.send_signal(signal.SIGUSR1)
+                python = psutil.Process(self._process.pid)
+                if self._installed.workspace.sandboxed:  # The first two processes are bwrap's.
+                    python = [python, *python.children(recursive=True)][:3][-1]
+                python.send_signal(signal.SIGUSR1)
                 await self.wait()
 
     def stack(self) -> str:
@@ -127,3 +114,17 @@ async def launch(installed: InstalledBot, server: str, token: str) -> AsyncItera
         workspace.kill(tree_id)
         with anyio.CancelScope(shield=True):
             await process.aclose()
+
+
+async def require_working_python() -> None:
+    """The host's own Python or SDK may be removed or upgraded in mid-run. No bot is to blame."""
+    command = [sys.executable, "-P", "-c", "import ninehole._launch"]
+    try:
+        trial = await anyio.run_process(command, check=False, **_wire.DETACHED)
+        if not trial.returncode:
+            return
+        last_line = trial.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        problem = last_line or f"it exited with code {trial.returncode}"
+    except OSError as error:
+        problem = error.strerror or str(error)
+    raise RunError(f"{sys.executable} cannot start bots any more: {problem}")

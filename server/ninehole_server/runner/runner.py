@@ -7,7 +7,7 @@ seat has one connection for all rotations, and so must get new cards in each.
 import heapq
 import itertools
 from collections import deque
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Container, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
@@ -27,15 +27,18 @@ from ninehole_server.runner.interface import (
     CannotStart,
     EventSender,
     Finished,
+    Notice,
     Order,
     Play,
     Printed,
     Setup,
 )
+from ninehole_server.runner.process import require_working_python
 from ninehole_server.runner.supervisor import LaunchSite, StartFailure, Supervisor
 from ninehole_server.runner.workspace import open_workspace
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.sequences import chunks
+from ninehole_server.util.text import one_line
 
 _OUTPUT_EVERY = 0.2  # Seconds.
 _EVERY_ROTATION = -1
@@ -54,6 +57,8 @@ class LocalRunner:
     ) -> None:
         self.name, self.cores = name, site.referee.cores
         self.site, self.referee = site, site.referee
+        self.class_names: dict[str, str] = {}
+        """The class that each Python bot loaded, once it has been tried."""
         self._installed, self._tasks, self._max_processes = installed, tasks, max_processes
         self._pool: dict[_ProcessKey, Supervisor | ExternalSeat] = {}
         self._pending: dict[_Lineup, deque[tuple[int, MatchSpec]]] = {}
@@ -71,15 +76,32 @@ class LocalRunner:
             self._drop_bot(order.bot, order.reason)
         self.referee.changed.set()
 
-    async def try_bots(self, names: Sequence[str], rotation: int) -> dict[str, StartFailure]:
-        """Start each bot once, and return those that could not. The processes stay for play."""
+    async def try_bots(
+        self, names: Sequence[str], rotation: int, accepted: Container[str] = ()
+    ) -> dict[str, StartFailure]:
+        """Start each bot once, and return those that could not. The processes stay for play.
+
+        A bot that an earlier session `accepted` is not refused for its params.
+        """
         failures: dict[str, StartFailure] = {}
         self._trial_failures = failures
         names = [name for name in names if name in self._installed]
         for batch in chunks(names, self._max_processes):
             self._make_room(len(batch), keep=set())
-            for supervisor in [self._launch((name, rotation)) for name in batch]:
+            for name, supervisor in [(name, self._launch((name, rotation))) for name in batch]:
                 await supervisor.first_start_over.wait()
+                greeting = supervisor.player.greeting
+                self.class_names[name] = greeting.class_name
+                if greeting.refusals and name not in accepted:
+                    failures[name] = StartFailure("; ".join(greeting.refusals), refused=True)
+                    self._drop_bot(name, failures[name].reason)
+                    continue
+                for text in (
+                    *greeting.refusals,
+                    *greeting.warnings,
+                    *supervisor.installed.warnings,
+                ):
+                    self.site.events.send_nowait(Notice(f"Warning: {name}: {one_line(text)}"))
         self._trial_failures = None
         return failures
 
@@ -107,6 +129,9 @@ class LocalRunner:
             referee.dispatch()
 
     def _report_finished(self) -> None:
+        for name in {name for record in self.referee.finished for name in record.key.seats}:
+            if name in self._installed:
+                self._installed[name].require_its_copy()
         for record in self.referee.finished:
             self.site.events.send_nowait(Finished(self._with_advice(record)))
         self.referee.finished.clear()
@@ -202,6 +227,8 @@ class LocalRunner:
 
         async def run() -> None:
             failure = await supervisor.run()
+            if failure and name in self._installed and self._trial_failures is None:
+                await require_working_python()
             if failure is None or self._pool.get(key) is not supervisor:
                 return
             if self._trial_failures is not None:

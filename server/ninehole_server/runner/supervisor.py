@@ -83,6 +83,8 @@ class Supervisor:
             attempts = attempts + 1 if failure else 0
             if failure and (attempts == _START_ATTEMPTS or not failure.worth_retrying):
                 break
+        if failure:
+            self.installed.require_workspace(self._site.server)
         self._site.referee.unregister(self.player)
         self.first_start_over.set()
         return failure
@@ -96,7 +98,9 @@ class Supervisor:
                 if self._stopped.is_set():
                     return None
                 token = site.referee.register(self.player)
+                bot.require_workspace(site.server)
                 try:
+                    bot.put_back_missing_files()
                     process = await stack.enter_async_context(launch(bot, site.server, token))
                 except OSError as error:
                     return self._why_no_launch(error)
@@ -144,12 +148,15 @@ class Supervisor:
     def _why_no_start(self, process: BotProcess, ended_by_itself: bool) -> StartFailure:
         if not ended_by_itself:
             start_time = self._site.limits.start_time
-            return StartFailure(f"it did not connect within the start time of {start_time:g} s")
+            late = f"it did not connect within the start time of {start_time:g} s"
+            return StartFailure(f"{late}. If it is slow to load, raise --start-time")
         _, marker, reason = process.output().rstrip().rpartition(_wire.REFUSAL_MARK)
         if marker:
             advice = self.installed.advice_for(reason)
             return StartFailure(f"{reason}\n{advice}".strip(), refused=True)
         reason = f"{process.exit_description()} before it connected"
+        if advice := self.installed.advice_for(process.last_lines()):
+            reason += f". {advice}"
         return StartFailure(reason, worth_retrying=not process.exceeded_limit)
 
     def _on_join(self) -> None:

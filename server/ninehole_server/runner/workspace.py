@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import os
 import shutil
 import subprocess
 import sys
@@ -10,11 +11,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ninehole import _wire
-from ninehole_server.model.bots import BotVersion
 from ninehole_server.model.matches import Limits
 from ninehole_server.runner import sandbox, watchdog
-from ninehole_server.runner.launching import unpack
 from ninehole_server.runner.process_trees import kill_group
+from ninehole_server.util.errors import RunError
 
 
 class Workspace:
@@ -25,13 +25,16 @@ class Workspace:
         self._root_pids: dict[str, int] = {}
         self._watchdog = self._start_watchdog()
 
-    def folder_for(self, bot: BotVersion) -> Path:
-        """The folder that the bot runs in."""
-        if bot.in_place:
-            return Path(bot.origin)
-        bot_folder = Path(tempfile.mkdtemp(prefix="bot-", dir=self.folder))
-        unpack(bot, bot_folder)
-        return bot_folder
+    def new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(prefix="bot-", dir=self.folder))
+
+    def require(self, path: Path) -> None:
+        """Stop the session if this part of the workspace has gone, so that no bot is blamed."""
+        if not os.path.lexists(path):
+            raise RunError(
+                f"something removed files from {self.folder}, which the bots play from. "
+                "If a cleaner empties that place, set TMPDIR to another"
+            )
 
     def new_tree_id(self) -> str:
         """A new name for one process tree."""

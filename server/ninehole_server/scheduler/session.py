@@ -129,7 +129,7 @@ class HostSession:
         """Start each bot once, and only then store the tournament."""
         known = self._stored.entries if self._stored else {}
         names = [n for n in self._plan.names if not (n in known and known[n].withdrawal)]
-        failures = await runner.try_bots(names, format_of(self._plan).first_rotation())
+        failures = await runner.try_bots(names, format_of(self._plan).first_rotation(), known)
         failures = self._refuse_broken_entries(failures)
         if not self._has_work():
             return None

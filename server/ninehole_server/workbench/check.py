@@ -1,6 +1,7 @@
 """Trying one bot over the real protocol."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import anyio
 
@@ -14,6 +15,7 @@ from ninehole_server.runner.interface import (
     CannotStart,
     Event,
     Finished,
+    Notice,
     Play,
     Printed,
     Setup,
@@ -48,6 +50,10 @@ class Problem:
 
 @dataclass
 class Findings:
+    file: str | None = None
+    class_name: str | None = None
+    """With `file`, what was loaded. A bot that is a `command` has neither."""
+    warnings: list[str] = field(default_factory=list)
     situations: list[str] = field(default_factory=list)
     whole_matches: int = 0
     times: list[float] = field(default_factory=list)
@@ -75,6 +81,8 @@ class _Check:
     def __init__(self, plan: Plan) -> None:
         self.findings = Findings()
         self._plan, self._name = plan, plan.entrants[0].name
+        if (bot := plan.entrants[0].bot).entry:
+            self.findings.file = str(Path(bot.origin, bot.entry))
         self._situations: dict[MatchKey, tuple[str, bool]] = {}  # As in `Problem`.
         self._specs: list[MatchSpec] = []
         self._records: dict[MatchKey, MatchRecord] = {}
@@ -89,6 +97,7 @@ class _Check:
                     failures = await runner.try_bots(plan.names, 0)
                     if refusals := refusals_of(plan.entrants, failures):
                         raise InputError("\n".join(refusals.values()))
+                    self.findings.class_name = runner.class_names[self._name] or None
                     for name, failure in failures.items():
                         self._handle(CannotStart(runner.name, name, failure.reason))
                     if not failures:
@@ -150,6 +159,8 @@ class _Check:
                 self.findings.no_start = f"{name} could not start: {reason}"
             case Printed(self._name, text):
                 self._output.restore(text)
+            case Notice(text) if text not in self.findings.warnings:
+                self.findings.warnings.append(text)
 
     def _note(self, record: MatchRecord) -> None:
         first = self._records.setdefault(record.key, record)

@@ -14,6 +14,7 @@ from typing import Any
 
 from ninehole import _loader
 from ninehole._bot import Bot, MatchInfo
+from ninehole._countdown import Countdown
 from ninehole._driver import Driver
 from ninehole._errors import summarise, trace_of
 from ninehole.rules import actions
@@ -24,7 +25,7 @@ from ninehole_server.model.bots import BotVersion
 from ninehole_server.model.matches import Fault, MatchRecord
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.replay.walk import deal_again, walk
-from ninehole_server.runner.launching import unpack
+from ninehole_server.runner.launching import copy_into
 from ninehole_server.util.errors import InputError
 
 
@@ -77,7 +78,7 @@ class Rerun:
     def view_of(self, decision: Decision, clock: Callable[[], float] = time.monotonic) -> View:
         info, end = self._info, clock() + self._move_time
         seating = info.rules, info.seats, info.seat
-        return View(*seating, decision.data, decision.menu, lambda: max(0, end - clock()))
+        return View(*seating, decision.data, decision.menu, Countdown(end, clock))
 
     def answer(self, decision: Decision) -> Action | str:
         """What the bot plays, or what goes wrong."""
@@ -153,8 +154,7 @@ def open_rerun(bot: BotVersion, plan: Plan, record: MatchRecord, seat: int) -> I
     if bot.entry is None:
         raise InputError(f"{bot.name} is not a local Python bot, so it cannot run in this process")
     with tempfile.TemporaryDirectory(prefix="ninehole-") as folder:
-        bot_folder = Path(folder).resolve()
-        unpack(bot, bot_folder)
+        bot_folder = copy_into(Path(folder).resolve(), bot)
         arguments, sys.argv = sys.argv, [str(bot_folder / bot.entry)]
         try:
             with contextlib.chdir(bot_folder):

@@ -4,8 +4,9 @@ import difflib
 import json
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 
+from ninehole._sources import imports_in
 from ninehole_server.model.bots import BotVersion, File
 from ninehole_server.runner.launching import unpack
 from ninehole_server.util.errors import InputError, describe
@@ -28,10 +29,12 @@ def write_starter(path: Path) -> Path:
     return file
 
 
-def restore(bot: BotVersion, folder: Path) -> None:
-    """Write the bot's files and a bot.toml, so that the folder plays as that version did."""
+def restore(bot: BotVersion, folder: Path) -> Path:
+    """Write the bot's files and a bot.toml. Returns the folder that plays as that version did."""
     bot.require_copy()
     _require_room(folder)
+    if folder.name != bot.folder_name and _imports_its_folder_by_name(bot):
+        folder /= bot.folder_name
     launch = {"path": bot.entry} if bot.entry else {"command": bot.command, "files": [*bot.files]}
     optional = {"python": bot.python, "params": bot.params}
     keys = {"name": bot.name, **launch, **{key: value for key, value in optional.items() if value}}
@@ -42,6 +45,18 @@ def restore(bot: BotVersion, folder: Path) -> None:
             (folder / "bot.toml").write_text(described, encoding="utf-8")
     except OSError as error:
         raise InputError(describe(error)) from None
+    return folder
+
+
+def _imports_its_folder_by_name(bot: BotVersion) -> bool:
+    name = bot.folder_name
+    own_names = {PurePath(path).parts[0].removesuffix(".py") for path in bot.files}
+    sources = (file.content for path, file in bot.files.items() if path.endswith(".py"))
+    imported = (names for source in sources for dots, names in imports_in(source) if not dots)
+    return name not in {*own_names, "sample_bots"} and any(
+        names[0] == name and not own_names.isdisjoint([*names[1:2], "__init__"])
+        for names in imported
+    )
 
 
 def differences(old: BotVersion, new: BotVersion, labels: Sequence[str]) -> Iterator[str]:

@@ -51,7 +51,7 @@ def snapshot_class(kind: type[Bot], data_files: Sequence[str], database: Path) -
             snapshot.add_listed(find_path(snapshot.root, name))
         pickler = ClassPickler(pickled := io.BytesIO(), snapshot.files)
         pickler.save_class(kind)
-        for name in sorted(pickler.imported_later - sys.stdlib_module_names - PROJECT):
+        for name in sorted(pickler.imported_later - PROJECT):
             modules.add_module(name)
         modules.follow_imports()
         source = "".join(pickler.source.lines).encode(errors="backslashreplace")

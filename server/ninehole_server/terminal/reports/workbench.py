@@ -13,7 +13,7 @@ from ninehole_server.terminal.board.grids import show_position
 from ninehole_server.terminal.console import make_table, say
 from ninehole_server.terminal.wording import date
 from ninehole_server.util.sequences import chunks
-from ninehole_server.util.text import count, listed, toml_value
+from ninehole_server.util.text import count, listed, one_line, toml_value
 from ninehole_server.workbench.check import Findings, Problem
 from ninehole_server.workbench.debugger import Decision
 
@@ -27,6 +27,10 @@ _UNREPEATABLE = (
 
 
 def show_findings(console: Console, findings: Findings, move_time: float) -> None:
+    if findings.file and findings.class_name:
+        say(console, f"Loaded the class {one_line(findings.class_name)} from {findings.file}")
+    for warning in findings.warnings:
+        say(console, warning, "yellow")
     if findings.situations:
         tried = [*findings.situations, count(findings.whole_matches, "whole match")]
         say(console, f"Tried {listed(tried if findings.whole_matches else tried[:-1])}.")

@@ -1,0 +1,111 @@
+"""Finds the file of a folder that holds its bot, without running any of them."""
+
+import ast
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from pathlib import Path
+
+from ninehole._sources import parse
+from ninehole_server.util.errors import InputError
+
+_TEST_FILES = ("test_*.py", "*_test.py", "conftest.py")
+
+
+def find_entry(folder: Path) -> Path:
+    files = sorted(p for p in folder.glob("*.py") if p.is_file() and not p.name.startswith("."))
+    if not files:
+        raise InputError(f"{folder} holds no Python file and no bot.toml")
+    names = "bot.py", f"{folder.name}.py", "main.py", "__main__.py", "__init__.py"
+    usual = [folder / name for name in names if folder / name in files]
+    code = _Code(folder, files)
+    if (first := folder / names[0]) in files and code.may_hold_the_bot(first):
+        return first
+    with_bots = [file for file in files if code.defines_a_bot(file)]
+    with_bots = [
+        f for f in with_bots if not any(fnmatch(f.name, p) for p in _TEST_FILES)
+    ] or with_bots
+    for candidates in (
+        [file for file in usual if file in with_bots or not code.trees[file]][:1],
+        with_bots,
+        [file for file in usual if code.imports_one_bot(file) or not with_bots][:1],
+        files,
+    ):
+        if len(candidates) == 1:
+            return candidates[0]
+    raise InputError(
+        f"{folder}: cannot tell which file is the bot: "
+        f"{', '.join(file.name for file in with_bots or files)}. Call it bot.py, or name the file"
+        f". To enter them all: {folder / '*'}"
+    )
+
+
+class _Code:
+    """The classes of a folder. They are told apart by their names alone."""
+
+    def __init__(self, folder: Path, files: list[Path]) -> None:
+        in_packages = [f for init in folder.glob("*/__init__.py") for f in init.parent.glob("*.py")]
+        self.trees = {
+            file: parse(file.read_bytes()) for file in (*files, *in_packages) if file.is_file()
+        }
+        self._classes = {
+            file: [node for node in self._nodes(file) if isinstance(node, ast.ClassDef)]
+            for file in self.trees
+        }
+        self._extended = {b for kinds in self._classes.values() for k in kinds for b in _bases(k)}
+        self._bot_names = {"Bot"}
+        sources = [pair for file in self.trees for pair in self._sources_of_names(file)]
+        while new := {
+            name
+            for name, source in sources
+            if source in self._bot_names and name not in self._bot_names
+        }:
+            self._bot_names |= new
+
+    def defines_a_bot(self, file: Path) -> bool:
+        """A base class whose `act` does nothing, or only raises, is no bot."""
+        bots = (kind for kind in self._classes[file] if self._bot_names & set(_bases(kind)))
+        return any(map(self._can_play, bots))
+
+    def imports_one_bot(self, file: Path) -> bool:
+        imports = (node for node in self._nodes(file) if isinstance(node, ast.ImportFrom))
+        imported = {alias.name for node in imports for alias in node.names}
+        return len(imported & self._bot_names - {"Bot"}) == 1
+
+    def may_hold_the_bot(self, file: Path) -> bool:
+        """Also if it has a syntax error, or a class with an `act` whose base is unknown."""
+        unreadable = self.trees[file] is None
+        acts = any(kind.bases and _returns_something(_act_of(kind)) for kind in self._classes[file])
+        return unreadable or acts or self.defines_a_bot(file) or self.imports_one_bot(file)
+
+    def _can_play(self, kind: ast.ClassDef) -> bool:
+        if kind.name not in self._extended:
+            return True
+        act = _act_of(kind)
+        return _returns_something(act) if act else not set(_bases(kind)) <= {"Bot", "ABC"}
+
+    def _sources_of_names(self, file: Path) -> Iterator[tuple[str, str]]:
+        """Each class with each of its bases, and each imported name with what it stands for."""
+        for node in self._nodes(file):
+            if isinstance(node, ast.ClassDef):
+                yield from ((node.name, base) for base in _bases(node))
+            elif isinstance(node, ast.ImportFrom):
+                of_samples = (node.module or "").startswith("sample_bots.")
+                for alias in node.names:
+                    is_sample = of_samples and alias.name[0].isupper()
+                    yield alias.asname or alias.name, "Bot" if is_sample else alias.name
+
+    def _nodes(self, file: Path) -> Iterator[ast.AST]:
+        return ast.walk(self.trees[file] or ast.Pass())
+
+
+def _bases(kind: ast.ClassDef) -> list[str]:
+    return [ast.unparse(base).partition("[")[0].rpartition(".")[2] for base in kind.bases]
+
+
+def _act_of(kind: ast.ClassDef) -> ast.FunctionDef | None:
+    methods = (node for node in kind.body if isinstance(node, ast.FunctionDef))
+    return next((method for method in methods if method.name == "act"), None)
+
+
+def _returns_something(method: ast.FunctionDef | None) -> bool:
+    return method is not None and any(isinstance(node, ast.Return) for node in ast.walk(method))
