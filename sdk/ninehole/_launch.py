@@ -31,14 +31,17 @@ def main() -> None:
         print(f"\n{_wire.REFUSAL_MARK}{error}", file=sys.stderr, flush=True)
         os._exit(1)  # A thread that the bot started must not keep the process alive.
     found = list(misfits(kind, params))
-    refusals, warnings = (tuple(m.message for m in found if m.serious is s) for s in (True, False))
+    greeting = Greeting(
+        kind.__name__,
+        refusals=tuple(misfit.message for misfit in found if misfit.serious),
+        warnings=tuple(misfit.message for misfit in found if not misfit.serious),
+    )
     if "--warn" in options:
-        print(
-            *(f"Warning: {misfit.message}\n" for misfit in found), sep="", end="", file=sys.stderr
-        )
+        for misfit in found:
+            print(f"Warning: {misfit.message}", file=sys.stderr)
     try:
         server, token = os.environ[_wire.SERVER_VARIABLE], os.environ[_wire.TOKEN_VARIABLE]
-        _client.serve(kind, params, server, token, Greeting(kind.__name__, refusals, warnings))
+        _client.serve(kind, params, server, token, greeting)
     except grpc.RpcError as error:
         sys.exit(f"The referee ended the connection: {error.details()}")
 

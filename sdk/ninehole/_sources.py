@@ -2,17 +2,19 @@
 
 import ast
 import importlib.machinery
+import threading
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
 # The SDK needs these, so no file of the bot's replaces them. A bot may well be called random.py.
 NEVER_REPLACED = {"ninehole", "random"}
+_PARSING = threading.Lock()  # In Python 3.11, two threads that parse at once can raise SystemError.
 
 
 def parse(source: bytes) -> ast.Module | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _PARSING, warnings.catch_warnings(action="ignore"):
             return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None  # Importing the file will say what is wrong.

@@ -3,7 +3,7 @@
 import glob
 import os
 import sys
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import takewhile
 from pathlib import Path, PurePath
 
@@ -17,7 +17,6 @@ MAX_FILES = 10_000
 MAX_BYTES = 512 << 20
 
 _NODE_MODULES = "node_modules"
-_NOT_COPIED = {_NODE_MODULES, "__pycache__"}
 
 
 class Snapshot:
@@ -27,6 +26,7 @@ class Snapshot:
         self.root, self._confined_to = root, confined_to
         self.files: dict[str, File] = {}
         self._excluded = excluded
+        self._imported: set[Path] = set()
         self._size = 0
 
     def add(self, path: Path) -> bool:
@@ -73,10 +73,16 @@ class Snapshot:
                     self.add_module(names[0], place)
             return
         if package.is_relative_to(self.root):
-            on_the_way = (p for p in (folder, *folder.parents) if p.is_relative_to(package))
-            for place, name in [(package, names[0]), *((p, "__init__") for p in on_the_way)]:
-                for path in module_files(place, name):
-                    self.add(path)
+            self._add_once(module_files(package, names[0]))
+            for place in (p for p in (folder, *folder.parents) if p.is_relative_to(package)):
+                self._add_once(module_files(place, "__init__"))
+
+    def _add_once(self, paths: Iterable[Path]) -> None:
+        """A large package is imported many times, and is slow to list."""
+        for path in paths:
+            if path not in self._imported:
+                self._imported.add(path)
+                self.add(path)
 
     def add_listed(self, pattern: Path) -> None:
         pattern = Path(os.path.abspath(pattern))
@@ -100,19 +106,18 @@ class Snapshot:
         """Add what `import name` would find in that folder, which is the root by default."""
         if name in NEVER_REPLACED or is_part_of_python(name):
             return
-        for path in module_files(folder or self.root, name):
-            # A folder with no __init__.py never hides a module of the standard library.
-            if path.is_file() or is_package(path) or name not in sys.stdlib_module_names:
-                self.add(path)
+        paths = module_files(folder or self.root, name)
+        if (
+            name in sys.stdlib_module_names
+        ):  # A folder with no __init__.py never hides one of these.
+            paths = [path for path in paths if path.is_file() or is_package(path)]
+        self._add_once(paths)
 
     def _walk(self, folder: Path, ancestors: set[Path]) -> Iterator[Path]:
         """The files, and the folders that would otherwise be missing as they have none."""
         ancestors, found = ancestors | {folder.resolve()}, False
-        skipped = (
-            {"__pycache__"}
-            if _NODE_MODULES in folder.parts[len(self.root.parts) :]
-            else _NOT_COPIED
-        )
+        within_node_modules = _NODE_MODULES in folder.relative_to(self.root).parts
+        skipped = ["__pycache__", *([] if within_node_modules else [_NODE_MODULES])]
         for path in sorted(folder.iterdir()):
             if path.name.startswith(".") or path.name in skipped or not os.path.exists(path):
                 continue
