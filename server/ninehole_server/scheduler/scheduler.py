@@ -6,11 +6,13 @@ from itertools import chain, islice
 from typing import Any
 
 import anyio
+import anyio.to_thread
 from sqlmodel import Session
 
 from ninehole_server.formats import format_of
 from ninehole_server.model.matches import MatchSpec
 from ninehole_server.model.tournaments import Plan
+from ninehole_server.ratings.standings import Scoreboard
 from ninehole_server.runner import interface as runners
 from ninehole_server.runner.runner import LocalRunner
 from ninehole_server.scheduler.listener import Listener
@@ -42,17 +44,16 @@ class Scheduler:
         listener: Listener,
     ) -> None:
         self._plan, self._tournament, self._host = plan, tournament, host
-        self._events, self._listener = events, listener
+        self._store, self._events, self._listener = store, events, listener
         self._format = format_of(plan)
         self._sequencer = ResultSequencer(tournament.withdrawals, self._format.stops_after)
         self._dispatcher = Dispatcher(host, plan, self._format.stops_early)
         self._writer = ResultWriter(store, tournament)
         self._upcoming: Iterator[MatchSpec] = iter(())  # The rest of the present step.
         self._left_to_host: set[str] = set()
+        self.live = LiveState(tournament, self._read_scoreboard(), self._format, host.referee)
         with store.reading() as session:
             self._skip_saved_matches(session)
-            board = scoreboard_of(session, tournament)
-        self.live = LiveState(tournament, board, self._format, host.referee)
         self.live.outcome, self.live.left_out = self._outcome(finished=False), plan.skipped or ()
 
     async def run(self, pool: WorkerPool) -> None:
@@ -147,10 +148,15 @@ class Scheduler:
             for spec, record in zip(specs, saved, strict=True):
                 if record:
                     self._sequencer.add_saved(record)
+                    self.live.add_earlier(record)
                     left -= 1
                 elif self._sequencer.expect(spec.key):
                     unplayed.append(spec)
         self._upcoming = chain(unplayed, self._upcoming)
+
+    def _read_scoreboard(self) -> Scoreboard:
+        with self._store.reading() as session:
+            return scoreboard_of(session, self._tournament)
 
     def _outcome(self, finished: bool) -> dict[str, Any] | None:
         return self._format.outcome(self._tournament.id, finished, self._sequencer.withdrawn)
@@ -160,5 +166,10 @@ class Scheduler:
         outcome = self._outcome(ending == "finished") if unsaved or ending else None
         with anyio.CancelScope(shield=True):
             await self._writer.save(unsaved, outcome, ending)
-        self.live.add(unsaved.records, unsaved.withdrawn, len(unsaved.cancelled), outcome, ending)
+            board = None
+            if unsaved.cancelled:
+                board = await anyio.to_thread.run_sync(self._read_scoreboard)
+        self.live.add(unsaved.records, unsaved.withdrawn, unsaved.cancelled, outcome, ending)
+        if board:
+            self.live.recount(board)
         self._listener.saved(self.live, unsaved)

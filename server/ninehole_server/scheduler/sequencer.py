@@ -20,6 +20,7 @@ class Unsaved:
     records: list[MatchRecord] = field(default_factory=list)
     withdrawn: dict[str, Withdrawal] = field(default_factory=dict)
     cancelled: list[MatchKey] = field(default_factory=list)
+    """Matches from earlier saves that do not count after all."""
 
     def __bool__(self) -> bool:
         return bool(self.records or self.withdrawn or self.cancelled)
@@ -82,4 +83,6 @@ class ResultSequencer:
             self._cancel([key for key in self._waiting if name in key.seats])
 
     def _cancel(self, keys: list[MatchKey]) -> None:
-        self._unsaved.cancelled += [key for key in keys if self._waiting.pop(key)]
+        unsaved, finished = self._unsaved, {key for key in keys if self._waiting.pop(key)}
+        unsaved.cancelled += finished - {record.key for record in unsaved.records}
+        unsaved.records = [record for record in unsaved.records if record.key not in finished]

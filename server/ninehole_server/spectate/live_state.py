@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.formats.base import Format
-from ninehole_server.model.matches import MatchRecord, Withdrawal
+from ninehole_server.model.matches import MatchKey, MatchRecord, Withdrawal
 from ninehole_server.ratings.standings import Scoreboard, Standing
 from ninehole_server.referee.messages import encode_fault
 from ninehole_server.referee.referee import Referee
 from ninehole_server.store.tournaments import StoredTournament
-from ninehole_server.util.text import listed
+from ninehole_server.util.text import count, listed
 
 _KEPT = 2000  # Results. A spectator who is further behind than this misses some.
 _SHARE_OF_TIME = 0.02  # The most time to spend on the fit, as the referee waits meanwhile.
@@ -53,6 +53,10 @@ class _Feed:
         )
 
 
+def cancelled_notice(matches: int) -> str:
+    return f"Cancelled {count(matches, 'match')} that had finished, but came later in the schedule."
+
+
 class LiveState:
     def __init__(
         self, tournament: StoredTournament, board: Scoreboard, format: Format, referee: Referee
@@ -63,8 +67,9 @@ class LiveState:
         self.left_out: Sequence[str] = ()
         """Why this session left out each broken entry."""
         self.notices: list[tuple[str, str]] = []
+        """What happened, and any reason. Only the host's own user is told the reason."""
         self.feeds = {private: _Feed(private) for private in (True, False)}
-        """The public feed gets a deal's matches only when all of them are over."""
+        """The public feed gets a deal's matches only when its cards will not be played again."""
         self._board = board
         self._connected: set[str] = set()
         self._open_deals: dict[bytes, list[MatchRecord]] = {}
@@ -81,28 +86,50 @@ class LiveState:
         rest = f"Away: {listed(shown)}." if away else "All are here."
         return f"{name} has {'joined' if connected else 'dropped out'}. {rest}"
 
+    def add_earlier(self, record: MatchRecord) -> None:
+        """Take in a match from an earlier session, as the rest of its deal may be yet to come."""
+        if self.tournament.withdrawn.keys().isdisjoint(record.key.seats):
+            self._add_to_deal(record)
+
+    def _add_to_deal(self, record: MatchRecord) -> list[MatchRecord]:
+        """Returns the deal's matches if this is the last of them."""
+        deal = self._open_deals.setdefault(record.key.deal_key, [])
+        deal.append(record)
+        whole = len(deal) == self.format.matches_sharing(record.key)
+        return self._open_deals.pop(record.key.deal_key) if whole else []
+
     def add(
         self,
         records: Sequence[MatchRecord],
         withdrawn: Mapping[str, Withdrawal],
-        cancelled: int,
+        cancelled: Sequence[MatchKey],
         outcome: dict[str, Any] | None,
         ending: str,
     ) -> None:
-        """Take in what has just been saved."""
+        """Take in what has just been saved. If any match is `cancelled`, call `recount` next."""
         self.outcome, self.ending = outcome or self.outcome, ending
-        self.saved += len(records) - cancelled
+        self.saved += len(records) - len(cancelled)
         self._stale |= bool(records or withdrawn or ending)
         self.feeds[True].extend(records)
+        for key in cancelled:
+            if deal := self._open_deals.get(key.deal_key):
+                deal[:] = [record for record in deal if record.key != key]
         for record in records:
             self._board.add(record.result)
-            deal = self._open_deals.setdefault(record.key.deal_key, [])
-            deal.append(record)
-            if len(deal) == self.format.matches_sharing(record.key):
-                self.feeds[False].extend(self._open_deals.pop(record.key.deal_key))
+            self.feeds[False].extend(self._add_to_deal(record))
         for name, (reason, _) in withdrawn.items():
             self._board.withdraw(name, reason)
             self.notices.append((f"{name} is withdrawn", reason))
+            for deal_key, deal in list(self._open_deals.items()):
+                if any(name in record.key.seats for record in deal):
+                    self.feeds[False].extend(self._open_deals.pop(deal_key))
+        if cancelled:
+            self.notices.append((cancelled_notice(len(cancelled)), ""))
+
+    def recount(self, board: Scoreboard) -> None:
+        """Use a scoreboard that is fresh from the store, as the old one cannot drop a result."""
+        board.withdrawn |= self._board.withdrawn
+        self._board, self._stale = board, True
 
     def standings(self) -> list[Standing]:
         """Returns the same list object until there are new results and time to fit them."""

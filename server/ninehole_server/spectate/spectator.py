@@ -33,7 +33,7 @@ class Spectator:
             standings=[] if standings is self._standings else map(_encode_row, standings),
             results=results,
             skipped=skipped,
-            notices=[f"{what}: {why}" if self._private else what for what, why in notices],
+            notices=[f"{what}: {why}" if why and self._private else what for what, why in notices],
             footage=self._choose(request.follow) if request.next_match else self._follow_table(),
             ending=live.ending,
         )

@@ -23,7 +23,7 @@ from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.sequencer import Unsaved
 from ninehole_server.spectate.client import SpectatorClient
-from ninehole_server.spectate.live_state import LiveState
+from ninehole_server.spectate.live_state import LiveState, cancelled_notice
 from ninehole_server.spectate.spectator import Spectator
 from ninehole_server.terminal.board.renderer import BoardRenderer
 from ninehole_server.terminal.console import make_console, make_table, plain, say
@@ -85,6 +85,8 @@ class Quiet(Listener):
             say(self.console, _BUSY_MACHINE, "yellow")
         for name, (reason, _) in batch.withdrawn.items():
             say(self.console, f"{name} is withdrawn: {reason}", "yellow")
+        if batch.cancelled and batch.withdrawn:
+            say(self.console, cancelled_notice(len(batch.cancelled)), "yellow")
 
     def notice(self, text: str) -> None:
         say(self.console, text, "cyan")
@@ -96,14 +98,9 @@ class Quiet(Listener):
 class Lines(Quiet):
     """A line for each match, for a pipe or a file."""
 
-    def started(self, live: LiveState, endpoints: Endpoints) -> None:
-        super().started(live, endpoints)
-        self._played, self._scheduled = live.saved, live.tournament.scheduled
-
     def saved(self, live: LiveState, batch: Unsaved) -> None:
-        for record in batch.records:
-            self._played += 1
-            line = f"{self._played}/{self._scheduled}  {result_line(record)}"
+        for played, record in enumerate(batch.records, start=live.saved - len(batch.records) + 1):
+            line = f"{played}/{live.tournament.scheduled}  {result_line(record)}"
             print(one_line(line), file=self.console.file)
         self.console.file.flush()
         super().saved(live, batch)
@@ -134,8 +131,10 @@ class Dashboard(Quiet):
 
     def saved(self, live: LiveState, batch: Unsaved) -> None:
         super().saved(live, batch)
+        for record in [record for record in self._log if record.key in batch.cancelled]:
+            self._log.remove(record)
         self._log.extend(batch.records)
-        self._bar.advance(self._task, len(batch.records))
+        self._bar.update(self._task, completed=live.saved)
         if (began := time.monotonic()) >= self._next_frame or live.ending:
             self._display.update(self._frame(live.standings()), refresh=True)
             self._next_frame = began + (time.monotonic() - began) / _SHARE_OF_TIME
