@@ -136,9 +136,10 @@ def test_a_cancelled_line_is_dimmed():
 
 
 @pytest.mark.anyio
+@pytest.mark.main_path
 async def test_watch_follows_a_slow_match_as_it_is_played(here):
     here.write("slow.py", bot_source("if view.turn == 1: time.sleep(600)"))
-    flags = "--move-time", 600, "--rounds", 1, "--jobs", 1  # Workers show only what has ended.
+    flags = "--move-time", 600, "--rounds", 1
     with here.start("run", "slow.py", "greedy", *flags) as host:
         try:
             host.stdout.readline()

@@ -16,7 +16,7 @@ from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStre
 
 from ninehole.rules.options import Rules
 from ninehole_server.model.bots import Entrant
-from ninehole_server.model.matches import Limits, MatchRecord, MatchSpec
+from ninehole_server.model.matches import Fault, Limits, MatchKey, MatchRecord, MatchSpec
 
 HOST = "the host"  # The name of the runner in the host's own process.
 
@@ -45,7 +45,26 @@ class Withdraw(NamedTuple):
     reason: str
 
 
-Order = Play | Withdraw
+class WantedMatch(NamedTuple):
+    """What a spectator asks for: the `last` match that it was shown, or else `another`."""
+
+    last: MatchKey | None
+    another: bool
+    bot: str = ""
+    """If it is given, another match must seat this bot."""
+
+    def suits(self, key: MatchKey) -> bool:
+        return key != self.last and (not self.bot or self.bot in key.seats)
+
+
+class FindMatch(NamedTuple):
+    """Answer at once, with a `MatchFound` that has this number."""
+
+    number: int
+    wanted: WantedMatch
+
+
+Order = Play | Withdraw | FindMatch
 
 
 class Runner(Protocol):
@@ -79,6 +98,19 @@ class SeatChanged(NamedTuple):
     connected: bool
 
 
+class MatchSoFar(NamedTuple):
+    key: MatchKey
+    moves: bytes
+    faults: tuple[Fault, ...]
+    over: bool
+
+
+class MatchFound(NamedTuple):
+    runner: str
+    number: int
+    match: MatchSoFar | None
+
+
 class RunnerReady(NamedTuple):
     runner: Runner
 
@@ -94,7 +126,9 @@ class Notice(NamedTuple):
     text: str
 
 
-Event = Finished | CannotStart | Printed | SeatChanged | RunnerReady | RunnerLost | Notice
+Event = (
+    Finished | CannotStart | Printed | SeatChanged | MatchFound | RunnerReady | RunnerLost | Notice
+)
 EventSender = MemoryObjectSendStream[Event]
 EventReceiver = MemoryObjectReceiveStream[Event]
 

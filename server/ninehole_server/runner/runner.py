@@ -26,13 +26,16 @@ from ninehole_server.runner.interface import (
     HOST,
     CannotStart,
     EventSender,
+    FindMatch,
     Finished,
+    MatchFound,
     Order,
     Play,
     Printed,
     Setup,
 )
 from ninehole_server.runner.supervisor import LaunchSite, StartFailure, Supervisor
+from ninehole_server.runner.watched_tables import WatchedTables
 from ninehole_server.runner.workspace import open_workspace
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.sequences import chunks
@@ -54,6 +57,7 @@ class LocalRunner:
     ) -> None:
         self.name, self.cores = name, site.referee.cores
         self.site, self.referee = site, site.referee
+        self.watched = WatchedTables(self.referee)
         self._installed, self._tasks, self._max_processes = installed, tasks, max_processes
         self._pool: dict[_ProcessKey, Supervisor | ExternalSeat] = {}
         self._pending: dict[_Lineup, deque[tuple[int, MatchSpec]]] = {}
@@ -67,6 +71,9 @@ class LocalRunner:
             for spec in (s for s in order.specs if self._cannot_start.isdisjoint(s.key.seats)):
                 queue = self._pending.setdefault(frozenset(self._processes_for(spec)), deque())
                 queue.append((next(self._order), spec))
+        elif isinstance(order, FindMatch):
+            found = self.watched.find(order.wanted)
+            self.site.events.send_nowait(MatchFound(self.name, order.number, found))
         else:
             self._drop_bot(order.bot, order.reason)
         self.referee.changed.set()

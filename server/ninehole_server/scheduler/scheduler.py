@@ -51,7 +51,7 @@ class Scheduler:
         self._writer = ResultWriter(store, tournament)
         self._upcoming: Iterator[MatchSpec] = iter(())  # The rest of the present step.
         self._left_to_host: set[str] = set()
-        self.live = LiveState(tournament, self._read_scoreboard(), self._format, host.referee)
+        self.live = LiveState(tournament, self._read_scoreboard(), self._format, host)
         with store.reading() as session:
             self._skip_saved_matches(session)
         self.live.outcome, self.live.left_out = self._outcome(finished=False), plan.skipped or ()
@@ -103,7 +103,11 @@ class Scheduler:
                     notice(f"{bot} is left to the host, as {runner} failed it: {why}")
             case runners.RunnerReady(runner):
                 dispatcher.add_runner(runner)
+                self.live.on_workers.add_worker(runner)
+            case runners.MatchFound():
+                self.live.on_workers.receive(event)
             case runners.RunnerLost(runner, reason):
+                self.live.on_workers.remove_worker(runner)
                 again = dispatcher.remove_runner(runner)
                 more = f" Dealing out its {count(again, 'unfinished match')}." * (again > 0)
                 notice(f"Lost {runner}: {reason}.{more}")

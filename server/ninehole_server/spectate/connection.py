@@ -37,9 +37,9 @@ def responses(
     except grpc.RpcError as error:
         if error.code() in (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.RESOURCE_EXHAUSTED):
             raise InputError(f"the host refused: {error.details()}") from None
-        raise RunError("the host has gone") from None
     finally:
         outbox.put(None)
+    raise RunError("the host has gone")
 
 
 def read_invitation(text: str) -> Invitation:

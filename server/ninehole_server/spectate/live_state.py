@@ -11,7 +11,8 @@ from ninehole_server.formats.base import Format
 from ninehole_server.model.matches import MatchKey, MatchRecord, Withdrawal
 from ninehole_server.ratings.standings import Scoreboard, Standing
 from ninehole_server.referee.messages import encode_fault
-from ninehole_server.referee.referee import Referee
+from ninehole_server.runner.runner import LocalRunner
+from ninehole_server.spectate.worker_matches import WorkerMatches
 from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.util.text import count, listed
 
@@ -59,10 +60,12 @@ def cancelled_notice(matches: int) -> str:
 
 class LiveState:
     def __init__(
-        self, tournament: StoredTournament, board: Scoreboard, format: Format, referee: Referee
+        self, tournament: StoredTournament, board: Scoreboard, format: Format, host: LocalRunner
     ) -> None:
         self.tournament, self.format = tournament, format
-        self.pace, self.tables = referee.pace, referee.tables
+        self.pace = host.referee.pace
+        self.on_host, self.on_workers = host.watched, WorkerMatches()
+        """Where to find the matches in play."""
         self.saved, self.outcome, self.ending = tournament.matches, tournament.outcome, ""
         self.left_out: Sequence[str] = ()
         """Why this session left out each broken entry."""
@@ -125,6 +128,8 @@ class LiveState:
                     self.feeds[False].extend(self._open_deals.pop(deal_key))
         if cancelled:
             self.notices.append((cancelled_notice(len(cancelled)), ""))
+        if ending:
+            self.on_workers.remove_all_workers()
 
     def recount(self, board: Scoreboard) -> None:
         """Use a scoreboard that is fresh from the store, as the old one cannot drop a result."""

@@ -40,8 +40,9 @@ class SpectatorService:
         self._present += 1
         try:
             while request is not None:
+                on_a_worker = await spectator.ask_workers(request)
                 last = self._closing.is_set() or self._live.ending
-                await context.write(spectator.catch_up(request))
+                await context.write(spectator.catch_up(request, on_a_worker))
                 request = None if last else await self._next_request(context)
         except grpc.aio.BaseError:  # The spectator has gone.
             return

@@ -1,14 +1,16 @@
 """One spectator's place in a running tournament, and the responses that bring it up to date."""
 
-from collections.abc import Sequence
+import anyio
 
 from ninehole import _wire
 from ninehole.v1 import spectator_pb2 as pb
-from ninehole_server.model.matches import Fault, MatchKey
+from ninehole_server.model.matches import MatchRecord
 from ninehole_server.ratings.standings import Standing
 from ninehole_server.referee.messages import encode_fault
-from ninehole_server.referee.table import Table
+from ninehole_server.runner.interface import MatchSoFar, WantedMatch
 from ninehole_server.spectate.live_state import LiveState
+
+_ANSWER_TIME = 2.0  # Seconds. A worker that is stuck delays a response by no more than this.
 
 
 class Spectator:
@@ -19,11 +21,19 @@ class Spectator:
         self._feed = live.feeds[private]
         self._position, self._notices = self._feed.total, 0
         self._standings: list[Standing] | None = None
-        self._showing: Table | None = None
-        self._shown: MatchKey | None = None
-        self._moves_sent = 0
+        self._shown: MatchSoFar | None = None
 
-    def catch_up(self, request: pb.WatchRequest) -> pb.WatchResponse:
+    async def ask_workers(self, request: pb.WatchRequest) -> MatchSoFar | None:
+        """The match in play that `catch_up` needs for this request, if a worker has it."""
+        if not (self._private and (request.next_match or self._follows_a_table)):
+            return None
+        with anyio.move_on_after(_ANSWER_TIME):
+            return await self._live.on_workers.find(self._wanted(request))
+        return None if request.next_match else self._shown
+
+    def catch_up(
+        self, request: pb.WatchRequest, on_a_worker: MatchSoFar | None = None
+    ) -> pb.WatchResponse:
         live, tournament = self._live, self._live.tournament
         skipped, results = self._feed.since(self._position)
         notices, standings = live.notices[self._notices :], live.standings()
@@ -34,7 +44,7 @@ class Spectator:
             results=results,
             skipped=skipped,
             notices=[f"{what}: {why}" if why and self._private else what for what, why in notices],
-            footage=self._choose(request.follow) if request.next_match else self._follow_table(),
+            footage=self._footage(self._wanted(request), on_a_worker),
             ending=live.ending,
         )
         if self._standings is None:
@@ -46,46 +56,53 @@ class Spectator:
         self._notices += len(notices)
         return response
 
-    def _choose(self, follow: str) -> pb.Footage | None:
-        """The newest table, or else the latest match that is over."""
+    @property
+    def _follows_a_table(self) -> bool:
+        return self._shown is not None and not self._shown.over
 
-        def suits(match_key: MatchKey) -> bool:
-            return match_key != self._shown and (not follow or follow in match_key.seats)
+    def _wanted(self, request: pb.WatchRequest) -> WantedMatch:
+        last = self._shown.key if self._shown else None
+        return WantedMatch(last, request.next_match, request.follow)
 
-        self._showing = None
-        for table in self._live.tables() if self._private else ():
-            if suits(table.spec.key):
-                self._showing, self._shown, self._moves_sent = table, table.spec.key, -1
-                return self._follow_table()
+    def _footage(self, wanted: WantedMatch, on_a_worker: MatchSoFar | None) -> pb.Footage | None:
+        shown, match, moves_sent = self._shown, None, 0
+        if wanted.another:
+            in_play = (self._live.on_host.find(wanted) or on_a_worker) if self._private else None
+            match = in_play or self._latest_result(wanted)
+        elif shown and not shown.over:
+            match = self._more_of(shown, self._live.on_host.find(wanted) or on_a_worker)
+            moves_sent = len(shown.moves)
+        if match is None or match == shown:
+            return None
+        self._shown = match
+        return pb.Footage(
+            id=match.key.match_id,
+            bots=match.key.seats,
+            key=match.key.deal_key,
+            moves=match.moves[moves_sent:],
+            faults=[encode_fault(fault, detailed=self._private) for fault in match.faults],
+            over=match.over,
+        )
+
+    def _latest_result(self, wanted: WantedMatch) -> MatchSoFar | None:
         paced = self._live.pace and self._private
         for record, _ in () if paced else reversed(self._feed.items):
-            if record.key == self._shown:
+            if record.key == wanted.last:
                 break
-            if suits(record.key):
-                self._shown = record.key
-                return self._footage(record.key, record.moves, record.faults, over=True)
+            if wanted.suits(record.key):
+                return _whole(record)
         return None
 
-    def _follow_table(self) -> pb.Footage | None:
-        table = self._showing
-        if table is None or (len(table.match.moves) == self._moves_sent and not table.abandoned):
-            return None
-        moves, over = table.match.moves, table.match.over or table.abandoned
-        fresh, self._moves_sent = bytes(moves[max(0, self._moves_sent) :]), len(moves)
-        self._showing = None if over else table
-        return self._footage(table.spec.key, fresh, table.faults, over)
+    def _more_of(self, shown: MatchSoFar, found: MatchSoFar | None) -> MatchSoFar:
+        """If its worker has gone, the match is among the results, or it ends where it stood."""
+        results = (_whole(record) for record, _ in self._feed.items if record.key == shown.key)
+        match = found or next(results, None)
+        same_play = match and match.moves.startswith(shown.moves)  # It may have been begun again.
+        return match if match and same_play else shown._replace(over=True)
 
-    def _footage(
-        self, match_key: MatchKey, moves: bytes, faults: Sequence[Fault], over: bool
-    ) -> pb.Footage:
-        return pb.Footage(
-            id=match_key.match_id,
-            bots=match_key.seats,
-            key=match_key.deal_key,
-            moves=moves,
-            faults=[encode_fault(fault, detailed=self._private) for fault in faults],
-            over=over,
-        )
+
+def _whole(record: MatchRecord) -> MatchSoFar:
+    return MatchSoFar(record.key, record.moves, record.faults, over=True)
 
 
 def _encode_row(row: Standing) -> pb.StandingsRow:

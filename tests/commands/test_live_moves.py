@@ -1,0 +1,74 @@
+"""A spectator follows a match that a worker is playing."""
+
+from contextlib import contextmanager
+
+import psutil
+
+from ninehole import _wire
+from ninehole.v1 import spectator_pb2 as pb
+from ninehole_server.api import queries
+from ninehole_server.spectate import addresses, connection
+from support import bot_source
+
+GATED = bot_source("while view.turn >= int(Path({gate!r}).read_text() or 0): time.sleep(0.01)")
+
+
+class Watcher:
+    """Asks for one match in play, and keeps all that it is sent of it."""
+
+    def __init__(self, channel, token):
+        self.id, self.moves, self.over = "", b"", False
+        self._responses = connection.responses(
+            channel, token, lambda: pb.WatchRequest(next_match=not self.id)
+        )
+
+    def read_until(self, holds):
+        while not holds():
+            if (response := next(self._responses)).HasField("footage"):
+                footage = response.footage
+                assert self.id in ("", footage.id)
+                self.id, self.moves, self.over = (
+                    footage.id,
+                    self.moves + footage.moves,
+                    footage.over,
+                )
+
+
+@contextmanager
+def watched_run(here):
+    gate = here.write("gate", "1")
+    here.write("gated.py", GATED.replace("{gate!r}", repr(str(gate))))
+    flags = "--move-time", 600, "--rounds", 1, "--holes", 1, "--jobs", 2
+    with here.start("run", "gated.py", "greedy", *flags) as host:
+        host.stdout.readline()
+        ((target, token),) = addresses.running_hosts(here.path / "ninehole.db").values()
+        with _wire.local_channel(target) as channel:
+            watcher = Watcher(channel, token)
+            watcher.read_until(lambda: watcher.moves)
+            assert not watcher.over
+            yield host, watcher
+        here.write("gate", "1000")
+        host.communicate()
+        assert host.returncode == 0
+
+
+def test_a_match_on_a_worker_is_shown_move_by_move_to_its_end(here):
+    with watched_run(here) as (_, watcher):
+        here.write("gate", "2")
+        before = watcher.moves
+        watcher.read_until(lambda: watcher.moves != before)
+        assert not watcher.over
+        here.write("gate", "1000")
+        watcher.read_until(lambda: watcher.over)
+    _, record, _ = queries.replay(here.path / "ninehole.db", watcher.id, None)
+    assert watcher.moves == record.moves
+
+
+def test_a_match_whose_worker_is_lost_ends_where_it_stood(here):
+    with watched_run(here) as (host, watcher):
+        for child in psutil.Process(host.pid).children():
+            if "ninehole_server.workers.worker" in child.cmdline():
+                child.kill()
+        watcher.read_until(lambda: watcher.over)
+    _, record, _ = queries.replay(here.path / "ninehole.db", watcher.id, None)
+    assert record.moves.startswith(watcher.moves) and watcher.moves != record.moves
