@@ -246,7 +246,7 @@ def test_play_takes_lines_from_a_pipe_and_leaving_stores_no_match(here):
     assert "there is no result" in play("0\nquit\n")
     shown = play("0\n0\n1\n" + "".join(f"d\n{slot}\n" for slot in range(2, 6)))
     assert "That card is already face up." in shown and re.search(r"replay \w{10}", shown)
-    assert [row["matches"] for row in here.json("list")["tournaments"]] == [0, 1]
+    assert [row["matches"] for row in here.json("list")["tournaments"]] == [1]
 
 
 @pytest.mark.parametrize(

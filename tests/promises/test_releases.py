@@ -36,6 +36,8 @@ def as_far_as(old, new):
 
 def assert_exports(here, release, tournament, stored_as=None):
     old = list(map(json.loads, export_of(release, tournament).splitlines()))
+    for match in old:  # 0.1.0 called a match seeded even if an update had given it a random secret.
+        match["seeded"] &= match["commitment"] == old[0]["commitment"]
     assert old and as_far_as(old, here.export("--tournament", stored_as or tournament)) == old
 
 

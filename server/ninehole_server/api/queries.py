@@ -28,7 +28,7 @@ from ninehole_server.util.errors import InputError
 
 def tournaments(db: Path) -> list[StoredTournament]:
     with reading(db) as session:
-        return all_tournaments(session)
+        return [each for each in all_tournaments(session) if not each.abandoned]
 
 
 def unfinished(db: Path) -> list[StoredTournament]:

@@ -1,14 +1,16 @@
 """Adding late entries, new versions and more rounds to a stored tournament."""
 
 import contextlib
+import os
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ninehole_server.config.arguments import GivenBot
 from ninehole_server.config.entrants import EntrantReader
+from ninehole_server.config.entries import is_sample
 from ninehole_server.config.flags import Flags
 from ninehole_server.config.planning import (
     is_tournament_file,
@@ -81,7 +83,7 @@ def _plan_again(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
     assert source
     kept = {key: value for key, value in source["settings"].items() if not key.endswith("rounds")}
     kept |= {"sandbox": True} if old.limits.sandbox else {}
-    with contextlib.chdir(Path() if arguments else source["folder"]):
+    with contextlib.chdir(Path() if arguments else _first_folder(source, flags.database)):
         arguments = arguments or source["arguments"]
         _, written = read_settings(arguments, flags)
         if [written.rounds, written.max_rounds] == source["rounds"]:
@@ -89,6 +91,33 @@ def _plan_again(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
         kept |= flags.settings
         first_rules = {"preset": source["preset"], "options": source["options"]}
         return plan_tournament(arguments, replace(flags, settings=kept, **first_rules))
+
+
+def _first_folder(source: Mapping[str, Any], database: Path) -> Path:
+    """The folder in which to read the first run's arguments again.
+
+    A file that has moved is suggested and not taken: bots that are added by mistake stay for good.
+    """
+    folder, arguments = Path(source["folder"]), source["arguments"]
+    if len(arguments) == 1 and is_tournament_file(arguments[0], alone=False):
+        if not os.path.exists(file := folder / arguments[0]):
+            names = arguments[0], file.name
+            places = (place / name for place in (Path(), database.parent) for name in names)
+            found = next(filter(os.path.isfile, places), Path("NEW_FOLDER", file.name))
+            raise InputError(
+                f"the tournament's file is not at {file} any more. Name it after --update, "
+                f'as in: --update "{found}"'
+            )
+    elif not os.path.isdir(folder) and not all(map(_needs_no_folder, arguments)):
+        raise InputError(
+            f"the tournament was run in {folder}, which is not there any more. Name its file or "
+            "its bots after --update. Only bots that are new or changed are added"
+        )
+    return folder if os.path.isdir(folder) else Path()
+
+
+def _needs_no_folder(argument: str) -> bool:
+    return os.path.isabs(argument) or is_sample(argument.partition(":")[0])
 
 
 def _rounds_of(plan: Plan) -> dict[str, Any]:

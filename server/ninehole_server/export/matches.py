@@ -45,7 +45,7 @@ def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[st
         "key": match_key.deal_key.hex(),
         "commitment": commitment(secret),
         "secret": secret.hex() if secret_is_public else None,
-        "seeded": tournament.seeded,
+        "seeded": tournament.is_from_seed(secret),
         "rules": options_of(tournament.rules),
         "seats": match_key.seats,
         "versions": [tournament.entries[name].hash for name in match_key.seats],

@@ -57,6 +57,15 @@ class StoredTournament(TournamentSpec):
         """Oldest first. Matches that are added once it is over have a new secret."""
         return list(dict.fromkeys(commitment(each.secret) for each in self.extensions))
 
+    def is_from_seed(self, secret: bytes) -> bool:
+        """`seeded` is about the first secret. One that an update brings is always random."""
+        return self.seeded and secret == self.extensions[0].secret
+
+    @property
+    def abandoned(self) -> bool:
+        """A single match that did not reach its end. It has no result, and cannot be resumed."""
+        return self.format == "match" and not (self.finished or self.matches)
+
     @property
     def skipped(self) -> list[str]:
         """Why each broken entry was left out."""

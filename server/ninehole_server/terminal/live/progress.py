@@ -64,7 +64,7 @@ class Quiet(Listener):
         if len(tournament.commitments) > 1:
             why = "is for the matches added by an update, as the old secret may be known"
             say(self.console, f"That commitment {why}. Announce it too.", "yellow")
-        if tournament.seeded:
+        if tournament.is_from_seed(tournament.secret):
             say(self.console, "The deals come from a seed: repeatable, and guessable.", "dim")
         if endpoints.lobby:
             say(self.console, "\nSend each of these to its own person only:", "bold")
