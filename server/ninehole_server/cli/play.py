@@ -41,7 +41,7 @@ def play(
         if has_terminal():
             from ninehole_server.terminal.apps.play import PlayScreen
 
-            PlayScreen(f"Golf: {rules_title(plan.rules, plan.seats)}", human_match.channel).run()
+            PlayScreen(f"Golf: {rules_title(plan.rules, plan.seats)}", human_match.channel).show()
         else:
             play_by_lines(console, human_match.channel)
     if human_match.withdrawn:

@@ -46,7 +46,7 @@ def replay(
         from ninehole_server.terminal.apps.replay import ReplayScreen
 
         title = f"Match {record.key.match_id} of {heading(stored)}"
-        ReplayScreen(title, replayed, (hole or 1) - 1, "all" if viewer is None else viewer).run()
+        ReplayScreen(title, replayed, (hole or 1) - 1, "all" if viewer is None else viewer).show()
     else:
         console = make_console()
         say(console, heading(stored), "bold")

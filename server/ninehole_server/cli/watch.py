@@ -38,7 +38,7 @@ def watch(
             from ninehole_server.terminal.apps.watch import WatchScreen
 
             client.receive(next(responses))
-            WatchScreen(client, responses).run()
+            WatchScreen(client, responses).show()
         else:
             for response in responses:
                 if lines := list(map(one_line, client.log(response))):

@@ -31,9 +31,18 @@ class Page(App[None]):
         super().__init__(ansi_color=True)
         self.theme = "ansi-dark"  # The terminal's own colours.
         self.plain = ascii_only()
-        if self.plain and isinstance(sys.__stderr__, io.TextIOWrapper):  # Textual draws on this.
-            sys.__stderr__.reconfigure(encoding="ascii", errors="replace")
         self._page, self._footer = Static(), Static(id="footer")
+
+    def show(self) -> None:
+        """Run it on standard output. Textual draws on `sys.__stderr__`, which may be a file."""
+        if self.plain and isinstance(sys.__stdout__, io.TextIOWrapper):
+            sys.__stdout__.reconfigure(encoding="ascii", errors="replace")
+        stderr = sys.__stderr__
+        sys.__stderr__ = sys.__stdout__  # type: ignore[misc]
+        try:
+            self.run()
+        finally:
+            sys.__stderr__ = stderr  # type: ignore[misc]
 
     def body(self, renderer: BoardRenderer, height: int) -> list[Text]:
         raise NotImplementedError

@@ -82,14 +82,17 @@ class Quiet(Listener):
         faults = (fault for record in batch.records for fault in record.faults)
         if not self._warned and any(fault.cause.busy_machine for fault in faults):
             self._warned = True
-            say(self.console, _BUSY_MACHINE, "yellow")
+            self.announce(_BUSY_MACHINE, "yellow")
         for name, (reason, _) in batch.withdrawn.items():
-            say(self.console, f"{name} is withdrawn: {reason}", "yellow")
+            self.announce(f"{name} is withdrawn: {reason}", "yellow")
         if batch.cancelled and batch.withdrawn:
-            say(self.console, cancelled_notice(len(batch.cancelled)), "yellow")
+            self.announce(cancelled_notice(len(batch.cancelled)), "yellow")
 
     def notice(self, text: str) -> None:
-        say(self.console, text, "cyan")
+        self.announce(text, "cyan")
+
+    def announce(self, text: str, style: str) -> None:
+        say(self.console, text, style)
 
     def close(self) -> None:
         self.on_close.close()
@@ -151,35 +154,49 @@ class Dashboard(Quiet):
 
 
 class PacedDisplay(Quiet):
-    """Shows paced play move by move, in the same way as `watch` on a terminal or on a pipe."""
+    """Shows paced play move by move, in the same way as `watch` on a terminal or on a pipe.
+
+    The table is drawn below what has been printed, so that the invitations can still be copied.
+    """
 
     def __init__(self, console: Console) -> None:
         super().__init__(console)
         self._client = SpectatorClient()
-        self._display = Live(console=console, auto_refresh=False, transient=True, screen=True)
+        self._display = Live(console=console, auto_refresh=False, transient=True)
         self._hold_until = 0.0
 
     def started(self, live: LiveState, endpoints: Endpoints) -> None:
         super().started(live, endpoints)
         self._spectator = Spectator(live, private=True)
+        self._hint = "Scroll up for the invitations." if endpoints.lobby else ""
 
     def saved(self, live: LiveState, batch: Unsaved) -> None:
+        response = self._spectator.catch_up(self._client.request())
+        response.ClearField("notices")  # `Quiet` announces the same things.
+        if self.console.is_interactive:
+            self._client.receive(response)
+            super().saved(live, batch)
+            self._draw(live.pace)
+        else:
+            for line in self._client.log(response):
+                say(self.console, one_line(line))
+            super().saved(live, batch)
+
+    def announce(self, text: str, style: str) -> None:
+        """What is printed above the table may be out of sight, so it goes below the table too."""
+        super().announce(text, style)
+        self._client.feed.append((text, style))
+
+    def _draw(self, pace: float) -> None:
         client, console = self._client, self.console
-        response = self._spectator.catch_up(client.request())
-        if not console.is_interactive:
-            for line in client.log(response):
-                say(console, one_line(line))
-            return super().saved(live, batch)
-        client.receive(response)
+        if client.replay is None:
+            return
         while time.monotonic() >= self._hold_until and client.advance():
             if client.at_the_end_of_a_hole:
-                self._hold_until = time.monotonic() + 3 * live.pace
+                self._hold_until = time.monotonic() + 3 * pace
         if not self._display.is_started:
             self.on_close.enter_context(self._display)
         renderer = BoardRenderer(console.width, console.options.ascii_only)
-        lines = spectator_lines(client, renderer, console.height)
-        return self._display.update(Group(*lines), refresh=True)
-
-    def notice(self, text: str) -> None:
-        if not self._display.is_started:  # It would be written over the table.
-            super().notice(text)
+        height = console.height - 1  # Closing adds a line, and what scrolls away cannot be wiped.
+        lines = spectator_lines(client, renderer, height, self._hint)
+        self._display.update(Group(*lines[:height]), refresh=True)
