@@ -65,7 +65,7 @@ def test_a_tournament_stopped_in_every_way_ends_as_an_unbroken_one(here, unbroke
     stop(["resume"], signal.SIGKILL, allowed=100)
     assert {match["secret"] for match in here.export()} == {None}
     assert "unfinished" in here.read("standings") and " resume " in here.read("standings")
-    assert "unfinished. Carry on with: " in here.read("watch")
+    assert "unfinished. Carry on with: " in here.read("watch", "--wait", 0)
 
     command = shlex.split(errors.partition("Carry on with: ")[2])
     subprocess.run(command, check=True, capture_output=True)

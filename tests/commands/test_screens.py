@@ -187,12 +187,12 @@ def test_a_spectator_who_stops_reading_is_skipped_ahead_and_the_log_names_the_bo
 
 
 def test_with_nothing_running_watch_says_so_and_offers_replays(here):
-    assert here.read("watch").startswith("No tournament is running") and not any(
-        here.path.iterdir()
-    )
+    done = here.run("watch", "--wait", 0.3)
+    assert done.stderr == "Waiting up to 0.3 s for a host to start in ninehole.db.\n"
+    assert done.stdout.startswith("No tournament is running") and not any(here.path.iterdir())
     plan, record, _ = replay_of()
     stock(here.path / "ninehole.db", plan, [record])
-    assert f" replay {record.key.match_id}" in here.read("watch")
+    assert f" replay {record.key.match_id}" in here.read("watch", "--wait", 0)
     assert "ann draws a card" in here.read("replay", "--seat", "[/x]", "--hole", 2)
 
 

@@ -11,6 +11,7 @@ from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.sequencer import Unsaved
 from ninehole_server.scheduler.session import HostOptions, HostSession
+from ninehole_server.spectate.addresses import StartSignal
 from ninehole_server.spectate.live_state import LiveState
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import count, one_line
@@ -56,7 +57,7 @@ def host(
         progress if isinstance(progress, Listener) else ProgressBar() if progress else Listener()
     )
     try:
-        tournament = _in_thread(lambda: play(HostSession(db, options, listener)), listener)
+        tournament = _in_thread(lambda: play(HostSession(db, options, listener)), listener, db)
         if tournament is None:
             raise KeyboardInterrupt
     except KeyboardInterrupt:
@@ -68,15 +69,21 @@ def host(
     return tournament
 
 
-def _in_thread(play: Callable[[], int | None], listener: Listener) -> int | None:
+def _in_thread(play: Callable[[], int | None], listener: Listener, db: Path) -> int | None:
     """The caller's thread may be running an event loop already, as a notebook's is."""
+    starting = StartSignal(db)
     with ThreadPoolExecutor(1, "ninehole") as thread:
         try:
             playing = thread.submit(play)
+            while not (playing.done() or listener.live):
+                starting.send()
+                wait([playing], _WAKE_EVERY)
+            starting.clear()
             while not playing.done():
                 wait([playing], _WAKE_EVERY)
         except BaseException:
             listener.wants_stop = True
+            starting.clear()
             raise
     return playing.result()
 

@@ -1,15 +1,24 @@
 """Connecting to a running tournament as a spectator."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
+
+import grpc
 
 from ninehole import _wire
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.api.names import find_bot
 from ninehole_server.spectate import addresses, connection
 from ninehole_server.spectate.client import SpectatorClient
+from ninehole_server.util.errors import RunError
+
+_LOOK_EVERY = 0.1  # Seconds.
+_CONNECT_EVERY = 0.5
+
+Connected = tuple[grpc.Channel, str]  # The channel, and the token to show on it.
 
 
 @contextmanager
@@ -19,16 +28,17 @@ def watching(
     tournament: str | None,
     server: str | None,
     follow: str | None,
+    wait: float,
+    tell: Callable[[str], None],
 ) -> Iterator[Iterator[pb.WatchResponse] | None]:
-    """The responses of `server`, or else of the latest local host. `None` if there is none."""
-    hosts = addresses.running_hosts(db)
-    running = [number for number in hosts if tournament in (None, str(number))]
+    """The responses of `server`, or else of the latest local host. `None` if there is none.
+
+    It gives a host `wait` seconds to come, and calls `tell` to say what it is waiting for.
+    """
     if server is not None:
-        invitation = connection.read_invitation(server)
-        channel, token = connection.connect(invitation), invitation.token
-    elif running:
-        target, token = hosts[max(running)]
-        channel = _wire.local_channel(target)
+        channel, token = _connect_remotely(server, wait, tell)
+    elif local := _connect_locally(db, tournament, wait, tell):
+        channel, token = local
     else:
         yield None
         return
@@ -40,3 +50,37 @@ def watching(
             client.follow = find_bot(follow, first.billing.bots, "--follow: ")
             client.wants_next = True
         yield chain([first], responses)
+
+
+def _connect_locally(
+    db: Path, tournament: str | None, wait: float, tell: Callable[[str], None]
+) -> Connected | None:
+    """The time begins again whenever a host is seen to be starting, as bots may be slow to load."""
+    starting, give_up, told = addresses.StartSignal(db), time.monotonic() + wait, ""
+    while True:
+        hosts = addresses.running_hosts(db)
+        if running := [number for number in hosts if tournament in (None, str(number))]:
+            target, token = hosts[max(running)]
+            return _wire.local_channel(target), token
+        news = told or f"Waiting up to {wait:g} s for a host to start in {db}."
+        if starting.received():
+            give_up, news = time.monotonic() + wait, "A host is starting. Waiting for its bots."
+        if time.monotonic() >= give_up:
+            return None
+        if news != told:
+            tell(told := news)
+        time.sleep(_LOOK_EVERY)
+
+
+def _connect_remotely(server: str, wait: float, tell: Callable[[str], None]) -> Connected:
+    invitation, give_up, told = connection.read_invitation(server), time.monotonic() + wait, False
+    while True:
+        try:
+            return connection.connect(invitation), invitation.token
+        except RunError:
+            if time.monotonic() >= give_up:
+                raise
+        if not told:
+            tell(f"Waiting up to {wait:g} s for the host at {invitation.address}.")
+            told = True
+        time.sleep(_CONNECT_EVERY)

@@ -20,6 +20,10 @@ def watch(
     server: Annotated[
         str | None, typer.Option(metavar="INVITATION", help="Follow someone else's tournament.")
     ] = None,
+    wait: Annotated[
+        float,
+        typer.Option(metavar="SECONDS", min=0, help="For a host to start. By default, 5."),
+    ] = 5.0,
     tournament: TournamentId = None,
     db: Db = DEFAULT_DB,
 ) -> None:
@@ -31,7 +35,11 @@ def watch(
     from ninehole_server.api.watch import watching
     from ninehole_server.spectate.client import SpectatorClient
 
-    with watching(client := SpectatorClient(), db, tournament, server, follow) as responses:
+    def tell(text: str) -> None:
+        typer.echo(one_line(text), err=True)
+
+    client = SpectatorClient()
+    with watching(client, db, tournament, server, follow, wait, tell) as responses:
         if responses is None:
             _offer_replays(db, tournament)
         elif has_terminal() and not log:
