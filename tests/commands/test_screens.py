@@ -136,9 +136,10 @@ def test_a_cancelled_line_is_dimmed():
 
 
 @pytest.mark.anyio
+@pytest.mark.main_path
 async def test_watch_follows_a_slow_match_as_it_is_played(here):
     here.write("slow.py", bot_source("if view.turn == 1: time.sleep(600)"))
-    flags = "--move-time", 600, "--rounds", 1, "--jobs", 1  # Workers show only what has ended.
+    flags = "--move-time", 600, "--rounds", 1
     with here.start("run", "slow.py", "greedy", *flags) as host:
         try:
             host.stdout.readline()
@@ -186,12 +187,12 @@ def test_a_spectator_who_stops_reading_is_skipped_ahead_and_the_log_names_the_bo
 
 
 def test_with_nothing_running_watch_says_so_and_offers_replays(here):
-    assert here.read("watch").startswith("No tournament is running") and not any(
-        here.path.iterdir()
-    )
+    done = here.run("watch", "--wait", 0.3)
+    assert done.stderr == "Waiting up to 0.3 s for a host to start in ninehole.db.\n"
+    assert done.stdout.startswith("No tournament is running") and not any(here.path.iterdir())
     plan, record, _ = replay_of()
     stock(here.path / "ninehole.db", plan, [record])
-    assert f" replay {record.key.match_id}" in here.read("watch")
+    assert f" replay {record.key.match_id}" in here.read("watch", "--wait", 0)
     assert "ann draws a card" in here.read("replay", "--seat", "[/x]", "--hole", 2)
 
 
@@ -245,7 +246,7 @@ def test_play_takes_lines_from_a_pipe_and_leaving_stores_no_match(here):
     assert "there is no result" in play("0\nquit\n")
     shown = play("0\n0\n1\n" + "".join(f"d\n{slot}\n" for slot in range(2, 6)))
     assert "That card is already face up." in shown and re.search(r"replay \w{10}", shown)
-    assert [row["matches"] for row in here.json("list")["tournaments"]] == [0, 1]
+    assert [row["matches"] for row in here.json("list")["tournaments"]] == [1]
 
 
 @pytest.mark.parametrize(
