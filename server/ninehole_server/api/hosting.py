@@ -41,6 +41,9 @@ class ProgressBar(Listener):
         if batch:
             self._bar.update(live.saved - self._bar.n)
 
+    def notice(self, text: str) -> None:
+        self._bar.write(one_line(text), file=sys.stderr)
+
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
