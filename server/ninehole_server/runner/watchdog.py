@@ -1,11 +1,13 @@
 """A small process that holds bots to their limits, and cleans up even after `kill -9`.
 
 Its arguments are the workspace's folder, and each tree's limits: MiB, and processes (0 for any).
-The host writes it a line `+ TREE_ID PID` to watch a tree, and `- TREE_ID PID` to kill one. When
-that pipe closes, it kills every tree that is left and deletes the folder.
+The host writes it lines of JSON: `[{TREE_ID: [PID, START_TIME]}, [TREE_ID]]` names trees to watch,
+with their roots, and trees to kill. When that pipe closes, it kills every tree that is left and
+deletes the folder.
 """
 
 import contextlib
+import json
 import queue
 import shutil
 import sys
@@ -13,25 +15,25 @@ import threading
 import time
 from pathlib import Path
 
-from ninehole_server.runner.process_trees import ProcessTrees, holds_more_than
+from ninehole_server.runner.process_trees import Identity, ProcessTrees, holds_more_than
 
 _CHECK_EVERY = 0.1  # Seconds.
+_NO_CHANGE = "[{}, []]"
 
 
 def _read_commands(commands: queue.SimpleQueue[str]) -> None:
     for line in sys.stdin:
-        commands.put(line)
+        if line.endswith("\n"):  # A host that was killed may have written half a line.
+            commands.put(line)
     commands.put("")
 
 
 def _run_command(command: str, trees: ProcessTrees) -> None:
-    sign, tree_id, root_pid = command.split()
-    if sign == "-":
-        trees.kill({tree_id})
-        return
-    trees.add(tree_id, int(root_pid))
-    with contextlib.suppress(OSError):  # If memory runs out, Linux then kills bots before the host.
-        Path(f"/proc/{root_pid}/oom_score_adj").write_text("1000")
+    to_watch, to_kill = json.loads(command)
+    for tree_id, root in to_watch.items():
+        trees.add(tree_id, Identity(*root))
+    if to_kill:
+        trees.kill(set(to_kill))
 
 
 def _enforce_limits(trees: ProcessTrees, folder: Path, mebibytes: int, processes: int) -> None:
@@ -43,7 +45,9 @@ def _enforce_limits(trees: ProcessTrees, folder: Path, mebibytes: int, processes
         else:
             continue
         with contextlib.suppress(OSError):
-            (folder / tree_id).write_text(exceeded_limit)  # Tells the host why the process died.
+            folder.mkdir(0o700, exist_ok=True)  # A cleaner of temporary files may have removed it.
+            with (folder / tree_id).open("x") as note:  # Tells the host why the process died.
+                note.write(exceeded_limit)
         trees.kill({tree_id})
 
 
@@ -53,14 +57,16 @@ def main() -> None:
     commands: queue.SimpleQueue[str] = queue.SimpleQueue()
     threading.Thread(target=_read_commands, args=[commands], daemon=True).start()
     next_check = 0.0
-    while True:
+    command = commands.get()  # The first names any trees that an earlier watchdog had.
+    while command:
+        _run_command(command, trees)
         if time.monotonic() >= next_check:
             _enforce_limits(trees, folder, *limits)
             next_check = time.monotonic() + _CHECK_EVERY
-        with contextlib.suppress(queue.Empty):
-            if not (command := commands.get(timeout=_CHECK_EVERY)):
-                break
-            _run_command(command, trees)
+        try:
+            command = commands.get(timeout=_CHECK_EVERY)
+        except queue.Empty:
+            command = _NO_CHANGE
     trees.kill_all()
     shutil.rmtree(folder, ignore_errors=True)
 

@@ -3,27 +3,23 @@
 import contextlib
 import itertools
 import shutil
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ninehole import _wire
 from ninehole_server.model.bots import BotVersion
 from ninehole_server.model.matches import Limits
-from ninehole_server.runner import sandbox, watchdog
+from ninehole_server.runner import sandbox
 from ninehole_server.runner.launching import unpack
-from ninehole_server.runner.process_trees import kill_group
+from ninehole_server.runner.watchdog_process import WatchdogProcess
 
 
 class Workspace:
     def __init__(self, folder: Path, limits: Limits, private: Sequence[Path]) -> None:
         self.folder, self.sandboxed, self.private = folder, limits.sandbox, private
-        self._limits = str(limits.memory_limit), str(sandbox.MAX_PROCESSES * limits.sandbox)
         self._numbers = itertools.count()
-        self._root_pids: dict[str, int] = {}
-        self._watchdog = self._start_watchdog()
+        processes = sandbox.MAX_PROCESSES * limits.sandbox
+        self._watchdog = WatchdogProcess(folder, limits.memory_limit, processes)
 
     def folder_for(self, bot: BotVersion) -> Path:
         """The folder that the bot runs in."""
@@ -38,13 +34,10 @@ class Workspace:
         return f"{self.folder.name}.{next(self._numbers)}"
 
     def watch(self, tree_id: str, root_pid: int) -> None:
-        self._root_pids[tree_id] = root_pid
-        self._send(f"+ {tree_id} {root_pid}\n")
+        self._watchdog.watch(tree_id, root_pid)
 
     def kill(self, tree_id: str) -> None:
-        if root_pid := self._root_pids.pop(tree_id, None):
-            kill_group(root_pid)
-            self._send(f"- {tree_id} {root_pid}\n")
+        self._watchdog.kill(tree_id)
 
     def exceeded_limit(self, tree_id: str) -> str:
         """The limit for which the watchdog killed this tree, or "" if it did not."""
@@ -52,25 +45,6 @@ class Workspace:
             return (self.folder / tree_id).read_text()
         except OSError:
             return ""
-
-    def _send(self, command: str) -> None:
-        if self._watchdog.poll() is not None:  # Somebody killed it.
-            self._watchdog.communicate()
-            self._watchdog = self._start_watchdog()
-            command += "".join(f"+ {tree} {pid}\n" for tree, pid in self._root_pids.items())
-        assert self._watchdog.stdin
-        with contextlib.suppress(OSError):  # A broken pipe, which is EINVAL on Windows.
-            self._watchdog.stdin.write(command.encode())
-
-    def _start_watchdog(self) -> "subprocess.Popen[bytes]":
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", watchdog.__name__, self.folder, *self._limits],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            bufsize=0,
-            **_wire.DETACHED,
-        )
 
 
 @contextlib.contextmanager
@@ -81,5 +55,5 @@ def open_workspace(limits: Limits, private: Sequence[Path]) -> Iterator[Workspac
     with contextlib.ExitStack() as stack:
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
         workspace = Workspace(folder, limits, private)
-        stack.callback(lambda: workspace._watchdog.communicate())
+        stack.callback(workspace._watchdog.close)
         yield workspace
