@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from cryptography import x509
+from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
 from ninehole._invitation import PINNED_NAME
 from ninehole_server.util.errors import InputError, describe
@@ -34,10 +35,24 @@ def read(certificate: Path | None, key: Path | None) -> tuple[str, str]:
     try:
         pair = certificate.read_text("ascii"), key.read_text("ascii")
         ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
-    except (ssl.SSLError, UnicodeError):
+        public_key = x509.load_pem_x509_certificate(pair[0].encode()).public_key()
+    except (ssl.SSLError, ValueError, UnsupportedAlgorithm):
         raise InputError(
             f"{certificate} and {key} are not a PEM certificate and its key, with no password"
         ) from None
     except OSError as error:
         raise InputError(describe(error)) from None
+    if kind := _unusable_kind(public_key):
+        raise InputError(
+            f"{key}: gRPC cannot use a key of the kind {kind}. "
+            "Get a certificate for an RSA key, or for an ECDSA key on the curve P-256 or P-384"
+        )
     return pair
+
+
+def _unusable_kind(key: object) -> str:
+    """With such a key, gRPC would open the port and then drop every connection."""
+    if isinstance(key, ec.EllipticCurvePublicKey):
+        usable = isinstance(key.curve, ec.SECP256R1 | ec.SECP384R1)
+        return "" if usable else f"ECDSA {key.curve.name}"
+    return "" if isinstance(key, rsa.RSAPublicKey) else type(key).__name__.removesuffix("PublicKey")
