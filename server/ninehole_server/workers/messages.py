@@ -1,10 +1,12 @@
 """What passes over the pipe between a host and a worker.
 
-It is pickled, so both ends must run the same code. It passes only over a private pipe or through
-Dask, which pickles anyway, and never to or from a bot.
+It is pickled, so both ends must run the same code, though on any version of Python. It passes only
+over a private pipe or through Dask, which pickles anyway, and never to or from a bot.
 """
 
+import copyreg
 import hashlib
+import io
 import pickle
 from functools import cache
 from pathlib import Path
@@ -16,6 +18,7 @@ import ninehole
 from ninehole_server.runner.interface import Event, Order, Setup
 
 _LENGTH_SIZE = 8
+_PICKLE_PROTOCOL = 5  # Every supported Python reads it.
 
 
 class Start(NamedTuple):
@@ -30,9 +33,22 @@ class Stop(NamedTuple):
     """The last message. The worker stops its bots, sends their last output, and exits."""
 
 
+class _Pickler(pickle.Pickler):
+    """A path's own pickle names a class that differs between systems and versions of Python."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file, _PICKLE_PROTOCOL)
+        paths = {type(Path()): lambda path: (_path, (str(path),))}
+        self.dispatch_table = copyreg.dispatch_table | paths
+
+
+def _path(text: str) -> Path:
+    return Path(text)
+
+
 def pack(message: Start | Order | Stop | list[Event]) -> bytes:
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return len(data).to_bytes(_LENGTH_SIZE) + data
+    _Pickler(data := io.BytesIO()).dump(message)
+    return data.tell().to_bytes(_LENGTH_SIZE) + data.getvalue()
 
 
 async def receive(stream: BufferedByteReceiveStream) -> Any:
