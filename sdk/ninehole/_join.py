@@ -76,7 +76,8 @@ class Joiner:
         invitation: Invitation,
         patience: float = PATIENCE,
     ) -> None:
-        self._command, self._folder, self._environment = command, folder, environment
+        self._command = _wire.launchable(command, folder)
+        self._folder, self._environment = folder, environment
         self._invitation, self._patience = invitation, patience
         self._has_joined, self._withdrawn = False, ""
         self._wins = self._played = 0
@@ -112,12 +113,13 @@ class Joiner:
             process = subprocess.Popen(self._command, **_wire.DETACHED, **options)
             stack.callback(_kill, process)
             while not relay.joined.wait(0.1):
-                if process.poll() is not None:
+                if _has_ended(process):
                     raise JoinError("the bot ended before it connected", exit_code=2)
             yield relay
             relay.to_bot.put(None)
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(_FAREWELL_TIME if self._over else 0)
+            deadline = time.monotonic() + _FAREWELL_TIME
+            while self._over and time.monotonic() < deadline and not _has_ended(process):
+                time.sleep(0.02)
 
     def _play_through(self, relay: _Relay) -> bool:
         """Returns whether play is over, or else the bot is to be started again."""
@@ -206,9 +208,17 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
+def _has_ended(process: "subprocess.Popen[bytes]") -> bool:
+    """Where it can, this leaves the exit code uncollected, so that `_kill` can use the id."""
+    if sys.platform != "win32" and hasattr(os, "waitid"):
+        return bool(os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT))
+    return process.poll() is not None
+
+
 def _kill(process: "subprocess.Popen[bytes]") -> None:
+    """Once its exit code has been collected, a process's id may be given to another."""
     with contextlib.suppress(OSError):
-        if sys.platform != "win32":
+        if sys.platform != "win32" and process.returncode is None:
             os.killpg(process.pid, signal.SIGKILL)
     process.kill()
     process.wait()

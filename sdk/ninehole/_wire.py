@@ -1,7 +1,10 @@
 """What both ends of the protocol share."""
 
+import os
+import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -10,6 +13,12 @@ import grpc
 from ninehole.rules.checks import READERS
 from ninehole.rules.options import Rules, options_of
 from ninehole.v1 import referee_pb2 as pb
+
+# gRPC reads these when the first channel or server is made.
+# Its own resolver asks only DNS, and so cannot find a name such as ann-laptop.local.
+os.environ.setdefault("GRPC_DNS_RESOLVER", "native")
+# Its fork handlers can hang or print, and on macOS they would run whenever a process is started.
+os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 
 SERVER_VARIABLE = "NINEHOLE_SERVER"
 TOKEN_VARIABLE = "NINEHOLE_TOKEN"
@@ -45,6 +54,20 @@ KEEPALIVE = [
     ("grpc.http2.ping_timeout_ms", 10_000),  # Or gRPC waits a minute, despite the line above.
     ("grpc.http2.max_pings_without_data", 0),
 ]
+
+
+def launchable(command: Sequence[str], folder: str | os.PathLike[str]) -> list[str]:
+    """The command, in a form that can be started with `folder` as its working folder.
+
+    Windows looks for a relative program from the parent's folder, and on the PATH only for an .exe.
+    """
+    program, *arguments = command
+    if sys.platform == "win32":
+        if os.path.dirname(program):
+            program = os.path.abspath(os.path.join(folder, program))
+        elif found := shutil.which(program):
+            program = os.path.abspath(found)
+    return [program, *arguments]
 
 
 def local_channel(target: str) -> grpc.Channel:
