@@ -17,6 +17,7 @@ from ninehole_server.runner.workspace import Workspace
 
 _MISSING_FILE = re.compile(r"FileNotFoundError|No such file or directory|ENOENT")
 _MISSING_MODULE = re.compile(r"No module named '(?:_ninehole_entry\.)?(\w+)")
+_PYTHON_NAME = f"python3.{sys.version_info.minor}"
 _SANDBOX_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
 
@@ -33,9 +34,12 @@ class InstalledBot:
         bot, workspace = self.entrant.bot, self.workspace
         command = launching.command_for(bot, self.folder, workspace.sandboxed)
         if not workspace.sandboxed:
-            return command
+            return _wire.launchable(command, self.folder)
         socket = Path(server.removeprefix("unix:"))
-        visible = [socket, *launching.sdk_packages(), *sandbox.runtime_of(sys.executable)]
+        visible = [socket, *launching.sdk_packages(), *sandbox.installed_packages()]
+        # A virtual environment may hold a copy of its interpreter, and not a link to it.
+        for python in (sys.executable, os.path.join(sys.base_prefix, "bin", _PYTHON_NAME)):
+            visible += sandbox.runtime_of(python)
         # Python 3.15 complains of any folder that an editable install names and it cannot see.
         visible.append(Path(__file__).parent.parent)
         if bot.python or not os.path.dirname(command[0]):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import site
 import sys
 from pathlib import Path
 
@@ -44,12 +45,20 @@ def command_for(bot: BotVersion, bot_folder: Path, sandboxed: bool = False) -> l
 
 
 def environment_for(bot: BotVersion, sandboxed: bool = False) -> dict[str, str]:
-    variables = {} if sandboxed else os.environ
+    variables = _where_packages_are() if sandboxed else os.environ
     inherited = {k: v for k, v in variables.items() if not k.startswith("NINEHOLE_")}
     if search_path := inherited.get("PYTHONPATH"):  # The bot starts in another folder.
         folders = map(os.path.abspath, search_path.split(os.pathsep))
         inherited["PYTHONPATH"] = os.pathsep.join(folders)
     return _wire.BOT_DEFAULTS | inherited | {"NINEHOLE_PARAMS": json.dumps(bot.params)}
+
+
+def _where_packages_are() -> dict[str, str]:
+    """All that a sandboxed bot gets of the host's environment."""
+    variables = {"PYTHONUSERBASE": site.getuserbase()} if site.USER_SITE in sys.path else {}
+    if search_path := os.environ.get("PYTHONPATH"):
+        variables["PYTHONPATH"] = search_path
+    return variables
 
 
 def unpack(bot: BotVersion, folder: Path) -> None:

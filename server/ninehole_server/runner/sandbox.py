@@ -1,5 +1,6 @@
 """Runs a bot under bubblewrap. The bot can see only the paths that this module names."""
 
+import csv
 import functools
 import os
 import shutil
@@ -16,13 +17,19 @@ ENVIRONMENT = {"HOME": "/tmp", "LANG": "C.UTF-8", "PYTHONDONTWRITEBYTECODE": "1"
 _MAX_THREADS = 512
 _SCRATCH_BYTES = 64 << 20
 _RUNTIME_PARTS = ("bin", "lib", "lib64", "pyvenv.cfg")
+_PACKAGE_FOLDERS = ("site-packages", "dist-packages")
+_JAVA_SETTINGS = list(Path("/etc").glob("java*"))
 _SYSTEM = [
     *(f"{root}/{part}" for root in ("", "/usr", "/usr/local") for part in ("bin", "lib", "lib64")),
     *("/usr/libexec", "/usr/share", "/etc/alternatives", "/etc/ld.so.cache"),
+    *map(str, [*_JAVA_SETTINGS, "/etc/crypto-policies"]),
 ]
+# The sandbox's own /etc, which names its one user and its loopback address.
+_ETC = {Path("/etc", file.name): file for file in Path(__file__).with_name("etc").iterdir()}
 _ISOLATION = [
     *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"),
     *("--die-with-parent", "--new-session", "--hostname", "sandbox"),
+    *("--uid", "1000", "--gid", "1000"),  # As in etc/passwd.
     *("--proc", "/proc", "--dev", "/dev"),
     *("--size", str(_SCRATCH_BYTES), "--tmpfs", "/tmp"),
     *("--size", str(_SCRATCH_BYTES), "--tmpfs", "/dev/shm"),
@@ -41,7 +48,8 @@ def wrap(
 ) -> list[str]:
     """The command that runs this one in the sandbox. `private` paths are hidden everywhere."""
     mounts = {place: place.resolve() for place in (*map(Path, _SYSTEM), *visible, bot_folder)}
-    mounts = {place: real for place, real in mounts.items() if real.exists()}
+    mounts = {place: real for place, real in mounts.items() if real.exists()} | _ETC
+    private = [*private, *(java / "management" for java in _JAVA_SETTINGS)]  # It has passwords.
     words = [shutil.which("bwrap") or "bwrap", *_ISOLATION]
     for place, real in sorted(mounts.items()):
         words += ["--ro-bind", str(real), str(place)]
@@ -67,6 +75,25 @@ def runtime_of(program: str) -> Iterator[Path]:
         if not path.is_symlink():
             return
         path = Path(os.path.normpath(path.parent / os.readlink(path)))
+
+
+@functools.cache
+def installed_packages() -> list[Path]:
+    """The packages on this interpreter's path, wherever they were installed.
+
+    A folder that PYTHONPATH or `pip install --target` names may hold the user's own files too. So
+    from those, only what an installer has recorded is taken.
+    """
+    found = []
+    for folder in (Path(os.path.abspath(folder)) for folder in sys.path):
+        if folder.name in _PACKAGE_FOLDERS:
+            found.append(folder)
+            continue
+        for record in folder.glob("*.dist-info/RECORD"):
+            rows = csv.reader(record.read_text("utf-8", "replace").splitlines())
+            names = {row[0].partition("/")[0] for row in rows if row}
+            found += [folder / name for name in names - {"", ".", "..", "__pycache__"}]
+    return found
 
 
 @functools.cache
