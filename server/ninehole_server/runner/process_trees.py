@@ -46,7 +46,7 @@ def kill(process: Identity) -> None:
     if sys.platform != "win32":
         with contextlib.suppress(OSError):
             os.killpg(process.pid, signal.SIGKILL)
-    with contextlib.suppress(psutil.Error):
+    with contextlib.suppress(psutil.Error, OSError):
         psutil.Process(process.pid).kill()
 
 
@@ -79,7 +79,7 @@ class ProcessTrees:
         self._scan()
         trees = defaultdict(list)
         for pid, member in self._members.items():
-            with contextlib.suppress(psutil.Error):
+            with contextlib.suppress(psutil.Error, OSError):
                 trees[member.tree_id].append(psutil.Process(pid))
         return trees
 
@@ -135,7 +135,7 @@ def holds_more_than(tree: list[psutil.Process], limit: int) -> bool:
 def _resident(process: psutil.Process) -> int:
     try:
         return process.memory_info().rss
-    except psutil.Error:
+    except (psutil.Error, OSError):
         return 0
 
 
@@ -143,6 +143,6 @@ def _proportional_size(process: psutil.Process) -> int:
     """Slower than `_resident`, but pages that forked children share are counted only once."""
     try:
         memory = process.memory_full_info()
-    except psutil.Error:
+    except (psutil.Error, OSError):
         return _resident(process)
     return int(getattr(memory, "pss", memory.rss))

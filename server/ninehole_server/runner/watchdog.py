@@ -18,6 +18,7 @@ from pathlib import Path
 from ninehole_server.runner.process_trees import Identity, ProcessTrees, holds_more_than
 
 _CHECK_EVERY = 0.1  # Seconds.
+_DELETE_ATTEMPTS = 10
 _NO_CHANGE = "[{}, []]"
 
 
@@ -68,7 +69,11 @@ def main() -> None:
         except queue.Empty:
             command = _NO_CHANGE
     trees.kill_all()
-    shutil.rmtree(folder, ignore_errors=True)
+    for _ in range(_DELETE_ATTEMPTS):  # Windows keeps a dying process's files for a moment.
+        shutil.rmtree(folder, ignore_errors=True)
+        if not folder.exists():
+            break
+        time.sleep(_CHECK_EVERY)
 
 
 if __name__ == "__main__":

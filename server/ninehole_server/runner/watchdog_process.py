@@ -62,11 +62,11 @@ class WatchdogProcess:
             self._closing.wait(_RESTART_GAP)
 
     def _start(self) -> None:
+        """It shares the host's standard error, so that a watchdog that cannot run says why."""
         self._process: subprocess.Popen[bytes] = subprocess.Popen(
             self._command,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
             **_wire.DETACHED,
         )
         self._send(self._roots, self._killed)
