@@ -7,6 +7,7 @@ import argparse
 import os
 import re
 import shlex
+import subprocess
 import sys
 import tempfile
 import time
@@ -66,7 +67,8 @@ def _main() -> None:
     took = f"{time.monotonic() - began:.0f} s ({time.process_time():.0f} s of CPU)"
     duel = ["ninehole", "duel", str(given.output), "tactician", "--rules", given.preset]
     duel += [word for option in given.set for word in ("--set", option)]
-    console.print(f"Wrote {file} after {took}. Try it:\n  {shlex.join(duel)}", markup=False)
+    line = subprocess.list2cmdline(duel) if sys.platform == "win32" else shlex.join(duel)
+    console.print(f"Wrote {file} after {took}. Try it:\n  {line}", markup=False)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -57,7 +57,7 @@ def frame_of(table: str, report: Report, records: Iterable[MatchRecord]) -> "pan
     except ImportError:
         raise InputError(
             "to_frame needs pandas. Install Ninehole with its notebook extra: "
-            "pip install '/path/to/clone[notebook]'"
+            'pip install "/path/to/clone[notebook]"'
         ) from None
     tournament = report.tournament
     versions = {name: (e.version, dict(e.params)) for name, e in tournament.entries.items()}

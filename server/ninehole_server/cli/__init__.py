@@ -82,7 +82,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="ninehole")
+        app(prog_name="ninehole", windows_expand_args=False)  # `config` expands patterns itself.
     except UserError as error:
         _fail(str(error), error.exit_code)
     except OSError as error:

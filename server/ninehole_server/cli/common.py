@@ -2,13 +2,13 @@
 
 import json
 import os
-import shlex
 import shutil
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ninehole_server.cli.flags import DEFAULT_DB
+from ninehole_server.util.text import shell_line
 
 if TYPE_CHECKING:
     from ninehole_server.store.tournaments import StoredTournament
@@ -30,10 +30,15 @@ def command_line(*words: object, db: Path = DEFAULT_DB) -> str:
     on_path = shutil.which("ninehole")
     if Path(sys.argv[0]).name == "__main__.py":
         program = [sys.executable, "-m", "ninehole_server"]
-    elif on_path and os.path.realpath(on_path) == os.path.realpath(sys.argv[0]):
+    elif on_path and _program_at(on_path) == _program_at(sys.argv[0]):
         program = ["ninehole"]
     usual = Path(os.environ.get("NINEHOLE_DB") or DEFAULT_DB)
-    return shlex.join(map(str, [*program, *words, *(["--db", db] if db != usual else [])]))
+    return shell_line(map(str, [*program, *words, *(["--db", db] if db != usual else [])]))
+
+
+def _program_at(path: str) -> str:
+    """On Windows, a program is told its own name without the .exe."""
+    return os.path.normcase(os.path.realpath(path)).removesuffix(".exe")
 
 
 def match_command(

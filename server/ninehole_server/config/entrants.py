@@ -18,6 +18,8 @@ from ninehole_server.store.locks import files_of
 from ninehole_server.store.versions import load_version
 from ninehole_server.util.errors import InputError, prefix_errors
 
+_CLUTTER = ("__pycache__", "__MACOSX", "desktop.ini", "Thumbs.db")
+
 
 class EntrantReader:
     """Checks every entry before it raises an error, so that the user sees all problems at once."""
@@ -125,7 +127,7 @@ def _expand(text: str, folder: Path) -> list[str]:
     matches = [text]
     if is_pattern(text, folder):
         matches = sorted(glob.glob(str(find_path(Path(), text)), root_dir=folder)) or matches
-    return [match for match in matches if Path(match).name not in ("__pycache__", "__MACOSX")]
+    return [match for match in matches if Path(match).name not in _CLUTTER]
 
 
 def _require_room(entrants: int) -> None:

@@ -137,14 +137,17 @@ def _locate_sample(written: str) -> Located:
 
 def _locate_command(words: list[str], folder: Path) -> Located:
     root, program = _absolute(folder), words[0]
-    if not shutil.which(program) or os.path.dirname(program):
-        path = find_path(root, program)
+    on_path = shutil.which(program)  # On Windows, that looks in the host's working folder too.
+    if os.path.dirname(program) or not on_path or os.path.dirname(on_path) == os.curdir:
+        endings = ["", *os.environ.get("PATHEXT", "").lower().split(os.pathsep)]  # Such as .exe.
+        paths = [find_path(root, program + ending) for ending in endings]
+        path = next(filter(os.path.isfile, paths), paths[0])
         if not os.path.isfile(path):
             raise InputError(f'no such program: "{program}"')
         if not os.access(path, os.X_OK):
             raise InputError(f"{path} is not executable")
         if not os.path.isabs(program):
-            program = os.path.join(".", os.path.relpath(path, root))
+            program = "./" + Path(os.path.relpath(path, root)).as_posix()
     name = _default_name(Path(program).stem)
     return Located(name=name, root=root, params={}, command=(program, *words[1:]))
 

@@ -52,6 +52,9 @@ def read_toml(path: Path) -> dict[str, Any]:
 def find_path(folder: Path, written: str) -> Path:
     """The path that was meant, whichever slashes and form of accents it was written with."""
     plain = os.path.expanduser(written.translate(_SEPARATORS))
+    share = Path("/" + plain)  # In "\\server\share", TOML has read two backslashes as one.
+    if written.startswith("\\") and share.drive and os.path.isdir(share.anchor):
+        plain = share.as_posix()
     forms = [written, plain, *(unicodedata.normalize(form, plain) for form in ("NFC", "NFD"))]
     return folder / next((form for form in forms if os.path.exists(folder / form)), plain)
 

@@ -2,13 +2,15 @@
 
 import json
 import re
+import shlex
+import sys
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 # Control codes, line separators, overrides of text direction and lone surrogates.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_COMMAND = re.compile(r"(?:^ *|(?<=:) )((?:\S*ninehole|\S*python[\d.]* -m|pip install) .*)")
+_COMMAND = re.compile(r"(?:^ *|(?<=:) )((?:\S*ninehole|\S*python[\d.]*(?:exe)? -m|pip install) .*)")
 
 
 def escape_controls(text: str) -> str:
@@ -43,6 +45,18 @@ def _folded_line(line: str, width: int) -> str:
     elif command:
         lines.append(f"  {command[1]}")
     return "\n".join(lines)
+
+
+def shell_line(words: Iterable[str]) -> str:
+    """The words, quoted for this system's shell."""
+    return " ".join(map(_quoted_for_windows if sys.platform == "win32" else shlex.quote, words))
+
+
+def _quoted_for_windows(word: str) -> str:
+    """cmd.exe knows only double quotes. Backslashes are doubled only in front of one."""
+    if re.fullmatch(r"[\w.:/\\=+-]+", word):
+        return word
+    return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""') + '"'
 
 
 def count(number: int, noun: str) -> str:

@@ -31,7 +31,7 @@ class Jobs:
         if not importlib.util.find_spec("distributed"):
             raise InputError(
                 "--cluster needs Dask. Install Ninehole with its cluster extra: "
-                "pip install '/path/to/clone[cluster]'"
+                'pip install "/path/to/clone[cluster]"'
             )
         return self
 
