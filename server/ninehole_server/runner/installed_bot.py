@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 import shutil
 import sys
 from dataclasses import replace
@@ -10,16 +9,14 @@ from functools import cached_property
 from pathlib import Path
 
 from ninehole import _wire
-from ninehole_server.model.bots import CLASS_ORIGIN, Entrant
+from ninehole_server.model.bots import Entrant
 from ninehole_server.model.matches import FaultCause
 from ninehole_server.runner import launching, sandbox
+from ninehole_server.runner.advice import advice_for
 from ninehole_server.runner.output import Output
 from ninehole_server.runner.workspace import Workspace
 
-_MISSING_FILE = re.compile(r"FileNotFoundError|No such file or directory|ENOENT")
-_MISSING_MODULE = re.compile(r"No module named '([\w.]+)")
-_MISSING_PACKAGE = re.compile(r"Cannot find (?:module|package) '[^./]")
-_NO_INPUT = "EOFError: EOF when reading a line"
+_PYTHON_NAME = f"python3.{sys.version_info.minor}"
 _SANDBOX_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
 
@@ -66,9 +63,12 @@ class InstalledBot:
         bot, workspace = self.entrant.bot, self.workspace
         command = launching.command_for(bot, self.folder, workspace.sandboxed)
         if not workspace.sandboxed:
-            return command
+            return _wire.launchable(command, self.folder)
         socket = Path(server.removeprefix("unix:"))
-        visible = [socket, *launching.sdk_packages(), *sandbox.runtime_of(sys.executable)]
+        visible = [socket, *launching.sdk_packages(), *sandbox.installed_packages()]
+        # A virtual environment may hold a copy of its interpreter, and not a link to it.
+        for python in (sys.executable, os.path.join(sys.base_prefix, "bin", _PYTHON_NAME)):
+            visible += sandbox.runtime_of(python)
         # Python 3.15 complains of any folder that an editable install names and it cannot see.
         visible.append(Path(__file__).parent.parent)
         if bot.python or not os.path.dirname(command[0]):
@@ -88,46 +88,14 @@ class InstalledBot:
         """Replace the paths of the copy with those of the author's own files."""
         return text and text.replace(str(self.folder), self.entrant.bot.origin)
 
+    def advice_for(self, error: str) -> str:
+        return advice_for(error, self.entrant.bot, self.workspace.sandboxed)
+
     def explain(self, cause: FaultCause) -> FaultCause:
         detail, trace = self.in_own_paths(cause.detail), self.in_own_paths(cause.trace)
-        if advice_for := self.advice_for(detail):
-            detail = f"{detail}. {advice_for}"
+        if advice := self.advice_for(detail):
+            detail = f"{detail}. {advice}"
         return replace(cause, detail=detail, trace=trace)
-
-    def advice_for(self, error: str) -> str:
-        """What to do about an error that comes from how a bot is run, and not from its code."""
-        bot = self.entrant.bot
-        if _NO_INPUT in error:
-            return "A bot has no keyboard, so input() fails. To choose moves, try: ninehole play"
-        if bot.in_place:
-            return ""
-        if self.workspace.sandboxed and "Read-only file system" in error:
-            return "In the sandbox, a bot can write only in /tmp"
-        if _MISSING_FILE.search(error) and bot.origin.startswith(CLASS_ORIGIN):
-            return 'A class plays from a copy. List its data, as in Entry(Mine, files=["data.txt"])'
-        if _MISSING_FILE.search(error):
-            return (
-                "A bot plays from a copy of its files, with that copy as its working folder. Put "
-                "the bot and its data in one folder and enter the folder, or list the data under "
-                '"files" in the tournament file or the bot.toml'
-            )
-        if _MISSING_PACKAGE.search(error):
-            return 'Run npm install. If that is done, list "node_modules" under "files"'
-        missing = _MISSING_MODULE.search(error)
-        return self._advice_for_module(missing[1].rpartition(".")[2]) if missing else ""
-
-    def _advice_for_module(self, name: str) -> str:
-        origin = Path(self.entrant.bot.origin)
-        if any(os.path.exists(origin / f"{name}{end}") for end in ("", ".py")):
-            return (
-                f'"{name}" was not copied with the bot. Another entrant never is: put a bot '
-                'and its modules in a folder. List a module that is imported by name under "files"'
-            )
-        if origin.is_absolute() and any(
-            os.path.exists(origin.parent / f"{name}{end}") for end in ("", ".py")
-        ):
-            return f'"{name}" is outside the bot\'s folder, so it was not copied. Move it inside'
-        return ""
 
 
 def _holds_nan(value: object) -> bool:

@@ -1,6 +1,7 @@
 """The files, the command and the environment that start a bot."""
 
 import os
+import site
 import sys
 from pathlib import Path
 
@@ -44,7 +45,7 @@ def command_for(bot: BotVersion, bot_folder: Path, sandboxed: bool = False) -> l
 
 
 def environment_for(bot: BotVersion, sandboxed: bool = False) -> dict[str, str]:
-    variables = {} if sandboxed else os.environ
+    variables = _where_packages_are() if sandboxed else os.environ
     inherited = {k: v for k, v in variables.items() if not k.startswith("NINEHOLE_")}
     if search_path := inherited.get("PYTHONPATH"):  # The bot starts in another folder.
         folders = map(os.path.abspath, search_path.split(os.pathsep))
@@ -52,6 +53,14 @@ def environment_for(bot: BotVersion, sandboxed: bool = False) -> dict[str, str]:
     if bot.entry and (bot.python or sandboxed):  # As -P does, which an old Python would refuse.
         inherited["PYTHONSAFEPATH"] = "1"
     return _wire.BOT_DEFAULTS | inherited | {_wire.PARAMS_VARIABLE: bot.params_as_json}
+
+
+def _where_packages_are() -> dict[str, str]:
+    """All that a sandboxed bot gets of the host's environment."""
+    variables = {"PYTHONUSERBASE": site.getuserbase()} if site.USER_SITE in sys.path else {}
+    if search_path := os.environ.get("PYTHONPATH"):
+        variables["PYTHONPATH"] = search_path
+    return variables
 
 
 def unpack(bot: BotVersion, folder: Path) -> None:

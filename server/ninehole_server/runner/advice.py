@@ -1,0 +1,47 @@
+"""What to do about an error that comes from how a bot is run, and not from its code."""
+
+import os
+import re
+from pathlib import Path
+
+from ninehole_server.model.bots import CLASS_ORIGIN, BotVersion
+
+_MISSING_FILE = re.compile(r"FileNotFoundError|No such file or directory|ENOENT")
+_MISSING_MODULE = re.compile(r"No module named '([\w.]+)")
+_MISSING_PACKAGE = re.compile(r"Cannot find (?:module|package) '[^./]")
+_NO_INPUT = "EOFError: EOF when reading a line"
+
+
+def advice_for(error: str, bot: BotVersion, sandboxed: bool) -> str:
+    if _NO_INPUT in error:
+        return "A bot has no keyboard, so input() fails. To choose moves, try: ninehole play"
+    if bot.in_place:
+        return ""
+    if sandboxed and "Read-only file system" in error:
+        return "In the sandbox, a bot can write only in /tmp"
+    if _MISSING_FILE.search(error) and bot.origin.startswith(CLASS_ORIGIN):
+        return 'A class plays from a copy. List its data, as in Entry(Mine, files=["data.txt"])'
+    if _MISSING_FILE.search(error):
+        return (
+            "A bot plays from a copy of its files, with that copy as its working folder. Put "
+            "the bot and its data in one folder and enter the folder, or list the data under "
+            '"files" in the tournament file or the bot.toml'
+        )
+    if _MISSING_PACKAGE.search(error):
+        return 'Run npm install. If that is done, list "node_modules" under "files"'
+    missing = _MISSING_MODULE.search(error)
+    return _for_module(missing[1].rpartition(".")[2], Path(bot.origin)) if missing else ""
+
+
+def _for_module(name: str, origin: Path) -> str:
+    def is_in(folder: Path) -> bool:
+        return any(os.path.exists(folder / f"{name}{ending}") for ending in ("", ".py"))
+
+    if is_in(origin):
+        return (
+            f'"{name}" was not copied with the bot. Another entrant never is: put a bot '
+            'and its modules in a folder. List a module that is imported by name under "files"'
+        )
+    if origin.is_absolute() and is_in(origin.parent):
+        return f'"{name}" is outside the bot\'s folder, so it was not copied. Move it inside'
+    return ""
