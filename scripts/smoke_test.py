@@ -68,7 +68,7 @@ def two_jobs_play_the_same_matches_as_one() -> None:
 
 
 def a_command_bot() -> None:
-    launch = f'"{sys.executable}" -m ninehole._launch bot.py {{}}\n'
+    launch = f'"{sys.executable}" -m ninehole._launch bot.py\n'
     program = "play.cmd" if sys.platform == "win32" else "play"
     write(f"mine/{program}", launch if sys.platform == "win32" else f"#!/bin/sh\n{launch}")
     os.chmod(f"mine/{program}", 0o755)
