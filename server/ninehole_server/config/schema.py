@@ -133,7 +133,7 @@ class Settings(Strict):
     @property
     def terms(self) -> StopTerms:
         given = self.model_dump(include={field.name for field in fields(StopTerms)})
-        return StopTerms(auto=self.rounds == "auto", **given)
+        return StopTerms(auto=self.rounds == "auto", lowest_bye=self.format == "swiss", **given)
 
 
 Model = TypeVar("Model", bound=BaseModel)

@@ -84,8 +84,11 @@ class Format:
         self.add(record.result)
         return False
 
-    def scores(self) -> Mapping[str, FormatScore] | None:
-        """The scores that rank the bots, or `None` if Elo ranks them."""
+    def scores(self, voided: Collection[str] = ()) -> Mapping[str, FormatScore] | None:
+        """The scores that rank the bots, or `None` if Elo ranks them.
+
+        Voiding can be undone at any time, so it changes these scores and never the steps.
+        """
         return None
 
     def outcome(self, id: int, finished: bool, withdrawn: Collection[str]) -> dict[str, Any] | None:

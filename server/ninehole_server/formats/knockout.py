@@ -1,6 +1,6 @@
 """The loser of each tie goes out. Bots are seeded in the order in which they were entered."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from ninehole_server.formats.base import Pairs, ScheduledDeal
 from ninehole_server.model.tournaments import TournamentSpec
@@ -35,12 +35,14 @@ class Knockout(Pairs):
             field = [self._winner(stage, tie) for tie in ties]
             self._reached |= dict.fromkeys(filter(None, field), stage + 1)
 
-    def scores(self) -> Mapping[str, FormatScore]:
-        def title(stage: int) -> str:
+    def scores(self, voided: Collection[str] = ()) -> Mapping[str, FormatScore]:
+        """The rivals of a voided bot keep the stages that they reached."""
+        scores = {}
+        for name, stage in self._reached.items():
             left = 1 << (self._stages - stage)
-            return {1: "won", 2: "final"}.get(left, f"last {left}")
-
-        return {name: FormatScore((stage,), title(stage)) for name, stage in self._reached.items()}
+            title = {1: "won", 2: "final"}.get(left, f"last {left}")
+            scores[name] = FormatScore((stage,), "void" if name in voided else title)
+        return scores
 
     def _winner(self, stage: int, tie: tuple[str | None, str | None]) -> str | None:
         """By matches won, then by points, and then by seed."""

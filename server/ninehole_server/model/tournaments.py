@@ -1,7 +1,7 @@
 """A tournament that has been checked, and is ready to play."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from ninehole.rules.options import Rules
@@ -21,6 +21,13 @@ class StopTerms:
     elo_margin: float = 30.0
     stages: int | None = None
     tiebreak_rounds: int = 10
+    lowest_bye: bool = False
+    """A swiss gives its bye to the lowest bot that can take it. Every new swiss has this. One that
+    was stored without it, as by release 0.1.0, gives the bye to the bot that is left over."""
+
+    def as_stored(self) -> dict[str, Any]:
+        """`lowest_bye` is left out unless it is set, as release 0.1.0 cannot read it."""
+        return {key: value for key, value in asdict(self).items() if key != "lowest_bye" or value}
 
 
 class Extension(NamedTuple):

@@ -107,6 +107,7 @@ class LiveState:
     def standings(self) -> list[Standing]:
         """Returns the same list object until there are new results and time to fit them."""
         if self._stale and ((began := time.monotonic()) >= self._next_fit or self.ending):
-            self._standings, self._stale = self._board.standings(self.format.scores()), False
+            scores = self.format.scores(self.tournament.voided)
+            self._standings, self._stale = self._board.standings(scores), False
             self._next_fit = began + (time.monotonic() - began) / _SHARE_OF_TIME
         return self._standings

@@ -67,7 +67,7 @@ def _format_scores(session: Session, stored: StoredTournament) -> Mapping[str, F
         for stage, round, table, _ in deals:
             played = results[stage, round, frozenset(table)]
             if len(played) < len(table) and excused.isdisjoint(table):
-                return format.scores()
+                return format.scores(stored.voided)
             for result in played:
                 format.add(result)
-    return format.scores()
+    return format.scores(stored.voided)

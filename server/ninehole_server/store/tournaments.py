@@ -71,6 +71,10 @@ class StoredTournament(TournamentSpec):
         return {name: withdrawal.reason for name, withdrawal in self.withdrawals.items()}
 
     @property
+    def voided(self) -> set[str]:
+        return {name for name, entry in self.entries.items() if entry.void}
+
+    @property
     def left_out(self) -> dict[str, str]:
         """The bots whose matches do not count, and why."""
         void = (name for name, entry in self.entries.items() if entry.void)
@@ -90,7 +94,7 @@ def begin_session(
         **_spec_fields(plan),
         "rules": options_of(plan.rules),
         "limits": asdict(plan.limits),
-        "terms": asdict(plan.terms),
+        "terms": plan.terms.as_stored(),
         "earlier": [[entrants, rounds, secret.hex()] for entrants, rounds, secret in plan.earlier],
         "source": plan.source and {**plan.source, "skipped": list(skipped)},
         "scheduled": scheduled,

@@ -1,0 +1,58 @@
+"""A swiss and a knockout, stored, voided and resumed.
+
+`data/old_swiss` has the database and the export that release 0.1.0 made from its `swiss.toml`.
+"""
+
+import gzip
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+from support import ROOT, by_name
+
+OLD_SWISS = ROOT / "tests/data/old_swiss"
+
+
+def stop_after(here, matches):
+    with closing(sqlite3.connect(here.path / "ninehole.db")) as connection:
+        first = f"SELECT id FROM match ORDER BY stage, round, bots, rotation LIMIT {matches}"
+        connection.executescript(
+            f"""PRAGMA foreign_keys = ON; UPDATE tournament SET finished_at = NULL;
+            DELETE FROM match WHERE id NOT IN ({first})"""
+        )
+
+
+def pairs_of(matches, stage):
+    return {"".join(sorted(match["seats"])) for match in matches if match["stage"] == stage}
+
+
+def results(report):
+    return {name: row["result"] for name, row in by_name(report).items()}
+
+
+def test_a_swiss_from_the_first_release_keeps_its_pairing(here):
+    for name in ("ninehole.db", "matches.jsonl"):
+        here.write(name, gzip.decompress((OLD_SWISS / f"{name}.gz").read_bytes()))
+    old = list(map(json.loads, (here.path / "matches.jsonl").read_text().splitlines()))
+    assert pairs_of(old, 1) == {"ad", "ce"}
+    scores = {"a": "2", "b": "2", "c": "2", "d": "1", "e": "2"}
+    assert results(here.json("standings")) == scores
+    assert here.json("verify", "matches.jsonl")["verified"]
+    stop_after(here, 3)
+    assert results(here.json("resume")) == results(here.json("standings")) == scores
+    assert [(m["id"], m["totals"]) for m in here.export()] == [(m["id"], m["totals"]) for m in old]
+
+
+def test_a_new_swiss_gives_the_lowest_bot_the_bye_and_voiding_changes_no_pairing(here):
+    shutil.copy(OLD_SWISS / "swiss.toml", here.path)
+    shutil.copy(ROOT / "tests/promises/club/careful.py", here.path)
+    before, matches = here.json("run", "swiss.toml"), here.export()
+    assert pairs_of(matches, 1) == {"ac", "be"}
+    here.run("void", "b")
+    voided = here.json("standings")
+    assert float(results(voided)["a"]) == float(results(before)["a"]) + 0.5  # They had tied.
+    stop_after(here, 3)
+    assert (here.json("resume"), here.export()) == (voided, matches)
+    here.run("void", "b", "--undo")
+    assert here.json("standings") == before
