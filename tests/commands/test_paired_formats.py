@@ -5,10 +5,15 @@
 
 import gzip
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
 
+import ninehole_server
+from ninehole_server.api.hosting import ProgressBar
+from ninehole_server.spectate.client import SpectatorClient
+from ninehole_server.spectate.spectator import Spectator
 from support import ROOT, by_name
 
 OLD_SWISS = ROOT / "tests/data/old_swiss"
@@ -56,3 +61,46 @@ def test_a_new_swiss_gives_the_lowest_bot_the_bye_and_voiding_changes_no_pairing
     assert (here.json("resume"), here.export()) == (voided, matches)
     here.run("void", "b", "--undo")
     assert here.json("standings") == before
+
+
+TWINS = """
+format = "knockout"
+rounds = 1
+tiebreak_rounds = 2
+seed = 1
+move_time = 60
+bots = [{ name = "a", path = "careful.py" }, { name = "b", path = "careful.py" }]
+rules = { holes = 1 }
+"""
+
+
+class Counting(ProgressBar):
+    """Notes the counts that the API's bar and a spectator are given."""
+
+    def __init__(self):
+        self.counts = []
+
+    def saved(self, live, batch):
+        super().saved(live, batch)
+        sent = Spectator(live, private=False).catch_up(SpectatorClient().request())
+        self.counts.append((sent.saved, sent.scheduled, self._bar.total))
+
+
+def test_a_knockouts_tie_breaks_count_as_scheduled_and_a_voided_winner_has_not_won(here):
+    shutil.copy(ROOT / "tests/promises/club/careful.py", here.path)
+    shown = here.read("run", here.write("twins.toml", TWINS))
+    counts = [tuple(map(int, found)) for found in re.findall(r"^(\d+)/(\d+) ", shown, re.MULTILINE)]
+    assert counts[-1] == (6, 6) and all(played <= scheduled for played, scheduled in counts)
+
+    stop_after(here, 3)
+    assert "3/4" in here.read("list") and "3 of 4 matches" in here.read("standings")
+    assert "Unfinished: 3 of 4 matches" in here.read("export", "--format", "html")
+    report = ninehole_server.resume(progress=(bar := Counting())).to_dict()
+    assert (report["matches"], report["scheduled"]) == (6, 6)
+    assert bar.counts[-1] == (6, 6, 6)
+    assert all(saved <= scheduled == total for saved, scheduled, total in bar.counts)
+
+    assert results(report) == {"a": "won", "b": "final"}
+    here.run("void", "a")
+    rows = here.json("standings")["standings"]
+    assert [(row["name"], row["result"]) for row in rows] == [("b", "final"), ("a", "void")]

@@ -37,6 +37,8 @@ class ProgressBar(Listener):
     def saved(self, live: LiveState, batch: Unsaved) -> None:
         if live.ending == "finished":
             self._bar.total = live.saved
+        elif live.format.has_tiebreaks:
+            self._bar.total = live.tournament.scheduled
         if batch:
             self._bar.update(live.saved - self._bar.n)
 

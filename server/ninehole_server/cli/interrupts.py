@@ -80,7 +80,8 @@ def _last_lines(
 
 
 def _how_to_go_on(display: Listener, db: Path, cluster: str | None) -> str:
-    tournament, saved = display.tournament, count(display.matches_saved, "match")
+    tournament = display.live.tournament if display.live else display.tournament
+    saved = count(display.matches_saved, "match")
     if tournament is None:
         return "Play had not begun."
     if display.finished or not tournament.resumable:

@@ -31,7 +31,7 @@ class Format:
     stops_early: ClassVar[bool] = False
     """`stops_after` may end play in the middle of a step."""
     has_tiebreaks: ClassVar[bool] = False
-    """It may play more than `most_matches`."""
+    """It may add rounds beyond the tournament's. `most_matches` grows as they are scheduled."""
     exports_all_withdrawals: ClassVar[bool] = False
     """Each exported match names every withdrawn bot, so that `verify` can excuse their rivals."""
 

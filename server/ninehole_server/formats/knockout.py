@@ -14,10 +14,10 @@ class Knockout(Pairs):
         super().__init__(tournament)
         self._stages = (len(self.names) - 1).bit_length()
         self._reached = dict.fromkeys(self.names, 0)
+        self._tiebreak_deals = 0
 
     def most_matches(self) -> int:
-        """Tie-breaks are not counted."""
-        return (len(self.names) - 1) * self.tournament.rounds * 2
+        return ((len(self.names) - 1) * self.tournament.rounds + self._tiebreak_deals) * 2
 
     def steps(self) -> Iterator[Iterable[ScheduledDeal]]:
         seeds, rounds = [0], self.tournament.rounds
@@ -31,6 +31,7 @@ class Knockout(Pairs):
             for extra in range(rounds, rounds + self.tournament.terms.tiebreak_rounds):
                 pairs = [p for p in pairs if self.out.isdisjoint(p) and not self.lead(stage, *p)]
                 if pairs:
+                    self._tiebreak_deals += len(pairs)
                     yield self.meet(stage, pairs, range(extra, extra + 1))
             field = [self._winner(stage, tie) for tie in ties]
             self._reached |= dict.fromkeys(filter(None, field), stage + 1)

@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -93,6 +94,8 @@ class LiveState:
         self.outcome, self.ending = outcome or self.outcome, ending
         self.saved += len(records) - cancelled
         self._stale |= bool(records or withdrawn or ending)
+        if self.format.has_tiebreaks:
+            self.tournament = replace(self.tournament, scheduled=self.format.most_matches())
         self.feeds[True].extend(records)
         for record in records:
             self._board.add(record.result)

@@ -194,8 +194,10 @@ def _load(session: Session, row: Tournament) -> StoredTournament:
         .order_by(col(Entry.number))
     )
     earlier = (Extension(n, rounds, bytes.fromhex(secret)) for n, rounds, secret in row.earlier)
+    converted = {"scheduled", "rules", "limits", "terms", "earlier", "finished_at"}
     return StoredTournament(
-        **row.model_dump(exclude={"rules", "limits", "terms", "earlier", "finished_at"}),
+        **row.model_dump(exclude=converted),
+        scheduled=row.scheduled + _tiebreak_matches(session, row),
         rules=Rules(**row.rules),
         limits=Limits(**row.limits),
         terms=StopTerms(**row.terms),
@@ -204,6 +206,15 @@ def _load(session: Session, row: Tournament) -> StoredTournament:
         entries={entry.name: _entry(entry, version) for entry, version in entries},
         matches=session.exec(select(func.count()).where(Match.tournament_id == row.id)).one(),
     )
+
+
+def _tiebreak_matches(session: Session, row: Tournament) -> int:
+    """The matches of the tie-break deals that have been begun. `row.scheduled` leaves them out."""
+    if row.format != "knockout":
+        return 0
+    beyond = Match.tournament_id == row.id, Match.round >= row.rounds
+    deals = select(Match.stage, Match.round, Match.bots).where(*beyond).distinct()
+    return len(session.exec(deals).all()) * row.seats
 
 
 def _entry(row: Entry, version: Version) -> StoredEntry:

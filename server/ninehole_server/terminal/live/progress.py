@@ -96,14 +96,9 @@ class Quiet(Listener):
 class Lines(Quiet):
     """A line for each match, for a pipe or a file."""
 
-    def started(self, live: LiveState, endpoints: Endpoints) -> None:
-        super().started(live, endpoints)
-        self._played, self._scheduled = live.saved, live.tournament.scheduled
-
     def saved(self, live: LiveState, batch: Unsaved) -> None:
-        for record in batch.records:
-            self._played += 1
-            line = f"{self._played}/{self._scheduled}  {result_line(record)}"
+        for played, record in enumerate(batch.records, start=live.saved - len(batch.records) + 1):
+            line = f"{played}/{live.tournament.scheduled}  {result_line(record)}"
             print(one_line(line), file=self.console.file)
         self.console.file.flush()
         super().saved(live, batch)
@@ -137,6 +132,7 @@ class Dashboard(Quiet):
         self._log.extend(batch.records)
         self._bar.advance(self._task, len(batch.records))
         if (began := time.monotonic()) >= self._next_frame or live.ending:
+            self._bar.update(self._task, total=live.tournament.scheduled)
             self._display.update(self._frame(live.standings()), refresh=True)
             self._next_frame = began + (time.monotonic() - began) / _SHARE_OF_TIME
 
