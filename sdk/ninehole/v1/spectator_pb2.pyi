@@ -51,20 +51,22 @@ class Billing(_message.Message):
     def __init__(self, title: _Optional[str] = ..., rules: _Optional[_Union[_referee_pb2.Rules, _Mapping]] = ..., bots: _Optional[_Iterable[str]] = ..., pace: _Optional[float] = ...) -> None: ...
 
 class StandingsRow(_message.Message):
-    __slots__ = ("name", "rank", "matches", "elo", "elo_error", "withdrawn")
+    __slots__ = ("name", "rank", "matches", "elo", "elo_error", "withdrawn", "lead_per_hole")
     NAME_FIELD_NUMBER: _ClassVar[int]
     RANK_FIELD_NUMBER: _ClassVar[int]
     MATCHES_FIELD_NUMBER: _ClassVar[int]
     ELO_FIELD_NUMBER: _ClassVar[int]
     ELO_ERROR_FIELD_NUMBER: _ClassVar[int]
     WITHDRAWN_FIELD_NUMBER: _ClassVar[int]
+    LEAD_PER_HOLE_FIELD_NUMBER: _ClassVar[int]
     name: str
     rank: int
     matches: int
     elo: float
     elo_error: float
     withdrawn: bool
-    def __init__(self, name: _Optional[str] = ..., rank: _Optional[int] = ..., matches: _Optional[int] = ..., elo: _Optional[float] = ..., elo_error: _Optional[float] = ..., withdrawn: bool = ...) -> None: ...
+    lead_per_hole: float
+    def __init__(self, name: _Optional[str] = ..., rank: _Optional[int] = ..., matches: _Optional[int] = ..., elo: _Optional[float] = ..., elo_error: _Optional[float] = ..., withdrawn: bool = ..., lead_per_hole: _Optional[float] = ...) -> None: ...
 
 class FinishedMatch(_message.Message):
     __slots__ = ("id", "bots", "totals", "places", "forfeits", "faults")

@@ -37,6 +37,7 @@ def standings_document(report: Report) -> Document:
                 "faults": row.faults,
                 "forfeits": row.forfeits,
                 "withdrawn": row.withdrawn is not None,
+                "lead_per_hole": row.lead_per_hole and round(row.lead_per_hole, 4),
             }
             for row in report.standings
         ],
@@ -74,6 +75,7 @@ def ladder_document(game: RatedGame, rows: list[LadderRow], history_of: str | No
                 "matches": row.matches,
                 **_rating(row.rating),
                 "running_elo": round(row.running_elo, 2),
+                "lead_per_hole": round(row.lead_per_hole, 4),
             }
             for row in rows
         ],

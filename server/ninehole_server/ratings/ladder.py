@@ -1,6 +1,6 @@
 """Ratings across the tournaments of one rule set and table size."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ninehole_server.model.matches import Result
 from ninehole_server.ratings import running_elo
 from ninehole_server.ratings.fit import Estimate, Fit
+from ninehole_server.ratings.standings import lead_over_rivals
 from ninehole_server.ratings.tally import Tally
 
 
@@ -26,6 +27,7 @@ class LadderRow:
     group: int
     matches: int
     rating: Estimate | None
+    lead_per_hole: float
     running_elo: float
 
 
@@ -43,9 +45,11 @@ class Appearance:
 class Ladder:
     """The fit treats each version as a separate bot. Versions of a bot share one running Elo."""
 
-    def __init__(self) -> None:
+    def __init__(self, holes: int) -> None:
+        self._holes = holes
         self.history: list[Appearance] = []
         self._tally = Tally(deals_repeat=True)
+        self._leads: defaultdict[Version, float] = defaultdict(float)
         self._running: dict[str, float] = {}
         self._current: dict[str, Version] = {}
 
@@ -60,6 +64,8 @@ class Ladder:
             self._tally.add(result.deal, tuple(map(str, seated)), result.places)
             running_elo.update(self._running, [version.name for version in seated], result.places)
             matches.update(seated)
+            for version, total in zip(seated, result.totals, strict=True):
+                self._leads[version] += lead_over_rivals(total, sum(result.totals), len(seated))
             if result.places.count(1) == 1:
                 wins[seated[result.places.index(1)]] += 1
         for version in sorted(matches):
@@ -82,6 +88,7 @@ class Ladder:
                 group=group_of.get(str(version), len(groups)),
                 matches=matches[version],
                 rating=fit.rating(str(version)),
+                lead_per_hole=self._leads[version] / (matches[version] * self._holes),
                 running_elo=self._running[version.name],
             )
             for version in sorted(matches)

@@ -18,6 +18,11 @@ class FormatScore(NamedTuple):
     title: str
 
 
+def lead_over_rivals(points: int, table_points: int, seats: int) -> float:
+    """How many points fewer a bot scored than the mean of the others at its table."""
+    return (table_points - points) / (seats - 1) - points
+
+
 @dataclass
 class Standing:
     """A win is first place alone, a tie is first place shared, and all else is a loss."""
@@ -29,6 +34,7 @@ class Standing:
     losses: int = 0
     points: int = 0
     points_per_hole: float | None = None
+    lead_per_hole: float | None = None
     rating: Estimate | None = None
     faults: int = 0
     forfeits: int = 0
@@ -106,13 +112,16 @@ class Scoreboard:
         return ranked
 
     def _count_matches(self, rows: dict[str, Standing]) -> None:
-        for names, table in self.tally.tables.items():
+        leads = dict.fromkeys(rows, 0.0)
+        for names, table in sorted(self.tally.tables.items()):  # The order of a sum sways a float.
+            points = [self._points[frozenset(names), name] for name in names]
             counted = self.withdrawn.keys().isdisjoint(names)
             for seat, name in enumerate(names):
                 if not (counted or name in self.withdrawn):
                     continue
                 row = rows[name]
-                row.points += self._points[frozenset(names), name]
+                row.points += points[seat]
+                leads[name] += lead_over_rivals(points[seat], sum(points), len(names))
                 for places, count in table.outcomes.items():
                     if places[seat] > 1:
                         row.losses += count
@@ -123,3 +132,4 @@ class Scoreboard:
         for row in rows.values():
             if row.matches:
                 row.points_per_hole = row.points / (row.matches * self._holes)
+                row.lead_per_hole = leads[row.name] / (row.matches * self._holes)

@@ -97,4 +97,5 @@ def _encode_row(row: Standing) -> pb.StandingsRow:
         elo=rating.elo if rating else None,
         elo_error=(rating.high - rating.low) / 2 if rating else 0,
         withdrawn=row.withdrawn is not None,
+        lead_per_hole=row.lead_per_hole,
     )

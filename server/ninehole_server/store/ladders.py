@@ -27,7 +27,8 @@ def rated_games(session: Session) -> list[RatedGame]:
         if not tournament.rated or tournament.void:
             continue
         key = tournament.rules, tournament.seats
-        games[key] = game = games.pop(key, None) or RatedGame(*key, Ladder(), {})
+        game = games.pop(key, None) or RatedGame(*key, Ladder(tournament.rules.holes), {})
+        games[key] = game
         game.tournaments[tournament.id] = tournament
         withdrawn = tournament.left_out.keys()
         game.ladder.add_tournament(

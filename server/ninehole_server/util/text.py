@@ -50,6 +50,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
+def signed(number: float | None) -> str:
+    return "-" if number is None else f"{number:+z.2f}"
+
+
 def listed(words: list[str], joiner: str = "and") -> str:
     return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else "".join(words)
 

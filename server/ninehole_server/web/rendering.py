@@ -6,8 +6,9 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ninehole_server.model.titles import LEAD_NOTE
 from ninehole_server.ratings.fit import MEAN
-from ninehole_server.util.text import count, escape_controls
+from ninehole_server.util.text import count, escape_controls, signed
 from ninehole_server.web.charts import interval_scale
 
 _PACKAGE = "ninehole_server.web"
@@ -37,7 +38,8 @@ def _environment() -> Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.filters |= {"counted": count, "number": "{:,}".format, "elo": "{:.0f}".format}
-    environment.globals |= {"interval_scale": interval_scale, "MEAN": MEAN}
+    environment.filters["signed"] = signed
+    environment.globals |= {"interval_scale": interval_scale, "MEAN": MEAN, "LEAD_NOTE": LEAD_NOTE}
     return environment
 
 

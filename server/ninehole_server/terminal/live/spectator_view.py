@@ -10,6 +10,7 @@ from ninehole_server.terminal.board.renderer import (
     name_in,
     shortened,
 )
+from ninehole_server.util.text import signed
 
 _STANDINGS_WIDTH = 33
 
@@ -55,11 +56,12 @@ def _standings_lines(client: SpectatorClient, room: int) -> list[Text]:
     if len(rows) >= room:
         followed = [row for row in rows[room - 2 :] if row.name == client.follow]
         rows = [*rows[: room - 2 - len(followed)], *followed]
-    lines = [Text(f"{'#':>3} {'Bot':<12} {'Elo':>4} {'+-':>4} {'Played':>6}", "dim")]
+    lines = [Text(f"{'#':>3} {'Bot':<12} {'Elo':>4} {'+-':>4} {'Lead':>6}", "dim")]
     for row in rows:
         rating = f"{row.elo:>4.0f} {row.elo_error:>4.0f}" if row.HasField("elo") else " " * 9
         line = Text.assemble(f"{'out' if row.withdrawn else row.rank:>3} ", name_in(row.name, 12))
-        line.append(f" {rating} {row.matches:>6}")
+        lead = signed(row.lead_per_hole) if row.HasField("lead_per_hole") else ""
+        line.append(f" {rating} {lead:>6}")
         line.stylize("bold cyan" * (row.name == client.follow))
         lines.append(line)
     hidden = len(client.standings) - len(rows)

@@ -4,12 +4,12 @@ from itertools import groupby
 
 from rich.console import Console
 
-from ninehole_server.model.titles import rules_title
+from ninehole_server.model.titles import LEAD_NOTE, rules_title
 from ninehole_server.ratings.ladder import LadderRow
 from ninehole_server.store.ladders import RatedGame
 from ninehole_server.terminal.console import make_table, plain, say
 from ninehole_server.terminal.wording import date, rating_cells
-from ninehole_server.util.text import count
+from ninehole_server.util.text import count, signed
 
 
 def show_ladder(console: Console, game: RatedGame, ladder_rows: list[LadderRow]) -> None:
@@ -23,10 +23,13 @@ def show_ladder(console: Console, game: RatedGame, ladder_rows: list[LadderRow])
         rows = []
         for row in group:
             name = plain(row.version.name, "bold" if row.current else "dim")
-            figures = f"{row.matches:,}", f"{row.running_elo:.0f}" if row.current else ""
+            running = f"{row.running_elo:.0f}" if row.current else ""
+            figures = f"{row.matches:,}", signed(row.lead_per_hole), running
             rows.append([name, f"@{row.version.number}", *rating_cells(row.rating), *figures])
-        headings = ["Bot", ">Version", ">Elo", ">95% interval", ">Matches", ">Running Elo"]
+        headings = ["Bot", ">Version", ">Elo", ">95% interval", ">Matches", ">Lead", ">Running Elo"]
         console.print(make_table(headings, rows))
+        if group is groups[-1]:
+            say(console, LEAD_NOTE, "dim")
         say(console)
 
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from rich.console import Console
 
 from ninehole_server.formats import format_of
-from ninehole_server.model.titles import rules_title
+from ninehole_server.model.titles import LEAD_NOTE, rules_title
 from ninehole_server.ratings.standings import Standing
 from ninehole_server.store.reports import Report
 from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.terminal.console import make_table, plain, say
 from ninehole_server.terminal.wording import date, rating_cells
-from ninehole_server.util.text import count
+from ninehole_server.util.text import count, signed
 
 
 def heading(tournament: StoredTournament) -> str:
@@ -32,7 +32,7 @@ def size_of(tournament: StoredTournament) -> str:
 def standings_table(standings: Sequence[Standing]) -> tuple[list[str], list[list[object]]]:
     """Its headings and its rows."""
     results = [">Result"] * (standings[0].result is not None)
-    counts = [">Won", ">Tied", ">Lost", ">Pts/hole", ">Faults"]
+    counts = [">Won", ">Tied", ">Lost", ">Lead", ">Faults"]
     return [">#", "Bot", *results, ">Elo", ">95% interval", *counts], [
         [
             "out" if row.withdrawn else f"{row.rank}{'~' if row.close_to_next else ' '}",
@@ -40,7 +40,7 @@ def standings_table(standings: Sequence[Standing]) -> tuple[list[str], list[list
             *[row.result] * len(results),
             *rating_cells(row.rating),
             *(f"{number:,}" for number in (row.wins, row.ties, row.losses)),
-            "-" if row.points_per_hole is None else f"{row.points_per_hole:.2f}",
+            signed(row.lead_per_hole),
             plain(f"{row.faults:,}", "red" if row.faults else "dim"),
         ]
         for row in standings
@@ -55,6 +55,7 @@ def show_standings(console: Console, report: Report) -> None:
 
 def standings_notes(report: Report) -> Iterator[tuple[str, str]]:
     """The lines below the table, each with its style."""
+    yield LEAD_NOTE, "dim"
     if any(row.close_to_next for row in report.standings):
         yield "~ cannot yet be told apart from the bot below it", "dim"
     if order := report.order:
