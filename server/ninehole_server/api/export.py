@@ -9,22 +9,34 @@ from pathlib import Path
 from typing import TextIO
 
 from ninehole.rules.spelling import unknown
-from ninehole_server.export.matches import WRITERS
+from ninehole_server.export.matches import write_csv, write_jsonl
 from ninehole_server.store.database import reading
 from ninehole_server.store.matches import records_of
 from ninehole_server.store.tournaments import StoredTournament, find_tournament
-from ninehole_server.util.errors import InputError
+from ninehole_server.util.cleanup import clean_up_unless_finished
+from ninehole_server.util.errors import InputError, RunError
 
-_ENDINGS = {"": "jsonl", ".jsonl": "jsonl", ".csv": "csv", ".html": "html", ".htm": "html"}
+_FORMATS = ["jsonl", "csv", "html"]
+_ENDINGS = {".jsonl": "jsonl", ".csv": "csv", ".html": "html", ".htm": "html"}
 
 
 def export(
-    db: Path, tournament: str | None, output: Path | None, format: str | None, ladder: bool
+    db: Path,
+    tournament: str | None,
+    output: Path | None,
+    format: str | None,
+    ladder: bool,
+    excel: bool,
 ) -> tuple[StoredTournament, str]:
     """Returns what was written, and in which format."""
     if output and os.path.realpath(output).removesuffix("-wal") == os.path.realpath(db):
         raise InputError(f"--output: {output} is the database")
-    format = _choose_format(format, output)
+    format = _choose_format(format, output, default="csv" if excel else "jsonl")
+    if excel and format != "csv":
+        raise InputError(
+            f"--excel is only for CSV, and the format here is {format}. "
+            "Leave it out, or write: --excel --output matches.csv"
+        )
     if ladder and format != "html":
         raise InputError("--ladder is a part of the web page: add --format html")
     with reading(db) as session:
@@ -34,22 +46,24 @@ def export(
                 from ninehole_server.web.page import write_page
 
                 write_page(out, session, stored, ladder)
+            elif format == "csv":
+                write_csv(out, stored, records_of(session, stored), excel)
             else:
-                WRITERS[format](out, stored, records_of(session, stored))
+                write_jsonl(out, stored, records_of(session, stored))
     return stored, format
 
 
-def _choose_format(format: str | None, output: Path | None) -> str:
+def _choose_format(format: str | None, output: Path | None, default: str) -> str:
     if format is None:
         ending = output.suffix.lower() if output else ""
-        if ending not in _ENDINGS:
+        if ending and ending not in _ENDINGS:
             raise InputError(
                 f'--output: "{ending}" is not a format. End it in .jsonl, .csv or .html, '
                 "or add --format"
             )
-        format = _ENDINGS[ending]
-    if format.lower() not in (formats := [*WRITERS, "html"]):
-        raise InputError(f"--format: {unknown('format', format, formats)}")
+        format = _ENDINGS.get(ending, default)
+    if format.lower() not in _FORMATS:
+        raise InputError(f"--format: {unknown('format', format, _FORMATS)}")
     return format.lower()
 
 
@@ -61,18 +75,25 @@ def _writing(path: Path | None) -> Iterator[TextIO]:
             sys.stdout.reconfigure(encoding="utf-8", newline="")
         yield sys.stdout
         return
-    special = os.path.exists(path) and not os.path.isfile(path)  # Such as a pipe or /dev/null.
-    target = Path(os.path.realpath(path))
-    draft = path if special else target.with_name(f".ninehole-{os.getpid()}.part")
     try:
-        file = draft.open("w", encoding="utf-8", newline="")
-    except OSError as error:
-        raise InputError(f"--output: {path} cannot be written: {error.strerror}") from None
-    try:
-        with file:
-            yield file
-        if not special:
+        if os.path.exists(path) and not os.path.isfile(path):  # Such as a pipe or /dev/null.
+            with _open(path, path) as file:
+                yield file
+            return
+        target = Path(os.path.realpath(path))
+        draft = target.with_name(f".ninehole-{os.getpid()}.part")
+        with clean_up_unless_finished(draft.unlink):
+            with _open(draft, path) as file:
+                yield file
             draft.replace(target)
-    finally:
-        if not special:
-            draft.unlink(missing_ok=True)
+    except BrokenPipeError:  # Its reader has had enough.
+        raise
+    except OSError as error:
+        raise RunError(f"--output: {path} could not be written: {error.strerror}") from None
+
+
+def _open(file: Path, output: Path) -> TextIO:
+    try:
+        return file.open("w", encoding="utf-8", newline="")
+    except OSError as error:
+        raise InputError(f"--output: {output} cannot be written: {error.strerror}") from None

@@ -23,6 +23,9 @@ def export(
     ladder: Annotated[
         bool, typer.Option("--ladder", help="Add the ratings across tournaments to the page.")
     ] = False,
+    excel: Annotated[
+        bool, typer.Option("--excel", help="Write CSV in which Excel keeps accents, ids and names.")
+    ] = False,
     tournament: TournamentId = None,
     db: Db = DEFAULT_DB,
 ) -> None:
@@ -32,7 +35,7 @@ def export(
     """
     from ninehole_server.api import export as api
 
-    stored, format = api.export(db, tournament, output, format, ladder)
+    stored, format = api.export(db, tournament, output, format, ladder, excel)
     if output:
         what = "a report on " * (format == "html") + count(stored.matches, "match")
         typer.echo(

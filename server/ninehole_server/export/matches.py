@@ -11,6 +11,7 @@ from ninehole.rules.cards import CARDS
 from ninehole.rules.dealing import commitment
 from ninehole.rules.hole import Hole
 from ninehole.rules.options import options_of
+from ninehole_server.export.spreadsheets import excel_text, not_a_formula
 from ninehole_server.formats import format_of
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.replay.walk import Move, after_each_move, finished_holes, grids_as_dealt
@@ -82,8 +83,13 @@ def write_jsonl(out: TextIO, tournament: StoredTournament, records: Iterable[Mat
         out.write(json.dumps(match_document(tournament, record), separators=(",", ":")) + "\n")
 
 
-def write_csv(out: TextIO, tournament: StoredTournament, records: Iterable[MatchRecord]) -> None:
+def write_csv(
+    out: TextIO, tournament: StoredTournament, records: Iterable[MatchRecord], excel: bool = False
+) -> None:
     """A row for each seat of each match."""
+    as_text = excel_text if excel else not_a_formula
+    if excel:
+        out.write("\N{BYTE ORDER MARK}")  # Without it, Excel does not take the file for UTF-8.
     writer, left_out = csv.writer(out), set(tournament.left_out)
     writer.writerow([*_COLUMNS, *(f"hole_{n + 1}" for n in range(tournament.rules.holes))])
     for record in records:
@@ -91,15 +97,8 @@ def write_csv(out: TextIO, tournament: StoredTournament, records: Iterable[Match
         scores = [hole.scores for hole in finished_holes(record, tournament.rules)]
         counts = int(left_out.isdisjoint(key.seats))
         for seat, name in enumerate(key.seats):
-            where = key.match_id, key.deal_id, key.round, key.rotation, seat
-            bot = _not_a_formula(name), tournament.entries[name].hash
+            where = as_text(key.match_id), as_text(key.deal_id), key.round, key.rotation, seat
+            bot = as_text(name), as_text(tournament.entries[name].hash)
             outcome = result.totals[seat], result.places[seat], result.faults[seat]
             forfeit = int(result.forfeits[seat])
             writer.writerow([*where, *bot, *outcome, forfeit, counts, *(s[seat] for s in scores)])
-
-
-def _not_a_formula(text: str) -> str:
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
-
-
-WRITERS = {"jsonl": write_jsonl, "csv": write_csv}

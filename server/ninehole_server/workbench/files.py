@@ -2,12 +2,15 @@
 
 import difflib
 import json
+import os
 import re
+import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ninehole_server.model.bots import BotVersion, File
 from ninehole_server.runner.launching import unpack
+from ninehole_server.util.cleanup import clean_up_unless_finished
 from ninehole_server.util.errors import InputError, describe
 from ninehole_server.util.text import toml_value
 
@@ -19,8 +22,9 @@ def write_starter(path: Path) -> Path:
         _require_room(path)
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        with file.open("xb") as out:
-            out.write(Path(__file__).with_name("starter.py").read_bytes())
+        file.touch(exist_ok=False)
+        with clean_up_unless_finished(file.unlink):
+            file.write_bytes(Path(__file__).with_name("starter.py").read_bytes())
     except FileExistsError as error:
         raise InputError(f"{error.filename} already exists: choose another name") from None
     except OSError as error:
@@ -31,15 +35,17 @@ def write_starter(path: Path) -> Path:
 def restore(bot: BotVersion, folder: Path) -> None:
     """Write the bot's files and a bot.toml, so that the folder plays as that version did."""
     bot.require_copy()
-    _require_room(folder)
+    # A failure empties the folder, and "missing/.." names one that exists once "missing" is made.
+    _require_room(Path(os.path.realpath(folder)) if ".." in folder.parts else folder)
     launch = {"path": bot.entry} if bot.entry else {"command": bot.command, "files": [*bot.files]}
     optional = {"python": bot.python, "params": bot.params}
     keys = {"name": bot.name, **launch, **{key: value for key, value in optional.items() if value}}
     try:
-        unpack(bot, folder)
-        described = "".join(f"{key} = {toml_value(value)}\n" for key, value in keys.items())
-        if "bot.toml" not in bot.files or bot.params:
-            (folder / "bot.toml").write_text(described, encoding="utf-8")
+        with clean_up_unless_finished(lambda: _empty(folder)):
+            unpack(bot, folder)
+            described = "".join(f"{key} = {toml_value(value)}\n" for key, value in keys.items())
+            if "bot.toml" not in bot.files or bot.params:
+                (folder / "bot.toml").write_text(described, encoding="utf-8")
     except OSError as error:
         raise InputError(describe(error)) from None
 
@@ -71,6 +77,14 @@ def _with_settings(bot: BotVersion) -> dict[str, File]:
         f"({name})": File(json.dumps(value, sort_keys=True, ensure_ascii=False).encode())
         for name, value in settings.items()
     }
+
+
+def _empty(folder: Path) -> None:
+    for path in folder.iterdir():
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
 
 
 def _require_room(folder: Path) -> None:
