@@ -10,8 +10,8 @@ from ninehole import Rules
 from ninehole_server.export.spreadsheets import excel_text, not_a_formula
 from stocking import plan_for, played, stock
 
-ORDINARY = ["Zoë", "007", "1-2", "TRUE", "12e4567890", "1" * 20, 'a "b", c', "a;b", "a:b=-1"]
-FORMULAS = ["Zoë;=2+3", "a\t=2+3", "a; +2", 'a;"=2+3', "a,b;-2", "a;;@b", "a;\t=1", "a\n=1"]
+ORDINARY = ["Zoë", "007", "1-2", "TRUE", "12e4567890", "1" * 20, 'a "b", c', "a; -b", "a:b=-1"]
+FORMULAS = ["Zoë;=2+3", "a\t=2+3", "a; =2", "a;+2", 'a;"=2+3', "a,b;-2", "a;;@b", "a;\t=1", "a\n=1"]
 
 
 def text_given_by(formula):

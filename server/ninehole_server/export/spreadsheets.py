@@ -4,7 +4,8 @@ import re
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # In many languages, Excel splits a line at each `;`, and ignores quotes in the middle of a cell.
-_SEPARATOR_BEFORE_FORMULA = re.compile(r'[;\t\r\n](?=[\s"]*[=+\-@])')
+# LibreOffice can trim spaces too, but its formulas start only with `=`.
+_SEPARATOR_BEFORE_FORMULA = re.compile(r'[;\t\r\n](?="*[+\-@]|[\s"]*=)')
 _LONGEST_PIECE = 120  # A string in a formula may have 255 UTF-16 units, and an emoji takes two.
 
 
