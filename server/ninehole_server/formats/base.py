@@ -31,7 +31,7 @@ class Format:
     stops_early: ClassVar[bool] = False
     """`stops_after` may end play in the middle of a step."""
     has_tiebreaks: ClassVar[bool] = False
-    """It may play more than `most_matches`."""
+    """It may add rounds beyond the tournament's. `most_matches` grows as they are scheduled."""
     exports_all_withdrawals: ClassVar[bool] = False
     """Each exported match names every withdrawn bot, so that `verify` can excuse their rivals."""
 
@@ -84,8 +84,11 @@ class Format:
         self.add(record.result)
         return False
 
-    def scores(self) -> Mapping[str, FormatScore] | None:
-        """The scores that rank the bots, or `None` if Elo ranks them."""
+    def scores(self, voided: Collection[str] = ()) -> Mapping[str, FormatScore] | None:
+        """The scores that rank the bots, or `None` if Elo ranks them.
+
+        Voiding can be undone at any time, so it changes these scores and never the steps.
+        """
         return None
 
     def outcome(self, id: int, finished: bool, withdrawn: Collection[str]) -> dict[str, Any] | None:

@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -113,6 +114,8 @@ class LiveState:
         self.outcome, self.ending = outcome or self.outcome, ending
         self.saved += len(records) - len(cancelled)
         self._stale |= bool(records or withdrawn or ending)
+        if self.format.has_tiebreaks:
+            self.tournament = replace(self.tournament, scheduled=self.format.most_matches())
         self.feeds[True].extend(records)
         for key in cancelled:
             if deal := self._open_deals.get(key.deal_key):
@@ -139,6 +142,7 @@ class LiveState:
     def standings(self) -> list[Standing]:
         """Returns the same list object until there are new results and time to fit them."""
         if self._stale and ((began := time.monotonic()) >= self._next_fit or self.ending):
-            self._standings, self._stale = self._board.standings(self.format.scores()), False
+            scores = self.format.scores(self.tournament.voided)
+            self._standings, self._stale = self._board.standings(scores), False
             self._next_fit = began + (time.monotonic() - began) / _SHARE_OF_TIME
         return self._standings

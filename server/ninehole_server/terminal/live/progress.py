@@ -139,6 +139,7 @@ class Dashboard(Quiet):
         self._log.extend(batch.records)
         self._bar.update(self._task, completed=live.saved)
         if (began := time.monotonic()) >= self._next_frame or live.ending:
+            self._bar.update(self._task, total=live.tournament.scheduled)
             self._display.update(self._frame(live.standings()), refresh=True)
             self._next_frame = began + (time.monotonic() - began) / _SHARE_OF_TIME
 
