@@ -21,7 +21,8 @@ class Champion(Bot):
     def __init__(self, weights: str | Path | None = None) -> None:
         """`weights` is a file from the trainer, or a folder of them, to try before its own."""
         self._places = [SHIPPED] if weights is None else [Path(weights).absolute(), SHIPPED]
-        list_files(self._places[0])  # So that bad weights are refused before play.
+        for place in self._places:
+            list_files(place)  # So that bad weights are refused before play.
         self._understudy = Tactician()
         self._plan: tuple[object, Floats] | None = None
 

@@ -37,9 +37,10 @@ def _main() -> None:
         os.environ[variable] = "1"
     from ._course import train
     from ._selfplay import first_view
-    from ._weights import has_powers, save
+    from ._weights import has_powers, read, save
 
     folder = given.output / "weights"
+    file = folder / (re.sub(r"[^\w=.-]+", "_", "_".join([given.preset, *given.set]))[:200] + ".npz")
     try:
         rules = Rules.preset(given.preset, **parse_options(given.set))
         first_view(rules, 2, "")
@@ -51,17 +52,18 @@ def _main() -> None:
             raise ValueError("--turns must be at least 1, and --seed at least 0")
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()  # Better to fail now than after training.
+        for other in sorted(set(folder.glob("*.npz")) - {file}):
+            read(other)  # With one that is damaged, the bot would not load.
     except (ValueError, OSError) as error:
         _refuse(error)
 
     console, began = Console(highlight=False, soft_wrap=True), time.monotonic()
     weights = train(rules, given.turns, given.seed, console)
-    file = folder / (re.sub(r"[^\w=.-]+", "_", "_".join([given.preset, *given.set]))[:200] + ".npz")
     try:
         save(weights, file)
         if not (given.output / "bot.py").exists():
             (given.output / "bot.py").write_text(_BOT)
-    except OSError as error:
+    except (ValueError, OSError) as error:
         _refuse(error)
     took = f"{time.monotonic() - began:.0f} s ({time.process_time():.0f} s of CPU)"
     duel = ["ninehole", "duel", str(given.output), "tactician", "--rules", given.preset]

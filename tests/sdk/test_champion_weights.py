@@ -1,0 +1,67 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from ninehole import Rules
+from sample_bots.champion import Champion, _weights
+
+SOUND = _weights.SHIPPED / "four.npz"
+
+
+def changed(file, name, change):
+    with np.load(SOUND) as stored:
+        arrays = dict(stored)
+    if (array := change(arrays.pop(name))) is not None:
+        arrays[name] = array
+    np.savez(file, **arrays)
+
+
+@pytest.mark.parametrize(
+    "name, change, named",
+    [
+        ("more_seats.bias", lambda array: None, "more_seats.bias is missing"),
+        ("two_seats.patterns", lambda array: array[1:], "two_seats.patterns has the shape"),
+        ("two_seats.value", lambda array: array * np.nan, "two_seats.value holds NaN"),
+        ("two_seats.value", lambda array: array.astype(str), "is no weight"),
+        ("rules", lambda array: None, "which rules"),
+        ("rules", lambda array: np.array("{}"), "which rules"),
+    ],
+)
+def test_bad_arrays_are_refused_before_play(tmp_path, name, change, named):
+    changed(file := tmp_path / "w.npz", name, change)
+    with pytest.raises(ValueError, match=f"w.npz is damaged.*{named}"):
+        Champion(file)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda data: b"",
+        lambda data: b"Dear diary",
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:2000] + bytes(500) + data[2500:],
+    ],
+)
+def test_bad_bytes_are_refused_before_play(tmp_path, change):
+    (tmp_path / "w.npz").write_bytes(change(SOUND.read_bytes()))
+    with pytest.raises(ValueError, match=r"w\.npz is damaged"):
+        Champion(tmp_path)
+
+
+def test_the_trainer_refuses_a_folder_with_damaged_weights_before_it_trains(here):
+    here.write("my-champion/weights/six.npz", SOUND.read_bytes()[:100])
+    command = sys.executable, "-m", "sample_bots.champion.train", "four", "--turns", "1"
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.startswith("Error: ") and "six.npz is damaged" in done.stderr
+
+
+def test_weights_that_are_not_finite_do_not_replace_a_good_file(here):
+    file = here.write("w.npz", SOUND.read_bytes())
+    weights = _weights.find(Rules.preset("four"), file)
+    weights.two_seats.layers["bias"][0] = 1e9
+    with pytest.raises(ValueError, match="not finite"):
+        _weights.save(weights, file)
+    assert file.read_bytes() == SOUND.read_bytes()
