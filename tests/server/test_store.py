@@ -20,7 +20,8 @@ from ninehole_server.ratings.standings import Scoreboard
 from ninehole_server.referee.table import Table
 from ninehole_server.store import database, locks, migrations, tables
 from ninehole_server.store.database import REVISIONS, migrate, open_database
-from ninehole_server.store.matches import find_match, records_of, save_matches
+from ninehole_server.store.match_ids import find_match
+from ninehole_server.store.matches import records_of, save_matches
 from ninehole_server.store.scoreboards import scoreboard_of
 from ninehole_server.store.tournaments import begin_session, find_tournament, plan_of
 from ninehole_server.store.versions import load_version, save_version
@@ -217,7 +218,11 @@ def test_a_match_is_found_by_the_start_of_its_id(path, stored):
     shared = next(a[0] for a, b in pairwise(ids) if a[0] == b[0])
     with open_database(path) as store, store.reading() as session:
         assert find_match(session, stored[7].key.match_id[:8].upper(), None)[1] == stored[7]
-        for typed, message in [(shared, "type more of it"), ("%", "no match"), ("", "no match")]:
+        for typed, message in [
+            (shared, "more than one match"),
+            ("%", "no match"),
+            ("", "no match"),
+        ]:
             with pytest.raises(InputError, match=message):
                 find_match(session, typed, None)
 

@@ -10,7 +10,7 @@ from ninehole_server.api.names import find_seat
 from ninehole_server.config.entrants import EntrantReader
 from ninehole_server.config.entries import is_sample
 from ninehole_server.store.database import reading
-from ninehole_server.store.matches import find_match
+from ninehole_server.store.match_ids import find_match
 from ninehole_server.store.tournaments import plan_of
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import listed

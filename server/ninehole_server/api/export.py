@@ -10,7 +10,7 @@ from typing import TextIO
 
 from ninehole.rules.spelling import unknown
 from ninehole_server.export.matches import WRITERS
-from ninehole_server.store.database import reading
+from ninehole_server.store.copies import reading_at_length
 from ninehole_server.store.matches import records_of
 from ninehole_server.store.tournaments import StoredTournament, find_tournament
 from ninehole_server.util.errors import InputError
@@ -27,7 +27,7 @@ def export(
     format = _choose_format(format, output)
     if ladder and format != "html":
         raise InputError("--ladder is a part of the web page: add --format html")
-    with reading(db) as session:
+    with reading_at_length(db) as session:
         stored = find_tournament(session, tournament)
         with _writing(output) as out:
             if format == "html":

@@ -84,7 +84,7 @@ def _in_thread(play: Callable[[], int | None], listener: Listener) -> int | None
 def _what_was_saved(listener: Listener, db: Path) -> str:
     if (tournament := listener.tournament) is None:
         return "Play had not begun."
-    where = f"(db={str(db)!r}, tournament={tournament.id})"
+    where = f"(db={str(listener.rescued_to or db)!r}, tournament={tournament.id})"
     saved = f"{count(listener.matches_saved, 'match')} saved"
     if listener.finished or not tournament.resumable:
         return f"{saved}, in tournament {tournament.id}."

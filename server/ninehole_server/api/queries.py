@@ -15,7 +15,7 @@ from ninehole_server.store.database import NoDatabase, reading
 from ninehole_server.store.histories import version_histories
 from ninehole_server.store.ladders import RatedGame, rated_games
 from ninehole_server.store.logs import BotLog, log_of
-from ninehole_server.store.matches import find_match
+from ninehole_server.store.match_ids import find_match
 from ninehole_server.store.reports import Report, report_on
 from ninehole_server.store.tournaments import (
     StoredTournament,

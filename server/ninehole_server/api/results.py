@@ -16,8 +16,10 @@ from ninehole_server.export.matches import match_document
 from ninehole_server.export.reports import standings_document
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.replay.walk import position_at
+from ninehole_server.store.copies import reading_at_length
 from ninehole_server.store.database import reading
-from ninehole_server.store.matches import find_match, records_of
+from ninehole_server.store.match_ids import find_match
+from ninehole_server.store.matches import records_of
 from ninehole_server.store.reports import Report
 from ninehole_server.store.tournaments import StoredTournament, find_tournament
 from ninehole_server.util.errors import InputError, RunError
@@ -62,7 +64,7 @@ class _Result:
         """A pandas frame of the "standings", "matches", "holes" or "moves"."""
         if table == "standings":
             return frames.frame_of(table, self._report, ())
-        with reading(self._db) as session:
+        with reading_at_length(self._db) as session:
             stored = find_tournament(session, self.tournament)  # An update may have added bots.
             report = replace(self._report, tournament=stored)
             return frames.frame_of(table, report, self._records(session, stored))

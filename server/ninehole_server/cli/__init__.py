@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from ninehole_server.cli import (
+    backup,
     check,
     debug,
     duel,
@@ -41,7 +42,7 @@ from ninehole_server.util.text import escape_controls, folded
 
 _SECTIONS: dict[str, Sequence[Callable[..., None]]] = {
     "Write a bot": [new.new, check.check, duel.duel, debug.debug, versions.versions],
-    "Host": [run.run, resume.resume, export.export, void.void],
+    "Host": [run.run, resume.resume, export.export, backup.backup, void.void],
     "Watch and play": [watch.watch, replay.replay, match.match, play.play, join.join],
     "See results": [standings.standings, ratings.ratings, list_, logs.logs, verify.verify],
     "Learn the game": [rules.rules, score.score],

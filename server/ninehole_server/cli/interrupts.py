@@ -57,7 +57,8 @@ def stoppable(
     try:
         yield
     except (KeyboardInterrupt, Exception) as error:
-        if display.wants_stop:  # Ctrl-C ends the rest of a pipeline too, which breaks the pipe.
+        # Ctrl-C ends the rest of a pipeline too, which breaks the pipe.
+        if display.wants_stop and not display.rescued_to:
             exit_now(stuck=False)
         if display.tournament is None or display.finished or isinstance(error, InputError):
             raise
@@ -81,6 +82,7 @@ def _last_lines(
 
 def _how_to_go_on(display: Listener, db: Path, cluster: str | None) -> str:
     tournament, saved = display.tournament, count(display.matches_saved, "match")
+    db = display.rescued_to or db
     if tournament is None:
         return "Play had not begun."
     if display.finished or not tournament.resumable:

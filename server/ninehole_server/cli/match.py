@@ -38,7 +38,7 @@ def match(
         try:
             played = api.match(bots, progress=display, **game)
         except RunError:
-            if not (display.tournament and display.finished):
+            if display.rescued_to or not (display.tournament and display.finished):
                 raise
             see_why = f"See why: {logs_command(display.tournament.id, db)}"
             raise RunError(f"the match could not be played. {see_why}") from None

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.common import command_line, has_terminal
+from ninehole_server.cli.common import has_terminal, match_command
 from ninehole_server.cli.flags import (
     BOT_HELP,
     Game,
@@ -52,5 +52,6 @@ def play(
         say(console, "You left before the end, so there is no result or replay.")
         return
     say(console, result_line(human_match.record), "bold")
-    replay = command_line("replay", human_match.record.key.match_id, db=db)
+    assert human_match.tournament
+    replay = match_command("replay", human_match.tournament, human_match.record.key.match_id, db)
     say(console, f"See it with every card shown: {replay}")

@@ -10,6 +10,7 @@ from ninehole.rules.dealing import Deal
 
 FaultKind = Literal["error", "illegal", "timeout", "crash"]
 MAX_PROCESSES = 64  # Bot processes at once. The order of a large schedule depends on this.
+ID_LENGTH = 10
 KILLED = "and then it was killed"
 
 
@@ -44,7 +45,12 @@ class MatchKey:
 
     @property
     def match_id(self) -> str:
-        return hashlib.sha256(b"match" + self.deal_key + bytes([self.rotation])).hexdigest()[:10]
+        return self.long_id[:ID_LENGTH]
+
+    @property
+    def long_id(self) -> str:
+        """The id with more digits, to tell apart two matches that share one."""
+        return hashlib.sha256(b"match" + self.deal_key + bytes([self.rotation])).hexdigest()[:20]
 
 
 @dataclass(frozen=True, slots=True)

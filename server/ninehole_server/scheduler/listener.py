@@ -1,6 +1,7 @@
 """How a display follows a session."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.sequencer import Unsaved
@@ -17,6 +18,8 @@ class Listener:
     """Set just before `started`."""
     wants_stop = False
     """Set this, from any thread, to end the session early."""
+    rescued_to: Path | None = None
+    """The file that holds the matches, if the database was lost during play."""
 
     @property
     def matches_saved(self) -> int:

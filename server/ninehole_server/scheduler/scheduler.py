@@ -17,7 +17,7 @@ from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.sequencer import ResultSequencer
 from ninehole_server.scheduler.writer import ResultWriter
 from ninehole_server.spectate.live_state import LiveState
-from ninehole_server.store.database import Database
+from ninehole_server.store.hosted import HostedStore
 from ninehole_server.store.matches import records_among
 from ninehole_server.store.scoreboards import scoreboard_of
 from ninehole_server.store.tournaments import StoredTournament
@@ -35,7 +35,7 @@ class Scheduler:
     def __init__(
         self,
         plan: Plan,
-        store: Database,
+        store: HostedStore,
         tournament: StoredTournament,
         host: LocalRunner,
         events: runners.EventReceiver,

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack, ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 import anyio
 
@@ -21,12 +22,15 @@ from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.scheduler import Scheduler
 from ninehole_server.store import locks, tournaments
 from ninehole_server.store.database import Database, open_database
+from ninehole_server.store.hosted import HostedStore
+from ninehole_server.store.matches import check_matches
 from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.util.errors import InputError, RunError, ungroup_errors
 from ninehole_server.workers.jobs import ONE_JOB, Jobs
 from ninehole_server.workers.pool import open_pool
 
 _CHECK_STOP_EVERY = 0.05  # Seconds.
+_WARN_BEHIND = 5.0  # Seconds.
 
 Update = Callable[[Database, StoredTournament, Plan], Plan]
 
@@ -44,7 +48,7 @@ class HostSession:
     """`start` and `resume` block. They give the tournament's id, or `None` after a stop."""
 
     _plan: Plan
-    _store: Database
+    _store: HostedStore | None = None
 
     def __init__(self, db: Path, options: HostOptions, listener: Listener) -> None:
         self._db, self._options, self._listener = db, options, listener
@@ -58,13 +62,14 @@ class HostSession:
 
     def resume(self, tournament: int, update: Update | None) -> int | None:
         with self._stack:
-            self._store = self._stack.enter_context(open_database(self._db, "write"))
+            store = self._open("write")
             self._lock(tournament)
-            with self._store.reading() as session:
+            with store.reading() as session:
                 stored = tournaments.find_tournament(session, str(tournament))
                 plan = tournaments.plan_of(session, stored)
+                check_matches(session, stored)
             self._listener.tournament = stored
-            self._plan = update(self._store, stored, plan) if update else plan
+            self._plan = update(store.database, stored, plan) if update else plan
             return self._host()
 
     @property
@@ -73,11 +78,27 @@ class HostSession:
 
     def _host(self) -> int | None:
         if self._has_work():
-            with ungroup_errors():
-                anyio.run(self._run)
+            try:
+                with ungroup_errors():
+                    anyio.run(self._run)
+            finally:
+                self._fail_if_store_lost()
         if not self._has_work():
             self._listener.nothing_to_play(self._plan.skipped or ())
         return self._stored.id if self._stored and self._listener.finished else None
+
+    def _open(self, purpose: Literal["write", "create"]) -> HostedStore:
+        database = self._stack.enter_context(open_database(self._db, purpose))
+        self._store = HostedStore(self._stack, database)
+        return self._store
+
+    def _fail_if_store_lost(self) -> None:
+        """This takes the place of any other error, as the loss may well have caused that."""
+        if store := self._store:
+            store.rescue_if_lost(thorough=True)
+            if file := store.rescued_to:
+                self._listener.rescued_to = file
+                raise RunError(f"{store.loss}. Every match is safe in {file}: give that as --db")
 
     def _has_work(self) -> bool:
         plan, stored = self._plan, self._stored
@@ -104,6 +125,7 @@ class HostSession:
             endpoints = Endpoints(stack, plan, options.listen, lobby)
             async with anyio.create_task_group() as tasks:
                 tasks.start_soon(self._cancel_when_stopped, tasks.cancel_scope)
+                tasks.start_soon(self._warn_when_behind)
                 async with (
                     open_runner(setup, sender, pace=options.pace) as runner,
                     open_pool(setup, jobs, sender, runner.referee.clock) as pool,
@@ -119,9 +141,17 @@ class HostSession:
 
     async def _cancel_when_stopped(self, scope: anyio.CancelScope) -> None:
         """A clean shutdown would tell remote bots that the tournament has ended, so cancel."""
-        while not self._listener.wants_stop:
+        while not (self._listener.wants_stop or (self._store and self._store.rescued_to)):
             await anyio.sleep(_CHECK_STOP_EVERY)
         scope.cancel()
+
+    async def _warn_when_behind(self) -> None:
+        while not (self._store and self._store.seconds_behind > _WARN_BEHIND):
+            await anyio.sleep(1)
+        self._listener.notice(
+            f"Warning: another program is in a long read of {self._db}. Until that ends, new "
+            "matches are only in the -wal file beside it. To copy them, use `ninehole backup`."
+        )
 
     async def _begin(
         self, runner: LocalRunner, events: EventReceiver, endpoints: Endpoints
@@ -133,8 +163,10 @@ class HostSession:
         failures = self._refuse_broken_entries(failures)
         if not self._has_work():
             return None
-        self._listener.tournament = stored = self._store_session(endpoints)
-        scheduler = Scheduler(self._plan, self._store, stored, runner, events, self._listener)
+        store = self._store or self._open("create")
+        self._listener.tournament = stored = self._store_session(store.database, endpoints)
+        store.begin(stored)
+        scheduler = Scheduler(self._plan, store, stored, runner, events, self._listener)
         self._listener.live = scheduler.live
         for name, failure in failures.items():
             if name not in known:  # A bot from an earlier session may have nothing left to play.
@@ -158,11 +190,9 @@ class HostSession:
             raise RunError(f"too few bots could start, so nothing was changed:{reasons}")
         return failures
 
-    def _store_session(self, endpoints: Endpoints) -> StoredTournament:
+    def _store_session(self, database: Database, endpoints: Endpoints) -> StoredTournament:
         plan, before = self._plan, self._stored
-        if before is None:
-            self._store = self._stack.enter_context(open_database(self._db, "create"))
-        with self._store.writing() as session:
+        with database.writing() as session:
             scheduled = format_of(plan).most_matches()
             stored = tournaments.begin_session(session, before, plan, scheduled, endpoints.lobby)
             if before is None:

@@ -1,35 +1,55 @@
 """Opens a database file. A file that is not Ninehole's, or is read-only, is never changed."""
 
-import json
 import os
 import sqlite3
 import time
 import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Literal
+from urllib.parse import quote
 
 import sqlalchemy as sa
 from sqlmodel import Session
 
 from ninehole.rules.actions import IllegalMove
+from ninehole_server.store.errors import Damage, damaged, explain
 from ninehole_server.store.tables import Row
-from ninehole_server.util.errors import InputError, RunError, UserError
+from ninehole_server.util.errors import InputError
 
 REVISIONS = ("0001",)  # Oldest first. Listed here because importing alembic is slow.
 APPLICATION_ID = int.from_bytes(b"9hol")
 _BUSY_SECONDS = 60
 
 
-class Busy(RunError):
-    """Another writer kept the lock."""
+def sqlite_url(path: PurePath) -> str:
+    """For an absolute path. `as_uri` would give a UNC path a host, which SQLite refuses."""
+    text = path.as_posix()
+    return f"file://{'' if text.startswith('/') else '/'}{quote(os.fsencode(text), safe='/:')}"
+
+
+@contextmanager
+def translating_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sa.exc.DatabaseError as error:
+        raise explain(path, error.orig) from error
+    except sqlite3.DatabaseError as error:
+        raise explain(path, error) from error
+    except Damage as error:
+        raise damaged(path, error) from None
+    except (zlib.error, IllegalMove) as error:  # SQLite has no checksums.
+        raise damaged(path, f"the moves of a match cannot be read: {error}") from error
 
 
 class Database:
     def __init__(self, path: Path, options: str = "mode=rw", foreign_keys: bool = True) -> None:
-        self.path, self._options, self._foreign_keys = path, options, foreign_keys
-        self._engine = sa.create_engine("sqlite://", creator=self._connect, poolclass=sa.QueuePool)
+        self.path, self._foreign_keys = path, foreign_keys
+        self._url = f"{sqlite_url(path.absolute())}?{options}"
+        self._engine = sa.create_engine(
+            "sqlite://", creator=lambda: self.connect(), poolclass=sa.QueuePool
+        )
 
     def close(self) -> None:
         self._engine.dispose()
@@ -45,54 +65,20 @@ class Database:
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Session]:
-        with self._translating_errors(), Session(self._engine, expire_on_commit=False) as session:
+        with (
+            translating_errors(self.path),
+            Session(self._engine, expire_on_commit=False) as session,
+        ):
             session.connection().exec_driver_sql(begin)
             yield session
             session.commit()
 
-    def _connect(self) -> sqlite3.Connection:
+    def connect(self, timeout: float = _BUSY_SECONDS) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            f"{self.path.absolute().as_uri()}?{self._options}",
-            uri=True,
-            timeout=_BUSY_SECONDS,
-            isolation_level=None,
-            check_same_thread=False,
+            self._url, timeout=timeout, uri=True, isolation_level=None, check_same_thread=False
         )
         connection.execute(f"PRAGMA foreign_keys = {self._foreign_keys:d}")
         return connection
-
-    @contextmanager
-    def _translating_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except sa.exc.DatabaseError as error:
-            raise self._translate(error.orig) from error
-        except sqlite3.DatabaseError as error:
-            raise self._translate(error) from error
-        except (zlib.error, json.JSONDecodeError, IllegalMove) as error:  # SQLite has no checksums.
-            raise self._damaged(f"a record cannot be read: {error}") from error
-
-    def _damaged(self, how: object) -> UserError:
-        return InputError(
-            f"{self.path} is damaged ({how}). Restore a copy of it, or give another --db"
-        )
-
-    def _translate(self, error: BaseException | None) -> UserError:
-        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
-            case sqlite3.SQLITE_NOTADB:
-                return InputError(f"{self.path} is not a Ninehole database")
-            case sqlite3.SQLITE_CORRUPT:
-                return self._damaged(error)
-            case sqlite3.SQLITE_ERROR if str(error).startswith("no such"):
-                return self._damaged(error)
-            case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN:
-                return InputError(f"{self.path} cannot be opened: {error}")
-            case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
-                return RunError(f"{self.path}: {error}. Make sure that its disk has free space")
-            case sqlite3.SQLITE_BUSY:
-                return Busy(f"{self.path} has been locked by another program for a minute")
-            case _:
-                return RunError(f"{self.path}: {error}")
 
     def _revision(self, session: Session) -> str | None:
         """`None` for an empty file."""
@@ -102,14 +88,17 @@ class Database:
                 raise InputError(f"{self.path} is not a Ninehole database")
             return None
         revision: str | None = run("SELECT version_num FROM alembic_version").scalar()
+        if not isinstance(revision, str):
+            raise Damage("it does not say which release wrote it")
         if revision not in REVISIONS:
             raise InputError(f"{self.path} was written by a newer release: upgrade Ninehole")
         return revision
 
-    def _check_pages(self, session: Session) -> None:
-        verdict = str(session.connection().exec_driver_sql("PRAGMA quick_check(1)").scalar())
+    def check_pages(self) -> None:
+        with self.reading() as session:
+            verdict = str(session.connection().exec_driver_sql("PRAGMA quick_check(1)").scalar())
         if verdict != "ok":
-            raise self._damaged(verdict.splitlines()[-1])
+            raise damaged(self.path, verdict.splitlines()[-1])
 
     def _upgrade(self) -> None:
         self._use_wal()
@@ -127,7 +116,7 @@ class Database:
     def _use_wal(self) -> None:
         # This pragma ignores the busy timeout, and two hosts may be creating the file at once.
         give_up = time.monotonic() + _BUSY_SECONDS
-        with self._translating_errors(), self._engine.connect() as connection:
+        with translating_errors(self.path), self._engine.connect() as connection:
             while True:
                 try:
                     connection.exec_driver_sql("PRAGMA journal_mode = WAL").close()
@@ -160,6 +149,10 @@ def open_database(
     if os.path.isdir(path):
         raise InputError(f"{path} is a folder; --db needs the path of a file")
     if not os.path.exists(path):
+        if str(path) == ":memory:":
+            raise InputError(
+                "--db: results are always stored in a file. Name one in a scratch folder"
+            )
         if purpose != "create":
             raise missing
         try:
@@ -176,10 +169,11 @@ def open_database(
         safe_options = "mode=ro"
     else:
         safe_options = "mode=ro&immutable=1" if protected else "mode=rw"
-    with closing(Database(path, safe_options)) as database, database.reading() as session:
-        revision = database._revision(session)
+    with closing(Database(path, safe_options)) as database:
+        with database.reading() as session:
+            revision = database._revision(session)
         if purpose != "read":
-            database._check_pages(session)
+            database.check_pages()
     if revision is None and purpose != "create":
         raise missing
     if protected and (purpose != "read" or revision != REVISIONS[-1]):

@@ -7,6 +7,7 @@ from sqlmodel import Session, col, select
 
 from ninehole_server.ratings.ladder import Version
 from ninehole_server.store import tables
+from ninehole_server.store.damage import check_rows
 from ninehole_server.store.reports import outcome_of
 from ninehole_server.store.tournaments import all_tournaments
 
@@ -37,6 +38,7 @@ class VersionHistory:
 
 def version_histories(session: Session, with_external: bool = False) -> list[VersionHistory]:
     """People and remote bots are external. Each has one version, with no files."""
+    check_rows(session, "version")
     in_order = select(tables.Version).order_by(tables.Version.name, col(tables.Version.number))
     histories = {}
     for row in session.exec(in_order):

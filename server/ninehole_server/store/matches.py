@@ -11,11 +11,13 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import Session, col, delete, func, select
 
+from ninehole.rules.actions import CODE_SIZE
 from ninehole_server.model import matches as model
 from ninehole_server.model.matches import FaultCause, MatchKey, MatchRecord, Result
+from ninehole_server.store.damage import check_rows
+from ninehole_server.store.errors import Damage
 from ninehole_server.store.tables import Fault, Match, Seat
-from ninehole_server.store.tournaments import StoredTournament, find_tournament
-from ninehole_server.util.errors import InputError
+from ninehole_server.store.tournaments import StoredTournament
 
 _ADD_MATCH = insert(Match).on_conflict_do_nothing()  # RETURNING would need SQLite 3.35.
 _IDENTITY = tuple(map(col, (Match.stage, Match.round, Match.bots, Match.rotation)))
@@ -30,9 +32,9 @@ _FAULTS = (
 
 def save_matches(
     session: Session, tournament: StoredTournament, played: Iterable[MatchRecord]
-) -> None:
-    """A match that is already stored is left as it is."""
-    run = session.connection().execute
+) -> int:
+    """A match that is already stored is left as it is. Returns how many were new."""
+    run, new = session.connection().execute, 0
     seats: list[dict[str, Any]] = []
     faults: list[dict[str, Any]] = []
     for record in played:
@@ -47,6 +49,7 @@ def save_matches(
         added = run(_ADD_MATCH, row)
         if not added.rowcount:
             continue
+        new += 1
         match_id, result = added.lastrowid, record.result
         seats += (
             {
@@ -68,13 +71,37 @@ def save_matches(
     for table, rows in ((Seat, seats), (Fault, faults)):
         if rows:
             run(insert(table), rows)
+    return new
 
 
 def delete_matches(
     session: Session, tournament: StoredTournament, match_keys: Iterable[MatchKey]
-) -> None:
-    for match_key in match_keys:
-        session.exec(delete(Match).filter_by(**_identity_of(tournament, match_key)))
+) -> int:
+    """Returns how many of them were stored."""
+    chosen = (delete(Match).filter_by(**_identity_of(tournament, key)) for key in match_keys)
+    return sum(session.exec(each).rowcount for each in chosen)
+
+
+def check_matches(session: Session, tournament: StoredTournament, only: int | None = None) -> None:
+    """Raise `Damage` unless its matches, or the one with this row id, are sound."""
+    if tournament.id in (checked := session.info.setdefault("checked", set())):
+        return
+    # One more row at each end, as a match there may have lost its link to the tournament.
+    ends = func.min(Match.id) - 1, func.max(Match.id) + 1
+    ids = sa.select(*ends).where(col(Match.tournament_id) == tournament.id)
+    first, last = (only, only) if only is not None else session.connection().execute(ids).one()
+    terms: dict[str, Any] = {"seats": tournament.seats, "entries": len(tournament.entries)}
+    terms |= {"holes": tournament.rules.holes, "extensions": len(tournament.extensions)}
+    terms |= {"id": tournament.id, "first": first, "last": last}
+    # Another host's matches may lie among these, and they have other terms.
+    another = "(SELECT id FROM tournament WHERE id = {}) != :id"
+    for table in ("seat", "fault"):
+        owner = another.format("(SELECT tournament_id FROM match WHERE id = t.match_id)")
+        check_rows(session, table, "match_id BETWEEN :first AND :last", owner, **terms)
+    owner = another.format("t.tournament_id")
+    check_rows(session, "match", "id BETWEEN :first AND :last", owner, **terms)
+    if only is None:
+        checked.add(tournament.id)
 
 
 def count_decisions(session: Session, tournament: StoredTournament) -> int:
@@ -92,6 +119,7 @@ def faulty_records(
     session: Session, tournament: StoredTournament, name: str
 ) -> Iterator[MatchRecord]:
     """The matches in which one entrant made a fault."""
+    check_matches(session, tournament)
     own = select(Seat.match_id).where(Seat.entry_number == tournament.entries[name].number)
     return records_of(session, tournament, col(Match.id).in_(own.where(Seat.faults > 0)))
 
@@ -100,6 +128,7 @@ def records_among(
     session: Session, tournament: StoredTournament, match_keys: Sequence[MatchKey]
 ) -> list[MatchRecord | None]:
     """For each key, the stored match at that place in the schedule, whatever cards it had."""
+    check_matches(session, tournament)
     names = [_identity_of(tournament, match_key) for match_key in match_keys]
     parts = (column.in_({name[column.key] for name in names}) for column in _IDENTITY)  # type: ignore[attr-defined]
     chosen = select(Match.id).where(Match.tournament_id == tournament.id, *parts)
@@ -108,39 +137,13 @@ def records_among(
     return [by_name.get(tuple(name.values())) for name in names]
 
 
-def find_match(
-    session: Session, typed: str | None, tournament: str | None, faulty: bool = False
-) -> tuple[StoredTournament, MatchRecord]:
-    """Find a match by its id, or the start of it. If a seed has repeated the id, the latest."""
-    query = select(Match.code, Match.id, Match.tournament_id).order_by(col(Match.id).desc())
-    if typed is not None:
-        start = typed.strip().lower()
-        start = start if start.isascii() and start.isalnum() else "~"
-        query = query.where(Match.code >= start, Match.code < f"{start}~")
-    if faulty:
-        query = query.where(col(Match.id).in_(select(Fault.match_id)))
-    if tournament is not None:
-        query = query.where(Match.tournament_id == find_tournament(session, tournament).id)
-    found = session.exec(query.limit(1 if typed is None else 1000)).all()
-    if not found:
-        where = "" if tournament is None else f" in tournament {tournament}"
-        which = " with a fault" * faulty if typed is None else f' "{typed}"'
-        raise InputError(f"there is no match{which}{where}")
-    if len(codes := sorted({code for code, _, _ in found})) > 1:
-        raise InputError(f'"{typed}" could be match {codes[0]} or {codes[1]}: type more of it')
-    _, match_id, tournament_id = found[0]
-    stored = find_tournament(session, str(tournament_id))
-    (record,) = records_of(session, stored, col(Match.id) == match_id)
-    return stored, record
-
-
 def records_of(session: Session, tournament: StoredTournament, *only: Any) -> Iterator[MatchRecord]:
     """The tournament's matches, or those that meet the SQL conditions in `only`."""
-    columns = [Match.id, Match.moves, *KEY_COLUMNS]
+    columns = [Match.id, Match.moves, Match.decisions, *KEY_COLUMNS]
     for row, by_seat in rows_with_seats(session, tournament, columns, *only):
-        match_id, moves, stage, round, rotation, *key_fields = row
+        match_id, moves, decisions, stage, round, rotation, *key_fields = row
         bots, totals, places, fault_counts, forfeits = by_seat
-        yield MatchRecord(
+        record = MatchRecord(
             key=MatchKey(stage, round, rotation, bots, *key_fields),
             moves=zlib.decompress(moves),
             totals=totals,
@@ -148,6 +151,9 @@ def records_of(session: Session, tournament: StoredTournament, *only: Any) -> It
             forfeits=tuple(seat for seat, forfeit in enumerate(forfeits) if forfeit),
             faults=_faults_in(session, match_id) if any(fault_counts) else (),
         )
+        if len(record.moves) != decisions * CODE_SIZE:
+            raise Damage(f"table match, id {match_id}: it does not have its {decisions} moves")
+        yield record
 
 
 def _identity_of(tournament: StoredTournament, match_key: MatchKey) -> dict[str, Any]:
@@ -167,7 +173,10 @@ def rows_with_seats(
     """Those columns of each match, and the by-seat fields of its `Result`.
 
     The order is by round, table and rotation, whatever order the matches finished in.
+    A caller that gives `only` must have called `check_matches`.
     """
+    if not only:
+        check_matches(session, tournament)
     names = {entry.number: name for name, entry in tournament.entries.items()}
     # With few matches wanted, "+ 0" keeps SQLite from walking the whole tournament's index.
     within = col(Match.tournament_id) + 0 if only else col(Match.tournament_id)

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, func
 
 from ninehole_server.ratings.standings import Scoreboard
+from ninehole_server.store.matches import check_matches
 from ninehole_server.store.tables import Match, Seat
 from ninehole_server.store.tournaments import StoredTournament
 
@@ -14,6 +15,7 @@ _RADIX = 1 << 16  # Above any entry's number, place or rotation.
 
 
 def scoreboard_of(session: Session, tournament: StoredTournament) -> Scoreboard:
+    check_matches(session, tournament)
     board = Scoreboard(tournament.entries, tournament.rules.holes)
     names = {entry.number: name for name, entry in tournament.entries.items()}
     run = session.connection().execute

@@ -13,6 +13,7 @@ from ninehole.rules.options import Rules, options_of
 from ninehole_server.model.bots import Entrant
 from ninehole_server.model.matches import Limits, Withdrawal
 from ninehole_server.model.tournaments import Extension, Plan, StopTerms, TournamentSpec
+from ninehole_server.store.damage import check_rows
 from ninehole_server.store.tables import Entry, Match, Tournament, Version
 from ninehole_server.store.versions import launch_of, load_version, save_version
 from ninehole_server.util.errors import InputError
@@ -127,21 +128,23 @@ def find_tournament(
 ) -> StoredTournament:
     """Find it by its id. The default is the latest that is not practice. With `or_practice`, the
     default is the latest practice if nothing else is stored."""
-    newest_first = select(Tournament).order_by(col(Tournament.id).desc())
+    newest_first = select(Tournament.id).order_by(col(Tournament.id).desc())
     newest = session.exec(newest_first).first()
     if newest is None:
         raise InputError("no tournament is stored yet")
     if wanted is None:
-        row = session.exec(newest_first.where(~col(Tournament.practice))).first()
-        row = row or (newest if or_practice else None)
-        problem = f"only practice is stored: name it, as in --tournament {newest.id}"
+        found = session.exec(newest_first.where(col(Tournament.practice).is_not(True))).first()
+        found = found or (newest if or_practice else None)
+        problem = f"only practice is stored: name it, as in --tournament {newest}"
     else:
         is_id = wanted.isascii() and wanted.isdigit() and len(wanted) < 18
-        row = session.get(Tournament, int(wanted)) if is_id else None
-        problem = f'there is no tournament "{wanted}": the ids run from 1 to {newest.id}'
-    if row is None:
+        named = newest_first.where(Tournament.id == int(wanted)) if is_id else None
+        found = None if named is None else session.exec(named).first()
+        problem = f'there is no tournament "{wanted}": the ids run from 1 to {newest}'
+    if found is None:
         raise InputError(problem)
-    return _load(session, row)
+    _check(session, "= :id", id=found)
+    return _load(session, session.get_one(Tournament, found))
 
 
 def latest_with(session: Session, names: Iterable[str]) -> StoredTournament | None:
@@ -153,6 +156,7 @@ def latest_with(session: Session, names: Iterable[str]) -> StoredTournament | No
 
 def all_tournaments(session: Session) -> list[StoredTournament]:
     """Oldest first."""
+    _check(session, "NOT NULL")
     rows = session.exec(select(Tournament).order_by(col(Tournament.id))).all()
     return [_load(session, row) for row in rows]
 
@@ -178,6 +182,15 @@ def output_of(session: Session, tournament: StoredTournament, name: str) -> str:
 
 def _spec_fields(tournament: TournamentSpec) -> dict[str, Any]:
     return {field.name: getattr(tournament, field.name) for field in fields(TournamentSpec)}
+
+
+def _check(session: Session, ids: str, **parameters: Any) -> None:
+    """Check the tournaments whose ids pass this SQL test, with their entries and versions."""
+    entries = f"tournament_id {ids}"
+    check_rows(session, "tournament", f"id {ids}", **parameters)
+    check_rows(session, "entry", entries, **parameters)
+    versions = f"id IN (SELECT version_id FROM entry WHERE {entries})"
+    check_rows(session, "version", versions, **parameters)
 
 
 def _load(session: Session, row: Tournament) -> StoredTournament:

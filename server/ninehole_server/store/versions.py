@@ -9,6 +9,8 @@ from sqlmodel import Session, col, func, select
 
 from ninehole.rules.spelling import unknown
 from ninehole_server.model.bots import BotVersion, File
+from ninehole_server.store.damage import check_rows
+from ninehole_server.store.errors import Damage
 from ninehole_server.store.tables import Blob, Version, VersionFile
 from ninehole_server.util.errors import InputError
 
@@ -19,6 +21,7 @@ def launch_of(bot: BotVersion) -> dict[str, Any]:
 
 def number_for(session: Session, bot: BotVersion) -> int:
     """The version number that the bot has, or would get if it were saved."""
+    check_rows(session, "version", "name = :name", name=bot.name)
     same_name = Version.name == bot.name
     known = session.exec(select(Version.number).where(same_name, Version.hash == bot.hash)).first()
     return known or 1 + (session.exec(select(func.max(Version.number)).where(same_name)).one() or 0)
@@ -26,13 +29,14 @@ def number_for(session: Session, bot: BotVersion) -> int:
 
 def save_version(session: Session, bot: BotVersion) -> Version:
     """The bot's row, with the next number if it is new."""
+    number = number_for(session, bot)
     same = Version.name == bot.name, Version.hash == bot.hash
     if known := session.exec(select(Version).where(*same)).first():
         known.launch = launch_of(bot)
         return known
     version = Version(
         name=bot.name,
-        number=number_for(session, bot),
+        number=number,
         hash=bot.hash,
         params=dict(bot.params),
         launch=launch_of(bot),
@@ -51,13 +55,18 @@ def save_version(session: Session, bot: BotVersion) -> Version:
 def load_version(
     session: Session, name: str, number: int, launch: Mapping[str, Any] | None = None
 ) -> BotVersion:
+    check_rows(session, "version", "name = :name", name=name)
     versions = {v.number: v for v in session.exec(select(Version).where(Version.name == name))}
     if not versions:
         names = session.exec(select(Version.name).distinct())
-        raise InputError(unknown("stored bot", name, names))
+        raise InputError(unknown("stored bot", name, map(str, names)))
     if number not in versions:
         raise InputError(f"there is no version {number}: the newest is {name}@{max(versions)}")
     version = versions[number]
+    own = "version_id = :id"
+    check_rows(session, "version_file", own, id=version.id)
+    blobs = f"hash IN (SELECT blob_hash FROM version_file WHERE {own})"
+    check_rows(session, "blob", blobs, id=version.id)
     rows = session.exec(
         select(VersionFile, Blob.content)
         .join(Blob, col(Blob.hash) == VersionFile.blob_hash)
@@ -66,4 +75,7 @@ def load_version(
     files = {file.path: File(content, file.executable) for file, content in rows}
     launch = dict(launch or version.launch)
     launch["command"] = launch["command"] and tuple(launch["command"])
-    return BotVersion(name=name, params=version.params, files=files, **launch)
+    bot = BotVersion(name=name, params=version.params, files=files, **launch)
+    if bot.hash != version.hash:
+        raise Damage(f"the files, params or command of {name}@{number} are not those that it had")
+    return bot

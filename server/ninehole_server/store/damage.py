@@ -1,0 +1,180 @@
+"""Finds damaged rows before they are read. SQLite lets any column hold anything.
+
+Each column must hold its declared type, and each row must pass its table's tests in `_TESTS`.
+SQLite runs those itself, as it is far quicker than Python. JSON must fit `documents.py`.
+"""
+
+import json
+import sqlite3
+import struct
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import Any, get_args
+
+import sqlalchemy as sa
+from pydantic import BaseModel, ValidationError
+from sqlmodel import Session
+
+from ninehole.rules.checks import MAX_SEATS, MIN_SEATS
+from ninehole_server.formats import FORMATS
+from ninehole_server.model.matches import FaultKind
+from ninehole_server.store import documents
+from ninehole_server.store.errors import Damage
+from ninehole_server.store.tables import Row
+
+_TIME = "BETWEEN 0 AND 99999999999"
+_COUNT = "BETWEEN 0 AND 2147483647"
+_ENTRIES = "(SELECT count(*) FROM entry WHERE tournament_id = t.id)"
+_OWN_SEATS = "FROM seat s WHERE s.match_id = t.id"
+
+# By table: the column that a test is about, or else what is wrong, and what must be true in SQL.
+# The row is `t`. The parameters are given by `check_matches`.
+_TESTS: dict[str, dict[str, str]] = {
+    "tournament": {
+        "format": f"format IN {(*FORMATS, 'duel', 'match')}",
+        "practice": "practice OR format NOT IN ('duel', 'match')",
+        "seats": f"seats BETWEEN {MIN_SEATS} AND {MAX_SEATS}",
+        "rounds": f"rounds > 0 AND rounds {_COUNT}",
+        "scheduled": f"scheduled {_COUNT}",
+        "sessions": f"sessions {_COUNT}",
+        "secret": "length(secret) = 32",
+        "started_at": f"started_at {_TIME}",
+        "finished_at": f"coalesce(finished_at, 0) {_TIME}",
+        "it has fewer entries than seats": f"{_ENTRIES} >= seats",
+    },
+    "entry": {
+        "an entry before it is missing": """number = 0 OR EXISTS (
+            SELECT 1 FROM entry WHERE tournament_id = t.tournament_id AND number = t.number - 1)""",
+        "withdrawn_at": f"withdrawn_at {_COUNT}",
+        "its version is missing": "EXISTS (SELECT 1 FROM version WHERE id = t.version_id)",
+    },
+    "version": {"number": f"number > 0 AND number {_COUNT}", "created_at": f"created_at {_TIME}"},
+    "version_file": {
+        "its content is missing": "EXISTS (SELECT 1 FROM blob WHERE hash = blob_hash)"
+    },
+    "blob": {},
+    "match": {
+        **{column: f"{column} {_COUNT}" for column in ("stage", "round", "redeal", "decisions")},
+        "tournament_id": "tournament_id = :id",
+        "rotation": "rotation BETWEEN 0 AND 2 * :seats - 1",
+        "wave": "wave BETWEEN 0 AND :extensions - 1",
+        "key": "length(key) = 32",
+        "code": "length(code) = 10",
+        "bots": "length(bots) = 2 * :seats",
+        "a seat is missing, or has the wrong entry": (
+            f"bots = (SELECT as_bots(group_concat(entry_number)) {_OWN_SEATS})"
+        ),
+    },
+    "seat": {
+        "seat": "seat BETWEEN 0 AND :seats - 1",
+        "its match is missing": "seat > 0 OR EXISTS (SELECT 1 FROM match WHERE id = t.match_id)",
+        "entry_number": "entry_number BETWEEN 0 AND :entries - 1",
+        "total": "total BETWEEN -2147483647 AND 2147483647",
+        "place": "place BETWEEN 1 AND :seats",
+        "its faults are not all stored": """faults = 0 OR faults = (
+            SELECT count(*) FROM fault WHERE match_id = t.match_id AND +seat = t.seat)""",
+    },
+    "fault": {
+        "hole": "hole BETWEEN 0 AND :holes - 1",
+        "move": f"move {_COUNT}",
+        "kind": f"kind IN {get_args(FaultKind)}",
+        "its seat has no faults": (
+            "(SELECT faults FROM seat WHERE match_id = t.match_id AND seat = t.seat) > 0"
+        ),
+    },
+}
+_DOCUMENTS: dict[str, type[BaseModel]] = {
+    "tournament": documents.TournamentDocuments,
+    "entry": documents.EntryDocuments,
+    "version": documents.VersionDocuments,
+}
+_LONGEST_SHOWN = 40
+
+
+def check_rows(
+    session: Session, table: str, where: str = "1", unless: str = "0", **parameters: object
+) -> None:
+    """Raise `Damage` unless all the rows that `where` chooses are sound. They are `t` in it.
+
+    `unless` excuses a row. It is asked only of those that fail, so it may be slow.
+    """
+    connection = session.connection().connection.driver_connection
+    assert connection
+    if "as_bots" not in (known := session.connection().info):
+        connection.create_function("as_bots", 1, known.setdefault("as_bots", _as_bots))
+    cursor = connection.cursor()
+    cursor.row_factory = sqlite3.Row
+    tests = _tests_of(table)
+    cases = " ".join(f"WHEN ({test}) IS NOT TRUE THEN {n}" for n, (_, test) in enumerate(tests))
+    failed = f"SELECT CASE {cases} END AS failed, * FROM {table} t WHERE ({where})"
+    if row := cursor.execute(
+        f"{failed} AND failed IS NOT NULL AND ({unless}) IS NOT TRUE LIMIT 1", parameters
+    ).fetchone():
+        problem, _ = tests[row["failed"]]
+        if problem in Row.metadata.tables[table].columns:
+            problem = f"{problem} cannot be {_shown(row[problem])}"
+        raise Damage(f"{_place(table, row)}: {problem}")
+    if model := _DOCUMENTS.get(table):
+        columns = [c.name for c in Row.metadata.tables[table].columns if c.name != "output"]
+        chosen = f"SELECT {', '.join(columns)} FROM {table} t WHERE {where}"
+        for row in cursor.execute(chosen, parameters).fetchall():
+            is_duel = table == "tournament" and row["format"] == "duel"
+            _check_documents(table, row, documents.DuelDocuments if is_duel else model)
+
+
+@cache
+def _tests_of(table: str) -> list[tuple[str, str]]:
+    return [*_type_tests(Row.metadata.tables[table]), *_TESTS[table].items()]
+
+
+def _type_tests(table: sa.Table) -> Iterator[tuple[str, str]]:
+    tests = {
+        sa.Boolean: "{0} = 0 OR {0} = 1",
+        sa.Integer: "{0} = {0} | 0",  # Quicker than `typeof`.
+        sa.LargeBinary: "typeof({0}) = 'blob'",
+    }
+    for column in table.columns:
+        name = f't."{column.name}"'
+        test = tests.get(type(column.type), "typeof({0}) = 'text'").format(name)
+        yield column.name, f"{name} IS NULL OR {test}" if column.nullable else test
+
+
+def _check_documents(table: str, row: sqlite3.Row, model: type[BaseModel]) -> None:
+    found = {}
+    for column in model.model_fields:
+        try:
+            found[column] = None if row[column] is None else json.loads(row[column])
+        except (ValueError, RecursionError):
+            raise Damage(f"{_place(table, row)}: {column} is not JSON") from None
+    try:
+        model.model_validate(found)
+    except ValidationError as error:
+        first = error.errors()[0]
+        plainer = {
+            "missing": "it is missing",
+            "extra_forbidden": "there is no such key",
+            "model_type": "it must be an object",
+        }
+        problem = plainer.get(first["type"], first["msg"].removeprefix("Value error, "))
+        path = ".".join(map(str, first["loc"]))
+        raise Damage(f"{_place(table, row)}: {path}: {problem}") from None
+
+
+@lru_cache(4096)
+def _as_bots(numbers: str | None) -> bytes | None:
+    """What `Match.bots` holds for entry numbers such as "3,0"."""
+    try:
+        entries = sorted(map(int, (numbers or "").split(",")))
+        return struct.pack(f">{len(entries)}H", *entries)
+    except (ValueError, struct.error):
+        return None
+
+
+def _place(table: str, row: sqlite3.Row) -> str:
+    key = Row.metadata.tables[table].primary_key
+    return f"table {table}, " + ", ".join(f"{c.name} {_shown(row[c.name])}" for c in key)
+
+
+def _shown(value: Any) -> str:
+    text = "null" if value is None else repr(value)
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}..."

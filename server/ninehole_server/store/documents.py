@@ -1,0 +1,135 @@
+"""What each JSON column must hold. These only check a document: it is read as plain JSON."""
+
+from typing import Annotated, Any, get_type_hints
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Strict, create_model
+
+from ninehole.rules.checks import READERS
+from ninehole.rules.options import Rules
+from ninehole_server.model.matches import Limits
+from ninehole_server.model.tournaments import DuelTerms, StopTerms
+
+_Count = Annotated[int, Field(ge=0)]
+_Secret = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+_CLOSED = ConfigDict(strict=True, extra="forbid")
+
+
+class _Closed(BaseModel):
+    model_config = _CLOSED | ConfigDict(defer_build=True)
+
+
+class _Open(BaseModel):
+    """A key that is not listed does no harm."""
+
+    model_config = ConfigDict(strict=True, defer_build=True)
+
+
+def _arguments_of(kind: type) -> Any:
+    """Any of the fields of this class, each with its own type. No number is below 0."""
+    unsigned = {int: _Count, float: Annotated[float, Field(ge=0)], int | None: _Count | None}
+    fields: dict[str, Any] = {
+        name: (unsigned.get(hint, hint), None) for name, hint in get_type_hints(kind).items()
+    }
+    return create_model(kind.__name__, __base__=_Closed, **fields)
+
+
+def _playable(options: dict[str, Any]) -> Rules:
+    if unknown := options.keys() - READERS.keys():
+        raise ValueError(f'there is no option "{min(unknown)}"')
+    if missing := [name for name in READERS if options.get(name) is None]:
+        raise ValueError(f'"{missing[0]}" is missing')
+    return Rules(**options)
+
+
+class _Launch(_Closed):
+    entry: str | None
+    command: list[str] | None
+    python: str | None
+    in_place: bool
+    origin: str
+
+
+class _Lobby(_Open):
+    listen: str
+    advertise: str | None
+    certificate: str
+    key: str
+    pinned: bool
+    watch: str
+    seats: dict[str, str]
+
+
+class _RunSource(_Open):
+    folder: str
+    arguments: list[str] | None
+    rounds: list[int | str]
+    skip_broken: bool
+    settings: dict[str, Any]
+    preset: str | None
+    options: dict[str, Any]
+    skipped: list[str]
+
+
+class _DuelSource(_Open):
+    duel: _arguments_of(DuelTerms)  # type: ignore[valid-type]
+    skipped: list[str]
+
+
+class _DuelBot(_Open):
+    name: str
+    win_rate: float
+    faults: int
+    per_hole: dict[str, float]
+
+
+class _DuelDeal(_Open):
+    margin: float
+    hole: int
+    matches: Annotated[list[str], Field(min_length=2, max_length=2)]
+
+
+class _Outcome(_Open):
+    tournament: str
+    verdict: Annotated[str, Field(pattern="^(first|second|equal|undecided)$")]
+    matches: int
+    margin: float
+    margin_error: float
+    margin_low: float
+    margin_high: float
+    raw_margin: float
+    raw_margin_error: float
+    equal_within: float
+    saving: float | None
+    elo_gap: float | None
+    elo_gap_low: float | None
+    elo_gap_high: float | None
+    wins_disagree: bool
+    bots: Annotated[list[_DuelBot], Field(min_length=2, max_length=2)]
+    deals: list[_DuelDeal]
+    # Release 0.1.0 stored none of these.
+    finished: bool = False
+    withdrawn: list[str] = []
+    matches_needed: int | None = None
+
+
+class TournamentDocuments(_Closed):
+    rules: Annotated[dict[str, Any], AfterValidator(_playable)]
+    limits: _arguments_of(Limits)  # type: ignore[valid-type]
+    terms: _arguments_of(StopTerms)  # type: ignore[valid-type]
+    earlier: list[Annotated[tuple[_Count, _Count, _Secret], Strict(False)]]
+    lobby: _Lobby | None
+    source: _RunSource | None
+    outcome: None
+
+
+class DuelDocuments(TournamentDocuments):
+    source: _DuelSource | None  # type: ignore[assignment]
+    outcome: _Outcome | None  # type: ignore[assignment]
+
+
+class EntryDocuments(_Closed):
+    launch: _Launch
+
+
+class VersionDocuments(EntryDocuments):
+    params: dict[str, Any]
