@@ -94,12 +94,11 @@ def check_matches(session: Session, tournament: StoredTournament, only: int | No
     terms |= {"holes": tournament.rules.holes, "extensions": len(tournament.extensions)}
     terms |= {"id": tournament.id, "first": first, "last": last}
     # Another host's matches may lie among these, and they have other terms.
-    another = "(SELECT id FROM tournament WHERE id = {}) != :id"
-    for table in ("seat", "fault"):
-        owner = another.format("(SELECT tournament_id FROM match WHERE id = t.match_id)")
-        check_rows(session, table, "match_id BETWEEN :first AND :last", owner, **terms)
-    owner = another.format("t.tournament_id")
-    check_rows(session, "match", "id BETWEEN :first AND :last", owner, **terms)
+    for table in ("seat", "match", "fault"):
+        match = "t.id" if table == "match" else "t.match_id"
+        owner = f"SELECT tournament_id FROM match WHERE id = {match}"
+        another = f"(SELECT id FROM tournament WHERE id = ({owner})) != :id"
+        check_rows(session, table, f"{match} BETWEEN :first AND :last", another, **terms)
     if only is None:
         checked.add(tournament.id)
 
