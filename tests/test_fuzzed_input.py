@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ninehole import Card, IllegalMove, Rules
+from ninehole._greeting import NO_GREETING
 from ninehole.rules import actions
 from ninehole.rules.checks import READERS
 from ninehole.rules.dealing import Deal
@@ -123,10 +124,11 @@ def test_whatever_a_bot_returns(answer):
     try:
         assert actions.menu(b"\4\0\0\0").find(answer) == b"\4\0\0\0"
     except IllegalMove as refusal:
-        assert "the legal actions are swap 0" in str(refusal)
+        assert str(refusal).endswith(("the legal actions are swap 0", "actions are Swap(0)"))
 
 
 class Link:
+    greeting = NO_GREETING
     max_tables = 4
 
     def send(self, message):

@@ -72,7 +72,7 @@ def list_files(place: Path) -> dict[str, Path]:
         raise ValueError(
             f'weights: there are none at "{place}". A bot plays from a snapshot of its own files, '
             "so enter the folder that the trainer wrote"
-        )
+        ) from None
     return {str(read(file)["rules"]): file for file in files}
 
 

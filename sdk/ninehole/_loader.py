@@ -76,6 +76,8 @@ def _try_params(kind: type[Bot], params: Mapping[str, Any], path: Path) -> None:
     try:
         create(kind, copy.deepcopy(params), b"")
     except Exception as error:
+        if isinstance(error, ValueError) and error.__suppress_context__ and not error.__cause__:
+            raise LoadError(f"{path}: {error}") from None  # `from None` asks for no traceback.
         if causes := [f"{path}: {misfit.message}" for misfit in misfits(kind, params)]:
             raise LoadError("\n".join([*causes, trace_of(error)])) from None
         raise

@@ -10,6 +10,8 @@ import pytest
 
 from ninehole import Bot
 from ninehole._params import misfits
+from ninehole_server.config.flags import Flags
+from ninehole_server.config.planning import plan_tournament
 from ninehole_server.model.bots import BotVersion
 from support import HASTY
 
@@ -81,8 +83,10 @@ def test_another_misfit_plays_with_a_warning(here):
 def test_a_stored_tournament_goes_on_with_a_param_that_a_new_one_would_refuse(here):
     here.write("mine.py", HURRIED)
     here.run("run", "mine.py:hurry=2", *QUICK)
+    as_typed = plan_tournament(["mine.py:hurry=2..5"], Flags(database=here.path / "ninehole.db"))
     with closing(sqlite3.connect(here.path / "ninehole.db")) as db, db:
-        db.execute("""UPDATE version SET params = '{"hurry": "2..5"}' WHERE name = 'mine'""")
+        stored = '{"hurry": "2..5"}', as_typed.entrants[0].bot.hash
+        db.execute("UPDATE version SET params = ?, hash = ? WHERE name = 'mine'", stored)
         db.execute("UPDATE tournament SET source = json_set(source, '$.arguments', NULL)")
     shown = here.read("resume", "--update", "--rounds", 2)
     assert 'Warning: mine: param "hurry" must be a number' in shown and len(here.export()) == 4

@@ -65,3 +65,9 @@ def test_weights_that_are_not_finite_do_not_replace_a_good_file(here):
     with pytest.raises(ValueError, match="not finite"):
         _weights.save(weights, file)
     assert file.read_bytes() == SOUND.read_bytes()
+
+
+def test_a_run_names_damaged_weights_with_no_traceback(here):
+    file = here.write("w.npz", SOUND.read_bytes()[:100])
+    errors = here.run("run", f"champion:weights={file}", "greedy", code=2).stderr
+    assert "w.npz is damaged" in errors and "Traceback" not in errors

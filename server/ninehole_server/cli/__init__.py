@@ -83,7 +83,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="ninehole", windows_expand_args=False)  # `config` expands patterns itself.
+        # Windows's shells expand neither ~ nor patterns. `config` expands patterns itself.
+        words = [os.path.expanduser(word) if os.name == "nt" else word for word in sys.argv[1:]]
+        app(words, prog_name="ninehole")
     except UserError as error:
         _fail(str(error), error.exit_code)
     except OSError as error:

@@ -1,6 +1,5 @@
 """`ninehole backup`"""
 
-import signal
 from pathlib import Path
 from typing import Annotated
 
@@ -24,7 +23,6 @@ def backup(
     """
     from ninehole_server.api import backup as api
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that no half copy is left.
     api.backup(db, file, replace)
     see = command_line("list", db=file)
     typer.echo(escape_controls(f"Copied {db} to {file}. See what it holds: {see}"))

@@ -16,6 +16,7 @@ from ninehole_server.store.database import (
     sqlite_url,
     translating_errors,
 )
+from ninehole_server.util.cleanup import clean_up_unless_finished
 
 
 def copy_database(source: sqlite3.Connection, file: Path) -> None:
@@ -28,8 +29,9 @@ def copy_database(source: sqlite3.Connection, file: Path) -> None:
 
 def write_backup(store: Database, file: Path) -> None:
     """`file` appears, or is replaced, only once the copy is whole. Only its owner can read it."""
-    with tempfile.TemporaryDirectory(prefix=".ninehole-", dir=file.parent) as folder:
-        draft = Path(folder, file.name)
+    folder = tempfile.TemporaryDirectory(prefix=".ninehole-", dir=file.parent)
+    with folder, clean_up_unless_finished(folder.cleanup):
+        draft = Path(folder.name, file.name)
         draft.touch(mode=0o600)
         with translating_errors(file), closing(store.connect()) as source:
             copy_database(source, draft)

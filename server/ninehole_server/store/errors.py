@@ -9,6 +9,10 @@ class Busy(RunError):
     """Another writer kept the lock."""
 
 
+class Unreadable(InputError):
+    """The file itself is damaged, or is no database."""
+
+
 class Damage(Exception):
     """What is wrong with a stored row. The transaction that meets it adds the file's name."""
 
@@ -20,7 +24,7 @@ _DEVICE = "Its disk may be failing or unplugged, or its network folder cut off"
 
 # An extended code is looked up first, and then its primary code.
 _CAUSES: dict[str, tuple[type[UserError], str]] = {
-    "NOTADB": (InputError, "is not a Ninehole database"),
+    "NOTADB": (Unreadable, "is not a Ninehole database"),
     "CANTOPEN": (InputError, "cannot be opened. Check that you may use it, and its folder"),
     "PERM": (InputError, "cannot be opened, as permission is denied"),
     "READONLY": (InputError, "is read-only, or its -wal or -shm file is. Make them writable"),
@@ -49,8 +53,8 @@ _DAMAGE_CODES = ("CORRUPT", "CONSTRAINT", "MISMATCH")
 _DAMAGE_MESSAGES = ("no such", "Could not decode to UTF-8")  # These have no code of their own.
 
 
-def damaged(path: Path, how: object) -> InputError:
-    return InputError(f"{path} is damaged ({how}). Restore a copy of it, or give another --db")
+def damaged(path: Path, how: object) -> Unreadable:
+    return Unreadable(f"{path} is damaged ({how}). Restore a copy of it, or give another --db")
 
 
 def explain(path: Path, error: BaseException | None) -> UserError:

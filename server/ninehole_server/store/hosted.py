@@ -16,7 +16,7 @@ from sqlmodel import Session, func, select
 from ninehole_server.store.batches import Batch, open_spare, rows_of
 from ninehole_server.store.copies import copy_database
 from ninehole_server.store.database import Database, open_database, translating_errors
-from ninehole_server.store.errors import Busy
+from ninehole_server.store.errors import Busy, Unreadable
 from ninehole_server.store.matches import check_matches
 from ninehole_server.store.tables import Match, Tournament
 from ninehole_server.store.tournaments import StoredTournament
@@ -144,8 +144,8 @@ class HostedStore:
                 found = session.exec(state.where(Tournament.id == tournament.id)).first()
                 if thorough:
                     check_matches(session, tournament)
-        except InputError:
-            return True
+        except InputError as error:  # Another kind, such as a lack of permission, proves nothing.
+            return isinstance(error, Unreadable)
         if found != (tournament.secret, tournament.sessions, self._matches):
             return True
         self._stamp = stamp
