@@ -3,15 +3,18 @@ BIN := .venv/bin
 JAVASCRIPT := sample_bots/javascript
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist worksteal
 
-.PHONY: run test quick lint
+.PHONY: run build test quick lint
 
-run: .venv/installed
+run: build
 	@$(BIN)/ninehole run
 
-test: .venv/installed-test $(if $(shell command -v npm),$(JAVASCRIPT)/node_modules/.installed)
+build: .venv/installed
+	@$(BIN)/python sdk/compile_core.py sdk/ninehole server/ninehole_server
+
+test: .venv/installed-test build $(if $(shell command -v npm),$(JAVASCRIPT)/node_modules/.installed)
 	$(PYTEST)
 
-quick: .venv/installed-test
+quick: .venv/installed-test build
 	$(PYTEST) -m 'not slow'
 
 lint: .venv/installed-lint
@@ -27,11 +30,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m pip install --quiet --editable '.[build]'
 	@touch $@
 
 .venv/installed-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[$*,cluster,notebook,rl]'
+	$(BIN)/python -m pip install --quiet --editable '.[$*,build,cluster,notebook,rl]'
 	@touch $@ .venv/installed
 
 $(JAVASCRIPT)/node_modules/.installed: $(JAVASCRIPT)/package.json

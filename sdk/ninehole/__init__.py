@@ -1,5 +1,10 @@
 """Write bots for Ninehole. The public API is the names below, `events` and `ninehole.rl`."""
 
+# ruff: noqa: E402
+from ninehole import _build
+
+_CORE = _build.choose()
+
 from ninehole import events
 from ninehole._bot import Bot, MatchInfo, MatchResult
 from ninehole._local import play_match

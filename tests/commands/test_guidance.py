@@ -120,7 +120,7 @@ def test_a_long_line_folds_between_words_but_not_within_a_command(text, lines):
 
 
 def test_the_version(here):
-    assert here.read("--version") == f"ninehole {metadata.version('ninehole')}\n"
+    assert here.read("--version").startswith(f"ninehole {metadata.version('ninehole')}\n")
 
 
 def test_a_seat_is_not_taken_for_a_grid():

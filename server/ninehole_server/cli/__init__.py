@@ -72,7 +72,9 @@ def _before_any_command(
     if version:
         from importlib import metadata
 
-        print(f"ninehole {metadata.version('ninehole')}")
+        from ninehole import _CORE
+
+        print(f"ninehole {metadata.version('ninehole')}\ncore: {_CORE}")
         raise typer.Exit
 
 

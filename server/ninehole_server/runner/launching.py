@@ -11,7 +11,7 @@ import grpc
 
 import ninehole
 import sample_bots
-from ninehole import _wire
+from ninehole import _build, _wire
 from ninehole_server.model.bots import BotVersion, is_folder
 
 # The host's packages come last on the path. So a bot's own interpreter need not have the SDK.
@@ -58,8 +58,9 @@ def environment_for(bot: BotVersion, sandboxed: bool = False) -> dict[str, str]:
 def _where_packages_are() -> dict[str, str]:
     """All that a sandboxed bot gets of the host's environment."""
     variables = {"PYTHONUSERBASE": site.getuserbase()} if site.USER_SITE in sys.path else {}
-    if search_path := os.environ.get("PYTHONPATH"):
-        variables["PYTHONPATH"] = search_path
+    for name in ("PYTHONPATH", _build.SOURCE_VARIABLE):
+        if value := os.environ.get(name):
+            variables[name] = value
     return variables
 
 
