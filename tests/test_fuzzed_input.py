@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ninehole import Card, IllegalMove, Rules
 from ninehole._greeting import NO_GREETING
-from ninehole.rules import actions
+from ninehole.rules import actions, menus
 from ninehole.rules.checks import READERS
 from ninehole.rules.dealing import Deal
 from ninehole.rules.options import for_seats
@@ -122,13 +122,14 @@ def test_action_codes(code):
 @given(st.from_type(object) | st.builds(actions.Swap, st.from_type(object)))
 def test_whatever_a_bot_returns(answer):
     try:
-        assert actions.menu(b"\4\0\0\0").find(answer) == b"\4\0\0\0"
+        assert menus.menu(b"\4\0\0\0").find(answer) == b"\4\0\0\0"
     except IllegalMove as refusal:
         assert str(refusal).endswith(("the legal actions are swap 0", "actions are Swap(0)"))
 
 
 class Link:
     greeting = NO_GREETING
+    answers_together = False
     max_tables = 4
 
     def send(self, message):

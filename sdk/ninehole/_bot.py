@@ -1,10 +1,10 @@
 """The class that every bot extends."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
-from typing import Any
+from typing import Any, Self
 
 from ninehole.rules.actions import Action
 from ninehole.rules.events import Event
@@ -41,6 +41,11 @@ class Bot:
         """Choose one of `view.legal_actions`."""
         raise NotImplementedError(f"{type(self).__name__} has no act method")
 
+    @classmethod
+    def act_many(cls, bots: Sequence[Self], views: Sequence[View]) -> Sequence[Action]:
+        """Choose for many matches at once: an action for each of the `bots`, given its view."""
+        return [bot.act(view) for bot, view in zip(bots, views, strict=True)]
+
     def on_match_start(self, info: MatchInfo) -> None:
         """Called before anything else."""
 
@@ -49,6 +54,12 @@ class Bot:
 
     def on_match_end(self, result: MatchResult) -> None:
         """Called after the last event."""
+
+
+def answers_together(kind: type[Bot]) -> bool:
+    """Whether to call `act_many`. One that a class inherits knows nothing of its own `act`."""
+    nearest = next(each for each in kind.__mro__ if {"act", "act_many"} & vars(each).keys())
+    return nearest is not Bot and "act_many" in vars(nearest)
 
 
 def create(kind: type[Bot], params: Mapping[str, Any], seed: bytes) -> Bot:

@@ -4,6 +4,7 @@ import traceback
 from pathlib import Path
 
 _SDK = str(Path(__file__).parent / "_")
+_NOT_THE_BOTS = _SDK, "ninehole/_", "<frozen "  # A compiled module has the second kind of name.
 
 
 def summarise(error: BaseException) -> str:
@@ -18,7 +19,7 @@ def summarise(error: BaseException) -> str:
 def trace_of(error: BaseException) -> str:
     """The traceback, from the first frame of the bot's own code."""
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_code.co_filename.startswith((_SDK, "<frozen ")):
+    while frames and frames.tb_frame.f_code.co_filename.startswith(_NOT_THE_BOTS):
         frames = frames.tb_next
     return encodable("".join(traceback.format_exception(type(error), error, frames)).rstrip())
 

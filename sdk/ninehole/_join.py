@@ -44,7 +44,7 @@ class _Relay:
         self.token = secrets.token_urlsafe(24)
         self.joined = threading.Event()
         self.hung_up = False
-        self.max_tables = 1
+        self.max_tables, self.answers_together = 1, False
         self.to_bot: queue.SimpleQueue[pb.PlayResponse | None] = queue.SimpleQueue()
         self.to_host: queue.SimpleQueue[pb.PlayRequest | None] = queue.SimpleQueue()
 
@@ -54,7 +54,7 @@ class _Relay:
             join.token.encode(), self.token.encode()
         ):
             context.abort(grpc.StatusCode.UNAUTHENTICATED, "the token is not that of any seat")
-        self.max_tables = join.max_tables
+        self.max_tables, self.answers_together = join.max_tables, join.answers_together
         self.joined.set()
         threading.Thread(target=self._forward, args=[requests], daemon=True).start()
         yield from iter(self.to_bot.get, None)
@@ -143,7 +143,11 @@ class Joiner:
 
         def requests() -> Iterator[pb.PlayRequest]:
             yield pb.PlayRequest(
-                join=pb.Join(token=self._invitation.token, max_tables=relay.max_tables)
+                join=pb.Join(
+                    token=self._invitation.token,
+                    max_tables=relay.max_tables,
+                    answers_together=relay.answers_together,
+                )
             )
             accepted.wait()
             if not ended.is_set():

@@ -74,13 +74,13 @@ def test_listed_actions_are_accepted_and_no_others(table, seed, dawdle):
         listed = actions.split(match.hole.menu.codes)
         assert len(set(listed)) == len(match.view().legal_actions) > 0
         assert match.hole.default_move() in listed
-        before = match.observe(), [bytes(log) for log in match.logs]
+        before = match.hole.observe(), [bytes(log) for log in match.logs]
         near = bytearray(rng.choice(listed))
         near[rng.randrange(4)] = rng.randrange(12)
         for code in {bytes(near), actions.encode(rng.randrange(11)), listed[0][:3]} - set(listed):
             with pytest.raises(IllegalMove):
                 match.play(code)
-        assert (match.observe(), match.logs) == before
+        assert (match.hole.observe(), match.logs) == before
 
 
 @in_every_variant

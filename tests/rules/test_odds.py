@@ -39,7 +39,9 @@ def test_the_expected_score_is_the_mean_over_every_way_to_fill_the_grid(rules, d
 
     masked = [0 if slot in unknown else card for slot, card in enumerate(grid)]
     exact = fmean(map(filled, permutations(unseen, len(unknown))))
-    assert Odds(rules._scorer, bytes(unseen)).expected_score(masked) == pytest.approx(exact)
+    assert Odds(rules._scorer, rules._terms, bytes(map(unseen.count, range(54)))).expected_score(
+        bytes(masked)
+    ) == pytest.approx(exact)
 
 
 @settings(max_examples=60)

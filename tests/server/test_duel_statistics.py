@@ -39,7 +39,7 @@ def test_luck_sums_to_exactly_zero_over_every_order_of_a_small_pack():
         match = Match(rules, 2, shuffle)
         while not match.over:
             legal = match.view().legal_actions
-            match.play(match.hole.menu.find(Random(match.observe()).choice(legal)))
+            match.play(match.hole.menu.find(Random(match.hole.observe()).choice(legal)))
         with patch("ninehole_server.replay.walk.shuffle_by", return_value=shuffle):
             found = luck.measure(Reveals(record_of(match), rules))
         total, spread = total + found, spread + abs(found)

@@ -3,14 +3,14 @@
 Seats are counted round from the one that looks, so that one policy serves in any seat.
 """
 
-from collections.abc import Mapping
+from array import array
 from functools import lru_cache
 from itertools import product
 from operator import index as as_integer
 from typing import Any, SupportsIndex
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ninehole.rules.actions import (
     Action,
@@ -25,63 +25,98 @@ from ninehole.rules.actions import (
     Take,
     Trade,
 )
-from ninehole.rules.cards import CARDS, RANK_OF, RANKS, Card, code_of
+from ninehole.rules.cards import CARDS, JOKER, RANKS, code_of
 from ninehole.rules.checks import POWERS
+from ninehole.rules.menus import Menu
 from ninehole.rules.options import Rules
 from ninehole.rules.phases import PHASES
-from ninehole.rules.view import View
+from ninehole.rules.view import CARDS_PART, FACE_UP_PART, KNOWN_BY_PART, View
 
 Observation = dict[str, NDArray[Any]]
 
 _GREATEST_LEAD = 100
+_MOST_MASKS = 4096
 
 
 def encode(view: View) -> Observation:
     """The seat's `"observation"`, from -1 to 1, and its `"action_mask"`, which is 1 where legal."""
-    rules, seats, totals = view.rules, view.seats, view.totals
-    order = [(view.seat + step) % seats for step in range(seats)]
-    grids, face_up, known_by = view.grids, view.face_up, view.known_by
-    cards = [*(card for seat in order for card in grids[seat]), view.drawn, view.top_discard]
-    unseen = view.unseen()
-    parts: list[ArrayLike] = [
-        _card_features(rules)[[code_of(card) for card in cards]].ravel(),
-        [up for seat in order for up in face_up[seat]],
-        [other in knowers for seat in order for knowers in known_by[seat] for other in order],
-        _by_rank({card: unseen.count(card) / len(unseen) for card in set(unseen)}),
-        _by_rank(view.draw_odds()),
-        [view.phase == phase for phase in PHASES],
-        [
-            seat == role
-            for role in (view.hole % seats, view.finisher, view.knocker)
-            for seat in order
-        ],
-        [(totals[seat] - totals[view.seat]) / _GREATEST_LEAD for seat in order[1:]],
-        [view.hole / rules.holes, view.turn / rules.turn_limit, view.stock_size / len(rules._pack)],
-    ]
-    numbers = _numbers(rules, seats, view.seat)
-    mask = np.zeros(len(numbers), np.int8)
-    mask[[numbers[action] for action in view.legal_actions]] = 1
-    return {"observation": np.concatenate(parts, dtype=np.float32).clip(-1, 1), "action_mask": mask}
+    return encoder_for(view.rules, view.seats, view.seat).encode(view)
 
 
 def decode(view: View, number: SupportsIndex) -> Action:
     """The action that a number stands for. Raises `IllegalMove` unless the mask allows it."""
-    actions, number = _actions(view.rules, view.seats, view.seat), as_integer(number)
-    if not 0 <= number < len(actions):
-        raise IllegalMove(f"there is no action {number}: they run from 0 to {len(actions) - 1}")
-    view._menu.find(actions[number])
-    return actions[number]
+    action = encoder_for(view.rules, view.seats, view.seat).action(number)
+    view._menu.find(action)
+    return action
 
 
-def _by_rank(odds: Mapping[Card, float]) -> list[float]:
-    shares = [0.0] * len(RANKS)
-    for card, chance in odds.items():
-        shares[RANK_OF[card._code]] += chance
-    return shares
+class Encoder:
+    """For one seat. It joins pieces of bytes that are made beforehand, each a run of float32."""
+
+    def __init__(self, rules: Rules, seats: int, seat: int) -> None:
+        self._rules, self._seat = rules, seat
+        self._order = order = [(seat + step) % seats for step in range(seats)]
+        self._cards = _card_features(rules)
+        self._flags = [_floats([0]), _floats([1])]
+        self._knowers = [_floats([mask >> s & 1 for s in order]) for mask in range(1 << seats)]
+        self._phases = {phase: _floats([phase == each for each in PHASES]) for phase in PHASES}
+        self._roles = {role: _floats([role == s for s in order]) for role in (*order, None)}
+        self._actions = _all_actions(rules, order)
+        self._masks: dict[bytes, NDArray[np.int8]] = {}
+
+    def encode(self, view: View) -> Observation:
+        rules, order, totals = self._rules, self._order, view.totals
+        grids, face_up, known_by = map(view._rows, (CARDS_PART, FACE_UP_PART, KNOWN_BY_PART))
+        cards, flags, knowers = self._cards, self._flags, self._knowers
+        leads = [(totals[seat] - totals[self._seat]) / _GREATEST_LEAD for seat in order[1:]]
+        progress = view.hole / rules.holes, view.turn / rules.turn_limit
+        pieces = [
+            *[cards[card] for seat in order for card in grids[seat]],
+            cards[code_of(view.drawn)],
+            cards[code_of(view.top_discard)],
+            *[flags[up] for seat in order for up in face_up[seat]],
+            *[knowers[mask] for seat in order for mask in known_by[seat]],
+            _shares_by_rank(view._counted().copies),
+            _shares_by_rank(view._drawable()),
+            self._phases[view.phase],
+            *[self._roles[role] for role in (view.hole % view.seats, view.finisher, view.knocker)],
+            _floats([-1 if lead < -1 else 1 if lead > 1 else lead for lead in leads]),
+            _floats([*progress, view.stock_size / len(rules._pack)]),
+        ]
+        observation = np.frombuffer(bytearray().join(pieces), np.float32)
+        return {"observation": observation, "action_mask": self._mask(view._menu).copy()}
+
+    def action(self, number: SupportsIndex) -> Action:
+        number, last = as_integer(number), len(self._actions) - 1
+        if not 0 <= number <= last:
+            raise IllegalMove(f"there is no action {number}: they run from 0 to {last}")
+        return self._actions[number]
+
+    def _mask(self, menu: Menu) -> NDArray[np.int8]:
+        if menu.codes not in self._masks:
+            if len(self._masks) == _MOST_MASKS:
+                self._masks.clear()
+            legal = [action in menu.code_of for action in self._actions]
+            self._masks[menu.codes] = np.array(legal, np.int8)
+        return self._masks[menu.codes]
 
 
-@lru_cache
-def _card_features(rules: Rules) -> NDArray[np.float32]:
+encoder_for = lru_cache(Encoder)
+
+
+def _floats(numbers: list[float]) -> bytes:
+    return array("f", numbers).tobytes()
+
+
+@lru_cache(maxsize=8)
+def _shares_by_rank(copies: bytes) -> bytes:
+    """`copies` is by card code. The four suits of a rank have codes that follow one another."""
+    by_suit = (copies[suit:JOKER:4] for suit in range(1, 5))
+    counts, total = [*map(sum, zip(*by_suit, strict=True)), copies[JOKER]], sum(copies) or 1
+    return _floats([count / total for count in counts])
+
+
+def _card_features(rules: Rules) -> list[bytes]:
     """A row for each card code. That of an unknown card is all zeros."""
     scale = max(map(abs, rules._scorer.values)) or 1
     rows = [
@@ -93,21 +128,14 @@ def _card_features(rules: Rules) -> NDArray[np.float32]:
         ]
         for code, card in CARDS.items()
     ]
-    return np.array([[0] * len(rows[0]), *rows], np.float32)
+    return [_floats(row) for row in ([0.0] * len(rows[0]), *rows)]
 
 
-@lru_cache
-def _actions(rules: Rules, seats: int, seat: int) -> tuple[Action, ...]:
+def _all_actions(rules: Rules, order: list[int]) -> tuple[Action, ...]:
     slots = range(rules.rows * rules.columns)
     actions = [Draw(), Take(), Discard(), Knock(), *map(Flip, slots), *map(Swap, slots)]
     if any(rules._powers):
-        order = [(seat + step) % seats for step in range(seats)]
         actions.append(Pass())
         actions += [Peek(*fields) for fields in product(order, slots)]
         actions += [Trade(*fields) for fields in product(slots, order[1:], slots)]
     return tuple(actions)
-
-
-@lru_cache
-def _numbers(rules: Rules, seats: int, seat: int) -> dict[Action, int]:
-    return {action: number for number, action in enumerate(_actions(rules, seats, seat))}

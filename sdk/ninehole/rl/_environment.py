@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from ninehole.rl._encoding import Observation, decode, encode
+from ninehole.rl._encoding import Encoder, Observation
 from ninehole.rules.dealing import Deal, secret_from_seed, shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import Rules
@@ -28,6 +28,7 @@ class GolfEnv(AECEnv[str, Observation, SupportsIndex | None]):
         self._rules = Rules.preset(rules) if isinstance(rules, str) else rules
         self._secret, self._episode = secrets.token_bytes(32), 0
         self.reset()
+        self._encoders = [Encoder(self._match.rules, seats, seat) for seat in range(seats)]
 
         sizes = {name: len(array) for name, array in self.observe("seat_0").items()}
         self.observation_spaces: dict[str, spaces.Space[Any]] = {
@@ -69,7 +70,8 @@ class GolfEnv(AECEnv[str, Observation, SupportsIndex | None]):
         return self._match.hole.view_of(self.possible_agents.index(agent))
 
     def observe(self, agent: str) -> Observation:
-        return encode(self.view(agent))
+        view = self.view(agent)
+        return self._encoders[view.seat].encode(view)
 
     def step(self, action: SupportsIndex | None) -> None:
         agent, match = self.agent_selection, self._match
@@ -79,7 +81,7 @@ class GolfEnv(AECEnv[str, Observation, SupportsIndex | None]):
         if action is None:
             raise ValueError(f"{agent} is to move, and None is only for an agent that is done")
         hole = match.hole
-        match.play(hole.menu.find(decode(hole.view(), action)))
+        match.play(hole.menu.find(self._encoders[hole.seat].action(action)))
 
         self._cumulative_rewards[agent] = 0.0
         self._clear_rewards()

@@ -1,12 +1,13 @@
 """What a seat can do. In the engine and on the wire an action is four bytes: kind, then fields."""
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import ClassVar
 
 FLIP, DRAW, TAKE, SWAP, DISCARD, KNOCK, PEEK, TRADE, PASS = range(1, 10)
 CODE_SIZE = 4
+_MOST_LISTED = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,37 +100,20 @@ def split(codes: bytes) -> list[bytes]:
     return [codes[at : at + CODE_SIZE] for at in range(0, len(codes), CODE_SIZE)]
 
 
-class Menu:
-    """The legal actions of a position, in each form that is needed. Get one from `menu`."""
+class IllegalMove(ValueError):
+    """A bot chose something that is not among its legal actions."""
 
-    __slots__ = ("actions", "allowed", "code_of", "codes")
-    _MOST_LISTED: ClassVar[int] = 12
 
-    def __init__(self, codes: bytes) -> None:
-        self.codes = codes
-        self.code_of = {decode(code): code for code in split(codes)}
-        self.actions = tuple(self.code_of)
-        self.allowed = frozenset(self.code_of.values())
-
-    def find(self, answer: object) -> bytes:
-        """The code of what a bot returned, which may be anything at all."""
-        try:
-            return self.code_of[answer]  # type: ignore[index]
-        except Exception:  # The answer's own `__hash__` or `__eq__` may raise anything.
-            raise self.refusal(answer) from None
-
-    def refusal(self, answer: object) -> "IllegalMove":
-        try:
-            problem, is_action = _what_is_wrong(answer), isinstance(answer, Action)
-        except Exception:
-            problem = (
-                f"act returned a {type(answer).__name__} that is not legal and cannot be shown"
-            )
-            is_action = False
-        # An author who returned no Action needs to see how one is written.
-        listed = ", ".join(map(str if is_action else _as_code, self.actions[: self._MOST_LISTED]))
-        more = ", ..." if len(self.actions) > self._MOST_LISTED else ""
-        return IllegalMove(f"{problem}; the legal actions are {listed}{more}")
+def refusal(answer: object, legal: Sequence[Action]) -> IllegalMove:
+    try:
+        problem, is_action = _what_is_wrong(answer), isinstance(answer, Action)
+    except Exception:
+        problem = f"act returned a {type(answer).__name__} that is not legal and cannot be shown"
+        is_action = False
+    # An author who returned no Action needs to see how one is written.
+    listed = ", ".join(map(str if is_action else _as_code, legal[:_MOST_LISTED]))
+    more = ", ..." if len(legal) > _MOST_LISTED else ""
+    return IllegalMove(f"{problem}; the legal actions are {listed}{more}")
 
 
 def _what_is_wrong(answer: object) -> str:
@@ -146,10 +130,3 @@ def _what_is_wrong(answer: object) -> str:
 
 def _as_code(action: Action) -> str:
     return f"{type(action).__name__}({', '.join(map(str, _values(action)))})"
-
-
-menu = lru_cache(maxsize=4096)(Menu)
-
-
-class IllegalMove(ValueError):
-    """A bot chose something that is not among its legal actions."""

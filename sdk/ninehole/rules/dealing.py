@@ -10,7 +10,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-Shuffle = Callable[[Sequence[int], int, int], list[int]]
+Shuffle = Callable[[Sequence[int], int, int], Sequence[int]]
 """Takes cards, the hole, and how many times that hole has been shuffled before."""
 
 

@@ -1,13 +1,22 @@
 """A match: its holes in order, and what each seat may know of them."""
 
+from operator import add
+from typing import Any
+
 from ninehole.rules.dealing import Shuffle
 from ninehole.rules.hole import Hole
 from ninehole.rules.options import Rules, for_seats
+from ninehole.rules.pickling import by_slots
 from ninehole.rules.view import View
 
 
 class Match:
     """`hole.seat` is to move until the match is `over`. `logs[seat]` is all that it was told."""
+
+    __slots__ = (
+        "_shuffle", "hole", "logs", "moves", "moves_in_hole", "over", "rules", "scores", "seats",
+        "totals",
+    )  # fmt: skip
 
     def __init__(self, rules: Rules, seats: int, shuffle: Shuffle) -> None:
         self.rules = for_seats(rules, seats)
@@ -29,7 +38,7 @@ class Match:
         self.moves_in_hole += 1
         if hole.scores:
             self.scores.append(hole.scores)
-            self.totals = tuple(map(sum, zip(self.totals, hole.scores, strict=True)))
+            self.totals = tuple(map(add, self.totals, hole.scores))
             if len(self.scores) == self.rules.holes:
                 self.over = True
             else:
@@ -38,7 +47,9 @@ class Match:
     def view(self) -> View:
         return self.hole.view()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return by_slots(self)
+
     def _deal(self) -> None:
         self.hole = Hole(self.rules, len(self.scores), self._shuffle, self.logs, self.totals)
         self.moves_in_hole = 0
-        self.observe = self.hole.observe  # Bound here, to spare the referee a call a decision.

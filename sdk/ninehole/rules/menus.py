@@ -2,13 +2,45 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Any
 
 from ninehole.rules import actions
-from ninehole.rules.actions import Menu, encode
+from ninehole.rules.actions import encode
+
+_MOST_SCANNED = 12
+
+
+class Menu:
+    """The legal actions of a position, in each form that is needed. Get one from `menu`."""
+
+    __slots__ = ("_split_codes", "actions", "allowed", "code_of", "codes")
+
+    def __init__(self, codes: bytes) -> None:
+        self.codes = codes
+        self.code_of = {actions.decode(code): code for code in actions.split(codes)}
+        self.actions = tuple(self.code_of)
+        self._split_codes = tuple(self.code_of.values())
+        self.allowed = frozenset(self._split_codes)
+
+    def find(self, answer: object) -> bytes:
+        """The code of what a bot returned, which may be anything at all."""
+        for at in range(min(len(self.actions), _MOST_SCANNED)):
+            if self.actions[at] is answer:  # Far quicker than to hash an action.
+                return self._split_codes[at]
+        try:
+            return self.code_of[answer]  # type: ignore[index]
+        except Exception:  # The answer's own `__hash__` or `__eq__` may raise anything.
+            raise actions.refusal(answer, self.actions) from None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Menu, (self.codes,)
+
+
+menu = lru_cache(maxsize=4096)(Menu)
 
 
 def _menu(codes: Iterable[bytes]) -> Menu:
-    return actions.menu(b"".join(codes))
+    return menu(b"".join(codes))
 
 
 def _slots(mask: int) -> list[int]:

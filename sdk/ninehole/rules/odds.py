@@ -6,130 +6,160 @@ slots all have one rank, the value of those cards". The chance of that is hyperg
 result is exact, but for wild jacks: an unseen one counts as a plain jack.
 """
 
-from collections.abc import Sequence
-from functools import lru_cache
 from itertools import combinations
-from math import perm
-from typing import NamedTuple
 
 from ninehole.rules.cards import JOKER_RANK, NO_CARD, RANK_OF, RANKS
-from ninehole.rules.scoring import Line, Scorer
+from ninehole.rules.scorer import Scorer
+from ninehole.rules.scoring import Line
 
 _ANY = -1
+_RANK_COUNT, _JACK = len(RANKS), RANKS.index("J")
 
 
-class _Term(NamedTuple):
-    slots: Line
-    paying: Line
-    sign: int
+class _Term:
+    """`paying` is the one slot whose card it cancels, or `_ANY` if it is a whole line."""
+
+    __slots__ = ("paying", "sign", "slots")
+
+    def __init__(self, slots: bytes, paying: int, sign: int) -> None:
+        self.slots, self.paying, self.sign = slots, paying, sign
 
 
-class _Open(NamedTuple):
+class Terms:
+    """The terms of a grid with these lines: `all` of them, and those `through` each slot."""
+
+    __slots__ = ("all", "through")
+
+    def __init__(self, lines: tuple[Line, ...], size: int) -> None:
+        self.all = [_Term(bytes(line), _ANY, 1) for line in lines]
+        for slot in range(size):
+            crossing = [line for line in lines if slot in line]
+            for count in range(2, len(crossing) + 1):
+                for chosen in combinations(crossing, count):
+                    slots = bytes(sorted(set().union(*chosen)))
+                    self.all.append(_Term(slots, slot, 1 if count % 2 else -1))
+        self.through = [[term for term in self.all if slot in term.slots] for slot in range(size)]
+
+
+class _Open:
     """A term that may yet come true, summed up for one grid."""
 
+    __slots__ = ("hidden", "hidden_paying", "known_points", "rank", "term", "wild")
+    term: _Term
     rank: int
     hidden: int
-    known_points: int
     hidden_paying: int
-    sign: int
-    whole_line: bool
+    known_points: int
     wild: bool
 
 
-@lru_cache
-def _find_terms(lines: tuple[Line, ...]) -> tuple[_Term, ...]:
-    terms = [_Term(line, line, 1) for line in lines]
-    for slot in sorted({slot for line in lines for slot in line}):
-        crossing = [line for line in lines if slot in line]
-        for count in range(2, len(crossing) + 1):
-            for chosen in combinations(crossing, count):
-                slots = tuple(sorted({slot for line in chosen for slot in line}))
-                terms.append(_Term(slots, (slot,), -((-1) ** count)))
-    return tuple(terms)
+class _Swaps:
+    """What is known so far of the swaps into one grid."""
 
+    __slots__ = ("costs", "gains", "open_terms")
 
-@lru_cache(maxsize=1024)
-def _terms_through(lines: tuple[Line, ...], slot: int) -> tuple[_Term, ...]:
-    return tuple(term for term in _find_terms(lines) if slot in term.slots)
+    def __init__(self) -> None:
+        self.gains: list[tuple[float, ...] | None] = [None] * len(RANK_OF)  # By card.
+        self.costs: list[float] = []  # By slot, what its card adds to the score.
+        self.open_terms: list[list[_Open]] = []  # By slot, those open to another card there.
 
 
 class Odds:
-    """Arithmetic over one seat's `unseen` cards, for the span of one decision."""
+    """Arithmetic over one seat's unseen cards, for the span of one decision.
 
-    def __init__(self, scorer: Scorer, unseen: bytes) -> None:
-        self.unseen = unseen
-        self._scorer = scorer
-        self._counts = [0] * len(RANKS)
-        self._points = [0] * len(RANKS)
-        for card in unseen:
-            self._counts[RANK_OF[card]] += 1
-            self._points[RANK_OF[card]] += scorer.values[card]
-        self._mean = sum(self._points) / len(unseen) if unseen else 0.0
-        self._gains: dict[tuple[bytes, int, int], tuple[float, ...]] = {}
-        self._slots: dict[bytes, list[tuple[float, list[tuple[_Open, bool]]]]] = {}
-        self._worths: dict[_Open, float] = {}
+    Bots break ties by these numbers. So a change to the order of a sum changes how they play.
+    """
 
-    def expected_score(self, grid: Sequence[int]) -> float:
-        if all(grid):
+    __slots__ = ("_mean", "_points", "_scorer", "_swaps", "_terms", "copies", "counts", "size")
+
+    def __init__(self, scorer: Scorer, terms: Terms, copies: bytes) -> None:
+        self._scorer, self._terms = scorer, terms
+        self.copies = copies  # By card code.
+        self.counts = [0] * _RANK_COUNT  # By rank.
+        self._points = [0] * _RANK_COUNT
+        self._swaps: dict[bytes, _Swaps] = {}
+        self._count(copies)
+
+    def _count(self, copies: bytes) -> None:
+        self.size = total = 0
+        for card in range(1, len(copies)):
+            count = copies[card]
+            if count:
+                rank, value = RANK_OF[card], self._scorer.values[card]
+                self.counts[rank] += count
+                self._points[rank] += count * value
+                self.size += count
+                total += count * value
+        self._mean = total / self.size if self.size else 0.0
+
+    def expected_score(self, grid: bytes) -> float:
+        if NO_CARD not in grid:
             return float(self._scorer.score(grid))
-        values = self._scorer.values
-        points = sum([values[card] if card else self._mean for card in grid])
-        return points - self._cancelled(grid, _find_terms(self._scorer.lines))
+        points = sum([self._scorer.values[card] if card else self._mean for card in grid])
+        return points - self._cancelled(grid, self._terms.all)
 
     def gains(self, grid: bytes, card: int) -> tuple[float, ...]:
         """How far the expected score falls with `card`, known or not, in each slot."""
-        scorer = self._scorer
-        rank, value = RANK_OF[card], scorer.values[card]
-        key = (grid, _ANY if card in scorer.wild else rank, value)
-        if key not in self._gains:
-            if card == NO_CARD or card in scorer.wild or not scorer.wild.isdisjoint(grid):
-                self._gains[key] = self._gains_afresh(grid, card)
+        swaps = self._swaps.get(grid)
+        if swaps is None:
+            swaps = self._swaps[grid] = _Swaps()
+        card = self._scorer.alike[card]
+        gains = swaps.gains[card]
+        if gains is None:
+            wild = self._scorer.wild
+            if card == NO_CARD or (wild and (card in wild or not wild.isdisjoint(grid))):
+                gains = self._gains_afresh(grid, card)
             else:
-                self._gains[key] = self._gains_by_terms(grid, rank, value)
-        return self._gains[key]
+                gains = self._gains_by_terms(grid, swaps, RANK_OF[card], self._scorer.values[card])
+            swaps.gains[card] = gains
+        return gains
 
     def _gains_afresh(self, grid: bytes, card: int) -> tuple[float, ...]:
-        now = self.expected_score(grid)
-        return tuple(
-            now - self.expected_score([*grid[:slot], card, *grid[slot + 1 :]])
-            for slot in range(len(grid))
-        )
+        now, put = self.expected_score(grid), bytes((card,))
+        grids = [grid[:slot] + put + grid[slot + 1 :] for slot in range(len(grid))]
+        return tuple([now - self.expected_score(changed) for changed in grids])
 
-    def _gains_by_terms(self, grid: bytes, rank: int, value: int) -> tuple[float, ...]:
+    def _gains_by_terms(
+        self, grid: bytes, swaps: _Swaps, rank: int, value: int
+    ) -> tuple[float, ...]:
         """As `_gains_afresh`, but quick for many cards: each slot's terms are sifted once."""
-        if grid not in self._slots:
-            self._slots[grid] = [self._without(grid, slot) for slot in range(len(grid))]
+        if not swaps.costs:
+            self._sift_each_slot(grid, swaps)
         gains = []
-        for cost, terms in self._slots[grid]:
+        for slot in range(len(grid)):
+            cost = swaps.costs[slot]
             gain = cost - value
-            for term, pays in terms:
-                if term.rank == rank or term.rank == _ANY:
-                    gain += self._worth(term, rank, value if pays else 0)
+            open_terms = swaps.open_terms[slot]
+            for found in open_terms:
+                if found.rank in (rank, _ANY):
+                    gain += self._worth(found, rank, value if _pays(found.term, slot) else 0)
             gains.append(gain)
         return tuple(gains)
 
-    def _without(self, grid: bytes, slot: int) -> tuple[float, list[tuple[_Open, bool]]]:
-        """What the card in a slot adds to the score, and the terms open to another card there."""
-        terms = _terms_through(self._scorer.lines, slot)
-        own = self._scorer.values[grid[slot]] if grid[slot] else self._mean
-        still_open = [
-            (found, slot in term.paying)
-            for term in terms
-            if (found := self._sift(grid, term, slot))
-        ]
-        return own - self._cancelled(grid, terms), still_open
+    def _sift_each_slot(self, grid: bytes, swaps: _Swaps) -> None:
+        for slot in range(len(grid)):
+            terms, open_terms = self._terms.through[slot], []
+            for term in terms:
+                found = self._sift(grid, term, slot)
+                if found is not None:
+                    open_terms.append(found)
+            own = self._scorer.values[grid[slot]] if grid[slot] else self._mean
+            swaps.costs.append(own - self._cancelled(grid, terms))
+            swaps.open_terms.append(open_terms)
 
-    def _cancelled(self, grid: Sequence[int], terms: Sequence[_Term]) -> float:
+    def _cancelled(self, grid: bytes, terms: list[_Term]) -> float:
         total = 0.0
         for term in terms:
-            if found := self._sift(grid, term):
-                if found not in self._worths:
-                    ranks = range(len(RANKS)) if found.rank == _ANY else [found.rank]
-                    self._worths[found] = sum([self._worth(found, rank, 0) for rank in ranks])
-                total += self._worths[found]
+            found = self._sift(grid, term, _ANY)
+            if found is None:
+                continue
+            if found.rank == _ANY:
+                total += sum([self._worth(found, rank, 0) for rank in range(_RANK_COUNT)])
+            else:
+                total += self._worth(found, found.rank, 0)
         return total
 
-    def _sift(self, grid: Sequence[int], term: _Term, skip: int = -1) -> _Open | None:
+    def _sift(self, grid: bytes, term: _Term, skip: int) -> _Open | None:
         rank, hidden, known_points, hidden_paying, wild = _ANY, 0, 0, 0, False
         for slot in term.slots:
             if slot == skip:
@@ -137,32 +167,41 @@ class Odds:
             card = grid[slot]
             if card == NO_CARD:
                 hidden += 1
-                hidden_paying += slot in term.paying
+                hidden_paying += _pays(term, slot)
                 continue
-            if card in self._scorer.wild:
+            own_rank, value = RANK_OF[card], self._scorer.values[card]
+            if own_rank == _JACK and card in self._scorer.wild:
                 wild = True
             elif rank == _ANY:
-                rank = RANK_OF[card]
-            elif rank != RANK_OF[card]:
+                rank = own_rank
+            elif rank != own_rank:
                 return None
-            if slot in term.paying:
-                known_points += self._scorer.values[card]
-        if wild and rank == _ANY and not hidden:
-            rank = RANKS.index("J")
-        whole_line = term.slots == term.paying
-        return _Open(rank, hidden, known_points, hidden_paying, term.sign, whole_line, wild)
+            if _pays(term, slot):
+                known_points += value
+        found = _Open.__new__(_Open)
+        found.term, found.rank = term, _JACK if wild and rank == _ANY and not hidden else rank
+        found.hidden, found.hidden_paying = hidden, hidden_paying
+        found.known_points, found.wild = known_points, wild
+        return found
 
-    def _worth(self, term: _Open, rank: int, extra_points: int) -> float:
+    def _worth(self, found: _Open, rank: int, extra_points: int) -> float:
         """The chance that the term comes true in this rank, times the points that it cancels."""
-        _, hidden, known_points, hidden_paying, sign, whole_line, wild = term
-        count = self._counts[rank]
-        if count < hidden or (wild and rank == JOKER_RANK):
+        count, whole_line = self.counts[rank], found.term.paying == _ANY
+        if count < found.hidden or (found.wild and rank == JOKER_RANK):
             return 0.0
-        points: float = known_points + extra_points
-        if hidden_paying:
-            points += hidden_paying * self._points[rank] / count
+        points: float = found.known_points + extra_points
+        if found.hidden_paying:
+            of_rank = self._points[rank]
+            points += found.hidden_paying * of_rank / count
         if whole_line and rank == JOKER_RANK:
             points -= self._scorer.joker_line
-        if whole_line and wild:
-            points = max(points, 0)
-        return sign * points * perm(count, hidden) / perm(len(self.unseen), hidden)
+        if whole_line and found.wild and points < 0:
+            points = 0
+        ways = all_ways = 1.0
+        for drawn in range(found.hidden):
+            ways, all_ways = ways * (count - drawn), all_ways * (self.size - drawn)
+        return found.term.sign * points * ways / all_ways
+
+
+def _pays(term: _Term, slot: int) -> bool:
+    return term.paying in (_ANY, slot)

@@ -14,8 +14,10 @@ from ninehole.rules.checks import (
     find_conflict,
     read_option,
 )
+from ninehole.rules.odds import Terms
 from ninehole.rules.presets import PRESETS
-from ninehole.rules.scoring import Scorer, find_lines
+from ninehole.rules.scorer import Scorer
+from ninehole.rules.scoring import find_lines
 from ninehole.rules.spelling import plain_choice, unknown
 
 USUAL_VALUES = dict(zip(RANKS, (1, -2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 0, -5), strict=True))
@@ -106,6 +108,15 @@ class Rules:
     def _pack(self) -> tuple[int, ...]:
         assert self.decks is not None, "for_seats settles the number of decks"
         return ONE_DECK * self.decks + (JOKER,) * self.jokers
+
+    @cached_property
+    def _copies(self) -> bytes:
+        """For each card code, how many the pack holds."""
+        return bytes(map(self._pack.count, range(JOKER + 1)))
+
+    @cached_property
+    def _terms(self) -> Terms:
+        return Terms(self.line_slots, self.rows * self.columns)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(Rules, **options_of(self)), ()

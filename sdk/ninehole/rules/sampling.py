@@ -8,14 +8,14 @@ from typing import NamedTuple
 from ninehole.rules import menus
 from ninehole.rules.dealing import Shuffle, shuffle_by
 from ninehole.rules.hole import Hole
-from ninehole.rules.view import _CARDS, _FACE_UP, _KNOWN_BY, HEADER, NOBODY, View
+from ninehole.rules.view import CARDS_PART, FACE_UP_PART, HEADER, KNOWN_BY_PART, NOBODY, View
 
 
 class Hidden(NamedTuple):
     """All that a view leaves out."""
 
     grids: bytes
-    stock: list[int]
+    stock: bytearray
     restocked: set[int]
     """The places that hide a card drawn since the last reshuffle."""
     shuffle: Shuffle
@@ -24,28 +24,49 @@ class Hidden(NamedTuple):
 
 def guess(view: View, rng: Random) -> Hidden:
     """Every arrangement that agrees with the view is equally likely."""
-    grids = bytearray(view._part(_CARDS))
-    pile, recycled = view._pile_and_recycled()
-    unknown = [place for place, card in enumerate(grids) if not card]
-    unseen = bytearray(view.rules._pack)
-    for card in filter(None, grids + pile + recycled):
-        unseen.remove(card)
-    if view.drawn:
-        unseen.remove(view.drawn._code)
-
-    stock, restocked = rng.sample(recycled, len(recycled)), []
+    grids = bytearray(view._part(CARDS_PART))
+    unknown = [place for place in range(len(grids)) if not grids[place]]
+    stock, restocked = _shuffled(view._recycled(), rng), []
     if len(stock) > view.stock_size:
         # Rivals drew the others and laid them face down, so each lies where some rival knows it.
-        known_by = view._part(_KNOWN_BY)
+        known_by = view._part(KNOWN_BY_PART)
         suspects = [place for place in unknown if known_by[place]]
         restocked = rng.sample(suspects, len(stock) - view.stock_size)
         for place in restocked:
             grids[place] = stock.pop()
             unknown.remove(place)
-    rest = rng.sample(unseen, len(unseen))
+    rest = _shuffled(_in_pack_order(view, view._unplaced(True)), rng)
     for place in unknown:
         grids[place] = rest.pop()
     return Hidden(bytes(grids), stock + rest, set(restocked), shuffle_by(rng.randbytes(16)))
+
+
+def _in_pack_order(view: View, copies: bytes) -> bytes:
+    """The last copies in the pack. This order decides what a seeded `rng` deals."""
+    left, cards = bytearray(copies), bytearray()
+    pack = view._rules._pack
+    for card in reversed(pack):
+        if left[card]:
+            left[card] -= 1
+            cards.append(card)
+    return bytes(cards[::-1])
+
+
+def _shuffled(cards: bytes, rng: Random) -> bytearray:
+    """Just what `rng.sample(cards, len(cards))` gives, in a fraction of the time."""
+    if type(rng) is not Random:
+        return bytearray(rng.sample(cards, len(cards)))
+    pool, chosen, random_bits = bytearray(cards), bytearray(), rng.getrandbits
+    bits = len(cards).bit_length()
+    for left in range(len(cards), 0, -1):
+        if not left >> (bits - 1):
+            bits -= 1
+        at = random_bits(bits)
+        while at >= left:
+            at = random_bits(bits)
+        chosen.append(pool[at])
+        pool[at] = pool[left - 1]
+    return chosen
 
 
 def rebuild(view: View, hidden: Hidden) -> Hole:
@@ -54,13 +75,14 @@ def rebuild(view: View, hidden: Hidden) -> Hole:
     hole = Hole(rules, view.hole, partial(_only_reshuffle, hidden.shuffle), [], view.totals)
 
     cards = hole.cards
-    faces = zip(hidden.grids, view._part(_FACE_UP), view._part(_KNOWN_BY), strict=True)
-    for place, (card, face_up, known_by) in enumerate(faces):
-        if face_up:
-            cards.lay_up(*divmod(place, cards.size), card)
+    grids, face_up, known_by = hidden.grids, view._part(FACE_UP_PART), view._part(KNOWN_BY_PART)
+    for place in range(len(grids)):
+        owner, slot = place // cards.size, place % cards.size
+        if face_up[place]:
+            cards.lay_up(owner, slot, grids[place])
         else:
-            cards.lay_down(*divmod(place, cards.size), card, known_by)
-    pile, recycled = view._pile_and_recycled()
+            cards.lay_down(owner, slot, grids[place], known_by[place])
+    pile, recycled = view._pile(), view._recycled()
     cards.pile, cards.stock, cards.stock_size = bytearray(pile), hidden.stock[:], view.stock_size
     # A view tells whether the stock is recycled, but not how often it has been.
     cards.reshuffles, cards._restocked = int(bool(recycled)), hidden.restocked.copy()
@@ -72,11 +94,11 @@ def rebuild(view: View, hidden: Hidden) -> Hole:
     if view.phase == "opening":
         hole.turns = [0] * seats
     if hole.finisher != NOBODY:
-        following = ((seat + step) % seats for step in range(1, seats + 1))
+        following = [(seat + step) % seats for step in range(1, seats + 1)]
         hole.still_to_play = [other for other in following if other != hole.finisher][:to_play]
         hole._turn_menu = menus.turn(rules.final_turn_take, False)
     return hole
 
 
-def _only_reshuffle(shuffle: Shuffle, cards: Sequence[int], hole: int, count: int) -> list[int]:
-    return shuffle(cards, hole, count) if count else list(cards)
+def _only_reshuffle(shuffle: Shuffle, cards: Sequence[int], hole: int, count: int) -> Sequence[int]:
+    return shuffle(cards, hole, count) if count else cards

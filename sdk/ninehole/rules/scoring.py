@@ -1,11 +1,7 @@
-"""What grids, knocks and matches score."""
+"""Which slots make lines, and what knocks and matches score."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from itertools import combinations
 from typing import Protocol
-
-from ninehole.rules.cards import JOKER, JOKER_RANK, RANK_OF
 
 Line = tuple[int, ...]
 
@@ -21,52 +17,6 @@ def find_lines(rows: int, columns: int, kinds: Collection[str]) -> tuple[Line, .
         ],
     }
     return tuple(tuple(line) for kind in kinds for line in lines[kind])
-
-
-@dataclass(frozen=True, slots=True)
-class Scorer:
-    """Scores grids of card codes."""
-
-    values: tuple[int, ...]
-    lines: tuple[Line, ...]
-    wild: frozenset[int]
-    joker_line: int
-
-    def score(self, grid: Sequence[int]) -> int:
-        return self._total(grid, self.cancelled(grid))
-
-    def cancelled(self, grid: Sequence[int]) -> list[Line]:
-        """The lines that count as matched."""
-        matched: list[Line] = []
-        optional: list[Line] = []
-        for line in self.lines:
-            if len({RANK_OF[grid[slot]] for slot in line}) == 1:
-                matched.append(line)
-            elif self.wild and self._matches_with_wilds([grid[slot] for slot in line]):
-                # Cancelling can only hurt where the line holds a negative card.
-                harmless = all(self.values[grid[slot]] >= 0 for slot in line)
-                (matched if harmless else optional).append(line)
-        if not optional:
-            return matched
-        choices = (
-            [*matched, *chosen]
-            for count in range(len(optional) + 1)
-            for chosen in combinations(optional, count)
-        )
-        return min(choices, key=lambda lines: self._total(grid, lines))
-
-    def _matches_with_wilds(self, cards: list[int]) -> bool:
-        ranks = {RANK_OF[card] for card in cards if card not in self.wild}
-        return len(ranks) == 1 and JOKER_RANK not in ranks
-
-    def _total(self, grid: Sequence[int], cancelled: list[Line]) -> int:
-        points = [self.values[card] for card in grid]
-        joker_lines = 0
-        for line in cancelled:
-            joker_lines += grid[line[0]] == JOKER
-            for slot in line:
-                points[slot] = 0
-        return sum(points) + joker_lines * self.joker_line
 
 
 class KnockRules(Protocol):

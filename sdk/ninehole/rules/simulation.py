@@ -1,9 +1,12 @@
+# cython: embedsignature=True, embedsignature.format=clinic
 """A hole that a bot may play forward, to search."""
 
 from random import Random
+from typing import Any
 
 from ninehole.rules.actions import Action, IllegalMove
 from ninehole.rules.hole import Hole
+from ninehole.rules.pickling import by_slots
 from ninehole.rules.sampling import guess, rebuild
 from ninehole.rules.view import View
 
@@ -46,15 +49,18 @@ class Simulation:
 
     def play(self, action: Action) -> None:
         """Make the move, or raise `IllegalMove` and change nothing."""
-        hole = self._hole
-        if hole.scores:
+        if self._hole.scores:
             raise IllegalMove("the hole is over")
-        hole.play(hole.menu.find(action))
+        self._hole.play(self._hole.menu.find(action))
 
     def copy(self) -> "Simulation":
         """The same cards, to play on independently. The same moves bring the same draws."""
-        twin = object.__new__(Simulation)
+        twin = Simulation.__new__(Simulation)
         twin._hole = self._hole.copy()
         return twin
 
-    __copy__ = copy
+    def __copy__(self) -> "Simulation":
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return by_slots(self)

@@ -2,36 +2,29 @@
 
 import math
 import struct
-from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
-from ninehole.rules.actions import Action, Menu, Trade
+from ninehole.rules.actions import Action, Trade
 from ninehole.rules.cards import CARD_OR_NONE, CARDS, Card
+from ninehole.rules.menus import Menu
 from ninehole.rules.odds import Odds
 from ninehole.rules.options import Rules
 from ninehole.rules.phases import PHASES, Phase
 
-T = TypeVar("T")
 Grid = tuple[Card | None, ...]
 
 NOBODY = 255
 
-# The layout is that of `Requests.views` in the protocol.
+# The layout is that of `Requests.views` in the protocol: this header, and then the parts.
 HEADER = struct.Struct("<5B5H")
-(
-    _PHASE,
-    _DRAWN,
-    _FINISHER,
-    _KNOCKER,
-    _TURNS_AFTER,
-    _HOLE,
-    _TURN,
-    _STOCK_SIZE,
-    _PILE_SIZE,
-    _RECYCLED_SIZE,
-) = range(10)
-_CARDS, _FACE_UP, _KNOWN_BY, _TOTALS = range(4)
+_PHASE, _DRAWN, _FINISHER, _KNOCKER = range(4)  # Where each byte is.
+_HOLE, _TURN, _STOCK_SIZE, _PILE_SIZE, _RECYCLED_SIZE = range(5, HEADER.size, 2)
+_PARTS_START = HEADER.size
+CARDS_PART, FACE_UP_PART, KNOWN_BY_PART, _TOTALS = range(4)
+
+_SEATS_IN = tuple([frozenset([s for s in range(8) if mask >> s & 1]) for mask in range(256)])
+_IS_SET = (False, *[True] * 255)
 
 
 def _no_clock() -> float:
@@ -42,16 +35,9 @@ class View:
     """A seat's knowledge of the table. It is read-only, and each part is decoded on demand."""
 
     __slots__ = (
-        "_clock",
-        "_data",
-        "_grid",
-        "_grids",
-        "_menu",
-        "_odds",
-        "_rules",
-        "_seat",
-        "_seats",
-    )
+        "_clock", "_data", "_grid", "_grid_codes", "_grids", "_menu", "_odds", "_rules", "_seat",
+        "_seats", "_size",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -68,6 +54,8 @@ class View:
         self._data = data
         self._menu = menu
         self._clock = clock
+        self._size = 0
+        self._grid_codes: list[bytes] | None = None
         self._grid: Grid = ()
         self._grids: tuple[Grid, ...] = ()
         self._odds: Odds | None = None
@@ -136,38 +124,36 @@ class View:
     def grids(self) -> tuple[Grid, ...]:
         """`grids[seat][slot]` is a card, or `None` where this seat does not know it."""
         if not self._grids:
-            self._grids = self._by_seat([CARD_OR_NONE[code] for code in self._part(_CARDS)])
+            self._grids = self._by_seat(CARDS_PART, CARD_OR_NONE)
         return self._grids
 
     @property
     def grid(self) -> Grid:
         """This seat's own grid."""
         if not self._grid:
-            self._grid = tuple([CARD_OR_NONE[code] for code in self._codes(self._seat)])
+            self._grid = _look_up(self._codes(self._seat), CARD_OR_NONE)
         return self._grid
 
     @property
     def face_up(self) -> tuple[tuple[bool, ...], ...]:
         """`face_up[seat][slot]`."""
-        return self._by_seat(list(map(bool, self._part(_FACE_UP))))
+        return self._by_seat(FACE_UP_PART, _IS_SET)
 
     @property
     def known_by(self) -> tuple[tuple[frozenset[int], ...], ...]:
         """`known_by[seat][slot]` is the set of seats that know that card."""
-        seats = range(self._seats)
-        masks = self._part(_KNOWN_BY)
-        return self._by_seat([frozenset(s for s in seats if mask >> s & 1) for mask in masks])
+        return self._by_seat(KNOWN_BY_PART, _SEATS_IN)
 
     @property
     def discards(self) -> tuple[Card, ...]:
         """The discard pile, with its top card last."""
-        return tuple(CARDS[code] for code in self._pile_and_recycled()[0])
+        return _look_up(self._pile(), CARD_OR_NONE)
 
     @property
     def top_discard(self) -> Card | None:
         """`None` only while the pile's one card is in this seat's hand."""
-        pile = self._pile_and_recycled()[0]
-        return CARDS[pile[-1]] if pile else None
+        size = self._field(_PILE_SIZE)
+        return CARD_OR_NONE[self._data[self._pile_start() + size - 1]] if size else None
 
     @property
     def stock_size(self) -> int:
@@ -175,22 +161,16 @@ class View:
 
     def unseen(self) -> tuple[Card, ...]:
         """The cards that an unknown card in a grid may be, each copy listed once."""
-        return tuple(CARDS[code] for code in sorted(self._counted().unseen))
+        return _look_up(each_copy(self._counted().copies), CARD_OR_NONE)
 
     def draw_odds(self) -> dict[Card, float]:
         """The chance of drawing each card. After a reshuffle these are old discards."""
-        pile, recycled = self._pile_and_recycled()
-        if recycled or self.stock_size:
-            pool: Sequence[int] = recycled or self._counted().unseen
-        else:  # The next draw will come from the pile.
-            pool = pile
-        return {CARDS[code]: count / len(pool) for code, count in sorted(Counter(pool).items())}
+        return _shares(self._drawable())
 
     def expected_score(self, grid: Sequence[Card | None] | None = None) -> float:
         """The mean score of a grid, by default this seat's, if each `None` is an unseen card."""
-        return self._counted().expected_score(
-            self._rules._codes(self.grid if grid is None else grid)
-        )
+        codes = self._codes(self._seat) if grid is None else bytes(self._rules._codes(grid))
+        return self._counted().expected_score(codes)
 
     def swap_gains(self, card: Card, seat: int | None = None) -> tuple[float, ...]:
         """By slot, the points that `card` would take off a seat's expected score.
@@ -198,7 +178,7 @@ class View:
         The seat is this one by default.
         """
         grid = self._codes(self._seat if seat is None else seat)
-        return (self._odds or self._counted()).gains(grid, card._code)
+        return self._counted().gains(grid, card._code)
 
     def trade_gains(self, trade: Trade) -> tuple[float, float]:
         """The points that a trade would take off this seat's expected score, and the other's."""
@@ -216,50 +196,104 @@ class View:
         columns = self._rules.columns
         names = [str(card or "?") for card in self.grid]
         grid = " / ".join(
-            " ".join(names[at : at + columns]) for at in range(0, len(names), columns)
+            [" ".join(names[at : at + columns]) for at in range(0, len(names), columns)]
         )
         return (
             f"<View seat={self._seat} hole={self.hole} phase={self.phase} grid=[{grid}] "
             f"top_discard={self.top_discard} drawn={self.drawn}>"
         )
 
-    def _field(self, index: int) -> int:
-        value: int = HEADER.unpack_from(self._data)[index]
-        return value
+    def _field(self, at: int) -> int:
+        low, high = self._data[at], self._data[at + 1]
+        return low + 256 * high
+
+    def _grid_size(self) -> int:
+        if not self._size:
+            self._size = self._rules.rows * self._rules.columns
+        return self._size
 
     def _start(self, part: int) -> int:
-        return HEADER.size + part * self._seats * self._rules.rows * self._rules.columns
+        return _PARTS_START + part * self._seats * self._grid_size()
 
     def _part(self, part: int) -> bytes:
         return self._data[self._start(part) : self._start(part + 1)]
 
+    def _rows(self, part: int) -> list[bytes]:
+        """The part, cut up by seat."""
+        start, size = self._start(part), self._grid_size()
+        return [self._data[start + size * s : start + size * (s + 1)] for s in range(self._seats)]
+
     def _codes(self, seat: int) -> bytes:
         if not 0 <= seat < self._seats:
             raise IndexError(f"there is no seat {seat} at a table of {self._seats}")
-        size = self._rules.rows * self._rules.columns
-        start = HEADER.size + size * seat
-        return self._data[start : start + size]
+        if self._grid_codes is None:
+            self._grid_codes = self._rows(CARDS_PART)
+        return self._grid_codes[seat]
 
-    def _by_seat(self, items: list[T]) -> tuple[tuple[T, ...], ...]:
-        size = len(items) // self._seats
-        return tuple([tuple(items[at : at + size]) for at in range(0, len(items), size)])
+    def _by_seat(self, part: int, meanings: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple([_look_up(row, meanings) for row in self._rows(part)])
 
-    def _pile_and_recycled(self) -> tuple[bytes, bytes]:
-        header = HEADER.unpack_from(self._data)
-        start = self._start(_TOTALS) + 4 * self._seats
-        middle = start + header[_PILE_SIZE]
-        return self._data[start:middle], self._data[middle : middle + header[_RECYCLED_SIZE]]
+    def _pile_start(self) -> int:
+        return self._start(_TOTALS) + 4 * self._seats
+
+    def _pile(self) -> bytes:
+        start = self._pile_start()
+        return self._data[start : start + self._field(_PILE_SIZE)]
+
+    def _recycled(self) -> bytes:
+        start = self._pile_start() + self._field(_PILE_SIZE)
+        return self._data[start : start + self._field(_RECYCLED_SIZE)]
+
+    def _unplaced(self, less_recycled: bool) -> bytes:
+        """By card code, the copies that this seat cannot see in a grid, the pile or its hand."""
+        copies = bytearray(self._rules._copies)
+        _take_out(copies, self._part(CARDS_PART))
+        _take_out(copies, self._pile())
+        _take_out(copies, self._data[_DRAWN : _DRAWN + 1])
+        if less_recycled:
+            _take_out(copies, self._recycled())
+        return bytes(copies)
 
     def _counted(self) -> Odds:
         if self._odds is None:
-            pile, recycled = self._pile_and_recycled()
-            placed = self._part(_CARDS) + pile + self._data[_DRAWN : _DRAWN + 1]
             # More recycled cards than the stock holds means that some lie face down in grids.
-            if len(recycled) == self.stock_size:
-                placed += recycled
-            unseen = bytearray(self._rules._pack)
-            for code in placed:
-                if code:
-                    unseen.remove(code)
-            self._odds = Odds(self._rules._scorer, bytes(unseen))
+            copies = self._unplaced(self._field(_RECYCLED_SIZE) == self._field(_STOCK_SIZE))
+            self._odds = Odds(self._rules._scorer, self._rules._terms, copies)
         return self._odds
+
+    def _drawable(self) -> bytes:
+        """By card code, the copies among which the next draw is made."""
+        pool = self._recycled()
+        if not pool:
+            if self._field(_STOCK_SIZE):
+                return self._counted().copies
+            pool = self._pile()  # It is about to be reshuffled.
+        return bytes([pool.count(code) for code in range(len(CARD_OR_NONE))])
+
+
+def each_copy(copies: bytes) -> bytes:
+    """Each card code, as many times as there are copies of it."""
+    cards = bytearray()
+    for code in range(len(copies)):
+        for _ in range(copies[code]):
+            cards.append(code)
+    return bytes(cards)
+
+
+def _take_out(copies: bytearray, cards: bytes) -> None:
+    for card in cards:
+        if card:
+            copies[card] -= 1  # A card that the pack lacks raises ValueError.
+
+
+def _look_up(codes: bytes, meanings: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple([meanings[codes[at]] for at in range(len(codes))])
+
+
+def _shares(copies: bytes) -> dict[Card, float]:
+    shares, total = {}, sum(copies)
+    for code in range(len(copies)):
+        count = copies[code]
+        if count:
+            shares[CARDS[code]] = count / total
+    return shares

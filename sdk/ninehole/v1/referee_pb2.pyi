@@ -24,12 +24,14 @@ class PlayRequest(_message.Message):
     def __init__(self, join: _Optional[_Union[Join, _Mapping]] = ..., answers: _Optional[_Union[Answers, _Mapping]] = ...) -> None: ...
 
 class Join(_message.Message):
-    __slots__ = ("token", "max_tables")
+    __slots__ = ("token", "max_tables", "answers_together")
     TOKEN_FIELD_NUMBER: _ClassVar[int]
     MAX_TABLES_FIELD_NUMBER: _ClassVar[int]
+    ANSWERS_TOGETHER_FIELD_NUMBER: _ClassVar[int]
     token: str
     max_tables: int
-    def __init__(self, token: _Optional[str] = ..., max_tables: _Optional[int] = ...) -> None: ...
+    answers_together: bool
+    def __init__(self, token: _Optional[str] = ..., max_tables: _Optional[int] = ..., answers_together: bool = ...) -> None: ...
 
 class Answers(_message.Message):
     __slots__ = ("ids", "actions", "failures", "held_up_by")

@@ -96,7 +96,7 @@ class Reveals:
         pool[card] -= 1
 
 
-def _counts(cards: list[int]) -> bytearray:
+def _counts(cards: bytearray | list[int]) -> bytearray:
     counts = bytearray(CODES)
     for card in filter(None, cards):
         counts[card] += 1

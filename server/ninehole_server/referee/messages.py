@@ -1,7 +1,6 @@
 """Builds the protocol's messages for a seat, and reads the answers that come back."""
 
 import math
-from collections.abc import Sequence
 from typing import cast
 
 from google.protobuf.message import DecodeError
@@ -48,17 +47,6 @@ def encode_fault(fault: Fault, detailed: bool = True) -> pb.Fault:
     return pb.Fault(seat=fault.seat, hole=fault.hole, move=fault.move, kind=kind, detail=detail)
 
 
-def requests(seats: Sequence[Seat], first_id: int) -> pb.Requests:
-    matches = [seat.table.match for seat in seats]
-    return pb.Requests(
-        ids=range(first_id, first_id + len(seats)),
-        tables=[seat.number for seat in seats],
-        views=[match.observe() for match in matches],
-        legal_actions=[match.hole.menu.codes for match in matches],
-        events=[seat.take_events() for seat in seats],
-    )
-
-
 def read_request(data: bytes) -> pb.PlayRequest:
     if len(data) > _wire.MAX_MESSAGE_TO_REFEREE:
         limit = _wire.MAX_MESSAGE_TO_REFEREE >> 20
@@ -71,12 +59,12 @@ def read_request(data: bytes) -> pb.PlayRequest:
 
 def read_answers(message: pb.Answers, first_id: int, open_requests: int) -> list[Answer]:
     """The answers must be for the oldest open requests, in order."""
-    ids = list(message.ids)
+    ids = message.ids[:]
     if len(ids) != len(message.actions):
         raise ProtocolError("an answer's ids and actions differ in number")
     if len(ids) > open_requests or ids != list(range(first_id, first_id + len(ids))):
         raise ProtocolError("an answer was repeated, out of order, or for no open request")
-    answers: list[Answer] = list(message.actions)
+    answers: list[Answer] = [*message.actions[:]]
     for failure in message.failures:
         if not first_id <= failure.id < first_id + len(ids):
             raise ProtocolError("a failure has an id that is not among those answered")

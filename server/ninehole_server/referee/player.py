@@ -18,12 +18,15 @@ from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.model.matches import FaultCause, MatchRecord
 from ninehole_server.referee import messages
 from ninehole_server.referee.clock import MoveTimer
-from ninehole_server.referee.table import Answer, Seat
+from ninehole_server.referee.table import Answer, Seat, play_answers, requests_for
 
 GRACE = 1.0  # Seconds to wait for a late answer. After that, the process counts as hung.
 # A player gets as many tables as it can answer in about this long. It must be well above the round
 # trip of a busy machine, or a quick bot on one table would look slow and stay there.
 LIST_TIME = 0.05
+# For a player that answers a whole list together: the share of the move time that a list should
+# take, and how many move times it may take before the process counts as hung.
+_SHARE_FOR_A_LIST, _LONGEST_LIST_TIME, _MOST_MOVE_TIMES = 0.25, 1.0, 10
 _TIMES_KEPT = 5000
 _LAST_ID = 2**32 - 2 * _wire.MAX_TABLES
 
@@ -32,6 +35,7 @@ class Link(Protocol):
     """An open stream to a bot."""
 
     max_tables: int
+    answers_together: bool
     greeting: Greeting
 
     def send(self, message: pb.PlayResponse) -> None: ...
@@ -72,7 +76,8 @@ class Player:
         self.timer = MoveTimer(move_time)
         self._move_time = move_time
         self._max_tables = 0  # Until it first joins.
-        self._unstable = False
+        self._unstable = self._answers_together = False
+        self._to_ask_singly = 0  # How many of the first `_waiting` seats.
         self._on_join, self._on_disconnect = on_join, on_disconnect
         self._waiting: list[Seat] = []
         self._open: deque[Seat] = deque()
@@ -129,13 +134,16 @@ class Player:
         elif self._unstable:
             seats = [self._earliest()]
             self._waiting.remove(seats[0])
+        elif self._to_ask_singly:
+            seats = [self._waiting.pop(0)]
+            self._to_ask_singly -= 1
         else:
             seats = self._waiting.copy()
             self._waiting.clear()
         if self._first_id > _LAST_ID:
             self._first_id = 1
         starts = [self._start_message(seat) for seat in seats if not seat.number]
-        requests = messages.requests(seats, self._first_id)
+        requests = requests_for(seats, self._first_id)
         self._open.extend(seats)
         self.timer.start(now)
         self._send(pb.PlayResponse(starts=starts, ends=self._ends, requests=requests))
@@ -159,6 +167,10 @@ class Player:
         slow = slow if 0 <= slow <= len(answers) and slow < len(self._open) else 0
         self._first_id += len(answers)
         self._update_table_limit((now - timer.started) / len(answers))
+        if self._answers_together and len(answers) > 1 and timer.overrun:
+            self._ask_again_singly(len(answers))
+            timer.start(now)
+            return
         if slow < len(answers):  # Otherwise the slow move is still open, and its clock runs on.
             seat = self._open[slow]
             if timer.overrun > seat.bank:
@@ -168,21 +180,26 @@ class Player:
         if self._crash_search:
             self._continue_search(self._crash_search, self._open.popleft(), answers[0])
             return
-        next_seat = self._open.popleft
-        for answer in answers:
-            next_seat().table.play(answer)
+        play_answers(self._open, answers)
 
     def check_clock(self, now: float) -> None:
         if self.awaiting_answer:
             self.timer.tick(now)
             bank = self._open[0].bank
-            if self.timer.overrun > bank + GRACE:
+            allowed = bank + GRACE
+            if self._answers_together and len(self._open) > 1:
+                allowed += (min(len(self._open), _MOST_MOVE_TIMES) - 1) * self._move_time
+            if self.timer.overrun > allowed:
                 self.drop(self.timer.timeout(bank, hung=True))
 
     # Connecting and disconnecting
 
     def attach(self, link: Link) -> None:
         self.link, self._max_tables, self.greeting = link, link.max_tables, link.greeting
+        self._answers_together = link.answers_together
+        if link.answers_together:  # A call may cost as much for one request as for a hundred.
+            share = min(self._move_time * _SHARE_FOR_A_LIST, _LONGEST_LIST_TIME)
+            self._list_time = max(self._list_time, share)
         self._on_join()
 
     def drop(self, why: FaultCause | None) -> None:
@@ -216,6 +233,12 @@ class Player:
             _play_fault(unanswered[0], cause)
         elif self.seats:
             self._pending_fault = cause
+
+    def _ask_again_singly(self, count: int) -> None:
+        """A late list does not tell which of its moves was slow, or whether any was."""
+        seats = [self._open.popleft() for _ in range(count)]
+        self._waiting[:0] = seats = [seat for seat in seats if not seat.table.abandoned]
+        self._to_ask_singly += len(seats)
 
     def _earliest(self) -> Seat:
         return min(self.seats, key=lambda seat: seat.table.order)

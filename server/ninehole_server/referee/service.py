@@ -36,9 +36,9 @@ def play_handler(referee: Referee) -> Handler:
 class _Stream:
     """The queue needs no bound: a client is sent nothing new until it answers what it has."""
 
-    def __init__(self, max_tables: int, greeting: Greeting) -> None:
-        self.greeting = greeting
-        self.max_tables = max(1, min(max_tables, _wire.MAX_TABLES))
+    def __init__(self, join: pb.Join, greeting: Greeting) -> None:
+        self.greeting, self.answers_together = greeting, join.answers_together
+        self.max_tables = max(1, min(join.max_tables, _wire.MAX_TABLES))
         self.why: FaultCause | None = None
         self._sender, self.receiver = anyio.create_memory_object_stream[pb.PlayResponse](math.inf)
 
@@ -63,9 +63,7 @@ async def _serve_stream(referee: Referee, pending: PendingStreams, context: Cont
     if player.link is not None:
         await context.abort(grpc.StatusCode.ALREADY_EXISTS, "the token is already connected")
 
-    stream = _Stream(
-        first.join.max_tables, Greeting.from_metadata(context.invocation_metadata() or ())
-    )
+    stream = _Stream(first.join, Greeting.from_metadata(context.invocation_metadata() or ()))
     try:
         player.attach(stream)
         async with anyio.create_task_group() as tasks:

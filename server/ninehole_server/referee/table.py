@@ -1,6 +1,6 @@
 """One match in play."""
 
-import sys
+from collections import deque
 from collections.abc import Callable
 
 from ninehole.rules.actions import CODE_SIZE, IllegalMove, split
@@ -8,9 +8,11 @@ from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import Rules
 from ninehole.rules.scoring import find_places
+from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.model.matches import Fault, FaultCause, Limits, MatchRecord, MatchSpec
 
 Answer = bytes | FaultCause  # An action's code, or the reason why the bot gave none.
+_ALL_MOVES = 1 << 40
 
 
 class Seat:
@@ -40,7 +42,7 @@ class Table:
         spec: MatchSpec,
         rules: Rules,
         limits: Limits,
-        on_over: Callable[["Table"], None] = lambda table: None,
+        on_over: Callable[["Table"], None] | None = None,
         order: int = 0,
     ) -> None:
         """`order` is lower for a match that is earlier in the schedule."""
@@ -48,10 +50,10 @@ class Table:
         self.match = Match(rules, len(spec.rng_seeds), shuffle_by(spec.key.deal_key))
         self.seats = [Seat(self, index, limits.time_bank) for index in range(self.match.seats)]
         self.abandoned = False
-        self._max_faults = limits.max_faults
+        self._max_faults = min(limits.max_faults, _ALL_MOVES)
         self.faults: list[Fault] = []
         self._on_over = on_over
-        self._ask_until = len(spec.initial_moves) + CODE_SIZE * (spec.moves_asked or sys.maxsize)
+        self._ask_until = len(spec.initial_moves) + CODE_SIZE * (spec.moves_asked or _ALL_MOVES)
         """The length of `match.moves` at which bots stop being asked."""
         for code in split(spec.initial_moves):
             self.match.play(code)
@@ -65,7 +67,8 @@ class Table:
                 seat.waiting.append(seat)
                 return
             match.play(match.hole.default_move())
-        self._on_over(self)
+        if self._on_over:
+            self._on_over(self)
 
     def play(self, answer: Answer) -> None:
         """Make the move of the seat that was asked, or the default move after a fault."""
@@ -86,7 +89,7 @@ class Table:
 
     def record(self) -> MatchRecord:
         totals = self.match.totals
-        forfeits = tuple(seat.index for seat in self.seats if seat.faults >= self._max_faults)
+        forfeits = tuple([s.index for s in self.seats if s.faults >= self._max_faults])
         return MatchRecord(
             key=self.spec.key,
             moves=bytes(self.match.moves),
@@ -95,3 +98,25 @@ class Table:
             forfeits=forfeits,
             faults=tuple(self.faults),
         )
+
+
+def play_answers(asked: deque[Seat], answers: list[Answer]) -> None:
+    """The answers are those of the first seats, which leave the queue."""
+    next_seat = asked.popleft
+    for answer in answers:
+        seat = next_seat()
+        seat.table.play(answer)
+
+
+def requests_for(seats: list[Seat], first_id: int) -> pb.Requests:
+    numbers, views, legal_actions, events = [], [], [], []
+    for seat in seats:
+        hole = seat.table.match.hole
+        numbers.append(seat.number)
+        views.append(hole.observe())
+        legal_actions.append(hole.menu.codes)
+        events.append(seat.take_events())
+    ids = list(range(first_id, first_id + len(seats)))
+    return pb.Requests(
+        ids=ids, tables=numbers, views=views, legal_actions=legal_actions, events=events
+    )

@@ -23,7 +23,7 @@ _READ_PAUSE = 0.001  # A bot that prints without end then slows itself down, and
 _DUMP_TIME = 0.5
 _LAST_LINES = 20
 _DUMP_HEADING = "Stack (most recent call first):"
-_SDK_FRAME = re.compile(r'ninehole[/\\]_(?:client|driver)\.py", line')
+_SDK_FRAME = re.compile(r'ninehole[/\\]_(?:client|driver|tables)\.py", line')
 
 
 class BotProcess:

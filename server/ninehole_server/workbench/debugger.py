@@ -18,7 +18,8 @@ from ninehole._countdown import Countdown
 from ninehole._driver import Driver
 from ninehole._errors import summarise, trace_of
 from ninehole.rules import actions
-from ninehole.rules.actions import Action, IllegalMove, Menu
+from ninehole.rules.actions import Action, IllegalMove
+from ninehole.rules.menus import Menu
 from ninehole.rules.view import View
 from ninehole_server.formats import format_of
 from ninehole_server.model.bots import BotVersion

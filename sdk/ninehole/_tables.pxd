@@ -1,0 +1,47 @@
+cimport cython
+
+from ninehole.rules.menus cimport Menu
+from ninehole.rules.view cimport View
+
+cdef double _LONG_MOVE
+
+
+@cython.final
+cdef class Progress:
+    cdef readonly list ids
+    cdef double began
+    cdef list _actions
+    cdef dict _failures
+    cdef Py_ssize_t _sent
+    cdef object _last_long
+
+    @cython.locals(place=Py_ssize_t, ended=double)
+    cdef add(self, answer)
+
+
+@cython.final
+cdef class _Table:
+    cdef object seat, seats, rules, time_left, driver
+    cdef double move_time
+
+    cdef bot_after(self, news)
+    cdef View view(self, data, Menu choices, double now)
+
+
+@cython.final
+cdef class Tables:
+    cdef object _kind, _params
+    cdef dict _tables
+    cdef bint _has_warned
+
+    @cython.locals(table=_Table)
+    cpdef finish(self, end)
+
+    @cython.locals(numbers=list, views=list, legal_actions=list, events=list, table=_Table)
+    cpdef answer_in_turn(self, requests, Progress progress)
+
+    @cython.locals(table=_Table)
+    cpdef answer_together(self, requests, Progress progress)
+
+
+cdef _code_of(action, Menu choices)

@@ -1,0 +1,171 @@
+"""The matches that a bot's process is playing, with one `Bot` object for each."""
+
+import math
+import sys
+from collections.abc import Mapping
+from time import monotonic
+from typing import Any
+
+from ninehole import _wire
+from ninehole._bot import Bot, MatchInfo, MatchResult
+from ninehole._countdown import Countdown
+from ninehole._driver import Driver
+from ninehole._errors import encodable, summarise, trace_of
+from ninehole.rules.actions import IllegalMove
+from ninehole.rules.menus import Menu, menu
+from ninehole.rules.view import View
+from ninehole.v1 import referee_pb2 as pb
+
+_LONG_MOVE = 0.02  # Seconds.
+
+
+class Progress:
+    """The answers so far to one list of requests. Another thread takes them to be sent."""
+
+    def __init__(self, ids: list[int]) -> None:
+        self.ids = ids
+        self.began = monotonic()
+        """When work began on the first request that has no answer yet."""
+        self._actions: list[bytes] = []
+        self._failures: dict[int, pb.Failure] = {}  # By place in the list.
+        self._sent = self._last_long = 0
+
+    def add(self, answer: bytes | pb.Failure) -> None:
+        place, ended = len(self._actions), monotonic()
+        if ended - self.began > _LONG_MOVE:
+            self._last_long = self.ids[place]
+        self.began = ended
+        if not isinstance(answer, bytes):
+            answer.id = self.ids[place]
+            self._failures[place], answer = answer, b""
+        self._actions.append(answer)
+
+    def take_unsent(self, most_failures: int) -> pb.Answers | None:
+        first, end = self._sent, len(self._actions)
+        if first == end:
+            return None
+        still_on = end < len(self.ids) and monotonic() - self.began > _LONG_MOVE
+        long_move = self.ids[end] if still_on else self._last_long
+        failed = [place for place in list(self._failures) if first <= place < end]
+        if len(failed) > most_failures:
+            end = failed[most_failures]
+        self._sent = end
+        return pb.Answers(
+            ids=self.ids[first:end],
+            actions=self._actions[first:end],
+            failures=[self._failures[place] for place in failed[:most_failures]],
+            held_up_by=long_move,
+        )
+
+
+class _Table:
+    def __init__(self, kind: type[Bot], params: Mapping[str, Any], start: pb.MatchStart) -> None:
+        self.seat, self.seats = start.seat, start.seats
+        self.rules = _wire.decode_rules(start.rules)
+        self.move_time = start.move_time or math.inf
+        self.time_left = Countdown(0.0)
+        info = MatchInfo(seat=self.seat, seats=self.seats, rules=self.rules)
+        self.driver = Driver(kind, params, start.rng_seed, info)
+
+    def bot_after(self, news: bytes) -> Bot:
+        bot = self.driver.bot_without_events
+        return self.driver.catch_up(news) if bot is None else bot
+
+    def view(self, data: bytes, choices: Menu, now: float) -> View:
+        self.time_left.end = now + self.move_time
+        return View(self.rules, self.seats, self.seat, data, choices, self.time_left)
+
+
+class Tables:
+    """Whatever a bot raises becomes a failure, for the referee to record."""
+
+    def __init__(self, kind: type[Bot], params: Mapping[str, Any]) -> None:
+        self._kind, self._params = kind, params
+        self._tables: dict[int, _Table] = {}
+        self._has_warned = False
+
+    def start(self, start: pb.MatchStart) -> None:
+        self._tables[start.table] = _Table(self._kind, self._params, start)
+
+    def finish(self, end: pb.MatchEnd) -> None:
+        table = self._tables.pop(end.table)
+        if not end.totals:  # The match was abandoned.
+            return
+        try:
+            result = MatchResult(totals=tuple(end.totals), places=tuple(end.places))
+            table.driver.catch_up(end.events).on_match_end(result)
+        except Exception as error:  # No move is left to charge it to.
+            print(trace_of(error), file=sys.stderr)
+
+    def answer_in_turn(self, requests: pb.Requests, progress: Progress) -> None:
+        numbers, views = requests.tables[:], requests.views[:]
+        legal_actions, events = requests.legal_actions[:], requests.events[:]
+        for at in range(len(numbers)):
+            table, choices = self._tables[numbers[at]], menu(legal_actions[at])
+            try:
+                bot = table.bot_after(events[at])
+                action = bot.act(table.view(views[at], choices, progress.began))
+            except Exception as error:
+                progress.add(_failure(error))
+            else:
+                progress.add(_code_of(action, choices))
+
+    def answer_together(self, requests: pb.Requests, progress: Progress) -> None:
+        answers: list[Any] = [None] * len(progress.ids)
+        places, bots, views, menus = [], [], [], []
+        columns = requests.tables, requests.views, requests.legal_actions, requests.events
+        for at, (number, data, legal, news) in enumerate(zip(*columns, strict=True)):
+            table = self._tables[number]
+            try:
+                bots.append(table.bot_after(news))
+            except Exception as error:
+                answers[at] = _failure(error)
+            else:
+                places.append(at)
+                menus.append(menu(legal))
+                views.append(table.view(data, menus[-1], progress.began))
+        for at, answer in zip(places, self._act_many(bots, views, menus), strict=True):
+            answers[at] = answer
+        for answer in answers:
+            progress.add(answer)
+
+    def _act_many(
+        self, bots: list[Bot], views: list[View], menus: list[Menu]
+    ) -> list[bytes | pb.Failure]:
+        """After an exception, each is asked alone, so that only the right match is charged."""
+        try:
+            actions = list(self._kind.act_many(bots[:], views[:])) if bots else []
+            if len(actions) != len(views):
+                raise ValueError(
+                    f"act_many got {len(views)} views, and gave {len(actions)} actions"
+                )
+        except Exception as error:
+            failure = _failure(error)
+        else:
+            return [_code_of(actions[at], menus[at]) for at in range(len(actions))]
+        if len(bots) == 1:
+            return [failure]
+        answers = [self._act_many([bots[i]], [views[i]], [menus[i]])[0] for i in range(len(bots))]
+        if pb.Failure not in map(type, answers) and not self._has_warned:
+            self._has_warned = True
+            print(
+                f"act_many failed on a list, but on no view alone:\n{failure.trace}",
+                file=sys.stderr,
+            )
+        return answers
+
+
+def _code_of(action: object, choices: Menu) -> bytes | pb.Failure:
+    try:
+        return choices.find(action)
+    except IllegalMove as error:
+        detail = encodable(str(error))[: _wire.MAX_DETAIL]
+        return pb.Failure(kind=pb.FAILURE_KIND_ILLEGAL, detail=detail)
+
+
+def _failure(error: Exception) -> pb.Failure:
+    return pb.Failure(
+        kind=pb.FAILURE_KIND_ERROR,
+        detail=summarise(error)[: _wire.MAX_DETAIL],
+        trace=trace_of(error)[-_wire.MAX_TRACE :],
+    )

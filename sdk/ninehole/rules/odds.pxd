@@ -1,0 +1,78 @@
+cimport cython
+
+from ninehole.rules.scorer cimport Scorer
+
+cdef int _ANY, _RANK_COUNT, _JACK, JOKER_RANK, NO_CARD
+cdef tuple RANK_OF
+
+
+@cython.final
+cdef class _Term:
+    cdef readonly bytes slots
+    cdef int paying, sign
+
+
+@cython.final
+cdef class Terms:
+    cdef list all, through
+
+
+@cython.final
+@cython.no_gc
+cdef class _Open:
+    cdef _Term term
+    cdef int rank, hidden, hidden_paying
+    cdef int known_points
+    cdef bint wild
+
+
+@cython.final
+cdef class _Swaps:
+    cdef list gains, costs, open_terms
+
+
+@cython.final
+cdef class Odds:
+    cdef Scorer _scorer
+    cdef Terms _terms
+    cdef readonly bytes copies
+    cdef readonly list counts
+    cdef readonly int size
+    cdef list _points
+    cdef double _mean
+    cdef dict _swaps
+
+    @cython.locals(card=int, count=int, rank=int, value=int, total=int)
+    cdef _count(self, bytes copies)
+
+    @cython.locals(points=double)
+    cpdef double expected_score(self, bytes grid) except? -1
+
+    @cython.locals(swaps=_Swaps, gains=tuple, wild=frozenset)
+    cpdef tuple gains(self, bytes grid, int card)
+
+    cdef tuple _gains_afresh(self, bytes grid, int card)
+
+    @cython.locals(gains=list, slot=int, cost=double, gain=double, open_terms=list, found=_Open)
+    cdef tuple _gains_by_terms(self, bytes grid, _Swaps swaps, int rank, int value)
+
+    @cython.locals(slot=int, terms=list, open_terms=list, term=_Term, own=double)
+    cdef _sift_each_slot(self, bytes grid, _Swaps swaps)
+
+    @cython.locals(total=double, term=_Term, found=_Open)
+    cdef double _cancelled(self, bytes grid, list terms) except? -1
+
+    @cython.locals(
+        rank=int, own_rank=int, hidden=int, hidden_paying=int, wild=bint, slot=int, card=int,
+        known_points=int, value=int, found=_Open,
+    )
+    cdef _Open _sift(self, bytes grid, _Term term, int skip)
+
+    @cython.locals(
+        count=int, whole_line=bint, points=double, of_rank=double, ways=double, all_ways=double,
+        drawn=int,
+    )
+    cdef double _worth(self, _Open found, int rank, int extra_points) except? -1
+
+
+cdef bint _pays(_Term term, int slot) except -1

@@ -1,0 +1,5 @@
+from ninehole.rules.hole cimport Hole
+
+
+cdef class Simulation:
+    cdef public Hole _hole

@@ -1,0 +1,44 @@
+cimport cython
+
+from ninehole.rules.hole cimport Hole
+from ninehole.rules.match cimport Match
+
+cdef class Table
+
+
+@cython.final
+cdef class Seat:
+    cdef readonly Table table
+    cdef readonly int index
+    cdef readonly bytearray log
+    cdef public Py_ssize_t log_sent, faults
+    cdef public object number
+    cdef public double bank
+    cdef public list waiting
+
+    @cython.locals(events=bytes)
+    cpdef bytes take_events(self)
+
+
+@cython.final
+cdef class Table:
+    cdef readonly object spec, order
+    cdef readonly Match match
+    cdef readonly list faults
+    cdef public list seats
+    cdef public bint abandoned
+    cdef long long _max_faults, _ask_until
+    cdef object _on_over
+
+    @cython.locals(match=Match, seat=Seat)
+    cpdef prompt(self)
+
+    @cython.locals(match=Match, hole=Hole)
+    cpdef play(self, answer)
+
+
+@cython.locals(seat=Seat)
+cpdef play_answers(asked, list answers)
+
+@cython.locals(seat=Seat, hole=Hole)
+cpdef requests_for(list seats, first_id)
