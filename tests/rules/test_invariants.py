@@ -19,7 +19,7 @@ from ninehole.rules.options import for_seats
 from ninehole.rules.presets import PRESETS
 from ninehole_server.model.matches import Limits, MatchKey, MatchSpec
 from ninehole_server.referee import messages
-from ninehole_server.referee.table import Table
+from ninehole_server.referee.table import Table, requests_for
 from ninehole_server.replay.walk import after_each_move
 
 
@@ -172,7 +172,7 @@ def bytes_sent(table, seed, viewer, moves):
     sent = [messages.match_start(seat, 1.0).SerializeToString(deterministic=True)]
     for code in [*moves, None]:
         if live.match.hole.seat == viewer:
-            sent.append(messages.requests([seat], len(sent)).SerializeToString())
+            sent.append(requests_for([seat], len(sent)).SerializeToString())
         if code:
             live.match.play(code)
     return [*sent, seat.take_events()]
