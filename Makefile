@@ -3,7 +3,12 @@ BIN := .venv/bin
 JAVASCRIPT := sample_bots/javascript
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist worksteal
 
-.PHONY: run build test quick lint
+# The tests that a difference between the compiled core and its source would fail.
+CORE_TESTS := tests/rules tests/test_fuzzed_input.py tests/sdk/test_simulation.py \
+	tests/sdk/test_rl.py tests/server/test_referee.py \
+	tests/promises/test_releases.py::test_its_tournament_file_and_bots_play_the_same_matches
+
+.PHONY: run build test test-source quick lint
 
 run: build
 	@$(BIN)/ninehole run
@@ -13,6 +18,9 @@ build: .venv/installed
 
 test: .venv/installed-test build $(if $(shell command -v npm),$(JAVASCRIPT)/node_modules/.installed)
 	$(PYTEST)
+
+test-source: .venv/installed-test
+	_NINEHOLE_SOURCE=1 $(PYTEST) $(CORE_TESTS)
 
 quick: .venv/installed-test build
 	$(PYTEST) -m 'not slow'

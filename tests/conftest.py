@@ -12,6 +12,7 @@ SLOW = [
     "commands",
     "promises",
     "reports/test_browser.py",
+    "sdk/test_build.py",
     "sdk/test_champion.py",
     "sdk/test_montecarlo.py",
     "sdk/test_sample_bots.py",

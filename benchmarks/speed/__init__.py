@@ -1,1 +1,1 @@
-"""Every figure of speed and size. It needs Linux."""
+"""How time and memory grow with the size of the work. It needs Linux."""

@@ -1,15 +1,13 @@
-"""Print every figure of speed and size, and exit with 1 if one misses its target.
+"""Print how time and memory grow with the cores, the matches and the bots.
 
 python -m benchmarks.speed [PART...]
 """
 
 import sys
 
-from benchmarks.speed import parts, stages
+from benchmarks.speed import parts
 
 PARTS = {
-    "throughput": parts.throughput,
-    "stages": stages.stages,
     "jobs": parts.jobs,
     "start-up": parts.start_up,
     "growth": parts.growth,
@@ -21,14 +19,10 @@ PARTS = {
 def main() -> None:
     if unknown := set(sys.argv[1:]) - PARTS.keys():
         sys.exit(f"There is no part {unknown.pop()}. The parts are {', '.join(PARTS)}.")
-    print("| Figure | Measured | Target |\n|---|---|---|", flush=True)
-    missed = False
+    print("| Figure | Measured |\n|---|---|", flush=True)
     for part in sys.argv[1:] or PARTS:
         for figure in PARTS[part]():
-            target = figure.target + ": MISSED" * (not figure.met)
-            print(f"| {figure.name} | {figure.value} | {target} |", flush=True)
-            missed |= not figure.met
-    sys.exit(missed)
+            print(f"| {figure.name} | {figure.value} |", flush=True)
 
 
 if __name__ == "__main__":

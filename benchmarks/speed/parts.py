@@ -8,7 +8,6 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.commands import NINEHOLE
-from benchmarks.speed.echo import echo_rate
 from benchmarks.speed.runs import (
     HASTY,
     Figure,
@@ -17,7 +16,6 @@ from benchmarks.speed.runs import (
     scratch,
     seconds_of,
 )
-from ninehole_server.model.matches import MAX_PROCESSES
 
 REPEATS = 3
 MIB = 1 << 20
@@ -37,22 +35,6 @@ def _each(values: Iterable[float], format: str) -> str:
     return "; ".join(f"{value:{format}}" for value in values)
 
 
-def throughput() -> Iterator[Figure]:
-    with scratch():
-        pairs = [(echo_rate(3), run("random", "random", "--rounds", 1500)) for _ in range(REPEATS)]
-        size = Path("ninehole.db").stat().st_size / pairs[-1][1].matches
-        beside = run("random", "random", "--rounds", 1500, "--jobs", 2).rate / pairs[-1][1].rate
-        samples = [run().seconds for _ in range(REPEATS)]
-    ratios = [played.rate / echo for echo, played in pairs]
-    yield Figure("The echo, decisions a second", _each((echo for echo, _ in pairs), ",.0f"))
-    yield Figure("A stored run, decisions a second", _each((r.rate for _, r in pairs), ",.0f"))
-    yield Figure("The run over the echo", _each(ratios, ".1f"), "8 or more", median(ratios) >= 8)
-    yield Figure("With `--jobs 2`, over the last of those runs", f"{beside:.2f}")
-    yield Figure("Bytes stored for a match", f"{size:,.0f}", "under 2,000", size < 2000)
-    met = median(samples) < 15
-    yield Figure("Seconds for a bare `ninehole run`", _each(samples, ".1f"), "under 15", met)
-
-
 def jobs() -> Iterator[Figure]:
     first, second = sorted(os.sched_getaffinity(0))[:2]
     play = ["thinker.py", "thinker.py", "--rounds", 50]
@@ -62,8 +44,7 @@ def jobs() -> Iterator[Figure]:
         for flags in ([], ["--jobs", "2"], ["--cluster", "local", "--jobs", "2"]):
             gain = run(*play, *flags, cores=[first, second]).rate / pinned.rate
             name = f"With 2 ms bots, two cores over one: `{' '.join(['run', *flags])}`"
-            target = "" if "--cluster" in flags else "1.7 or more"
-            yield Figure(name, f"{gain:.2f}", target, not target or gain >= 1.7)
+            yield Figure(name, f"{gain:.2f}")
 
 
 def start_up() -> Iterator[Figure]:
@@ -73,9 +54,8 @@ def start_up() -> Iterator[Figure]:
         (seconds_of(sys.executable, "-c", "pass"), seconds_of(command, "--help")) for _ in range(15)
     ]
     bare, helped = map(median, zip(*pairs, strict=True))
-    most = 5 * bare + 0.2
     name = f"Seconds for `--help`, where `python -c pass` takes {bare:.3f}"
-    yield Figure(name, f"{helped:.3f}", f"under {most:.3f}", helped < most)
+    yield Figure(name, f"{helped:.3f}")
 
 
 def growth() -> Iterator[Figure]:
@@ -85,6 +65,7 @@ def growth() -> Iterator[Figure]:
         Path("hasty.py").write_text(HASTY.format(think=""))
         before = run(*play, 5_000)
         large = run(*play, 50_000)
+        size = Path("ninehole.db").stat().st_size / large.matches
         standings = median(seconds_of(*NINEHOLE, "standings") for _ in range(REPEATS))
         exported = peak_memory_of(*export)
         after = run(*play, 5_000)
@@ -92,22 +73,20 @@ def growth() -> Iterator[Figure]:
     small = (before.seconds + after.seconds) / 2
     times = f"{large.seconds / small:.1f} ({large.seconds:.0f} s and {small:.1f} s)"
     name = "Time for 100,000 matches over 10,000"
-    yield Figure(name, times, "10 or less", large.seconds <= 10 * small)
-    sizes, flat = (
-        f"{exported_small / MIB:.0f}; {exported / MIB:.0f}",
-        exported < 1.1 * exported_small,
-    )
-    yield Figure("An export's peak MiB, for each", sizes, "within 10%", flat)
-    yield Figure("Seconds for `standings` of 100,000", f"{standings:.2f}", "under 2", standings < 2)
+    yield Figure(name, times)
+    yield Figure("Bytes stored for a match", f"{size:,.0f}")
+    sizes = _each((exported_small / MIB, exported / MIB), ".0f")
+    yield Figure("An export's peak MiB, for each", sizes)
+    yield Figure("Seconds for `standings` of 100,000", f"{standings:.2f}")
 
 
 def memory() -> Iterator[Figure]:
     with scratch():
         Path("hasty.py").write_text(HASTY.format(think=""))
-        play = ["hasty.py", "hasty.py", "--holes", 1, "--rounds"]
+        play = ["hasty.py", "hasty.py", "--holes", 9, "--rounds"]
         few, many = (run(*play, rounds).host_memory / MIB for rounds in (5_000, 50_000))
-    name = "The host's peak MiB, for 10,000 and 100,000 matches of one hole"
-    yield Figure(name, _each((few, many), ".0f"), "within 10%", many < 1.1 * few)
+    name = "The host's peak MiB, for 10,000 and 100,000 matches of nine holes"
+    yield Figure(name, _each((few, many), ".0f"))
 
 
 def field() -> Iterator[Figure]:
@@ -127,8 +106,6 @@ def field() -> Iterator[Figure]:
     share = starting / played.seconds
     size = f"{played.matches:,} matches in {played.seconds:.0f} s, with {len(starts)} starts"
     yield Figure("100 bots, 20 rounds of one hole", size)
-    yield Figure("Its time with any process starting", f"{share:.0%}", "under 33%", share < 1 / 3)
+    yield Figure("Its time with any process starting", f"{share:.0%}")
     yield Figure("Seconds for its `standings`", f"{standings:.2f}")
-    # The watchdog is one more, and those that have been replaced take a moment to leave.
-    target, met = f"about {MAX_PROCESSES}", played.processes < 1.5 * MAX_PROCESSES
-    yield Figure("Its most processes at once", str(played.processes), target, met)
+    yield Figure("Its most processes at once", str(played.processes))

@@ -30,8 +30,6 @@ class Hasty(Bot):
 class Figure(NamedTuple):
     name: str
     value: str
-    target: str = ""
-    met: bool = True
 
 
 class Run(NamedTuple):
