@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from ninehole.rules.cards import CARD_OR_NONE
+from ninehole.rules.cards import NO_CARD
 from ninehole.rules.phases import PHASES
 from ninehole.rules.spelling import unknown
 from ninehole_server.export.reports import standings_document
 from ninehole_server.model.matches import MatchRecord
-from ninehole_server.replay.walk import before_each_move, finished_holes
+from ninehole_server.replay.documents import CARD_NAMES, action_text
+from ninehole_server.replay.walk import finished_holes, played_holes
 from ninehole_server.store.reports import Report
 from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.util.errors import InputError
@@ -36,10 +37,13 @@ def _holes(tournament: StoredTournament, record: MatchRecord) -> _Rows:
 
 def _moves(tournament: StoredTournament, record: MatchRecord) -> _Rows:
     faults = {(fault.hole, fault.move): fault.cause.kind for fault in record.faults}
-    for move in before_each_move(record, tournament.rules):
-        hole, place = move.hole, (move.hole.number, move.number)
-        drawn, phase = CARD_OR_NONE[hole.hand], PHASES[hole.phase].value
-        yield move.seat, (*place, phase, drawn and str(drawn), str(move.action), faults.get(place))
+    phases = [phase.value for phase in PHASES]
+    for played in played_holes(record, tournament.rules):
+        hands_before = [NO_CARD, *played.hands[:-1]]
+        moves = zip(played.movers, played.phases, hands_before, played.codes, strict=True)
+        for number, (seat, phase, hand, code) in enumerate(moves):
+            place, drawn = (played.hole.number, number), CARD_NAMES.get(hand)
+            yield seat, (*place, phases[phase], drawn, action_text(code), faults.get(place))
 
 
 _TABLES: dict[str, tuple[Callable[[StoredTournament, MatchRecord], _Rows], str]] = {

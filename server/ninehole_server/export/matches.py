@@ -2,19 +2,18 @@
 
 import csv
 import json
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any, TextIO
 
-from ninehole.rules.actions import Draw
-from ninehole.rules.cards import CARDS
 from ninehole.rules.dealing import commitment
-from ninehole.rules.hole import Hole
 from ninehole.rules.options import options_of
+from ninehole.rules.replaying import PlayedHole
 from ninehole_server.export.spreadsheets import excel_text, not_a_formula
 from ninehole_server.formats import format_of
 from ninehole_server.model.matches import MatchRecord
-from ninehole_server.replay.walk import Move, after_each_move, finished_holes, grids_as_dealt
+from ninehole_server.replay.documents import MOVES_CACHED, hole_summary, move_document
+from ninehole_server.replay.walk import finished_holes, played_holes
 from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.verify.schema import FORMAT
 
@@ -22,65 +21,80 @@ _COLUMNS = (
     *("match", "deal", "round", "rotation", "seat", "bot", "version"),
     *("total", "place", "faults", "forfeit", "counts"),
 )
+_as_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[str, Any]:
-    match_key, withdrawn = record.key, tournament.withdrawn
-    remote = tournament.lobby["seats"] if tournament.lobby else ()
-    secret = tournament.extensions[match_key.extension].secret
-    format = format_of(tournament)
-    named = withdrawn if format.exports_all_withdrawals else withdrawn.keys() & match_key.seats
-    secret_is_public = tournament.finished or secret != tournament.secret
-    holes = groupby(after_each_move(record, tournament.rules), key=lambda move: move.hole)
-    return {
-        "format": FORMAT,
-        "id": match_key.match_id,
-        "deal": match_key.deal_id,
-        "schedule": tournament.format,
-        "stage": match_key.stage,
-        "round": match_key.round,
-        "rotation": match_key.rotation,
-        "redeal": match_key.redeal,
-        "remote": [seat for seat, name in enumerate(match_key.seats) if name in remote],
-        "stand_ins": format.stand_ins(match_key),
-        "key": match_key.deal_key.hex(),
-        "commitment": commitment(secret),
-        "secret": secret.hex() if secret_is_public else None,
-        "seeded": tournament.is_from_seed(secret),
-        "rules": options_of(tournament.rules),
-        "seats": match_key.seats,
-        "versions": [tournament.entries[name].hash for name in match_key.seats],
-        "holes": [_hole(hole, moves) for hole, moves in holes],
-        "totals": record.totals,
-        "places": record.places,
-        "forfeits": record.forfeits,
-        "withdrawn": sorted(named),
-        "faults": [
-            {"seat": fault.seat, "hole": fault.hole, "move": fault.move}
-            | {"kind": fault.cause.kind, "detail": fault.cause.detail}
-            for fault in record.faults
-        ],
-    }
-
-
-def _hole(hole: Hole, moves: Iterable[Move]) -> dict[str, Any]:
-    documents = [
-        {"seat": move.seat, "action": str(move.action)}
-        | ({"card": str(CARDS[hole.hand])} if isinstance(move.action, Draw) else {})
-        for move in moves
-    ]
-    return {
-        "first": hole.first,
-        "grids": grids_as_dealt(hole),
-        "upcard": str(CARDS[hole.cards.upcard]),
-        "scores": hole.scores,
-        "moves": documents,
-    }
+    document: dict[str, Any] = json.loads(next(_lines(tournament, [record])))
+    return document
 
 
 def write_jsonl(out: TextIO, tournament: StoredTournament, records: Iterable[MatchRecord]) -> None:
+    out.writelines(_lines(tournament, records))
+
+
+def _lines(tournament: StoredTournament, records: Iterable[MatchRecord]) -> Iterator[str]:
+    """Moves are most of a line, and few differ. So lines are joined from pieces of JSON."""
+    format, withdrawn = format_of(tournament), tournament.withdrawn.keys()
+    remote = tournament.lobby["seats"] if tournament.lobby else ()
+    secrets = [_secret_fields(tournament, each.secret) for each in tournament.extensions]
+    rules = options_of(tournament.rules)
     for record in records:
-        out.write(json.dumps(match_document(tournament, record), separators=(",", ":")) + "\n")
+        key = record.key
+        setup = {
+            "format": FORMAT,
+            "id": key.match_id,
+            "deal": key.deal_id,
+            "schedule": tournament.format,
+            "stage": key.stage,
+            "round": key.round,
+            "rotation": key.rotation,
+            "redeal": key.redeal,
+            "remote": [seat for seat, name in enumerate(key.seats) if name in remote],
+            "stand_ins": format.stand_ins(key),
+            "key": key.deal_key.hex(),
+            **secrets[key.extension],
+            "rules": rules,
+            "seats": key.seats,
+            "versions": [tournament.entries[name].hash for name in key.seats],
+        }
+        holes = ",".join(map(_hole_json, played_holes(record, tournament.rules)))
+        named = withdrawn if format.exports_all_withdrawals else withdrawn & key.seats
+        result = {
+            "totals": record.totals,
+            "places": record.places,
+            "forfeits": record.forfeits,
+            "withdrawn": sorted(named),
+            "faults": [
+                {"seat": fault.seat, "hole": fault.hole, "move": fault.move}
+                | {"kind": fault.cause.kind, "detail": fault.cause.detail}
+                for fault in record.faults
+            ],
+        }
+        yield f'{{{_without_braces(setup)},"holes":[{holes}],{_without_braces(result)}}}\n'
+
+
+def _secret_fields(tournament: StoredTournament, secret: bytes) -> dict[str, Any]:
+    is_public = tournament.finished or secret != tournament.secret
+    return {
+        "commitment": commitment(secret),
+        "secret": secret.hex() if is_public else None,
+        "seeded": tournament.is_from_seed(secret),
+    }
+
+
+def _hole_json(played: PlayedHole) -> str:
+    moves = ",".join(map(_move_json, played.movers, played.codes, played.hands))
+    return f'{{{_without_braces(hole_summary(played.hole))},"moves":[{moves}]}}'
+
+
+@lru_cache(MOVES_CACHED)
+def _move_json(seat: int, code: bytes, hand: int) -> str:
+    return _as_json(move_document(seat, code, hand))
+
+
+def _without_braces(document: dict[str, Any]) -> str:
+    return _as_json(document)[1:-1]
 
 
 def write_csv(
@@ -92,13 +106,13 @@ def write_csv(
         out.write("\N{BYTE ORDER MARK}")  # Without it, Excel does not take the file for UTF-8.
     writer, left_out = csv.writer(out), set(tournament.left_out)
     writer.writerow([*_COLUMNS, *(f"hole_{n + 1}" for n in range(tournament.rules.holes))])
+    bots = {name: (as_text(name), as_text(e.hash)) for name, e in tournament.entries.items()}
     for record in records:
         key, result = record.key, record.result
         scores = [hole.scores for hole in finished_holes(record, tournament.rules)]
         counts = int(left_out.isdisjoint(key.seats))
+        where = as_text(key.match_id), as_text(key.deal_id), key.round, key.rotation
         for seat, name in enumerate(key.seats):
-            where = as_text(key.match_id), as_text(key.deal_id), key.round, key.rotation, seat
-            bot = as_text(name), as_text(tournament.entries[name].hash)
             outcome = result.totals[seat], result.places[seat], result.faults[seat]
-            forfeit = int(result.forfeits[seat])
-            writer.writerow([*where, *bot, *outcome, forfeit, counts, *(s[seat] for s in scores)])
+            forfeit, by_hole = int(result.forfeits[seat]), [hole[seat] for hole in scores]
+            writer.writerow([*where, seat, *bots[name], *outcome, forfeit, counts, *by_hole])

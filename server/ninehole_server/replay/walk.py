@@ -1,16 +1,15 @@
-"""Steps through a stored match. Everything that needs a match's cards again uses this."""
+"""Plays a stored match again: hole by hole, which is quick, or with a pause at each move."""
 
 from collections.abc import Iterator
 
 from ninehole.rules import actions, events
-from ninehole.rules.cards import CARDS
 from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.hole import Hole
 from ninehole.rules.match import Match
 from ninehole.rules.options import Rules
+from ninehole.rules.replaying import PlayedHole, play_moves
 from ninehole.rules.view import View
 from ninehole_server.model.matches import MatchRecord
-from ninehole_server.util.sequences import chunks
 
 
 class Move:
@@ -60,15 +59,15 @@ def after_each_move(record: MatchRecord, rules: Rules) -> Iterator[Move]:
         yield move
 
 
-def finished_holes(record: MatchRecord, rules: Rules) -> Iterator[Hole]:
-    return (move.hole for move in after_each_move(record, rules) if move.hole.scores)
+def played_holes(record: MatchRecord, rules: Rules) -> list[PlayedHole]:
+    return play_moves(deal_again(rules, len(record.key.seats), record.key.deal_key), record.moves)
+
+
+def finished_holes(record: MatchRecord, rules: Rules) -> list[Hole]:
+    return [played.hole for played in played_holes(record, rules) if played.hole.scores]
 
 
 def position_at(record: MatchRecord, rules: Rules, hole: int, move: int) -> View:
     """What the seat that made this move saw."""
     moves = before_each_move(record, rules)
     return next(m.hole.view() for m in moves if (m.hole.number, m.number) == (hole, move))
-
-
-def grids_as_dealt(hole: Hole) -> list[list[str]]:
-    return chunks([str(CARDS[card]) for card in hole.cards.dealt], hole.cards.size)

@@ -1,20 +1,22 @@
 """A line of a JSON Lines export, as it is read back."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired
 
 from pydantic import BaseModel, Field
+from typing_extensions import TypedDict  # On Python 3.11, pydantic refuses the one in `typing`.
 
 FORMAT = 1
 _HEX = r"^([0-9a-f]{2})+$"
 
 
-class _Move(BaseModel, strict=True):
+# Dicts are quicker to make than models, and compare whole. They are as strict as their model.
+class _Move(TypedDict):
     seat: int
     action: str
-    card: str | None = None
+    card: NotRequired[str | None]
 
 
-class _Hole(BaseModel, strict=True):
+class _Hole(TypedDict):
     first: int
     grids: list[list[str]]
     upcard: str

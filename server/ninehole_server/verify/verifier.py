@@ -4,28 +4,22 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import accumulate, combinations
 
 from pydantic import ValidationError
 
-from ninehole.rules.actions import Draw
-from ninehole.rules.cards import CARDS
 from ninehole.rules.checks import RulesError
 from ninehole.rules.dealing import Deal, commitment, secret_from_seed
-from ninehole.rules.match import Match
-from ninehole.rules.options import Rules
-from ninehole.rules.scoring import find_places
+from ninehole.rules.options import Rules, for_seats
 from ninehole_server.model.matches import MatchKey, MatchSpec
-from ninehole_server.replay.walk import deal_again, grids_as_dealt
 from ninehole_server.util.errors import InputError, RunError
 from ninehole_server.util.text import listed
+from ninehole_server.verify.moves import check_moves
+from ninehole_server.verify.problems import Invalid, check_same
 from ninehole_server.verify.schema import FORMAT, ExportedMatch
 
 _SEEDS_TRIED = 10_000  # Small seeds are tried, in case the export hides that it had one.
-
-
-class _Invalid(Exception):
-    """The message continues a sentence that names the line and the match."""
 
 
 @dataclass
@@ -60,7 +54,7 @@ class Verifier:
                 match = self._read(line, number)
                 try:
                     self._check_match(match)
-                except _Invalid as problem:
+                except Invalid as problem:
                     raise RunError(f"line {number}, match {match.id}{problem}") from None
         if self._first is None:
             raise InputError("it holds no match")
@@ -96,27 +90,28 @@ class Verifier:
 
     def _check_match(self, match: ExportedMatch) -> None:
         self._first = first = self._first or match
-        _same("", "set of rules", match.rules, first.rules, "the first match")
-        _same("", "schedule", match.schedule, first.schedule, "the first match")
+        check_same("", "set of rules", match.rules, first.rules, "the first match")
+        check_same("", "schedule", match.schedule, first.schedule, "the first match")
         deal_key = bytes.fromhex(match.key)
         match_key = MatchKey(match.stage, match.round, match.rotation, tuple(match.seats), deal_key)
         table = sorted(match.stand_ins.get(name, name) for name in match.seats)
         try:
-            game = deal_again(Rules.preset("six", **match.rules), len(table), deal_key)
+            rules = _read_rules(json.dumps(match.rules), len(table))
         except RulesError as error:
-            raise _Invalid(f": {error}") from None
+            raise Invalid(f": {error}") from None
         if match.secret is None:
             self._no_secret = self._no_secret or match.id
         else:
             _check_deal(match, bytes.fromhex(match.secret), table)
-        _same("", "id", [match.id, match.deal], [match_key.match_id, match_key.deal_id], "the key")
-        _check_moves(match, game)
+        ids = [match_key.match_id, match_key.deal_id]
+        check_same("", "id", [match.id, match.deal], ids, "the key")
+        check_moves(match, rules, deal_key)
 
         series_key = match.stage, tuple(sorted(match.seats))
         series = self._series.setdefault(series_key, _Series(len(table)))
         place = match.round * len(table) + match.rotation % len(table)
         if place in series.played:
-            raise _Invalid(": it is in the file twice")
+            raise Invalid(": it is in the file twice")
         series.played.add(place)
         series.leads[match.round] += sum(
             place * (1 if name == min(match.seats) else -1)
@@ -125,13 +120,13 @@ class Verifier:
         for name in (*match.seats, *match.withdrawn):
             withdrawn = name in match.withdrawn
             if self._is_withdrawn.setdefault(name, withdrawn) != withdrawn:
-                raise _Invalid(f": an earlier line disagrees on whether {name} was withdrawn")
+                raise Invalid(f": an earlier line disagrees on whether {name} was withdrawn")
         self.commitments[match.commitment] = None
         self.seeded |= match.seeded
         self.remote |= {name for seat, name in enumerate(match.seats) if seat in match.remote}
         self.sessions = max(self.sessions, match.redeal)
         self.matches += 1
-        self.moves += sum(len(hole.moves) for hole in match.holes)
+        self.moves += sum(len(hole["moves"]) for hole in match.holes)
 
     def _check_series(self) -> None:
         """No series may have a gap. A withdrawal may end one early, and tie-breaks add to one."""
@@ -178,59 +173,20 @@ def _missing(table: tuple[str, ...], stage: int, round: int, rotation: int) -> R
 
 
 def _check_deal(match: ExportedMatch, secret: bytes, table: list[str]) -> None:
-    _same("", "commitment", match.commitment, commitment(secret), "the secret")
+    check_same("", "commitment", match.commitment, commitment(secret), "the secret")
     if match.schedule != "duel" and (match.stand_ins or match.rotation >= len(table)):
-        raise _Invalid(": only a duel has stand-ins, or more rotations than seats")
+        raise Invalid(": only a duel has stand-ins, or more rotations than seats")
     if bool(match.redeal) != any(seat in match.remote for seat in range(len(table))):
-        raise _Invalid(": a match is dealt afresh if it has a remote seat, and only then")
+        raise Invalid(": a match is dealt afresh if it has a remote seat, and only then")
     deal = Deal.of(secret, match.stage, match.round, table)
     dealt = MatchSpec.of(deal, match.rotation % len(table), redeal=match.redeal).key
-    _same("", "key", match.key, dealt.deal_key.hex(), "the secret")
+    check_same("", "key", match.key, dealt.deal_key.hex(), "the secret")
     head_to_head = match.stand_ins.keys() == {*table}
     seats = [name if head_to_head else match.stand_ins.get(name, name) for name in match.seats]
-    _same("", "seating", seats, list(dealt.seats), "the secret")
+    check_same("", "seating", seats, list(dealt.seats), "the secret")
 
 
-def _check_moves(match: ExportedMatch, game: Match) -> None:
-    _same("", "number of holes", len(match.holes), game.rules.holes, "the rules")
-    faults = {(fault.hole, fault.move): fault.seat for fault in match.faults}
-    last_fault = {seat: at for at, seat in sorted(faults.items()) if seat in match.forfeits}
-    if unexplained := {*match.forfeits} - last_fault.keys():
-        raise _Invalid(f": seat {min(unexplained)} forfeits with no fault")
-    for number, stated in enumerate(match.holes):
-        hole, where = game.hole, f", hole {number + 1}"
-        _same(where, "deal", stated.grids, grids_as_dealt(hole), "the key")
-        _same(where, "upcard", stated.upcard, str(CARDS[hole.cards.upcard]), "the key")
-        _same(where, "first seat", stated.first, hole.first, "the rules")
-        for index, move in enumerate(stated.moves):
-            at = f"{where}, move {index}"
-            legal = {str(action): code for action, code in hole.menu.code_of.items()}
-            if move.action not in legal:
-                raise _Invalid(f'{at}: "{move.action}" is not legal here')
-            _same(at, "seat", move.seat, hole.seat, "the rules")
-            position = number, index
-            faulted = faults.pop(position, None)
-            if faulted is not None:
-                _same(at, "seat at fault", faulted, hole.seat, "the rules")
-            defaulted = faulted is not None or position > last_fault.get(hole.seat, position)
-            if defaulted and legal[move.action] != hole.default_move():
-                raise _Invalid(
-                    f'{at}: "{move.action}" is not the default move, which a fault brings'
-                )
-            game.play(legal[move.action])
-            drawn = str(CARDS[hole.hand]) if move.action == str(Draw()) else None
-            _same(at, "card drawn", move.card, drawn, "the key")
-        if not hole.scores:
-            at = f"{where}, move {len(stated.moves)}"
-            raise _Invalid(f"{at}: the moves stop before the hole is over")
-        _same(where, "scoring", stated.scores, list(hole.scores), "the rules")
-    if faults:
-        raise _Invalid(": a fault is charged to a move that was never made")
-    _same("", "total", match.totals, list(game.totals), "the holes")
-    _same("", "placing", match.places, list(find_places(game.totals, match.forfeits)), "the totals")
-
-
-def _same(where: str, what: str, stated: object, actual: object, source: str) -> None:
-    if stated != actual:
-        shown, expected = json.dumps(stated), json.dumps(actual)
-        raise _Invalid(f"{where}: the {what} is {shown}, but by {source} it is {expected}")
+@lru_cache(maxsize=1)
+def _read_rules(options: str, seats: int) -> Rules:
+    """`options` is JSON, which tells 1 from 1.0 and from true, as a comparison of dicts cannot."""
+    return for_seats(Rules.preset("six", **json.loads(options)), seats)
