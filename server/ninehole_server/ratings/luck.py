@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ninehole.rules.cards import RANK_OF
 from ninehole.rules.options import Rules
 from ninehole_server.ratings.fit import Array
-from ninehole_server.ratings.reveals import CODES, DRAWN, SCORED, TURNED, UNCOVERED, Reveals
+from ninehole_server.ratings.reveals import DRAWN, FIELDS, SCORED, TURNED, UNCOVERED, Reveals
 
 Codes = NDArray[np.uint8]
 
@@ -40,10 +40,17 @@ _RANKS = np.array(RANK_OF)
 
 
 class Luck:
-    """Cards of one rank and value are one kind. Arrays of worth are indexed by reveal and kind."""
+    """Cards of one rank and value are one kind. Arrays of worth are indexed by kind and reveal."""
 
     def __init__(self, rules: Rules) -> None:
-        self._rules = rules
+        # For each line: its slots, and for each of those the other slots.
+        self._lines = [
+            (
+                np.array(line),
+                np.array([[other for other in line if other != slot] for slot in line]),
+            )
+            for line in rules.line_slots
+        ]
         self._values = np.array(rules._scorer.values, dtype=np.float64)
         kinds = sorted({(RANK_OF[card], rules._scorer.values[card]) for card in rules._pack})
         self._kind_ranks, self._kind_values = np.array(kinds).T
@@ -52,24 +59,21 @@ class Luck:
 
     def measure(self, seen: Reveals) -> Array:
         """An array indexed by hole, seat and measure. A higher number is luckier."""
-        rows = np.array(seen.rows, dtype=np.int64)
-        grids = np.frombuffer(seen.grids, np.uint8).reshape(len(rows), 2, -1)
-        pools = np.frombuffer(seen.pools, np.uint8).reshape(len(rows), CODES)
         luck = np.zeros((len(seen.holes), len(seen.discards_taken), len(USUAL_WEIGHTS)))
-        for at in range(0, len(rows), _CHUNK):
+        for at in range(0, len(seen.rows), _CHUNK):
             part = slice(at, at + _CHUNK)
-            self._add_luck(luck, rows[part], grids[part], pools[part])
+            self._add_luck(luck, seen.rows[part], seen.grids[part], seen.pools[part])
         return luck
 
-    def _add_luck(self, luck: Array, rows: NDArray[np.int64], grids: Codes, pools: Codes) -> None:
-        hole, how, seat, slot, card, last_round, next_seat = rows.T
+    def _add_luck(self, luck: Array, rows: NDArray[Any], grids: Codes, pools: Codes) -> None:
+        hole, how, seat, slot, card, last_round, next_seat = (rows[name] for name in FIELDS)
         each, odds = np.arange(len(rows)), pools @ self._kinds_by_code
         odds /= odds.sum(axis=1, keepdims=True)
-        own, rival = (_CardGains(self, grids[:, side], odds) for side in (0, 1))
-        lead = (rival.to_improve - own.to_improve)[:, None] / 10
+        own, rival = (_CardGains(self, grids[:, side].T, odds) for side in (0, 1))
+        lead = (rival.to_improve - own.to_improve) / 10
         drawn, passes = how == DRAWN, next_seat >= 0
         early, uncovered = drawn & (last_round == 0), (how == UNCOVERED) & passes
-        in_place = -own.costs[each, slot]
+        in_place = -own.costs[slot, :, each].T
         terms: list[tuple[NDArray[np.bool_], NDArray[np.int64], NDArray[Any]]] = [
             (how == SCORED, seat, in_place),
             (how == TURNED, seat, in_place),
@@ -87,32 +91,41 @@ class Luck:
         ]
         kind = self._kind_of[card]
         for measure, (applies, gainer, worth) in enumerate(terms):
-            surprise = worth[each, kind] - np.einsum("ek,ek->e", odds, worth)
+            surprise = worth[kind, each] - _mean(worth, odds)
             np.add.at(luck[:, :, measure], (hole, gainer), surprise * applies)
 
 
 class _CardGains:
-    """What each kind of card would do for a grid."""
+    """What each kind of card would do for a grid. `grids` is indexed by slot and reveal.
+
+    Reveals are the last index of each array, as numpy is quickest when that index is long.
+    """
 
     def __init__(self, luck: Luck, grids: Codes, odds: Array) -> None:
-        values, ranks = luck._kind_values, _RANKS[grids]
-        self.costs = np.tile(values.astype(np.float64), (*grids.shape, 1))  # By slot, too.
-        for line in luck._rules.line_slots:
-            for slot in line:
-                others = [other for other in line if other != slot]
-                rank = ranks[:, others[0]]
-                rank = np.where((ranks[:, others] == rank[:, None]).all(axis=1), rank, -1)
-                cancelled = values + luck._values[grids[:, others]].sum(axis=1, keepdims=True)
-                self.costs[:, slot] -= (rank[:, None] == luck._kind_ranks) * cancelled
+        values, kind_ranks = luck._kind_values[:, None], luck._kind_ranks[:, None]
+        ranks, points = _RANKS.take(grids), luck._values.take(grids)
+        self.costs = np.empty((len(grids), len(values), len(odds)))  # By slot, too.
+        self.costs[:] = values
+        for slots, others in luck._lines:
+            rank = ranks[others[:, 0]]
+            rank = np.where((ranks[others] == rank[:, None]).all(axis=1), rank, -1)
+            cancelled = values + points[others].sum(axis=1, keepdims=True)
+            self.costs[slots] -= (rank[:, None] == kind_ranks) * cancelled
 
         hidden = grids == 0
-        held = np.take_along_axis(self.costs, luck._kind_of[grids][:, :, None], axis=2)[:, :, 0]
-        now = np.where(hidden, np.einsum("esk,ek->es", self.costs, odds), held)
-        gains = now[:, :, None] - self.costs
-        self.best = gains.max(axis=1)
-        self.best_hidden = np.where(hidden[:, :, None], gains, _NEVER).max(axis=1)
+        held = np.take_along_axis(self.costs, luck._kind_of.take(grids)[:, None], axis=1)[:, 0]
+        now = np.where(hidden, [_mean(cost, odds) for cost in self.costs], held)
+        gains = now[:, None] - self.costs
+        self.best = gains.max(axis=0)
+        self.best_hidden = gains.max(axis=0, where=hidden[:, None], initial=_NEVER)
         self.hurries = (self.best_hidden > 1) & (self.best_hidden >= self.best)
-        self.to_improve = _above(now, 1).sum(axis=1)
+        self.to_improve = _above(now, 1).T.copy().sum(axis=1)
+
+
+def _mean(worth: NDArray[Any], odds: Array) -> Array:
+    """The mean over the kinds. The copy fixes the order of the sums, and so their rounding."""
+    mean: Array = np.einsum("ek,ek->e", odds, worth.T.copy())
+    return mean
 
 
 def _above(worth: Array, floor: float) -> Array:
