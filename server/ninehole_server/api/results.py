@@ -4,6 +4,7 @@ import copy
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -44,13 +45,16 @@ def _from_json(document: Mapping[str, Any], kind: type[dict[str, Any]]) -> dict[
 
 class _Result:
     tournament: str
-    standings: list[Any]
 
     def __init__(self, db: Path, report: Report, document: Mapping[str, Any]) -> None:
         self._db, self._report, self._document = db.absolute(), report, _from_json(document, dict)
-        whole = standings_document(report)
-        shared = {"tournament": whole["tournament"], "standings": whole["standings"]}
-        vars(self).update(_from_json({**shared, **document}, _Fields))
+        self.tournament = str(report.tournament.id)
+        vars(self).update(_from_json(document, _Fields))
+
+    @cached_property
+    def standings(self) -> list[Any]:
+        rows: list[Any] = _from_json(standings_document(self._report), _Fields)["standings"]
+        return rows
 
     if TYPE_CHECKING:
 

@@ -3,12 +3,14 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ninehole_server.formats.base import Format, ScheduledDeal
 from ninehole_server.model.matches import MatchKey, MatchRecord, MatchSpec
 from ninehole_server.model.tournaments import DuelTerms, TournamentSpec
-from ninehole_server.ratings.duel import DuelStats
+
+if TYPE_CHECKING:
+    from ninehole_server.ratings.duel import DuelStats
 
 
 def matches_a_deal(bots: int) -> int:
@@ -27,7 +29,9 @@ class Duel(Format):
         self._per_deal = matches_a_deal(len(self.names))
 
     @cached_property
-    def stats(self) -> DuelStats:
+    def stats(self) -> "DuelStats":
+        from ninehole_server.ratings.duel import DuelStats  # Not at the top: numpy is slow.
+
         names, terms = (self.names[0], self.names[1]), DuelTerms.of(self.tournament)
         return DuelStats(names, self.tournament.rules, self._per_deal, terms)
 

@@ -9,10 +9,11 @@ import numpy as np
 from ninehole.rules.options import Rules
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.model.tournaments import DuelTerms
-from ninehole_server.ratings.fit import Array, Estimate, Fit
+from ninehole_server.ratings.fit import Estimate, Fit
 from ninehole_server.ratings.luck import Luck
 from ninehole_server.ratings.margins import FEWEST_DEALS, LuckWeights, Mean, Verdict
 from ninehole_server.ratings.reveals import Reveals
+from ninehole_server.ratings.strengths import Array
 from ninehole_server.ratings.tally import Tally
 
 _DEALS_SHOWN = 3

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from ninehole.rules.cards import RANK_OF
 from ninehole.rules.options import Rules
-from ninehole_server.ratings.fit import Array
 from ninehole_server.ratings.reveals import CODES, DRAWN, SCORED, TURNED, UNCOVERED, Reveals
+from ninehole_server.ratings.strengths import Array
 
 Codes = NDArray[np.uint8]
 

@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from ninehole_server.ratings.fit import Array
 from ninehole_server.ratings.luck import USUAL_WEIGHTS
+from ninehole_server.ratings.strengths import Array
 
 Verdict = Literal["first", "second", "equal", "undecided"]
 

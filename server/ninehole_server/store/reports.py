@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from sqlmodel import Session
 
 from ninehole_server.formats import format_of
 from ninehole_server.ratings.order import Order, check_order, checkpoints
-from ninehole_server.ratings.standings import FormatScore, Standing
+from ninehole_server.ratings.standings import FormatScore, Scoreboard, Standing
 from ninehole_server.store.matches import count_decisions, records_of, results_of
 from ninehole_server.store.scoreboards import scoreboard_of
 from ninehole_server.store.tournaments import StoredTournament
@@ -19,10 +20,16 @@ from ninehole_server.store.tournaments import StoredTournament
 class Report:
     tournament: StoredTournament
     decisions: int
-    standings: list[Standing]
+    board: Scoreboard
+    scores: Mapping[str, FormatScore] | None
     order: Order | None
     """What is still unsettled, if it plays until the order is known."""
     duel: dict[str, Any] | None
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        """Fitted when first read, so that a single match is shown without loading numpy."""
+        return self.board.standings(self.scores)
 
 
 def report_on(session: Session, tournament: StoredTournament) -> Report:
@@ -30,9 +37,9 @@ def report_on(session: Session, tournament: StoredTournament) -> Report:
     if terms.auto:
         checks = len(checkpoints(tournament.rounds))
         order = check_order(board.fit(), terms.confidence, terms.elo_margin, checks)
-    standings = board.standings(_format_scores(session, tournament))
+    scores = _format_scores(session, tournament)
     decisions = count_decisions(session, tournament)
-    return Report(tournament, decisions, standings, order, outcome_of(session, tournament))
+    return Report(tournament, decisions, board, scores, order, outcome_of(session, tournament))
 
 
 def outcome_of(session: Session, tournament: StoredTournament) -> dict[str, Any] | None:
