@@ -3,8 +3,12 @@
 With `--warn` it prints its warnings, for when its author sees its output and no host shows them.
 """
 
-import faulthandler
+# ruff: noqa: E402
 import gc
+
+gc.disable()  # Until `main`. The imports make next to no garbage, and collecting slows them down.
+
+import faulthandler
 import json
 import os
 import signal
@@ -20,6 +24,7 @@ from ninehole._params import misfits
 
 def main() -> None:
     gc.freeze()  # Or each full collection walks the SDK's modules, on the bot's clock and at exit.
+    gc.enable()
     faulthandler.enable()
     if sys.platform != "win32":  # The host sends this to a bot that has hung, to learn where.
         faulthandler.register(signal.SIGUSR1, all_threads=False, chain=True)

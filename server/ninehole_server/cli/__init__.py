@@ -37,7 +37,7 @@ from ninehole_server.cli.flags import spread_groups
 from ninehole_server.cli.help import Command, Commands
 from ninehole_server.cli.list import ListCommand, list_
 from ninehole_server.util.errors import UserError, describe
-from ninehole_server.util.garbage import collect_garbage_rarely
+from ninehole_server.util.garbage import delay_garbage_collection
 from ninehole_server.util.text import escape_controls, folded
 
 _SECTIONS: dict[str, Sequence[Callable[..., None]]] = {
@@ -77,7 +77,7 @@ def _before_any_command(
 
 
 def main() -> None:
-    collect_garbage_rarely()
+    delay_garbage_collection()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin on the bots' cores.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -85,6 +85,9 @@ def main() -> None:
     try:
         # Windows's shells expand neither ~ nor patterns. `config` expands patterns itself.
         words = [os.path.expanduser(word) if os.name == "nt" else word for word in sys.argv[1:]]
+        # Typer would take 15 ms to build all the commands, so give it only the one that is named.
+        named = [each for each in app.registered_commands if [each.name] == words[:1]]
+        app.registered_commands = named or app.registered_commands
         app(words, prog_name="ninehole")
     except UserError as error:
         _fail(str(error), error.exit_code)

@@ -8,6 +8,7 @@ deletes the folder.
 
 import contextlib
 import json
+import os
 import queue
 import shutil
 import sys
@@ -74,6 +75,7 @@ def main() -> None:
         if not folder.exists():
             break
         time.sleep(_CHECK_EVERY)
+    os._exit(0)  # The host is waiting, and Python's own cleanup has nothing to save.
 
 
 if __name__ == "__main__":

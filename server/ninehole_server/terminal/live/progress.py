@@ -29,6 +29,7 @@ from ninehole_server.terminal.board.renderer import BoardRenderer
 from ninehole_server.terminal.console import make_console, make_table, plain, say
 from ninehole_server.terminal.live.spectator_view import spectator_lines
 from ninehole_server.terminal.reports.standings import heading, size_of, standings_table
+from ninehole_server.util.garbage import collect_garbage_rarely
 from ninehole_server.util.text import count, one_line
 
 _LOG_LINES = 6
@@ -47,6 +48,7 @@ class Quiet(Listener):
         self._warned = False
 
     def started(self, live: LiveState, endpoints: Endpoints) -> None:
+        collect_garbage_rarely()
         tournament = live.tournament
         for problem in live.left_out:
             say(self.console, f"Left out: {problem}", "yellow")
