@@ -12,8 +12,13 @@ _context.set_forkserver_preload(
     [
         "anyio._backends._asyncio",
         "chardet",
+        "ninehole_server.api.functions",
+        "ninehole_server.api.queries",
+        "ninehole_server.api.results",
         "ninehole_server.cli",
         "ninehole_server.cli.hosting",
+        "ninehole_server.ratings.duel",
+        "ninehole_server.scheduler.scheduler",
     ]
 )
 

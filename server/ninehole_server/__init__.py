@@ -22,7 +22,7 @@ os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # gRPC reads this when it is im
 
 def __getattr__(name: str) -> Any:
     """The API takes a second to import, which workers and `ninehole --help` must not wait for."""
-    for module in ("entries", "results", "functions") if name in __all__ else ():
+    for module in ("entries", "functions", "results") if name in __all__ else ():
         if found := getattr(import_module(f"{__name__}.api.{module}"), name, None):
             return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

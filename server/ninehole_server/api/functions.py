@@ -1,20 +1,26 @@
-"""`run`, `resume`, `duel`, `match` and `load`. Their keywords are the commands' flags."""
+"""`run`, `resume`, `duel`, `match` and `load`. Their keywords are the commands' flags.
+
+Bots start while the store is being imported, so nothing at the top of this file may import that.
+"""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+import ninehole_server as nh
 from ninehole import Rules
-from ninehole_server.api import queries
 from ninehole_server.api.entries import AnyBot, read_bot, read_bots
 from ninehole_server.api.hosting import host
 from ninehole_server.api.keywords import Keywords
-from ninehole_server.api.results import DuelResult, PlayedMatch, TournamentResult, only_match_of
-from ninehole_server.config import planning, updating
+from ninehole_server.config import planning
 from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.session import HostOptions
 from ninehole_server.util.errors import InputError
+
+if TYPE_CHECKING:
+    from ninehole_server.store.reports import Report
 
 AnyPath = str | os.PathLike[str]
 
@@ -46,7 +52,7 @@ def run(
     tls_key: AnyPath | None = None,
     db: AnyPath | None = None,
     progress: bool | Listener = True,
-) -> TournamentResult:
+) -> "nh.TournamentResult":
     """Play a tournament between these bots, or the one that a tournament file describes.
 
     A lone bot faces four of the samples. Bad input raises `InputError`, and nothing is stored.
@@ -59,7 +65,7 @@ def run(
         raise InputError("the list of bots is empty. To play the samples, leave it out")
     plan = planning.plan_tournament(entered, given.flags())
     played = host(lambda session: session.start(plan), db, options, progress)
-    return TournamentResult(db, queries.report(db, played))
+    return nh.TournamentResult(db, _report(db, played))
 
 
 def resume(
@@ -79,11 +85,14 @@ def resume(
     tls_key: AnyPath | None = None,
     db: AnyPath | None = None,
     progress: bool | Listener = True,
-) -> TournamentResult | DuelResult:
+) -> "nh.TournamentResult | nh.DuelResult":
     """Finish a tournament or a duel that was stopped. One that is over is returned as it is.
 
     With `update`, add these bots or more rounds to a tournament.
     """
+    from ninehole_server.api import queries
+    from ninehole_server.config import updating
+
     given = Keywords.read(locals())
     if isinstance(bots, int):
         raise InputError(f"to name a tournament, write resume(tournament={bots})")
@@ -97,7 +106,7 @@ def resume(
         change = partial(updating.update, read_bots(bots, db), flags) if update else None
         host(lambda session: session.resume(stored.id, change), db, options, progress)
     report = queries.report(db, stored.id)
-    return DuelResult(db, report) if report.duel else TournamentResult(db, report)
+    return (nh.DuelResult if report.duel else nh.TournamentResult)(db, report)
 
 
 def duel(
@@ -120,14 +129,14 @@ def duel(
     cluster: str | None = None,
     db: AnyPath | None = None,
     progress: bool | Listener = True,
-) -> DuelResult:
+) -> "nh.DuelResult":
     """Find out which of two bots is better. It plays until it knows, unless `matches` is given."""
     given = Keywords.read(locals())
     db, options, terms = given.database, given.host_options(), given.duel_terms()
     bots = [read_bot(first, db), read_bot(second, db), *read_bots(against or (), db)]
     plan = planning.plan_duel(bots, given.matches or given.max_matches, terms, given.flags())
     played = host(lambda session: session.start(plan), db, options, progress)
-    return DuelResult(db, queries.report(db, played))
+    return nh.DuelResult(db, _report(db, played))
 
 
 def match(
@@ -143,26 +152,37 @@ def match(
     sandbox: bool = False,
     db: AnyPath | None = None,
     progress: bool | Listener = True,
-) -> PlayedMatch:
+) -> "nh.PlayedMatch":
     """Play one match, with the first bot in seat 0. A lone bot faces `greedy`."""
     given = Keywords.read(locals())
     db = given.database
     plan = planning.plan_match(read_bots(bots, db), given.flags())
     played = host(lambda session: session.start(plan), db, HostOptions(), progress)
-    return only_match_of(db, queries.report(db, played))
+    from ninehole_server.api.results import only_match_of
+
+    return only_match_of(db, _report(db, played))
 
 
 def load(
     db: AnyPath | None = None, tournament: int | str | None = None
-) -> TournamentResult | DuelResult | PlayedMatch:
+) -> "nh.TournamentResult | nh.DuelResult | nh.PlayedMatch":
     """A stored tournament, duel or match, finished or not, as the function that played it gave it.
 
     By default it is the latest tournament, or the latest practice if there is no tournament.
     """
+    from ninehole_server.api import queries
+    from ninehole_server.api.results import only_match_of
+
     if isinstance(db, int):
         raise InputError(f"to name a tournament, write load(tournament={db})")
     given = Keywords.read(locals())
     report = queries.report(given.database, given.tournament_id, or_practice=True)
     if report.tournament.format == "match" and report.tournament.matches:
         return only_match_of(given.database, report)
-    return (DuelResult if report.duel else TournamentResult)(given.database, report)
+    return (nh.DuelResult if report.duel else nh.TournamentResult)(given.database, report)
+
+
+def _report(db: Path, tournament: int) -> "Report":
+    from ninehole_server.api import queries
+
+    return queries.report(db, tournament)

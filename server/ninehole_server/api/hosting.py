@@ -17,6 +17,7 @@ from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import count, one_line
 
 _WAKE_EVERY = 0.1  # Seconds. Python handles a signal only when its main thread is awake.
+_FOR_RESULTS = "ninehole_server.api.queries", "ninehole_server.api.results"
 
 
 class ProgressBar(Listener):
@@ -61,8 +62,9 @@ def host(
     listener = (
         progress if isinstance(progress, Listener) else ProgressBar() if progress else Listener()
     )
+    session = HostSession(db, options, listener, _FOR_RESULTS)
     try:
-        tournament = _in_thread(lambda: play(HostSession(db, options, listener)), listener, db)
+        tournament = _in_thread(lambda: play(session), listener, db)
         if tournament is None:
             raise KeyboardInterrupt
     except KeyboardInterrupt:

@@ -1,14 +1,15 @@
 """What `run`, `duel` and `resume` share: choosing a display for the API, and showing its result."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ninehole_server.api.results import DuelResult, TournamentResult
 from ninehole_server.cli.common import command_line, logs_command, match_command, print_json
 from ninehole_server.cli.interrupts import stoppable
 from ninehole_server.config.entries import is_sample
 from ninehole_server.formats import format_of
-from ninehole_server.store.reports import Report
 from ninehole_server.terminal.console import make_console, say
 from ninehole_server.terminal.live.duel import DuelDisplay
 from ninehole_server.terminal.live.progress import Dashboard, Lines, PacedDisplay, Quiet
@@ -17,7 +18,11 @@ from ninehole_server.terminal.reports.standings import show_standings
 from ninehole_server.util.errors import RunError
 from ninehole_server.util.text import count
 
-Play = Callable[..., TournamentResult | DuelResult]
+if TYPE_CHECKING:
+    from ninehole_server.api.results import DuelResult, TournamentResult
+    from ninehole_server.store.reports import Report
+
+Play = Callable[..., "TournamentResult | DuelResult"]
 """A function of the API, with all its arguments but `progress`."""
 
 

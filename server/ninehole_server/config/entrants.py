@@ -13,9 +13,7 @@ from ninehole_server.config.schema import MAX_ENTRANTS, BotEntry
 from ninehole_server.config.toml_files import find_path
 from ninehole_server.model.bots import BotVersion, Entrant
 from ninehole_server.model.tournaments import SKIPPING_HINT
-from ninehole_server.store.database import reading
 from ninehole_server.store.locks import files_of
-from ninehole_server.store.versions import load_version
 from ninehole_server.util.errors import InputError, prefix_errors
 
 _CLUTTER = ("__pycache__", "__MACOSX", "desktop.ini", "Thumbs.db")
@@ -110,6 +108,10 @@ class EntrantReader:
         return bots
 
     def _stored(self, argument: BotArgument) -> BotVersion:
+        # Not at the top: the store is slow to load, and bots start before it is needed.
+        from ninehole_server.store.database import reading
+        from ninehole_server.store.versions import load_version
+
         assert argument.stored
         with prefix_errors(argument.target):
             with reading(self._database) as session:

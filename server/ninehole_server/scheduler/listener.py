@@ -1,12 +1,17 @@
 """How a display follows a session."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.sequencer import Unsaved
 from ninehole_server.spectate.live_state import LiveState
-from ninehole_server.store.tournaments import StoredTournament
+
+if TYPE_CHECKING:
+    from ninehole_server.store.tournaments import StoredTournament
 
 
 class Listener:

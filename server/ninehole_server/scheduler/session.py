@@ -1,15 +1,20 @@
 """One session of a tournament, from starting its bots to its last save.
 
 Whatever ends a session early, the matches that were saved stay, and it can be resumed.
+The store is slow to import, so that is done while the bots start, and not at the top of this file.
 """
 
-from collections.abc import Callable
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, ExitStack
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import anyio
+import anyio.to_thread
 
 from ninehole_server.config.planning import require_playable
 from ninehole_server.formats import format_of
@@ -19,20 +24,21 @@ from ninehole_server.runner.runner import LocalRunner, open_runner
 from ninehole_server.runner.supervisor import StartFailure, refusals_of
 from ninehole_server.scheduler.endpoints import Endpoints, Listen
 from ninehole_server.scheduler.listener import Listener
-from ninehole_server.scheduler.scheduler import Scheduler
-from ninehole_server.store import locks, tournaments
-from ninehole_server.store.database import Database, open_database
-from ninehole_server.store.hosted import HostedStore
-from ninehole_server.store.matches import check_matches
-from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.store import locks
 from ninehole_server.util.errors import InputError, RunError, ungroup_errors
 from ninehole_server.workers.jobs import ONE_JOB, Jobs
 from ninehole_server.workers.pool import open_pool
 
+if TYPE_CHECKING:
+    from ninehole_server.scheduler.scheduler import Scheduler
+    from ninehole_server.store.database import Database
+    from ninehole_server.store.hosted import HostedStore
+    from ninehole_server.store.tournaments import StoredTournament
+
 _CHECK_STOP_EVERY = 0.05  # Seconds.
 _WARN_BEHIND = 5.0  # Seconds.
 
-Update = Callable[[Database, StoredTournament, Plan], Plan]
+Update = Callable[["Database", "StoredTournament", Plan], Plan]
 
 
 @dataclass(frozen=True)
@@ -50,7 +56,11 @@ class HostSession:
     _plan: Plan
     _store: HostedStore | None = None
 
-    def __init__(self, db: Path, options: HostOptions, listener: Listener) -> None:
+    def __init__(
+        self, db: Path, options: HostOptions, listener: Listener, preload: Sequence[str] = ()
+    ) -> None:
+        """`preload` names more modules to import while the bots start, for the caller."""
+        self._preload = preload
         self._db, self._options, self._listener = db, options, listener
         self._stack = ExitStack()
         self._stack.callback(listener.close)
@@ -61,13 +71,15 @@ class HostSession:
             return self._host()
 
     def resume(self, tournament: int, update: Update | None) -> int | None:
+        from ninehole_server.store import matches, tournaments
+
         with self._stack:
             store = self._open("write")
             self._lock(tournament)
             with store.reading() as session:
                 stored = tournaments.find_tournament(session, str(tournament))
                 plan = tournaments.plan_of(session, stored)
-                check_matches(session, stored)
+                matches.check_matches(session, stored)
             self._listener.tournament = stored
             self._plan = update(store.database, stored, plan) if update else plan
             return self._host()
@@ -88,6 +100,9 @@ class HostSession:
         return self._stored.id if self._stored and self._listener.finished else None
 
     def _open(self, purpose: Literal["write", "create"]) -> HostedStore:
+        from ninehole_server.store.database import open_database
+        from ninehole_server.store.hosted import HostedStore
+
         database = self._stack.enter_context(open_database(self._db, purpose))
         self._store = HostedStore(self._stack, database)
         return self._store
@@ -159,7 +174,11 @@ class HostSession:
         """Start each bot once, and only then store the tournament."""
         known = self._stored.entries if self._stored else {}
         names = [n for n in self._plan.names if not (n in known and known[n].withdrawal)]
-        failures = await runner.try_bots(names, format_of(self._plan).first_rotation(), known)
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(anyio.to_thread.run_sync, self._import_slow_modules)
+            failures = await runner.try_bots(names, format_of(self._plan).first_rotation(), known)
+        from ninehole_server.scheduler.scheduler import Scheduler
+
         failures = self._refuse_broken_entries(failures)
         if not self._has_work():
             return None
@@ -172,6 +191,12 @@ class HostSession:
             if name not in known:  # A bot from an earlier session may have nothing left to play.
                 scheduler.handle(CannotStart(HOST, name, failure.reason))
         return scheduler
+
+    def _import_slow_modules(self) -> None:
+        """Before play, as an import would hold up the referee. A single match needs no ratings."""
+        ratings = [] if self._plan.format == "match" else ["ninehole_server.ratings.strengths"]
+        for module in ("ninehole_server.scheduler.scheduler", *ratings, *self._preload):
+            import_module(module)
 
     def _refuse_broken_entries(self, failures: dict[str, StartFailure]) -> dict[str, StartFailure]:
         """Refuse or leave out the new entries that do not load, and return the other failures."""
@@ -191,10 +216,12 @@ class HostSession:
         return failures
 
     def _store_session(self, database: Database, endpoints: Endpoints) -> StoredTournament:
+        from ninehole_server.store.tournaments import begin_session
+
         plan, before = self._plan, self._stored
         with database.writing() as session:
             scheduled = format_of(plan).most_matches()
-            stored = tournaments.begin_session(session, before, plan, scheduled, endpoints.lobby)
+            stored = begin_session(session, before, plan, scheduled, endpoints.lobby)
             if before is None:
                 try:
                     self._lock(stored.id)

@@ -1,11 +1,13 @@
 """What there is to see of a running tournament. Only the scheduler changes it."""
 
+from __future__ import annotations
+
 import time
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.formats.base import Format
@@ -14,8 +16,10 @@ from ninehole_server.ratings.standings import Scoreboard, Standing
 from ninehole_server.referee.messages import encode_fault
 from ninehole_server.runner.runner import LocalRunner
 from ninehole_server.spectate.worker_matches import WorkerMatches
-from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.util.text import count, listed
+
+if TYPE_CHECKING:
+    from ninehole_server.store.tournaments import StoredTournament
 
 _KEPT = 2000  # Results. A spectator who is further behind than this misses some.
 _SHARE_OF_TIME = 0.02  # The most time to spend on the fit, as the referee waits meanwhile.

@@ -1,17 +1,22 @@
 """The standings of one tournament, and the list of all tournaments."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 
 from ninehole_server.formats import format_of
 from ninehole_server.model.titles import LEAD_NOTE, rules_title
 from ninehole_server.ratings.standings import Standing
-from ninehole_server.store.reports import Report
-from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.terminal.console import make_table, plain, say
 from ninehole_server.terminal.wording import date, rating_cells
 from ninehole_server.util.text import count, signed
+
+if TYPE_CHECKING:
+    from ninehole_server.store.reports import Report
+    from ninehole_server.store.tournaments import StoredTournament
 
 
 def heading(tournament: StoredTournament) -> str:
