@@ -1,5 +1,6 @@
 """The value of every choice, at many tables at once. The bot and the trainer share it."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from ._tables import Tables, read_views
 
 DRAW, TAKE, KNOCK = range(3)
 STARTS: list[Action] = [Draw(), Take(), Knock()]
-_ALIKE = 0.001  # Points: far above any rounding, and far below what matters.
+ALIKE = 0.001  # Points: far above any rounding, and far below what matters.
 
 
 class Turns(NamedTuple):
@@ -27,28 +28,38 @@ class Turns(NamedTuple):
 
 def first_best(values: Floats) -> int:
     """Rounding differs between processors, so it must not choose among moves that are alike."""
-    return int(np.argmax(values >= values.max() - _ALIKE))
+    return int(np.argmax(values >= values.max() - ALIKE))
 
 
 def choose_within_turn(network: Network, view: View) -> Action:
     """Where to put the card in hand, or which card to turn up."""
-    tables = read_views(network.game, [view])
-    if view.drawn:
-        values = weigh_placings(network, tables)[: len(view.legal_actions)]
-        return view.legal_actions[first_best(values)]
-    flips = [action for action in view.legal_actions if isinstance(action, Flip)]
-    return flips[first_best(weigh_flips(network, tables)[[flip.slot for flip in flips], 0])]
+    [(moves, values)] = weigh_within_turns(network, [view])
+    return moves[first_best(values)]
+
+
+def weigh_within_turns(
+    network: Network, views: Sequence[View]
+) -> Iterator[tuple[Sequence[Action], Floats]]:
+    """For each of these views, which are all in one phase, its moves and their values."""
+    tables = read_views(network.game, views)
+    if views[0].drawn:
+        for view, values in zip(views, weigh_placings(network, tables).T, strict=True):
+            yield view.legal_actions, values[: len(view.legal_actions)]
+    else:
+        for view, values in zip(views, weigh_flips(network, tables).T, strict=True):
+            flips = [action for action in view.legal_actions if isinstance(action, Flip)]
+            yield flips, values[[flip.slot for flip in flips]]
 
 
 def weigh_turns(network: Network, tables: Tables) -> Turns:
     game, count = network.game, len(tables.card)
-    holding = tables.rows(np.arange(count).repeat(game.kinds + 1))
-    hand = np.tile(np.arange(game.kinds + 1), count)
+    holding = tables.repeated(game.kinds + 1)
+    hand = np.arange(len(holding.card)) % (game.kinds + 1)
     taken = hand == game.kinds
     # A card that has been drawn is no longer there to match.
-    drawn = np.eye(game.kinds + 1, game.kinds, dtype=np.float32)[hand]
+    drawn = hand[:, None] == np.arange(game.kinds)
     fresh = ~holding.reshuffled[:, None]
-    unseen = np.maximum(holding.unseen - drawn * fresh, 0)
+    unseen = np.maximum(holding.unseen - (drawn & fresh), 0)
     odds = np.where(fresh, unseen / np.maximum(unseen.sum(1, keepdims=True), 1), holding.draw_odds)
     holding = holding._replace(
         card=np.where(taken, holding.card, hand), unseen=unseen, draw_odds=odds
@@ -76,8 +87,8 @@ def weigh_placings(network: Network, tables: Tables) -> Floats:
 def weigh_flips(network: Network, tables: Tables) -> Floats:
     """By slot and table, the mean value over what the card may be."""
     game, count = network.game, len(tables.card)
-    each = tables.rows(np.arange(count).repeat(game.kinds))
-    kind = np.tile(np.arange(game.kinds), count)
+    each = tables.repeated(game.kinds)
+    kind = np.arange(len(each.card)) % game.kinds
     own, slots = each.grids[:, 0].T, np.arange(game.size)
     grids = own[:, None].repeat(game.size, 1)
     grids[slots, slots] = np.where(own == game.unknown, kind, own)
@@ -94,9 +105,9 @@ def placings(game: Game, tables: Tables, taken: Flags) -> Moves:
     grids = own[:, None].repeat(game.size + 1, 1)
     grids[slots, slots] = tables.card
     before = was_down.sum(0)
-    down: Ints = np.vstack([before - was_down + game.rules.swap_face_down, before])
+    down: Ints = np.concatenate([before - was_down + game.rules.swap_face_down, before[None]])
     if game.rules.flip_after_discard:
         down[-1] -= ~taken & (before > 0)
     knocks = np.zeros(down.shape, bool)
     knocks[-1] = taken
-    return Moves(grids, down, np.vstack([own, tables.card]), knocks)
+    return Moves(grids, down, np.concatenate([own, tables.card[None]]), knocks)

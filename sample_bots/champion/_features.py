@@ -15,6 +15,8 @@ GRID_FEATURES = _MOST_DOWN + 4
 MOVE_FEATURES = _GIFT_FEATURES + 6
 TABLE_FEATURES = 14
 
+_BY_CARDS_DOWN = np.eye(_MOST_DOWN + 1, GRID_FEATURES, dtype=np.float32)
+
 
 class Features(NamedTuple):
     """The grids are the mover's after each move, and then its rivals'."""
@@ -76,27 +78,29 @@ def describe(game: Game, tables: Tables, moves: Moves) -> Features:
     gains = game.best_gains.take(patterns, 0).max(0)
     loose = game.loose.take(patterns, 0).max(0)
 
-    grids = np.eye(_MOST_DOWN + 1, GRID_FEATURES, dtype=np.float32).take(down, 0, mode="clip")
+    grids = _BY_CARDS_DOWN.take(down, 0, mode="clip")
     grids[..., -3] = down / game.size
     grids[..., -2] = scores * (3 / game.size) - 1
     grids[..., -1] = _dot(gains, tables.draw_odds) * 4 - 1
 
     last_round = tables.finisher > 0
-    best_rival, mean_rival = scores[own:].min(0), scores[own:].mean(0)
-    gifts = _gifts(game, tables, patterns[:, own], loose[own])
+    best_rival, mean_rival = scores[own:].min(0), scores[own:].sum(0) / (seats - 1)
+    shares = tables.unseen / np.maximum(tables.unseen.sum(1, keepdims=True), 1)
+    gifts = _gifts(game, shares, patterns[:, own], loose[own])
     told = np.zeros((own, count, MOVE_FEATURES + game.kinds + 1), np.float32)
     told[..., 0] = finishes = ((moves.face_down == 0) | moves.knocks) & ~last_round
     told[..., 1] = moves.knocks
-    told[..., 2] = ahead = np.clip(best_rival - scores[:own], -3, 3)
+    told[..., 2] = ahead = (best_rival - scores[:own]).clip(-3, 3)
     told[..., 3] = ahead * finishes
     told[..., 4] = _dot(loose[:own], gifts[:, :-1, 0]) / 2
     told[..., 5] = _dot(gains[:own], loose[-1]) / 2
-    told[..., 6:MOVE_FEATURES] = gifts[np.arange(count), moves.top]
-    told[np.arange(own)[:, None], np.arange(count), MOVE_FEATURES + moves.top] = 1
+    by_top = np.arange(count) * (game.kinds + 1) + moves.top
+    told[..., 6:MOVE_FEATURES] = gifts.reshape(-1, _GIFT_FEATURES).take(by_top, 0)
+    told.put(np.arange(0, told.size, told.shape[2]) + MOVE_FEATURES + moves.top.ravel(), 1)
 
     lead = (mean_rival - scores[:own]) * game.unit
     settled = (tables.finisher == 1) & ~tables.knocked
-    context = _context(game, tables, down[own:], mean_rival - best_rival)
+    context = _context(game, tables, shares, down[own:], mean_rival - best_rival)
     return Features(patterns, grids, told, context, lead, settled)
 
 
@@ -105,7 +109,7 @@ def _dot(by_grid: Floats, by_table: Floats) -> Floats:
     return product
 
 
-def _gifts(game: Game, tables: Tables, patterns: Ints, loose: Floats) -> Floats:
+def _gifts(game: Game, shares: Floats, patterns: Ints, loose: Floats) -> Floats:
     """By table and top discard, what it offers the next seat. An unknown one offers the mean."""
     gains = game.gains.take(patterns, 0).max(0)
     best = gains.max(1)
@@ -116,11 +120,11 @@ def _gifts(game: Game, tables: Tables, patterns: Ints, loose: Floats) -> Floats:
     gifts[:, :-1, 4] = np.maximum(gains[:, 1] - 0.6, 0)
     gifts[:, :-1, 5] = loose
     gifts[:, :-1, 6] = game.values[: game.kinds] / game.unit - 1
-    gifts[:, -1:] = _shares(tables.unseen)[:, None] @ gifts[:, :-1]
+    gifts[:, -1:] = shares[:, None] @ gifts[:, :-1]
     return gifts
 
 
-def _context(game: Game, tables: Tables, rivals_down: Ints, spread: Floats) -> Floats:
+def _context(game: Game, tables: Tables, shares: Floats, rivals_down: Ints, spread: Floats) -> Floats:
     rivals, fewest = len(rivals_down), rivals_down.min(0)
     values = game.values[: game.kinds] / game.unit
     told = np.empty((len(fewest), TABLE_FEATURES + game.kinds), np.float32)
@@ -137,7 +141,7 @@ def _context(game: Game, tables: Tables, rivals_down: Ints, spread: Floats) -> F
         (rivals_down == 1).sum(0) / 2,
         spread,
         (tables.draw_odds @ values - 1) * 4,
-        (_shares(tables.unseen) @ values - 1) * 2,
+        (shares @ values - 1) * 2,
         # Where swaps are hidden, only the turn tells how good the rivals' cards have become.
         np.minimum(tables.turn, 12) / 6 if game.rules.swap_face_down else 0,
     ]
@@ -145,8 +149,3 @@ def _context(game: Game, tables: Tables, rivals_down: Ints, spread: Floats) -> F
         told[:, place] = column
     told[:, TABLE_FEATURES:] = tables.draw_odds * 8 - 8 / game.kinds
     return told
-
-
-def _shares(counts: Floats) -> Floats:
-    shares: Floats = counts / np.maximum(counts.sum(1, keepdims=True), 1)
-    return shares

@@ -88,7 +88,7 @@ class Game:
         counts = self._in_rank.T @ unseen.T
         means = self._in_rank.T @ (unseen * self.values[: self.kinds]).T / np.maximum(counts, 1)
         chance = np.zeros((self._lines.shape[1] + 1, _NO_RANK + 1, len(unseen)), np.float32)
-        found = np.zeros_like(chance)
+        found = np.zeros(chance.shape, np.float32)
         chance[0, :_NO_RANK] = 1
         for dealt in range(len(chance) - 1):
             odds = np.maximum(counts - dealt, 0) / np.maximum(total - dealt, 1)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ._game import Floats, Game
-from ._network import Network
+from ._network import Network, keep_freed_memory
 from ._selfplay import Lessons, SelfPlay
 
 _SEATS_A_ROUND = 256
@@ -67,9 +67,7 @@ def learn(
     network: Network, seats: Sequence[int], turns: int, rate: float, seed: int
 ) -> Iterator[int]:
     """Improve the network in place, at each table size by turns. Yields the turns played so far."""
-    # Once glibc has freed a block this large, it stops handing each turn's arrays back to the
-    # kernel, which costs a third of the time.
-    np.empty(30 << 20, np.uint8)
+    keep_freed_memory()
     rng, teacher = np.random.default_rng(seed), _Teacher(network)
     tables = [(SelfPlay(network, size, seed), _SEATS_A_ROUND // size) for size in seats]
     recent: deque[Lessons] = deque(maxlen=_REMEMBERED)

@@ -4,6 +4,7 @@ One layer reads every grid alike. Two more weigh the mover's against the next se
 rival's. They learn only the difference from the lead as the grids lie.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,15 @@ def shapes(game: Game) -> dict[str, tuple[int, ...]]:
         "bias": (_SECOND_UNITS,),
         "value": (_SECOND_UNITS,),
     }
+
+
+@cache
+def keep_freed_memory() -> None:
+    """Once glibc has freed a large block, it stops handing smaller ones back to the kernel.
+
+    To fetch each batch's arrays from the kernel again would take a third of the time.
+    """
+    np.empty(30 << 20, np.uint8)
 
 
 class _Activity(NamedTuple):
@@ -87,7 +97,8 @@ class Network:
         for window in features.patterns:
             grids += layers["patterns"].take(window, 0)
         _rectify(grids)
-        tables = np.hstack([grids[moves], grids[moves:].mean(0), features.tables])
+        mean_rival = grids[moves:].sum(0) / (len(grids) - moves)
+        tables = np.concatenate([grids[moves], mean_rival, features.tables], 1)
         first = _flat(grids[:moves]) @ layers["mover"]
         first += _flat(features.moves) @ layers["move"]
         by_move = first.reshape(moves, count, -1)
@@ -104,4 +115,4 @@ def _flat(array: Floats) -> Floats:
 
 
 def _rectify(array: Floats) -> Floats:
-    return np.maximum(array, 0, out=array)
+    return array.clip(0, np.inf, out=array)  # Twice as quick as `np.maximum` with a scalar.

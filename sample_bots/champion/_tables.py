@@ -27,8 +27,8 @@ class Tables(NamedTuple):
     knocked: Flags
     turn: Ints
 
-    def rows(self, which: Ints) -> "Tables":
-        return Tables._make(field[which] for field in self)
+    def repeated(self, times: int) -> "Tables":
+        return Tables._make([field.repeat(times, 0) for field in self])
 
 
 def read_views(game: Game, views: Sequence[View]) -> Tables:

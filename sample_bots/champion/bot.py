@@ -1,16 +1,18 @@
 """Makes the move that a trained network values most, averaged over what it may draw."""
 
-from functools import cache
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from pathlib import Path
+from typing import Self
 
 from ninehole import Action, Bot, Rules, View
 from sample_bots.tactician import Tactician
 
-from ._choices import STARTS, choose_within_turn, first_best, weigh_placings, weigh_turns
+from ._batches import Plan, continue_turns, start_turns
 from ._features import Features
 from ._game import Floats
-from ._network import Network
-from ._tables import read_views
+from ._network import Network, keep_freed_memory
 from ._weights import SHIPPED, find, has_powers, list_files
 
 _PATIENCE = 10  # Turns, beyond one for each card of the grid.
@@ -24,35 +26,52 @@ class Champion(Bot):
         for place in self._places:
             list_files(place)  # So that bad weights are refused before play.
         self._understudy = Tactician()
-        self._plan: tuple[object, Floats] | None = None
+        self._plan: Plan | None = None
+        keep_freed_memory()
 
     def act(self, view: View) -> Action:
+        return _choose([self], [view])[0]
+
+    @classmethod
+    def act_many(cls, bots: Sequence[Self], views: Sequence[View]) -> Sequence[Action]:
+        """The moves that `act` would make, sooner. A bot with its own `act` is asked by that."""
+        if all(getattr(bot.act, "__func__", None) is Champion.act for bot in bots):
+            return _choose(bots, views)
+        return [bot.act(view) for bot, view in zip(bots, views, strict=True)]
+
+    def _network_for(self, view: View) -> Network | None:
         for place in self._places:
             if weights := find(view.rules, place):
                 network = weights.two_seats if view.seats == 2 else weights.more_seats
-                return self._choose(network, view)
-        _explain_once(view.rules)
-        return self._understudy.act(view)
+                overdue = view.turn - network.game.size - _PATIENCE
+                if overdue > 0 and not view.last_round:
+                    return _impatient(network, _URGENCY * network.game.unit * overdue**2)
+                return network
+        return None
 
-    def _choose(self, network: Network, view: View) -> Action:
-        """Starting a turn weighs every way to end it. To keep those values halves the work."""
-        plan, self._plan = self._plan, None
-        game, position = network.game, (view.hole, view.turn, view.seat, view.grids)
-        overdue = 0 if view.last_round else view.turn - game.size - _PATIENCE
-        if overdue > 0:
-            network = _Impatient(network, _URGENCY * game.unit * overdue**2)
-        if view.phase == "turn":
-            turns = weigh_turns(network, read_views(game, [view]))
-            self._plan = position, turns.placings[:, 0]
-            return STARTS[first_best(turns.starts[0])]
-        if not view.drawn:
-            return choose_within_turn(network, view)
-        if plan and plan[0] == position:
-            values = plan[1][:, game.kind_of[view.drawn] if view.phase == "drawn" else -1]
+
+def _choose(bots: Sequence[Champion], views: Sequence[View]) -> list[Action]:
+    """No bot changes until every move is chosen, so after an error each can be asked again."""
+    answers: dict[int, tuple[Action, Plan | None]] = {}
+    groups: dict[tuple[Network, int, str], list[int]] = defaultdict(list)
+    for number, (bot, view) in enumerate(zip(bots, views, strict=True)):
+        network = bot._network_for(view)
+        if network is None:
+            _explain_once(view.rules)
+            answers[number] = bot._understudy.act(view), None
+        elif bot._plan and bot._plan.covers(view):
+            answers[number] = bot._plan.place_card(network, view), None
         else:
-            values = weigh_placings(network, read_views(game, [view]))[:, 0]
-        moves = view.legal_actions
-        return moves[first_best(values[: len(moves)])]
+            groups[network, view.seats, view.phase].append(number)
+    for (network, _, phase), numbers in groups.items():
+        choose = start_turns if phase == "turn" else continue_turns
+        answers.update(zip(numbers, choose(network, [views[n] for n in numbers]), strict=True))
+
+    actions = []
+    for number, bot in enumerate(bots):
+        action, bot._plan = answers[number]
+        actions.append(action)
+    return actions
 
 
 class _Impatient(Network):
@@ -64,6 +83,9 @@ class _Impatient(Network):
 
     def values(self, features: Features) -> Floats:
         return super().values(features) + self._price * features.progress(self.game)
+
+
+_impatient = lru_cache(_Impatient)  # So that tables with the same price share a batch.
 
 
 @cache
