@@ -86,7 +86,7 @@ def _first_match(places: list[str], stages: dict[str, str]) -> str | None:
 
 def start(side: str) -> None:
     folder = Path(os.environ["SAMPLES"])
-    library = ctypes.PyDLL(str(folder / "sampler.so"))
+    library = ctypes.PyDLL(str(folder / "libsampler.so"))
     library.file_at.restype = ctypes.c_char_p
     taken = ctypes.c_long.in_dll(library, "samples_taken")
     samples: Counter[str] = Counter()

@@ -41,7 +41,7 @@ def _microseconds(
     """For each stage, on each side."""
     program = Path(sampler.__file__)
     with scratch() as folder:
-        build = ["cc", "-O2", "-shared", "-fPIC", "-o", "sampler.so"]
+        build = ["cc", "-O2", "-shared", "-fPIC", "-o", "libsampler.so"]
         subprocess.run([*build, str(program.with_suffix(".c"))], check=True)
         shutil.copy(program, folder)
         for file, kind in zip(("first.py", "second.py"), kinds, strict=True):
