@@ -61,6 +61,14 @@ def test_head_to_head_counts_a_tie_as_half_and_leaves_out_a_withdrawn_bot(page_o
     assert "Withdrawn it could not start: c.py is gone" in words(section(page, "faults"))
 
 
+def test_each_band_of_the_head_to_head_has_its_own_colour_and_no_heading_has_one(page_of):
+    page = page_of(plan_for("ab"), [])
+    colours = dict(re.findall(r"^\s*(\.?h\d) \{[^}]*background: ([^;]+);", page, re.MULTILINE))
+    assert list(colours) == [f".h{band}" for band in range(7)]
+    assert len(set(colours.values())) == 7
+    assert page.count("body.inline") == 1
+
+
 def test_an_empty_tournament_has_a_page(page_of):
     page = page_of(plan_for("ab"), [], ladder=True, finished=False)
     assert "No match has been played" in page
