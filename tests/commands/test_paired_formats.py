@@ -10,11 +10,13 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 import ninehole_server
 from ninehole_server.api.hosting import ProgressBar
 from ninehole_server.spectate.client import SpectatorClient
 from ninehole_server.spectate.spectator import Spectator
-from support import ROOT, by_name
+from support import ROOT, bot_source, by_name
 
 OLD_SWISS = ROOT / "tests/data/old_swiss"
 
@@ -57,6 +59,7 @@ def test_a_new_swiss_gives_the_lowest_bot_the_bye_and_voiding_changes_no_pairing
     here.run("void", "b")
     voided = here.json("standings")
     assert float(results(voided)["a"]) == float(results(before)["a"]) + 0.5  # They had tied.
+    assert results(voided)["b"] == "void"
     stop_after(here, 3)
     assert (here.json("resume"), here.export()) == (voided, matches)
     here.run("void", "b", "--undo")
@@ -104,3 +107,34 @@ def test_a_knockouts_tie_breaks_count_as_scheduled_and_a_voided_winner_has_not_w
     here.run("void", "a")
     rows = here.json("standings")["standings"]
     assert [(row["name"], row["result"]) for row in rows] == [("b", "final"), ("a", "void")]
+
+
+@pytest.mark.parametrize("format", ["swiss", "knockout"])
+@pytest.mark.parametrize("stage", [0, 1])
+def test_a_missing_match_is_damage_once_the_tournament_is_finished(here, format, stage):
+    bots = "random", "greedy", "counter", "tactician"
+    whole = here.json("run", *bots, "--format", format, "--rounds", 1, "--holes", 1, "--seed", 1)
+    with closing(sqlite3.connect(here.path / "ninehole.db", isolation_level=None)) as connection:
+        connection.execute("PRAGMA foreign_keys = ON")
+        first = f"SELECT min(id) FROM match WHERE stage = {stage} AND round = 0"
+        connection.execute(f"DELETE FROM match WHERE id = ({first})")
+        for command in (["standings"], ["resume"], ["export", "--format", "html"]):
+            assert re.search(
+                rf"damaged \(tournament 1 .* \w+ and \w+ is missing from stage {stage}, round 0\)",
+                here.run(*command, code=2).stderr,
+            )
+        connection.execute("UPDATE tournament SET finished_at = NULL")
+    assert here.json("standings")["matches"] == whole["matches"] - 1
+    assert here.json("resume") == whole
+
+
+@pytest.mark.parametrize("format", ["swiss", "knockout"])
+@pytest.mark.parametrize("sound, code", [(["greedy"], 1), (["greedy", "counter", "random"], 0)])
+def test_matches_that_a_withdrawn_bot_never_played_are_not_missing(here, format, sound, code):
+    for name in "ab":
+        here.write(f"{name}.py", bot_source("raise KeyError"))
+    here.run(
+        "run", "a.py", *sound, "b.py", "--format", format, "--rounds", 4, "--holes", 1, code=code
+    )
+    report = here.json("standings")
+    assert report["finished"] and report["matches"] < report["scheduled"]

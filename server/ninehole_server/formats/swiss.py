@@ -47,7 +47,7 @@ class Swiss(Pairs):
     def scores(self, voided: Collection[str] = ()) -> Mapping[str, FormatScore]:
         """Equal scores are split by the sum of the rivals' scores.
 
-        A meeting with a voided bot counts as a bye. The voided bot keeps the score that it made.
+        A meeting with a voided bot counts as a bye. The voided bot's own result is `void`.
         """
         meetings = {
             name: [(_BYE, 1) if r in voided and name not in voided else (r, s) for r, s in own]
@@ -57,7 +57,9 @@ class Swiss(Pairs):
         scores = {}
         for name, total in totals.items():
             of_rivals = sum(totals.get(rival, 0) for rival, _ in meetings[name])
-            scores[name] = FormatScore((total, of_rivals), f"{total:g}")
+            scores[name] = FormatScore(
+                (total, of_rivals), "void" if name in voided else f"{total:g}"
+            )
         return scores
 
     def _pair_up(self, field: list[str]) -> list[Pair]:

@@ -10,6 +10,7 @@ from sqlmodel import Session
 from ninehole_server.formats import format_of
 from ninehole_server.ratings.order import Order, check_order, checkpoints
 from ninehole_server.ratings.standings import FormatScore, Standing
+from ninehole_server.store.errors import Damage
 from ninehole_server.store.matches import count_decisions, records_of, results_of
 from ninehole_server.store.scoreboards import scoreboard_of
 from ninehole_server.store.tournaments import StoredTournament
@@ -67,6 +68,11 @@ def _format_scores(session: Session, stored: StoredTournament) -> Mapping[str, F
         for stage, round, table, _ in deals:
             played = results[stage, round, frozenset(table)]
             if len(played) < len(table) and excused.isdisjoint(table):
+                if stored.finished:
+                    raise Damage(
+                        f"tournament {stored.id} is finished, but a match of "
+                        f"{' and '.join(table)} is missing from stage {stage}, round {round}"
+                    )
                 return format.scores(stored.voided)
             for result in played:
                 format.add(result)
