@@ -207,3 +207,16 @@ def test_verify_tells_a_later_format_from_a_spoilt_one(played, format, message):
 def test_practice_verifies_too(here, command):
     here.run(*command.split(), "--holes", 1)
     assert verified(here, "--tournament", 1)["verified"]
+
+
+def test_void_lists_every_entrant_of_the_bot(here):
+    here.write("mine.py", bot_source(methods="def __init__(self, depth=1): pass"))
+    bots = "mine.py", "mine.py", "mine.py:depth=2", "greedy", "random"
+    names = set(by_name(here.json("run", *bots, "--rounds", 1, "--holes", 1)))
+    said = here.read("void", "mine").splitlines()[0]
+    assert said == (
+        "mine, entered as mine, mine-2 and mine:depth=2, in 1 tournament, is out of the ratings."
+    )
+    rows = by_name(here.json("standings"))
+    assert {name for name in names if rows[name]["withdrawn"]} == {"mine", "mine-2", "mine:depth=2"}
+    assert here.read("void", "greedy").startswith("greedy, in 1 tournament, is out")

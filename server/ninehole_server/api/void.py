@@ -15,8 +15,11 @@ def void_tournament(db: Path, tournament: str, void: bool) -> int:
     return stored.id
 
 
-def void_bot(db: Path, bot: str, tournament: str | None, void: bool) -> tuple[str, int]:
-    """In one tournament, or in all. Returns the bot's stored name, and in how many it played."""
+def void_bot(db: Path, bot: str, tournament: str | None, void: bool) -> tuple[str, int, list[str]]:
+    """In one tournament, or in all.
+
+    Returns the bot's stored name, in how many it played, and the names of its entrants.
+    """
     with open_database(db, "write") as store, store.writing() as session:
         if tournament is None:
             chosen = tournaments.all_tournaments(session)
@@ -32,4 +35,5 @@ def void_bot(db: Path, bot: str, tournament: str | None, void: bool) -> tuple[st
         named = [(stored, entry) for stored, entry, names in entries if bot in names]
         for stored, entry in named:
             tournaments.update_entry(session, stored, entry.name, void=void)
-    return bot, len({stored.id for stored, _ in named})
+    entrants = list(dict.fromkeys(entry.name for _, entry in named))
+    return bot, len({stored.id for stored, _ in named}), entrants

@@ -7,7 +7,7 @@ import typer
 from ninehole_server.cli.common import command_line
 from ninehole_server.cli.flags import DEFAULT_DB, Db
 from ninehole_server.util.errors import InputError
-from ninehole_server.util.text import count, escape_controls
+from ninehole_server.util.text import count, escape_controls, listed
 
 
 def void(
@@ -32,8 +32,9 @@ def void(
     from ninehole_server.api.void import void_bot, void_tournament
 
     if bot is not None:
-        bot, played = void_bot(db, bot, tournament, not undo)
-        what = f"{bot}, in {count(played, 'tournament')},"
+        bot, played, entrants = void_bot(db, bot, tournament, not undo)
+        entered_as = f", entered as {listed(entrants, 'and')}" if entrants != [bot] else ""
+        what = f"{bot}{entered_as}, in {count(played, 'tournament')},"
     elif tournament is not None:
         what = f"Tournament {void_tournament(db, tournament, not undo)}"
     else:
