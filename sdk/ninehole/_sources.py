@@ -5,6 +5,7 @@ import importlib.machinery
 import threading
 import warnings
 from collections.abc import Iterator
+from fnmatch import fnmatch
 from pathlib import Path
 
 # The SDK needs these, so no file of the bot's replaces them. A bot may well be called random.py.
@@ -39,6 +40,10 @@ def module_files(folder: Path, name: str) -> list[Path]:
 
 def is_package(folder: Path) -> bool:
     return (folder / "__init__.py").is_file()
+
+
+def is_test_file(name: str) -> bool:
+    return any(fnmatch(name, pattern) for pattern in ("test_*.py", "*_test.py", "conftest.py"))
 
 
 def names_package(folder: Path, names: list[str]) -> bool:

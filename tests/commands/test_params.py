@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import sys
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Literal, Optional
@@ -108,3 +109,30 @@ def test_infinity_is_sent_as_json_that_a_strict_reader_accepts():
     params = {"high": float("inf"), "low": [float("-inf")], 'say "Infinity"': "Infinity"}
     sent = BotVersion(name="", params=params, files={}, origin="").params_as_json
     assert json.loads(sent, parse_constant=pytest.fail) == params
+
+
+def write_command_bot(here, value):
+    here.write("mine/mine.py", HASTY + "    def __init__(self, gains): pass\n")
+    command = json.dumps([sys.executable, "-m", "ninehole._launch", "mine.py"])
+    here.write("mine/bot.toml", f"command = {command}\nparams.gains = [1, {value}]")
+
+
+def test_nan_for_a_command_is_refused_by_name_before_a_new_run(here):
+    write_command_bot(here, "nan")
+    for command in (["run", "mine", *QUICK], ["check", "mine"]):
+        assert 'mine: param "gains" holds nan' in here.run(*command, code=2).stderr
+    assert not (here.path / "ninehole.db").exists()
+    report = here.json("run", "mine", "random", *QUICK, "--skip-broken")
+    assert len(report["standings"]) == 2 and "holds nan" in report["skipped"][0]
+
+
+def test_a_stored_tournament_goes_on_with_nan_for_a_command(here):
+    write_command_bot(here, "2")
+    here.run("run", "mine", *QUICK)
+    write_command_bot(here, "nan")
+    bot = plan_tournament(["mine", "greedy"], Flags(database=here.path / "x.db")).entrants[0].bot
+    with closing(sqlite3.connect(here.path / "ninehole.db")) as db, db:
+        stored = json.dumps(bot.params), bot.hash
+        db.execute("UPDATE version SET params = ?, hash = ? WHERE name = 'mine'", stored)
+    shown = here.read("resume", "--update", "--rounds", 2)
+    assert 'Warning: mine: param "gains" holds nan' in shown and len(here.export()) == 4

@@ -205,3 +205,16 @@ def test_check_says_which_file_and_class_it_loaded(here):
     file = here.write("team/bot.py", "from core import Base\nclass Real(Base): pass")
     found = here.json("check", "team", "--holes", 1)
     assert (found["file"], found["class"]) == (str(file), "Real")
+
+
+def test_a_class_that_plays_while_another_file_extends_it_gets_a_warning(here):
+    here.write("team/bot.py", HASTY.replace("Hasty", "Base"))
+    here.write("team/main.py", "from bot import Base\nclass Real(Base): pass")
+    (warning,) = here.json("check", "team", "--holes", 1)["warnings"]
+    assert warning.startswith("Warning: team: Base in bot.py plays, but Real in main.py extends it")
+    assert warning in here.read("run", "team", "greedy", "--rounds", 1, "--holes", 1)
+
+    assert 'put path = "main.py" in a bot.toml' in warning
+    here.write("team/bot.toml", 'path = "main.py"')
+    found = here.json("check", "team", "--holes", 1)
+    assert (found["class"], found["warnings"]) == ("Real", [])

@@ -3,6 +3,8 @@
 import pytest
 
 from ninehole_server.config.bot_files import find_entry
+from ninehole_server.model.bots import BotVersion, File
+from ninehole_server.runner.subclasses import subclass_warnings
 from ninehole_server.util.errors import InputError
 
 PLAYS = "from ninehole import Bot\nclass Base(Bot):\n    def act(self, view): return 1\n"
@@ -44,3 +46,24 @@ def test_the_first_of_these_files_is_the_bot(here, files):
 def test_two_files_whose_bots_could_each_play_are_named_and_neither_is_guessed(here):
     with pytest.raises(InputError, match=r"which file is the bot: core\.py, player\.py"):
         entry_of(here, {"core.py": PLAYS, "player.py": REAL, "__init__.py": ""})
+
+
+@pytest.mark.parametrize(
+    "name, source, warnings",
+    [
+        ("main.py", REAL, 1),
+        ("main.py", "from .core import Base as B\nclass Real(Mixin, B[int]): pass", 1),
+        ("main.py", "import core\nclass Base(core.Base): pass", 1),
+        ("main.py", "from core import *\nclass Real(Base): pass", 1),
+        ("main.py", "from core import Base\nclass _Real(Base): pass", 0),
+        ("main.py", "from sample_bots.base import Base\nclass Real(Base): pass", 0),
+        ("main.py", "class Base: pass\nclass Real(Base): pass", 0),
+        ("main.py", REAL + "def broken(:", 0),
+        ("test_core.py", REAL, 0),
+        ("old/main.py", REAL, 0),
+    ],
+)
+def test_which_classes_count_as_extending_the_one_that_plays(name, source, warnings):
+    files = {"core.py": File(PLAYS.encode()), name: File(source.encode())}
+    bot = BotVersion(name="team", params={}, files=files, origin="", entry="core.py")
+    assert len(list(subclass_warnings(bot, "Base"))) == warnings

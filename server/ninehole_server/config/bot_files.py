@@ -2,13 +2,10 @@
 
 import ast
 from collections.abc import Iterator
-from fnmatch import fnmatch
 from pathlib import Path
 
-from ninehole._sources import parse
+from ninehole._sources import is_test_file, parse
 from ninehole_server.util.errors import InputError
-
-_TEST_FILES = ("test_*.py", "*_test.py", "conftest.py")
 
 
 def find_entry(folder: Path) -> Path:
@@ -21,9 +18,7 @@ def find_entry(folder: Path) -> Path:
     if (first := folder / names[0]) in files and code.may_hold_the_bot(first):
         return first
     with_bots = [file for file in files if code.defines_a_bot(file)]
-    with_bots = [
-        f for f in with_bots if not any(fnmatch(f.name, p) for p in _TEST_FILES)
-    ] or with_bots
+    with_bots = [file for file in with_bots if not is_test_file(file.name)] or with_bots
     for candidates in (
         [file for file in usual if file in with_bots or not code.trees[file]][:1],
         with_bots,

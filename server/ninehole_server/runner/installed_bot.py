@@ -39,7 +39,7 @@ class InstalledBot:
         return launching.copy_into(parent, bot)
 
     @property
-    def warnings(self) -> list[str]:
+    def refusals(self) -> list[str]:
         """A Python bot's own process looks at its params, so these are for the others."""
         bot = self.entrant.bot
         unreadable = (k for k, value in bot.params.items() if bot.command and _holds_nan(value))

@@ -36,6 +36,7 @@ from ninehole_server.runner.interface import (
     Setup,
 )
 from ninehole_server.runner.process import require_working_python
+from ninehole_server.runner.subclasses import subclass_warnings
 from ninehole_server.runner.supervisor import LaunchSite, StartFailure, Supervisor
 from ninehole_server.runner.watched_tables import WatchedTables
 from ninehole_server.runner.workspace import open_workspace
@@ -93,7 +94,10 @@ class LocalRunner:
         failures: dict[str, StartFailure] = {}
         self._trial_failures = failures
         names = [name for name in names if name in self._installed]
-        for batch in chunks(names, self._max_processes):
+        for name in names:
+            if name not in accepted and (refusals := self._installed[name].refusals):
+                failures[name] = StartFailure("; ".join(refusals), refused=True)
+        for batch in chunks([name for name in names if name not in failures], self._max_processes):
             self._make_room(len(batch), keep=set())
             for name, supervisor in [(name, self._launch((name, rotation))) for name in batch]:
                 await supervisor.first_start_over.wait()
@@ -106,7 +110,8 @@ class LocalRunner:
                 for text in (
                     *greeting.refusals,
                     *greeting.warnings,
-                    *supervisor.installed.warnings,
+                    *supervisor.installed.refusals,
+                    *subclass_warnings(supervisor.installed.entrant.bot, greeting.class_name),
                 ):
                     self.site.events.send_nowait(Notice(f"Warning: {name}: {one_line(text)}"))
         self._trial_failures = None
