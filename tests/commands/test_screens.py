@@ -244,9 +244,13 @@ def test_play_takes_lines_from_a_pipe_and_leaving_stores_no_match(here):
             return game.communicate(typed)[0]
 
     assert "there is no result" in play("0\nquit\n")
+    assert here.read("list") == "No tournament is stored yet.\n"
+    assert "no tournament is stored yet" in here.run("standings", code=2).stderr
     shown = play("0\n0\n1\n" + "".join(f"d\n{slot}\n" for slot in range(2, 6)))
     assert "That card is already face up." in shown and re.search(r"replay \w{10}", shown)
     assert [row["matches"] for row in here.json("list")["tournaments"]] == [1]
+    play("quit\n")
+    assert "as in --tournament 2\n" in here.run("standings", code=2).stderr
 
 
 @pytest.mark.parametrize(

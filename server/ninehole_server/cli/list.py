@@ -55,11 +55,12 @@ def list_(
         tournaments = queries.tournaments(db)
         if as_json:
             print_json({"tournaments": list(map(tournament_document, tournaments))})
-        else:
+        elif tournaments:
             show_tournaments(console := make_console(), tournaments)
-            for latest in tournaments[-1:]:
-                table = command_line("standings", "--tournament", latest.id, db=db)
-                say(console, f"\nSee one: {table}")
+            table = command_line("standings", "--tournament", tournaments[-1].id, db=db)
+            say(console, f"\nSee one: {table}")
+        else:
+            say(make_console(), "No tournament is stored yet.")
         return
     wanted = MatchFilter(bot, faults, close, upsets)
     stored, found, total = queries.matches(db, tournament, wanted, matches or _LISTED)

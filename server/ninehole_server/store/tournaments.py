@@ -18,6 +18,8 @@ from ninehole_server.store.tables import Entry, Match, Tournament, Version
 from ninehole_server.store.versions import launch_of, load_version, save_version
 from ninehole_server.util.errors import InputError
 
+_NOTHING_STORED = "no tournament is stored yet"
+
 
 @dataclass(frozen=True)
 class StoredEntry:
@@ -144,11 +146,11 @@ def find_tournament(
     newest_first = select(Tournament.id).order_by(col(Tournament.id).desc())
     newest = session.exec(newest_first).first()
     if newest is None:
-        raise InputError("no tournament is stored yet")
+        raise InputError(_NOTHING_STORED)
     if wanted is None:
         found = session.exec(newest_first.where(col(Tournament.practice).is_not(True))).first()
         found = found or (newest if or_practice else None)
-        problem = f"only practice is stored: name it, as in --tournament {newest}"
+        problem = "" if found else _why_no_default(session)
     else:
         is_id = wanted.isascii() and wanted.isdigit() and len(wanted) < 18
         named = newest_first.where(Tournament.id == int(wanted)) if is_id else None
@@ -158,6 +160,12 @@ def find_tournament(
         raise InputError(problem)
     _check(session, "= :id", id=found)
     return _load(session, session.get_one(Tournament, found))
+
+
+def _why_no_default(session: Session) -> str:
+    if kept := [each for each in all_tournaments(session) if not each.abandoned]:
+        return f"only practice is stored: name it, as in --tournament {kept[-1].id}"
+    return _NOTHING_STORED
 
 
 def latest_with(session: Session, names: Iterable[str]) -> StoredTournament | None:
