@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import zlib
 from contextlib import closing
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
@@ -107,6 +108,23 @@ def test_each_way_of_reading_a_match_finds_its_damage_and_other_tournaments_stil
             read()
     assert queries.report(path, 2).duel["matches"] == 8
     assert versions.histories(path, "bold")
+
+
+@pytest.mark.parametrize(
+    "moves, named",
+    [
+        (b"no moves", ": its moves cannot be read"),
+        (zlib.compress(b""), ": it does not have its 1 moves"),
+        (zlib.compress(bytes([5, 0, 0, 0])), ", hole 1, move 0: discard is not legal here"),
+        (zlib.compress(bytes([99, 0, 0, 0])), ", hole 1, move 0: the bytes [99, 0, 0, 0] are no"),
+    ],
+    ids=["not compressed", "too few", "illegal", "no action"],
+)
+def test_damaged_moves_are_named_by_their_match(here, moves, named):
+    damaged(here.path, f"UPDATE match SET moves = x'{moves.hex()}', decisions = 1 WHERE id = 1")
+    for command in (["export"], ["replay", "39cbea918b"], ["debug", "39cbea918b"]):
+        errors = here.run(*command, "--tournament", 1, code=2).stderr
+        assert f"is damaged (match 39cbea918b{named}" in errors
 
 
 def test_a_damaged_tournament_is_not_resumed_and_is_left_untouched(tmp_path):

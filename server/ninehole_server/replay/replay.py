@@ -45,13 +45,13 @@ class Replay:
     @classmethod
     def of(cls, record: MatchRecord, rules: Rules, holes: Container[int] = ()) -> Self:
         replay = cls(rules, record.key.seats, record.key.deal_key, holes)
-        replay.extend(record.moves, record.faults)
+        replay.extend(record.moves, record.faults, record.key.match_id)
         return replay
 
-    def extend(self, moves: bytes, all_faults: Iterable[Fault]) -> None:
+    def extend(self, moves: bytes, all_faults: Iterable[Fault], match_id: str = "") -> None:
         self._faults = {(fault.hole, fault.move): fault for fault in all_faults}
         match = self._match
-        for move in walk(match, moves):
+        for move in walk(match, moves, match_id):
             move.play()
             next_hole = None
             if match.hole is not move.hole:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ninehole.rules import actions, events
+from ninehole.rules.actions import IllegalMove
 from ninehole.rules.cards import CARDS
 from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.hole import Hole
@@ -16,42 +17,57 @@ from ninehole_server.util.sequences import chunks
 class Move:
     """One move, numbered from 0 in its hole. `hole` changes in place when the move is played."""
 
-    __slots__ = ("_match", "_played", "code", "hole", "log_start", "number", "seat")
+    __slots__ = ("_match", "_match_id", "_played", "code", "hole", "log_start", "number", "seat")
 
-    def __init__(self, match: Match, code: bytes) -> None:
+    def __init__(self, match: Match, code: bytes, match_id: str) -> None:
         self.hole, self.number, self.seat = match.hole, match.moves_in_hole, match.hole.seat
         self.code, self._match, self._played = code, match, False
+        self._match_id = match_id
         self.log_start = len(match.logs[0])
         """Where its events begin in each seat's log. The logs are always equally long."""
 
     def play(self) -> None:
         if not self._played:
             self._played = True
-            self._match.play(self.code)
+            try:
+                self._match.play(self.code)
+            except IllegalMove as error:
+                raise self._placed(error) from None
 
     @property
     def action(self) -> actions.Action:
-        return actions.decode(self.code)
+        try:
+            return actions.decode(self.code)
+        except ValueError as error:
+            raise self._placed(error) from None
 
     @property
     def events(self) -> list[events.Event]:
         """The events that the mover got for this move. Read them before the next move is played."""
         return list(events.decode(bytes(self._match.logs[self.seat][self.log_start :])))
 
+    def _placed(self, error: ValueError) -> IllegalMove:
+        """The error, with where it is. A walk that was given no match id leaves that out."""
+        if not self._match_id:
+            return IllegalMove(str(error))
+        place = f"match {self._match_id}, hole {self.hole.number + 1}, move {self.number}"
+        return IllegalMove(f"{place}: {error}")
+
 
 def deal_again(rules: Rules, seats: int, deal_key: bytes) -> Match:
     return Match(rules, seats, shuffle_by(deal_key))
 
 
-def walk(match: Match, codes: bytes) -> Iterator[Move]:
+def walk(match: Match, codes: bytes, match_id: str = "") -> Iterator[Move]:
     """Gives each move before it is played. To see what it does, call its `play`."""
     for code in actions.split(codes):
-        yield (move := Move(match, code))
+        yield (move := Move(match, code, match_id))
         move.play()
 
 
 def before_each_move(record: MatchRecord, rules: Rules) -> Iterator[Move]:
-    return walk(deal_again(rules, len(record.key.seats), record.key.deal_key), record.moves)
+    key = record.key
+    return walk(deal_again(rules, len(key.seats), key.deal_key), record.moves, key.match_id)
 
 
 def after_each_move(record: MatchRecord, rules: Rules) -> Iterator[Move]:

@@ -3,7 +3,6 @@
 import os
 import sqlite3
 import time
-import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path, PurePath
@@ -37,10 +36,8 @@ def translating_errors(path: Path) -> Iterator[None]:
         raise explain(path, error.orig) from error
     except sqlite3.DatabaseError as error:
         raise explain(path, error) from error
-    except Damage as error:
+    except (Damage, IllegalMove) as error:  # Moves are checked only as they are played again.
         raise damaged(path, error) from None
-    except (zlib.error, IllegalMove) as error:  # SQLite has no checksums.
-        raise damaged(path, f"the moves of a match cannot be read: {error}") from error
 
 
 class Database:

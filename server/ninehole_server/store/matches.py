@@ -142,17 +142,25 @@ def records_of(session: Session, tournament: StoredTournament, *only: Any) -> It
     for row, by_seat in rows_with_seats(session, tournament, columns, *only):
         match_id, moves, decisions, stage, round, rotation, *key_fields = row
         bots, totals, places, fault_counts, forfeits = by_seat
-        record = MatchRecord(
-            key=MatchKey(stage, round, rotation, bots, *key_fields),
-            moves=zlib.decompress(moves),
+        key = MatchKey(stage, round, rotation, bots, *key_fields)
+        yield MatchRecord(
+            key=key,
+            moves=_unpack_moves(moves, decisions, key),
             totals=totals,
             places=places,
             forfeits=tuple(seat for seat, forfeit in enumerate(forfeits) if forfeit),
             faults=_faults_in(session, match_id) if any(fault_counts) else (),
         )
-        if len(record.moves) != decisions * CODE_SIZE:
-            raise Damage(f"table match, id {match_id}: it does not have its {decisions} moves")
-        yield record
+
+
+def _unpack_moves(stored: bytes, decisions: int, key: MatchKey) -> bytes:
+    try:
+        moves = zlib.decompress(stored)
+    except zlib.error as error:
+        raise Damage(f"match {key.match_id}: its moves cannot be read: {error}") from None
+    if len(moves) != decisions * CODE_SIZE:
+        raise Damage(f"match {key.match_id}: it does not have its {decisions} moves")
+    return moves
 
 
 def _identity_of(tournament: StoredTournament, match_key: MatchKey) -> dict[str, Any]:

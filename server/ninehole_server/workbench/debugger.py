@@ -50,7 +50,7 @@ def decisions_of(record: MatchRecord, plan: Plan) -> list[Decision]:
     faults = {(fault.hole, fault.move): fault for fault in record.faults}
     forfeited_at = {f.seat: (f.hole, f.move) for f in record.faults if f.seat in record.forfeits}
     decisions, log_sent = [], [0] * plan.seats
-    for index, move in enumerate(walk(match, record.moves)):
+    for index, move in enumerate(walk(match, record.moves, record.key.match_id)):
         hole, seat, place = move.hole, move.seat, (move.hole.number, move.number)
         if place <= forfeited_at.get(seat, place):
             played = index, *place, seat, move.action, faults.get(place)
