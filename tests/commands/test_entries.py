@@ -104,3 +104,20 @@ def test_a_bot_sees_its_clock_and_a_proxy_does_not_capture_it(here):
     here.run("run", "mine.py", *QUICK, "--move-time", 30, env=proxy)
     matches = here.export()
     assert (len(matches), faults_in(matches)) == (2, [])
+
+
+def test_a_package_in_a_folder_of_another_name_is_told_how_to_import_itself(here):
+    def refusal(top):
+        here.write("team-v2/bot.py", f"{top}\n{HASTY}")
+        return here.run("check", "team-v2", code=2).stderr
+
+    advice = 'Rename the folder to "team", or use a relative import'
+    here.write("team-v2/helper.py", "X = 1")
+    assert advice in refusal("from team.helper import X")
+    assert advice not in refusal("import team\nfrom team.helper import X")
+    here.write("team/helper.py", "X = 1")
+    assert advice in refusal("import team\nfrom team.helper import X")
+    here.write("team/other.py", "X = 1")
+    assert "Move it inside" in refusal("from team.other import X")
+    here.write("team-v2/bot.py", f"from .helper import X\n{HASTY}")
+    assert here.json("check", "team-v2", "--holes", 1)["passed"]

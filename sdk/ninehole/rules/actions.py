@@ -137,7 +137,8 @@ def _what_is_wrong(answer: object) -> str:
         plain = all(type(value) is int for value in _values(answer))
         return f"{answer if plain else repr(answer)} is not legal here"
     if isinstance(answer, type) and issubclass(answer, Action):
-        return f"act returned the class {answer.__name__}: write {answer.__name__}(...)"
+        fields = ", ".join(field.name for field in dataclasses.fields(answer))
+        return f"act returned the class {answer.__name__}: write {answer.__name__}({fields})"
     if answer is None or type(answer) in (str, int):
         return f"act returned {answer!r:.60}, which is not an Action"
     # A repr may hold an address, and records must repeat.

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from ninehole._sources import imports_in, names_package
 from ninehole_server.model.bots import CLASS_ORIGIN, BotVersion
 
 _MISSING_FILE = re.compile(r"FileNotFoundError|No such file or directory|ENOENT")
@@ -30,7 +31,32 @@ def advice_for(error: str, bot: BotVersion, sandboxed: bool) -> str:
     if _MISSING_PACKAGE.search(error):
         return 'Run npm install. If that is done, list "node_modules" under "files"'
     missing = _MISSING_MODULE.search(error)
+    if missing and _is_old_folder_name(missing[1], bot):
+        return (
+            f'The bot\'s folder is called "{Path(bot.origin).name}", so it cannot be imported as '
+            f'"{missing[1]}". Rename the folder to "{missing[1]}", or use a relative import, as '
+            'in "from .helper import X"'
+        )
     return _for_module(missing[1].rpartition(".")[2], Path(bot.origin)) if missing else ""
+
+
+def _is_old_folder_name(name: str, bot: BotVersion) -> bool:
+    """Whether what the bot imports from this package is in its own folder, which has another name.
+
+    Unless such a package is beside the folder, every import must fit. A bot with a utils.py may
+    well import `torch.utils`.
+    """
+    folder = Path(bot.origin)
+    if not folder.is_absolute() or folder.name == name:
+        return False
+    sources = (file.content for path, file in bot.files.items() if path.endswith(".py"))
+    fits = [
+        names_package(folder, [folder.name, *names[1:]])
+        for source in sources
+        for dots, names in imports_in(source)
+        if not dots and names[0] == name
+    ]
+    return any(fits) and (all(fits) or os.path.isdir(folder.with_name(name)))
 
 
 def _for_module(name: str, origin: Path) -> str:
