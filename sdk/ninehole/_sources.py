@@ -47,10 +47,27 @@ def is_test_file(name: str) -> bool:
 
 
 def names_package(folder: Path, names: list[str]) -> bool:
-    """Whether this absolute import is of something in the folder, as `team.helper` is in team/."""
+    """Whether this absolute import is of something in the folder, as `team.helper` is in team/.
+
+    It is not if team/team/ or team/team.py has that name too, as `python bot.py` finds those.
+    """
     if names[0] != folder.name or names[0] in (*NEVER_REPLACED, "sample_bots") or len(names) < 2:
         return False
-    return bool(module_files(folder, names[1])) or names[1] in _defined_by_package(folder)
+    inner, name = folder / folder.name, names[1]
+    return _package_has(folder, name) and not (
+        _package_has(inner, name) or _defines(folder / f"{folder.name}.py", name)
+    )
+
+
+def _package_has(folder: Path, name: str) -> bool:
+    return bool(module_files(folder, name)) or name in _defined_by_package(folder)
+
+
+def _defines(file: Path, name: str) -> bool:
+    """As a function or a class. A name that it imports may well come from the package."""
+    tree = parse(file.read_bytes()) if file.is_file() else None
+    nodes = tree.body if tree else []
+    return any(isinstance(n, ast.FunctionDef | ast.ClassDef) and n.name == name for n in nodes)
 
 
 def _defined_by_package(folder: Path) -> Iterator[str]:

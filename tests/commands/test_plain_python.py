@@ -93,6 +93,22 @@ LAYOUTS = {
         ["-c", "import team.bot"],
         {"team/bot.py": found("WHOSE", "from team.team import WHOSE"), "team/team.py": OWN},
     ),
+    "a script beside a package with the name of its folder": (
+        ["team/bot.py"],
+        {
+            "team/bot.py": found("WHOSE", "from team.bot import WHOSE"),
+            "team/team/__init__.py": "",
+            "team/team/bot.py": OWN,
+        },
+    ),
+    "a script beside a module with the name of its folder": (
+        ["team/bot.py"],
+        {
+            "team/bot.py": found("score()", "from team import score"),
+            "team/team.py": "def score(): return 1",
+            "team/score.py": "",
+        },
+    ),
     "a package inside another": (
         ["-c", "import club.team.bot"],
         {
