@@ -37,6 +37,12 @@ def entry_of(here, files):
         {"core.py": PLAYS, "main.py": "from core import Base\nprint(Base)"},
         {"core.py": PLAYS, "scratch.py": "def broken(:"},
         {"core.py": PLAYS, "net.py": "class Net(Module):\n    def act(self, x): return x"},
+        {
+            "core.py": f"from bot import Net\n{PLAYS}",
+            "bot.py": "class Net(Module):\n    def act(self, x): return x",
+        },
+        {"core.py": PLAYS, "bot.py": "import core\nfrom sample_bots.greedy import Greedy"},
+        {"bot.py": "from sample_bots.greedy import Greedy", "tools.py": ""},
     ],
 )
 def test_the_first_of_these_files_is_the_bot(here, files):

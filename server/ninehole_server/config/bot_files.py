@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from pathlib import Path
 
-from ninehole._sources import is_test_file, parse
+from ninehole._sources import imports_in, is_test_file, parse
 from ninehole_server.util.errors import InputError
 
 
@@ -62,15 +62,26 @@ class _Code:
         return any(map(self._can_play, bots))
 
     def imports_one_bot(self, file: Path) -> bool:
+        """It must be the folder's own. A sample is more often imported as a rival."""
         imports = (node for node in self._nodes(file) if isinstance(node, ast.ImportFrom))
         imported = {alias.name for node in imports for alias in node.names}
-        return len(imported & self._bot_names - {"Bot"}) == 1
+        bots = imported & self._bot_names - {"Bot"}
+        own = {kind.name for kinds in self._classes.values() for kind in kinds}
+        return len(bots) == 1 and bots <= own
 
     def may_hold_the_bot(self, file: Path) -> bool:
-        """Also if it has a syntax error, or a class with an `act` whose base is unknown."""
-        unreadable = self.trees[file] is None
+        """Also if it has a syntax error, or a class with an `act` whose base is unknown.
+
+        If a bot imports that file, then such a class is its helper, as a neural network is.
+        """
+        if self.trees[file] is None or self.defines_a_bot(file) or self.imports_one_bot(file):
+            return True
         acts = any(kind.bases and _returns_something(_act_of(kind)) for kind in self._classes[file])
-        return unreadable or acts or self.defines_a_bot(file) or self.imports_one_bot(file)
+        return acts and not self._is_imported_by_a_bot(file)
+
+    def _is_imported_by_a_bot(self, file: Path) -> bool:
+        bots = (f for f in self.trees if self.defines_a_bot(f) and not is_test_file(f.name))
+        return any(names[0] == file.stem for f in bots for _, names in imports_in(f.read_bytes()))
 
     def _can_play(self, kind: ast.ClassDef) -> bool:
         if kind.name not in self._extended:
