@@ -44,3 +44,11 @@ def test_bots_that_have_moved_must_be_named_but_samples_need_no_folder(here, clu
     with pytest.raises(nh.InputError, match="Name its file or its bots after --update"):
         nh.resume(tournament=1, update=True, rounds=2, **QUIET)
     assert nh.resume(tournament=2, update=True, rounds=2, **QUIET).standings[0].matches == 4
+
+
+def test_a_bot_that_was_stored_without_its_empty_folder_does_not_enter_twice(here):
+    here.write("team/bot.py", HASTY)
+    nh.run(["team", "greedy"], rounds=1, holes=1, **QUIET)
+    here.write("team/logs/.gitkeep", "")
+    standings = nh.resume("team", update=True, **QUIET).standings
+    assert {row.name for row in standings} == {"team", "greedy"}

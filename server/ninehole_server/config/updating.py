@@ -21,7 +21,7 @@ from ninehole_server.config.planning import (
 )
 from ninehole_server.config.schema import Settings
 from ninehole_server.formats import format_of
-from ninehole_server.model.bots import Entrant
+from ninehole_server.model.bots import BotVersion, Entrant, is_folder
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.store.database import Database
 from ninehole_server.store.tournaments import StoredTournament
@@ -128,10 +128,10 @@ def _rounds_of(plan: Plan) -> dict[str, Any]:
 
 def _new_entrants(store: Database, old: Plan, new: Plan) -> list[Entrant]:
     """A new version of a bot is named by its number, as in `mine@2`."""
-    known = [(entrant.bot.name, entrant.bot.hash) for entrant in old.entrants]
+    known = [_identity_of(entrant.bot) for entrant in old.entrants]
     added, taken = [], set(old.names)
     for entrant in new.entrants:
-        if (version := (entrant.bot.name, entrant.bot.hash)) in known:
+        if (version := _identity_of(entrant.bot)) in known:
             known.remove(version)
             continue
         with store.reading() as session:
@@ -141,3 +141,9 @@ def _new_entrants(store: Database, old: Plan, new: Plan) -> list[Entrant]:
         taken.add(name)
         added.append(replace(entrant, name=name))
     return added
+
+
+def _identity_of(bot: BotVersion) -> tuple[str, str]:
+    """Empty folders are left out. Release 0.1.0 stored none, and its bots must not enter twice."""
+    files = {name: file for name, file in bot.files.items() if not is_folder(name)}
+    return bot.name, replace(bot, files=files).hash
