@@ -93,6 +93,22 @@ LAYOUTS = {
         ["-c", "import team.bot"],
         {"team/bot.py": found("WHOSE", "from team.team import WHOSE"), "team/team.py": OWN},
     ),
+    "a script beside a package with the name of its folder": (
+        ["team/bot.py"],
+        {
+            "team/bot.py": found("WHOSE", "from team.bot import WHOSE"),
+            "team/team/__init__.py": "",
+            "team/team/bot.py": OWN,
+        },
+    ),
+    "a script beside a module with the name of its folder": (
+        ["team/bot.py"],
+        {
+            "team/bot.py": found("score()", "from team import score"),
+            "team/team.py": "def score(): return 1",
+            "team/score.py": "",
+        },
+    ),
     "a package inside another": (
         ["-c", "import club.team.bot"],
         {
@@ -205,3 +221,16 @@ def test_check_says_which_file_and_class_it_loaded(here):
     file = here.write("team/bot.py", "from core import Base\nclass Real(Base): pass")
     found = here.json("check", "team", "--holes", 1)
     assert (found["file"], found["class"]) == (str(file), "Real")
+
+
+def test_a_class_that_plays_while_another_file_extends_it_gets_a_warning(here):
+    here.write("team/bot.py", HASTY.replace("Hasty", "Base"))
+    here.write("team/main.py", "from bot import Base\nclass Real(Base): pass")
+    (warning,) = here.json("check", "team", "--holes", 1)["warnings"]
+    assert warning.startswith("Warning: team: Base in bot.py plays, but Real in main.py extends it")
+    assert warning in here.read("run", "team", "greedy", "--rounds", 1, "--holes", 1)
+
+    assert 'put path = "main.py" in a bot.toml' in warning
+    here.write("team/bot.toml", 'path = "main.py"')
+    found = here.json("check", "team", "--holes", 1)
+    assert (found["class"], found["warnings"]) == ("Real", [])
