@@ -1,17 +1,24 @@
 """Whatever a reader is given, there is a result or a clear refusal."""
 
 import json
+import struct
 from contextlib import suppress
+from inspect import isdatadescriptor
+from operator import attrgetter
 from pathlib import Path
+from random import Random
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ninehole import Card, IllegalMove, Rules
+from games import Game, random_move, tables
+from ninehole import Card, IllegalMove, Rules, Simulation, Trade, View
 from ninehole._greeting import NO_GREETING
 from ninehole.rules import actions, menus
 from ninehole.rules.checks import READERS
-from ninehole.rules.dealing import Deal
+from ninehole.rules.dealing import Deal, shuffle_by
+from ninehole.rules.match import Match
 from ninehole.rules.options import for_seats
 from ninehole.rules.typed_grids import read_grid
 from ninehole.v1 import referee_pb2 as pb
@@ -125,6 +132,52 @@ def test_whatever_a_bot_returns(answer):
         assert menus.menu(b"\4\0\0\0").find(answer) == b"\4\0\0\0"
     except IllegalMove as refusal:
         assert str(refusal).endswith(("the legal actions are swap 0", "actions are Swap(0)"))
+
+
+READINGS = [
+    *(
+        attrgetter(n)
+        for n, member in vars(View).items()
+        if isdatadescriptor(member) and n[0] != "_"
+    ),
+    *(repr, View.unseen, View.draw_odds, View.expected_score),
+    lambda view: view.swap_gains(Card("K", "S"), view.seat + 1),
+    lambda view: view.trade_gains(Trade(-1, 0, 5)),
+    lambda view: play_on(Simulation(view, Random(0))),
+]
+
+
+def play_on(simulation):
+    for _ in range(30):
+        if not simulation.over:
+            simulation.play(simulation.view().legal_actions[0])
+
+
+@settings(max_examples=300)
+@given(table=tables(), data=st.data())
+def test_a_damaged_view_raises_and_never_ends_the_process(table, data):
+    """Compiled code that read outside its bytes would crash, sooner or later."""
+    rules, seats = table
+    match, rng = Match(rules, seats, shuffle_by(b"")), Random(0)
+    for _ in range(data.draw(st.integers(0, 2 * seats))):
+        match.play(random_move(match, rng))
+    sent = bytearray(match.hole.observe())
+    places = st.integers(0, len(sent) - 1)
+    for place, byte in data.draw(st.dictionaries(places, st.integers(0, 255), max_size=4)).items():
+        sent[place] = byte
+    sent = bytes(sent[: data.draw(st.none() | places)])
+    seat = data.draw(st.just(match.hole.seat) | st.integers(-1, 300))
+    for read in READINGS:
+        with suppress(LookupError, ValueError, ArithmeticError, struct.error):
+            read(View(rules, seats, seat, sent, match.hole.menu))
+
+
+def test_a_view_that_is_cut_short_raises():
+    view = Game().open().view
+    short = View(view.rules, 2, 0, view._data[:16], view._menu)
+    for read in attrgetter("top_discard"), View.expected_score:
+        with pytest.raises(IndexError):
+            read(short)
 
 
 class Link:

@@ -124,7 +124,9 @@ def _gifts(game: Game, shares: Floats, patterns: Ints, loose: Floats) -> Floats:
     return gifts
 
 
-def _context(game: Game, tables: Tables, shares: Floats, rivals_down: Ints, spread: Floats) -> Floats:
+def _context(
+    game: Game, tables: Tables, shares: Floats, rivals_down: Ints, spread: Floats
+) -> Floats:
     rivals, fewest = len(rivals_down), rivals_down.min(0)
     values = game.values[: game.kinds] / game.unit
     told = np.empty((len(fewest), TABLE_FEATURES + game.kinds), np.float32)

@@ -57,9 +57,9 @@ class Bot:
 
 
 def answers_together(kind: type[Bot]) -> bool:
-    """Whether to call `act_many`. One that a class inherits knows nothing of its own `act`."""
+    """Whether to call `act_many`. An inherited one would pass over a subclass's own `act`."""
     nearest = next(each for each in kind.__mro__ if {"act", "act_many"} & vars(each).keys())
-    return nearest is not Bot and "act_many" in vars(nearest)
+    return nearest is not Bot and isinstance(vars(nearest).get("act_many"), classmethod)
 
 
 def create(kind: type[Bot], params: Mapping[str, Any], seed: bytes) -> Bot:

@@ -136,9 +136,8 @@ class Tables:
         try:
             actions = list(self._kind.act_many(bots[:], views[:])) if bots else []
             if len(actions) != len(views):
-                raise ValueError(
-                    f"act_many got {len(views)} views, and gave {len(actions)} actions"
-                )
+                counts = f"{len(actions)} for {len(views)}"
+                raise ValueError(f"act_many must return an action for each view: {counts}")
         except Exception as error:
             failure = _failure(error)
         else:

@@ -75,6 +75,28 @@ def test_it_plays_the_same_however_the_processor_rounds(monkeypatch):
     assert result() == usual
 
 
+@pytest.mark.parametrize("preset", SHIPPED)
+def test_it_makes_the_same_moves_for_many_tables_as_for_each_alone(preset):
+    rules = Rules.preset(preset, holes=1)
+    matches = [Match(rules, 2 + n % 2, shuffle_by(b"%d" % n)) for n in range(6)]
+    together = {(match, seat): Champion() for match in matches for seat in range(match.seats)}
+    while playing := [match for match in matches if not match.over]:
+        views = [match.view() for match in playing]
+        chosen = Champion.act_many([together[match, match.hole.seat] for match in playing], views)
+        assert chosen == [Champion().act(view) for view in views]
+        for match, action in zip(playing, chosen, strict=True):
+            match.play(match.hole.menu.find(action))
+
+
+def test_a_subclass_with_its_own_act_is_asked_by_that():
+    class Last(Champion):
+        def act(self, view):
+            return view.legal_actions[-1]
+
+    view = Game().view
+    assert Last.act_many([Last()], [view]) == [view.legal_actions[-1]] != [Champion().act(view)]
+
+
 def test_it_takes_the_card_that_finishes_a_won_hole():
     game = one_card_each_to_go("AS 3S 9S AH 3H", "QS JS TS 4H 8H", top="9D")
     assert Champion().act(game.view) == Take()

@@ -1,11 +1,15 @@
 """What a bot may send to another process."""
 
+import os
 import pickle
+import subprocess
+import sys
 from random import Random
 
 import pytest
 
 from ninehole import Rules, Simulation
+from ninehole._build import SOURCE_VARIABLE
 from ninehole.rl import GolfEnv
 
 
@@ -43,3 +47,17 @@ def test_a_pickled_environment_plays_on_as_the_original_does():
     assert totals[0] == totals[1]
     with pytest.raises(ValueError, match="render_mode must be None"):
         GolfEnv(render_mode="human")
+
+
+def test_what_one_build_pickled_plays_on_in_the_other():
+    """A bot's process pool may run on a Python that the core was not compiled for."""
+    simulation = Simulation(GolfEnv("six").view("seat_0"), Random(1))
+    echo = "import pickle, sys; pickle.dump(pickle.load(sys.stdin.buffer), sys.stdout.buffer)"
+    other_build = {SOURCE_VARIABLE: "" if os.environ.get(SOURCE_VARIABLE) else "1"}
+    sent = pickle.dumps((simulation, simulation.view()))
+    command = [sys.executable, "-c", echo]
+    twin, view = pickle.loads(
+        subprocess.check_output(command, input=sent, env=os.environ | other_build)
+    )
+    assert view.draw_odds() == simulation.view().draw_odds()
+    assert play_out(twin) == play_out(simulation)

@@ -13,7 +13,7 @@ from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import for_seats
 from ninehole.rules.presets import PRESETS
-from ninehole.rules.sampling import Hidden, rebuild
+from ninehole.rules.sampling import Hidden, _shuffled, rebuild
 from sample_bots.random import Random as RandomBot
 from support import ROOT
 
@@ -184,3 +184,10 @@ def test_the_example_in_the_docs_plays():
     page, names = (ROOT / "docs" / "search.md").read_text(encoding="utf-8"), {}
     exec(page.split("```python")[1].split("```")[0], names)
     assert play_match([names["Closer"], RandomBot], seed=1).places == (1, 2)
+
+
+@given(cards=st.binary(max_size=300), seed=st.integers(0, 99))
+def test_the_quick_shuffle_is_pythons_own(cards, seed):
+    ours, pythons = Random(seed), Random(seed)
+    assert list(_shuffled(cards, ours)) == pythons.sample(cards, len(cards))
+    assert ours.getstate() == pythons.getstate()

@@ -65,11 +65,11 @@ class Club:
 
         return Player(move_time, lambda: self.joined[name].set(), on_disconnect)
 
-    async def join(self, name):
+    async def join(self, name, **options):
         self.joined[name], self.troubled[name] = anyio.Event(), anyio.Event()
         self.tokens[name] = self.referee.register(self.players[name])
         client = Client(self.channel)
-        await client.send(join=pb.Join(token=self.tokens[name], max_tables=8))
+        await client.send(join=pb.Join(token=self.tokens[name], max_tables=8, **options))
         await self.joined[name].wait()
         return client
 
@@ -314,3 +314,28 @@ async def test_no_more_bots_think_at_once_than_there_are_cores(folder):
         assert club.players["b"].has_work and not club.players["b"].awaiting_answer
         await a.send(answers=pb.Answers(ids=second_flips.ids[1:], actions=[b"\x01\x01\x00\x00"]))
         assert await club.play_out([a, b], 2) == []
+
+
+async def test_a_late_list_is_asked_again_singly_and_only_its_slow_move_is_charged(folder):
+    async with open_club(folder, move_time=0.5) as club:
+        a, b = await club.join("a", answers_together=True), await club.join("b")
+        club.open_tables(3)
+        first = (await a.read()).requests
+        await club.referee.clock.sleep(0.7)
+        await a.answer(first)
+        for table, view in zip(first.tables, first.views, strict=True):
+            again = (await a.read()).requests
+            assert (again.tables, again.views, again.events) == ([table], [view], [b""])
+            if table == first.tables[1]:
+                await club.referee.clock.sleep(0.7)
+            await a.answer(again)
+        assert await club.play_out([a, b], 3) == [(1, 0, 0, "timeout")]
+
+
+async def test_a_bot_that_hangs_on_a_whole_list_is_cut_off(folder):
+    async with open_club(folder, move_time=0.05) as club:
+        a, _ = await club.join("a", answers_together=True), await club.join("b")
+        club.open_tables(3)
+        await a.read()
+        assert await a.call.code() == grpc.StatusCode.ABORTED
+        assert club.trouble["a"].kind == "timeout"

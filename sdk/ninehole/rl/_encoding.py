@@ -69,7 +69,7 @@ class Encoder:
         grids, face_up, known_by = map(view._rows, (CARDS_PART, FACE_UP_PART, KNOWN_BY_PART))
         cards, flags, knowers = self._cards, self._flags, self._knowers
         leads = [(totals[seat] - totals[self._seat]) / _GREATEST_LEAD for seat in order[1:]]
-        progress = view.hole / rules.holes, view.turn / rules.turn_limit
+        progress = view.hole / rules.holes, min(1.0, view.turn / rules.turn_limit)
         pieces = [
             *[cards[card] for seat in order for card in grids[seat]],
             cards[code_of(view.drawn)],

@@ -2,7 +2,7 @@ cimport cython
 
 from ninehole.rules.scorer cimport Scorer
 
-cdef int _ANY, _RANK_COUNT, _JACK, JOKER_RANK, NO_CARD
+cdef int _ANY, _MOST_EXACT, _RANK_COUNT, _JACK, JOKER_RANK, NO_CARD
 cdef tuple RANK_OF
 
 

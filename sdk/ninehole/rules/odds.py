@@ -7,12 +7,14 @@ result is exact, but for wild jacks: an unseen one counts as a plain jack.
 """
 
 from itertools import combinations
+from math import perm
 
 from ninehole.rules.cards import JOKER_RANK, NO_CARD, RANK_OF, RANKS
 from ninehole.rules.scorer import Scorer
 from ninehole.rules.scoring import Line
 
 _ANY = -1
+_MOST_EXACT = 5  # A product of more counts of cards may be rounded more than once, as a float.
 _RANK_COUNT, _JACK = len(RANKS), RANKS.index("J")
 
 
@@ -197,6 +199,9 @@ class Odds:
             points -= self._scorer.joker_line
         if whole_line and found.wild and points < 0:
             points = 0
+        if found.hidden > _MOST_EXACT:
+            hidden = found.hidden
+            return found.term.sign * points * perm(count, hidden) / perm(self.size, hidden)
         ways = all_ways = 1.0
         for drawn in range(found.hidden):
             ways, all_ways = ways * (count - drawn), all_ways * (self.size - drawn)
