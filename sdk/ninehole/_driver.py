@@ -12,10 +12,8 @@ class Driver:
     def __init__(
         self, kind: type[Bot], params: Mapping[str, Any], seed: bytes, info: MatchInfo
     ) -> None:
-        self.bot_without_events: Bot | None = None
-        """The bot, once it has been made, if it has no use for events."""
         self._kind, self._params, self._seed, self._info = kind, params, seed, info
-        self._listens = kind.on_event is not Bot.on_event
+        self.listens = kind.on_event is not Bot.on_event
         self._bot: Bot | None = None
 
     def catch_up(self, news: bytes) -> Bot:
@@ -23,12 +21,11 @@ class Driver:
         errors = []
         if self._bot is None:
             self._bot = create(self._kind, copy.deepcopy(self._params), self._seed)
-            self.bot_without_events = None if self._listens else self._bot
             try:
                 self._bot.on_match_start(self._info)
             except Exception as error:
                 errors.append(error)
-        for event in events.decode(news) if self._listens else ():
+        for event in events.decode(news) if self.listens else ():
             try:
                 self._bot.on_event(event)
             except Exception as error:

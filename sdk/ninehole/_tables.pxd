@@ -21,7 +21,7 @@ cdef class Progress:
 
 @cython.final
 cdef class _Table:
-    cdef object seat, seats, rules, time_left, driver
+    cdef object seat, seats, rules, time_left, driver, _bot_without_events
     cdef double move_time
 
     cdef bot_after(self, news)
@@ -30,7 +30,7 @@ cdef class _Table:
 
 @cython.final
 cdef class Tables:
-    cdef object _kind, _params
+    cdef object _kind, _params, _time_left
     cdef dict _tables
     cdef bint _has_warned
 

@@ -59,17 +59,24 @@ class Progress:
 
 
 class _Table:
-    def __init__(self, kind: type[Bot], params: Mapping[str, Any], start: pb.MatchStart) -> None:
+    def __init__(
+        self, kind: type[Bot], params: Mapping[str, Any], start: pb.MatchStart, time_left: Countdown
+    ) -> None:
         self.seat, self.seats = start.seat, start.seats
         self.rules = _wire.decode_rules(start.rules)
         self.move_time = start.move_time or math.inf
-        self.time_left = Countdown(0.0)
+        self.time_left = time_left
         info = MatchInfo(seat=self.seat, seats=self.seats, rules=self.rules)
         self.driver = Driver(kind, params, start.rng_seed, info)
+        self._bot_without_events: Bot | None = None
 
     def bot_after(self, news: bytes) -> Bot:
-        bot = self.driver.bot_without_events
-        return self.driver.catch_up(news) if bot is None else bot
+        if self._bot_without_events is not None:
+            return self._bot_without_events
+        bot = self.driver.catch_up(news)
+        if not self.driver.listens:
+            self._bot_without_events = bot
+        return bot
 
     def view(self, data: bytes, choices: Menu, now: float) -> View:
         self.time_left.end = now + self.move_time
@@ -82,10 +89,11 @@ class Tables:
     def __init__(self, kind: type[Bot], params: Mapping[str, Any]) -> None:
         self._kind, self._params = kind, params
         self._tables: dict[int, _Table] = {}
+        self._time_left = Countdown(0.0)
         self._has_warned = False
 
     def start(self, start: pb.MatchStart) -> None:
-        self._tables[start.table] = _Table(self._kind, self._params, start)
+        self._tables[start.table] = _Table(self._kind, self._params, start, self._time_left)
 
     def finish(self, end: pb.MatchEnd) -> None:
         table = self._tables.pop(end.table)

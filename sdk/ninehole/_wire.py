@@ -39,7 +39,7 @@ DETACHED: dict[str, Any] = {"start_new_session": True}
 if sys.platform == "win32":
     DETACHED = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 
-MAX_TABLES = 256
+MAX_TABLES = 1024
 MAX_MESSAGE_TO_REFEREE = 1 << 20
 MAX_DETAIL = 300
 MAX_TRACE = 4000

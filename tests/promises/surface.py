@@ -40,7 +40,7 @@ def api():
 
 def _described(name, thing):
     yield name
-    if inspect.isroutine(thing):  # Unlike `isfunction`, this is true of compiled methods too.
+    if inspect.isroutine(thing) and callable(thing):  # `isfunction` misses compiled methods.
         yield from _parameters(name, thing)
     elif isinstance(thing, enum.EnumMeta):
         yield from (f"{name}.{member.name} = {member.value}" for member in thing)

@@ -31,7 +31,7 @@ def faults_of(kind, count=3):
         seats.append(seat := Table(spec, for_seats(Rules(holes=number), 2), Limits()).seats[0])
         seat.number = number
         tables.start(match_start(seat, 1.0))
-    requests = requests_for(seats, first_id=1)
+    requests = requests_for(seats, first_id=1).requests
     tables.answer_together(requests, progress := Progress(requests.ids[:]))
     answers = progress.take_unsent(count)
     faults = {failure.id: (failure.kind, failure.detail) for failure in answers.failures}

@@ -18,7 +18,7 @@ from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.model.matches import FaultCause, MatchRecord
 from ninehole_server.referee import messages
 from ninehole_server.referee.clock import MoveTimer
-from ninehole_server.referee.table import Answer, Seat, play_answers, requests_for
+from ninehole_server.referee.table import Answer, Seat, play_answers, requests_for, unannounced
 
 GRACE = 1.0  # Seconds to wait for a late answer. After that, the process counts as hung.
 # A player gets as many tables as it can answer in about this long. It must be well above the round
@@ -142,11 +142,13 @@ class Player:
             self._waiting.clear()
         if self._first_id > _LAST_ID:
             self._first_id = 1
-        starts = [self._start_message(seat) for seat in seats if not seat.number]
-        requests = requests_for(seats, self._first_id)
+        starts = [self._start_message(seat) for seat in unannounced(seats)]
+        message = requests_for(seats, self._first_id)
+        message.starts.extend(starts)
+        message.ends.extend(self._ends)
         self._open.extend(seats)
         self.timer.start(now)
-        self._send(pb.PlayResponse(starts=starts, ends=self._ends, requests=requests))
+        self._send(message)
 
     def play_pending_fault(self) -> None:
         """If a process died between moves, the fault goes to the player's next move."""

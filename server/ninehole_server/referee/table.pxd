@@ -15,6 +15,7 @@ cdef class Seat:
     cdef public object number
     cdef public double bank
     cdef public list waiting
+    cdef bytes view, legal_actions
 
     @cython.locals(events=bytes)
     cpdef bytes take_events(self)
@@ -40,5 +41,8 @@ cdef class Table:
 @cython.locals(seat=Seat)
 cpdef play_answers(asked, list answers)
 
-@cython.locals(seat=Seat, hole=Hole)
+@cython.locals(seat=Seat)
+cpdef list unannounced(list seats)
+
+@cython.locals(seat=Seat)
 cpdef requests_for(list seats, first_id)

@@ -18,7 +18,10 @@ _ALL_MOVES = 1 << 40
 class Seat:
     """A place at a table. It puts itself in its player's `waiting` list when it is to move."""
 
-    __slots__ = ("bank", "faults", "index", "log", "log_sent", "number", "table", "waiting")
+    __slots__ = (
+        "bank", "faults", "index", "legal_actions", "log", "log_sent", "number", "table", "view",
+        "waiting",
+    )  # fmt: skip
 
     def __init__(self, table: "Table", index: int, bank: float) -> None:
         self.table, self.index = table, index
@@ -28,6 +31,9 @@ class Seat:
         self.faults = 0
         self.bank = bank  # Seconds left for slow moves.
         self.waiting: list[Seat] = []
+        # Of its latest request. They are made right after a move, while the table is in the
+        # processor's cache, which saves more time than the move takes.
+        self.view = self.legal_actions = b""
 
     def take_events(self) -> bytes:
         """The events that have not been sent yet. They now count as sent."""
@@ -64,6 +70,7 @@ class Table:
         while not match.over:
             seat = self.seats[match.hole.seat]
             if seat.faults < self._max_faults and len(match.moves) < self._ask_until:
+                seat.view, seat.legal_actions = match.hole.observe(), match.hole.menu.codes
                 seat.waiting.append(seat)
                 return
             match.play(match.hole.default_move())
@@ -108,15 +115,18 @@ def play_answers(asked: deque[Seat], answers: list[Answer]) -> None:
         seat.table.play(answer)
 
 
-def requests_for(seats: list[Seat], first_id: int) -> pb.Requests:
+def unannounced(seats: list[Seat]) -> list[Seat]:
+    return [seat for seat in seats if not seat.number]
+
+
+def requests_for(seats: list[Seat], first_id: int) -> pb.PlayResponse:
     numbers, views, legal_actions, events = [], [], [], []
     for seat in seats:
-        hole = seat.table.match.hole
         numbers.append(seat.number)
-        views.append(hole.observe())
-        legal_actions.append(hole.menu.codes)
+        views.append(seat.view)
+        legal_actions.append(seat.legal_actions)
         events.append(seat.take_events())
     ids = list(range(first_id, first_id + len(seats)))
-    return pb.Requests(
-        ids=ids, tables=numbers, views=views, legal_actions=legal_actions, events=events
-    )
+    # Given as a dict, the requests are built in place. A message would be copied.
+    columns = {"tables": numbers, "views": views, "legal_actions": legal_actions, "events": events}
+    return pb.PlayResponse(requests={"ids": ids, **columns})

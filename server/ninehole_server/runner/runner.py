@@ -5,8 +5,7 @@ seat has one connection for all rotations, and so must get new cards in each.
 """
 
 import heapq
-import itertools
-from collections import deque
+import time
 from collections.abc import AsyncIterator, Container, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -35,6 +34,7 @@ from ninehole_server.runner.interface import (
     Printed,
     Setup,
 )
+from ninehole_server.runner.pending import PendingMatches, ProcessKey
 from ninehole_server.runner.process import require_working_python
 from ninehole_server.runner.subclasses import subclass_warnings
 from ninehole_server.runner.supervisor import LaunchSite, StartFailure, Supervisor
@@ -46,8 +46,7 @@ from ninehole_server.util.text import one_line
 
 _OUTPUT_EVERY = 0.2  # Seconds.
 _EVERY_ROTATION = -1
-_ProcessKey = tuple[str, int]  # A bot's name, and a rotation.
-_Lineup = frozenset[_ProcessKey]
+_SLOW_SEATING, _PAUSE_FACTOR = 0.001, 20  # Seconds, and a multiple of the time that it took.
 
 
 class LocalRunner:
@@ -65,18 +64,16 @@ class LocalRunner:
         """The class that each Python bot loaded, once it has been tried."""
         self.watched = WatchedTables(self.referee)
         self._installed, self._tasks, self._max_processes = installed, tasks, max_processes
-        self._pool: dict[_ProcessKey, Supervisor | ExternalSeat] = {}
-        self._pending: dict[_Lineup, deque[tuple[int, MatchSpec]]] = {}
-        self._order = itertools.count()
-        self._last_seated: dict[_ProcessKey, int] = {}
+        self._pool: dict[ProcessKey, Supervisor | ExternalSeat] = {}
+        self._pending = PendingMatches()
+        self._last_seated: dict[ProcessKey, int] = {}
         self._cannot_start: set[str] = set()
         self._trial_failures: dict[str, StartFailure] | None = None
 
     def send(self, order: Order) -> None:
         if isinstance(order, Play):
             for spec in (s for s in order.specs if self._cannot_start.isdisjoint(s.key.seats)):
-                queue = self._pending.setdefault(frozenset(self._processes_for(spec)), deque())
-                queue.append((next(self._order), spec))
+                self._pending.add(frozenset(self._processes_for(spec)), spec)
         elif isinstance(order, FindMatch):
             found = self.watched.find(order.wanted)
             self.site.events.send_nowait(MatchFound(self.name, order.number, found))
@@ -136,15 +133,20 @@ class LocalRunner:
         while True:
             await referee.changed.wait()
             self._report_finished()
+            began = time.thread_time()
             self._start_processes()
+            spent = time.thread_time() - began
             self._open_tables()
             referee.dispatch()
+            if spent > _SLOW_SEATING:  # In a large field, looking after every match costs too much.
+                await anyio.sleep(_PAUSE_FACTOR * spent)
 
     def _report_finished(self) -> None:
         for name in {name for record in self.referee.finished for name in record.key.seats}:
             if name in self._installed:
                 self._installed[name].require_its_copy()
         for record in self.referee.finished:
+            self._pending.note_finished(record)
             self.site.events.send_nowait(Finished(self._with_advice(record)))
         self.referee.finished.clear()
 
@@ -159,21 +161,20 @@ class LocalRunner:
                 self.site.events.send_nowait(Printed(name, installed.in_own_paths(text)))
 
     def _start_processes(self) -> None:
-        """Start the processes of the earliest matches, as far as the pool has room."""
-        running = self._pool.keys()
-        incomplete = [lineup for lineup in self._pending if not lineup <= running]
-        if not incomplete:
+        """Start the processes of the most urgent matches, as far as the pool has room."""
+        running = set(self._pool)
+        if all(lineup <= running for lineup in self._pending.queues):
             return
-        wanted = set().union(*(lineup for lineup in self._pending if lineup <= running))
-        for lineup in sorted(incomplete, key=lambda lineup: self._pending[lineup][0][0]):
+        wanted: set[ProcessKey] = set()
+        for lineup in self._pending.by_urgency(running):
             wanted |= lineup
-            missing = sorted(lineup - running)
-            if not self._make_room(len(missing), keep=wanted):
-                return
-            for key in missing:
-                self._launch(key)
+            if missing := sorted(key for key in lineup if key not in self._pool):
+                if not self._make_room(len(missing), keep=wanted):
+                    return
+                for key in missing:
+                    self._launch(key)
 
-    def _make_room(self, needed: int, keep: set[_ProcessKey]) -> bool:
+    def _make_room(self, needed: int, keep: set[ProcessKey]) -> bool:
         """Stop idle processes until there is room for more. Returns whether that could be done."""
         too_many = max(0, len(self._pool) + needed - self._max_processes)
         if not too_many:
@@ -182,7 +183,7 @@ class LocalRunner:
         idle = [key for key in spare if not self._pool[key].player.seats]
         if len(idle) < too_many:
             return False
-        needed_later = set().union(*self._pending)
+        needed_later = set().union(*self._pending.queues)
         idle.sort(key=lambda key: (key in needed_later, self._last_seated.get(key, -1)))
         for key in idle[:too_many]:
             self._pool.pop(key).stop()
@@ -191,38 +192,38 @@ class LocalRunner:
     def _open_tables(self) -> None:
         """Start the earliest matches in which every player has room for another table."""
         ready = {key for key, supervisor in self._pool.items() if supervisor.player.has_room}
-        heads = [(q[0][0], lineup) for lineup, q in self._pending.items() if lineup <= ready]
+        pending = self._pending
+        heads = [(pending.first_number(each), each) for each in pending.queues if each <= ready]
         heapq.heapify(heads)
         while heads and self.referee.has_room:
             order, lineup = heapq.heappop(heads)
             if not all(self._pool[key].player.has_room_for(order) for key in lineup):
                 continue
-            queue = self._pending[lineup]
-            _, spec = queue.popleft()
+            spec = pending.take(lineup)
             self._last_seated.update(dict.fromkeys(lineup, order))
-            if queue:
-                heapq.heappush(heads, (queue[0][0], lineup))
-            else:
-                del self._pending[lineup]
+            if lineup in pending.queues:
+                heapq.heappush(heads, (pending.first_number(lineup), lineup))
             players = [self._pool[key].player for key in self._processes_for(spec)]
             self.referee.open_table(spec, players, order)
 
     def _with_advice(self, record: MatchRecord) -> MatchRecord:
+        if not record.faults:
+            return record
         faults = list(record.faults)
         for at, fault in enumerate(faults):
             if installed := self._installed.get(record.key.seats[fault.seat]):
                 faults[at] = replace(fault, cause=installed.explain(fault.cause))
         return replace(record, faults=tuple(faults))
 
-    def _processes_for(self, spec: MatchSpec) -> list[_ProcessKey]:
+    def _processes_for(self, spec: MatchSpec) -> list[ProcessKey]:
         seats, rotation = spec.key.seats, spec.key.rotation
         return [(name, rotation if name in self._installed else _EVERY_ROTATION) for name in seats]
 
-    def _is_needed(self, key: _ProcessKey) -> bool:
-        return any(key in lineup for lineup in self._pending)
+    def _is_needed(self, key: ProcessKey) -> bool:
+        return any(key in lineup for lineup in self._pending.queues)
 
     def _drop_bot(self, name: str, reason: str) -> None:
-        self._pending = {k: queue for k, queue in self._pending.items() if name not in dict(k)}
+        self._pending.drop_bot(name)
         for key in [key for key in self._pool if key[0] == name]:
             supervisor = self._pool.pop(key)
             self.referee.abandon_tables(supervisor.player)
@@ -230,11 +231,11 @@ class LocalRunner:
                 supervisor.tell_withdrawn(reason)
             supervisor.stop()
 
-    def _launch(self, key: _ProcessKey) -> Supervisor:
+    def _launch(self, key: ProcessKey) -> Supervisor:
         self._supervise(key, supervisor := Supervisor(self._installed[key[0]], self.site))
         return supervisor
 
-    def _supervise(self, key: _ProcessKey, supervisor: Supervisor | ExternalSeat) -> None:
+    def _supervise(self, key: ProcessKey, supervisor: Supervisor | ExternalSeat) -> None:
         name, self._pool[key] = key[0], supervisor
 
         async def run() -> None:

@@ -9,8 +9,8 @@ from ninehole_server.runner.interface import Play, Runner, Withdraw
 from ninehole_server.workers.load import RunnerLoad
 
 _MOST_QUEUED = 32_768
-_MOST_IN_PLAY = 1024  # On one runner.
-_FIRST_CARDS = 24_000  # Long matches start fewer at a time.
+_MOST_IN_PLAY = 4096  # On one runner.
+_FIRST_CARDS, _MOST_CARDS = 24_000, 12_000_000  # Fewer long matches are in play at a time.
 
 
 class Dispatcher:
@@ -85,10 +85,11 @@ class Dispatcher:
         rule it grows slowly.
         """
         seats, rules = self._tournament.seats, self._tournament.rules
-        if self._stops_early:
-            return min(_MOST_IN_PLAY, 12 * seats + played // 4)
         cards = rules.holes * seats * rules.rows * rules.columns
-        return min(_MOST_IN_PLAY, _FIRST_CARDS // cards + 4 * (seats + played))
+        most = min(_MOST_IN_PLAY, _MOST_CARDS // cards)
+        if self._stops_early:
+            return min(most, 12 * seats + played // 4)
+        return min(most, _FIRST_CARDS // cards + 4 * (seats + played))
 
 
 def _play(runner: Runner, specs: list[MatchSpec]) -> None:
