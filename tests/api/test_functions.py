@@ -16,7 +16,7 @@ import pytest
 
 import ninehole_server as nh
 from ninehole import Bot, Rules
-from ninehole_server.referee.table import Table
+from ninehole_server.referee.player import Player
 from sample_bots.greedy import Greedy
 from support import HASTY, ROOT, bot_source, faults_in
 
@@ -206,15 +206,15 @@ print(resumed.to_frame("moves").equals(unbroken.to_frame("moves")))
 
 
 def test_an_exception_in_the_referee_is_the_hosts_error_and_no_bot_is_charged(here, monkeypatch):
-    play = Table.play
+    receive = Player.receive
 
-    def faulty_play(table, answer):
-        if table.spec.key.round == 2 and isinstance(answer, bytes):
+    def faulty_receive(player, answers, now):
+        if any(seat.table.spec.key.round == 2 for seat in player.seats):
             raise LookupError("a bug in the host")
-        return play(table, answer)
+        return receive(player, answers, now)
 
     with monkeypatch.context() as patch, pytest.raises(LookupError, match="a bug") as failure:
-        patch.setattr(Table, "play", faulty_play)
+        patch.setattr(Player, "receive", faulty_receive)
         nh.run(["random", "greedy"], rounds=4, jobs=1, **QUICK)
     assert "resume(" in failure.value.__notes__[0]
     assert nh.resume(progress=False).matches == 8 and faults_in(here.export()) == []

@@ -50,7 +50,7 @@ def _described(name, thing):
         bases = (base.__name__ for base in thing.__bases__ if base is not object)
         yield from (f"{name} is a {base}" for base in bases if base not in PRIVATE_BASES)
         own = [kind for kind in thing.__mro__ if kind.__module__.startswith("ninehole")]
-        members = {member for kind in own for member in (*vars(kind), *kind.__annotations__)}
+        members = {name for kind in own for name in (*vars(kind), *inspect.get_annotations(kind))}
         for member in sorted(members):
             if not member.startswith("_") and member != "exit_code":
                 yield from _described(f"{name}.{member}", getattr(thing, member, None))

@@ -28,7 +28,9 @@ def faults_of(kind, count=3):
     tables, seats = Tables(kind, {}), []
     for number in range(1, count + 1):
         spec = MatchSpec.of(Deal.of(b"", 0, number, "ab"), 0)
-        seats.append(seat := Table(spec, for_seats(Rules(holes=number), 2), Limits()).seats[0])
+        table = Table(spec, for_seats(Rules(holes=number), 2), Limits())
+        table.prompt()
+        seats.append(seat := table.seats[0])
         seat.number = number
         tables.start(match_start(seat, 1.0))
     requests = requests_for(seats, first_id=1).requests

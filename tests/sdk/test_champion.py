@@ -80,10 +80,11 @@ def test_it_makes_the_same_moves_for_many_tables_as_for_each_alone(preset):
     rules = Rules.preset(preset, holes=1)
     matches = [Match(rules, 2 + n % 2, shuffle_by(b"%d" % n)) for n in range(6)]
     together = {(match, seat): Champion() for match in matches for seat in range(match.seats)}
+    alone = {place: Champion() for place in together}
     while playing := [match for match in matches if not match.over]:
         views = [match.view() for match in playing]
         chosen = Champion.act_many([together[match, match.hole.seat] for match in playing], views)
-        assert chosen == [Champion().act(view) for view in views]
+        assert chosen == [alone[match, match.hole.seat].act(match.view()) for match in playing]
         for match, action in zip(playing, chosen, strict=True):
             match.play(match.hole.menu.find(action))
 

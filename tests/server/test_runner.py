@@ -68,7 +68,7 @@ async def test_no_process_sees_one_deal_from_two_seats(here):
 @pytest.mark.slow
 async def test_a_capped_pool_gives_the_same_records(here):
     here.write("spy.py", SPY)
-    bots, short = ["spy.py", "greedy", "random", "counter"], {"holes": 1}
+    bots, short = ["greedy", "random", "counter", "spy.py"], {"holes": 1}
     roomy, roomy_output = await play(here, bots, 3, short)
     capped, capped_output = await play(here, bots, 3, short, max_processes=2)
     assert set(capped) == set(roomy) and len(capped) == 36

@@ -1,4 +1,3 @@
-# cython: embedsignature=True, embedsignature.format=clinic
 """A hole that a bot may play forward, to search."""
 
 from random import Random
@@ -12,7 +11,10 @@ from ninehole.rules.view import View
 
 
 class Simulation:
-    """One way that the hole may really lie: the cards that `view` hides are dealt by `rng`."""
+    # Python reads a compiled class's signature from the first lines of its docstring.
+    """Simulation(view, rng)\n--\n
+    One way that the hole may really lie: the cards that `view` hides are dealt by `rng`.
+    """
 
     __slots__ = ("_hole",)
     _hole: Hole
