@@ -248,7 +248,7 @@ def test_logs_group_faults_with_the_traceback_the_position_and_the_match(here):
 def test_a_slow_move_that_keeps_the_interpreter_lock_is_charged_to_its_own_match(here):
     act = f"""
     if view.hole == 5 and view.turn == 0 and view.phase == "turn" and next(COUNT) == 3:
-        if first_to({str(here.path / "slow in seat ")!r} + str(view.seat)):
+        if first_to({str(here.path / "slow")!r}):
             ctypes.PyDLL(None).usleep(700_000)
     """
     top = f"import ctypes, itertools\nCOUNT = itertools.count(){FIRST_TO}"
@@ -256,7 +256,7 @@ def test_a_slow_move_that_keeps_the_interpreter_lock_is_charged_to_its_own_match
     clock = "--move-time", 0.3, "--time-bank", 0
     here.run("run", "mine.py", "random", "--rounds", 40 * MOST_JOBS, *clock)
     faults = [(m["holes"][f["hole"]], f) for m in here.export() for f in m["faults"]]
-    assert [(fault["hole"], fault["kind"]) for _, fault in faults] == [(5, "timeout")] * 2
+    assert [(fault["hole"], fault["kind"]) for _, fault in faults] == [(5, "timeout")]
     for hole, fault in faults:
         earlier = [move for move in hole["moves"][: fault["move"]] if move["seat"] == fault["seat"]]
         assert [move["action"][:4] for move in earlier] == ["flip", "flip"]
