@@ -11,7 +11,6 @@ PARTS = {
     "jobs": parts.jobs,
     "start-up": parts.start_up,
     "growth": parts.growth,
-    "memory": parts.memory,
     "field": parts.field,
 }
 

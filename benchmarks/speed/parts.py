@@ -72,21 +72,14 @@ def growth() -> Iterator[Figure]:
         exported_small = peak_memory_of(*export)
     small = (before.seconds + after.seconds) / 2
     times = f"{large.seconds / small:.1f} ({large.seconds:.0f} s and {small:.1f} s)"
-    name = "Time for 100,000 matches over 10,000"
+    name = "Time for 100,000 matches of nine holes, over 10,000"
     yield Figure(name, times)
+    peaks = _each((before.host_memory / MIB, large.host_memory / MIB), ".0f")
+    yield Figure("The host's peak MiB, for each", peaks)
     yield Figure("Bytes stored for a match", f"{size:,.0f}")
     sizes = _each((exported_small / MIB, exported / MIB), ".0f")
     yield Figure("An export's peak MiB, for each", sizes)
     yield Figure("Seconds for `standings` of 100,000", f"{standings:.2f}")
-
-
-def memory() -> Iterator[Figure]:
-    with scratch():
-        Path("hasty.py").write_text(HASTY.format(think=""))
-        play = ["hasty.py", "hasty.py", "--holes", 9, "--rounds"]
-        few, many = (run(*play, rounds).host_memory / MIB for rounds in (5_000, 50_000))
-    name = "The host's peak MiB, for 10,000 and 100,000 matches of nine holes"
-    yield Figure(name, _each((few, many), ".0f"))
 
 
 def field() -> Iterator[Figure]:
