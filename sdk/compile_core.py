@@ -2,7 +2,7 @@
 
     python sdk/compile_core.py sdk/ninehole server/ninehole_server
 
-The SDK's package comes first. `ninehole/_build.py` describes the output, and loads it.
+The output goes in the SDK's package. `ninehole/_build.py` describes it, and loads it.
 """
 
 import argparse
@@ -31,6 +31,7 @@ DIRECTIVES = {
 }
 # A fused multiply-add rounds differently from Python, and would change the moves of seeded bots.
 C_FLAGS = ["/O2", "/fp:precise"] if sys.platform == "win32" else ["-O2", "-g0", "-ffp-contract=off"]
+C_FLAGS += ["-DCYTHON_USE_TYPE_SPECS=1"]  # So that a bot's tests can patch `View`.
 
 # Importing it would import the whole SDK, whose dependencies are missing while a wheel is built.
 _BUILD = runpy.run_path(str(Path(__file__).parent / "ninehole" / "_build.py"))
@@ -59,7 +60,8 @@ def main() -> None:
     parser.add_argument("--wheel", type=Path, help="write here, for packages that lie side by side")
     options = parser.parse_args()
     packages: list[Path] = options.packages
-    output = (options.wheel or packages[0]) / _BUILD["FOLDER"]
+    sdk = next(package for package in packages if package.name == "ninehole")
+    output = (options.wheel or sdk) / _BUILD["FOLDER"]
     index = output / _BUILD["INDEX"]
     # Taken first, so that a file which is edited during the build counts as changed.
     digests = {file: _BUILD["digest"](file) for package in packages for file in sources_in(package)}
@@ -76,7 +78,7 @@ def main() -> None:
     lines = []
     for file, digest in digests.items():
         package = next(package for package in packages if file.is_relative_to(package))
-        parent = ".." if options.wheel else os.path.relpath(package.parent, packages[0])
+        parent = ".." if options.wheel else os.path.relpath(package.parent, sdk)
         folder, path = Path(parent, package.name), file.relative_to(package)
         lines.append(
             f"{digest}\t{folder.as_posix()}\t{path.as_posix()}\t{extensions.get(file, '')}\n"

@@ -39,7 +39,7 @@ def serve(
                     continue
                 outbox.progress = progress = Progress(requests.ids[:])
                 if together:
-                    tables.answer_together(requests, progress)
+                    tables.answer_together(requests, progress, outbox.expect_more)
                 else:
                     if len(progress.ids) > 1:
                         outbox.expect_more()

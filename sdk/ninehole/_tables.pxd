@@ -41,7 +41,7 @@ cdef class Tables:
     cpdef answer_in_turn(self, requests, Progress progress)
 
     @cython.locals(table=_Table)
-    cpdef answer_together(self, requests, Progress progress)
+    cpdef answer_together(self, requests, Progress progress, expect_more)
 
 
 cdef _code_of(action, Menu choices)

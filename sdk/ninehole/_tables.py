@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from time import monotonic
 from typing import Any
 
@@ -17,6 +17,7 @@ from ninehole.rules.view import View
 from ninehole.v1 import referee_pb2 as pb
 
 _LONG_MOVE = 0.02  # Seconds.
+_Answer = bytes | pb.Failure
 
 
 class Progress:
@@ -30,7 +31,7 @@ class Progress:
         self._failures: dict[int, pb.Failure] = {}  # By place in the list.
         self._sent = self._last_long = 0
 
-    def add(self, answer: bytes | pb.Failure) -> None:
+    def add(self, answer: _Answer) -> None:
         place, ended = len(self._actions), monotonic()
         if ended - self.began > _LONG_MOVE:
             self._last_long = self.ids[place]
@@ -118,51 +119,65 @@ class Tables:
             else:
                 progress.add(_code_of(action, choices))
 
-    def answer_together(self, requests: pb.Requests, progress: Progress) -> None:
-        answers: list[Any] = [None] * len(progress.ids)
-        places, bots, views, menus = [], [], [], []
+    def answer_together(
+        self, requests: pb.Requests, progress: Progress, expect_more: Callable[[], None]
+    ) -> None:
+        """After an exception each is asked alone, so that only the right match is charged.
+
+        `expect_more` is then called, as those answers come one by one and each has its own clock.
+        """
+        failures, bots, views, menus = {}, [], [], []
         columns = requests.tables, requests.views, requests.legal_actions, requests.events
         for at, (number, data, legal, news) in enumerate(zip(*columns, strict=True)):
             table = self._tables[number]
             try:
                 bots.append(table.bot_after(news))
             except Exception as error:
-                answers[at] = _failure(error)
+                failures[at] = _failure(error)
             else:
-                places.append(at)
                 menus.append(menu(legal))
                 views.append(table.view(data, menus[-1], progress.began))
-        for at, answer in zip(places, self._act_many(bots, views, menus), strict=True):
-            answers[at] = answer
-        for answer in answers:
-            progress.add(answer)
-
-    def _act_many(
-        self, bots: list[Bot], views: list[View], menus: list[Menu]
-    ) -> list[bytes | pb.Failure]:
-        """After an exception, each is asked alone, so that only the right match is charged."""
         try:
-            actions = list(self._kind.act_many(bots[:], views[:])) if bots else []
-            if len(actions) != len(views):
-                counts = f"{len(actions)} for {len(views)}"
-                raise ValueError(f"act_many must return an action for each view: {counts}")
+            answers = iter(self._act_many(bots, views, menus))
         except Exception as error:
-            failure = _failure(error)
-        else:
-            return [_code_of(actions[at], menus[at]) for at in range(len(actions))]
+            expect_more()
+            answers = self._each_alone(bots, views, menus, table.move_time, _failure(error))
+        for at in range(len(progress.ids)):
+            progress.add(failures[at] if at in failures else next(answers))
+
+    def _act_many(self, bots: list[Bot], views: list[View], menus: list[Menu]) -> list[_Answer]:
+        actions = list(self._kind.act_many(bots[:], views[:])) if bots else []
+        if len(actions) != len(views):
+            counts = f"{len(actions)} for {len(views)}"
+            raise ValueError(f"act_many must return an action for each view: {counts}")
+        return [_code_of(actions[at], menus[at]) for at in range(len(actions))]
+
+    def _each_alone(
+        self,
+        bots: list[Bot],
+        views: list[View],
+        menus: list[Menu],
+        move_time: float,
+        of_list: pb.Failure,
+    ) -> Iterator[_Answer]:
         if len(bots) == 1:
-            return [failure]
-        answers = [self._act_many([bots[i]], [views[i]], [menus[i]])[0] for i in range(len(bots))]
-        if pb.Failure not in map(type, answers) and not self._has_warned:
-            self._has_warned = True
-            print(
-                f"act_many failed on a list, but on no view alone:\n{failure.trace}",
-                file=sys.stderr,
-            )
-        return answers
+            yield of_list
+            return
+        explained = self._has_warned
+        for bot, view, choices in zip(bots, views, menus, strict=True):
+            self._time_left.end = monotonic() + move_time
+            try:
+                (answer,) = self._act_many([bot], [view], [choices])
+            except Exception as error:
+                answer, explained = _failure(error), True
+            if bot is bots[-1] and not explained:
+                self._has_warned = True
+                warning = "act_many failed on a list, but on no view alone"
+                print(f"{warning}:\n{of_list.trace}", file=sys.stderr)
+            yield answer
 
 
-def _code_of(action: object, choices: Menu) -> bytes | pb.Failure:
+def _code_of(action: object, choices: Menu) -> _Answer:
     try:
         return choices.find(action)
     except IllegalMove as error:

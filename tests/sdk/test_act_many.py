@@ -11,7 +11,7 @@ from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.model.matches import Limits, MatchSpec
 from ninehole_server.referee.messages import match_start
 from ninehole_server.referee.table import Table, requests_for
-from support import bot_source, faults_in
+from support import FIRST_TO, bot_source, faults_in
 
 
 class Batched(Bot):
@@ -34,7 +34,7 @@ def faults_of(kind, count=3):
         seat.number = number
         tables.start(match_start(seat, 1.0))
     requests = requests_for(seats, first_id=1).requests
-    tables.answer_together(requests, progress := Progress(requests.ids[:]))
+    tables.answer_together(requests, progress := Progress(requests.ids[:]), lambda: None)
     answers = progress.take_unsent(count)
     faults = {failure.id: (failure.kind, failure.detail) for failure in answers.failures}
     assert [not code for code in answers.actions] == [id in faults for id in requests.ids]
@@ -125,3 +125,23 @@ def test_a_run_gives_it_lists_and_the_same_matches_as_act(here):
     assert played[0] == played[1]
     (log,) = here.json("logs", "mine")["bots"]
     assert max(int(line) for line in log["output"].split() if line.isdigit()) > 1
+
+
+@pytest.mark.slow
+def test_after_an_exception_each_view_has_its_own_clock_however_long_the_list(here):
+    """The views alone take longer, in all, than a list may before its process counts as hung."""
+    many = f"""
+    @classmethod
+    def act_many(cls, bots, views):
+        if len(views) >= 40 and first_to({str(here.path / "failed")!r}):
+            LEFT.extend(views)
+            raise MemoryError
+        if LEFT and LEFT.pop():
+            assert views[0].time_left > 0
+            time.sleep(0.08 if len(LEFT) < 40 else 0)
+        return super().act_many(bots, views)
+    """
+    here.write("mine.py", bot_source(top=f"LEFT = []{FIRST_TO}", methods=many))
+    clock = "--move-time", 0.15, "--time-bank", 0.3
+    here.run("run", "mine.py", "random", "--rounds", 200, "--holes", 2, "--jobs", 1, *clock)
+    assert (here.path / "failed").exists() and faults_in(here.export()) == []

@@ -38,7 +38,7 @@ def python(folder, *arguments, **variables):
 
 
 def build(folder, **variables):
-    packages = ["sdk/ninehole", "server/ninehole_server"]
+    packages = ["server/ninehole_server", "sdk/ninehole"]  # An install may give any order.
     return python(folder, ROOT / "sdk/compile_core.py", *packages, **variables)
 
 

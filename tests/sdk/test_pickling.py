@@ -1,16 +1,19 @@
 """What a bot may send to another process."""
 
+import copy
 import os
 import pickle
 import subprocess
 import sys
 from random import Random
+from unittest.mock import patch
 
 import pytest
 
-from ninehole import Rules, Simulation
+from ninehole import Rules, Simulation, View
 from ninehole._build import SOURCE_VARIABLE
 from ninehole.rl import GolfEnv
+from support import ROOT
 
 
 def copied(thing):
@@ -61,3 +64,27 @@ def test_what_one_build_pickled_plays_on_in_the_other():
     )
     assert view.draw_odds() == simulation.view().draw_odds()
     assert play_out(twin) == play_out(simulation)
+
+
+def test_a_copy_of_a_subclass_keeps_what_it_added():
+    class Node(Simulation):
+        __slots__ = ("depth", "unset")
+
+    class Named(Node):
+        pass
+
+    node = Named(GolfEnv("six").view("seat_0"), Random(1))
+    node.depth, node.name = 3, "root"
+    twin = copy.deepcopy(node)
+    assert (type(twin), twin.depth, twin.name) == (Named, 3, "root")
+    assert play_out(twin) == play_out(node)
+
+
+def test_a_view_that_the_first_release_pickled_loads():
+    view, answers = pickle.loads((ROOT / "tests/promises/view-0.1.0.pickle").read_bytes())
+    assert (view.grids, view.legal_actions, view.swap_gains(view.top_discard)) == answers
+
+
+def test_a_bots_tests_can_patch_the_view():
+    with patch.object(View, "time_left", 0.01):
+        assert GolfEnv("six").view("seat_0").time_left == 0.01

@@ -14,6 +14,7 @@ from ninehole.rules.options import for_seats
 from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.model.matches import FaultCause, Limits, MatchSpec
 from ninehole_server.referee import sockets
+from ninehole_server.referee.list_limit import ListLimit
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee
 from ninehole_server.referee.service import listen
@@ -330,6 +331,30 @@ async def test_a_late_list_is_asked_again_singly_and_only_its_slow_move_is_charg
                 await club.referee.clock.sleep(0.7)
             await a.answer(again)
         assert await club.play_out([a, b], 3) == [(1, 0, 0, "timeout")]
+
+
+async def test_a_late_list_keeps_its_failures_and_makes_the_next_lists_short(folder):
+    async with open_club(folder, move_time=0.3) as club:
+        a, b = await club.join("a", answers_together=True), await club.join("b")
+        club.open_tables(8)
+        first = (await a.read()).requests
+        await club.referee.clock.sleep(0.4)
+        actions = [b"", *(legal[:4] for legal in first.legal_actions[1:])]
+        failure = pb.Failure(id=first.ids[0], kind=pb.FAILURE_KIND_ERROR)
+        await a.send(answers=pb.Answers(ids=first.ids, actions=actions, failures=[failure]))
+        assert await club.play_out([a, b], 8) == [(0, 0, 0, "error")]
+        lengths = [len(message.requests.ids) for message in a.heard[:100]]
+        assert lengths[:8] == [8] + [1] * 7 and max(lengths[8:]) == 2
+
+
+def test_lists_grow_again_after_a_hundred_on_time_for_each_move_time_that_was_taken():
+    limit = ListLimit()
+    limit.note_late(length=3, move_times=2.0)
+    lengths = []
+    for _ in range(220):
+        limit.note_on_time()
+        lengths.append(limit.most)
+    assert lengths[:202] == [1] * 200 + [2, 4] and lengths[-1] == 1024
 
 
 async def test_a_bot_that_hangs_on_a_whole_list_is_cut_off(folder):

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from ninehole.rules.pickling import OldPart
+
 FLIP, DRAW, TAKE, SWAP, DISCARD, KNOCK, PEEK, TRADE, PASS = range(1, 10)
 CODE_SIZE = 4
 _MOST_LISTED = 12
+Menu = OldPart
 
 
 @dataclass(frozen=True, slots=True)

@@ -161,7 +161,7 @@ class Hole:
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return by_slots(self)
+        return by_slots(self, Hole)
 
     # The moves
 

@@ -51,7 +51,7 @@ class Layout:
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return by_slots(self)
+        return by_slots(self, Layout)
 
     def grid(self, seat: int) -> bytes:
         return bytes(self.grids[seat * self.size : (seat + 1) * self.size])

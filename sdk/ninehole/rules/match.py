@@ -48,7 +48,7 @@ class Match:
         return self.hole.view()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return by_slots(self)
+        return by_slots(self, Match)
 
     def _deal(self) -> None:
         self.hole = Hole(self.rules, len(self.scores), self._shuffle, self.logs, self.totals)

@@ -19,7 +19,7 @@ cdef class Terms:
 
 @cython.final
 @cython.no_gc
-cdef class _Open:
+cdef class _OpenTerm:
     cdef _Term term
     cdef int rank, hidden, hidden_paying
     cdef int known_points
@@ -53,26 +53,26 @@ cdef class Odds:
 
     cdef tuple _gains_afresh(self, bytes grid, int card)
 
-    @cython.locals(gains=list, slot=int, cost=double, gain=double, open_terms=list, found=_Open)
+    @cython.locals(gains=list, slot=int, cost=double, gain=double, open_terms=list, found=_OpenTerm)
     cdef tuple _gains_by_terms(self, bytes grid, _Swaps swaps, int rank, int value)
 
     @cython.locals(slot=int, terms=list, open_terms=list, term=_Term, own=double)
     cdef _sift_each_slot(self, bytes grid, _Swaps swaps)
 
-    @cython.locals(total=double, term=_Term, found=_Open)
+    @cython.locals(total=double, term=_Term, found=_OpenTerm)
     cdef double _cancelled(self, bytes grid, list terms) except? -1
 
     @cython.locals(
         rank=int, own_rank=int, hidden=int, hidden_paying=int, wild=bint, slot=int, card=int,
-        known_points=int, value=int, found=_Open,
+        known_points=int, value=int, found=_OpenTerm,
     )
-    cdef _Open _sift(self, bytes grid, _Term term, int skip)
+    cdef _OpenTerm _sift(self, bytes grid, _Term term, int skip)
 
     @cython.locals(
         count=int, whole_line=bint, points=double, of_rank=double, ways=double, all_ways=double,
         drawn=int,
     )
-    cdef double _worth(self, _Open found, int rank, int extra_points) except? -1
+    cdef double _worth(self, _OpenTerm found, int rank, int extra_points) except? -1
 
 
 cdef bint _pays(_Term term, int slot) except -1

@@ -10,12 +10,14 @@ from itertools import combinations
 from math import perm
 
 from ninehole.rules.cards import JOKER_RANK, NO_CARD, RANK_OF, RANKS
+from ninehole.rules.pickling import OldPart
 from ninehole.rules.scorer import Scorer
 from ninehole.rules.scoring import Line
 
 _ANY = -1
 _MOST_EXACT = 5  # A product of more counts of cards may be rounded more than once, as a float.
 _RANK_COUNT, _JACK = len(RANKS), RANKS.index("J")
+_Open = OldPart
 
 
 class _Term:
@@ -43,7 +45,7 @@ class Terms:
         self.through = [[term for term in self.all if slot in term.slots] for slot in range(size)]
 
 
-class _Open:
+class _OpenTerm:
     """A term that may yet come true, summed up for one grid."""
 
     __slots__ = ("hidden", "hidden_paying", "known_points", "rank", "term", "wild")
@@ -63,7 +65,7 @@ class _Swaps:
     def __init__(self) -> None:
         self.gains: list[tuple[float, ...] | None] = [None] * len(RANK_OF)  # By card.
         self.costs: list[float] = []  # By slot, what its card adds to the score.
-        self.open_terms: list[list[_Open]] = []  # By slot, those open to another card there.
+        self.open_terms: list[list[_OpenTerm]] = []  # By slot, those open to another card there.
 
 
 class Odds:
@@ -81,6 +83,9 @@ class Odds:
         self._points = [0] * _RANK_COUNT
         self._swaps: dict[bytes, _Swaps] = {}
         self._count(copies)
+
+    def __setstate__(self, state: object) -> None:
+        """Release 0.1.0 pickled one inside a view, which now works its odds out again."""
 
     def _count(self, copies: bytes) -> None:
         self.size = total = 0
@@ -161,7 +166,7 @@ class Odds:
                 total += self._worth(found, found.rank, 0)
         return total
 
-    def _sift(self, grid: bytes, term: _Term, skip: int) -> _Open | None:
+    def _sift(self, grid: bytes, term: _Term, skip: int) -> _OpenTerm | None:
         rank, hidden, known_points, hidden_paying, wild = _ANY, 0, 0, 0, False
         for slot in term.slots:
             if slot == skip:
@@ -180,13 +185,13 @@ class Odds:
                 return None
             if _pays(term, slot):
                 known_points += value
-        found = _Open.__new__(_Open)
+        found = _OpenTerm.__new__(_OpenTerm)
         found.term, found.rank = term, _JACK if wild and rank == _ANY and not hidden else rank
         found.hidden, found.hidden_paying = hidden, hidden_paying
         found.known_points, found.wild = known_points, wild
         return found
 
-    def _worth(self, found: _Open, rank: int, extra_points: int) -> float:
+    def _worth(self, found: _OpenTerm, rank: int, extra_points: int) -> float:
         """The chance that the term comes true in this rank, times the points that it cancels."""
         count, whole_line = self.counts[rank], found.term.paying == _ANY
         if count < found.hidden or (found.wild and rank == JOKER_RANK):

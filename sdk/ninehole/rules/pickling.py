@@ -1,10 +1,23 @@
 """Pickles the engine's objects by their `__slots__`, so either build can read the other's."""
 
-from typing import Any
+from inspect import ismemberdescriptor
+from typing import Any, Self
 
 
-def by_slots(thing: Any) -> tuple[Any, ...]:
-    return _restore, (type(thing), {name: getattr(thing, name) for name in thing.__slots__})
+def by_slots(thing: Any, kind: Any) -> tuple[Any, ...]:
+    """`kind` is the engine's class, of which `thing` may be a bot's subclass."""
+    values = {name: getattr(thing, name) for name in kind.__slots__}
+    return _restore, (type(thing), values), _subclass_state(thing, kind)
+
+
+def _subclass_state(thing: Any, kind: Any) -> tuple[Any, dict[str, Any]] | None:
+    """What a subclass has added, in the form that `pickle` and `copy` put back."""
+    if type(thing) is kind:
+        return None
+    added = set(dir(type(thing))) - set(dir(kind))
+    slots = [name for name in added if ismemberdescriptor(getattr(type(thing), name))]
+    values = {name: getattr(thing, name) for name in slots if hasattr(thing, name)}
+    return getattr(thing, "__dict__", None), values
 
 
 def _restore(kind: Any, values: dict[str, Any]) -> Any:
@@ -12,3 +25,10 @@ def _restore(kind: Any, values: dict[str, Any]) -> Any:
     for name, value in values.items():
         setattr(thing, name, value)
     return thing
+
+
+class OldPart:
+    """Loads in place of a private object inside a `View` that release 0.1.0 pickled."""
+
+    def __new__(cls, *fields: object) -> Self:
+        return super().__new__(cls)

@@ -3,7 +3,10 @@
 from collections.abc import Collection, Sequence
 from typing import Protocol
 
+from ninehole.rules.pickling import OldPart
+
 Line = tuple[int, ...]
+Scorer = OldPart
 
 
 def find_lines(rows: int, columns: int, kinds: Collection[str]) -> tuple[Line, ...]:

@@ -65,4 +65,4 @@ class Simulation:
         return self.copy()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return by_slots(self)
+        return by_slots(self, Simulation)

@@ -18,6 +18,7 @@ from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.model.matches import FaultCause, MatchRecord
 from ninehole_server.referee import messages
 from ninehole_server.referee.clock import MoveTimer
+from ninehole_server.referee.list_limit import ListLimit
 from ninehole_server.referee.table import Answer, Seat, play_answers, requests_for, unannounced
 
 GRACE = 1.0  # Seconds to wait for a late answer. After that, the process counts as hung.
@@ -77,7 +78,8 @@ class Player:
         self._move_time = move_time
         self._max_tables = 0  # Until it first joins.
         self._unstable = self._answers_together = False
-        self._to_ask_singly = 0  # How many of the first `_waiting` seats.
+        self._list_limit = ListLimit()
+        self._to_ask_singly: set[Seat] = set()  # They come first in `_waiting`.
         self._on_join, self._on_disconnect = on_join, on_disconnect
         self._waiting: list[Seat] = []
         self._open: deque[Seat] = deque()
@@ -118,6 +120,7 @@ class Player:
     def remove_seat(self, seat: Seat, record: MatchRecord | None) -> None:
         """The match is over. If it was abandoned, there is no record."""
         del self.seats[seat]
+        self._to_ask_singly.discard(seat)
         if record and not seat.faults:
             self._unstable = False
         if record is None and seat in self._waiting:
@@ -134,12 +137,11 @@ class Player:
         elif self._unstable:
             seats = [self._earliest()]
             self._waiting.remove(seats[0])
-        elif self._to_ask_singly:
-            seats = [self._waiting.pop(0)]
-            self._to_ask_singly -= 1
         else:
-            seats = self._waiting.copy()
-            self._waiting.clear()
+            count = 1 if self._waiting[0] in self._to_ask_singly else self._list_limit.most
+            seats = self._waiting[:count]
+            del self._waiting[:count]
+        self._to_ask_singly.discard(seats[0])
         if self._first_id > _LAST_ID:
             self._first_id = 1
         starts = [self._start_message(seat) for seat in unannounced(seats)]
@@ -169,10 +171,13 @@ class Player:
         slow = slow if 0 <= slow <= len(answers) and slow < len(self._open) else 0
         self._first_id += len(answers)
         self._update_table_limit((now - timer.started) / len(answers))
-        if self._answers_together and len(answers) > 1 and timer.overrun:
-            self._ask_again_singly(len(answers))
+        if self._answers_together and len(self._open) > 1 and timer.overrun:
+            self._list_limit.note_late(len(self._open), (now - timer.started) / self._move_time)
+            self._ask_again_singly(answers)
             timer.start(now)
             return
+        if len(answers) == len(self._open) and not timer.overrun:
+            self._list_limit.note_on_time()
         if slow < len(answers):  # Otherwise the slow move is still open, and its clock runs on.
             seat = self._open[slow]
             if timer.overrun > seat.bank:
@@ -236,11 +241,17 @@ class Player:
         elif self.seats:
             self._pending_fault = cause
 
-    def _ask_again_singly(self, count: int) -> None:
-        """A late list does not tell which of its moves was slow, or whether any was."""
-        seats = [self._open.popleft() for _ in range(count)]
-        self._waiting[:0] = seats = [seat for seat in seats if not seat.table.abandoned]
-        self._to_ask_singly += len(seats)
+    def _ask_again_singly(self, answers: list[Answer]) -> None:
+        """A late list does not tell which of its moves was slow. Its failures still count."""
+        again = []
+        for answer in answers:
+            seat = self._open.popleft()
+            if isinstance(answer, FaultCause):
+                seat.table.play(answer)
+            elif not seat.table.abandoned:
+                again.append(seat)
+        self._waiting[:0] = again
+        self._to_ask_singly.update(again)
 
     def _earliest(self) -> Seat:
         return min(self.seats, key=lambda seat: seat.table.order)
