@@ -10,7 +10,7 @@ from ninehole.rules.pickling import OldPart
 FLIP, DRAW, TAKE, SWAP, DISCARD, KNOCK, PEEK, TRADE, PASS = range(1, 10)
 CODE_SIZE = 4
 _MOST_LISTED = 12
-Menu = OldPart
+Menu = OldPart  # For views that release 0.1.0 pickled.
 
 
 @dataclass(frozen=True, slots=True)

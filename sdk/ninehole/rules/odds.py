@@ -17,7 +17,7 @@ from ninehole.rules.scoring import Line
 _ANY = -1
 _MOST_EXACT = 5  # A product of more counts of cards may be rounded more than once, as a float.
 _RANK_COUNT, _JACK = len(RANKS), RANKS.index("J")
-_Open = OldPart
+_Open = OldPart  # For views that release 0.1.0 pickled.
 
 
 class _Term:

@@ -32,3 +32,6 @@ class OldPart:
 
     def __new__(cls, *fields: object) -> Self:
         return super().__new__(cls)
+
+    def __setstate__(self, state: Any) -> None:
+        self.state = state

@@ -196,7 +196,7 @@ class View:
         """Only release 0.1.0 pickled a view in this way."""
         old = state[1]
         place = old["_rules"], old["_seats"], old["_seat"]
-        View.__init__(self, *place, old["_data"], menu(old["_menu"].codes))
+        View.__init__(self, *place, old["_data"], menu(old["_menu"].state[1]["codes"]))
 
     def __repr__(self) -> str:
         columns = self._rules.columns
