@@ -172,6 +172,17 @@ def test_a_damaged_view_raises_and_never_ends_the_process(table, data):
             read(View(rules, seats, seat, sent, match.hole.menu))
 
 
+def test_a_view_that_claims_too_large_a_stock_raises_and_does_not_hang():
+    view = Game().open().view
+    data = bytearray(view._data)
+    data[9] = 200
+    simulation = Simulation(View(view.rules, 2, 0, bytes(data), view._menu), Random(0))
+    with pytest.raises(ValueError, match="the stock is empty"):
+        for _ in range(100):
+            simulation.play(simulation.legal_actions[0])
+            simulation.play(simulation.legal_actions[-1])
+
+
 def test_a_view_that_is_cut_short_raises():
     view = Game().open().view
     short = View(view.rules, 2, 0, view._data[:16], view._menu)

@@ -18,7 +18,7 @@ cdef class Layout:
 
     cpdef bytes grid(self, int seat)
 
-    @cython.locals(stock=bytearray, place=Py_ssize_t, card=int)
+    @cython.locals(stock=bytearray, step=Py_ssize_t, place=Py_ssize_t, card=int)
     cdef int draw(self, int seat, int turn) except -1
 
     cdef reshuffle(self)

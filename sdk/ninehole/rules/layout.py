@@ -59,12 +59,13 @@ class Layout:
     def draw(self, seat: int, turn: int) -> int:
         """The seat and its turn fix the place, so that mirrored matches draw alike."""
         stock = self.stock
-        place = (turn * self._seats + seat) % len(stock)
-        while not stock[place]:
-            place = (place + 1) % len(stock)
-        card, stock[place] = stock[place], NO_CARD
-        self.stock_size -= 1
-        return card
+        for step in range(len(stock)):
+            place = (turn * self._seats + seat + step) % len(stock)
+            if card := stock[place]:
+                stock[place] = NO_CARD
+                self.stock_size -= 1
+                return card
+        raise ValueError("the stock is empty")
 
     def reshuffle(self) -> None:
         self.reshuffles += 1
