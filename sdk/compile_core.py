@@ -23,14 +23,16 @@ from pathlib import Path
 DIRECTIVES = {
     "language_level": 3,
     "annotation_typing": False,
+    "binding": False,  # Quicker to compile. Modules with public classes turn it on.
     "boundscheck": True,
     "nonecheck": True,
     "auto_pickle": True,
     "overflowcheck": False,
     "emit_code_comments": False,
 }
+# -O2 takes a third longer to compile, and runs no faster.
 # A fused multiply-add rounds differently from Python, and would change the moves of seeded bots.
-C_FLAGS = ["/O2", "/fp:precise"] if sys.platform == "win32" else ["-O2", "-g0", "-ffp-contract=off"]
+C_FLAGS = ["/O2", "/fp:precise"] if sys.platform == "win32" else ["-O1", "-g0", "-ffp-contract=off"]
 C_FLAGS += ["-DCYTHON_USE_TYPE_SPECS=1"]  # So that a bot's tests can patch `View`.
 
 # Importing it would import the whole SDK, whose dependencies are missing while a wheel is built.

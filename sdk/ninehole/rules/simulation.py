@@ -1,3 +1,4 @@
+# cython: binding=True
 """A hole that a bot may play forward, to search."""
 
 from random import Random

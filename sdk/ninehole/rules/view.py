@@ -1,3 +1,4 @@
+# cython: binding=True
 """What one seat knows when it is asked to move."""
 
 import math
