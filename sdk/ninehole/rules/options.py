@@ -105,9 +105,9 @@ class Rules:
         return (None, *(None if power == "none" else power for power in powers))
 
     @cached_property
-    def _pack(self) -> tuple[int, ...]:
+    def _pack(self) -> bytes:
         assert self.decks is not None, "for_seats settles the number of decks"
-        return ONE_DECK * self.decks + (JOKER,) * self.jokers
+        return bytes(ONE_DECK * self.decks + (JOKER,) * self.jokers)
 
     @cached_property
     def _copies(self) -> bytes:

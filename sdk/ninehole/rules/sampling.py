@@ -3,23 +3,25 @@
 from collections.abc import Sequence
 from functools import partial
 from random import Random
-from typing import NamedTuple
 
 from ninehole.rules import menus
 from ninehole.rules.dealing import Shuffle, shuffle_by
 from ninehole.rules.hole import Hole
+from ninehole.rules.phases import OPENING
 from ninehole.rules.view import CARDS_PART, FACE_UP_PART, HEADER, KNOWN_BY_PART, NOBODY, View
 
 
-class Hidden(NamedTuple):
-    """All that a view leaves out."""
+class Hidden:
+    """All that a view leaves out.
 
-    grids: bytes
-    stock: bytearray
-    restocked: set[int]
-    """The places that hide a card drawn since the last reshuffle."""
-    shuffle: Shuffle
-    """For the reshuffles to come."""
+    `restocked` is the places that hide a card drawn since the last reshuffle. `shuffle` is for the
+    reshuffles to come.
+    """
+
+    def __init__(
+        self, grids: bytes, stock: bytearray, restocked: set[int], shuffle: Shuffle
+    ) -> None:
+        self.grids, self.stock, self.restocked, self.shuffle = grids, stock, restocked, shuffle
 
 
 def guess(view: View, rng: Random) -> Hidden:
@@ -43,20 +45,21 @@ def guess(view: View, rng: Random) -> Hidden:
 
 def _in_pack_order(view: View, copies: bytes) -> bytes:
     """The last copies in the pack. This order decides what a seeded `rng` deals."""
-    left, cards = bytearray(copies), bytearray()
-    pack = view._rules._pack
+    left, pack = bytearray(copies), view._rules._pack
+    cards, first = bytearray(len(pack)), len(pack)
     for card in reversed(pack):
         if left[card]:
             left[card] -= 1
-            cards.append(card)
-    return bytes(cards[::-1])
+            first -= 1
+            cards[first] = card
+    return bytes(cards[first:])
 
 
 def _shuffled(cards: bytes, rng: Random) -> bytearray:
     """Just what `rng.sample(cards, len(cards))` gives, in a fraction of the time."""
     if type(rng) is not Random:
         return bytearray(rng.sample(cards, len(cards)))
-    pool, chosen, random_bits = bytearray(cards), bytearray(), rng.getrandbits
+    pool, chosen, random_bits = bytearray(cards), bytearray(len(cards)), rng.getrandbits
     bits = len(cards).bit_length()
     for left in range(len(cards), 0, -1):
         if not left >> (bits - 1):
@@ -64,14 +67,14 @@ def _shuffled(cards: bytes, rng: Random) -> bytearray:
         at = random_bits(bits)
         while at >= left:
             at = random_bits(bits)
-        chosen.append(pool[at])
+        chosen[len(cards) - left] = pool[at]
         pool[at] = pool[left - 1]
     return chosen
 
 
 def rebuild(view: View, hidden: Hidden) -> Hole:
     """The hole, with no logs, at the decision that the view is of."""
-    rules, seats, seat = view.rules, view.seats, view.seat
+    rules, seats, seat = view._rules, view._seats, view._seat
     hole = Hole(rules, view.hole, partial(_only_reshuffle, hidden.shuffle), [], view.totals)
 
     cards = hole.cards
@@ -89,10 +92,9 @@ def rebuild(view: View, hidden: Hidden) -> Hole:
 
     hole.phase, hole.hand, hole.finisher, hole.knocker, to_play, *_ = HEADER.unpack_from(view._data)
     hole.seat, hole.menu = seat, view._menu
-    order = [(other - hole.first) % seats for other in range(seats)]
-    hole.turns = [view.turn + (place < order[seat]) for place in order]
-    if view.phase == "opening":
-        hole.turns = [0] * seats
+    if hole.phase != OPENING:
+        turn, own_place = view.turn, (seat - hole.first) % seats
+        hole.turns = [turn + ((other - hole.first) % seats < own_place) for other in range(seats)]
     if hole.finisher != NOBODY:
         following = [(seat + step) % seats for step in range(1, seats + 1)]
         hole.still_to_play = [other for other in following if other != hole.finisher][:to_play]

@@ -1,4 +1,5 @@
 from ninehole.rules.hole cimport Hole
+from ninehole.rules.sampling cimport guess, rebuild
 
 
 cdef class Simulation:
