@@ -33,7 +33,7 @@ class Timing(NamedTuple):
 class Row(NamedTuple):
     title: str
     measure: Callable[[Install], Timing]
-    repeats: int = 1
+    repeats: int = 3
 
 
 def _seconds_of(install: Install, *words: object) -> float:
@@ -95,7 +95,7 @@ def _export(install: Install) -> Timing:
     return Timing(seconds, digest.hexdigest())
 
 
-def _command(command: str, repeats: int = 1) -> Row:
+def _command(command: str, repeats: int = 3) -> Row:
     return Row(f"`ninehole {command}`", partial(_play, command), repeats)
 
 
@@ -104,12 +104,12 @@ ROWS = {
     "tactician": _command("run counter tactician --rounds 400 --seed 1"),
     "champion": _command("run champion tactician --rounds 150 --seed 1"),
     "rollouts": Row(
-        "20,000 random rollouts by `Simulation`", partial(_loop, "rollouts", 20_000), 2
+        "20,000 random rollouts by `Simulation`", partial(_loop, "rollouts", 20_000), 9
     ),
-    "rl": Row("60,000 steps of `GolfEnv`", partial(_loop, "steps", 60_000), 2),
+    "rl": Row("60,000 steps of `GolfEnv`", partial(_loop, "steps", 60_000)),
     "verify": Row(f"`ninehole verify` of {_STORED_MATCHES:,} matches", _verify),
     "export": Row(f"`ninehole export` of {_STORED_MATCHES:,} matches", _export),
     "run": _command("run"),
-    "match": _command("match counter tactician --holes 1 --seed 1", repeats=5),
-    "field": Row("A round robin of 100 quick bots, two rounds of nine holes", _field),
+    "match": _command("match counter tactician --holes 1 --seed 1", repeats=9),
+    "field": Row("A round robin of 100 quick bots, two rounds of nine holes", _field, 1),
 }
