@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from time import monotonic
 from typing import Any
 
@@ -146,7 +146,10 @@ class Tables:
             progress.add(failures[at] if at in failures else next(answers))
 
     def _act_many(self, bots: list[Bot], views: list[View], menus: list[Menu]) -> list[_Answer]:
-        actions = list(self._kind.act_many(bots[:], views[:])) if bots else []
+        returned = self._kind.act_many(bots[:], views[:]) if bots else []
+        if not isinstance(returned, Iterable):
+            raise TypeError(f"act_many must return a list of actions, not {returned!r}")
+        actions = list(returned)
         if len(actions) != len(views):
             counts = f"{len(actions)} for {len(views)}"
             raise ValueError(f"act_many must return an action for each view: {counts}")

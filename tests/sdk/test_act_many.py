@@ -92,6 +92,16 @@ def test_too_few_actions_are_named():
     assert details == {"ValueError: act_many must return an action for each view: 0 for 1"}
 
 
+def test_a_forgotten_return_is_named():
+    class Forgetful(Batched):
+        @classmethod
+        def act_many(cls, bots, views):
+            pass
+
+    details = {detail for _, detail in faults_of(Forgetful).values()}
+    assert details == {"TypeError: act_many must return a list of actions, not None"}
+
+
 def test_a_bot_that_fails_only_on_lists_plays_on_and_is_told(capsys):
     class OneOnly(Batched):
         @classmethod
