@@ -65,10 +65,10 @@ def _connect_locally(
         news = told or f"Waiting up to {wait:g} s for a host to start in {db}."
         if starting.received():
             give_up, news = time.monotonic() + wait, "A host is starting. Waiting for its bots."
+        if news != told and wait:
+            tell(told := news)
         if time.monotonic() >= give_up:
             return None
-        if news != told:
-            tell(told := news)
         time.sleep(_LOOK_EVERY)
 
 
@@ -78,9 +78,9 @@ def _connect_remotely(server: str, wait: float, tell: Callable[[str], None]) -> 
         try:
             return connection.connect(invitation), invitation.token
         except RunError:
+            if wait and not told:
+                tell(f"Waiting up to {wait:g} s for the host at {invitation.address}.")
+                told = True
             if time.monotonic() >= give_up:
                 raise
-        if not told:
-            tell(f"Waiting up to {wait:g} s for the host at {invitation.address}.")
-            told = True
         time.sleep(_CONNECT_EVERY)
