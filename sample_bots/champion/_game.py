@@ -11,11 +11,15 @@ from ninehole import Card, Rules
 Floats = NDArray[np.float32]
 Ints = NDArray[np.intp]
 Flags = NDArray[np.bool_]
+Masks = NDArray[np.uint8]
 
 _RANKS = "A23456789TJQKX"
 _JOKER = _RANKS.index("X")
 _ANY_RANK, _NO_RANK = len(_RANKS), len(_RANKS) + 1
-_MAX_PATTERNS = 1600
+_MAX_FIRST_FORMAT_PATTERNS = 1600
+
+POWERS = None, "peek-own", "peek-other", "trade", "peek-trade"
+NO_POWER, PEEK_OWN, PEEK_OTHER, TRADE, PEEK_TRADE = range(len(POWERS))
 
 # Parsed cards are the engine's own objects, which a dict finds without comparing them.
 PACK = [*(Card.parse(rank + suit) for rank in _RANKS[:_JOKER] for suit in "SHDC"), Card.parse("X")]
@@ -24,21 +28,31 @@ PACK = [*(Card.parse(rank + suit) for rank in _RANKS[:_JOKER] for suit in "SHDC"
 class Game:
     """Cards that play alike are one kind. Two more kinds are `unknown`, and `gap`, which pads.
 
-    A pattern is the kinds in up to three slots of one line, in any order.
+    A pattern is the kinds in up to three slots of one line, in any order. With `first_format`,
+    positions are described as they were for the weights that release 0.1.0 trained.
     """
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, first_format: bool = False) -> None:
         self.rules, self.size = rules, rules.rows * rules.columns
+        self.first_format = first_format
         self.kind_of: dict[Card | None, int] = {}
-        faces: dict[tuple[int, int, bool], int] = {}
+        faces: dict[tuple[int, int, bool, int], int] = {}
         for card in PACK if rules.jokers else PACK[:-1]:
             wild = rules.wild_jacks and str(card) in ("JS", "JH")
-            face = _RANKS.index(card.rank), rules.value(card), wild
+            face = _RANKS.index(card.rank), rules.value(card), wild, POWERS.index(rules.power(card))
             self.kind_of[card] = faces.setdefault(face, len(faces))
         self.kinds = self.unknown = self.kind_of[None] = len(faces)
         self.gap = self.unknown + 1
 
-        ranks, values, wilds = map(np.array, zip(*faces, strict=True))
+        ranks, values, wilds, powers = map(np.array, zip(*faces, strict=True))
+        self.ranks, self.wilds, self.jokers = ranks, wilds, ranks == _JOKER
+        self.powers: Ints = np.array([*powers, NO_POWER])
+        self.has_trades = bool(np.isin(powers, [TRADE, PEEK_TRADE]).any())
+        peeks = rules.opening == "peek" or np.isin(powers, [PEEK_OWN, PEEK_OTHER, PEEK_TRADE]).any()
+        self.has_secrets = bool(peeks or rules.swap_face_down)
+        """Whether one seat can know a card in a grid that another does not."""
+        self.tracks_knowledge = (self.has_secrets or self.has_trades) and not first_format
+
         self.values = np.array([*values, 0, 0], np.float32)
         # The network counts in typical cards, so that house values of any size train alike.
         self.unit = max(1.0, float(np.abs(values).mean()))
@@ -52,7 +66,12 @@ class Game:
 
         longest = max(map(len, rules.line_slots), default=1)
         self._lines = self._padded(list(rules.line_slots), longest)
-        width = min(longest, 3 if comb(self.kinds + 4, 3) <= _MAX_PATTERNS else 2)
+        self._in_line = (self._lines[:, :, None] == np.arange(self.size)).any(1).astype(np.float32)
+        self.lines_cross = bool((self._in_line.sum(0) > 1).any())
+        self.in_one_line: Floats = np.minimum(self._in_line.T @ self._in_line, 1)
+        """By slot and slot, 1 if they share a line."""
+        narrow = first_format and comb(self.kinds + 4, 3) > _MAX_FIRST_FORMAT_PATTERNS
+        width = min(longest, 2 if narrow else 3)
         self._windows = self._padded(self._find_windows(width), width)
         self._list_patterns(width)
 
@@ -66,7 +85,7 @@ class Game:
     def expected_scores(self, cards: Ints, unseen: Floats) -> Floats:
         """`View.expected_score`, for `cards[slot, grid, position]` and `unseen[position, kind]`.
 
-        It is exact but for wild jacks, and for a card in two matched lines, which is saved twice.
+        It is exact but for wild jacks, and for unknown cards where lines cross.
         """
         total = np.maximum(unseen.sum(1), 1)
         values, hidden = self.values.take(cards), (cards == self.unknown).view(np.int8)
@@ -80,8 +99,18 @@ class Game:
         )
         missing = hidden[self._lines].sum(1, dtype=np.int8).astype(np.intp)
         at = (missing * (_NO_RANK + 1) + rank) * len(unseen) + np.arange(len(unseen))
-        scores -= (chance.take(at) * values[self._lines].sum(1) + found.take(at)).sum(0)
+        chances = chance.take(at)
+        scores -= (chances * values[self._lines].sum(1) + found.take(at)).sum(0)
+        if self.lines_cross and not self.first_format:
+            # A card in two matched lines has been saved twice, and should be saved once.
+            times = np.tensordot(self._in_line, chances, (0, 0))
+            never = np.exp(np.tensordot(self._in_line, np.log(np.maximum(1 - chances, 1e-9)), (0, 0)))
+            scores += (values[:-1] * (times - 1 + never)).sum(0)
         return scores
+
+    def match(self, cards: Ints) -> Flags:
+        """Whether the known cards along the last axis can all be of one rank."""
+        return np.asarray(np.bitwise_and.reduce(self._fits[cards], -1) != 0)
 
     def _line_odds(self, unseen: Floats, total: Floats) -> tuple[Floats, Floats]:
         """By a line's unknown cards, rank and position: its chance, and what they save by it."""
@@ -123,21 +152,27 @@ class Game:
         values[self.unknown] = values[: self.kinds].mean()
 
         def matched(cards: Ints) -> Flags:
-            alike = np.bitwise_and.reduce(self._fits[cards], -1) != 0
             whole = (cards != self.unknown).all(-1) & ((cards != self.gap).sum(-1) > 1)
-            return np.asarray(alike & whole)
+            return np.asarray(self.match(cards) & whole)
 
         def points(cards: Ints) -> Floats:
             return np.asarray(values[cards].sum(-1) * ~matched(cards) / self.unit, np.float32)
 
         # By pattern and kind: the most that it saves in place of a known card, and an unknown one.
         self.gains = np.full((len(patterns), 2, self.kinds), -2, np.float32)
+        self.points = points(patterns)
+        # By pattern: the most that it would lose, and gain, if a card became an unknown one.
+        self.stakes = np.zeros((len(patterns), 2), np.float32)
         for place, old in enumerate(patterns.T):
+            forgotten = patterns.copy()
+            forgotten[old != self.gap, place] = self.unknown
+            self.stakes = np.maximum(self.stakes, np.outer(points(forgotten) - self.points, [1, -1]))
             swapped = np.repeat(patterns[:, None], self.kinds, 1)
             swapped[:, :, place] = np.arange(self.kinds)
-            gain = points(patterns)[:, None] - points(swapped)
+            gain = self.points[:, None] - points(swapped)
             for row, chosen in enumerate([old < self.unknown, old == self.unknown]):
                 self.gains[chosen, row] = np.maximum(self.gains[chosen, row], gain[chosen])
+        self.stakes = self.stakes.astype(np.float32)
         self.best_gains: Floats = np.maximum(self.gains.max(1), 0)
         # By pattern and kind: whether it holds such a card unmatched, and so may throw it.
         held = (patterns[:, :, None] == np.arange(self.kinds)).any(1)

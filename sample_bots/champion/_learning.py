@@ -1,20 +1,28 @@
-"""Fitting a network to its own play."""
+"""Fitting a model to its own play. Other processes play the holes, and this one learns."""
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
+import multiprocessing
+import os
+import signal
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from multiprocessing.pool import AsyncResult
 
 import numpy as np
 
-from ._game import Floats, Game
-from ._network import Network, keep_freed_memory
+from ninehole import Rules
+
+from ._game import Floats, Game, game_of
+from ._model import COMMON, Model
+from ._network import Layers, Network, keep_freed_memory
 from ._selfplay import Lessons, SelfPlay
 
-_SEATS_A_ROUND = 256
-_BATCH = 256
-_REMEMBERED = 32  # Rounds. Older lessons came from too poor a network.
-_REPEATS = 4  # How often a lesson is used, on average.
-_LAST_RATE = 2e-5
-_PATTERN_RATE = 0.3
+_SEATS_A_ROUND = 192
+_ROUNDS_IN_PLAY = 4  # At once. It is the same on any machine, and so the weights are too.
+_REMEMBERED = 96  # Rounds. Older lessons came from too poor a network.
+_ROUNDS_A_STEP, _LESSONS_FROM_EACH = 3, 192
+_REPEATS = 5  # How often a lesson is used, on average.
+_LAST_RATE = 1e-5
+_PART_RATE = 0.4  # Of the rate of the common part.
 
 
 class _Adam:
@@ -28,59 +36,78 @@ class _Adam:
         self._steps += 1
         # Without the small terms, unused weights decay into subnormal floats, which are slow.
         self._mean = 0.9 * self._mean + 0.1 * (gradient + 1e-20)
-        self._square = 0.999 * self._square + 0.001 * (gradient * gradient + 1e-12)
-        rate *= (1 - 0.999**self._steps) ** 0.5 / (1 - 0.9**self._steps)
+        self._square = 0.998 * self._square + 0.002 * (gradient * gradient + 1e-12)
+        rate *= (1 - 0.998**self._steps) ** 0.5 / (1 - 0.9**self._steps)
+        rate *= min(1, self._steps / 100)  # The first steps are the least sure.
         change: Floats = -rate * self._mean / np.sqrt(self._square)
         return change
 
 
 class _Teacher:
-    def __init__(self, network: Network) -> None:
-        self._network, self._traits = network, _traits(network.game)
+    def __init__(self, model: Model, seed: int) -> None:
+        self._model, self._rng = model, np.random.default_rng(seed)
         self._adams: dict[str, _Adam] = defaultdict(_Adam)
+        self._recent: deque[tuple[Game, Lessons]] = deque(maxlen=_REMEMBERED)
 
-    def teach(self, lessons: Lessons, rate: float) -> None:
-        layers, gradients = self._network.layers, self._network.gradients(*lessons)
-        for name, gradient in gradients.items():
-            own_rate = rate * _PATTERN_RATE if name == "patterns" else rate
-            layers[name] += self._adams[name].step(gradient, own_rate)
-        # Most patterns are rare, so each also learns from those that are like it.
-        by_trait = self._adams["traits"].step(self._traits.T @ gradients["patterns"], rate)
-        layers["patterns"] += self._traits @ by_trait
+    def teach(self, game: Game, lessons: Lessons, rate: float) -> None:
+        if len(lessons.targets):
+            self._recent.append((game, lessons))
+        for _ in range(-(-len(lessons.targets) * _REPEATS // (_ROUNDS_A_STEP * _LESSONS_FROM_EACH))):
+            self._step(rate)
 
-
-def _traits(game: Game) -> Floats:
-    """By pattern: its cards, its shape (such as a pair and an unknown card), and their values."""
-    shapes: dict[tuple[int, int, int], int] = {}
-    traits = np.zeros((len(game.patterns), game.kinds + 4 * len(game.patterns)), np.float32)
-    for row, pattern in zip(traits, game.patterns.tolist(), strict=True):
-        known = Counter(kind for kind in pattern if kind < game.kinds)
-        shape = pattern.count(game.unknown), known.total(), len(known)
-        start = game.kinds + 4 * shapes.setdefault(shape, len(shapes))
-        in_order = sorted(known, key=lambda kind: (known[kind], game.values[kind]))
-        row[in_order] = [known[kind] / 2 for kind in in_order]
-        row[start : start + 1 + len(known)] = [1, *(game.values[in_order] / game.unit - 1)]
-    return traits[:, : game.kinds + 4 * len(shapes)].copy()
+    def _step(self, rate: float) -> None:
+        gradients: dict[str, Floats] = {}
+        for number in self._rng.integers(len(self._recent), size=_ROUNDS_A_STEP):
+            game, (features, targets, _) = self._recent[number]
+            rows = self._rng.integers(len(targets), size=_LESSONS_FROM_EACH)
+            batch = features.after(np.zeros_like(rows), rows)
+            gradient = self._model.gradient(game, batch, targets[rows])
+            for part in self._model.parts_for(game, len(features.grids)):
+                gradients[part] = gradients[part] + gradient if part in gradients else gradient
+        for part, gradient in gradients.items():
+            own_rate = rate if part == COMMON else rate * _PART_RATE
+            self._model.parts[part] += self._adams[part].step(gradient, own_rate)
 
 
 def learn(
-    network: Network, seats: Sequence[int], turns: int, rate: float, seed: int
+    model: Model,
+    tables: Iterator[tuple[Rules, int]],
+    turns: int,
+    rate: float,
+    seed: int,
+    rival: Model | None = None,
 ) -> Iterator[int]:
-    """Improve the network in place, at each table size by turns. Yields the turns played so far."""
+    """Improve the model in place, and yield the turns played so far.
+
+    `tables` gives the rules and the number of seats for each round of holes. A `rival` takes all
+    the seats but one, and does not learn.
+    """
     keep_freed_memory()
-    rng, teacher = np.random.default_rng(seed), _Teacher(network)
-    tables = [(SelfPlay(network, size, seed), _SEATS_A_ROUND // size) for size in seats]
-    recent: deque[Lessons] = deque(maxlen=_REMEMBERED)
-    yield (played := 0)
-    while played < turns:
-        for table, holes in tables:
-            recent.append(table.play(holes))
-            fresh = len(recent[-1].targets)
-            for _ in range(-(-fresh * _REPEATS // _BATCH)):
-                features, targets = recent[rng.integers(len(recent))]
-                rows = rng.integers(len(targets), size=_BATCH)
-                batch = features.after(np.zeros_like(rows), rows)
-                slowed = max(_LAST_RATE, rate * (1 - played / turns))
-                teacher.teach(Lessons(batch, targets[rows]), slowed)
-            played += fresh
-        yield played
+    teacher, played = _Teacher(model, seed), 0
+    in_play: deque[tuple[Game, AsyncResult[Lessons]]] = deque()
+    processes = min(_ROUNDS_IN_PLAY, os.cpu_count() or 1)
+    yield played
+    with multiprocessing.get_context("spawn").Pool(processes, _prepare) as pool:
+        for number, (rules, seats) in enumerate(tables):
+            game = game_of(rules)
+            layers = [each.network(game, seats).layers for each in filter(None, (model, rival))]
+            holes = max(2, min(_SEATS_A_ROUND, turns // 100) // seats)
+            order = rules, seats, holes, f"{seed} {number}", layers
+            in_play.append((game, pool.apply_async(_play, order)))
+            if len(in_play) == _ROUNDS_IN_PLAY:
+                game, result = in_play.popleft()
+                lessons = result.get()
+                teacher.teach(game, lessons, max(_LAST_RATE, rate * (1 - played / turns)))
+                yield (played := played + lessons.turns)
+                if played >= turns:
+                    return
+
+
+def _prepare() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends the pool.
+    keep_freed_memory()
+
+
+def _play(rules: Rules, seats: int, holes: int, seed: str, layers: list[Layers]) -> Lessons:
+    network, *rival = (Network(game_of(rules), each) for each in layers)
+    return SelfPlay(network, seats, seed, *rival).play(holes)

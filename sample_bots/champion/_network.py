@@ -9,25 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._features import GRID_FEATURES, MOVE_FEATURES, TABLE_FEATURES, Features
+from ._features import Features
 from ._game import Floats, Game
 
-_GRID_UNITS, _FIRST_UNITS, _SECOND_UNITS = 64, 64, 32
+GRID_UNITS = 64
 
 Layers = dict[str, Floats]
-
-
-def shapes(game: Game) -> dict[str, tuple[int, ...]]:
-    return {
-        "patterns": (len(game.patterns), _GRID_UNITS),
-        "grid": (GRID_FEATURES, _GRID_UNITS),
-        "mover": (_GRID_UNITS, _FIRST_UNITS),
-        "move": (MOVE_FEATURES + game.kinds + 1, _FIRST_UNITS),
-        "table": (2 * _GRID_UNITS + TABLE_FEATURES + game.kinds, _FIRST_UNITS),
-        "second": (_FIRST_UNITS, _SECOND_UNITS),
-        "bias": (_SECOND_UNITS,),
-        "value": (_SECOND_UNITS,),
-    }
 
 
 @cache
@@ -48,18 +35,10 @@ class _Activity(NamedTuple):
 
 
 class Network:
+    """For one set of rules. The layers `patterns`, `top` and `odds` have a row for each of those."""
+
     def __init__(self, game: Game, layers: Layers) -> None:
         self.game, self.layers = game, layers
-
-    @classmethod
-    def untrained(cls, game: Game, rng: np.random.Generator) -> "Network":
-        """It values a position at its lead, and so plays much as `counter` does."""
-        scales = {"patterns": 0.03, "bias": 0.0, "value": 0.0}
-        layers = {
-            name: rng.normal(0, scales.get(name, shape[0] ** -0.5), shape).astype(np.float32)
-            for name, shape in shapes(game).items()
-        }
-        return cls(game, layers)
 
     def values(self, features: Features) -> Floats:
         """In points, by move and table."""
@@ -68,14 +47,15 @@ class Network:
     def gradients(self, features: Features, targets: Floats) -> Layers:
         """Of half the mean squared error, counted in `game.unit`, for one move a table."""
         layers, seen = self.layers, self._run(features)
-        error = (seen.values[0] - targets) * ~features.settled / (self.game.unit * len(targets))
+        error = (seen.values[0] - targets) * ~features.settled[0]
+        error /= self.game.unit * len(targets)
         second = np.outer(error, layers["value"]) * (seen.second > 0)
         first = second @ layers["second"].T * (seen.first > 0)
-        tables = first @ layers["table"][: 2 * _GRID_UNITS].T
+        tables = first @ layers["table"][: 2 * GRID_UNITS].T
         grids = np.empty_like(seen.grids)
         grids[0] = first @ layers["mover"].T
-        grids[1:] = tables[:, _GRID_UNITS:] / (len(grids) - 1)
-        grids[1] += tables[:, :_GRID_UNITS]
+        grids[1:] = tables[:, GRID_UNITS:] / (len(grids) - 1)
+        grids[1] += tables[:, :GRID_UNITS]
         flat = _flat(grids * (seen.grids > 0))
         present = np.zeros((len(flat), len(self.game.patterns)), np.float32)
         for window in features.patterns:
@@ -85,6 +65,9 @@ class Network:
             "grid": _flat(features.grids).T @ flat,
             "mover": seen.grids[0].T @ first,
             "move": features.moves[0].T @ first,
+            "top": np.eye(self.game.kinds + 1, dtype=np.float32)[features.top[0]].T @ first,
+            "odds": features.odds.T @ first,
+            "first_bias": first.sum(0),
             "table": seen.tables.T @ first,
             "second": seen.first.T @ second,
             "bias": second.sum(0),
@@ -93,7 +76,7 @@ class Network:
 
     def _run(self, features: Features) -> _Activity:
         layers, (moves, count) = self.layers, features.lead.shape
-        grids = (_flat(features.grids) @ layers["grid"]).reshape(-1, count, _GRID_UNITS)
+        grids = (_flat(features.grids) @ layers["grid"]).reshape(-1, count, GRID_UNITS)
         for window in features.patterns:
             grids += layers["patterns"].take(window, 0)
         _rectify(grids)
@@ -102,7 +85,8 @@ class Network:
         first = _flat(grids[:moves]) @ layers["mover"]
         first += _flat(features.moves) @ layers["move"]
         by_move = first.reshape(moves, count, -1)
-        by_move += tables @ layers["table"]
+        by_move += layers["top"].take(features.top, 0)
+        by_move += tables @ layers["table"] + features.odds @ layers["odds"] + layers["first_bias"]
         second = _rectify(first) @ layers["second"]
         second += layers["bias"]
         learnt = (_rectify(second) @ layers["value"]).reshape(moves, count)

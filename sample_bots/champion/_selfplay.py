@@ -1,25 +1,24 @@
-"""Holes that the network plays against itself, on the referee's engine, and what they teach."""
+"""Holes that a network plays against itself, on the referee's engine, and what they teach."""
 
-from dataclasses import replace
-from functools import cache
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
-from ninehole import Action, Bot, Discard, Flip, Rules, Simulation, Swap, View, play_match
+from ninehole import Action, Bot, Flip, Rules, Simulation, View, play_match
 
-from ._choices import DRAW, KNOCK, STARTS, weigh_flips, weigh_turns
+from ._choices import Choices, weigh
 from ._features import Features, join
-from ._game import Floats, Ints
+from ._game import Floats
 from ._network import Network
-from ._tables import read_views
 
-_AT_ONCE = 32  # Tables. Any more, and the arrays outgrow the processor's cache.
-_UPCARDS = 500  # First views. A simulation deals afresh all that its view hides.
 _TRACE = 0.6  # The lambda of TD(lambda).
-_NOISE = 0.08  # In units of a typical card. It tries the moves that seem almost as good.
-_WILD_SHARE, _WILD_NOISE = 0.06, 1.0  # And now and then, those that seem poor.
+_NOISE = 0.06  # In units of a typical card. It tries the moves that seem almost as good.
+_WILD_SHARE, _WILD_NOISE = 0.04, 1.0  # And now and then, those that seem poor.
+_OPENINGS_WEIGHED = 0.2  # The others are turned at random, which is much quicker.
+_HOLES_AN_UPCARD = 2
 
 
 class Lessons(NamedTuple):
@@ -27,15 +26,20 @@ class Lessons(NamedTuple):
 
     features: Features
     targets: Floats
+    turns: int
+    """How many were played to learn this."""
 
 
-class _Turn(NamedTuple):
-    holes: Ints
-    features: Features
-    best: Floats
-    """The value when the turn began, averaged over the draw."""
-    reached: Floats
-    """The value of the position that it left."""
+@dataclass(slots=True)
+class _Decision:
+    seat: int
+    best: float
+    chosen: float
+    """The value of the move that was made."""
+    reached: float
+    """That value, once any card that the move showed had been seen."""
+    lesson: int | None
+    settled: bool
 
 
 class _Dealt(Exception):
@@ -58,76 +62,100 @@ def first_view(rules: Rules, seats: int, seed: str) -> View:
 
 
 class SelfPlay:
-    def __init__(self, network: Network, seats: int, seed: int) -> None:
-        self._network, self._seats = network, seats
-        self._dealer, self._rng = Random(f"{seed} {seats}"), np.random.default_rng([seed, seats])
-        rules = network.game.rules
-        # An untrained network may never end a hole, and such holes teach little.
-        rules = replace(rules, turn_limit=min(rules.turn_limit, 5 * network.game.size))
-        self._start = cache(lambda number: first_view(rules, seats, f"train {seed} {number}"))
-        self._placings: list[Action] = [*map(Swap, range(network.game.size)), Discard()]
-        self._opposed = seats == 2 and rules.opening != "peek" and not rules.swap_face_down
+    """With a `rival`, the network has one seat of each hole, and learns only from that seat."""
+
+    def __init__(self, network: Network, seats: int, seed: str, rival: Network | None = None):
+        self._network, self._rival, self._seats = network, rival, seats
+        self._seed, self._dealer = seed, Random(seed)
+        self._rng = np.random.default_rng(self._dealer.getrandbits(64))
+        self._features: list[Features] = []
+        self._lessons = self._turns = 0
+        self._decisions: dict[Simulation, list[_Decision]] = {}
+        self._own_seat: dict[Simulation, int] = {}
 
     def play(self, count: int) -> Lessons:
-        """The holes keep in step, so the same seat is to move in all that are not over."""
-        holes = [self._deal() for _ in range(count)]
-        turns: list[list[_Turn]] = []
-        while live := [number for number, hole in enumerate(holes) if not hole.over]:
-            batches = np.array_split(np.array(live), -(-len(live) // _AT_ONCE))
-            turns.append([self._play_turn(batch, [holes[n] for n in batch]) for batch in batches])
-        scores = np.array([hole.scores for hole in holes], np.float32).T
-        return self._look_back(turns, (scores.sum(0) - scores) / (self._seats - 1) - scores)
+        holes = self._deal(count)
+        while live := [(hole, hole.view()) for hole in holes if not hole.over]:
+            # Turns are begun all together, which keeps the batches large.
+            asked = [(hole, view) for hole, view in live if view.phase != "turn"] or live
+            for network in filter(None, (self._network, self._rival)):
+                own = [(h, view) for h, view in asked if self._network_of(h, view.seat) is network]
+                for numbers, choices in weigh(network, [view for _, view in own]):
+                    self._move([own[n] for n in numbers], choices, network is self._network)
+        targets = np.zeros(self._lessons, np.float32)
+        for hole in holes:
+            self._look_back(hole, targets)
+        return Lessons(join(self._features), targets, self._turns)
 
-    def _deal(self) -> Simulation:
-        hole = Simulation(self._start(self._dealer.choice(range(_UPCARDS))), self._dealer)
-        while isinstance(hole.legal_actions[0], Flip):
-            hole.play(self._dealer.choice(hole.legal_actions))
-        return hole
+    def _deal(self, count: int) -> list[Simulation]:
+        game = self._network.game
+        # An untrained network may never end a hole, and such holes teach little.
+        rules = replace(game.rules, turn_limit=min(game.rules.turn_limit, 5 * game.size))
+        for number in range(count):
+            if number % _HOLES_AN_UPCARD == 0:  # A simulation deals afresh all that its view hides.
+                start = first_view(rules, self._seats, f"train {self._seed} {number}")
+            hole = Simulation(start, self._dealer)
+            if self._dealer.random() > _OPENINGS_WEIGHED:
+                while isinstance(hole.legal_actions[0], Flip):
+                    hole.play(self._dealer.choice(hole.legal_actions))
+            self._decisions[hole], self._own_seat[hole] = [], number % self._seats
+        return list(self._decisions)
 
-    def _play_turn(self, numbers: Ints, holes: list[Simulation]) -> _Turn:
-        game, rows = self._network.game, np.arange(len(holes))
-        turns = weigh_turns(self._network, read_views(game, [hole.view() for hole in holes]))
-        noise = game.unit * np.where(self._rng.random(len(rows)) < _WILD_SHARE, _WILD_NOISE, _NOISE)
-        starts = (turns.starts + self._rng.gumbel(size=(len(rows), 3)) * noise[:, None]).argmax(1)
-        hands = np.full(len(rows), game.kinds)
-        for row, (hole, start) in enumerate(zip(holes, starts.tolist(), strict=True)):
-            hole.play(STARTS[start])
-            if start == DRAW:
-                hands[row] = game.kind_of[hole.view().drawn]
+    def _network_of(self, hole: Simulation, seat: int) -> Network:
+        return self._rival if self._rival and seat != self._own_seat[hole] else self._network
 
-        values = turns.placings[:, rows, hands]
-        tempting = values + self._rng.gumbel(size=values.shape) * noise
-        tempting[-1, starts != DRAW] = -np.inf
-        moves = np.where(starts == KNOCK, game.size, tempting.argmax(0))
-        for hole, start, move in zip(holes, starts.tolist(), moves.tolist(), strict=True):
-            if start != KNOCK:
-                hole.play(self._placings[move])
-        if game.rules.flip_after_discard:
-            self._flip([h for h in holes if not h.over and isinstance(h.legal_actions[0], Flip)])
-        features = turns.features.after(moves, rows * (game.kinds + 1) + hands)
-        return _Turn(numbers, features, turns.starts.max(1), values[moves, rows])
+    def _move(self, asked: Sequence[tuple[Simulation, View]], choices: Choices, learns: bool) -> None:
+        game, (features, reached) = self._network.game, choices.positions
+        wild = self._rng.random(len(asked)) < _WILD_SHARE
+        scale = game.unit * np.where(wild, _WILD_NOISE, _NOISE) * learns
+        noise = self._rng.gumbel(size=(len(asked), max(map(len, choices.values)))) * scale[:, None]
+        places = []
+        for row, (values, nudges) in enumerate(zip(choices.values, noise.tolist(), strict=True)):
+            hole, view = asked[row]
+            tempting = [value + nudge for value, nudge in zip(values, nudges, strict=False)]
+            move = tempting.index(max(tempting))
+            hole.play(action := view.legal_actions[move])
+            self._turns += learns and view.phase == "turn"
+            decision = _Decision(view.seat, max(values), values[move], values[move], None, False)
+            self._decisions[hole].append(decision)
+            turned = game.unknown
+            if isinstance(action, Flip):
+                if hole.over:
+                    continue
+                turned = game.kind_of[hole.view().grids[view.seat][action.slot]]
+            if place := choices.locate(row, move, turned):
+                decision.reached, decision.settled = reached.item(place), features.settled.item(place)
+                if learns and not decision.settled:
+                    decision.lesson, self._lessons = self._lessons, self._lessons + 1
+                    places.append(place)
+            else:
+                decision.lesson = _NO_POSITION
+        self._features.append(features.after(*np.array(places, np.intp).reshape(-1, 2).T))
 
-    def _flip(self, holes: list[Simulation]) -> None:
-        if holes:
-            tables = read_views(self._network.game, [hole.view() for hole in holes])
-            slots = weigh_flips(self._network, tables).argmax(0)
-            for hole, slot in zip(holes, slots.tolist(), strict=True):
-                hole.play(Flip(slot))
+    def _look_back(self, hole: Simulation, targets: Floats) -> None:
+        """From each seat's final lead, back through the decisions.
 
-    def _look_back(self, turns: list[list[_Turn]], worth: Floats) -> Lessons:
-        """From each seat's final lead, back through the turns.
-
-        A position is taught the value of the seat's next turn, plus a share of that turn's own
-        error. The luck of its draw and the cost of exploring are in neither.
+        A position is taught the value of the seat's next decision, plus a share of the error in
+        the position that then followed. The luck of a draw and the cost of exploring are in neither.
         """
-        features, targets = [], []
-        for number in reversed(range(len(turns))):
-            seat = number % self._seats
-            for turn in turns[number]:
-                target = np.where(turn.features.settled, turn.reached, worth[seat, turn.holes])
-                worth[seat, turn.holes] = turn.best + _TRACE * (target - turn.reached)
-                if self._opposed:  # Two seats that know the same cards learn from each other.
-                    worth[1 - seat, turn.holes] = -worth[seat, turn.holes]
-                features.append(turn.features)
-                targets.append(target)
-        return Lessons(join(features), np.concatenate(targets))
+        game, rivals = self._network.game, self._seats - 1
+        # Two seats that know the same cards learn from each other.
+        opposed = rivals == 1 and not game.has_secrets and not self._rival
+        worth = [(sum(hole.scores) - score) / rivals - score for score in hole.scores]
+        following = 0.0  # The best value at the next decision.
+        for decision in reversed(self._decisions[hole]):
+            seat, trace, reached = decision.seat, _TRACE, decision.reached
+            if decision.lesson == _NO_POSITION:
+                trace, reached = 1.0, following
+            elif decision.settled:
+                worth[seat] = reached
+            elif decision.lesson is not None:
+                targets[decision.lesson] = worth[seat]
+            own = decision.best + trace * (worth[seat] - reached)
+            # What the mover gained by luck or lost by exploring is taken back from its rivals.
+            windfall = (decision.chosen if game.rules.swap_face_down else reached) - decision.best
+            worth = [-own if opposed else each + windfall / rivals for each in worth]
+            worth[seat], following = own, decision.best
+
+
+_NO_POSITION = -1

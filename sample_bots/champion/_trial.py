@@ -1,4 +1,4 @@
-"""A quick measure of a network against `tactician`, for the learning curve."""
+"""A quick measure of a network against another, or against `tactician`."""
 
 from random import Random
 
@@ -7,47 +7,39 @@ import numpy as np
 from ninehole import Draw, Simulation
 from sample_bots.tactician import Tactician
 
-from ._choices import DRAW, STARTS, choose_within_turn, first_best, weigh_turns
+from ._choices import first_best, weigh
 from ._network import Network
 from ._selfplay import first_view
-from ._tables import read_views
-
-_AT_ONCE = 32
 
 
-def lead_over_tactician(network: Network, seats: int, deals: int) -> tuple[float, float]:
+def lead_over(
+    rival: Network | None, network: Network, seats: int, deals: int
+) -> tuple[float, float]:
     """Points a hole, and the standard error. Every trial has the same deals, from each seat."""
     rules, dealer = network.game.rules, Random("trial")
     holes = [Simulation(first_view(rules, seats, f"trial {n}"), dealer) for n in range(deals)]
-    batches = [holes[start : start + _AT_ONCE] for start in range(0, deals, _AT_ONCE)]
-    by_seat = [
-        [lead for batch in batches for lead in _play(network, [h.copy() for h in batch], seat)]
-        for seat in range(seats)
-    ]
+    by_seat = [_play(network, rival, [hole.copy() for hole in holes], s) for s in range(seats)]
     leads = np.mean(by_seat, 0)
     return float(leads.mean()), float(leads.std(ddof=1) / deals**0.5)
 
 
-def _play(network: Network, holes: list[Simulation], seat: int) -> list[float]:
-    """The seat's lead in each hole, less the luck of the draws as the network judges it."""
-    game, rival, seats = network.game, Tactician(), holes[0].view().seats
+def _play(
+    network: Network, rival: Network | None, holes: list[Simulation], seat: int
+) -> list[float]:
+    """The seat's lead in each hole, less the luck of the draws as the networks judge it."""
+    game, tactician, seats = network.game, Tactician(), holes[0].view().seats
     luck = dict.fromkeys(holes, 0.0)
-
-    def play_on_to_a_turn(hole: Simulation) -> None:
-        while not hole.over and (view := hole.view()).phase != "turn":
-            hole.play(choose_within_turn(network, view) if view.seat == seat else rival.act(view))
-
-    for hole in holes:
-        play_on_to_a_turn(hole)
-    while live := [hole for hole in holes if not hole.over]:
-        views = [hole.view() for hole in live]
-        turns = weigh_turns(network, read_views(game, views))
-        for row, (hole, view) in enumerate(zip(live, views, strict=True)):
-            own = view.seat == seat
-            start = STARTS[first_best(turns.starts[row])] if own else rival.act(view)
-            hole.play(start)
-            if start == Draw():
-                best = turns.placings[:, row, game.kind_of[hole.view().drawn]].max()
-                luck[hole] += (best - turns.starts[row, DRAW]) / (1 if own else 1 - seats)
-            play_on_to_a_turn(hole)
+    while live := [(hole, hole.view()) for hole in holes if not hole.over]:
+        asked = [(hole, view) for hole, view in live if view.phase != "turn"] or live
+        for own, judge in (True, network), (False, rival or network):
+            group = [(hole, view) for hole, view in asked if (view.seat == seat) == own]
+            for numbers, choices in weigh(judge, [view for _, view in group]):
+                for row, (hole, view) in enumerate(group[number] for number in numbers):
+                    values = choices.values[row]
+                    best = view.legal_actions[first_best(values)]
+                    hole.play(action := best if own or rival else tactician.act(view))
+                    if action == Draw() and not game.rules.swap_face_down:
+                        held = row * (game.kinds + 1) + game.kind_of[hole.view().drawn]
+                        gain = choices.positions.values[:, held].max() - values[0]
+                        luck[hole] += gain / (1 if own else 1 - seats)
     return [(sum(h.scores) - seats * h.scores[seat]) / (seats - 1) - luck[h] for h in holes]
