@@ -14,7 +14,7 @@ from ._network import Network
 from ._tables import Moves, Tables, read_views
 
 ALIKE = 0.001  # Points: far above any rounding, and far below what matters.
-_MOST_GRIDS = 4000  # In one batch. Any more, and the arrays outgrow the processor's cache.
+MOST_GRIDS = 4000  # In one batch. Any more, and the arrays outgrow the processor's cache.
 
 
 class Positions(NamedTuple):
@@ -35,12 +35,6 @@ class Choices(NamedTuple):
     """
 
 
-def first_best(values: Sequence[float]) -> int:
-    """Rounding differs between processors, so it must not choose among moves that are alike."""
-    least = max(values) - ALIKE
-    return next(move for move, value in enumerate(values) if value >= least)
-
-
 def weigh(network: Network, views: Sequence[View]) -> Iterator[tuple[list[int], Choices]]:
     """In batches, each with the numbers of its views. The tables all have one number of seats."""
     game, groups = network.game, defaultdict(list)
@@ -51,7 +45,7 @@ def weigh(network: Network, views: Sequence[View]) -> Iterator[tuple[list[int], 
         each = (game.size + view.seats) * (1 if method is _placings else game.kinds + 1)
         if method is _powers:
             each = len(view.legal_actions) * view.seats
-        parts = min(len(numbers), len(numbers) * each // _MOST_GRIDS + 1)
+        parts = min(len(numbers), len(numbers) * each // MOST_GRIDS + 1)
         for part in range(parts):
             batch = numbers[len(numbers) * part // parts : len(numbers) * (part + 1) // parts]
             chosen = [views[number] for number in batch]

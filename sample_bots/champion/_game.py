@@ -104,7 +104,9 @@ class Game:
         if self.lines_cross and not self.first_format:
             # A card in two matched lines has been saved twice, and should be saved once.
             times = np.tensordot(self._in_line, chances, (0, 0))
-            never = np.exp(np.tensordot(self._in_line, np.log(np.maximum(1 - chances, 1e-9)), (0, 0)))
+            never = np.exp(
+                np.tensordot(self._in_line, np.log(np.maximum(1 - chances, 1e-9)), (0, 0))
+            )
             scores += (values[:-1] * (times - 1 + never)).sum(0)
         return scores
 
@@ -166,7 +168,9 @@ class Game:
         for place, old in enumerate(patterns.T):
             forgotten = patterns.copy()
             forgotten[old != self.gap, place] = self.unknown
-            self.stakes = np.maximum(self.stakes, np.outer(points(forgotten) - self.points, [1, -1]))
+            self.stakes = np.maximum(
+                self.stakes, np.outer(points(forgotten) - self.points, [1, -1])
+            )
             swapped = np.repeat(patterns[:, None], self.kinds, 1)
             swapped[:, :, place] = np.arange(self.kinds)
             gain = self.points[:, None] - points(swapped)

@@ -10,7 +10,15 @@ from ._game import POWERS
 from ._model import GRIDS
 from ._selfplay import first_view
 
-_PRESETS = {"six": 3, "six-strict": 1, "six-jokers": 1, "six-powers": 3, "four": 2, "nine": 2, "cambio": 4}
+_PRESETS = {
+    "six": 3,
+    "six-strict": 1,
+    "six-jokers": 1,
+    "six-powers": 3,
+    "four": 2,
+    "nine": 2,
+    "cambio": 4,
+}
 _PRESET_SHARE = 0.3
 _SEATS = {2: 68, 3: 9, 4: 16, 5: 3, 6: 3, 8: 1}
 _RANKS = "A23456789TJQK"
@@ -27,7 +35,9 @@ def tables(seed: int, only: Rules | None = None) -> Iterator[tuple[Rules, int]]:
     while True:
         [preset] = rng.choices(list(_PRESETS), list(_PRESETS.values()))
         [seats] = rng.choices(list(_SEATS), list(_SEATS.values()))
-        rules = only or (Rules.preset(preset) if rng.random() < _PRESET_SHARE else random_rules(rng))
+        rules = only or (
+            Rules.preset(preset) if rng.random() < _PRESET_SHARE else random_rules(rng)
+        )
         try:
             dealt = first_view(rules, seats, "").rules  # These have their number of decks.
         except ValueError:

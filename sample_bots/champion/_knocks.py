@@ -21,7 +21,12 @@ class Knocks(NamedTuple):
 
 
 def describe(
-    game: Game, tables: Tables, moves: Moves, scores: Floats, unknown: NDArray[np.int8], shares: Floats
+    game: Game,
+    tables: Tables,
+    moves: Moves,
+    scores: Floats,
+    unknown: NDArray[np.int8],
+    shares: Floats,
 ) -> Knocks:
     """`scores` and the counts of `unknown` cards are by grid and table."""
     own, each = len(moves.top), np.arange(len(shares))

@@ -52,7 +52,9 @@ class _Teacher:
     def teach(self, game: Game, lessons: Lessons, rate: float) -> None:
         if len(lessons.targets):
             self._recent.append((game, lessons))
-        for _ in range(-(-len(lessons.targets) * _REPEATS // (_ROUNDS_A_STEP * _LESSONS_FROM_EACH))):
+        for _ in range(
+            -(-len(lessons.targets) * _REPEATS // (_ROUNDS_A_STEP * _LESSONS_FROM_EACH))
+        ):
             self._step(rate)
 
     def _step(self, rate: float) -> None:

@@ -9,6 +9,8 @@ from math import prod
 
 import numpy as np
 
+from ninehole import Rules
+
 from ._features import GRID_FEATURES, MOVE_FEATURES, TABLE_FEATURES, Features
 from ._game import Floats, Game
 from ._network import GRID_UNITS, Layers, Network
@@ -35,6 +37,11 @@ SHAPES: dict[str, tuple[int, ...]] = {
 }
 _ENDS = np.cumsum([prod(shape) for shape in SHAPES.values()]).tolist()
 SIZE: int = _ENDS[-1]
+
+
+def has_usual_grid(rules: Rules) -> bool:
+    """A grid on its side is read just the same, as a network sees only its lines."""
+    return tuple(sorted((rules.rows, rules.columns))) in GRIDS
 
 
 def conditions(game: Game, seats: int) -> dict[str, bool]:

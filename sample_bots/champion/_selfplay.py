@@ -19,6 +19,7 @@ _NOISE = 0.06  # In units of a typical card. It tries the moves that seem almost
 _WILD_SHARE, _WILD_NOISE = 0.04, 1.0  # And now and then, those that seem poor.
 _OPENINGS_WEIGHED = 0.2  # The others are turned at random, which is much quicker.
 _HOLES_AN_UPCARD = 2
+_NO_POSITION = -1  # In place of a lesson's number, for a draw or a take.
 
 
 class Lessons(NamedTuple):
@@ -104,7 +105,9 @@ class SelfPlay:
     def _network_of(self, hole: Simulation, seat: int) -> Network:
         return self._rival if self._rival and seat != self._own_seat[hole] else self._network
 
-    def _move(self, asked: Sequence[tuple[Simulation, View]], choices: Choices, learns: bool) -> None:
+    def _move(
+        self, asked: Sequence[tuple[Simulation, View]], choices: Choices, learns: bool
+    ) -> None:
         game, (features, reached) = self._network.game, choices.positions
         wild = self._rng.random(len(asked)) < _WILD_SHARE
         scale = game.unit * np.where(wild, _WILD_NOISE, _NOISE) * learns
@@ -124,7 +127,10 @@ class SelfPlay:
                     continue
                 turned = game.kind_of[hole.view().grids[view.seat][action.slot]]
             if place := choices.locate(row, move, turned):
-                decision.reached, decision.settled = reached.item(place), features.settled.item(place)
+                decision.reached, decision.settled = (
+                    reached.item(place),
+                    features.settled.item(place),
+                )
                 if learns and not decision.settled:
                     decision.lesson, self._lessons = self._lessons, self._lessons + 1
                     places.append(place)
@@ -156,6 +162,3 @@ class SelfPlay:
             windfall = (decision.chosen if game.rules.swap_face_down else reached) - decision.best
             worth = [-own if opposed else each + windfall / rivals for each in worth]
             worth[seat], following = own, decision.best
-
-
-_NO_POSITION = -1

@@ -2,66 +2,64 @@
 
 import json
 from dataclasses import fields
-from functools import cache
-from itertools import product
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from zipfile import is_zipfile
 
 import numpy as np
 
 from ninehole import Rules
 
+from . import _first_format
 from ._game import PACK, game_of
-from ._network import Network, shapes
+from ._model import COMMON, SHAPES, Model, conditions, has_usual_grid, pack, unpack
+from ._network import Network
 
 SHIPPED = Path(__file__).parent / "weights"
+ANY_RULES = "any"  # The label of weights for all rules on the usual grids.
 
 # One set of weights serves any number of holes and decks, and any turn limit.
 _NOT_COMPARED = {"holes", "decks", "turn_limit", "values", "powers"}
 
-
-class Weights(NamedTuple):
-    two_seats: Network
-    more_seats: Network
+Arrays = dict[str, Any]
 
 
-def has_powers(rules: Rules) -> bool:
-    return any(rules.power(card) for card in PACK if card.rank != "X" or rules.jokers)
-
-
-def save(weights: Weights, file: Path) -> None:
-    """A file that exists is replaced only by a whole one that can be played."""
+def save(model: Model, rules: Rules | None, file: Path) -> None:
+    """For `rules`, or else for any. A file is replaced only by a whole one that can be played."""
+    parts = [unpack(part) for part in model.parts.values()]
     with np.errstate(over="ignore"):
-        arrays: dict[str, Any] = {
-            f"{table}.{name}": layer.astype(np.float16)
-            for table, network in weights._asdict().items()
-            for name, layer in network.layers.items()
-        }
+        arrays: Arrays = {name: np.array([p[name] for p in parts], np.float16) for name in SHAPES}
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("training ended with weights that are not finite. Try another --seed")
+    arrays |= {"rules": _label(rules) if rules else ANY_RULES, "parts": list(model.parts)}
     draft = file.with_suffix(".part")
     try:
         with draft.open("wb") as stream:
-            np.savez_compressed(stream, rules=_label(weights.two_seats.game.rules), **arrays)
+            np.savez_compressed(stream, **arrays)
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)
 
 
-@cache
-def find(rules: Rules, place: Path) -> Weights | None:
-    """The weights for these rules, from a file or a folder of them."""
-    file = list_files(place).get(_label(rules))
-    if file is None or has_powers(rules):
-        return None
-    game, stored = game_of(rules), read(file)
+@lru_cache
+def find_network(places: tuple[Path, ...], rules: Rules, more_seats: bool) -> Network | None:
+    """From the first place that has weights for these rules. Each is a file or a folder."""
+    labels = [_label(rules), ANY_RULES] if has_usual_grid(rules) else [_label(rules)]
+    for place in places:
+        files = list_files(place)
+        if file := next((files[label] for label in labels if label in files), None):
+            arrays = read(file)
+            if "parts" not in arrays:
+                return _first_format.network(arrays, rules, more_seats)
+            return _model(arrays).network(game_of(rules), 3 if more_seats else 2)
+    return None
 
-    def network(table: str) -> Network:
-        layers = {name: stored[f"{table}.{name}"].astype(np.float32) for name in shapes(game)}
-        return Network(game, layers)
 
-    return Weights._make(map(network, Weights._fields))
+def shipped_model(rules: Rules) -> Model:
+    """The nearest to these rules, whatever their grid."""
+    files = list_files(SHIPPED)
+    return _model(read(files.get(_label(rules), files[ANY_RULES])))
 
 
 @cache
@@ -76,7 +74,7 @@ def list_files(place: Path) -> dict[str, Path]:
     return {str(read(file)["rules"]): file for file in files}
 
 
-def read(file: Path) -> dict[str, Any]:
+def read(file: Path) -> Arrays:
     """Its arrays, which are checked against the rules that it names."""
     try:
         with file.open("rb") as stream:
@@ -94,15 +92,18 @@ def read(file: Path) -> dict[str, Any]:
     return arrays
 
 
-def _check(arrays: dict[str, Any]) -> None:
-    try:
-        options = json.loads(str(arrays["rules"]))
-        values = dict(zip(map(str, PACK), options.pop("values"), strict=True))
-        rules = Rules(**options, values=values)
-    except (KeyError, ValueError, TypeError, AttributeError):
-        raise ValueError("it does not say which rules it is for") from None
-    for table, (layer, shape) in product(Weights._fields, shapes(game_of(rules)).items()):
-        if (array := arrays.get(name := f"{table}.{layer}")) is None:
+def _model(arrays: Arrays) -> Model:
+    return Model(
+        {
+            part: pack({name: arrays[name][number] for name in SHAPES}).astype(np.float32)
+            for number, part in enumerate(arrays["parts"].tolist())
+        }
+    )
+
+
+def _check(arrays: Arrays) -> None:
+    for name, shape in _shapes(arrays).items():
+        if (array := arrays.get(name)) is None:
             raise ValueError(f"the array {name} is missing")
         if array.shape != shape:
             raise ValueError(f"the array {name} has the shape {array.shape}, and needs {shape}")
@@ -110,7 +111,30 @@ def _check(arrays: dict[str, Any]) -> None:
             raise ValueError(f"the array {name} holds NaN, or some other value that is no weight")
 
 
+def _shapes(arrays: Arrays) -> dict[str, tuple[int, ...]]:
+    if "parts" not in arrays and not SHAPES.keys() & arrays.keys():
+        return _first_format.shapes(_rules_of(arrays))
+    rules = Rules() if str(arrays.get("rules")) == ANY_RULES else _rules_of(arrays)
+    parts = np.ravel(arrays.get("parts", [])).tolist()
+    if COMMON not in parts or not conditions(game_of(rules), 2).keys() >= set(parts):
+        raise ValueError("the array parts is missing, or names a part that this release lacks")
+    return {name: (len(parts), *shape) for name, shape in SHAPES.items()}
+
+
+def _rules_of(arrays: Arrays) -> Rules:
+    try:
+        options = json.loads(str(arrays["rules"]))
+        values = dict(zip(map(str, PACK), options.pop("values"), strict=True))
+        return Rules(**options, values=values)
+    except (KeyError, ValueError, TypeError, AttributeError):
+        raise ValueError("it does not say which rules it is for") from None
+
+
 def _label(rules: Rules) -> str:
     names = {field.name for field in fields(rules)} - _NOT_COMPARED
     options = {name: getattr(rules, name) for name in names}
-    return json.dumps(options | {"values": [rules.value(card) for card in PACK]}, sort_keys=True)
+    options["values"] = [rules.value(card) for card in PACK]
+    in_play = PACK if rules.jokers else PACK[:-1]
+    if powers := {str(card): power for card in in_play if (power := rules.power(card))}:
+        options["powers"] = powers
+    return json.dumps(options, sort_keys=True)

@@ -1,7 +1,7 @@
 """Makes the move that a trained network values most, averaged over what it may draw."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Self
@@ -9,87 +9,104 @@ from typing import Self
 from ninehole import Action, Bot, Rules, View
 from sample_bots.tactician import Tactician
 
-from ._batches import Plan, continue_turns, start_turns
+from ._choices import ALIKE, weigh
 from ._features import Features
 from ._game import Floats
+from ._messages import CANNOT_VALUE, PLAYS_AS_TACTICIAN
 from ._network import Network, keep_freed_memory
-from ._weights import SHIPPED, find, has_powers, list_files
+from ._weights import SHIPPED, find_network, list_files
 
 _PATIENCE = 10  # Turns, beyond one for each card of the grid.
 _URGENCY = 0.004
+_ROUNDING = 2e-5  # As a share of the values' size: over ten times the most that has been seen.
 
 
 class Champion(Bot):
     def __init__(self, weights: str | Path | None = None) -> None:
         """`weights` is a file from the trainer, or a folder of them, to try before its own."""
-        self._places = [SHIPPED] if weights is None else [Path(weights).absolute(), SHIPPED]
+        self._places = (SHIPPED,) if weights is None else (Path(weights).absolute(), SHIPPED)
         for place in self._places:
             list_files(place)  # So that bad weights are refused before play.
-        self._understudy = Tactician()
-        self._plan: Plan | None = None
+        self._stand_in = Tactician()
         keep_freed_memory()
 
+    def action_values(self, view: View) -> Mapping[Action, float]:
+        """Raises `ValueError` if it has no weights for the rules."""
+        network = self._network_for(view)
+        if network is None:
+            raise ValueError(CANNOT_VALUE)
+        [(_, choices)] = weigh(network, [view])
+        [values], best = choices.values, max(choices.values[0])
+        # Rounding differs between processors, so it must not choose among moves that are alike.
+        evened = [best if value >= best - ALIKE else value for value in values]
+        return dict(zip(view.legal_actions, evened, strict=True))
+
     def act(self, view: View) -> Action:
-        return _choose([self], [view])[0]
+        if self._network_for(view) is None:
+            _say_once(view.rules)
+            return self._stand_in.act(view)
+        values = self.action_values(view)
+        return max(values, key=values.__getitem__)
 
     @classmethod
     def act_many(cls, bots: Sequence[Self], views: Sequence[View]) -> Sequence[Action]:
-        """The moves that `act` would make, sooner. A bot with its own `act` is asked by that."""
-        if all(getattr(bot.act, "__func__", None) is Champion.act for bot in bots):
-            return _choose(bots, views)
-        return [bot.act(view) for bot, view in zip(bots, views, strict=True)]
+        """The moves that `act` would make, sooner."""
+        groups: dict[tuple[Network, int], list[int]] = defaultdict(list)
+        for number, (bot, view) in enumerate(zip(bots, views, strict=True)):
+            if _plays_as_shipped(bot) and (network := bot._network_for(view)):
+                groups[network, view.seats].append(number)
+        chosen: dict[int, Action] = {}
+        for (network, _), numbers in groups.items():
+            for rows, choices in weigh(network, [views[number] for number in numbers]):
+                for row, values in zip(rows, choices.values, strict=True):
+                    if (best := _clear_best(values, network.game.unit)) is not None:
+                        chosen[numbers[row]] = views[numbers[row]].legal_actions[best]
+        return [chosen[n] if n in chosen else bot.act(views[n]) for n, bot in enumerate(bots)]
 
     def _network_for(self, view: View) -> Network | None:
-        for place in self._places:
-            if weights := find(view.rules, place):
-                network = weights.two_seats if view.seats == 2 else weights.more_seats
-                overdue = view.turn - network.game.size - _PATIENCE
-                if overdue > 0 and not view.last_round:
-                    return _impatient(network, _URGENCY * network.game.unit * overdue**2)
-                return network
-        return None
+        network = find_network(self._places, view.rules, view.seats > 2)
+        if network is None or view.last_round:
+            return network
+        overdue = view.turn - network.game.size - _PATIENCE
+        if overdue <= 0:
+            return network
+        price = _URGENCY * network.game.unit * overdue**2
+        return _impatient(network, price, view.face_up[view.seat].count(False))
 
 
-def _choose(bots: Sequence[Champion], views: Sequence[View]) -> list[Action]:
-    """No bot changes until every move is chosen, so after an error each can be asked again."""
-    answers: dict[int, tuple[Action, Plan | None]] = {}
-    groups: dict[tuple[Network, int, str], list[int]] = defaultdict(list)
-    for number, (bot, view) in enumerate(zip(bots, views, strict=True)):
-        network = bot._network_for(view)
-        if network is None:
-            _explain_once(view.rules)
-            answers[number] = bot._understudy.act(view), None
-        elif bot._plan and bot._plan.covers(view):
-            answers[number] = bot._plan.place_card(network, view), None
-        else:
-            groups[network, view.seats, view.phase].append(number)
-    for (network, _, phase), numbers in groups.items():
-        choose = start_turns if phase == "turn" else continue_turns
-        answers.update(zip(numbers, choose(network, [views[n] for n in numbers]), strict=True))
+def _plays_as_shipped(bot: Champion) -> bool:
+    """A bot with its own `act` or `action_values` must be asked by that."""
+    methods = bot.act, bot.action_values
+    functions = [getattr(method, "__func__", None) for method in methods]
+    return functions == [Champion.act, Champion.action_values]
 
-    actions = []
-    for number, bot in enumerate(bots):
-        action, bot._plan = answers[number]
-        actions.append(action)
-    return actions
+
+def _clear_best(values: list[float], unit: float) -> int | None:
+    """The move that `act` would make, or `None` if other rounding could make it another.
+
+    The network's sums round differently in batches of different sizes.
+    """
+    best = max(values)
+    least, error = best - ALIKE, _ROUNDING * (unit + abs(best))
+    near = [move for move, value in enumerate(values) if value >= least - error]
+    return near[0] if len(near) == 1 or values[near[0]] > least + error else None
 
 
 class _Impatient(Network):
     """Pays to bring the end nearer. Two good grids may each do best to wait for the other."""
 
-    def __init__(self, network: Network, price: float) -> None:
+    def __init__(self, network: Network, price: float, face_down: int) -> None:
         super().__init__(network.game, network.layers)
-        self._price = price
+        self._price, self._face_down = price, face_down
 
     def values(self, features: Features) -> Floats:
-        return super().values(features) + self._price * features.progress(self.game)
+        progress = features.progress(self.game) + self._face_down
+        return super().values(features) + self._price * progress
 
 
 _impatient = lru_cache(_Impatient)  # So that tables with the same price share a batch.
 
 
 @cache
-def _explain_once(rules: Rules) -> None:
-    command = "python -m sample_bots.champion.train PRESET [--set OPTION=VALUE]"
-    remedy = "It cannot learn power cards. For other rules" if has_powers(rules) else "To train it"
-    print(f"champion has no weights for these rules, so it plays as tactician. {remedy}: {command}")
+def _say_once(rules: Rules) -> None:
+    print(PLAYS_AS_TACTICIAN)

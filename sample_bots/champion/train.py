@@ -1,6 +1,6 @@
-"""Train champion by self-play, for any rules without power cards.
+"""Train champion by self-play, for any rules. It starts from the shipped weights.
 
-Example: python -m sample_bots.champion.train six --set jokers=2
+Example: python -m sample_bots.champion.train six --set columns=4
 """
 
 import argparse
@@ -38,15 +38,13 @@ def _main() -> None:
         os.environ[variable] = "1"
     from ._course import train
     from ._selfplay import first_view
-    from ._weights import has_powers, read, save
+    from ._weights import read, save
 
     folder = given.output / "weights"
     file = folder / (re.sub(r"[^\w=.-]+", "_", "_".join([given.preset, *given.set]))[:200] + ".npz")
     try:
         rules = Rules.preset(given.preset, **parse_options(given.set))
         first_view(rules, 2, "")
-        if has_powers(rules):
-            raise ValueError("these rules have power cards, which champion cannot learn")
         if given.turns is None:
             given.turns = _TURNS if rules.rows * rules.columns >= 6 else _SMALL_GRID_TURNS
         if given.turns < 1 or given.seed < 0:
@@ -59,14 +57,14 @@ def _main() -> None:
         _refuse(error)
 
     console, began = Console(highlight=False, soft_wrap=True), time.monotonic()
-    weights = train(rules, given.turns, given.seed, console)
+    model = train(rules, given.turns, given.seed, console)
     try:
-        save(weights, file)
+        save(model, rules, file)
         if not (given.output / "bot.py").exists():
             (given.output / "bot.py").write_text(_BOT)
     except (ValueError, OSError) as error:
         _refuse(error)
-    took = f"{time.monotonic() - began:.0f} s ({time.process_time():.0f} s of CPU)"
+    took = f"{time.monotonic() - began:.0f} s"
     duel = ["ninehole", "duel", str(given.output), "tactician", "--rules", given.preset]
     duel += [word for option in given.set for word in ("--set", option)]
     line = subprocess.list2cmdline(duel) if sys.platform == "win32" else shlex.join(duel)

@@ -46,6 +46,13 @@ class Bot:
         """Choose for many matches at once: an action for each of the `bots`, given its view."""
         return [bot.act(view) for bot, view in zip(bots, views, strict=True)]
 
+    def action_values(self, view: View) -> Mapping[Action, float]:
+        """For each legal action, the points by which this seat then expects to lead in the hole.
+
+        It is optional. The lead is the mean of the rivals' scores less this seat's own.
+        """
+        raise NotImplementedError(f"{type(self).__name__} has no action_values method")
+
     def on_match_start(self, info: MatchInfo) -> None:
         """Called before anything else."""
 

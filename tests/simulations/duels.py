@@ -11,6 +11,7 @@ from ninehole.rules.dealing import secret_from_seed
 from ninehole_server.config.flags import Flags
 from ninehole_server.config.planning import plan_duel
 from ninehole_server.formats.duel import Duel
+from ninehole_server.judge.use import judged
 from ninehole_server.model.matches import MatchRecord, MatchSpec
 from ninehole_server.model.tournaments import DuelTerms, Plan
 from ninehole_server.ratings.duel import DuelStats
@@ -20,14 +21,20 @@ Player = tuple[type[Bot], Mapping[str, Any]]
 
 
 def duel_in_process(
-    players: list[Player], seed: int, matches: int, equal_within: float | None = None, **flags: Any
+    players: list[Player],
+    seed: int,
+    matches: int,
+    equal_within: float | None = None,
+    judge: bool = False,
+    **flags: Any,
 ) -> DuelStats:
     """With no `equal_within`, all the matches are played."""
     terms = DuelTerms(equal_within or 0, fixed_length=not equal_within)
     plan = plan_duel(["greedy"] * len(players), matches, terms, Flags(database=Path(), **flags))
     duel = Duel(replace(plan, secret=secret_from_seed(seed)))
     for spec in (spec for deal in next(duel.steps()) for spec in duel.matches_of(deal)):
-        if duel.stops_after(_play(plan, spec, dict(zip(plan.names, players, strict=True)))):
+        record = _play(plan, spec, dict(zip(plan.names, players, strict=True)))
+        if duel.stops_after(judged(record, plan.rules) if judge else record):
             break
     return duel.stats
 

@@ -130,6 +130,8 @@ class MatchRecord:
     places: tuple[int, ...]
     forfeits: tuple[int, ...]
     faults: tuple[Fault, ...]
+    judged_luck: bytes | None = field(default=None, compare=False, repr=False)
+    """From `judge.luck`, for some duels. It is not stored, as it can be worked out again."""
 
     @property
     def decisions(self) -> int:

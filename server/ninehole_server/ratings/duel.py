@@ -10,7 +10,7 @@ from ninehole.rules.options import Rules
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.model.tournaments import DuelTerms
 from ninehole_server.ratings.fit import Estimate, Fit
-from ninehole_server.ratings.luck import Luck
+from ninehole_server.ratings.luck import Luck, judged_measures, usual_weights
 from ninehole_server.ratings.margins import FEWEST_DEALS, LuckWeights, Mean, Verdict
 from ninehole_server.ratings.reveals import Reveals
 from ninehole_server.ratings.strengths import Array
@@ -50,18 +50,22 @@ class DuelStats:
         self.habits = {name: defaultdict[str, float](float) for name in names}
         self._per_deal = per_deal
         self._edges = {name: Mean() for name in names}
-        self._luck, self._weights, self._tally = Luck(rules), LuckWeights(), Tally()
+        self._luck, self._tally = Luck(rules), Tally()
+        self._weights: LuckWeights | None = None
         self._deal: list[tuple[MatchRecord, Array, Array]] = []
 
     def add(self, record: MatchRecord) -> bool:
-        """Returns whether there is a verdict, and so no need to play on."""
+        """Returns whether there is a verdict, and so no need to play on.
+
+        Either all the records of a duel have their `judged_luck`, or none has.
+        """
         seats, seen = record.key.seats, Reveals(record, self.rules)
         name = next(name for name in self.names if name in seats)
         sides = np.where(np.array(seats) == name, 1, -1 / (len(seats) - 1))
         edges = np.array([hole.scores for hole in seen.holes]) @ -sides
         self._edges[name].add(float(edges.mean()))
         share = (1 if name == self.names[0] else -1) / len(seats)
-        self._deal.append((record, share * edges, share * sides @ self._luck.measure(seen)))
+        self._deal.append((record, share * edges, share * sides @ self._measure(record, seen)))
         self._tally.add(record.key.deal_key, seats, record.places)
         self.matches += 1
         for seat, bot in enumerate(seats):
@@ -107,6 +111,13 @@ class DuelStats:
             ],
         }
 
+    def _measure(self, record: MatchRecord, seen: Reveals) -> Array:
+        luck = self._luck.measure(seen)
+        if record.judged_luck is None:
+            return luck
+        bots = [(name == self.names[0]) - (name == self.names[1]) for name in record.key.seats]
+        return np.dstack([luck, judged_measures(record.judged_luck, bots)])
+
     def _bot_document(self, name: str) -> dict[str, Any]:
         habits = self.habits[name]
         return {
@@ -141,7 +152,8 @@ class DuelStats:
     def _close_deal(self) -> None:
         records, edges, luck = zip(*self._deal, strict=True)
         self._deal = []
-        margins = np.sum(edges, axis=0)
+        margins, judged = np.sum(edges, axis=0), records[0].judged_luck is not None
+        self._weights = self._weights or LuckWeights(usual_weights(judged))
         self.margin.add(self._weights.correct(margins, np.sum(luck, axis=0)))
         self.raw_margin.add(raw := float(margins.mean()))
         if abs(raw) > 1e-9:

@@ -34,9 +34,34 @@ USUAL_WEIGHTS = {
     "uncovered that is kept": 0.5,
     "uncovered that hurries a leader": 0.4,
 }
+# The judge has a measure for each way that a card is revealed. A draw's is the mean over several
+# ways to place the card: the judge's own, and one for each of these `HURRIES`. Then each way has a
+# measure of how it differs from that mean, by which a duel learns how each bot plays.
+HURRIES = [-0.4, 0.0, 0.4, 0.8]
+WAYS = 1 + len(HURRIES)
+JUDGED_MEASURES = 4 + WAYS
+
+# The two kinds of measure estimate the same luck, so with both, each starts with a share.
+_JUDGE_SHARE = 0.7
+
 _CHUNK = 2000
 _NEVER = -1e6
 _RANKS = np.array(RANK_OF)
+
+
+def usual_weights(judged: bool) -> Array:
+    """With the judge, its measures follow, and then the first bot's ways less the second's."""
+    usual = np.array([*USUAL_WEIGHTS.values()])
+    if not judged:
+        return usual
+    reveals = [_JUDGE_SHARE] * (JUDGED_MEASURES - WAYS)
+    return np.concatenate([usual * (1 - _JUDGE_SHARE), reveals, np.zeros(2 * WAYS)])
+
+
+def judged_measures(judged_luck: bytes, bots: list[int]) -> Array:
+    """By hole, seat and measure. `bots` is by seat: 1 for the first, -1 the second, 0 a rival."""
+    luck = np.frombuffer(judged_luck, "<f4").reshape(-1, len(bots), JUDGED_MEASURES)
+    return np.dstack([luck, luck[:, :, -WAYS:] * np.array(bots)[:, None]])
 
 
 class Luck:

@@ -7,7 +7,6 @@ from typing import Literal
 
 import numpy as np
 
-from ninehole_server.ratings.luck import USUAL_WEIGHTS
 from ninehole_server.ratings.strengths import Array
 
 Verdict = Literal["first", "second", "equal", "undecided"]
@@ -75,8 +74,8 @@ class Mean:
 class LuckWeights:
     """A ridge regression of margin on luck. A deal is corrected by weights from earlier ones."""
 
-    def __init__(self) -> None:
-        self._usual = np.array([*USUAL_WEIGHTS.values(), 0.0])  # The last is the mean margin.
+    def __init__(self, usual: Array) -> None:
+        self._usual = np.append(usual, 0.0)  # The last is the mean margin.
         self._weights = self._usual
         self._products = np.zeros((len(self._usual),) * 2)
         self._targets = np.zeros(len(self._usual))
@@ -88,7 +87,7 @@ class LuckWeights:
         inputs = np.column_stack((luck, np.ones(len(luck))))
         self._products += inputs.T @ inputs
         self._targets += inputs.T @ margins
-        self._lucky_holes += int((np.abs(luck) > 1e-9).any(axis=1).sum())
+        self._lucky_holes += int((np.abs(luck @ self._usual[:-1]) > 1e-4).sum())
         prior_weight = _PRIOR_HOLES * np.diag(self._products) / max(1, self._lucky_holes) + 1e-6
         prior_weight[-1] = 0
         self._weights = np.linalg.solve(

@@ -51,7 +51,8 @@ class Reveals:
         cards = hole.cards
         dealt = list(zip(cards.grids, cards.known_by, strict=True))
         self._known = known = bytearray([card if seats else NO_CARD for card, seats in dealt])
-        unseen = _counts([*cards.stock, *[card for card, seats in dealt if not seats]])
+        in_grids = [card for card, seats in dealt if not seats]
+        self._unseen = unseen = _counts([*cards.stock, *in_grids])
         for code in codes:
             kind, seat = code[0], hole.seat
             if kind == actions.DRAW:

@@ -15,6 +15,7 @@ import anyio
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 
 from ninehole.rules.options import Rules
+from ninehole_server.judge.use import WhenToJudge
 from ninehole_server.model.bots import Entrant
 from ninehole_server.model.matches import Fault, Limits, MatchKey, MatchRecord, MatchSpec
 
@@ -30,6 +31,7 @@ class Setup:
     limits: Limits
     private: Sequence[Path] = ()
     """Paths that a sandbox must hide. The bots' own folders are always hidden."""
+    judge: WhenToJudge = "never"
 
 
 class Play(NamedTuple):

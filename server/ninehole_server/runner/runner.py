@@ -6,6 +6,7 @@ seat has one connection for all rotations, and so must get new cards in each.
 
 import heapq
 import time
+from collections import deque
 from collections.abc import AsyncIterator, Container, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -13,8 +14,10 @@ from functools import partial
 from pathlib import Path
 
 import anyio
+import anyio.to_thread
 from anyio.abc import TaskGroup
 
+from ninehole_server.judge.use import is_slow, judged
 from ninehole_server.model.matches import MAX_PROCESSES, MatchRecord, MatchSpec
 from ninehole_server.referee.referee import Referee
 from ninehole_server.referee.service import listen
@@ -57,6 +60,7 @@ class LocalRunner:
         site: LaunchSite,
         tasks: TaskGroup,
         max_processes: int,
+        setup: Setup,
     ) -> None:
         self.name, self.cores = name, site.referee.cores
         self.site, self.referee = site, site.referee
@@ -69,6 +73,8 @@ class LocalRunner:
         self._last_seated: dict[ProcessKey, int] = {}
         self._cannot_start: set[str] = set()
         self._trial_failures: dict[str, StartFailure] | None = None
+        self._rules, self._judge = setup.rules, setup.judge
+        self._to_judge: deque[MatchRecord] = deque()
 
     def send(self, order: Order) -> None:
         if isinstance(order, Play):
@@ -120,6 +126,8 @@ class LocalRunner:
         self._supervise(key, ExternalSeat(name, access, self.site, partial(self._is_needed, key)))
 
     def stop_bots(self) -> None:
+        while len(self._to_judge) > 1:  # The first is in hand, and the rest are not needed.
+            self._to_judge.pop()
         while self._pool:
             self._pool.popitem()[1].stop()
 
@@ -147,8 +155,23 @@ class LocalRunner:
                 self._installed[name].require_its_copy()
         for record in self.referee.finished:
             self._pending.note_finished(record)
-            self.site.events.send_nowait(Finished(self._with_advice(record)))
+            if self._judge == "if slow":
+                slow = any(is_slow(self.answer_times(name)) for name in record.key.seats)
+                self._judge = "always" if slow else "never"
+            if self._judge == "always":
+                self._to_judge.append(self._with_advice(record))
+                if len(self._to_judge) == 1:
+                    self._tasks.start_soon(self._report_when_judged)
+            else:
+                self.site.events.send_nowait(Finished(self._with_advice(record)))
         self.referee.finished.clear()
+
+    async def _report_when_judged(self) -> None:
+        """In a thread, so that the referee goes on checking its clocks."""
+        while self._to_judge:
+            record = await anyio.to_thread.run_sync(judged, self._to_judge[0], self._rules)
+            self._to_judge.popleft()
+            self.site.events.send_nowait(Finished(record))
 
     async def _report_output_often(self) -> None:
         while True:
@@ -279,7 +302,7 @@ async def open_runner(
             starting = anyio.Semaphore(referee.cores)
             site = LaunchSite(referee, server, workspace.folder, limits, starting, events)
             supervisors = anyio.create_task_group()
-            runner = LocalRunner(name, bots, site, supervisors, max_processes)
+            runner = LocalRunner(name, bots, site, supervisors, max_processes, setup)
             for loop in (referee.run, runner._run, runner._report_output_often):
                 loops.start_soon(loop)
             try:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -10,11 +11,13 @@ import anyio.to_thread
 from sqlmodel import Session
 
 from ninehole_server.formats import format_of
-from ninehole_server.model.matches import MatchSpec
-from ninehole_server.model.tournaments import Plan
+from ninehole_server.judge.use import judged, when_to_judge
+from ninehole_server.model.matches import MatchRecord, MatchSpec
+from ninehole_server.model.tournaments import JUDGED, Plan
 from ninehole_server.ratings.standings import Scoreboard
 from ninehole_server.runner import interface as runners
 from ninehole_server.runner.runner import LocalRunner
+from ninehole_server.runner.stand_in import stand_in_warning
 from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.sequencer import ResultSequencer
 from ninehole_server.scheduler.writer import ResultWriter
@@ -46,11 +49,15 @@ class Scheduler:
         self._plan, self._tournament, self._host = plan, tournament, host
         self._store, self._events, self._listener = store, events, listener
         self._format = format_of(plan)
-        self._sequencer = ResultSequencer(tournament.withdrawals, self._format.stops_after)
+        self._sequencer = ResultSequencer(tournament.withdrawals, self._stops_after)
         self._dispatcher = Dispatcher(host, plan, self._format.stops_early)
         self._writer = ResultWriter(store, tournament)
         self._upcoming: Iterator[MatchSpec] = iter(())  # The rest of the present step.
         self._left_to_host: set[str] = set()
+        self._stand_ins: set[str] = set()
+        always, outcome = when_to_judge(plan) == "always", tournament.outcome or {}
+        self._judged: bool | None = always or outcome.get(JUDGED)
+        """Until it is known, the first match of the schedule decides."""
         self.live = LiveState(tournament, self._read_scoreboard(), self._format, host)
         with store.reading() as session:
             self._skip_saved_matches(session)
@@ -87,6 +94,10 @@ class Scheduler:
         match event:
             case runners.Printed(bot, text):
                 self._writer.add_output(bot, text)
+                warning = stand_in_warning(bot, text, self._plan.rules, self._plan.seats)
+                if warning and bot not in self._stand_ins:
+                    self._stand_ins.add(bot)
+                    notice(warning)
             case _ if self._listener.wants_stop:
                 pass  # Nothing counts now: whatever stops the host may be killing the bots too.
             case runners.Finished(record):
@@ -124,6 +135,16 @@ class Scheduler:
             if isinstance(event, runners.Printed):
                 self.handle(event)
         await self._save(ending)
+
+    def _stops_after(self, record: MatchRecord) -> bool:
+        """A saved match is judged here, as is one from a runner that found the bots quick."""
+        if self._judged is None:
+            self._judged = record.judged_luck is not None
+        if self._judged:
+            record = judged(record, self._plan.rules)
+        elif record.judged_luck:
+            record = replace(record, judged_luck=None)
+        return self._format.stops_after(record)
 
     def _can_go_on(self) -> bool:
         withdrawn = len(self._sequencer.withdrawn)
@@ -169,7 +190,7 @@ class Scheduler:
         unsaved = self._sequencer.take_unsaved()
         outcome = self._outcome(ending == "finished") if unsaved or ending else None
         with anyio.CancelScope(shield=True):
-            await self._writer.save(unsaved, outcome, ending)
+            await self._writer.save(unsaved, outcome and outcome | {JUDGED: self._judged}, ending)
             board = None
             if unsaved.cancelled:
                 board = await anyio.to_thread.run_sync(self._read_scoreboard)

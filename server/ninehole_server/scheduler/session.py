@@ -18,6 +18,7 @@ import anyio.to_thread
 
 from ninehole_server.config.planning import require_playable
 from ninehole_server.formats import format_of
+from ninehole_server.judge.use import when_to_judge
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.runner.interface import HOST, CannotStart, EventReceiver, Setup, event_queue
 from ninehole_server.runner.runner import LocalRunner, open_runner
@@ -132,7 +133,8 @@ class HostSession:
     async def _run(self) -> None:
         plan, options, scheduler, ending = self._plan, self._options, None, "stopped"
         private = [self._db.parent, Path(), *locks.files_of(self._db)]
-        setup = Setup(plan.entrants, plan.rules, plan.limits, [p.absolute() for p in private])
+        hidden = [path.absolute() for path in private]
+        setup = Setup(plan.entrants, plan.rules, plan.limits, hidden, when_to_judge(plan))
         jobs = options.jobs.suited_to(plan, options.pace)
         async with AsyncExitStack() as stack:
             sender, events = stack.enter_context(event_queue())

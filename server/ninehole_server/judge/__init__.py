@@ -1,0 +1,1 @@
+"""Measures the luck of a match by the values of `champion`."""

@@ -1,0 +1,54 @@
+"""As `ratings.luck`, but the worth of each card is champion's value of the table with that card."""
+
+import numpy as np
+
+from ninehole.rules.options import Rules
+from ninehole_server.judge.positions import Positions
+from ninehole_server.model.matches import MatchRecord
+from ninehole_server.ratings.luck import HURRIES, JUDGED_MEASURES
+from ninehole_server.ratings.reveals import DRAWN, SCORED, TURNED, UNCOVERED
+from sample_bots.champion import _unseen_cards as worth
+from sample_bots.champion._choices import MOST_GRIDS
+from sample_bots.champion._game import Floats, Ints
+from sample_bots.champion._network import Network, keep_freed_memory
+from sample_bots.champion._weights import SHIPPED, find_network
+
+
+def measure(record: MatchRecord, rules: Rules) -> bytes | None:
+    """An array by hole, seat and measure, or `None` if champion has no weights for the rules."""
+    seats = len(record.key.seats)
+    network = find_network((SHIPPED,), rules, seats > 2)
+    if network is None:
+        return None
+    keep_freed_memory()
+    game = network.game
+    seen = Positions(record, rules, game)
+    rows, luck = seen.rows, np.zeros((len(seen.holes), seats, JUDGED_MEASURES))
+    # What a card on the pile costs the mover's lead, the next seat gains.
+    gainers = np.where((rows.how == UNCOVERED) & (rows.next_seat >= 0), rows.next_seat, rows.seat)
+    scales = np.where(gainers == seen.movers, 1, 1 - seats)
+    for how in DRAWN, UNCOVERED, TURNED, SCORED:
+        chosen = np.flatnonzero(rows.how == how)
+        at_once = max(1, MOST_GRIDS // game.kinds // (seats + game.size * (how == DRAWN)))
+        for start in range(0, len(chosen), at_once):
+            batch = chosen[start : start + at_once]
+            for column, worths in _worths(network, seen, how, batch).items():
+                found = worths[np.arange(len(batch)), seen.kinds[rows.card[batch]]]
+                surprise = found - (worths * seen.tables.draw_odds[batch]).sum(1)
+                at = rows.hole[batch], gainers[batch], column
+                np.add.at(luck, at, surprise * scales[batch])
+    return luck.astype("<f4").tobytes()
+
+
+def _worths(network: Network, seen: Positions, how: int, batch: Ints) -> dict[int, Floats]:
+    """For each measure that this way of revealing adds to, an array by reveal and kind."""
+    tables = seen.tables.rows(batch)
+    if how == DRAWN:
+        by_way = worth.if_drawn(network, tables, HURRIES)
+        mean = by_way.mean(0)
+        return {how: mean} | dict(enumerate(by_way - mean, JUDGED_MEASURES - len(by_way)))
+    if how == UNCOVERED:
+        return {how: worth.if_uncovered(network, tables)}
+    owners = (seen.rows.seat[batch] - seen.movers[batch]) % tables.grids.shape[1]
+    method = worth.if_turned if how == TURNED else worth.if_scored
+    return {how: method(network, tables, owners, seen.rows.slot[batch])}
