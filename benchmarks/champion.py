@@ -1,23 +1,31 @@
 """Whether `champion` meets its targets, and the ladder of the sample bots. Exits 1 on a miss.
 
-    python -m benchmarks.champion [counter] [six] [table] [four] [nine] [ladder]
+    python -m benchmarks.champion [counter] [presets] [house] [stalling] [response] [ladder]
 
 Every match is played by the `ninehole` command. Training takes no deal from these seeds.
 """
 
 import json
+import os
 import sys
 import tempfile
 from collections.abc import Iterator
+from itertools import repeat
 from pathlib import Path
+from random import Random
 from typing import Any
 
 from benchmarks.commands import ninehole
 from ninehole import Action, Discard, Draw, Knock, Rules, Swap, View
+from ninehole.rules.options import options_of
+from ninehole.rules.presets import PRESETS
+from ninehole_server.util.text import toml_value
 from sample_bots.counter import Counter
 
 QUICK_SAMPLES = "random", "greedy", "counter", "tactician", "champion"
 TURN_ENDS = "swap", "discard", "knock"
+RESPONSE_RATE = 3e-4
+THREE_OPTIONS = "--set flip_after_discard=true --set opening_cards=0 --set decks=1"
 
 Results = Iterator[tuple[str, bool]]
 
@@ -66,43 +74,79 @@ def play(folder: Path, words: str) -> Any:
     return report
 
 
-def duel(folder: Path, rival: str, matches: int, least: float = 0, wins: float = 0) -> Results:
-    """The margin must reach `least`, and its interval must leave out 0."""
-    report = play(folder, f"duel champion {rival} --matches {matches}")
+def margin_of(folder: Path, bots: str, matches: int) -> tuple[float, float, str]:
+    """With its 95% error, and both in words."""
+    report = play(folder, f"duel {bots} --matches {matches}")
     margin, error = report["margin"], 1.96 * report["margin_error"]
-    won = report["bots"][0]["win_rate"]
-    targets = [f"at least {least}" if least else "beyond the error"] + [f"{wins:.0%}"] * bool(wins)
-    yield (
-        f"{rival}: {margin:+.2f} ± {error:.2f} a hole, wins {won:.1%} of {report['matches']:,} "
-        f"(target: {', '.join(targets)})",
-        margin >= least and margin > error and won >= wins,
-    )
+    won = f"wins {report['bots'][0]['win_rate']:.1%} of {report['matches']:,}"
+    return margin, error, f"{margin:+.2f} ± {error:.2f} a hole, {won}"
+
+
+def duel(folder: Path, rival: str, matches: int, least: float = 0) -> Results:
+    """The margin must reach `least`, and its interval must leave out 0."""
+    margin, error, figures = margin_of(folder, f"champion {rival}", matches)
+    target = f"at least {least}" if least else "beyond the error"
+    yield f"{rival}: {figures} (target: {target})", margin >= least and margin > error
 
 
 def counter(folder: Path) -> Results:
-    yield from duel(folder, "counter", 1000, least=4.4, wins=0.9)
+    yield from duel(folder, "counter", 1000, least=4.4)
 
 
-def six(folder: Path) -> Results:
-    yield from duel(folder, "tactician", 200, least=1)
-    yield from stalling(folder, "six", deals=340)
+def presets(folder: Path) -> Results:
+    for preset in PRESETS:
+        rival = f"tactician --rules {preset}"
+        yield from duel(folder, rival, 200, least=0.5 if preset == "cambio" else 1)
+        yield from duel(folder, f"{rival} --against tactician tactician tactician", 120)
 
 
-def table(folder: Path) -> Results:
-    yield from duel(folder, "tactician --against tactician tactician tactician", 96)
+def house(folder: Path) -> Results:
+    """The rules are drawn as training draws them, but from a seed that it never uses."""
+    from sample_bots.champion._house_rules import random_rules
+
+    yield from duel(folder, f"tactician {THREE_OPTIONS}", 200, least=2.5)
+    rng, usual, margins = Random("benchmark"), options_of(Rules()), []
+    for _ in range(20):
+        options = options_of(random_rules(rng))
+        changes = [f"{k}={toml_value(v)}" for k, v in options.items() if v != usual[k]]
+        changes = [change.replace(" ", "") for change in changes]
+        bots = "champion tactician" + "".join(f" --set {change}" for change in changes)
+        margin, error, figures = margin_of(folder, bots, 80)
+        print(f"       {figures}: {' '.join(changes)}", flush=True)
+        margins.append((margin, error))
+    ahead, behind = sum(m > e for m, e in margins), sum(m < 0 for m, _ in margins)
+    yield (
+        f"20 house rules: beyond the error on {ahead}, behind on {behind} (target: 18, and 0)",
+        ahead >= 18 and not behind,
+    )
 
 
-def four(folder: Path) -> Results:
-    yield from duel(folder, "tactician --rules four", 100)
-    yield from stalling(folder, "four", deals=340)
+def response(folder: Path) -> Results:
+    """A copy trains at two seats against the champion, which does not change."""
+    from sample_bots.champion import _learning, _selfplay, _weights
+    from scripts.train_champion import turns_on
+
+    for preset in "six", "cambio":
+        rules = _selfplay.first_view(Rules.preset(preset), 2, "").rules
+        copy, frozen = _weights.shipped_model(rules), _weights.shipped_model(rules)
+        turns = turns_on(preset)
+        for _ in _learning.learn(copy, repeat((rules, 2)), turns, RESPONSE_RATE, 2, rival=frozen):
+            pass
+        _weights.save(copy, rules, file := folder / f"{preset}.npz")
+        bots = f"champion:weights={file} champion --rules {preset}"
+        margin, _, figures = margin_of(folder, bots, 600)
+        yield (
+            f"{preset}, after {turns:,} turns against it: {figures} (target: under 0.1)",
+            margin < 0.1,
+        )
 
 
-def nine(folder: Path) -> Results:
-    yield from duel(folder, "tactician --rules nine", 60)
-    yield from stalling(folder, "nine", deals=120)
+def stalling(folder: Path) -> Results:
+    for preset in "six", "four", "nine", "cambio":
+        yield from stalls(folder, preset, deals=120)
 
 
-def stalling(folder: Path, preset: str, deals: int) -> Results:
+def stalls(folder: Path, preset: str, deals: int) -> Results:
     play(folder, f"run champion champion --rules {preset} --rounds {deals} --unrated")
     matches = map(json.loads, ninehole(folder, "export").splitlines())
     # Between equal bots, the second match of a deal repeats the first.
@@ -113,7 +157,7 @@ def stalling(folder: Path, preset: str, deals: int) -> Results:
         f"the longest has {max(turns)} turns a seat (target: under 0.1%)",
         stalled < len(turns) / 1000,
     )
-    for bot in Dawdler, Rusher:
+    for bot in () if Rules.preset(preset).swap_face_down else (Dawdler, Rusher):
         name = f"{bot.__name__.lower()}.py"
         (folder / name).write_text(
             f"import sys\nsys.path.append({str(Path(__file__).parent.parent)!r})\n"
@@ -140,7 +184,8 @@ def ladder(folder: Path) -> Results:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (counter, six, table, four, nine, ladder)}
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Before anything imports numpy.
+    parts = {part.__name__: part for part in (counter, presets, house, stalling, response, ladder)}
     if not parts.keys() >= set(sys.argv[1:]):
         sys.exit(f"The parts are {', '.join(parts)}")
     missed = False

@@ -3,18 +3,24 @@
     python -m benchmarks.duels
 
 Savings come from the real command. The other parts need hundreds of duels, so they play the same
-matches in this process, and feed the same `DuelStats`.
+matches in this process, and feed the same `DuelStats`, with the judge.
 """
 
 import json
 import tempfile
 from collections import Counter
+from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from pathlib import Path
 from random import Random
-from statistics import fmean, stdev
+from statistics import fmean, geometric_mean, stdev
 
 from benchmarks.commands import ninehole
 from ninehole import Action, View
+from ninehole_server.store.database import reading
+from ninehole_server.store.reports import outcome_of
+from ninehole_server.store.tournaments import find_tournament
 from sample_bots.greedy import Greedy
 from tests.simulations.duels import duel_in_process
 
@@ -31,6 +37,7 @@ PAIRS = [
     "tactician counter",
     "greedy random",
 ]
+STRONG_PAIRS = ["champion tactician"]  # Shown too, but left out of the mean.
 
 
 class Moody(Greedy):
@@ -45,23 +52,44 @@ class Moody(Greedy):
 
 
 def show_savings() -> None:
-    print("| Duel | Margin | By mirroring | With the luck taken out |\n|---|---|---|---|")
-    for pair in PAIRS:
+    print("| Duel | Margin | By mirroring | With the luck taken out | With the judge too |")
+    print("|---|---|---|---|---|")
+    savings = []
+    for pair in PAIRS + STRONG_PAIRS:
         with tempfile.TemporaryDirectory() as folder:
             terms = "--matches", 400, "--seed", "savings", "--json"
             result = json.loads(ninehole(folder, "duel", *pair.split(), *terms))
+            unjudged = _saving_without_the_judge(Path(folder, "benchmark.db"))
         mirrored = result["saving"] * (result["margin_error"] / result["raw_margin_error"]) ** 2
         margin = f"{result['margin']:+.2f} ± {1.96 * result['margin_error']:.2f}"
-        print(f"| `{pair}` | {margin} | {mirrored:.1f} | {result['saving']:.1f} |", flush=True)
+        row = mirrored, unjudged, result["saving"]
+        print(f"| `{pair}` | {margin} | {_cells(row)} |", flush=True)
+        savings += [row] if pair in PAIRS and "random" not in pair else []
+    print(f"| Geometric mean | | {_cells(map(geometric_mean, zip(*savings, strict=True)))} |")
+    print(f"\nThe least is {min(row[-1] for row in savings):.1f} (target: 20, and a mean of 50)")
+
+
+def _saving_without_the_judge(db: Path) -> float:
+    with reading(db) as session:
+        outcome = outcome_of(session, replace(find_tournament(session, "1"), outcome=None))
+    assert outcome
+    return float(outcome["saving"])
+
+
+def _cells(savings: Iterable[float]) -> str:
+    return " | ".join(f"{saving:.1f}" for saving in savings)
 
 
 def _margins(seed: int) -> tuple[float, float, float]:
-    duel = duel_in_process([(Greedy, {"threshold": 3}), (Greedy, {"threshold": 4})], seed, 40)
+    players = [(Greedy, {"threshold": 3}), (Greedy, {"threshold": 4})]
+    duel = duel_in_process(players, seed, 40, judge=True)
     return duel.margin.value, duel.margin.error, duel.raw_margin.value
 
 
 def _verdict(seed: int) -> tuple[str, int]:
-    duel = duel_in_process([(Moody, {"salt": 1}), (Moody, {"salt": 2})], seed, 2000, 0.25)
+    duel = duel_in_process(
+        [(Moody, {"salt": 1}), (Moody, {"salt": 2})], seed, 2000, 0.25, judge=True
+    )
     return duel.verdict, duel.matches
 
 

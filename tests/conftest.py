@@ -14,6 +14,7 @@ SLOW = [
     "reports/test_browser.py",
     "sdk/test_build.py",
     "sdk/test_champion.py",
+    "sdk/test_champion_training.py",
     "sdk/test_montecarlo.py",
     "sdk/test_sample_bots.py",
     "test_docs.py",

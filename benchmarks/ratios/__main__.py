@@ -48,7 +48,7 @@ def compare(name: str, old: Install, new: Install, reuse: bool) -> bool:
     saved.write_text(json.dumps({row.title: olds}))
     before, after = (median(timing.seconds for timing in each) for each in (olds, news))
     records = {timing.records for timing in olds + news}
-    verdict = "not seeded" if records == {None} else "the same" if len(records) == 1 else "DIFFER"
+    verdict = "not compared" if records == {None} else "the same" if len(records) == 1 else "DIFFER"
     times = f"{before:.2f}{' (reused)' if kept else ''} | {after:.2f} | {before / after:.1f}"
     print(f"| {row.title} | {times} | {verdict} |", flush=True)
     return len(records) == 1

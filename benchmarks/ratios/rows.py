@@ -17,6 +17,7 @@ from benchmarks.ratios.installs import Install, release
 from benchmarks.speed.runs import HASTY, scratch
 
 _STORED_MATCHES = 5_000
+_REPEATS = 3
 _LOOPS = Path(__file__).resolve().with_name("loops.py")
 _RECORDS = """
     SELECT moves, stage, round, bots, rotation, key, seat, entry_number, total, place
@@ -33,7 +34,7 @@ class Timing(NamedTuple):
 class Row(NamedTuple):
     title: str
     measure: Callable[[Install], Timing]
-    repeats: int = 3
+    repeats: int = _REPEATS
 
 
 def _seconds_of(install: Install, *words: object) -> float:
@@ -51,6 +52,11 @@ def _play(command: str, install: Install) -> Timing:
         for moves, *rest in database.execute(_RECORDS):
             digest.update(repr((zlib.decompress(moves), rest)).encode())
     return Timing(seconds, digest.hexdigest() if "--seed" in command else None)
+
+
+def _champion(install: Install) -> Timing:
+    """Its weights differ from the release's, and so its matches do."""
+    return _play("run champion tactician --rounds 150 --seed 1", install)._replace(records=None)
 
 
 def _field(install: Install) -> Timing:
@@ -95,14 +101,14 @@ def _export(install: Install) -> Timing:
     return Timing(seconds, digest.hexdigest())
 
 
-def _command(command: str, repeats: int = 3) -> Row:
+def _command(command: str, repeats: int = _REPEATS) -> Row:
     return Row(f"`ninehole {command}`", partial(_play, command), repeats)
 
 
 ROWS = {
     "trivial": _command("run random random --rounds 1500 --seed 1"),
     "tactician": _command("run counter tactician --rounds 400 --seed 1"),
-    "champion": _command("run champion tactician --rounds 150 --seed 1"),
+    "champion": Row("`ninehole run champion tactician --rounds 150 --seed 1`", _champion),
     "rollouts": Row(
         "20,000 random rollouts by `Simulation`", partial(_loop, "rollouts", 20_000), 9
     ),

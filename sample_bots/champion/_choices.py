@@ -154,7 +154,8 @@ def _flips(network: Network, tables: Tables, views: Sequence[View]) -> Choices:
 def _powers(network: Network, tables: Tables, views: Sequence[View]) -> Choices:
     """Each action has a table of its own, since it may change a rival's grid."""
     game, seats = network.game, views[0].seats
-    rows, peeks, trades = [], [], []
+    rows: list[int] = []
+    peeks, trades = [], []
     for row, view in enumerate(views):
         for action in view.legal_actions:
             if isinstance(action, Peek):

@@ -170,7 +170,7 @@ def _context(
         tables.opening & (tables.place == 0),
         np.maximum(1 - turns_left / 10, 0),
         turns_left == 1,
-        (turns_left <= 2) * tables.place / rivals / turns_left,
+        (turns_left <= 2) * tables.place / rivals / np.maximum(turns_left, 1),
         np.maximum(tables.finisher - 1, 0) / rivals,
     ]
     for place, column in enumerate(columns):

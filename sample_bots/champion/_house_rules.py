@@ -30,7 +30,7 @@ _USUAL_CHANGES = [
 
 
 def tables(seed: int, only: Rules | None = None) -> Iterator[tuple[Rules, int]]:
-    """Rules and a number of seats, without end. The rules are presets and house rules, or `only`."""
+    """Rules and a number of seats, without end: presets and house rules, or else `only`."""
     rng = Random(f"train {seed}")
     while True:
         [preset] = rng.choices(list(_PRESETS), list(_PRESETS.values()))
@@ -43,6 +43,11 @@ def tables(seed: int, only: Rules | None = None) -> Iterator[tuple[Rules, int]]:
         except ValueError:
             continue
         yield dealt, seats
+
+
+def share_of(preset: str) -> float:
+    """Of the tables that `tables` gives."""
+    return _PRESET_SHARE * _PRESETS[preset] / sum(_PRESETS.values())
 
 
 def random_rules(rng: Random) -> Rules:

@@ -59,7 +59,7 @@ def describe(
         its_stake * tables.knocked,
         np.tanh(its_lead) * tables.knocked,
     ]
-    lead = stake * moves.knocks - its_stake * tables.knocked
+    lead = np.asarray(stake * moves.knocks - its_stake * tables.knocked, np.float32)
     return Knocks(np.stack(features, -1).clip(-_MOST, _MOST), lead)
 
 
@@ -83,5 +83,5 @@ def _stake(
     # Each is close to the normal distribution's.
     wins = 0.5 + 0.5 * np.tanh(0.85 * (ahead - half_point) / spread)
     loses = 0.5 - 0.5 * np.tanh(0.85 * (ahead + half_point) / spread)
-    stake: Floats = wins * bonuses[rules.knock_bonus] - loses * penalties[rules.knock_penalty]
-    return stake
+    stake = wins * bonuses[rules.knock_bonus] - loses * penalties[rules.knock_penalty]
+    return np.asarray(stake, np.float32)

@@ -14,7 +14,7 @@ class Knowledge(NamedTuple):
     grids: Floats
     """By grid, table and feature."""
     kept: Floats
-    """By grid and table: a guess at how much lower it scores because its owner chose its secrets."""
+    """By grid and table: about how much lower it scores because its owner chose its secrets."""
     others_know_more: Flags
     """By move and table: whether any rival knows a card that the mover does not."""
 

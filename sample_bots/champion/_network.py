@@ -35,7 +35,7 @@ class _Activity(NamedTuple):
 
 
 class Network:
-    """For one set of rules. The layers `patterns`, `top` and `odds` have a row for each of those."""
+    """For one set of rules, with a row of weights for each of their patterns and kinds."""
 
     def __init__(self, game: Game, layers: Layers) -> None:
         self.game, self.layers = game, layers

@@ -142,7 +142,7 @@ class SelfPlay:
         """From each seat's final lead, back through the decisions.
 
         A position is taught the value of the seat's next decision, plus a share of the error in
-        the position that then followed. The luck of a draw and the cost of exploring are in neither.
+        the position that followed. The luck of a draw and the cost of exploring are in neither.
         """
         game, rivals = self._network.game, self._seats - 1
         # Two seats that know the same cards learn from each other.

@@ -15,8 +15,8 @@ from ._tables import Tables
 def if_drawn(network: Network, tables: Tables, hurries: list[float]) -> Floats:
     """With a first index for the way that the card is placed.
 
-    The first way is the network's own. Each of the others is a player's that makes the move with
-    the lowest expected score, but will pay its `hurry`, in typical cards, to replace an unknown one.
+    The first way is the network's own. The others make the move with the lowest expected score,
+    but will pay one of the `hurries`, in typical cards, to replace an unknown card.
     """
     game = network.game
     holding, taken = holding_each(game, tables)

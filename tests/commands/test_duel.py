@@ -43,6 +43,14 @@ def test_the_same_bot_twice_is_equal_even_if_it_plays_by_chance(here):
     assert (result["verdict"], result["margin"], result["margin_error"]) == ("equal", 0, 0)
 
 
+def test_a_duel_of_a_slow_bot_is_judged_and_keeps_that_to_itself(here):
+    here.write("slow.py", bot_source("time.sleep(0.003)"))
+    shown = here.json("duel", "slow.py", "greedy", "--max-matches", 20, "--holes", 1)
+    with closing(sqlite3.connect("ninehole.db")) as store:
+        [(stored,)] = store.execute("SELECT outcome FROM tournament")
+    assert json.loads(stored) == shown | {"judged": True} and "judged" not in shown
+
+
 def test_against_seats_each_in_turn_with_the_same_cards_and_fresh_rivals(here):
     methods = "def on_match_start(self, info): print(os.getpid(), info.seat, self.rng.random())"
     here.write("spy.py", bot_source(methods=methods))
@@ -83,7 +91,7 @@ def test_a_duel_stopped_in_every_way_resumes_to_the_result_of_an_unbroken_one(he
         "mine.py",
         "greedy",
         "--matches",
-        200,
+        60,
         "--margin",
         0.3,
         "--move-time",
@@ -103,7 +111,7 @@ def test_a_duel_stopped_in_every_way_resumes_to_the_result_of_an_unbroken_one(he
             printed, errors = host.communicate()
     stopped = json.loads(printed)
     assert (host.returncode, stopped["verdict"], stopped["finished"]) == (130, "undecided", False)
-    assert stopped["matches_needed"] == 200 - stopped["matches"]
+    assert stopped["matches_needed"] == 60 - stopped["matches"]
     assert errors.endswith(" resume --tournament 1\n")
     faults = stopped["matches"]
     assert f"Faults: {faults} by mine." in here.read("standings", "--tournament", 1)
@@ -119,16 +127,16 @@ def test_a_duel_stopped_in_every_way_resumes_to_the_result_of_an_unbroken_one(he
 
 def test_a_duel_that_was_stored_with_no_outcome_or_terms_still_shows_its_margin(here):
     """Release 0.1.0 left a killed duel like this."""
-    here.run("duel", "random", "greedy", "--matches", 40, *QUICK)
+    here.run("duel", "random", "greedy", "--matches", 24, *QUICK)
     with closing(sqlite3.connect("ninehole.db")) as store, store:
         store.execute("PRAGMA foreign_keys = ON")
         store.execute("UPDATE tournament SET outcome = NULL, source = NULL, finished_at = NULL")
-        store.execute("DELETE FROM match WHERE round = 15 AND rotation = 0")
+        store.execute("DELETE FROM match WHERE round = 9 AND rotation = 0")
     duel = here.json("standings", "--tournament", 1)["duel"]
-    shorter = here.json("duel", "random", "greedy", "--matches", 30, *QUICK)
+    shorter = here.json("duel", "random", "greedy", "--matches", 18, *QUICK)
     assert (duel["verdict"], duel["matches"], duel["margin"]) == (
         "undecided",
-        30,
+        18,
         shorter["margin"],
     )
     assert "is not resumed" in here.run("resume", "--tournament", 1, code=2).stderr

@@ -70,7 +70,7 @@ def test_its_tournament_file_and_bots_play_the_same_matches(here, release):
     assert_exports(here, release, 1, stored_as=here.json("run", "club.toml")["tournament"])
 
 
-def test_a_champion_that_it_trained_still_finds_its_weights(here, release):
+def test_a_champion_that_it_trained_still_plays(here, release):
     here.run("match", release / "trained", "--rules", "four", "--set", "jokers=2", "--holes", 1)
     (log,) = here.json("logs", "trained")["bots"]
     assert (log["faults"], log["output"]) == ([], "")

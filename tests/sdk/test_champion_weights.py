@@ -4,18 +4,34 @@ import sys
 import numpy as np
 import pytest
 
-from ninehole import Rules
+from ninehole import Rules, play_match
 from sample_bots.champion import Champion, _weights
+from support import ROOT
 
-SOUND = _weights.SHIPPED / "four.npz"
+SOUND = _weights.SHIPPED / "six.npz"
+FIRST_FORMAT = ROOT / "tests/promises/releases/0.1.0/trained/weights/four_jokers=2.npz"
 
 
 def changed(file, name, change):
-    with np.load(SOUND) as stored:
+    with np.load(FIRST_FORMAT if "_seats." in name else SOUND) as stored:
         arrays = dict(stored)
     if (array := change(arrays.pop(name))) is not None:
         arrays[name] = array
     np.savez(file, **arrays)
+
+
+def test_the_shipped_weights_are_small():
+    assert sum(file.stat().st_size for file in _weights.SHIPPED.iterdir()) < 3_000_000
+
+
+def test_weights_from_the_first_release_play_as_they_did_there():
+    class Trained(Champion):
+        def __init__(self):
+            super().__init__(FIRST_FORMAT)
+
+    rules = Rules.preset("four", jokers=2)
+    totals = [play_match([Trained] * seats, rules=rules, seed=1).totals for seats in (2, 3)]
+    assert totals == [(24, 12), (47, 35, 0)]
 
 
 @pytest.mark.parametrize(
@@ -25,6 +41,11 @@ def changed(file, name, change):
         ("two_seats.patterns", lambda array: array[1:], "two_seats.patterns has the shape"),
         ("two_seats.value", lambda array: array * np.nan, "two_seats.value holds NaN"),
         ("two_seats.value", lambda array: array.astype(str), "is no weight"),
+        ("bias", lambda array: None, "bias is missing"),
+        ("second", lambda array: array[1:], "second has the shape"),
+        ("value", lambda array: array * np.nan, "value holds NaN"),
+        ("parts", lambda array: None, "parts is missing"),
+        ("parts", lambda array: np.array(["common", "new"]), "a part that this release lacks"),
         ("rules", lambda array: None, "which rules"),
         ("rules", lambda array: np.array("{}"), "which rules"),
     ],
@@ -60,10 +81,10 @@ def test_the_trainer_refuses_a_folder_with_damaged_weights_before_it_trains(here
 
 def test_weights_that_are_not_finite_do_not_replace_a_good_file(here):
     file = here.write("w.npz", SOUND.read_bytes())
-    weights = _weights.find(Rules.preset("four"), file)
-    weights.two_seats.layers["bias"][0] = 1e9
+    model = _weights.shipped_model(Rules())
+    model.parts["common"][0] = 1e9
     with pytest.raises(ValueError, match="not finite"):
-        _weights.save(weights, file)
+        _weights.save(model, Rules(), file)
     assert file.read_bytes() == SOUND.read_bytes()
 
 
@@ -71,3 +92,11 @@ def test_a_run_names_damaged_weights_with_no_traceback(here):
     file = here.write("w.npz", SOUND.read_bytes()[:100])
     errors = here.run("run", f"champion:weights={file}", "greedy", code=2).stderr
     assert "w.npz is damaged" in errors and "Traceback" not in errors
+
+
+def test_weights_that_are_missing_or_pickled_are_refused(here):
+    with pytest.raises(ValueError, match="there are none"):
+        Champion(weights="missing")
+    np.savez("pickled.npz", rules=np.array([Rules()], object))
+    with pytest.raises(ValueError, match="not a file of champion's weights"):
+        Champion(weights="pickled.npz")

@@ -1,4 +1,5 @@
 from itertools import cycle, islice, permutations
+from pathlib import Path
 from random import Random
 from unittest.mock import patch
 
@@ -11,12 +12,19 @@ from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import for_seats
 from ninehole.rules.presets import PRESETS
+from ninehole_server.config.flags import Flags
+from ninehole_server.config.planning import plan_duel
+from ninehole_server.judge.use import is_slow, judged, when_to_judge
 from ninehole_server.model.matches import MatchKey, MatchRecord
-from ninehole_server.ratings.luck import USUAL_WEIGHTS, Luck
+from ninehole_server.model.tournaments import DuelTerms
+from ninehole_server.ratings.luck import USUAL_WEIGHTS, Luck, judged_measures
 from ninehole_server.ratings.margins import LuckWeights, Mean
 from ninehole_server.ratings.reveals import DRAWN, Reveals
+from sample_bots.champion._game import game_of
+from sample_bots.champion._weights import shipped_model
 from sample_bots.counter import Counter
 from sample_bots.greedy import Greedy
+from sample_bots.tactician import Tactician
 from simulations.duels import duel_in_process
 
 
@@ -25,12 +33,14 @@ def record_of(match, key=b""):
     return MatchRecord(MatchKey(0, 0, 0, seats, key), bytes(match.moves), match.totals, (), (), ())
 
 
-def test_luck_sums_to_exactly_zero_over_every_order_of_a_small_pack():
+def test_luck_sums_to_exactly_zero_over_every_order_of_a_small_pack(monkeypatch):
     """The bots choose by what they see, and the holes have peeks and trades."""
     options = {"rows": 2, "columns": 1, "opening_cards": 0, "holes": 1, "turn_limit": 1}
     rules = for_seats(Rules(**options, powers={"9": "peek-trade"}), 2)
     vars(rules)["_pack"] = pack = (5, 5, 5, 33, 33, 33, 37, 49)
-    total, spread, luck = 0, 0, Luck(rules)
+    total, spread, luck, game = 0, 0, Luck(rules), game_of(rules)
+    network = shipped_model(rules).network(game, 2)  # A duel on this grid would not be judged.
+    monkeypatch.setattr("ninehole_server.judge.luck.find_network", lambda *_: network)
     for order in set(permutations(pack)):
 
         def shuffle(*_, order=order):
@@ -41,9 +51,11 @@ def test_luck_sums_to_exactly_zero_over_every_order_of_a_small_pack():
             legal = match.view().legal_actions
             match.play(match.hole.menu.find(Random(match.hole.observe()).choice(legal)))
         with patch("ninehole_server.replay.walk.shuffle_by", return_value=shuffle):
-            found = luck.measure(Reveals(record_of(match), rules))
+            by_judge = judged_measures(judged(record_of(match), rules).judged_luck, [1, -1])
+            found = np.dstack([luck.measure(Reveals(record_of(match), rules)), by_judge])
         total, spread = total + found, spread + abs(found)
-    assert spread.sum() > 1000 and np.abs(total).max() < 1e-6
+    assert np.abs(total[..., : len(USUAL_WEIGHTS)]).max() < 1e-6 and np.abs(total).max() < 0.01
+    assert spread.sum() > 1000 and spread.sum((0, 1))[len(USUAL_WEIGHTS) :].min() > 10
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -76,7 +88,7 @@ def test_taking_the_luck_out_helps_from_the_start_between_bots_that_seldom_diffe
     rng, usual = np.random.default_rng(1), np.array([*USUAL_WEIGHTS.values()])
     raw, corrected = [], []
     for _ in range(50):
-        weights = LuckWeights()
+        weights = LuckWeights(usual)
         for _ in range(20):
             differs = rng.random(9) < 0.05
             luck = rng.normal(size=(9, len(usual))) * differs[:, None]
@@ -86,10 +98,44 @@ def test_taking_the_luck_out_helps_from_the_start_between_bots_that_seldom_diffe
     assert np.var(corrected) < np.var(raw) / 3
 
 
+def test_a_measure_that_has_been_tiny_gets_no_wild_weight():
+    weights = LuckWeights(np.array([1.0, 0.5]))
+    weights.correct(np.array([8.0, 0, 0]), np.array([[2, 1e-3], [0, 0], [0, 0]]))
+    assert abs(weights.correct(np.array([2.5]), np.array([[0, 5.0]]))) < 0.1
+
+
+def test_the_judge_takes_out_more_luck_and_keeps_the_margin():
+    players = [(Tactician, {}), (Counter, {})]
+    plain, by_judge = (duel_in_process(players, 1, 60, judge=judge) for judge in (False, True))
+    assert by_judge.margin.error < plain.margin.error * 0.95
+    assert abs(by_judge.margin.value - plain.margin.value) < 2 * plain.margin.error
+
+
+@pytest.mark.parametrize(
+    "matches, fixed, seed, wanted",
+    [
+        (20, True, 1, "always"),
+        (2000, True, None, "always"),
+        (18, True, None, "never"),
+        (2002, True, None, "if slow"),
+        (400, False, None, "if slow"),
+        (400, False, 1, "never"),
+    ],
+)
+def test_the_judge_is_used_where_it_is_worth_its_time(matches, fixed, seed, wanted):
+    flags = Flags(database=Path(), settings={} if seed is None else {"seed": seed})
+    plan = plan_duel(["greedy"] * 2, matches, DuelTerms(fixed_length=fixed), flags)
+    assert when_to_judge(plan) == wanted
+
+
+def test_one_slow_first_answer_does_not_make_a_bot_slow():
+    assert not is_slow([1.0] + [1e-4] * 99) and is_slow([0.01, 1e-4] * 50)
+
+
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_bot_against_itself_has_no_margin_among_rivals_too(preset):
     players = [(Greedy, {}), (Greedy, {}), (Counter, {}), (Greedy, {"threshold": 6})]
-    duel = duel_in_process(players, 1, 12, preset=preset, options={"holes": 2})
+    duel = duel_in_process(players, 1, 12, judge=True, preset=preset, options={"holes": 2})
     assert (duel.margin.value, duel.margin.error, duel.swings) == (pytest.approx(0),) * 2 + ([],)
 
 

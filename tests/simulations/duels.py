@@ -1,6 +1,6 @@
 """Whole duels in this process, with no referee."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ Player = tuple[type[Bot], Mapping[str, Any]]
 
 
 def duel_in_process(
-    players: list[Player],
+    players: Sequence[Player],
     seed: int,
     matches: int,
     equal_within: float | None = None,

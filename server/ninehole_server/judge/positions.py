@@ -9,7 +9,7 @@ from ninehole.rules.options import Rules
 from ninehole.rules.view import NOBODY
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.ratings.reveals import CODES, DRAWN, SCORED, UNCOVERED, Reveals
-from sample_bots.champion._game import Game
+from sample_bots.champion._game import Game, Masks
 from sample_bots.champion._tables import Tables
 
 _FLIPS = phases.OPENING, phases.FLIP
@@ -32,8 +32,8 @@ class Positions(Reveals):
         count, seats = len(self.movers), self._seats
         from_mover = np.arange(count)[:, None], (self.movers[:, None] + np.arange(seats)) % seats
 
-        def by_slot(data: bytearray) -> np.ndarray:
-            return np.frombuffer(data, np.uint8).reshape(count, seats, -1)[from_mover]
+        def by_slot(data: bytearray) -> Masks:
+            return np.asarray(np.frombuffer(data, np.uint8).reshape(count, seats, -1)[from_mover])
 
         # A set of seats is bits, and the mover's must be the lowest.
         known_by, shift = by_slot(self._known_by).astype(np.intp), self.movers[:, None, None]
