@@ -18,8 +18,9 @@ from statistics import fmean, geometric_mean, stdev
 
 from benchmarks.commands import ninehole
 from ninehole import Action, View
+from ninehole_server.formats.duel import Duel
 from ninehole_server.store.database import reading
-from ninehole_server.store.reports import outcome_of
+from ninehole_server.store.matches import records_of
 from ninehole_server.store.tournaments import find_tournament
 from sample_bots.greedy import Greedy
 from tests.simulations.duels import duel_in_process
@@ -71,9 +72,10 @@ def show_savings() -> None:
 
 def _saving_without_the_judge(db: Path) -> float:
     with reading(db) as session:
-        outcome = outcome_of(session, replace(find_tournament(session, "1"), outcome=None))
-    assert outcome
-    return float(outcome["saving"])
+        duel = Duel(stored := find_tournament(session, "1"))
+        for record in records_of(session, stored):
+            duel.stops_after(replace(record, judged_luck=None))
+    return float(duel.outcome(stored.id, True, ())["saving"])
 
 
 def _cells(savings: Iterable[float]) -> str:

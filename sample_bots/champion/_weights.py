@@ -43,17 +43,15 @@ def save(model: Model, rules: Rules | None, file: Path) -> None:
 
 
 @lru_cache
-def find_network(places: tuple[Path, ...], rules: Rules, more_seats: bool) -> Network | None:
-    """From the first place that has weights for these rules. Each is a file or a folder."""
-    labels = [_label(rules), ANY_RULES] if has_usual_grid(rules) else [_label(rules)]
-    for place in places:
-        files = list_files(place)
-        if file := next((files[label] for label in labels if label in files), None):
-            arrays = read(file)
-            if "parts" not in arrays:
-                return _first_format.network(arrays, rules, more_seats)
-            return _model(arrays).network(game_of(rules), 3 if more_seats else 2)
-    return None
+def find_network(place: Path, rules: Rules, more_seats: bool) -> Network | None:
+    """The place is a file or a folder. Weights for these very rules come before those for any."""
+    files = list_files(place)
+    file = files.get(_label(rules)) or (files.get(ANY_RULES) if has_usual_grid(rules) else None)
+    if file is None:
+        return None
+    if "parts" not in (arrays := read(file)):
+        return _first_format.network(arrays, rules, more_seats)
+    return _model(arrays).network(game_of(rules), 3 if more_seats else 2)
 
 
 def shipped_model(rules: Rules) -> Model:

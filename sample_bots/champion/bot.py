@@ -12,7 +12,7 @@ from sample_bots.tactician import Tactician
 from ._choices import ALIKE, weigh
 from ._features import Features
 from ._game import Floats
-from ._messages import CANNOT_VALUE, PLAYS_AS_TACTICIAN
+from ._messages import CANNOT_VALUE, PLAYS_AS_SHIPPED, PLAYS_AS_TACTICIAN, REMEDY
 from ._network import Network, keep_freed_memory
 from ._weights import SHIPPED, find_network, list_files
 
@@ -34,7 +34,7 @@ class Champion(Bot):
         """Raises `ValueError` if it has no weights for the rules."""
         network = self._network_for(view)
         if network is None:
-            raise ValueError(CANNOT_VALUE)
+            raise ValueError(f"{CANNOT_VALUE} {REMEDY}")
         [(_, choices)] = weigh(network, [view])
         [values], best = choices.values, max(choices.values[0])
         # Rounding differs between processors, so it must not choose among moves that are alike.
@@ -43,7 +43,7 @@ class Champion(Bot):
 
     def act(self, view: View) -> Action:
         if self._network_for(view) is None:
-            _say_once(view.rules)
+            _say_once(PLAYS_AS_TACTICIAN, view.rules)
             return self._stand_in.act(view)
         values = self.action_values(view)
         return max(values, key=values.__getitem__)
@@ -64,7 +64,7 @@ class Champion(Bot):
         return [chosen[n] if n in chosen else bot.act(views[n]) for n, bot in enumerate(bots)]
 
     def _network_for(self, view: View) -> Network | None:
-        network = find_network(self._places, view.rules, view.seats > 2)
+        network = _first_network(self._places, view.rules, view.seats > 2)
         if network is None or view.last_round:
             return network
         overdue = view.turn - network.game.size - _PATIENCE
@@ -72,6 +72,16 @@ class Champion(Bot):
             return network
         price = _URGENCY * network.game.unit * overdue**2
         return _impatient(network, price, view.face_up[view.seat].count(False))
+
+
+@lru_cache
+def _first_network(places: tuple[Path, ...], rules: Rules, more_seats: bool) -> Network | None:
+    for place in places:
+        if network := find_network(place, rules, more_seats):
+            if place != places[0]:
+                _say_once(PLAYS_AS_SHIPPED, rules)
+            return network
+    return None
 
 
 def _plays_as_shipped(bot: Champion) -> bool:
@@ -93,7 +103,7 @@ def _clear_best(values: list[float], unit: float) -> int | None:
 
 
 class _Impatient(Network):
-    """Pays to bring the end nearer. Two good grids may each do best to wait for the other."""
+    """Charges for waiting. Without that, two good grids may each do best to wait for the other."""
 
     def __init__(self, network: Network, price: float, face_down: int) -> None:
         super().__init__(network.game, network.layers)
@@ -101,12 +111,12 @@ class _Impatient(Network):
 
     def values(self, features: Features) -> Floats:
         progress = features.progress(self.game) + self._face_down
-        return super().values(features) + self._price * progress
+        return super().values(features) + self._price * (progress - 1)
 
 
 _impatient = lru_cache(_Impatient)  # So that tables with the same price share a batch.
 
 
 @cache
-def _say_once(rules: Rules) -> None:
-    print(PLAYS_AS_TACTICIAN)
+def _say_once(message: str, rules: Rules) -> None:
+    print(message, REMEDY)

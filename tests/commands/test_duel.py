@@ -43,12 +43,17 @@ def test_the_same_bot_twice_is_equal_even_if_it_plays_by_chance(here):
     assert (result["verdict"], result["margin"], result["margin_error"]) == ("equal", 0, 0)
 
 
-def test_a_duel_of_a_slow_bot_is_judged_and_keeps_that_to_itself(here):
+def test_a_duel_of_a_slow_bot_is_judged_and_a_resume_uses_the_stored_measures(here):
     here.write("slow.py", bot_source("time.sleep(0.003)"))
     shown = here.json("duel", "slow.py", "greedy", "--max-matches", 20, "--holes", 1)
-    with closing(sqlite3.connect("ninehole.db")) as store:
-        [(stored,)] = store.execute("SELECT outcome FROM tournament")
-    assert json.loads(stored) == shown | {"judged": True} and "judged" not in shown
+    with closing(sqlite3.connect("ninehole.db")) as store, store:
+        assert all(luck for (luck,) in store.execute("SELECT judged_luck FROM match"))
+        store.execute("UPDATE tournament SET finished_at = NULL")
+    assert here.json("resume") == shown
+    with closing(sqlite3.connect("ninehole.db")) as store, store:
+        store.execute("UPDATE tournament SET finished_at = NULL")
+        store.execute("UPDATE match SET judged_luck = zeroblob(length(judged_luck))")
+    assert here.json("resume")["margin"] != shown["margin"]
 
 
 def test_against_seats_each_in_turn_with_the_same_cards_and_fresh_rivals(here):

@@ -70,6 +70,15 @@ def test_its_tournament_file_and_bots_play_the_same_matches(here, release):
     assert_exports(here, release, 1, stored_as=here.json("run", "club.toml")["tournament"])
 
 
+def test_its_database_is_read_as_it_is_when_it_is_read_only(here, release):
+    (file := here.path / "ninehole.db").chmod(0o444)
+    before = file.read_bytes()
+    assert_exports(here, release, 1)
+    here.run("backup", "copy.db")
+    assert here.json("list", "--db", "copy.db") == here.json("list")
+    assert file.read_bytes() == before
+
+
 def test_a_champion_that_it_trained_still_plays(here, release):
     here.run("match", release / "trained", "--rules", "four", "--set", "jokers=2", "--holes", 1)
     (log,) = here.json("logs", "trained")["bots"]

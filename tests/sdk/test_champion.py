@@ -4,6 +4,7 @@ from random import Random
 import numpy as np
 import pytest
 
+import ninehole_server as nh
 from games import Game, random_move
 from ninehole import Bot, Discard, Knock, Peek, Rules, Swap, Take, Trade, play_match
 from ninehole.rules.dealing import shuffle_by
@@ -16,6 +17,7 @@ from sample_bots.champion._network import Network
 from sample_bots.counter import Counter
 from sample_bots.tactician import Tactician
 from simulations.margins import margin
+from support import ROOT
 
 HOUSE_RULES = [random_rules(Random(f"test {number}")) for number in range(8)]
 ODD_RULES = [
@@ -127,6 +129,20 @@ def test_it_peeks_at_a_card_that_it_does_not_know():
 def test_it_trades_for_the_rivals_best_card():
     game = Game("QS 9S 5S 5H 5D 5C  2H TH 6S 6H 6D 6C  8C  KC", "six-powers").open()
     assert Champion().act(game.play("draw, discard").view) in [Trade(s, 1, 0) for s in range(6)]
+
+
+def test_it_says_so_if_the_weights_that_it_was_given_are_for_other_rules(capsys):
+    given = Champion(ROOT / "tests/promises/releases/0.1.0/trained/weights")
+    given.act(Game(preset="four", jokers=2).view)
+    assert capsys.readouterr().out == ""
+    view = Game(preset="four", jokers=1).view
+    assert given.action_values(view) == Champion().action_values(view)
+    assert "are for other rules" in capsys.readouterr().out
+
+
+def test_the_api_warns_of_the_stand_in_even_with_no_progress_bar(here, caplog):
+    nh.match(["champion", "greedy"], set={"columns": 4}, holes=1, progress=False)
+    assert "plays as tactician" in caplog.text and "six --set columns=4" in caplog.text
 
 
 def test_on_another_grid_it_plays_as_tactician_and_says_so_once(capsys):

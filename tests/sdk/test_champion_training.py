@@ -14,7 +14,7 @@ from ninehole import Rules, parse_options
 from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import for_seats
-from ninehole_server.runner.stand_in import stand_in_warning
+from ninehole_server.runner.stand_in import champion_warning
 from sample_bots.champion._choices import weigh
 from sample_bots.champion._game import game_of
 from sample_bots.champion._house_rules import random_rules
@@ -90,7 +90,7 @@ def test_the_command_in_a_warning_names_the_same_rules():
     rng = Random(0)
     like_cambio = replace(Rules.preset("cambio"), values={"K": 3}, powers={"7": "trade"})
     for rules in like_cambio, *(random_rules(rng) for _ in range(50)):
-        warning = stand_in_warning("mine", PLAYS_AS_TACTICIAN, rules, 2)
+        warning = champion_warning("mine", PLAYS_AS_TACTICIAN, rules, 2)
         _, _, _, preset, *flags = shlex.split(warning.split(": ", 3)[-1])
         made = Rules.preset(preset, **parse_options(flags[1::2]))
         assert replace(made, decks=made.decks or 1) == replace(rules, decks=rules.decks or 1)

@@ -1,5 +1,6 @@
 """Runs a session for the API: in a thread of its own, and so that Ctrl-C keeps what was played."""
 
+import logging
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -18,6 +19,11 @@ from ninehole_server.util.text import count, one_line
 
 _WAKE_EVERY = 0.1  # Seconds. Python handles a signal only when its main thread is awake.
 _FOR_RESULTS = "ninehole_server.api.queries", "ninehole_server.api.results"
+
+
+class _OnlyWarnings(Listener):
+    def warn(self, text: str) -> None:
+        logging.getLogger("ninehole").warning(one_line(text))
 
 
 class ProgressBar(Listener):
@@ -59,9 +65,8 @@ def host(
     progress: bool | Listener,
 ) -> int:
     """Returns the id of the finished tournament. Commands pass their own display as `progress`."""
-    listener = (
-        progress if isinstance(progress, Listener) else ProgressBar() if progress else Listener()
-    )
+    own = ProgressBar() if progress else _OnlyWarnings()
+    listener = progress if isinstance(progress, Listener) else own
     session = HostSession(db, options, listener, _FOR_RESULTS)
     try:
         tournament = _in_thread(lambda: play(session), listener, db)

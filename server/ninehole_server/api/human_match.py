@@ -28,6 +28,7 @@ class HumanMatch(Listener):
         self.channel = PersonChannel(hints=Tactician())
         self.record: MatchRecord | None = None
         self.withdrawn: dict[str, str] = {}
+        self.warnings: list[str] = []
         self._plan, self._session = plan, HostSession(db, HostOptions(), self)
         self._thread = ThreadPoolExecutor(1)
         self._played_out = False
@@ -48,6 +49,9 @@ class HumanMatch(Listener):
     def saved(self, live: LiveState, batch: Unsaved) -> None:
         self.record = next(iter(batch.records), self.record)
         self.withdrawn |= {name: gone.reason for name, gone in batch.withdrawn.items()}
+
+    def warn(self, text: str) -> None:
+        self.warnings.append(text)
 
     def close(self) -> None:
         if self.record is None:

@@ -44,6 +44,8 @@ def play(
             PlayScreen(f"Golf: {rules_title(plan.rules, plan.seats)}", human_match.channel).show()
         else:
             play_by_lines(console, human_match.channel)
+    for warning in human_match.warnings:
+        say(console, warning, "yellow")
     if human_match.withdrawn:
         raise RunError(
             "; ".join(f"{name} is withdrawn: {why}" for name, why in human_match.withdrawn.items())

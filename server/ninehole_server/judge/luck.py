@@ -3,9 +3,9 @@
 import numpy as np
 
 from ninehole.rules.options import Rules
-from ninehole_server.judge.positions import Positions
-from ninehole_server.model.matches import MatchRecord
-from ninehole_server.ratings.luck import HURRIES, JUDGED_MEASURES
+from ninehole_server.judge.reveal_tables import RevealTables
+from ninehole_server.model.matches import JUDGED_MEASURES, MatchRecord
+from ninehole_server.ratings.luck import HURRIES
 from ninehole_server.ratings.reveals import DRAWN, SCORED, TURNED, UNCOVERED
 from sample_bots.champion import _unseen_cards as worth
 from sample_bots.champion._choices import MOST_GRIDS
@@ -17,12 +17,12 @@ from sample_bots.champion._weights import SHIPPED, find_network
 def measure(record: MatchRecord, rules: Rules) -> bytes | None:
     """An array by hole, seat and measure, or `None` if champion has no weights for the rules."""
     seats = len(record.key.seats)
-    network = find_network((SHIPPED,), rules, seats > 2)
+    network = find_network(SHIPPED, rules, seats > 2)
     if network is None:
         return None
     keep_freed_memory()
     game = network.game
-    seen = Positions(record, rules, game)
+    seen = RevealTables(record, rules, game)
     rows, luck = seen.rows, np.zeros((len(seen.holes), seats, JUDGED_MEASURES))
     # What a card on the pile costs the mover's lead, the next seat gains.
     gainers = np.where((rows.how == UNCOVERED) & (rows.next_seat >= 0), rows.next_seat, rows.seat)
@@ -40,7 +40,7 @@ def measure(record: MatchRecord, rules: Rules) -> bytes | None:
     return luck.astype("<f4").tobytes()
 
 
-def _worths(network: Network, seen: Positions, how: int, batch: Ints) -> dict[int, Floats]:
+def _worths(network: Network, seen: RevealTables, how: int, batch: Ints) -> dict[int, Floats]:
     """For each measure that this way of revealing adds to, an array by reveal and kind."""
     tables = seen.tables.rows(batch)
     if how == DRAWN:

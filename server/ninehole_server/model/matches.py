@@ -11,6 +11,7 @@ from ninehole.rules.dealing import Deal
 FaultKind = Literal["error", "illegal", "timeout", "crash"]
 MAX_PROCESSES = 64  # Bot processes at once. The order of a large schedule depends on this.
 ID_LENGTH = 10
+JUDGED_MEASURES = 9  # Stored matches have this many, and `ratings.luck` says what they are.
 KILLED = "and then it was killed"
 
 
@@ -131,7 +132,7 @@ class MatchRecord:
     forfeits: tuple[int, ...]
     faults: tuple[Fault, ...]
     judged_luck: bytes | None = field(default=None, compare=False, repr=False)
-    """From `judge.luck`, for some duels. It is not stored, as it can be worked out again."""
+    """From `judge.luck`, for some duels: a 32-bit float by hole, seat and measure."""
 
     @property
     def decisions(self) -> int:

@@ -95,10 +95,6 @@ class Plan(TournamentSpec):
         return SKIPPING_HINT * (len(self.entrants) > 8 and not self.practice)
 
 
-JUDGED = "judged"
-"""In a duel's stored outcome, and not in its document: whether the judge measures its luck."""
-
-
 class DuelTerms(NamedTuple):
     """When a duel stops."""
 

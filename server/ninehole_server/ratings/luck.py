@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ninehole.rules.cards import RANK_OF
 from ninehole.rules.options import Rules
+from ninehole_server.model.matches import JUDGED_MEASURES
 from ninehole_server.ratings.reveals import DRAWN, FIELDS, SCORED, TURNED, UNCOVERED, Reveals
 from ninehole_server.ratings.strengths import Array
 
@@ -39,7 +40,6 @@ USUAL_WEIGHTS = {
 # measure of how it differs from that mean, by which a duel learns how each bot plays.
 HURRIES = [-0.4, 0.0, 0.4, 0.8]
 WAYS = 1 + len(HURRIES)
-JUDGED_MEASURES = 4 + WAYS
 
 # The two kinds of measure estimate the same luck, so with both, each starts with a share.
 _JUDGE_SHARE = 0.7

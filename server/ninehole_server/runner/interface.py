@@ -66,7 +66,13 @@ class FindMatch(NamedTuple):
     wanted: WantedMatch
 
 
-Order = Play | Withdraw | FindMatch
+class UseJudge(NamedTuple):
+    """A duel's first match has settled whether its matches are judged."""
+
+    used: bool
+
+
+Order = Play | Withdraw | FindMatch | UseJudge
 
 
 class Runner(Protocol):

@@ -36,6 +36,7 @@ from ninehole_server.runner.interface import (
     Play,
     Printed,
     Setup,
+    UseJudge,
 )
 from ninehole_server.runner.pending import PendingMatches, ProcessKey
 from ninehole_server.runner.process import require_working_python
@@ -83,6 +84,8 @@ class LocalRunner:
         elif isinstance(order, FindMatch):
             found = self.watched.find(order.wanted)
             self.site.events.send_nowait(MatchFound(self.name, order.number, found))
+        elif isinstance(order, UseJudge):
+            self._judge = "always" if order.used else "never"
         else:
             self._drop_bot(order.bot, order.reason)
         self.referee.changed.set()

@@ -6,20 +6,19 @@ from pathlib import Path
 
 from ninehole.rules.options import Rules, nearest_preset, options_of
 from ninehole_server.util.text import shell_line, toml_value
-from sample_bots.champion._messages import PLAYS_AS_TACTICIAN, TRAINER
+from sample_bots.champion._messages import PLAYS_AS_SHIPPED, PLAYS_AS_TACTICIAN, TRAINER
 
 
-def stand_in_warning(bot: str, printed: str, rules: Rules, seats: int) -> str | None:
+def champion_warning(bot: str, printed: str, rules: Rules, seats: int) -> str | None:
     """It goes by what the bot `printed`, so it also finds a bot that extends or uses champion."""
-    if PLAYS_AS_TACTICIAN not in printed:
-        return None
-    return (
-        f"Warning: {bot}: champion has no weights for these rules, so it plays as tactician. "
-        f"To train one that can: {_training_command(rules, seats)}"
-    )
+    for message in PLAYS_AS_TACTICIAN, PLAYS_AS_SHIPPED:
+        if message in printed:
+            who = "" if message.startswith(f"{bot} ") else f"{bot}: "
+            return f"Warning: {who}{message} To train it: {training_command(rules, seats)}"
+    return None
 
 
-def _training_command(rules: Rules, seats: int) -> str:
+def training_command(rules: Rules, seats: int) -> str:
     preset, changes = nearest_preset(rules, seats)
     made = Rules.preset(preset, **changes)
     if (made.values, made.powers) != (rules.values, rules.powers):  # `--set` only adds to these.

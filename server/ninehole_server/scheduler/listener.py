@@ -48,5 +48,9 @@ class Listener:
     def notice(self, text: str) -> None:
         """Something has happened to a worker, or to a remote bot's connection."""
 
+    def warn(self, text: str) -> None:
+        """The results may not be what the user thinks, so even a silent listener must say this."""
+        self.notice(text)
+
     def close(self) -> None:
         """The session has ended, in whatever way."""

@@ -11,13 +11,13 @@ import anyio.to_thread
 from sqlmodel import Session
 
 from ninehole_server.formats import format_of
-from ninehole_server.judge.use import judged, when_to_judge
+from ninehole_server.judge.use import judged
 from ninehole_server.model.matches import MatchRecord, MatchSpec
-from ninehole_server.model.tournaments import JUDGED, Plan
+from ninehole_server.model.tournaments import Plan
 from ninehole_server.ratings.standings import Scoreboard
 from ninehole_server.runner import interface as runners
 from ninehole_server.runner.runner import LocalRunner
-from ninehole_server.runner.stand_in import stand_in_warning
+from ninehole_server.runner.stand_in import champion_warning
 from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.sequencer import ResultSequencer
 from ninehole_server.scheduler.writer import ResultWriter
@@ -54,10 +54,7 @@ class Scheduler:
         self._writer = ResultWriter(store, tournament)
         self._upcoming: Iterator[MatchSpec] = iter(())  # The rest of the present step.
         self._left_to_host: set[str] = set()
-        self._stand_ins: set[str] = set()
-        always, outcome = when_to_judge(plan) == "always", tournament.outcome or {}
-        self._judged: bool | None = always or outcome.get(JUDGED)
-        """Until it is known, the first match of the schedule decides."""
+        self._warned_of: set[str] = set()
         self.live = LiveState(tournament, self._read_scoreboard(), self._format, host)
         with store.reading() as session:
             self._skip_saved_matches(session)
@@ -94,10 +91,10 @@ class Scheduler:
         match event:
             case runners.Printed(bot, text):
                 self._writer.add_output(bot, text)
-                warning = stand_in_warning(bot, text, self._plan.rules, self._plan.seats)
-                if warning and bot not in self._stand_ins:
-                    self._stand_ins.add(bot)
-                    notice(warning)
+                warning = champion_warning(bot, text, self._plan.rules, self._plan.seats)
+                if warning and bot not in self._warned_of:
+                    self._warned_of.add(bot)
+                    self._listener.warn(warning)
             case _ if self._listener.wants_stop:
                 pass  # Nothing counts now: whatever stops the host may be killing the bots too.
             case runners.Finished(record):
@@ -137,10 +134,10 @@ class Scheduler:
         await self._save(ending)
 
     def _stops_after(self, record: MatchRecord) -> bool:
-        """A saved match is judged here, as is one from a runner that found the bots quick."""
-        if self._judged is None:
-            self._judged = record.judged_luck is not None
-        if self._judged:
+        """All are judged if the first is. A runner may have played a few before it was told."""
+        if self._dispatcher.judged is None:
+            self._dispatcher.settle_judging(record.judged_luck is not None)
+        if self._dispatcher.judged:
             record = judged(record, self._plan.rules)
         elif record.judged_luck:
             record = replace(record, judged_luck=None)
@@ -190,7 +187,7 @@ class Scheduler:
         unsaved = self._sequencer.take_unsaved()
         outcome = self._outcome(ending == "finished") if unsaved or ending else None
         with anyio.CancelScope(shield=True):
-            await self._writer.save(unsaved, outcome and outcome | {JUDGED: self._judged}, ending)
+            await self._writer.save(unsaved, outcome, ending)
             board = None
             if unsaved.cancelled:
                 board = await anyio.to_thread.run_sync(self._read_scoreboard)

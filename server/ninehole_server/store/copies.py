@@ -11,6 +11,7 @@ from sqlmodel import Session
 
 from ninehole_server.store.database import (
     Database,
+    TemporaryCopy,
     open_database,
     reading,
     sqlite_url,
@@ -48,15 +49,7 @@ def reading_at_length(path: Path) -> Iterator[Session]:
         with reading(path) as session:
             yield session
         return
-    with closing(TemporaryCopy(path)) as copy, copy.reading() as session:
+    with open_database(path) as store:
+        copy = TemporaryCopy(store)
+    with closing(copy), copy.reading() as session:
         yield session
-
-
-class TemporaryCopy(Database):
-    """SQLite keeps it in a private file with no name, which goes when it is closed."""
-
-    def connect(self, timeout: float = 0) -> sqlite3.Connection:
-        copy = sqlite3.connect("", isolation_level=None)
-        with open_database(self.path) as store, closing(store.connect()) as source:
-            source.backup(copy)
-        return copy

@@ -17,7 +17,7 @@ from sqlmodel import Session
 
 from ninehole.rules.checks import MAX_SEATS, MIN_SEATS
 from ninehole_server.formats import FORMATS
-from ninehole_server.model.matches import FaultKind
+from ninehole_server.model.matches import JUDGED_MEASURES, FaultKind
 from ninehole_server.store import documents
 from ninehole_server.store.errors import Damage
 from ninehole_server.store.tables import Row
@@ -59,6 +59,9 @@ _TESTS: dict[str, dict[str, str]] = {
         "rotation": "rotation BETWEEN 0 AND 2 * :seats - 1",
         "wave": "wave BETWEEN 0 AND :extensions - 1",
         "key": "length(key) = 32",
+        "judged_luck": (
+            f"judged_luck IS NULL OR length(judged_luck) = {4 * JUDGED_MEASURES} * :holes * :seats"
+        ),
         "code": "length(code) = 10",
         "bots": "length(bots) = 2 * :seats",
         "a seat is missing, or has the wrong entry": (

@@ -17,7 +17,7 @@ from ninehole_server.store.errors import Damage, damaged, explain
 from ninehole_server.store.tables import Row
 from ninehole_server.util.errors import InputError
 
-REVISIONS = ("0001",)  # Oldest first. Listed here because importing alembic is slow.
+REVISIONS = ("0001", "0002")  # Oldest first. Listed here because importing alembic is slow.
 APPLICATION_ID = int.from_bytes(b"9hol")
 _BUSY_SECONDS = 60
 
@@ -124,6 +124,19 @@ class Database:
                     time.sleep(0.02)
 
 
+class TemporaryCopy(Database):
+    """SQLite keeps it in a private file with no name, which goes when it is closed."""
+
+    def __init__(self, original: Database) -> None:
+        super().__init__(original.path)
+        self._copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        with translating_errors(self.path), closing(original.connect()) as source:
+            source.backup(self._copy)
+
+    def connect(self, timeout: float = 0) -> sqlite3.Connection:
+        return self._copy
+
+
 def migrate(connection: sa.Connection) -> None:
     from alembic import command
     from alembic.config import Config
@@ -173,9 +186,15 @@ def open_database(
             database.check_pages()
     if revision is None and purpose != "create":
         raise missing
-    if protected and (purpose != "read" or revision != REVISIONS[-1]):
+    if protected and purpose != "read":
         what = "is" if protected == real else "lies in a folder that is"
         raise InputError(f"{path} {what} read-only. Make it writable, or give another --db")
+    if protected and revision != REVISIONS[-1]:
+        with closing(Database(path, safe_options)) as old, closing(TemporaryCopy(old)) as copy:
+            with copy.writing() as session:
+                migrate(session.connection())
+            yield copy
+        return
     if revision != REVISIONS[-1]:
         # Alembic alters a table by copying and dropping it, and the drop would cascade.
         with closing(Database(path, foreign_keys=False)) as database:

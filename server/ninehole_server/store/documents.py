@@ -110,7 +110,6 @@ class _Outcome(_Open):
     finished: bool = False
     withdrawn: list[str] = []
     matches_needed: int | None = None
-    judged: bool | None = None
 
 
 class TournamentDocuments(_Closed):

@@ -45,6 +45,7 @@ def save_matches(
             "redeal": record.key.redeal,
             "decisions": record.decisions,
             "moves": zlib.compress(record.moves, 4),
+            "judged_luck": record.judged_luck,
         }
         added = run(_ADD_MATCH, row)
         if not added.rowcount:
@@ -138,9 +139,9 @@ def records_among(
 
 def records_of(session: Session, tournament: StoredTournament, *only: Any) -> Iterator[MatchRecord]:
     """The tournament's matches, or those that meet the SQL conditions in `only`."""
-    columns = [Match.id, Match.moves, Match.decisions, *KEY_COLUMNS]
+    columns = [Match.id, Match.moves, Match.decisions, Match.judged_luck, *KEY_COLUMNS]
     for row, by_seat in rows_with_seats(session, tournament, columns, *only):
-        match_id, moves, decisions, stage, round, rotation, *key_fields = row
+        match_id, moves, decisions, judged_luck, stage, round, rotation, *key_fields = row
         bots, totals, places, fault_counts, forfeits = by_seat
         key = MatchKey(stage, round, rotation, bots, *key_fields)
         yield MatchRecord(
@@ -150,6 +151,7 @@ def records_of(session: Session, tournament: StoredTournament, *only: Any) -> It
             places=places,
             forfeits=tuple(seat for seat, forfeit in enumerate(forfeits) if forfeit),
             faults=_faults_in(session, match_id) if any(fault_counts) else (),
+            judged_luck=judged_luck,
         )
 
 

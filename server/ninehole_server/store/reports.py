@@ -9,7 +9,6 @@ from typing import Any
 from sqlmodel import Session
 
 from ninehole_server.formats import format_of
-from ninehole_server.model.tournaments import JUDGED
 from ninehole_server.ratings.order import Order, check_order, checkpoints
 from ninehole_server.ratings.standings import FormatScore, Scoreboard, Standing
 from ninehole_server.store.errors import Damage
@@ -54,10 +53,7 @@ def outcome_of(session: Session, tournament: StoredTournament) -> dict[str, Any]
             if spec.key != record.key or format.stops_after(record):
                 break
         outcome = format.outcome(tournament.id, tournament.finished, withdrawn)
-    if outcome is None:
-        return None
-    outcome = {key: value for key, value in outcome.items() if key != JUDGED}
-    if tournament.resumable:
+    if outcome is None or tournament.resumable:
         return outcome
     return outcome | {
         "finished": tournament.finished,

@@ -111,6 +111,8 @@ class Match(Row, table=True):
     decisions: int
     moves: bytes
     """The protocol's action codes, end to end, compressed by zlib."""
+    judged_luck: bytes | None = None
+    """As in `MatchRecord`, so that a resume need not judge it again."""
 
 
 class Seat(Row, table=True):

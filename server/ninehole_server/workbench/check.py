@@ -23,7 +23,7 @@ from ninehole_server.runner.interface import (
 )
 from ninehole_server.runner.output import Output
 from ninehole_server.runner.runner import LocalRunner, open_runner
-from ninehole_server.runner.stand_in import stand_in_warning
+from ninehole_server.runner.stand_in import champion_warning
 from ninehole_server.runner.supervisor import refusals_of
 from ninehole_server.util.errors import InputError, ungroup_errors
 from ninehole_server.util.tasks import receive_all
@@ -161,7 +161,7 @@ class _Check:
                 self.findings.no_start = f"{name} could not start: {reason}"
             case Printed(self._name, text):
                 self._output.restore(text)
-                if warning := stand_in_warning(self._name, text, plan.rules, plan.seats):
+                if warning := champion_warning(self._name, text, plan.rules, plan.seats):
                     self._handle(Notice(warning))
             case Notice(text) if text not in self.findings.warnings:
                 self.findings.warnings.append(text)

@@ -5,7 +5,7 @@ from collections import deque
 
 from ninehole_server.model.matches import MatchKey, MatchSpec
 from ninehole_server.model.tournaments import TournamentSpec
-from ninehole_server.runner.interface import Play, Runner, Withdraw
+from ninehole_server.runner.interface import Play, Runner, UseJudge, Withdraw
 from ninehole_server.workers.load import RunnerLoad
 
 _MOST_QUEUED = 32_768
@@ -21,6 +21,8 @@ class Dispatcher:
         self.queue: deque[MatchSpec] = deque()
         self._host, self._tournament, self._stops_early = host, tournament, stops_early
         self._loads: list[RunnerLoad] = []
+        self.judged: bool | None = None
+        """It is `None` until `settle_judging`."""
 
     @property
     def unfinished(self) -> int:
@@ -28,6 +30,13 @@ class Dispatcher:
 
     def add_runner(self, runner: Runner) -> None:
         self._loads.append(RunnerLoad(runner))
+        if self.judged is not None:
+            runner.send(UseJudge(self.judged))
+
+    def settle_judging(self, judged: bool) -> None:
+        self.judged = judged
+        for runner in self._runners():
+            runner.send(UseJudge(judged))
 
     def wanted(self, workers: int) -> int:
         """How many more matches to queue. A long queue lets `assign` see when the end is near."""
@@ -55,7 +64,7 @@ class Dispatcher:
         self.queue = deque(spec for spec in self.queue if bot not in spec.key.seats)
         for load in self._loads:
             load.matches = {key: spec for key, spec in load.matches.items() if bot not in key.seats}
-        for runner in {self._host, *(load.runner for load in self._loads)}:
+        for runner in self._runners():
             runner.send(Withdraw(bot, reason))
 
     def move_to_host(self, runner: str, bot: str) -> None:
@@ -74,6 +83,9 @@ class Dispatcher:
             del load.matches[spec.key]
         self.queue.extendleft(reversed(lost))
         return len(lost)
+
+    def _runners(self) -> set[Runner]:
+        return {self._host, *(load.runner for load in self._loads)}
 
     def _load_of(self, runner: str) -> RunnerLoad:
         return next(load for load in self._loads if load.runner.name == runner and not load.lost)

@@ -5,6 +5,7 @@ from rich.live import Live
 from rich.text import Text
 
 from ninehole_server.formats.duel import matches_a_deal
+from ninehole_server.judge.use import when_to_judge
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.sequencer import Unsaved
 from ninehole_server.spectate.live_state import LiveState
@@ -31,6 +32,8 @@ class DuelDisplay(Quiet):
         first, second, *rivals = live.tournament.entries
         among = f", each in turn with {listed(rivals)}" if rivals else ""
         say(self.console, f"{first} against {second}{among}. A margin above 0 is for {first}.")
+        if when_to_judge(live.tournament) == "always":
+            say(self.console, "With --matches, a judge takes out more luck, and more time.", "dim")
         if self.console.is_interactive:
             self.on_close.enter_context(self._display)
 

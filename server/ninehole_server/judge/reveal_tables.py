@@ -15,7 +15,7 @@ from sample_bots.champion._tables import Tables
 _FLIPS = phases.OPENING, phases.FLIP
 
 
-class Positions(Reveals):
+class RevealTables(Reveals):
     """`tables` has a row for each reveal. It shows all that any seat then knew, and nothing more.
 
     Each is seen from the seat in `movers`. `kinds` gives the kind of each card code.
