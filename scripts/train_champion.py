@@ -12,7 +12,7 @@ from rich.progress import Progress
 from ninehole import Rules
 
 _GENERAL_TURNS, _GENERAL_RATE = 8_000_000, 1.2e-3
-_FURTHER_TURNS = {"six": 1_500_000, "cambio": 1_500_000}
+_FURTHER_TURNS = {"six": 1_500_000, "four": 500_000, "nine": 1_000_000, "cambio": 1_500_000}
 
 
 def turns_on(preset: str) -> int:
