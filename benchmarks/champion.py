@@ -6,7 +6,6 @@ Every match is played by the `ninehole` command. Training takes no deal from the
 """
 
 import json
-import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -184,7 +183,6 @@ def ladder(folder: Path) -> Results:
 
 
 def main() -> None:
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Before anything imports numpy.
     parts = {part.__name__: part for part in (counter, presets, house, stalling, response, ladder)}
     if not parts.keys() >= set(sys.argv[1:]):
         sys.exit(f"The parts are {', '.join(parts)}")

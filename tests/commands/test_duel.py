@@ -136,6 +136,7 @@ def test_a_duel_that_was_stored_with_no_outcome_or_terms_still_shows_its_margin(
     with closing(sqlite3.connect("ninehole.db")) as store, store:
         store.execute("PRAGMA foreign_keys = ON")
         store.execute("UPDATE tournament SET outcome = NULL, source = NULL, finished_at = NULL")
+        store.execute("UPDATE match SET judged_luck = NULL")
         store.execute("DELETE FROM match WHERE round = 9 AND rotation = 0")
     duel = here.json("standings", "--tournament", 1)["duel"]
     shorter = here.json("duel", "random", "greedy", "--matches", 18, *QUICK)

@@ -99,7 +99,7 @@ def test_the_command_in_a_warning_names_the_same_rules():
 def test_the_warning_gives_a_command_that_repeats_and_makes_a_bot_that_needs_no_warning(here):
     house = ["--set", "columns=4", "--set", "values.K=-1", "--set", "turn_limit=2"]
     checked = here.read("check", "champion", "--holes", 1, *house)
-    [warning] = [line for line in checked.splitlines() if line.startswith("Warning: champion: ")]
+    [warning] = [line for line in checked.splitlines() if line.startswith("Warning: champion ")]
     words = shlex.split(warning.split("sample_bots.champion.train ")[1])
     for folder in "mine", "again":
         assert "Points a hole" in train(*words, "--turns", "9", "--output", folder).stdout
