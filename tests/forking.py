@@ -10,15 +10,20 @@ from pathlib import Path
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(
     [
+        "alembic.command",
         "anyio._backends._asyncio",
         "chardet",
         "ninehole_server.api.functions",
         "ninehole_server.api.queries",
         "ninehole_server.api.results",
+        "ninehole_server.api.reviewing",
         "ninehole_server.cli",
         "ninehole_server.cli.hosting",
+        "ninehole_server.judge.luck",
         "ninehole_server.ratings.duel",
+        "ninehole_server.ratings.optimiser",
         "ninehole_server.scheduler.scheduler",
+        "ninehole_server.web.page",
     ]
 )
 

@@ -7,11 +7,10 @@ from hypothesis import strategies as st
 
 from ninehole import Card, Knock, Rules
 from ninehole.rules import actions, events
-from ninehole.rules.cards import CARDS, RANKS, code_of
+from ninehole.rules.cards import RANKS, code_of
 from ninehole.rules.checks import LINES, POWERS, RulesError
 from ninehole.rules.match import Match
 from ninehole.rules.options import for_seats
-from ninehole.rules.typed_grids import read_grid
 
 
 def cards(text):
@@ -19,8 +18,7 @@ def cards(text):
 
 
 def score(text, preset="six", **options):
-    rules = Rules.preset(preset, **options)
-    return rules.score([CARDS[code] for code in read_grid(text, rules).codes])
+    return Rules.preset(preset, **options).score(text)
 
 
 class Game:

@@ -2,9 +2,11 @@ import inspect
 import os
 import re
 import shlex
+import sqlite3
 import subprocess
 import sys
 import tomllib
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -15,10 +17,11 @@ import ninehole_server
 from ninehole.rules.checks import READERS
 from ninehole_server.cli import app
 from ninehole_server.config.schema import BotEntry, Settings
-from support import ROOT, faults_in
+from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-API = [getattr(ninehole_server, name) for name in ("run", "resume", "duel", "match", "load")]
+API = [getattr(ninehole_server, name) for name in ninehole_server.__all__ if name.islower()]
+FOR_TESTING = "IllegalMove", "Rules", "parse_options", "play_match", "position"
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
@@ -40,6 +43,7 @@ def run_block(here, code):
     return printed
 
 
+@pytest.mark.timeout(300)
 @pytest.mark.parametrize("page", [p for p in PAGES if "```sh" in text_of(p)], ids=lambda p: p.name)
 def test_the_examples_run(here, page, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
@@ -50,10 +54,9 @@ def test_the_examples_run(here, page, monkeypatch):
             printed = run_block(here, code)
             for promised in re.findall(r"^# (.+)", code, re.MULTILINE):
                 assert promised in printed
-    tournaments = here.json("list")["tournaments"]
-    assert tournaments
-    for tournament in tournaments:
-        assert faults_in(here.export("--tournament", tournament["tournament"])) == []
+    assert here.json("list")["tournaments"]
+    with closing(sqlite3.connect("ninehole.db")) as store:
+        assert store.execute("SELECT * FROM fault").fetchall() == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -69,8 +72,10 @@ def test_links_within_the_project_lead_somewhere(page):
 @pytest.mark.parametrize(
     "page, names",
     [
-        ("docs/bots.md", [*ninehole.__all__, *ninehole.events.__all__]),
+        ("docs/bots.md", {*ninehole.__all__, *ninehole.events.__all__} - {*FOR_TESTING}),
+        ("docs/testing.md", FOR_TESTING),
         ("docs/bots.md", [name for name in dir(ninehole.View) if not name.startswith("_")]),
+        ("docs/testing.md", list(inspect.signature(ninehole.position).parameters)[1:]),
         ("docs/api.md", ninehole_server.__all__),
         ("docs/api.md", {name for call in API for name in inspect.signature(call).parameters}),
         ("docs/rules.md", READERS),

@@ -13,14 +13,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from games import Game, random_move, tables
-from ninehole import Card, IllegalMove, Rules, Simulation, Trade, View
+from ninehole import Card, IllegalMove, Rules, Simulation, Trade, View, position
 from ninehole._greeting import NO_GREETING
 from ninehole.rules import actions, menus
 from ninehole.rules.checks import READERS
 from ninehole.rules.dealing import Deal, shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import for_seats
-from ninehole.rules.typed_grids import read_grid
 from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.config.flags import Flags, read_options
 from ninehole_server.config.planning import plan_tournament
@@ -109,7 +108,7 @@ def test_bots_and_options_on_a_command_line(here, name, key, value):
 @settings(max_examples=300)
 @given(st.text(max_size=6) | st.text("A2TJQKXSHDC10♥ /,jokerqn", max_size=20))
 def test_cards_and_grids(text):
-    for read in (Card.parse, lambda text: read_grid(text, Rules())):
+    for read in (Card.parse, Rules().score, position):
         try:
             read(text)
         except ValueError as refusal:

@@ -140,5 +140,5 @@ if __name__ == "__main__":
     from ninehole_server.cli import main
 
     # Only the main thread can be sampled by a signal, so the host runs there.
-    hosting._in_thread = lambda play, listener, db: play()
+    hosting._play_in_thread = lambda play, listener, db: play()
     main()

@@ -1,7 +1,7 @@
 """Makes the move that a trained network values most, averaged over what it may draw."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Self
@@ -35,11 +35,8 @@ class Champion(Bot):
         network = self._network_for(view)
         if network is None:
             raise ValueError(f"{CANNOT_VALUE} {REMEDY}")
-        [(_, choices)] = weigh(network, [view])
-        [values], best = choices.values, max(choices.values[0])
-        # Rounding differs between processors, so it must not choose among moves that are alike.
-        evened = [best if value >= best - ALIKE else value for value in values]
-        return dict(zip(view.legal_actions, evened, strict=True))
+        [values] = _values_of_each(network, [view])
+        return dict(zip(view.legal_actions, values, strict=True))
 
     def act(self, view: View) -> Action:
         if self._network_for(view) is None:
@@ -51,16 +48,14 @@ class Champion(Bot):
     @classmethod
     def act_many(cls, bots: Sequence[Self], views: Sequence[View]) -> Sequence[Action]:
         """The moves that `act` would make, sooner."""
-        groups: dict[tuple[Network, int], list[int]] = defaultdict(list)
-        for number, (bot, view) in enumerate(zip(bots, views, strict=True)):
-            if _plays_as_shipped(bot) and (network := bot._network_for(view)):
-                groups[network, view.seats].append(number)
+        pairs = zip(bots, views, strict=True)
+        networks = [
+            bot._network_for(view) if _plays_as_shipped(bot) else None for bot, view in pairs
+        ]
         chosen: dict[int, Action] = {}
-        for (network, _), numbers in groups.items():
-            for rows, choices in weigh(network, [views[number] for number in numbers]):
-                for row, values in zip(rows, choices.values, strict=True):
-                    if (best := _clear_best(values, network.game.unit)) is not None:
-                        chosen[numbers[row]] = views[numbers[row]].legal_actions[best]
+        for number, network, values in _weigh_together(networks, views):
+            if (best := _clear_best(values, network.game.unit)) is not None:
+                chosen[number] = views[number].legal_actions[best]
         return [chosen[n] if n in chosen else bot.act(views[n]) for n, bot in enumerate(bots)]
 
     def _network_for(self, view: View) -> Network | None:
@@ -74,6 +69,16 @@ class Champion(Bot):
         return _impatient(network, price, view.face_up[view.seat].count(False))
 
 
+def _values_of_each(network: Network, views: Sequence[View]) -> list[list[float]]:
+    """By view and legal action."""
+    evened = {}
+    for number, _, values in _weigh_together([network] * len(views), views):
+        # Rounding differs between processors, so it must not choose among moves that are alike.
+        best = max(values)
+        evened[number] = [best if value >= best - ALIKE else value for value in values]
+    return [evened[number] for number in range(len(views))]
+
+
 @lru_cache
 def _first_network(places: tuple[Path, ...], rules: Rules, more_seats: bool) -> Network | None:
     for place in places:
@@ -82,6 +87,20 @@ def _first_network(places: tuple[Path, ...], rules: Rules, more_seats: bool) -> 
                 _say_once(PLAYS_AS_SHIPPED, rules)
             return network
     return None
+
+
+def _weigh_together(
+    networks: Sequence[Network | None], views: Sequence[View]
+) -> Iterator[tuple[int, Network, list[float]]]:
+    """For each view that has a network, in any order: its number, that network and its values."""
+    groups: dict[tuple[Network, int], list[int]] = defaultdict(list)
+    for number, network in enumerate(networks):
+        if network:
+            groups[network, views[number].seats].append(number)
+    for (network, _), numbers in groups.items():
+        for rows, choices in weigh(network, [views[number] for number in numbers]):
+            for row, values in zip(rows, choices.values, strict=True):
+                yield numbers[row], network, values
 
 
 def _plays_as_shipped(bot: Champion) -> bool:

@@ -26,6 +26,7 @@ from ninehole.rules.cards import Card
 from ninehole.rules.events import Event
 from ninehole.rules.options import Rules
 from ninehole.rules.phases import Phase
+from ninehole.rules.positions import position
 from ninehole.rules.simulation import Simulation
 from ninehole.rules.view import View
 
@@ -53,4 +54,5 @@ __all__ = [
     "events",
     "parse_options",
     "play_match",
+    "position",
 ]

@@ -13,7 +13,8 @@ from ninehole.v1.referee_pb2_grpc import RefereeServiceStub
 
 _HOLD_SECONDS = 0.005
 # Keeps a message within the referee's limit, at four bytes a character and with room to spare.
-_MOST_FAILURES = _wire.MAX_MESSAGE_TO_REFEREE // (5 * (_wire.MAX_DETAIL + _wire.MAX_TRACE))
+_LONGEST_TEXT = _wire.MAX_DETAIL + _wire.MAX_TRACE + _wire.MAX_PRINTED
+_MOST_WITH_TEXT = _wire.MAX_MESSAGE_TO_REFEREE // (5 * _LONGEST_TEXT)
 
 
 def serve(
@@ -83,5 +84,5 @@ class _Outbox:
                     continue
             except queue.Empty:
                 pass
-            while answers := self.progress.take_unsent(_MOST_FAILURES):
+            while answers := self.progress.take_unsent(_MOST_WITH_TEXT):
                 yield pb.PlayRequest(answers=answers)

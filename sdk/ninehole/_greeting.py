@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 _KEYS = "ninehole-class-bin", "ninehole-refusal-bin", "ninehole-warning-bin"
+_FLOATS_KEY, _LONGEST_FLOATS = "ninehole-floats-bin", 600
 _MOST_TEXTS, _LONGEST_TEXT = 8, 300  # gRPC limits metadata to 8 KiB.
 
 
@@ -13,10 +14,13 @@ class Greeting:
     refusals: tuple[str, ...] = ()
     """Reasons not to begin a run with this bot. A run that has already begun goes on."""
     warnings: tuple[str, ...] = ()
+    float_params: tuple[str, ...] = ()
+    """The params that are annotated as floats, or else have a float as their default."""
 
     def to_metadata(self) -> tuple[tuple[str, bytes], ...]:
         groups = zip(_KEYS, ([self.class_name], self.refusals, self.warnings), strict=True)
-        return tuple(
+        floats = _FLOATS_KEY, " ".join(self.float_params).encode()[:_LONGEST_FLOATS]
+        return floats, *(
             (key, text.encode(errors="replace")[:_LONGEST_TEXT])
             for key, texts in groups
             for text in texts[:_MOST_TEXTS]
@@ -26,7 +30,8 @@ class Greeting:
     def from_metadata(cls, metadata: Iterable[tuple[str, str | bytes]]) -> "Greeting":
         texts = [(k, v.decode(errors="replace")) for k, v in metadata if isinstance(v, bytes)]
         names, refusals, warnings = (tuple(v for k, v in texts if k == key) for key in _KEYS)
-        return cls("".join(names[:1]), refusals[:_MOST_TEXTS], warnings[:_MOST_TEXTS])
+        floats = tuple(dict(texts).get(_FLOATS_KEY, "").split())
+        return cls("".join(names[:1]), refusals[:_MOST_TEXTS], warnings[:_MOST_TEXTS], floats)
 
 
 NO_GREETING = Greeting()

@@ -1,6 +1,7 @@
-"""The process of a Python bot: `python -P -m ninehole._launch FILE [--warn]`.
+"""The process of a Python bot: `python -P -m ninehole._launch FILE [--warn | --judge]`.
 
 With `--warn` it prints its warnings, for when its author sees its output and no host shows them.
+With `--judge` it does not play, but values the moves that it is asked about.
 """
 
 # ruff: noqa: E402
@@ -17,9 +18,9 @@ from pathlib import Path
 
 import grpc
 
-from ninehole import _client, _loader, _wire
+from ninehole import _client, _judging, _loader, _printing, _wire
 from ninehole._greeting import Greeting
-from ninehole._params import misfits
+from ninehole._params import float_params, misfits
 
 
 def main() -> None:
@@ -30,16 +31,22 @@ def main() -> None:
         faulthandler.register(signal.SIGUSR1, all_threads=False, chain=True)
     path, params = Path(sys.argv[1]), json.loads(os.environ[_wire.PARAMS_VARIABLE])
     options, sys.argv = sys.argv[2:], [str(path)]
+    to_host = _judging.claim_standard_output() if _judging.OPTION in options else None
+    if not options:  # What a remote bot prints is its author's own, and is never sent.
+        _printing.note_all_printing()
     try:
         kind = _loader.load(path, params)
     except _loader.LoadError as error:
         print(f"\n{_wire.REFUSAL_MARK}{error}", file=sys.stderr, flush=True)
         os._exit(1)  # A thread that the bot started must not keep the process alive.
+    if to_host:
+        return _judging.serve(kind, params, to_host)
     found = list(misfits(kind, params))
     greeting = Greeting(
         kind.__name__,
         refusals=tuple(misfit.message for misfit in found if misfit.serious),
         warnings=tuple(misfit.message for misfit in found if not misfit.serious),
+        float_params=tuple(float_params(kind)),
     )
     if "--warn" in options:
         for misfit in found:

@@ -24,32 +24,40 @@ def play_match(
     to each seat. A bot's exception is not caught, and a wrong move raises `IllegalMove`.
     """
     secret = secrets.token_bytes(32) if seed is None else secret_from_seed(seed)
-    deal = Deal.of(secret, 0, 0, map(str, range(len(bots))))
-    rules = Rules.preset(rules) if isinstance(rules, str) else rules
-    match = Match(rules, len(bots), shuffle_by(deal.key))
-    if len({id(bot) for bot in bots if isinstance(bot, Bot)}) < sum(
-        isinstance(b, Bot) for b in bots
-    ):
-        raise ValueError("one Bot object cannot take two seats: make one for each")
-    players = [_seat(bot, deal.rng_seed(str(seat), 0)) for seat, bot in enumerate(bots)]
-    for seat, player in enumerate(players):
-        player.on_match_start(MatchInfo(seat=seat, seats=match.seats, rules=match.rules))
+    local = LocalMatch(bots, Rules.preset(rules) if isinstance(rules, str) else rules, secret)
+    local.play_on()
+    return local.result()
 
-    def catch_up(seat: int) -> Bot:
-        news = bytes(match.logs[seat])
-        match.logs[seat].clear()
+
+class LocalMatch:
+    def __init__(self, bots: Sequence[Bot | type[Bot]], rules: Rules, secret: bytes) -> None:
+        deal = Deal.of(secret, 0, 0, map(str, range(len(bots))))
+        self.match = match = Match(rules, len(bots), shuffle_by(deal.key))
+        objects = [bot for bot in bots if isinstance(bot, Bot)]
+        if len(set(map(id, objects))) < len(objects):
+            raise ValueError("one Bot object cannot take two seats: make one for each")
+        self._players = [_seat(bot, deal.rng_seed(str(seat), 0)) for seat, bot in enumerate(bots)]
+        for seat, player in enumerate(self._players):
+            player.on_match_start(MatchInfo(seat=seat, seats=match.seats, rules=match.rules))
+
+    def play_on(self, until_seat: int | None = None) -> None:
+        """Let the bots play to the end, or until that seat is to move."""
+        match = self.match
+        while not match.over and match.hole.seat != until_seat:
+            answer = self._catch_up(match.hole.seat).act(match.view())
+            match.play(match.hole.menu.find(answer))
+        for seat in range(match.seats) if match.over else ():
+            self._catch_up(seat).on_match_end(self.result())
+
+    def result(self) -> MatchResult:
+        return MatchResult(totals=self.match.totals, places=find_places(self.match.totals))
+
+    def _catch_up(self, seat: int) -> Bot:
+        news = bytes(self.match.logs[seat])
+        self.match.logs[seat].clear()
         for event in events.decode(news):
-            players[seat].on_event(event)
-        return players[seat]
-
-    while not match.over:
-        answer = catch_up(match.hole.seat).act(match.view())
-        match.play(match.hole.menu.find(answer))
-
-    result = MatchResult(totals=match.totals, places=find_places(match.totals))
-    for seat in range(match.seats):
-        catch_up(seat).on_match_end(result)
-    return result
+            self._players[seat].on_event(event)
+        return self._players[seat]
 
 
 def _seat(bot: Bot | type[Bot], seed: bytes) -> Bot:

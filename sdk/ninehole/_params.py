@@ -42,6 +42,16 @@ def misfits(kind: type, params: Mapping[str, Any]) -> Iterator[Misfit]:
             yield Misfit(f'param "{name}" {verb} be {expected}, not {shown:.60}', serious)
 
 
+def float_params(kind: type) -> Iterator[str]:
+    for name, parameter in inspect.signature(kind).parameters.items():
+        if parameter.annotation is parameter.empty:
+            allowed = [type(parameter.default)]
+        else:
+            allowed = _alternatives(_evaluated(parameter.annotation, kind))
+        if float in allowed:
+            yield name
+
+
 def _evaluated(annotation: object, kind: type) -> object:
     """An annotation is text under `from __future__ import annotations`."""
     own = vars(sys.modules.get(kind.__module__, typing))

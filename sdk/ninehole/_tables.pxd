@@ -4,6 +4,7 @@ from ninehole.rules.menus cimport Menu
 from ninehole.rules.view cimport View
 
 cdef double _LONG_MOVE
+cdef list UNSENT
 
 
 @cython.final
@@ -11,20 +12,22 @@ cdef class Progress:
     cdef readonly list ids
     cdef double began
     cdef list _actions
-    cdef dict _failures
+    cdef dict _failures, _printed
     cdef Py_ssize_t _sent
     cdef object _last_long
 
     @cython.locals(place=Py_ssize_t, ended=double)
     cdef add(self, answer)
+    cdef add_printed(self, text)
 
 
 @cython.final
 cdef class _Table:
-    cdef object seat, seats, rules, time_left, driver, _bot_without_events
+    cdef object seat, seats, rules, time_left, driver, _bot_without_events, _room
     cdef double move_time
 
     cdef bot_after(self, news)
+    cdef take_printed(self)
     cdef View view(self, data, Menu choices, double now)
 
 

@@ -1,5 +1,6 @@
 """The matches that a bot's process is playing, with one `Bot` object for each."""
 
+import json
 import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -11,6 +12,7 @@ from ninehole._bot import Bot, MatchInfo, MatchResult
 from ninehole._countdown import Countdown
 from ninehole._driver import Driver
 from ninehole._errors import encodable, summarise, trace_of
+from ninehole._printing import UNSENT
 from ninehole.rules.actions import IllegalMove
 from ninehole.rules.menus import Menu, menu
 from ninehole.rules.view import View
@@ -29,6 +31,7 @@ class Progress:
         """When work began on the first request that has no answer yet."""
         self._actions: list[bytes] = []
         self._failures: dict[int, pb.Failure] = {}  # By place in the list.
+        self._printed: dict[int, str] = {}  # Likewise.
         self._sent = self._last_long = 0
 
     def add(self, answer: _Answer) -> None:
@@ -41,21 +44,31 @@ class Progress:
             self._failures[place], answer = answer, b""
         self._actions.append(answer)
 
-    def take_unsent(self, most_failures: int) -> pb.Answers | None:
+    def add_printed(self, text: str) -> None:
+        """Call this before `add`."""
+        if text:
+            self._printed[len(self._actions)] = text
+
+    def take_unsent(self, most_with_text: int) -> pb.Answers | None:
         first, end = self._sent, len(self._actions)
         if first == end:
             return None
         still_on = end < len(self.ids) and monotonic() - self.began > _LONG_MOVE
         long_move = self.ids[end] if still_on else self._last_long
-        failed = [place for place in list(self._failures) if first <= place < end]
-        if len(failed) > most_failures:
-            end = failed[most_failures]
+        with_text = sorted({at for at in [*self._failures, *self._printed] if first <= at < end})
+        if len(with_text) > most_with_text:
+            end, with_text = with_text[most_with_text], with_text[:most_with_text]
         self._sent = end
         return pb.Answers(
             ids=self.ids[first:end],
             actions=self._actions[first:end],
-            failures=[self._failures[place] for place in failed[:most_failures]],
+            failures=[self._failures[at] for at in with_text if at in self._failures],
             held_up_by=long_move,
+            printed=[
+                pb.Printed(id=self.ids[at], text=self._printed[at])
+                for at in with_text
+                if at in self._printed
+            ],
         )
 
 
@@ -68,7 +81,9 @@ class _Table:
         self.move_time = start.move_time or math.inf
         self.time_left = time_left
         info = MatchInfo(seat=self.seat, seats=self.seats, rules=self.rules)
-        self.driver = Driver(kind, params, start.rng_seed, info)
+        own_params = json.loads(start.params) if start.params else params
+        self.driver = Driver(kind, own_params, start.rng_seed, info)
+        self._room = _wire.MAX_PRINTED_A_MATCH
         self._bot_without_events: Bot | None = None
 
     def bot_after(self, news: bytes) -> Bot:
@@ -78,6 +93,12 @@ class _Table:
         if not self.driver.listens:
             self._bot_without_events = bot
         return bot
+
+    def take_printed(self) -> str:
+        text = encodable("".join(UNSENT))[: min(self._room, _wire.MAX_PRINTED)]
+        self._room -= len(text)
+        UNSENT.clear()
+        return text
 
     def view(self, data: bytes, choices: Menu, now: float) -> View:
         self.time_left.end = now + self.move_time
@@ -109,15 +130,19 @@ class Tables:
     def answer_in_turn(self, requests: pb.Requests, progress: Progress) -> None:
         numbers, views = requests.tables[:], requests.views[:]
         legal_actions, events = requests.legal_actions[:], requests.events[:]
+        UNSENT.clear()
         for at in range(len(numbers)):
             table, choices = self._tables[numbers[at]], menu(legal_actions[at])
             try:
                 bot = table.bot_after(events[at])
                 action = bot.act(table.view(views[at], choices, progress.began))
             except Exception as error:
-                progress.add(_failure(error))
+                answer: _Answer = _failure(error)
             else:
-                progress.add(_code_of(action, choices))
+                answer = _code_of(action, choices)
+            if UNSENT:
+                progress.add_printed(table.take_printed())
+            progress.add(answer)
 
     def answer_together(
         self, requests: pb.Requests, progress: Progress, expect_more: Callable[[], None]
@@ -127,6 +152,7 @@ class Tables:
         `expect_more` is then called, as those answers come one by one and each has its own clock.
         """
         failures, bots, views, menus = {}, [], [], []
+        UNSENT.clear()
         columns = requests.tables, requests.views, requests.legal_actions, requests.events
         for at, (number, data, legal, news) in enumerate(zip(*columns, strict=True)):
             table = self._tables[number]
@@ -142,6 +168,8 @@ class Tables:
         except Exception as error:
             expect_more()
             answers = self._each_alone(bots, views, menus, table.move_time, _failure(error))
+        if UNSENT and len(progress.ids) == 1:  # Of a longer list, it could be for any match.
+            progress.add_printed(table.take_printed())
         for at in range(len(progress.ids)):
             progress.add(failures[at] if at in failures else next(answers))
 

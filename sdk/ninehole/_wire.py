@@ -43,6 +43,8 @@ MAX_TABLES = 1024
 MAX_MESSAGE_TO_REFEREE = 1 << 20
 MAX_DETAIL = 300
 MAX_TRACE = 4000
+MAX_PRINTED = 2000  # Characters for one move.
+MAX_PRINTED_A_MATCH = 32_000
 
 CHANNEL_OPTIONS = [
     ("grpc.enable_http_proxy", 0),  # Or http_proxy would capture a loopback channel.

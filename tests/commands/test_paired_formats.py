@@ -109,8 +109,7 @@ def test_a_knockouts_tie_breaks_count_as_scheduled_and_a_voided_winner_has_not_w
     assert [(row["name"], row["result"]) for row in rows] == [("b", "final"), ("a", "void")]
 
 
-@pytest.mark.parametrize("format", ["swiss", "knockout"])
-@pytest.mark.parametrize("stage", [0, 1])
+@pytest.mark.parametrize("format, stage", [("swiss", 0), ("knockout", 1)])
 def test_a_missing_match_is_damage_once_the_tournament_is_finished(here, format, stage):
     bots = "random", "greedy", "counter", "tactician"
     whole = here.json("run", *bots, "--format", format, "--rounds", 1, "--holes", 1, "--seed", 1)

@@ -13,7 +13,7 @@ from ninehole import Bot
 from ninehole._params import misfits
 from ninehole_server.config.flags import Flags
 from ninehole_server.config.planning import plan_tournament
-from ninehole_server.model.bots import BotVersion
+from ninehole_server.model.bots import params_as_json
 from support import HASTY
 
 QUICK = ["greedy", "--rounds", 1, "--holes", 1]
@@ -107,7 +107,7 @@ def test_the_longest_param_that_fits_is_launched_and_a_longer_one_is_refused_by_
 
 def test_infinity_is_sent_as_json_that_a_strict_reader_accepts():
     params = {"high": float("inf"), "low": [float("-inf")], 'say "Infinity"': "Infinity"}
-    sent = BotVersion(name="", params=params, files={}, origin="").params_as_json
+    sent = params_as_json(params)
     assert json.loads(sent, parse_constant=pytest.fail) == params
 
 

@@ -12,7 +12,7 @@ from ninehole.rules.presets import PRESETS
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.api.human_match import HumanMatch
 from ninehole_server.config.flags import Flags
-from ninehole_server.config.planning import plan_play
+from ninehole_server.config.practice import plan_play
 from ninehole_server.replay.replay import Replay
 from ninehole_server.spectate import addresses, connection
 from ninehole_server.spectate.client import SpectatorClient
@@ -22,6 +22,9 @@ from ninehole_server.terminal.apps.watch import WatchScreen
 from ninehole_server.terminal.board.renderer import BoardRenderer, shortened
 from ninehole_server.terminal.live.spectator_view import spectator_lines
 from ninehole_server.terminal.play.typed_moves import Refused, read_move
+from ninehole_server.terminal.remarks import Remarks
+from ninehole_server.workbench.review.costs import mistakes_in
+from ninehole_server.workbench.review.judges import usual_judge
 from stocking import plan_for, played, stock
 from support import bot_source
 
@@ -47,9 +50,25 @@ def replay_of(preset="six", seats=2, holes=2):
 
 
 @pytest.mark.anyio
+async def test_replay_jumps_from_mistake_to_mistake_and_shows_their_costs():
+    plan, record, replay = replay_of()
+    mistakes = mistakes_in(usual_judge(plan.rules, plan.seats), plan.rules, record)
+    first, second, *_ = (mistake for mistake in mistakes if mistake.cost >= 0.5)
+    app = ReplayScreen("Title", replay, 0, "all", Remarks(record, "champion", mistakes))
+    async with app.run_test(size=(80, 24)) as pilot:
+        for key, mistake in ("m", first), ("m", second), ("M", first):
+            await pilot.press(key)
+            assert f"Hole {mistake.hole + 1}, move {mistake.move}." in shown(app)
+            assert f"Cost {mistake.cost:.1f}: {mistake.kind}" in shown(app)
+        assert "There is more" not in shown(app)
+        await pilot.press("c")
+        assert "Cost" not in shown(app)
+
+
+@pytest.mark.anyio
 async def test_replay_steps_by_move_and_hole_as_a_seat_saw_it_or_with_all_shown():
     _, record, replay = replay_of()
-    app = ReplayScreen("Title", replay, 0, "all")
+    app = ReplayScreen("Title", replay, 0, "all", Remarks(record))
     async with app.run_test(size=(80, 24)) as pilot:
         await pilot.press("right", "right", "right", "left")
         assert "Hole 1, move 1." in shown(app) and "[/x]" in shown(app)
@@ -217,7 +236,7 @@ async def test_a_person_plays_a_whole_game_with_no_clock(here):
         database=here.path / "db", settings=settings, preset="cambio", options={"holes": 2}
     )
     plan = plan_play(["greedy", "counter"], flags)
-    with HumanMatch(plan, flags.database) as human_match:
+    with HumanMatch(plan, flags.database, usual_judge(plan.rules, 3)) as human_match:
         app = PlayScreen("Golf", human_match.channel)
         async with app.run_test(size=(80, 24)) as pilot:
             await until(pilot, lambda: not app.waiting)
@@ -228,7 +247,7 @@ async def test_a_person_plays_a_whole_game_with_no_clock(here):
             while not app.prompt.verdict:
                 if app.prompt.view:
                     await pilot.press("?")
-                    app.typed = app.remark.partition("tactician would play: ")[2]
+                    app.typed = re.match(r"champion would play: ([\w ]+)", app.remark)[1]
                 await pilot.press("enter")
                 await until(pilot, lambda: not app.waiting)
             assert app.prompt.verdict in shown(app)
@@ -248,6 +267,7 @@ def test_play_takes_lines_from_a_pipe_and_leaving_stores_no_match(here):
     assert "no tournament is stored yet" in here.run("standings", code=2).stderr
     shown = play("0\n0\n1\n" + "".join(f"d\n{slot}\n" for slot in range(2, 6)))
     assert "That card is already face up." in shown and re.search(r"replay \w{10}", shown)
+    assert "player gives away" in shown
     assert [row["matches"] for row in here.json("list")["tournaments"]] == [1]
     play("quit\n")
     assert "as in --tournament 2\n" in here.run("standings", code=2).stderr

@@ -82,4 +82,6 @@ def test_a_single_match_has_standings_when_they_are_asked_for(here):
 
 def test_the_types_of_the_api_results_can_be_looked_up():
     assert get_type_hints(nh.match)["return"] is nh.PlayedMatch
-    assert get_type_hints(nh.resume)["return"] == nh.TournamentResult | nh.DuelResult
+    assert (
+        get_type_hints(nh.resume)["return"] == nh.TournamentResult | nh.DuelResult | nh.TuningResult
+    )

@@ -17,7 +17,8 @@ from sample_bots.champion import train
 
 # Users are handed these, and never make them.
 NOT_MADE_BY_USERS = {"View", "Card", "Phase", "DuelResult", "PlayedMatch", "TournamentResult"}
-PRIVATE_BASES = {"_Result", "_ManyMatches", "UserError"}
+NOT_MADE_BY_USERS |= {"ReviewResult", "TuningResult"}
+PRIVATE_BASES = {"_Document", "_Result", "_ManyMatches", "UserError"}
 
 
 def sdk():

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from promises import surface
+from support import bot_source
 
 HERE = Path(__file__).parent
 RELEASE = HERE / "releases" / "0.1.0"
@@ -53,8 +54,14 @@ def test_json_fields_and_csv_columns(here):
         "resume": "resume --tournament 5",
         "duel": f"duel careful.py hoarder --matches 8 {terms}",
         "standings DUEL": "standings --tournament 7",
+        "review": "review careful --tournament 7",
+        "review MATCH": f"review {match}",
+        "tune": f"tune greedy --param threshold=0..9 --matches 24 {terms}",
+        "match": f"match talker.py {terms}",
+        "logs BOT": "logs talker",
         "check": f"check shaky.py {terms}",
     }
+    here.write("talker.py", bot_source("print(view)"))
     columns = here.read("export", "--format", "csv").splitlines()[0].split(",")
     lines = [f"csv: {column}" for column in columns]
     lines += surface.fields_of("export", club)

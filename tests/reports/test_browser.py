@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import pytest
@@ -93,6 +94,21 @@ def test_a_replay_steps_through_the_match_that_was_played(report, page):
     page.clock.run_for(1000)
     press("Pause")
     assert where.inner_text().startswith("Hole 2, move")
+
+
+def test_a_replay_jumps_to_the_next_mistake(report, page):
+    replay = page.locator(".replay").first
+    log = report.read("replay", replay.locator(".note code").inner_text(), "--costs")
+    costs = re.findall(r"Move (\d+)\. (Cost ([\d.]+): [^.]+)", log)
+    move, words, _ = next(cost for cost in costs if float(cost[2]) > 0.5)
+    for _ in range(3):  # One that is shown as 0.5 may be either side of the line.
+        replay.get_by_role("button", name="Next mistake").click()
+        if not replay.locator(".cost").inner_text().startswith("Cost 0.5"):
+            break
+    assert replay.locator(".cost").inner_text().startswith(words)
+    assert f"move {int(move) + 1} of" in replay.locator(".where").inner_text()
+    replay.get_by_label("Show what moves cost").uncheck()
+    assert replay.locator(".cost").inner_text() == ""
 
 
 def test_hostile_names_stay_text_and_fit_a_phone(page):

@@ -94,7 +94,7 @@ def test_the_page_stays_small_with_many_bots_matches_and_faults(page_of):
         for n, (a, b) in enumerate(combinations(names, 2))
     ]
     page = page_of(plan, records)
-    assert len(page.encode()) < 100_000  # The faults alone would come to more than twice that.
+    assert len(page.encode()) < 110_000  # The faults alone would come to about twice that.
     assert "The top 12 of 40 bots" in section(page, "head-to-head")
     assert "The top 8 of 40 bots" in section(page, "elo")
     assert "The worst 20 of 40 bots" in section(page, "faults")

@@ -4,12 +4,13 @@ from random import Random
 
 import numpy as np
 import pytest
+from gymnasium.utils.env_checker import check_env
 from hypothesis import given, settings
 from pettingzoo.test import api_test, seed_test
 
 from games import Game, tables
 from ninehole import Draw, IllegalMove, Peek, Rules, Simulation, Swap, Trade, play_match
-from ninehole.rl import GolfEnv, decode, encode
+from ninehole.rl import GolfEnv, SingleAgentEnv, decode, encode, number_of
 from ninehole.rules.presets import PRESETS
 from sample_bots.greedy import Greedy
 
@@ -140,3 +141,33 @@ def test_the_sdk_imports_without_the_extra_and_rl_says_what_is_missing():
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "1\n"
     assert 'needs the "rl" extra, and pettingzoo is not installed' in done.stderr
+
+
+@pytest.mark.parametrize("rivals, preset", [(Greedy, "six"), ([Greedy(), Greedy], "cambio")])
+def test_the_single_agent_environment_passes_gymnasiums_checker(rivals, preset):
+    check_env(SingleAgentEnv(rivals, Rules.preset(preset, holes=2)), skip_render_check=True)
+
+
+def test_a_single_agents_rewards_add_up_to_its_lead_and_actions_have_numbers():
+    results, seats = [], set()
+
+    class Rival(Greedy):
+        def on_match_end(self, result):
+            results.append(result)
+
+    env = SingleAgentEnv(Rival, Rules.preset("six-powers", holes=2))
+    for seed in range(6):
+        env.reset(seed=seed)
+        paid, over, seat = 0, False, env.view().seat
+        while not over:
+            action = Greedy().act(view := env.view())
+            number = number_of(view, action)
+            assert decode(view, number) == action and env.action_masks()[number]
+            _, reward, over, _, info = env.step(number)
+            paid += reward
+            assert not info["illegal"]
+        seats.add(seat)
+        assert paid == results[seed].totals[1 - seat] - results[seed].totals[seat]
+    assert seats == {0, 1}
+    env.reset()
+    assert env.step(0)[4]["illegal"] and env.view().face_up[env.view().seat][0]

@@ -2,8 +2,10 @@
 
 import shutil
 import sqlite3
+import tempfile
 import zlib
 from contextlib import closing
+from functools import cache
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest
@@ -14,6 +16,7 @@ from ninehole_server.store import tables
 from ninehole_server.store.database import open_database, reading, sqlite_url
 from ninehole_server.store.errors import explain
 from ninehole_server.store.matches import records_of
+from ninehole_server.store.output import output_in
 from ninehole_server.store.tournaments import all_tournaments, plan_of
 from ninehole_server.util.errors import InputError
 from support import ROOT
@@ -25,11 +28,24 @@ COLUMNS = [
     for table in tables.Row.metadata.sorted_tables
     for column in table.columns
     if column.name != "id"  # SQLite itself keeps a row's id a number.
+    and column is not tables.Output.__table__.c.match_id  # Such output is never read.
 ]
 
 
+@cache
+def upgraded():
+    """With some output, which that release did not store."""
+    with tempfile.TemporaryDirectory() as folder:
+        with (
+            open_database(path := Path(shutil.copy(SOUND, folder))) as store,
+            store.writing() as session,
+        ):
+            session.add(tables.Output(match_id=1, seat=0, moves=zlib.compress(b'[[0, 0, "hi"]]')))
+        return path.read_bytes()
+
+
 def damaged(tmp_path, change):
-    path = Path(shutil.copy(SOUND, tmp_path))
+    (path := tmp_path / SOUND.name).write_bytes(upgraded())
     with closing(sqlite3.connect(path, isolation_level=None)) as connection:
         assert connection.execute(change).rowcount
     return path
@@ -39,7 +55,9 @@ def read_everything(path):
     with reading(path) as session:
         for stored in all_tournaments(session):
             plan_of(session, stored)
-            list(records_of(session, stored))
+            for record in records_of(session, stored):
+                if stored.id == 1:
+                    output_in(session, stored, record.key)
 
 
 @pytest.mark.parametrize("column", COLUMNS, ids=str)

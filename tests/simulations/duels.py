@@ -9,7 +9,7 @@ from ninehole import Bot
 from ninehole._bot import create
 from ninehole.rules.dealing import secret_from_seed
 from ninehole_server.config.flags import Flags
-from ninehole_server.config.planning import plan_duel
+from ninehole_server.config.practice import plan_duel
 from ninehole_server.formats.duel import Duel
 from ninehole_server.judge.use import judged
 from ninehole_server.model.matches import MatchRecord, MatchSpec

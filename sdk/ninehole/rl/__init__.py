@@ -1,8 +1,9 @@
-"""Golf as a PettingZoo environment, and its encoding for bots to share. Needs the `rl` extra."""
+"""Golf for PettingZoo and Gymnasium, and its encoding for bots to share. Needs the `rl` extra."""
 
 try:
-    from ninehole.rl._encoding import decode, encode
+    from ninehole.rl._encoding import decode, encode, number_of
     from ninehole.rl._environment import GolfEnv
+    from ninehole.rl._single_agent import SingleAgentEnv
 except ModuleNotFoundError as error:
     if error.name not in ("gymnasium", "numpy", "pettingzoo"):
         raise
@@ -12,4 +13,4 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from None
 
-__all__ = ["GolfEnv", "decode", "encode"]
+__all__ = ["GolfEnv", "SingleAgentEnv", "decode", "encode", "number_of"]

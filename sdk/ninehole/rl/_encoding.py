@@ -50,6 +50,12 @@ def decode(view: View, number: SupportsIndex) -> Action:
     return action
 
 
+def number_of(view: View, action: Action) -> int:
+    """The number that `decode` turns into this action. Raises `IllegalMove` unless it is legal."""
+    view._menu.find(action)
+    return encoder_for(view.rules, view.seats, view.seat).numbers[action]
+
+
 class Encoder:
     """For one seat. It joins pieces of bytes that are made beforehand, each a run of float32."""
 
@@ -62,6 +68,7 @@ class Encoder:
         self._phases = {phase: _floats([phase == each for each in PHASES]) for phase in PHASES}
         self._roles = {role: _floats([role == s for s in order]) for role in (*order, None)}
         self._actions = _all_actions(rules, order)
+        self.numbers = {action: number for number, action in enumerate(self._actions)}
         self._masks: dict[bytes, NDArray[np.int8]] = {}
 
     def encode(self, view: View) -> Observation:

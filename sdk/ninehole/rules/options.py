@@ -5,7 +5,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
-from ninehole.rules.cards import CARDS, JOKER, ONE_DECK, RANKS, WILD_JACKS, Card, code_of
+from ninehole.rules.cards import (
+    CARDS,
+    CODE_BY_NAME,
+    JOKER,
+    NO_CARD,
+    ONE_DECK,
+    RANKS,
+    SUITS,
+    WILD_JACKS,
+    Card,
+    read_name,
+)
 from ninehole.rules.checks import (
     MAX_SEATS,
     MIN_SEATS,
@@ -19,6 +30,7 @@ from ninehole.rules.presets import PRESETS
 from ninehole.rules.scorer import Scorer
 from ninehole.rules.scoring import find_lines
 from ninehole.rules.spelling import plain_choice, unknown
+from ninehole.rules.typed_grids import UNKNOWN, grid_words
 
 USUAL_VALUES = dict(zip(RANKS, (1, -2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 0, -5), strict=True))
 
@@ -62,18 +74,15 @@ class Rules:
             raise RulesError(unknown("preset", name, PRESETS))
         return cls(**merge_options(PRESETS[plain_choice(name)], options))
 
-    def value(self, card: Card) -> int:
+    def value(self, card: Card | str) -> int:
         """What a card scores when no line cancels it."""
-        try:
-            return self._scorer.values[card._code]
-        except AttributeError:
-            raise TypeError(f"value needs a Card, not {card!r}; an unknown card is None") from None
+        return self._scorer.values[card._code if type(card) is Card else self._code(card)]
 
-    def power(self, card: Card) -> str | None:
+    def power(self, card: Card | str) -> str | None:
         """The power that a card gives when it is drawn and discarded at once."""
-        return self._powers[card._code]
+        return self._powers[self._code(card)]
 
-    def score(self, grid: Sequence[Card]) -> int:
+    def score(self, grid: Sequence[Card | str]) -> int:
         """What a grid of known cards scores, before any knock is settled."""
         codes = self._codes(grid)
         if not all(codes):
@@ -85,12 +94,36 @@ class Rules:
         """The slots of each line that cancels when its ranks match."""
         return find_lines(self.rows, self.columns, self.lines)
 
-    def _codes(self, grid: Sequence[Card | None]) -> list[int]:
+    def _code(self, card: Card | str) -> int:
+        if isinstance(card, Card):
+            return card._code
+        if not isinstance(card, str):
+            note = "; an unknown card is None" * (card is None)
+            raise TypeError(f'this needs a Card, or text such as "KS", and not {card!r:.60}{note}')
+        return self._codes_named(read_name(card))[0]
+
+    def _codes_named(self, name: str) -> list[int]:
+        """A rank with no suit means its cards that are not wild and have no value of their own.
+        If some of those have no power of their own either, it means only them."""
+        if name in CODE_BY_NAME:
+            return [CODE_BY_NAME[name]]
+        special = {*self.values, *(str(CARDS[code]) for code in self._scorer.wild)}
+        names = [name + suit for suit in SUITS if name + suit not in special]
+        if names := [each for each in names if each not in self.powers] or names:
+            return [CODE_BY_NAME[each] for each in names]
+        raise ValueError(f'"{name}" needs a suit: under these rules its suits differ')
+
+    def _codes(self, grid: Sequence[Card | str | None]) -> list[int]:
         if isinstance(grid, int):
             raise TypeError(f"this takes a grid, such as view.grids[{grid}], and not a seat")
+        if isinstance(grid, str):
+            grid = grid_words(grid, self.rows, self.columns)
         if len(grid) != self.rows * self.columns:
             raise ValueError(f"a grid has {self.rows * self.columns} cards, not {len(grid)}")
-        return [code_of(card) for card in grid]
+        return [card._code if type(card) is Card else self._code_or_none(card) for card in grid]
+
+    def _code_or_none(self, card: Card | str | None) -> int:
+        return NO_CARD if card is None or card == UNKNOWN else self._code(card)
 
     @cached_property
     def _scorer(self) -> Scorer:

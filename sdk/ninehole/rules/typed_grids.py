@@ -1,35 +1,26 @@
 """Grids as people type them, such as `5 Q 3 / A K 3`."""
 
 import re
-from typing import NamedTuple
 
-from ninehole.rules.cards import CODE_BY_NAME, SUITS, read_name
-from ninehole.rules.options import Rules
+UNKNOWN = "?"
 
 
-class TypedGrid(NamedTuple):
-    names: list[str]
-    codes: list[int]
-
-
-def read_grid(text: str, rules: Rules) -> TypedGrid:
-    rows = [row.replace(",", " ").split() for row in re.split(r"[/;|\n]", text)]
-    rows = [[read_name(word) for word in row] for row in rows if row]
-    names = [name for row in rows for name in row]
-    size, shape = rules.rows * rules.columns, f"{rules.rows}x{rules.columns}"
-    if len(names) != size:
-        raise ValueError(f"a {shape} grid has {size} cards, but this one has {len(names)}")
-    for number, row in enumerate(rows, start=1):
-        if len(rows) > 1 and len(row) != rules.columns:
+def grid_words(text: str, rows: int, columns: int) -> list[str]:
+    """A word for each slot."""
+    lines = [words for line in re.split(r"[/;|\n]", text) if (words := words_in(line))]
+    words, shape = [word for line in lines for word in line], f"{rows}x{columns}"
+    if len(words) != rows * columns:
+        raise ValueError(
+            f"a {shape} grid has {rows * columns} cards, but this one has {len(words)}"
+        )
+    for number, line in enumerate(lines, start=1):
+        if len(lines) > 1 and len(line) != columns:
             raise ValueError(
-                f"a {shape} grid has rows of {rules.columns} cards, but row {number} has {len(row)}"
+                f"a {shape} grid has rows of {columns} cards, but row {number} has {len(line)}"
             )
-    return TypedGrid(names, [CODE_BY_NAME.get(name) or _ordinary(name, rules) for name in names])
+    return words
 
 
-def _ordinary(rank: str, rules: Rules) -> int:
-    """A rank with no suit means a card of it that is not wild and has no value of its own."""
-    for name in (rank + suit for suit in SUITS):
-        if name not in rules.values and CODE_BY_NAME[name] not in rules._scorer.wild:
-            return CODE_BY_NAME[name]
-    raise ValueError(f'"{rank}" needs a suit: under these rules its suits differ')
+def words_in(text: str) -> list[str]:
+    """The commands draw a face-down card as two dots, so that is read too."""
+    return [UNKNOWN if word == ".." else word for word in text.replace(",", " ").split()]

@@ -168,18 +168,19 @@ class View:
         """The chance of drawing each card. After a reshuffle these are old discards."""
         return _shares(self._drawable())
 
-    def expected_score(self, grid: Sequence[Card | None] | None = None) -> float:
+    def expected_score(self, grid: Sequence[Card | str | None] | None = None) -> float:
         """The mean score of a grid, by default this seat's, if each `None` is an unseen card."""
         codes = self._codes(self._seat) if grid is None else bytes(self._rules._codes(grid))
         return self._counted().expected_score(codes)
 
-    def swap_gains(self, card: Card, seat: int | None = None) -> tuple[float, ...]:
+    def swap_gains(self, card: Card | str, seat: int | None = None) -> tuple[float, ...]:
         """By slot, the points that `card` would take off a seat's expected score.
 
         The seat is this one by default.
         """
         grid = self._codes(self._seat if seat is None else seat)
-        return self._counted().gains(grid, card._code)
+        code = card._code if type(card) is Card else self._rules._code(card)
+        return self._counted().gains(grid, code)
 
     def trade_gains(self, trade: Trade) -> tuple[float, float]:
         """The points that a trade would take off this seat's expected score, and the other's."""

@@ -34,16 +34,26 @@ class Join(_message.Message):
     def __init__(self, token: _Optional[str] = ..., max_tables: _Optional[int] = ..., answers_together: bool = ...) -> None: ...
 
 class Answers(_message.Message):
-    __slots__ = ("ids", "actions", "failures", "held_up_by")
+    __slots__ = ("ids", "actions", "failures", "held_up_by", "printed")
     IDS_FIELD_NUMBER: _ClassVar[int]
     ACTIONS_FIELD_NUMBER: _ClassVar[int]
     FAILURES_FIELD_NUMBER: _ClassVar[int]
     HELD_UP_BY_FIELD_NUMBER: _ClassVar[int]
+    PRINTED_FIELD_NUMBER: _ClassVar[int]
     ids: _containers.RepeatedScalarFieldContainer[int]
     actions: _containers.RepeatedScalarFieldContainer[bytes]
     failures: _containers.RepeatedCompositeFieldContainer[Failure]
     held_up_by: int
-    def __init__(self, ids: _Optional[_Iterable[int]] = ..., actions: _Optional[_Iterable[bytes]] = ..., failures: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., held_up_by: _Optional[int] = ...) -> None: ...
+    printed: _containers.RepeatedCompositeFieldContainer[Printed]
+    def __init__(self, ids: _Optional[_Iterable[int]] = ..., actions: _Optional[_Iterable[bytes]] = ..., failures: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., held_up_by: _Optional[int] = ..., printed: _Optional[_Iterable[_Union[Printed, _Mapping]]] = ...) -> None: ...
+
+class Printed(_message.Message):
+    __slots__ = ("id", "text")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    text: str
+    def __init__(self, id: _Optional[int] = ..., text: _Optional[str] = ...) -> None: ...
 
 class Failure(_message.Message):
     __slots__ = ("id", "kind", "detail", "trace")
@@ -74,20 +84,22 @@ class PlayResponse(_message.Message):
     def __init__(self, starts: _Optional[_Iterable[_Union[MatchStart, _Mapping]]] = ..., ends: _Optional[_Iterable[_Union[MatchEnd, _Mapping]]] = ..., requests: _Optional[_Union[Requests, _Mapping]] = ..., welcome: _Optional[str] = ..., farewell: _Optional[str] = ..., missed: _Optional[_Iterable[_Union[MatchEnd, _Mapping]]] = ...) -> None: ...
 
 class MatchStart(_message.Message):
-    __slots__ = ("table", "seat", "seats", "rules", "rng_seed", "move_time")
+    __slots__ = ("table", "seat", "seats", "rules", "rng_seed", "move_time", "params")
     TABLE_FIELD_NUMBER: _ClassVar[int]
     SEAT_FIELD_NUMBER: _ClassVar[int]
     SEATS_FIELD_NUMBER: _ClassVar[int]
     RULES_FIELD_NUMBER: _ClassVar[int]
     RNG_SEED_FIELD_NUMBER: _ClassVar[int]
     MOVE_TIME_FIELD_NUMBER: _ClassVar[int]
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
     table: int
     seat: int
     seats: int
     rules: Rules
     rng_seed: bytes
     move_time: float
-    def __init__(self, table: _Optional[int] = ..., seat: _Optional[int] = ..., seats: _Optional[int] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., rng_seed: _Optional[bytes] = ..., move_time: _Optional[float] = ...) -> None: ...
+    params: str
+    def __init__(self, table: _Optional[int] = ..., seat: _Optional[int] = ..., seats: _Optional[int] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., rng_seed: _Optional[bytes] = ..., move_time: _Optional[float] = ..., params: _Optional[str] = ...) -> None: ...
 
 class MatchEnd(_message.Message):
     __slots__ = ("table", "events", "totals", "places", "faults", "id", "bots", "seat")

@@ -9,12 +9,16 @@ from ninehole import Action, View
 from ninehole_server.api.names import find_seat
 from ninehole_server.config.entrants import EntrantReader
 from ninehole_server.config.entries import is_sample
+from ninehole_server.formats import format_of
+from ninehole_server.replay.decisions import Decision, decisions_of
+from ninehole_server.replay.walk import position_at
 from ninehole_server.store.database import reading
 from ninehole_server.store.match_ids import find_match
 from ninehole_server.store.tournaments import plan_of
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import listed
-from ninehole_server.workbench.debugger import Decision, Rerun, decisions_of, open_rerun
+from ninehole_server.workbench.as_tests import Case, as_tests
+from ninehole_server.workbench.debugger import Rerun, open_rerun
 
 
 class DebugSession:
@@ -38,7 +42,7 @@ class DebugSession:
         with reading(db) as session:
             stored, self.record = find_match(session, match, tournament, faulty=match is None)
             self._plan = plan_of(session, stored)
-            self._all = decisions_of(self.record, self._plan)
+            self._all = [each for each in decisions_of(self.record, stored.rules) if each.asked]
         if stored.limits.sandbox and not (trust or other):
             raise InputError(
                 "these bots played in a sandbox, and debug has none. To go on, add --trust"
@@ -55,6 +59,8 @@ class DebugSession:
         self.name = self.names[self.seat]
         self.decisions = [decision for decision in self._all if decision.seat == self.seat]
         original = self._bots[self.name]
+        tuned = format_of(stored).params_in(self.record.key, self.seat)
+        original = replace(original, params=tuned or original.params)
         if other and other.name == original.name:
             other = replace(other, params={**original.params, **other.params})
         self.bot = other or original
@@ -78,6 +84,18 @@ class DebugSession:
         elif self._move is not None and target.index != start:
             note = f"Move {self._move} was not {self.name}'s, so here is its next. See --seat."
         return target, note
+
+    def as_test(self) -> str:
+        """The target as a file for pytest, which passes if the bot makes any legal move there."""
+        target, key = self.target()[0], self.record.key
+        view = position_at(self.record, self._plan.rules, target.hole, target.move)
+        what = (
+            f"It had a fault: {target.fault.cause.kind}."
+            if target.fault
+            else f"It played {target.played}."
+        )
+        comment = f"{what} To ask for certain moves, list them in the last line."
+        return as_tests(self.bot, [Case(key.match_id, target.hole, target.move, view, comment)])
 
     def rerun(self) -> contextlib.AbstractContextManager[Rerun]:
         return open_rerun(self.bot, self._plan, self.record, self.seat)

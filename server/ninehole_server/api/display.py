@@ -1,8 +1,8 @@
 """How results show themselves: as text for `print`, and as HTML in a notebook."""
 
 import io
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from rich.console import Console
 
@@ -12,8 +12,9 @@ from ninehole_server.replay.walk import finished_holes
 from ninehole_server.store.reports import Report
 from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.terminal.console import make_table, say
-from ninehole_server.terminal.reports import duels, standings
+from ninehole_server.terminal.reports import duels, reviews, standings, tunings
 from ninehole_server.terminal.reports.match_log import show_scorecard
+from ninehole_server.workbench.review.summary import Summary as ReviewSummary
 
 _WIDTH = 120
 
@@ -47,6 +48,24 @@ def summary_of(report: Report) -> Summary:
     )
 
 
+def summary_of_tuning(stored: StoredTournament, tuning: Mapping[str, Any]) -> Summary:
+    below = [*tunings.verdict_lines(tuning), f"params={tuning['params']!r}"]
+    title = f"{standings.heading(stored)}. {standings.progress_of(stored, running=False)}."
+    return Summary([title], *tunings.effects_table(tuning, ascii=False), below)
+
+
+def review_as_text(review: ReviewSummary) -> str:
+    reviews.show_review(_console(text := io.StringIO()), review, lambda mistake: [])
+    return text.getvalue().strip()
+
+
+def review_as_html(review: ReviewSummary) -> str:
+    reviews.show_worst(_console(text := io.StringIO()), review, lambda mistake: [])
+    holes = as_html(Summary([], *reviews.holes_table(review))) if review.only else ""
+    summary = Summary(reviews.summary_lines(review), *reviews.kinds_table(review))
+    return as_html(summary, text=text.getvalue()) + holes
+
+
 def as_text(summary: Summary) -> str:
     console = _console(text := io.StringIO())
     say(console, "\n".join(summary.above))
@@ -55,10 +74,10 @@ def as_text(summary: Summary) -> str:
     return text.getvalue().rstrip()
 
 
-def as_html(summary: Summary, page: str = "") -> str:
+def as_html(summary: Summary, page: str = "", text: str = "") -> str:
     from ninehole_server.web.rendering import render  # Not at the top: commands do not need Jinja.
 
-    return render("notebook.html", **summary._asdict(), page=page)
+    return render("notebook.html", **summary._asdict(), page=page, text=text)
 
 
 def match_as_text(tournament: StoredTournament, record: MatchRecord) -> str:

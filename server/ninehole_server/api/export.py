@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TextIO
 
 from ninehole.rules.spelling import unknown
+from ninehole_server.api.queries import refuse_a_tuning
 from ninehole_server.export.matches import write_csv, write_jsonl
 from ninehole_server.store.copies import reading_at_length
 from ninehole_server.store.matches import records_of
@@ -41,6 +42,8 @@ def export(
         raise InputError("--ladder is a part of the web page: add --format html")
     with reading_at_length(db) as session:
         stored = find_tournament(session, tournament)
+        if format == "html":
+            refuse_a_tuning(db, stored)
         with _writing(output) as out:
             if format == "html":
                 from ninehole_server.web.page import write_page

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 import ninehole_server as nh
 from ninehole import Rules
 from ninehole_server.api.entries import AnyBot, read_bot, read_bots
-from ninehole_server.api.hosting import host
+from ninehole_server.api.hosting import host, listener_for
 from ninehole_server.api.keywords import Keywords
-from ninehole_server.config import planning
+from ninehole_server.config import planning, practice
 from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.session import HostOptions
 from ninehole_server.util.errors import InputError
@@ -85,8 +85,8 @@ def resume(
     tls_key: AnyPath | None = None,
     db: AnyPath | None = None,
     progress: bool | Listener = True,
-) -> "nh.TournamentResult | nh.DuelResult":
-    """Finish a tournament or a duel that was stopped. One that is over is returned as it is.
+) -> "nh.TournamentResult | nh.DuelResult | nh.TuningResult":
+    """Finish a stopped tournament, duel or tuning. One that is over is returned as it is.
 
     With `update`, add these bots or more rounds to a tournament.
     """
@@ -102,6 +102,10 @@ def resume(
             "to change the bots or the rounds, add --update. To name a tournament, use --tournament"
         )
     stored = queries.to_resume(db, given.tournament_id)
+    if stored.format == "tuning" and not update:
+        from ninehole_server.api.tuning import finish_tuning
+
+        return finish_tuning(db, stored.id, options, listener_for(progress))
     if update or not stored.finished:
         change = partial(updating.update, read_bots(bots, db), flags) if update else None
         host(lambda session: session.resume(stored.id, change), db, options, progress)
@@ -134,7 +138,7 @@ def duel(
     given = Keywords.read(locals())
     db, options, terms = given.database, given.host_options(), given.duel_terms()
     bots = [read_bot(first, db), read_bot(second, db), *read_bots(against or (), db)]
-    plan = planning.plan_duel(bots, given.matches or given.max_matches, terms, given.flags())
+    plan = practice.plan_duel(bots, given.matches or given.max_matches, terms, given.flags())
     played = host(lambda session: session.start(plan), db, options, progress)
     return nh.DuelResult(db, _report(db, played))
 
@@ -156,7 +160,7 @@ def match(
     """Play one match, with the first bot in seat 0. A lone bot faces `greedy`."""
     given = Keywords.read(locals())
     db = given.database
-    plan = planning.plan_match(read_bots(bots, db), given.flags())
+    plan = practice.plan_match(read_bots(bots, db), given.flags())
     played = host(lambda session: session.start(plan), db, HostOptions(), progress)
     from ninehole_server.api.results import only_match_of
 
@@ -165,8 +169,8 @@ def match(
 
 def load(
     db: AnyPath | None = None, tournament: int | str | None = None
-) -> "nh.TournamentResult | nh.DuelResult | nh.PlayedMatch":
-    """A stored tournament, duel or match, finished or not, as the function that played it gave it.
+) -> "nh.TournamentResult | nh.DuelResult | nh.PlayedMatch | nh.TuningResult":
+    """A stored tournament, duel, match or tuning, finished or not, as its function gave it.
 
     By default it is the latest tournament, or the latest practice if there is no tournament.
     """
@@ -177,6 +181,8 @@ def load(
         raise InputError(f"to name a tournament, write load(tournament={db})")
     given = Keywords.read(locals())
     report = queries.report(given.database, given.tournament_id, or_practice=True)
+    if report.tournament.format == "tuning":
+        return nh.TuningResult(given.database, report)
     if report.tournament.format == "match" and report.tournament.matches:
         return only_match_of(given.database, report)
     return (nh.DuelResult if report.duel else nh.TournamentResult)(given.database, report)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ninehole_server.model.tournaments import DuelTerms
 from ninehole_server.scheduler.endpoints import Endpoints
@@ -17,6 +17,7 @@ from ninehole_server.spectate.live_state import LiveState
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import count, one_line
 
+_T = TypeVar("_T")
 _WAKE_EVERY = 0.1  # Seconds. Python handles a signal only when its main thread is awake.
 _FOR_RESULTS = "ninehole_server.api.queries", "ninehole_server.api.results"
 
@@ -58,18 +59,24 @@ class ProgressBar(Listener):
             self._bar.close()
 
 
+def listener_for(progress: bool | Listener) -> Listener:
+    """Commands pass their own display as `progress`."""
+    if isinstance(progress, Listener):
+        return progress
+    return ProgressBar() if progress else _OnlyWarnings()
+
+
 def host(
     play: Callable[[HostSession], int | None],
     db: Path,
     options: HostOptions,
     progress: bool | Listener,
 ) -> int:
-    """Returns the id of the finished tournament. Commands pass their own display as `progress`."""
-    own = ProgressBar() if progress else _OnlyWarnings()
-    listener = progress if isinstance(progress, Listener) else own
+    """Returns the id of the finished tournament."""
+    listener = listener_for(progress)
     session = HostSession(db, options, listener, _FOR_RESULTS)
     try:
-        tournament = _in_thread(lambda: play(session), listener, db)
+        tournament = _play_in_thread(lambda: play(session), listener, db)
         if tournament is None:
             raise KeyboardInterrupt
     except KeyboardInterrupt:
@@ -81,7 +88,13 @@ def host(
     return tournament
 
 
-def _in_thread(play: Callable[[], int | None], listener: Listener, db: Path) -> int | None:
+def in_thread(work: Callable[[], _T]) -> _T:
+    """For short work that needs an event loop of its own."""
+    with ThreadPoolExecutor(1, "ninehole") as thread:
+        return thread.submit(work).result()
+
+
+def _play_in_thread(play: Callable[[], int | None], listener: Listener, db: Path) -> int | None:
     """The caller's thread may be running an event loop already, as a notebook's is."""
     starting = StartSignal(db)
     with ThreadPoolExecutor(1, "ninehole") as thread:
@@ -101,6 +114,9 @@ def _in_thread(play: Callable[[], int | None], listener: Listener, db: Path) -> 
 
 
 def _what_was_saved(listener: Listener, db: Path) -> str:
+    if tuning := listener.confirming:
+        where = f"(db={str(listener.rescued_to or db)!r}, tournament={tuning.id})"
+        return f"The search is over, but its result is not confirmed. resume{where} does that."
     if (tournament := listener.tournament) is None:
         return "Play had not begun."
     where = f"(db={str(listener.rescued_to or db)!r}, tournament={tournament.id})"

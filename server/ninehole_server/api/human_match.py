@@ -18,14 +18,14 @@ from ninehole_server.scheduler.sequencer import Unsaved
 from ninehole_server.scheduler.session import HostOptions, HostSession
 from ninehole_server.spectate.live_state import LiveState
 from ninehole_server.terminal.play.person import Person, PersonChannel, Prompt
-from sample_bots.tactician import Tactician
+from ninehole_server.workbench.review.judges import Judge
 
 
 class HumanMatch(Listener):
     """Leaving the `with` block early stops the match. Any error of the host is raised there."""
 
-    def __init__(self, plan: Plan, db: Path) -> None:
-        self.channel = PersonChannel(hints=Tactician())
+    def __init__(self, plan: Plan, db: Path, judge: Judge | None) -> None:
+        self.channel = PersonChannel(judge)
         self.record: MatchRecord | None = None
         self.withdrawn: dict[str, str] = {}
         self.warnings: list[str] = []
@@ -64,5 +64,6 @@ class HumanMatch(Listener):
 
         # Functions are not copied for each match, as other params are.
         params = {"names": names, "show": show, "wait": lambda: self.channel.replies.get()}
+        params["note"] = lambda event: self.channel.seen.append(event)
         with contextlib.suppress(grpc.RpcError):
             _client.serve(Person, params, server, token)

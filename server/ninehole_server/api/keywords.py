@@ -50,6 +50,7 @@ class Keywords(Strict):
     tls_key: Word | None = None
     matches: Annotated[int, Field(ge=1)] | None = None
     max_matches: Annotated[int, Field(ge=1)] = _MAX_DUEL_MATCHES
+    seat: int | str | None = None
     margin: float = DuelTerms().equal_within
     settings: dict[str, Any]
     """Those that are also keys of a tournament file, and are checked with the file."""

@@ -16,6 +16,7 @@ from ninehole_server.store.histories import version_histories
 from ninehole_server.store.ladders import RatedGame, rated_games
 from ninehole_server.store.logs import BotLog, log_of
 from ninehole_server.store.match_ids import find_match
+from ninehole_server.store.output import output_in
 from ninehole_server.store.reports import Report, report_on
 from ninehole_server.store.tournaments import (
     StoredTournament,
@@ -41,9 +42,25 @@ def to_resume(db: Path, tournament: str | None) -> StoredTournament:
         found = find_tournament(session, tournament, or_practice=True)
     if tournament is None and found.practice:
         found = next(reversed(unfinished(db)), found)
+    if found.confirms:
+        return to_resume(db, str(found.confirms))
     if not found.resumable:
         raise InputError(f"tournament {found.id} is practice that is not resumed: play it again")
     return found
+
+
+def confirmation_of(db: Path, tuning: int) -> StoredTournament | None:
+    return next((each for each in tournaments(db) if each.confirms == tuning), None)
+
+
+def refuse_a_tuning(db: Path, stored: StoredTournament) -> None:
+    """For a report that would take all its candidates for one bot."""
+    if stored.format == "tuning":
+        duel = confirmation_of(db, stored.id)
+        instead = f" Its result played in the duel that is --tournament {duel.id}" if duel else ""
+        raise InputError(
+            f"tournament {stored.id} is a tuning, so its params keep changing.{instead}"
+        )
 
 
 def report(db: Path, tournament: int | str | None, or_practice: bool = False) -> Report:
@@ -69,13 +86,17 @@ def ladders(
 
 
 def logs(
-    db: Path, tournament: str | None, bot: str | None
+    db: Path, tournament: str | None, bot: str | None, match: str | None = None
 ) -> tuple[StoredTournament, list[BotLog]]:
     with reading(db) as session:
-        stored, bot = _find_entrant(session, tournament, bot)
-        return stored, [
-            log_of(session, stored, name) for name in ([bot] if bot else stored.entries)
-        ]
+        if match is None:
+            stored, bot = _find_entrant(session, tournament, bot)
+            record, names = None, stored.names
+        else:
+            stored, record = find_match(session, match, tournament)
+            names = list(record.key.seats)
+            bot = bot and find_bot(bot, names, f"match {record.key.match_id}: ")
+        return stored, [log_of(session, stored, name, record) for name in ([bot] if bot else names)]
 
 
 def matches(
@@ -101,8 +122,10 @@ def notable_matches(
 def replay(
     db: Path, match: str | None, tournament: str | None
 ) -> tuple[StoredTournament, MatchRecord, Replay]:
+    """The record has what its bots printed."""
     with reading(db) as session:
         stored, record = find_match(session, match, tournament)
+        record = replace(record, output=output_in(session, stored, record.key))
         return stored, record, Replay.of(record, stored.rules)
 
 

@@ -12,9 +12,11 @@ from sqlmodel import Session
 
 from ninehole import View
 from ninehole.rules.checks import shown
-from ninehole_server.api import display, frames
+from ninehole_server.api import display, frames, queries
 from ninehole_server.export.matches import match_document
 from ninehole_server.export.reports import standings_document
+from ninehole_server.export.workbench import review_document, tuning_document
+from ninehole_server.formats import format_of
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.replay.walk import position_at
 from ninehole_server.store.copies import reading_at_length
@@ -23,7 +25,11 @@ from ninehole_server.store.match_ids import find_match
 from ninehole_server.store.matches import records_of
 from ninehole_server.store.reports import Report
 from ninehole_server.store.tournaments import StoredTournament, find_tournament
+from ninehole_server.store.versions import load_version
 from ninehole_server.util.errors import InputError, RunError
+from ninehole_server.workbench.as_tests import Case, as_tests
+from ninehole_server.workbench.review.summary import Summary
+from ninehole_server.workbench.review.wording import comment_on
 
 if TYPE_CHECKING:
     import pandas
@@ -43,18 +49,13 @@ def _from_json(document: Mapping[str, Any], kind: type[dict[str, Any]]) -> dict[
     return fields
 
 
-class _Result:
+class _Document:
     tournament: str
 
-    def __init__(self, db: Path, report: Report, document: Mapping[str, Any]) -> None:
-        self._db, self._report, self._document = db.absolute(), report, _from_json(document, dict)
-        self.tournament = str(report.tournament.id)
+    def __init__(self, db: Path, tournament: int, document: Mapping[str, Any]) -> None:
+        self._db, self._document = db.absolute(), _from_json(document, dict)
+        self.tournament = str(tournament)
         vars(self).update(_from_json(document, _Fields))
-
-    @cached_property
-    def standings(self) -> list[Any]:
-        rows: list[Any] = _from_json(standings_document(self._report), _Fields)["standings"]
-        return rows
 
     if TYPE_CHECKING:
 
@@ -63,6 +64,17 @@ class _Result:
     def to_dict(self) -> dict[str, Any]:
         """What the command prints with `--json`."""
         return copy.deepcopy(self._document)
+
+
+class _Result(_Document):
+    def __init__(self, db: Path, report: Report, document: Mapping[str, Any]) -> None:
+        super().__init__(db, report.tournament.id, document)
+        self._report = report
+
+    @cached_property
+    def standings(self) -> list[Any]:
+        rows: list[Any] = _from_json(standings_document(self._report), _Fields)["standings"]
+        return rows
 
     def to_frame(self, table: str = "standings") -> "pandas.DataFrame":
         """A pandas frame of the "standings", "matches", "holes" or "moves"."""
@@ -148,6 +160,68 @@ class DuelResult(_ManyMatches):
     def __init__(self, db: Path, report: Report) -> None:
         assert report.duel
         super().__init__(db, report, report.duel)
+
+
+class TuningResult(_Document):
+    """A tuning. `params` is its best estimate, and `gain` says whether that was confirmed."""
+
+    params: dict[str, Any]
+    matches: int
+    gain: bool
+    finished: bool
+    confirmation: Any
+
+    def __init__(self, db: Path, report: Report) -> None:
+        self._stored = stored = report.tournament
+        duel = queries.confirmation_of(db, stored.id)
+        super().__init__(db, stored.id, tuning_document(stored, duel.outcome if duel else None))
+        self.params = self.to_dict()["params"]
+
+    def __repr__(self) -> str:
+        return display.as_text(display.summary_of_tuning(self._stored, self._document))
+
+    def _repr_html_(self) -> str:
+        return display.as_html(display.summary_of_tuning(self._stored, self._document))
+
+
+class ReviewResult(_Document):
+    """What a bot's moves cost, in points a hole. In each list, the dearest comes first."""
+
+    cost_per_hole: float
+    cost_error: float | None
+    kinds: list[Any]
+    worst: list[Any]
+
+    def __init__(self, db: Path, stored: StoredTournament, summary: Summary) -> None:
+        super().__init__(db, stored.id, review_document(stored, summary))
+        self._stored, self._summary = stored, summary
+
+    def view(self, number: int = 0) -> View:
+        """What the bot was given for one of its `worst` moves."""
+        if number not in range(len(self.worst)):
+            raise InputError(f"there are {len(self.worst)} worst moves, from 0, and no {number!r}")
+        return self._summary.worst[number].view
+
+    def _as_tests(self) -> str:
+        stored, summary = self._stored, self._summary
+        entry = stored.entries[summary.bot]
+        with reading(self._db) as session:
+            bot = load_version(session, entry.bot, entry.version, entry.launch)
+        if summary.only:
+            key = summary.only[0].key
+            tuned = format_of(stored).params_in(key, key.seats.index(summary.bot))
+            bot = replace(bot, params=tuned or bot.params)
+        cases = [
+            Case(each.match, each.hole, each.move, each.view, comment_on(each), each.nearly_best)
+            for each in summary.worst
+        ]
+        return as_tests(bot, cases)
+
+    def __repr__(self) -> str:
+        return display.review_as_text(self._summary)
+
+    def _repr_html_(self) -> str:
+        return display.review_as_html(self._summary)
 
 
 def only_match_of(db: Path, report: Report) -> PlayedMatch:

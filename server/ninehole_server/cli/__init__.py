@@ -23,10 +23,12 @@ from ninehole_server.cli import (
     ratings,
     replay,
     resume,
+    review,
     rules,
     run,
     score,
     standings,
+    tune,
     verify,
     versions,
     void,
@@ -34,20 +36,33 @@ from ninehole_server.cli import (
 )
 from ninehole_server.cli.common import INTERRUPTED
 from ninehole_server.cli.flags import spread_groups
-from ninehole_server.cli.help import Command, Commands
+from ninehole_server.cli.help import AgainstCommand, Command, Commands
 from ninehole_server.cli.list import ListCommand, list_
 from ninehole_server.util.errors import UserError, describe
 from ninehole_server.util.garbage import delay_garbage_collection
 from ninehole_server.util.text import escape_controls, folded
 
 _SECTIONS: dict[str, Sequence[Callable[..., None]]] = {
-    "Write a bot": [new.new, check.check, duel.duel, debug.debug, versions.versions],
+    "Write a bot": [
+        new.new,
+        check.check,
+        duel.duel,
+        review.review,
+        tune.tune,
+        debug.debug,
+        versions.versions,
+    ],
     "Host": [run.run, resume.resume, export.export, backup.backup, void.void],
     "Watch and play": [watch.watch, replay.replay, match.match, play.play, join.join],
     "See results": [standings.standings, ratings.ratings, list_, logs.logs, verify.verify],
     "Learn the game": [rules.rules, score.score],
 }
-_PARSERS = {"duel": duel.DuelCommand, "list": ListCommand}
+_PARSERS = {
+    "duel": duel.DuelCommand,
+    "list": ListCommand,
+    "review": AgainstCommand,
+    "tune": AgainstCommand,
+}
 
 app = typer.Typer(
     cls=Commands,

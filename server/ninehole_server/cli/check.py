@@ -27,7 +27,7 @@ def check(
     Example: ninehole check mine.py --rules cambio
     """
     from ninehole_server.api.keywords import Keywords
-    from ninehole_server.config.planning import plan_check
+    from ninehole_server.config.practice import plan_check
     from ninehole_server.export.workbench import check_document
     from ninehole_server.model.titles import rules_title
     from ninehole_server.terminal.console import make_console, say

@@ -9,7 +9,7 @@ import typer
 from ninehole_server.cli.common import print_json
 from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, TournamentId
 from ninehole_server.util.errors import InputError
-from ninehole_server.util.text import toml_value
+from ninehole_server.util.text import escape_controls, toml_value
 
 
 def debug(
@@ -37,6 +37,9 @@ def debug(
     trust: Annotated[
         bool, typer.Option("--trust", help="Run a bot that played in a sandbox.")
     ] = False,
+    test: Annotated[
+        bool, typer.Option("--test", help="Run nothing, and print that move as a test for pytest.")
+    ] = False,
     tournament: TournamentId = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
@@ -54,10 +57,13 @@ def debug(
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.reports.workbench import show_changes
 
-    lists_changes = bot is not None and hole is None and move is None
+    lists_changes = bot is not None and hole is None and move is None and not test
     if as_json and not lists_changes:
         raise InputError("--json is for the list that --bot gives, with no --hole or --move")
-    session = DebugSession(db, tournament, match, seat, hole, move, bot, trust)
+    session = DebugSession(db, tournament, match, seat, hole, move, bot, trust or test)
+    if test:
+        print(escape_controls(session.as_test()))
+        return
     console, decisions = make_console(stderr=as_json), session.decisions
     heading = f"Match {session.record.key.match_id}, seat {session.seat}: {session.name}"
     say(console, f"{heading}, played by {session.label}", "bold")

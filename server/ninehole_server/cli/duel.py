@@ -11,25 +11,13 @@ from ninehole_server.cli.flags import (
     Json,
     Workers,
 )
-from ninehole_server.cli.help import Command
+from ninehole_server.cli.help import AgainstCommand
 
 
-class DuelCommand(Command):
+class DuelCommand(AgainstCommand):
     slips: ClassVar = {
         "--rounds": "a duel stops when it knows. For a fixed length, use --matches N"
     }
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """Let `--against` take every word up to the next flag."""
-        spread: list[str] = []
-        listing = False
-        for word in args:
-            if listing and not word.startswith("-"):
-                spread += [word] if spread[-1] == "--against" else ["--against", word]
-            else:
-                spread.append(word)
-                listing = word == "--against"
-        return super().parse_args(ctx, spread)
 
 
 def duel(

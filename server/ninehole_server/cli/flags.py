@@ -45,6 +45,12 @@ Seats = Annotated[
     int | None, typer.Option(metavar="N", help="Bots at a table, 2 to 8. By default, 2.")
 ]
 Log = Annotated[bool, typer.Option("--log", help="Print plain lines, as on a pipe.")]
+Judge = Annotated[
+    str | None,
+    typer.Option(
+        metavar="BOT", help="A bot with action_values, to price moves. By default, champion."
+    ),
+]
 Pace = Annotated[
     float,
     typer.Option(

@@ -40,6 +40,22 @@ class Command(TyperCommand):
                     formatter.write_dl(rows)
 
 
+class AgainstCommand(Command):
+    slips: ClassVar = {"--rounds": "to say how long it plays, use --matches N"}
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Let `--against` take every word up to the next flag."""
+        spread: list[str] = []
+        listing = False
+        for word in args:
+            if listing and not word.startswith("-"):
+                spread += [word] if spread[-1] == "--against" else ["--against", word]
+            else:
+                spread.append(word)
+                listing = word == "--against"
+        return super().parse_args(ctx, spread)
+
+
 class Commands(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         sections: dict[str, list[tuple[str, str]]] = {}

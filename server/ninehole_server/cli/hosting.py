@@ -1,10 +1,12 @@
-"""What `run`, `duel` and `resume` share: choosing a display for the API, and showing its result."""
+"""What `run`, `duel`, `tune` and `resume` share: a display for the API, and showing its result."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
 
 from ninehole_server.cli.common import command_line, logs_command, match_command, print_json
 from ninehole_server.cli.interrupts import stoppable
@@ -13,16 +15,18 @@ from ninehole_server.formats import format_of
 from ninehole_server.terminal.console import make_console, say
 from ninehole_server.terminal.live.duel import DuelDisplay
 from ninehole_server.terminal.live.progress import Dashboard, Lines, PacedDisplay, Quiet
+from ninehole_server.terminal.live.tuning import TuningDisplay
 from ninehole_server.terminal.reports.duels import show_verdict
 from ninehole_server.terminal.reports.standings import show_standings
+from ninehole_server.terminal.reports.tunings import show_tuning
 from ninehole_server.util.errors import RunError
-from ninehole_server.util.text import count
+from ninehole_server.util.text import count, params_text, shell_line
 
 if TYPE_CHECKING:
-    from ninehole_server.api.results import DuelResult, TournamentResult
+    from ninehole_server.api.results import DuelResult, TournamentResult, TuningResult
     from ninehole_server.store.reports import Report
 
-Play = Callable[..., "TournamentResult | DuelResult"]
+Play = Callable[..., Any]
 """A function of the API, with all its arguments but `progress`."""
 
 
@@ -34,7 +38,7 @@ def play_tournament(
     unpaced = Dashboard if console.is_interactive else Lines
     display = (Quiet if as_json else PacedDisplay if paced else unpaced)(console)
     with stoppable(display, db, cluster):
-        result = play(progress=display)
+        result: TournamentResult = play(progress=display)
         if display.live is None:
             return False
         report, tournament = result._report, result._report.tournament
@@ -66,7 +70,7 @@ def play_duel(
     console = make_console(stderr=as_json)
     display = (Quiet if as_json else DuelDisplay)(console)
     with stoppable(display, db, cluster, as_json):
-        result = play(progress=display)
+        result: DuelResult = play(progress=display)
         report, stored = result._report, result._report.tournament
 
         def replay(match: str, hole: int) -> str:
@@ -86,6 +90,33 @@ def play_duel(
             if not is_sample(winner.partition(":")[0]):
                 say(console, f"Rate it against the samples: {command_line('run', winner, db=db)}")
     return display.live is not None
+
+
+def play_tuning(play: Play, db: Path, cluster: str | None, as_json: bool) -> bool:
+    """Returns whether there was anything to play."""
+    console = make_console(stderr=as_json)
+    display = (Quiet if as_json else TuningDisplay)(console)
+    with stoppable(display, db, cluster, as_json):
+        try:
+            result: TuningResult = play(progress=display)
+        except RunError as error:
+            if not (display.finished and display.tournament):
+                raise
+            raise RunError(f"{error}\nSee why: {logs_command(display.tournament.id, db)}") from None
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        show_tuning_result(console, result, db)
+    return display.live is not None
+
+
+def show_tuning_result(console: Console, result: TuningResult, db: Path) -> None:
+    show_tuning(console, tuning := result.to_dict())
+    if result.faults:
+        say(console, f"See the faults: {logs_command(result.tournament, db)}", "yellow")
+    if result.gain:
+        line = shell_line([tuning["entry"] or params_text(result.params)])
+        say(console, f"\nMake these its defaults, or enter it as:\n  {line}")
 
 
 def number_or_text(text: str | None) -> int | str | None:

@@ -70,7 +70,8 @@ def _last_lines(
 ) -> Iterator[tuple[int, str]]:
     """What to print after a stop, and on which stream."""
     state = display.live or display.tournament
-    if display.finished or not (state and (duel := state.outcome)):
+    is_duel = display.tournament and display.tournament.format == "duel" and not display.confirming
+    if display.finished or not (is_duel and state and (duel := state.outcome)):
         yield _STDERR, f"Stopped. {_how_to_go_on(display, db, cluster)}"
         return
     yield _STDERR, f"Stopped. Undecided, after {margin_line(duel)}."
@@ -84,12 +85,14 @@ def _how_to_go_on(display: Listener, db: Path, cluster: str | None) -> str:
     tournament = display.live.tournament if display.live else display.tournament
     saved = count(display.matches_saved, "match")
     db = display.rescued_to or db
+    if display.confirming:
+        return f"Carry on with: {resume_command(display.confirming.id, db, cluster)}"
     if tournament is None:
         return "Play had not begun."
     if display.finished or not tournament.resumable:
         return f"{saved}{' of practice' * tournament.practice} saved."
     carry_on = f"Carry on with: {resume_command(tournament.id, db, cluster)}"
-    if tournament.practice:  # A duel's margin already says how many matches count.
+    if tournament.format == "duel":  # Its margin already says how many matches count.
         return carry_on
     return f"{display.matches_saved:,} of {count(tournament.scheduled, 'match')} saved. {carry_on}"
 

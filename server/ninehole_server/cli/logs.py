@@ -13,6 +13,9 @@ def logs(
         str | None,
         typer.Argument(metavar="[BOT]", help="A name in the standings. By default, all."),
     ] = None,
+    match: Annotated[
+        str | None, typer.Option(metavar="ID", help="Only this match, with its output by move.")
+    ] = None,
     tournament: TournamentId = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
@@ -28,7 +31,7 @@ def logs(
     from ninehole_server.terminal.reports.logs import show_log
     from ninehole_server.terminal.reports.standings import heading
 
-    stored, found = queries.logs(db, tournament, bot)
+    stored, found = queries.logs(db, tournament, bot, match)
     if as_json:
         print_json({"tournament": str(stored.id), "bots": list(map(log_document, found))})
         return

@@ -34,3 +34,4 @@ def new(
     print(
         escape_controls(f"See how far it is behind greedy: {command_line('duel', typed, 'greedy')}")
     )
+    print(escape_controls(f"See which of its moves cost points: {command_line('review', typed)}"))

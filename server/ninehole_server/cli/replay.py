@@ -5,9 +5,11 @@ from typing import Annotated
 import typer
 
 from ninehole_server.cli.common import has_terminal, print_json
-from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, Log, TournamentId
+from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, Judge, Log, TournamentId
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import count, one_line
+
+_MOST_JUDGED_UNASKED = 5000  # Moves. Any more would hold up the start for seconds.
 
 
 def replay(
@@ -18,9 +20,16 @@ def replay(
         ),
     ] = None,
     hole: Annotated[int | None, typer.Option(metavar="N", min=1, help="Go to this hole.")] = None,
+    move: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="Go to this move of the hole, from 0.")
+    ] = None,
     seat: Annotated[
         str | None, typer.Option(metavar="N|NAME", help="Show only what this seat knew.")
     ] = None,
+    costs: Annotated[
+        bool, typer.Option("--costs", help="Show what moves cost, even in plain lines.")
+    ] = False,
+    judge: Judge = None,
     log: Log = False,
     tournament: TournamentId = None,
     db: Db = DEFAULT_DB,
@@ -28,31 +37,47 @@ def replay(
 ) -> None:
     """Step through a stored match.
 
+    It shows what the bots printed, and what each mistake cost.
+
     Example: ninehole replay 8b3fe2 --seat mine
     """
-    from ninehole_server.api import names, queries
+    from ninehole_server.api import names, queries, reviewing
     from ninehole_server.export.matches import match_document
     from ninehole_server.terminal.console import make_console, say
+    from ninehole_server.terminal.remarks import Remarks
     from ninehole_server.terminal.reports.match_log import show_match
     from ninehole_server.terminal.reports.standings import heading
+    from ninehole_server.workbench.review.wording import opinion_note
 
     stored, record, replayed = queries.replay(db, match, tournament)
     if hole and hole > stored.rules.holes:
         raise InputError(f"--hole: the match has {count(stored.rules.holes, 'hole')}")
+    first_hole = (hole or 1) - 1
+    start = replayed.start_of(first_hole) if move is None else replayed.frame_of(first_hole, move)
+    if start is None:
+        raise InputError(f"--move: hole {first_hole + 1} has no move {move}")
     viewer = None if seat is None else names.find_seat(seat, record.key.seats)
     if as_json:
         print_json(match_document(stored, record))
-    elif has_terminal() and not log:
+        return
+    on_screen, asked = has_terminal() and not log, costs or judge is not None
+    remarks = Remarks(record)
+    if asked or ((on_screen or move is not None) and record.decisions <= _MOST_JUDGED_UNASKED):
+        remarks = Remarks(record, *reviewing.judged_match(db, stored, record, judge, asked))
+    if on_screen:
         from ninehole_server.terminal.apps.replay import ReplayScreen
 
         title = f"Match {record.key.match_id} of {heading(stored)}"
-        ReplayScreen(title, replayed, (hole or 1) - 1, "all" if viewer is None else viewer).show()
-    else:
-        console = make_console()
-        say(console, heading(stored), "bold")
-        if viewer is None:
-            show_match(console, record, stored.rules, hole and hole - 1)
-            return
-        for at, frame in enumerate(replayed.frames):
-            if hole in (None, frame.hole.number + 1):
-                say(console, "\n".join(map(one_line, replayed.lines(at, viewer))))
+        ReplayScreen(title, replayed, start, "all" if viewer is None else viewer, remarks).show()
+        return
+    console = make_console()
+    say(console, heading(stored), "bold")
+    if remarks.judge:
+        say(console, opinion_note(remarks.judge), "dim")
+    if viewer is None:
+        show_match(console, record, stored.rules, hole and hole - 1, remarks)
+        return
+    for at, frame in enumerate(replayed.frames):
+        if hole in (None, frame.hole.number + 1):
+            lines = replayed.lines(at, viewer) + remarks.on_frame(frame, viewer)
+            say(console, "\n".join(map(one_line, lines)))

@@ -38,7 +38,7 @@ def resume(
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
-    """Finish a stopped tournament or duel, or add to a tournament.
+    """Finish a stopped tournament, duel or tuning, or add to a tournament.
 
     The bots play from the copies that were taken when they were entered.
 
@@ -46,7 +46,7 @@ def resume(
     """
     from ninehole_server.api import functions as api
     from ninehole_server.api import queries
-    from ninehole_server.cli.hosting import number_or_text, play_duel, play_tournament
+    from ninehole_server.cli.hosting import number_or_text, play_duel, play_tournament, play_tuning
 
     stored = queries.to_resume(db, tournament)
     play = partial(
@@ -63,6 +63,8 @@ def resume(
     )
     if stored.format == "duel":
         played = play_duel(play, db, workers["cluster"], as_json)
+    elif stored.format == "tuning":
+        played = play_tuning(play, db, workers["cluster"], as_json)
     elif not (played := play_tournament(play, db, workers["cluster"], as_json, bool(pace))):
         standings(str(stored.id), db, as_json)
     if not played:

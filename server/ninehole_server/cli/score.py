@@ -25,20 +25,22 @@ def score(
 
     Example: ninehole score "5 Q 3 / A K 3" --explain
     """
-    from ninehole.rules.typed_grids import read_grid
+    from ninehole.rules.cards import read_name
+    from ninehole.rules.typed_grids import grid_words
 
     chosen = chosen_rules(rules, options)
     try:
-        typed = read_grid(" ".join(grid), chosen)
+        names = list(map(read_name, grid_words(" ".join(grid), chosen.rows, chosen.columns)))
+        codes = chosen._codes(names)
     except ValueError as error:
         raise InputError(str(error)) from None
-    points = chosen._scorer.score(typed.codes)
+    points = chosen._scorer.score(codes)
     if as_json:
-        print_json({"score": points, "cancelled": chosen._scorer.cancelled(typed.codes)})
+        print_json({"score": points, "cancelled": chosen._scorer.cancelled(codes)})
     elif explain:
         from ninehole_server.terminal.console import make_console
         from ninehole_server.terminal.reports.rule_book import show_score
 
-        show_score(make_console(), typed, chosen)
+        show_score(make_console(), names, chosen)
     else:
         print(points)

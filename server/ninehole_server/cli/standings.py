@@ -25,6 +25,14 @@ def standings(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Jso
     stored = report.tournament
     running = is_held(db, stored.id)
     say(console, progress_of(stored, running) + "\n")
+    if stored.format == "tuning":
+        from ninehole_server.api.results import TuningResult
+        from ninehole_server.cli.hosting import show_tuning_result
+
+        show_tuning_result(console, tuning := TuningResult(db, report), db)
+        if not (tuning.finished or running or stored.withdrawn):
+            say(console, f"Carry on with: {resume_command(stored.id, db)}")
+        return
     show_standings(console, report)
     if report.duel:
         say(console, "\n".join(["", *summary_lines(report.duel)]), "bold")

@@ -47,9 +47,7 @@ def read_bot(given: GivenBot) -> BotArgument:
     if isinstance(text, BotVersion):
         name = text.name
         return BotArgument(name, validate(BotEntry, keys, lambda at: f"{name}: {at}"), None, text)
-    target, params = text, {}
-    if not os.path.exists(text) and (start := _PARAMS_START.search(text)):
-        target, params = text[: start.start()], _read_params(text[start.end() :])
+    target, params = split_params(text)
     path, source, stored = find_path(Path(), target), {}, _STORED.fullmatch(target)
     # A sample's name wins over a folder of that name. The folder can be typed as ./name.
     if is_sample(target):
@@ -64,6 +62,12 @@ def read_bot(given: GivenBot) -> BotArgument:
     written = {**source, **keys, "params": params | keys.get("params", {})}
     entry = validate(BotEntry, written, lambda at: f"{text}: {at}")
     return BotArgument(target, entry, (stored[1], int(stored[2])) if stored else None)
+
+
+def split_params(text: str) -> tuple[str, dict[str, Any]]:
+    if not os.path.exists(text) and (start := _PARAMS_START.search(text)):
+        return text[: start.start()], _read_params(text[start.end() :])
+    return text, {}
 
 
 def distinct_names(arguments: Sequence[BotArgument], bots: Sequence[BotVersion]) -> list[str]:

@@ -34,6 +34,12 @@ def find_entry(folder: Path) -> Path:
     )
 
 
+def class_name_in(file: Path) -> str | None:
+    """That of the bot that the file would play, as far as its source shows."""
+    files = sorted({file, *(p for p in file.parent.glob("*.py") if p.is_file())})
+    return _Code(file.parent, files).bot_in(file)
+
+
 class _Code:
     """The classes of a folder. They are told apart by their names alone."""
 
@@ -60,6 +66,14 @@ class _Code:
         """A base class whose `act` does nothing, or only raises, is no bot."""
         bots = (kind for kind in self._classes[file] if self._bot_names & set(_bases(kind)))
         return any(map(self._can_play, bots))
+
+    def bot_in(self, file: Path) -> str | None:
+        """Its own classes come before any that it imports, and public ones before private."""
+        own = [kind for kind in self._classes[file] if kind.name in self._bot_names]
+        bases = {base for kind in own for base in _bases(kind)}
+        leaves = sorted((kind.name for kind in own if kind.name not in bases), key=_is_private)
+        imported = (name for name, _ in self._sources_of_names(file) if name in self._bot_names)
+        return next((name for name in (*leaves, *imported) if name != "Bot"), None)
 
     def imports_one_bot(self, file: Path) -> bool:
         """It must be the folder's own. A sample is more often imported as a rival."""
@@ -102,6 +116,10 @@ class _Code:
 
     def _nodes(self, file: Path) -> Iterator[ast.AST]:
         return ast.walk(self.trees[file] or ast.Pass())
+
+
+def _is_private(name: str) -> bool:
+    return name.startswith("_")
 
 
 def _bases(kind: ast.ClassDef) -> list[str]:

@@ -15,7 +15,7 @@ from ninehole_server.config.bot_files import find_entry
 from ninehole_server.config.schema import MAX_NAME, BotEntry, validate
 from ninehole_server.config.snapshots import Snapshot, enclosing_package
 from ninehole_server.config.toml_files import find_path, read_toml
-from ninehole_server.model.bots import BotVersion
+from ninehole_server.model.bots import BotVersion, params_as_json
 from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import one_line
 
@@ -111,7 +111,7 @@ def take_snapshot(bot: Located, excluded: Set[Path], confined: bool = False) -> 
 
 
 def require_launchable(bot: BotVersion) -> BotVersion:
-    if (size := len(bot.params_as_json)) > MAX_PARAMS:
+    if (size := len(params_as_json(bot.params))) > MAX_PARAMS:
         longest = max(bot.params, key=lambda name: len(str(bot.params[name])))
         raise InputError(
             f'{bot.name}: param "{longest:.60}" is too long: params take {size:,} characters as '

@@ -3,11 +3,10 @@
 import os
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ninehole.rules.checks import MAX_SEATS, READERS, RulesError, shown
+from ninehole.rules.checks import READERS, RulesError, shown
 from ninehole.rules.dealing import secret_from_seed
 from ninehole.rules.options import Rules, for_seats, merge_options
 from ninehole.rules.spelling import unknown
@@ -18,9 +17,8 @@ from ninehole_server.config.flags import Flags
 from ninehole_server.config.schema import MAX_NAME, Settings, validate
 from ninehole_server.config.toml_files import read_toml
 from ninehole_server.formats import format_of
-from ninehole_server.formats.duel import matches_a_deal
-from ninehole_server.model.bots import BotVersion, Entrant
-from ninehole_server.model.tournaments import DuelTerms, Plan
+from ninehole_server.model.bots import Entrant
+from ninehole_server.model.tournaments import Plan
 from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import count, one_line
 
@@ -49,7 +47,7 @@ def plan_tournament(arguments: Sequence[GivenBot], flags: Flags) -> Plan:
         "options": {k: dict(v) if isinstance(v, Mapping) else v for k, v in flags.options.items()},
     }
     skipped = tuple(reader.broken) if flags.skip_broken else None
-    return _plan(settings, entrants, flags, str(file or ""), source=source, skipped=skipped)
+    return make_plan(settings, entrants, flags, str(file or ""), source=source, skipped=skipped)
 
 
 def read_settings(arguments: Sequence[GivenBot], flags: Flags) -> tuple[Path | None, Settings]:
@@ -81,54 +79,6 @@ def require_playable(plan: Plan) -> Plan:
             f"use fewer {rounds}, seats or bots"
         )
     return plan
-
-
-def plan_match(arguments: Sequence[GivenBot], flags: Flags) -> Plan:
-    """A table of the bots named, as practice. A lone bot faces `greedy`."""
-    if not arguments:
-        raise InputError("name at least one bot")
-    if len(arguments) == 1:
-        arguments = [*arguments, "greedy"]
-    return _plan_table("Match", _named(arguments, flags), flags)
-
-
-def plan_play(arguments: Sequence[GivenBot], flags: Flags) -> Plan:
-    """A person takes seat 0."""
-    rivals = _named(arguments, flags)
-    names = (name for name in ("player", "person", "human") if all(r.name != name for r in rivals))
-    name = next(names, "player (you)")
-    return _plan_table("Game", [Entrant(name, BotVersion.external(name)), *rivals], flags)
-
-
-def _plan_table(name: str, entrants: list[Entrant], flags: Flags) -> Plan:
-    if len(entrants) > MAX_SEATS:
-        raise InputError(f"a table has at most {MAX_SEATS} seats, and this needs {len(entrants)}")
-    settings = with_flags(Settings(name=name, rounds=1, seats=len(entrants)), flags)
-    plan = _plan(settings, entrants, flags, place="")
-    return replace(plan, format="match", practice=True, rated=False)
-
-
-def plan_duel(arguments: Sequence[GivenBot], matches: int, terms: DuelTerms, flags: Flags) -> Plan:
-    """The first two bots are compared, head to head or else in turn among the rest."""
-    if len(arguments) - 1 > MAX_SEATS:
-        raise InputError(f"--against: a table has room for {MAX_SEATS - 1} rivals at most")
-    if matches > MAX_MATCHES:
-        raise InputError(f"{matches:,} matches are more than the limit of {MAX_MATCHES:,}")
-    settings = Settings(name="Duel", rounds=1, seats=max(2, len(arguments) - 1))
-    plan = _plan(with_flags(settings, flags), _named(arguments, flags), flags, place="")
-    rounds = -(-matches // matches_a_deal(len(arguments)))
-    source = {"duel": terms._asdict()}
-    return replace(plan, format="duel", rounds=rounds, practice=True, rated=False, source=source)
-
-
-def plan_check(argument: str, flags: Flags) -> Plan:
-    """The bot, and samples in the other seats. The deals are the same each time, by default."""
-    settings = with_flags(Settings(name="Check", rounds=1, seed="check", max_faults=1), flags)
-    entrants = _named([argument], flags)
-    for sample in _named(["greedy"] * (settings.seats - 1), flags):
-        taken = sample.name == entrants[0].name
-        entrants.append(replace(sample, name=f"{sample.name} (rival)") if taken else sample)
-    return _plan(settings, entrants, flags, place="")
 
 
 def _read_rules(written: Mapping[str, Any], flags: Flags, seats: int) -> Rules:
@@ -171,20 +121,12 @@ def _usual_settings(with_bots: bool, flags: Flags) -> Settings:
     return Settings(name=with_flags(Settings(), flags).format.replace("-", " ").capitalize())
 
 
-def _named(texts: Sequence[GivenBot], flags: Flags) -> list[Entrant]:
-    """For practice, where each argument is one bot."""
-    entrants = EntrantReader(flags.database, bool(flags.settings.get("sandbox"))).named(texts)
-    if len(entrants) != len(texts):
-        raise InputError("name each bot by itself here: only run takes a pattern")
-    return entrants
-
-
 def with_flags(settings: Settings, flags: Flags) -> Settings:
     given = validate(Settings, flags.settings, lambda key: "--" + key.replace("_", "-"))
     return settings.model_copy(update=given.model_dump(exclude_unset=True))
 
 
-def _plan(
+def make_plan(
     settings: Settings, entrants: list[Entrant], flags: Flags, place: str, **more: Any
 ) -> Plan:
     with prefix_errors(place and f"{place}: rules"):

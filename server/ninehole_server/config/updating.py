@@ -38,7 +38,7 @@ def update(
 ) -> Plan:
     """Make the plan again, from its first arguments or from these, and add whatever is new."""
     if old.practice:
-        raise InputError("a duel cannot be updated: start a new one")
+        raise InputError(f"a {old.format} cannot be updated: start a new one")
     if format_of(old).only_pairs:
         raise InputError(f"a {old.format} pairs bots by their results, so it cannot be updated")
     assert old.source

@@ -100,6 +100,10 @@ def log_document(log: BotLog) -> Document:
         "name": log.name,
         "withdrawn": log.withdrawn,
         "output": log.output,
+        "match": log.match and log.match.match_id,
+        "printed": [
+            {"hole": hole, "move": move, "text": text} for _, hole, move, text in log.printed
+        ],
         "faults": [
             {
                 "kind": group.first.cause.kind,

@@ -5,9 +5,16 @@ from statistics import median
 from ninehole.rules.actions import Action
 from ninehole.rules.view import View
 from ninehole_server.export.reports import Document, timestamp
+from ninehole_server.model.tunings import TuningTerms
+from ninehole_server.replay.decisions import Decision
 from ninehole_server.store.histories import VersionHistory
+from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.util.text import params_text
 from ninehole_server.workbench.check import Findings, Problem
-from ninehole_server.workbench.debugger import Decision
+from ninehole_server.workbench.review.costs import Mistake
+from ninehole_server.workbench.review.summary import Summary
+
+_DIGITS = 4
 
 
 def check_document(findings: Findings, move_time: float) -> Document:
@@ -76,4 +83,65 @@ def version_document(version: VersionHistory) -> Document:
         "created": timestamp(version.created_at),
         "params": version.params,
         "duels": list(map(vars, version.duels)),
+    }
+
+
+def review_document(tournament: StoredTournament, summary: Summary) -> Document:
+    error = summary.cost_error
+    document = {
+        "tournament": str(tournament.id),
+        "bot": summary.bot,
+        "judge": summary.judge,
+        "matches": summary.matches,
+        "faults": summary.faults,
+        "cost_per_hole": round(summary.cost_per_hole, _DIGITS),
+        "cost_error": error and round(error, _DIGITS),
+        "kinds": [
+            {"kind": kind, "count": count, "cost_per_hole": round(cost, _DIGITS)}
+            for kind, count, cost in summary.kinds
+        ],
+        "worst": list(map(_mistake_document, summary.worst)),
+    }
+    if summary.only is None:
+        return document
+    record, splits = summary.only
+    holes = [
+        {"margin": round(margin, _DIGITS), "luck": round(luck, _DIGITS)}
+        | {"costs": [round(cost, _DIGITS) for cost in costs]}
+        for margin, luck, costs in splits
+    ]
+    seats = record.key.seats
+    match = {"match": record.key.match_id, "seats": seats, "seat": seats.index(summary.bot)}
+    return document | match | {"holes": holes}
+
+
+def _mistake_document(mistake: Mistake) -> Document:
+    return {
+        "match": mistake.match,
+        "hole": mistake.hole,
+        "move": mistake.move,
+        "seat": mistake.view.seat,
+        "played": str(mistake.played),
+        "best": str(mistake.best),
+        "cost": round(mistake.cost, _DIGITS),
+        "kind": mistake.kind,
+    }
+
+
+def tuning_document(tuning: StoredTournament, duel: Document | None) -> Document:
+    """`duel` is the confirmation's document, if that has begun."""
+    terms, outcome = TuningTerms.of(tuning), tuning.outcome or {}
+    params = outcome.get("params", {})
+    all_params = params_text({**terms.given, **params})
+    return {
+        "tournament": str(tuning.id),
+        "finished": bool(duel and duel["finished"]),
+        "bot": tuning.names[0],
+        "params": params,
+        "entry": terms.typed and f"{terms.typed}:{all_params}".rstrip(":"),
+        "matches": tuning.matches,
+        "faults": outcome.get("faults", 0),
+        "effects": outcome.get("effects", []),
+        "gain": bool(duel and duel["verdict"] == "first"),
+        "confirmation": duel,
     }

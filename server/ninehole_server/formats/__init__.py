@@ -7,6 +7,7 @@ from ninehole_server.formats.knockout import Knockout
 from ninehole_server.formats.round_robin import RoundRobin
 from ninehole_server.formats.single_match import SingleMatch
 from ninehole_server.formats.swiss import Swiss
+from ninehole_server.formats.tuning import Tuning
 from ninehole_server.model.tournaments import TournamentSpec
 
 FORMATS: dict[str, type[Format]] = {
@@ -16,8 +17,8 @@ FORMATS: dict[str, type[Format]] = {
     "knockout": Knockout,
 }
 """The formats that a tournament file or `--format` can name."""
-_PRACTICE_FORMATS: dict[str, type[Format]] = {"duel": Duel, "match": SingleMatch}
+PRACTICE_FORMATS: dict[str, type[Format]] = {"duel": Duel, "match": SingleMatch, "tuning": Tuning}
 
 
 def format_of(tournament: TournamentSpec) -> Format:
-    return (FORMATS | _PRACTICE_FORMATS)[tournament.format](tournament)
+    return (FORMATS | PRACTICE_FORMATS)[tournament.format](tournament)

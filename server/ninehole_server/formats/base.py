@@ -1,5 +1,6 @@
 """What every format offers."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, ClassVar, NamedTuple
@@ -64,6 +65,11 @@ class Format:
         """The spec that a stored match was played from."""
         scheduled = ScheduledDeal(key.stage, key.round, key.seats, key.extension)
         return next(spec for spec in self.matches_of(scheduled, key.redeal) if spec.key == key)
+
+    def params_in(self, key: MatchKey, seat: int) -> dict[str, Any]:
+        """Those that a seat had for this match alone."""
+        params = self.spec_of(key).params
+        return dict(json.loads(params[seat])) if params and params[seat] else {}
 
     def first_rotation(self) -> int:
         return 0

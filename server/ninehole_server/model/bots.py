@@ -14,6 +14,11 @@ CLASS_ORIGIN = "<class "  # How `origin` starts for a class from a notebook or a
 _TEXT_OR_INFINITY = re.compile(r'("(?:\\.|[^"\\])*")|Infinity')
 
 
+def params_as_json(params: Mapping[str, Any]) -> str:
+    """JSON has no word for infinity, but a number that is too large is read as that."""
+    return _TEXT_OR_INFINITY.sub(lambda found: found[1] or "1e999", json.dumps(params))
+
+
 def is_folder(name: str) -> bool:
     """Among a bot's files, an empty folder has a name that ends in a slash, and no content."""
     return name.endswith("/")
@@ -59,11 +64,6 @@ class BotVersion:
         """The last part of `origin`, if a package could have that name."""
         name = re.split(r"[/\\]", self.origin)[-1]  # The path may be from another system.
         return name if name.isidentifier() else "bot-files"
-
-    @property
-    def params_as_json(self) -> str:
-        """JSON has no word for infinity, but a number that is too large is read as that."""
-        return _TEXT_OR_INFINITY.sub(lambda found: found[1] or "1e999", json.dumps(self.params))
 
     def require_copy(self) -> None:
         if self.is_external:

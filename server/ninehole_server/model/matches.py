@@ -10,6 +10,7 @@ from ninehole.rules.dealing import Deal
 
 FaultKind = Literal["error", "illegal", "timeout", "crash"]
 MAX_PROCESSES = 64  # Bot processes at once. The order of a large schedule depends on this.
+MOST_ROTATIONS = 256  # A match's id is made from one byte of its rotation.
 ID_LENGTH = 10
 JUDGED_MEASURES = 9  # Stored matches have this many, and `ratings.luck` says what they are.
 KILLED = "and then it was killed"
@@ -64,6 +65,8 @@ class MatchSpec:
     """Moves that are made before any bot is asked."""
     moves_asked: int | None = None
     """If set, bots are asked for only this many moves. Default moves then finish the match."""
+    params: tuple[str, ...] = ()
+    """In a tuning: by seat, all the bot's params as JSON, or "" if they are as it entered."""
 
     @classmethod
     def of(cls, deal: Deal, rotation: int, extension: int = 0, redeal: int = 0) -> "MatchSpec":
@@ -96,6 +99,15 @@ class Fault:
     hole: int
     move: int
     cause: FaultCause
+
+
+class MoveOutput(NamedTuple):
+    """What a bot printed as it chose one move."""
+
+    seat: int
+    hole: int
+    move: int
+    text: str
 
 
 class Result(NamedTuple):
@@ -131,6 +143,8 @@ class MatchRecord:
     places: tuple[int, ...]
     forfeits: tuple[int, ...]
     faults: tuple[Fault, ...]
+    output: tuple[MoveOutput, ...] = field(default=(), compare=False, repr=False)
+    """A stored record comes without it, and `store/output.py` reads it when it is needed."""
     judged_luck: bytes | None = field(default=None, compare=False, repr=False)
     """From `judge.luck`, for some duels: a 32-bit float by hole, seat and measure."""
 

@@ -56,7 +56,9 @@ class TournamentSpec:
     terms: StopTerms = field(default_factory=StopTerms)
     earlier: tuple[Extension, ...] = ()
     source: Mapping[str, Any] | None = field(default=None, compare=False)
-    """The folder, arguments and flags that it was planned from, or a duel's `DuelTerms`."""
+    """The folder, arguments and flags that it was planned from, or a duel's or a tuning's terms."""
+    outcome: dict[str, Any] | None = field(default=None, compare=False)
+    """What its format has stored beside the matches."""
 
     @property
     def names(self) -> list[str]:
@@ -70,6 +72,11 @@ class TournamentSpec:
     def resumable(self) -> bool:
         """A single match is not. Nor is a duel from release 0.1.0, which stored no `DuelTerms`."""
         return not self.practice or self.source is not None
+
+    @property
+    def confirms(self) -> int | None:
+        """For the duel that ends a tuning, that tuning's id."""
+        return self.source.get("confirms") if self.source else None
 
     def can_go_on(self, without: int = 0) -> bool:
         """Whether it can do `without` so many bots. Practice needs all, and others a full table."""

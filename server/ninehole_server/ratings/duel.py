@@ -61,8 +61,7 @@ class DuelStats:
         """
         seats, seen = record.key.seats, Reveals(record, self.rules)
         name = next(name for name in self.names if name in seats)
-        sides = np.where(np.array(seats) == name, 1, -1 / (len(seats) - 1))
-        edges = np.array([hole.scores for hole in seen.holes]) @ -sides
+        sides, edges = edges_of(seats.index(name), seen)
         self._edges[name].add(float(edges.mean()))
         share = (1 if name == self.names[0] else -1) / len(seats)
         self._deal.append((record, share * edges, share * sides @ self._measure(record, seen)))
@@ -163,6 +162,13 @@ class DuelStats:
             match_ids = records[first].key.match_id, records[first + half].key.match_id
             swing = Swing(raw, hole, match_ids)
             self.swings = sorted([*self.swings, swing], key=lambda s: -abs(s.margin))[:_DEALS_SHOWN]
+
+
+def edges_of(seat: int, seen: Reveals) -> tuple[Array, Array]:
+    """By seat, how much its luck counts for this one. And by hole, this seat's edge."""
+    scores = np.array([hole.scores for hole in seen.holes])
+    sides = np.where(np.arange(scores.shape[1]) == seat, 1, -1 / (scores.shape[1] - 1))
+    return sides, scores @ -sides
 
 
 def _count_habits(habits: dict[str, float], record: MatchRecord, seen: Reveals, seat: int) -> None:

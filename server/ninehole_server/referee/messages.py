@@ -16,7 +16,7 @@ class ProtocolError(Exception):
 
 
 def match_start(seat: Seat, move_time: float) -> pb.MatchStart:
-    match = seat.table.match
+    match, params = seat.table.match, seat.table.spec.params
     return pb.MatchStart(
         table=seat.number,
         seat=seat.index,
@@ -24,6 +24,7 @@ def match_start(seat: Seat, move_time: float) -> pb.MatchStart:
         rules=_wire.encode_rules(match.rules),
         rng_seed=seat.table.spec.rng_seeds[seat.index],
         move_time=move_time if move_time < math.inf else 0,
+        params=params[seat.index] if params else None,
     )
 
 
@@ -73,6 +74,8 @@ def read_answers(message: pb.Answers, first_id: int, open_requests: int) -> list
             failure.detail[: _wire.MAX_DETAIL],
             failure.trace[-_wire.MAX_TRACE :],
         )
+    if not all(first_id <= printed.id < first_id + len(ids) for printed in message.printed):
+        raise ProtocolError("some output has an id that is not among those answered")
     return answers
 
 

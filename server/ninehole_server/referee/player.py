@@ -167,6 +167,8 @@ class Player:
         answers = messages.read_answers(message, self._first_id, len(self._open))
         if not answers:
             return
+        for printed in message.printed:
+            self._open[printed.id - self._first_id].add_output(printed.text)
         timer, slow = self.timer, message.held_up_by - self._first_id
         slow = slow if 0 <= slow <= len(answers) and slow < len(self._open) else 0
         self._first_id += len(answers)

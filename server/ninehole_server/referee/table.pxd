@@ -11,7 +11,7 @@ cdef class Seat:
     cdef readonly Table table
     cdef readonly int index
     cdef readonly bytearray log
-    cdef public Py_ssize_t log_sent, faults
+    cdef public Py_ssize_t log_sent, faults, room_to_print
     cdef public object number
     cdef public double bank
     cdef public list waiting
@@ -25,7 +25,7 @@ cdef class Seat:
 cdef class Table:
     cdef readonly object spec, order
     cdef readonly Match match
-    cdef readonly list faults
+    cdef readonly list faults, output
     cdef public list seats
     cdef public bint abandoned
     cdef long long _max_faults, _ask_until

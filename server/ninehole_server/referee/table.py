@@ -3,13 +3,21 @@
 from collections import deque
 from collections.abc import Callable
 
+from ninehole import _wire
 from ninehole.rules.actions import CODE_SIZE, IllegalMove, split
 from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import Rules
 from ninehole.rules.scoring import find_places
 from ninehole.v1 import referee_pb2 as pb
-from ninehole_server.model.matches import Fault, FaultCause, Limits, MatchRecord, MatchSpec
+from ninehole_server.model.matches import (
+    Fault,
+    FaultCause,
+    Limits,
+    MatchRecord,
+    MatchSpec,
+    MoveOutput,
+)
 
 Answer = bytes | FaultCause  # An action's code, or the reason why the bot gave none.
 _ALL_MOVES = 1 << 40
@@ -19,8 +27,8 @@ class Seat:
     """A place at a table. It puts itself in its player's `waiting` list when it is to move."""
 
     __slots__ = (
-        "bank", "faults", "index", "legal_actions", "log", "log_sent", "number", "table", "view",
-        "waiting",
+        "bank", "faults", "index", "legal_actions", "log", "log_sent", "number", "room_to_print",
+        "table", "view", "waiting",
     )  # fmt: skip
 
     def __init__(self, table: "Table", index: int, bank: float) -> None:
@@ -29,6 +37,7 @@ class Seat:
         self.log_sent = 0  # In bytes.
         self.number = 0  # The table's number on the player's stream, once it has been announced.
         self.faults = 0
+        self.room_to_print = _wire.MAX_PRINTED_A_MATCH
         self.bank = bank  # Seconds left for slow moves.
         self.waiting: list[Seat] = []
         # Of its latest request. They are made right after a move, while the table is in the
@@ -40,6 +49,15 @@ class Seat:
         events = bytes(self.log[self.log_sent :])
         self.log_sent += len(events)
         return events
+
+    def add_output(self, text: str) -> None:
+        """Call this while the seat is to move."""
+        if kept := text[: min(self.room_to_print, _wire.MAX_PRINTED)]:
+            self.room_to_print -= len(kept)
+            match = self.table.match
+            self.table.output.append(
+                MoveOutput(self.index, match.hole.number, match.moves_in_hole, kept)
+            )
 
 
 class Table:
@@ -58,6 +76,7 @@ class Table:
         self.abandoned = False
         self._max_faults = min(limits.max_faults, _ALL_MOVES)
         self.faults: list[Fault] = []
+        self.output: list[MoveOutput] = []
         self._on_over = on_over
         self._ask_until = len(spec.initial_moves) + CODE_SIZE * (spec.moves_asked or _ALL_MOVES)
         """The length of `match.moves` at which bots stop being asked."""
@@ -104,6 +123,7 @@ class Table:
             places=find_places(totals, forfeits),
             forfeits=forfeits,
             faults=tuple(self.faults),
+            output=tuple(self.output),
         )
 
 

@@ -65,6 +65,10 @@ class Replay:
         starts = (at for at, frame in enumerate(self.frames) if frame.hole.number >= hole)
         return next(starts, len(self.frames) - 1)
 
+    def frame_of(self, hole: int, move: int) -> int | None:
+        places = ((frame.hole.number, frame.move) for frame in self.frames)
+        return next((at for at, place in enumerate(places) if place == (hole, move)), None)
+
     def fault_in(self, frame: Frame) -> Fault | None:
         return None if frame.move is None else self._faults.get((frame.hole.number, frame.move))
 

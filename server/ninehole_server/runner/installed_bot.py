@@ -75,9 +75,10 @@ class InstalledBot:
             visible += sandbox.runtime_of(bot.python or shutil.which(command[0]) or "")
         return sandbox.wrap(command, self.folder, visible, workspace.private)
 
-    def environment(self, server: str, token: str) -> dict[str, str]:
+    def environment(self, server: str, token: str, params: str) -> dict[str, str]:
         bot, sandboxed = self.entrant.bot, self.workspace.sandboxed
         own = {_wire.SERVER_VARIABLE: server, _wire.TOKEN_VARIABLE: token}
+        own |= {_wire.PARAMS_VARIABLE: params} if params else {}
         if sandboxed:
             program = shutil.which(bot.command[0]) if bot.command else None
             folders = os.path.dirname(program or sys.executable), *_SANDBOX_PATH

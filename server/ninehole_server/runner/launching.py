@@ -12,7 +12,7 @@ import grpc
 import ninehole
 import sample_bots
 from ninehole import _build, _wire
-from ninehole_server.model.bots import BotVersion, is_folder
+from ninehole_server.model.bots import BotVersion, is_folder, params_as_json
 
 # The host's packages come last on the path. So a bot's own interpreter need not have the SDK.
 _USE_HOST_SDK = f"""
@@ -52,7 +52,7 @@ def environment_for(bot: BotVersion, sandboxed: bool = False) -> dict[str, str]:
         inherited["PYTHONPATH"] = os.pathsep.join(folders)
     if bot.entry and (bot.python or sandboxed):  # As -P does, which an old Python would refuse.
         inherited["PYTHONSAFEPATH"] = "1"
-    return _wire.BOT_DEFAULTS | inherited | {_wire.PARAMS_VARIABLE: bot.params_as_json}
+    return _wire.BOT_DEFAULTS | inherited | {_wire.PARAMS_VARIABLE: params_as_json(bot.params)}
 
 
 def _where_packages_are() -> dict[str, str]:

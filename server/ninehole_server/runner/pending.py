@@ -6,7 +6,7 @@ from collections.abc import Set
 
 from ninehole_server.model.matches import MatchRecord, MatchSpec
 
-ProcessKey = tuple[str, int]  # A bot's name, and a rotation.
+ProcessKey = tuple[str, int, str]  # A bot's name, a rotation, and any params of its own, as JSON.
 Lineup = frozenset[ProcessKey]
 
 
@@ -31,7 +31,8 @@ class PendingMatches:
         return self.queues[lineup][0][0]
 
     def drop_bot(self, name: str) -> None:
-        self.queues = {key: queue for key, queue in self.queues.items() if name not in dict(key)}
+        queues = self.queues.items()
+        self.queues = {key: queue for key, queue in queues if all(each[0] != name for each in key)}
 
     def note_finished(self, record: MatchRecord) -> None:
         self._just_forfeited.difference_update(record.key.seats)
@@ -48,7 +49,7 @@ class PendingMatches:
         """
         lineups = sorted(self.queues, key=self.first_number)
         suspects = self._just_forfeited
-        if suspects and any(name in suspects for lineup in lineups for name, _ in lineup):
+        if suspects and any(key[0] in suspects for lineup in lineups for key in lineup):
             return lineups
         rotations = {lineup: self.queues[lineup][0][1].key.rotation for lineup in lineups}
         if lineups and self._rotation not in rotations.values():

@@ -87,7 +87,9 @@ class BotProcess:
 
 
 @contextlib.asynccontextmanager
-async def launch(installed: InstalledBot, server: str, token: str) -> AsyncIterator[BotProcess]:
+async def launch(
+    installed: InstalledBot, server: str, token: str, params: str
+) -> AsyncIterator[BotProcess]:
     """Start a process. On the way out it is killed, and its output is read to the end."""
     workspace = installed.workspace
     tree_id = workspace.new_tree_id()
@@ -95,7 +97,7 @@ async def launch(installed: InstalledBot, server: str, token: str) -> AsyncItera
         process = await anyio.open_process(
             installed.command(server),
             cwd=installed.folder,
-            env=installed.environment(server, token) | {TREE_ID_VARIABLE: tree_id},
+            env=installed.environment(server, token, params) | {TREE_ID_VARIABLE: tree_id},
             stdin=subprocess.DEVNULL,
             stderr=subprocess.STDOUT,
             **_wire.DETACHED,

@@ -17,6 +17,7 @@ import anyio
 import anyio.to_thread
 from anyio.abc import TaskGroup
 
+from ninehole._greeting import Greeting
 from ninehole_server.judge.use import is_slow, judged
 from ninehole_server.model.matches import MAX_PROCESSES, MatchRecord, MatchSpec
 from ninehole_server.referee.referee import Referee
@@ -65,8 +66,8 @@ class LocalRunner:
     ) -> None:
         self.name, self.cores = name, site.referee.cores
         self.site, self.referee = site, site.referee
-        self.class_names: dict[str, str] = {}
-        """The class that each Python bot loaded, once it has been tried."""
+        self.greetings: dict[str, Greeting] = {}
+        """What each bot said of itself, once it has been tried."""
         self.watched = WatchedTables(self.referee)
         self._installed, self._tasks, self._max_processes = installed, tasks, max_processes
         self._pool: dict[ProcessKey, Supervisor | ExternalSeat] = {}
@@ -105,10 +106,9 @@ class LocalRunner:
                 failures[name] = StartFailure("; ".join(refusals), refused=True)
         for batch in chunks([name for name in names if name not in failures], self._max_processes):
             self._make_room(len(batch), keep=set())
-            for name, supervisor in [(name, self._launch((name, rotation))) for name in batch]:
+            for name, supervisor in [(name, self._launch((name, rotation, ""))) for name in batch]:
                 await supervisor.first_start_over.wait()
-                greeting = supervisor.player.greeting
-                self.class_names[name] = greeting.class_name
+                self.greetings[name] = greeting = supervisor.player.greeting
                 if greeting.refusals and name not in accepted:
                     failures[name] = StartFailure("; ".join(greeting.refusals), refused=True)
                     self._drop_bot(name, failures[name].reason)
@@ -124,7 +124,7 @@ class LocalRunner:
         return failures
 
     def add_external_seat(self, name: str, access: SeatAccess) -> None:
-        key = name, _EVERY_ROTATION
+        key = name, _EVERY_ROTATION, ""
         self._max_processes += 1
         self._supervise(key, ExternalSeat(name, access, self.site, partial(self._is_needed, key)))
 
@@ -136,7 +136,7 @@ class LocalRunner:
 
     def answer_times(self, name: str) -> list[float]:
         """The bot's latest times, in seconds. Answers that came together count as their mean."""
-        players = (s.player for (bot, _), s in self._pool.items() if bot == name)
+        players = (s.player for key, s in self._pool.items() if key[0] == name)
         return [seconds for player in players for seconds in player.answer_times]
 
     async def _run(self) -> None:
@@ -243,7 +243,16 @@ class LocalRunner:
 
     def _processes_for(self, spec: MatchSpec) -> list[ProcessKey]:
         seats, rotation = spec.key.seats, spec.key.rotation
-        return [(name, rotation if name in self._installed else _EVERY_ROTATION) for name in seats]
+        if spec.params:  # One process plays them all, if it is the SDK's and so is sent them.
+            return [
+                (
+                    name,
+                    0,
+                    "" if self._installed[name].entrant.bot.entry else own,
+                )
+                for name, own in zip(seats, spec.params, strict=True)
+            ]
+        return [(n, rotation if n in self._installed else _EVERY_ROTATION, "") for n in seats]
 
     def _is_needed(self, key: ProcessKey) -> bool:
         return any(key in lineup for lineup in self._pending.queues)
@@ -258,7 +267,7 @@ class LocalRunner:
             supervisor.stop()
 
     def _launch(self, key: ProcessKey) -> Supervisor:
-        self._supervise(key, supervisor := Supervisor(self._installed[key[0]], self.site))
+        self._supervise(key, supervisor := Supervisor(self._installed[key[0]], self.site, key[2]))
         return supervisor
 
     def _supervise(self, key: ProcessKey, supervisor: Supervisor | ExternalSeat) -> None:

@@ -63,8 +63,9 @@ class LaunchSite:
 
 
 class Supervisor:
-    def __init__(self, installed: InstalledBot, site: LaunchSite) -> None:
-        self.installed = installed
+    def __init__(self, installed: InstalledBot, site: LaunchSite, params: str = "") -> None:
+        """`params` is JSON, to be given in place of the bot's own."""
+        self.installed, self._params = installed, params
         self.player = Player(site.limits.move_time, self._on_join, self._on_disconnect)
         self.first_start_over = anyio.Event()  # The first process has joined, or none ever will.
         self._site = site
@@ -101,7 +102,8 @@ class Supervisor:
                 bot.require_workspace(site.server)
                 try:
                     bot.put_back_missing_files()
-                    process = await stack.enter_async_context(launch(bot, site.server, token))
+                    launching = launch(bot, site.server, token, self._params)
+                    process = await stack.enter_async_context(launching)
                 except OSError as error:
                     return self._why_no_launch(error)
                 self.player.timer.read_usage = process.usage

@@ -25,6 +25,11 @@ class Listener:
     """Set this, from any thread, to end the session early."""
     rescued_to: Path | None = None
     """The file that holds the matches, if the database was lost during play."""
+    confirming: StoredTournament | None = None
+    """A tuning whose search is over. The session is then the duel that confirms it."""
+
+    def go_on_to_confirm(self, tuning: StoredTournament) -> None:
+        self.confirming, self.tournament, self.live = tuning, None, None
 
     @property
     def matches_saved(self) -> int:

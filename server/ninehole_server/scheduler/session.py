@@ -132,8 +132,7 @@ class HostSession:
 
     async def _run(self) -> None:
         plan, options, scheduler, ending = self._plan, self._options, None, "stopped"
-        private = [self._db.parent, Path(), *locks.files_of(self._db)]
-        hidden = [path.absolute() for path in private]
+        hidden = locks.private_paths(self._db)
         setup = Setup(plan.entrants, plan.rules, plan.limits, hidden, when_to_judge(plan))
         jobs = options.jobs.suited_to(plan, options.pace)
         async with AsyncExitStack() as stack:

@@ -27,6 +27,7 @@ _OWN_ROWS = {
     "match": "tournament_id = :id",
     "seat": f"match_id IN ({_MATCHES})",
     "fault": f"match_id IN ({_MATCHES})",
+    "output": f"match_id IN ({_MATCHES})",
 }
 _ROWS_AT_ONCE = 500
 

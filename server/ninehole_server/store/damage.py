@@ -16,7 +16,7 @@ from pydantic import BaseModel, ValidationError
 from sqlmodel import Session
 
 from ninehole.rules.checks import MAX_SEATS, MIN_SEATS
-from ninehole_server.formats import FORMATS
+from ninehole_server.formats import FORMATS, PRACTICE_FORMATS
 from ninehole_server.model.matches import JUDGED_MEASURES, FaultKind
 from ninehole_server.store import documents
 from ninehole_server.store.errors import Damage
@@ -31,8 +31,8 @@ _OWN_SEATS = "FROM seat s WHERE s.match_id = t.id"
 # The row is `t`. The parameters are given by `check_matches`.
 _TESTS: dict[str, dict[str, str]] = {
     "tournament": {
-        "format": f"format IN {(*FORMATS, 'duel', 'match')}",
-        "practice": "practice OR format NOT IN ('duel', 'match')",
+        "format": f"format IN {(*FORMATS, *PRACTICE_FORMATS)}",
+        "practice": f"practice OR format NOT IN {tuple(PRACTICE_FORMATS)}",
         "seats": f"seats BETWEEN {MIN_SEATS} AND {MAX_SEATS}",
         "rounds": f"rounds > 0 AND rounds {_COUNT}",
         "scheduled": f"scheduled {_COUNT}",
@@ -56,7 +56,7 @@ _TESTS: dict[str, dict[str, str]] = {
     "match": {
         **{column: f"{column} {_COUNT}" for column in ("stage", "round", "redeal", "decisions")},
         "tournament_id": "tournament_id = :id",
-        "rotation": "rotation BETWEEN 0 AND 2 * :seats - 1",
+        "rotation": "rotation BETWEEN 0 AND :rotations - 1",
         "wave": "wave BETWEEN 0 AND :extensions - 1",
         "key": "length(key) = 32",
         "judged_luck": (
@@ -91,6 +91,10 @@ _DOCUMENTS: dict[str, type[BaseModel]] = {
     "entry": documents.EntryDocuments,
     "version": documents.VersionDocuments,
 }
+_BY_FORMAT: dict[str, type[BaseModel]] = {
+    "duel": documents.DuelDocuments,
+    "tuning": documents.TuningDocuments,
+}
 _LONGEST_SHOWN = 40
 
 
@@ -121,8 +125,8 @@ def check_rows(
         columns = [c.name for c in Row.metadata.tables[table].columns if c.name != "output"]
         chosen = f"SELECT {', '.join(columns)} FROM {table} t WHERE {where}"
         for row in cursor.execute(chosen, parameters).fetchall():
-            is_duel = table == "tournament" and row["format"] == "duel"
-            _check_documents(table, row, documents.DuelDocuments if is_duel else model)
+            format = row["format"] if table == "tournament" else ""
+            _check_documents(table, row, _BY_FORMAT.get(format, model))
 
 
 @cache

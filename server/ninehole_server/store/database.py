@@ -17,7 +17,7 @@ from ninehole_server.store.errors import Damage, damaged, explain
 from ninehole_server.store.tables import Row
 from ninehole_server.util.errors import InputError
 
-REVISIONS = ("0001", "0002")  # Oldest first. Listed here because importing alembic is slow.
+REVISIONS = ("0001", "0002", "0003")  # Oldest first. Listed here because importing alembic is slow.
 APPLICATION_ID = int.from_bytes(b"9hol")
 _BUSY_SECONDS = 60
 

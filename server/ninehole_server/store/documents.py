@@ -1,8 +1,17 @@
 """What each JSON column must hold. These only check a document: it is read as plain JSON."""
 
-from typing import Annotated, Any, get_type_hints
+import math
+from typing import Annotated, Any, Self, get_type_hints
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Strict, create_model
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    Strict,
+    create_model,
+    model_validator,
+)
 
 from ninehole.rules.checks import READERS
 from ninehole.rules.options import Rules
@@ -72,6 +81,7 @@ class _RunSource(_Open):
 
 class _DuelSource(_Open):
     duel: _arguments_of(DuelTerms)  # type: ignore[valid-type]
+    confirms: int | None = None
     skipped: list[str]
 
 
@@ -112,6 +122,57 @@ class _Outcome(_Open):
     matches_needed: int | None = None
 
 
+class _Range(_Closed):
+    low: float
+    high: float
+
+    @model_validator(mode="after")
+    def _rises(self) -> Self:
+        if not 0 < self.high - self.low < math.inf:
+            raise ValueError("it must run from a number to a higher one")
+        return self
+
+
+class _Choices(_Closed):
+    choices: Annotated[list[Any], Field(min_length=2)]
+
+
+class _TuningTerms(_Closed):
+    space: Annotated[dict[str, _Range | _Choices], Field(min_length=1)]
+    given: dict[str, Any]
+    typed: str | None
+    generations: Annotated[int, Field(ge=1)]
+    candidates: Annotated[int, Field(ge=2)]
+    self_play: bool
+
+
+class _TuningSource(_Open):
+    tuning: _TuningTerms
+    skipped: list[str]
+
+
+class _Generation(_Open):
+    best: list[float]
+    candidates: list[list[float]]
+
+
+class _Effect(_Open):
+    param: str
+    at: list[Any]
+    points: list[float]
+    choices: bool
+    matters: float
+    significant: bool
+
+
+class _TuningOutcome(_Open):
+    params: dict[str, Any]
+    effects: list[_Effect]
+    generations: list[_Generation]
+    generations_over: int
+    faults: int
+
+
 class TournamentDocuments(_Closed):
     rules: Annotated[dict[str, Any], AfterValidator(_playable)]
     limits: _arguments_of(Limits)  # type: ignore[valid-type]
@@ -125,6 +186,20 @@ class TournamentDocuments(_Closed):
 class DuelDocuments(TournamentDocuments):
     source: _DuelSource | None  # type: ignore[assignment]
     outcome: _Outcome | None  # type: ignore[assignment]
+
+
+class TuningDocuments(TournamentDocuments):
+    source: _TuningSource  # type: ignore[assignment]
+    outcome: _TuningOutcome | None  # type: ignore[assignment]
+
+    @model_validator(mode="after")
+    def _candidates_fit(self) -> Self:
+        terms = self.source.tuning
+        size = sum(len(v.choices) if isinstance(v, _Choices) else 1 for v in terms.space.values())
+        for each in self.outcome.generations if self.outcome else ():
+            if list(map(len, [each.best, *each.candidates])) != [size] * (1 + terms.candidates):
+                raise ValueError("the candidates in its outcome do not fit its params")
+        return self
 
 
 class EntryDocuments(_Closed):

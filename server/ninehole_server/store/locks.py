@@ -62,3 +62,8 @@ def files_of(database: Path) -> list[Path]:
     """The files that hold a secret or a token, and so must be hidden from bots."""
     real = os.path.realpath(database)
     return [*(Path(real + end) for end in ("", "-wal", "-shm")), *side_files(database)]
+
+
+def private_paths(database: Path) -> list[Path]:
+    """Those that a sandbox must hide."""
+    return [path.absolute() for path in (database.parent, Path(), *files_of(database))]

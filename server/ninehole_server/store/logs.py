@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from sqlmodel import Session
+from sqlmodel import Session, col
 
-from ninehole_server.model.matches import Fault, FaultCause, MatchRecord
-from ninehole_server.store.matches import faulty_records
+from ninehole_server.model.matches import Fault, FaultCause, MatchKey, MatchRecord, MoveOutput
+from ninehole_server.store.matches import faulty_records, records_of
+from ninehole_server.store.output import latest_with_output, output_in
+from ninehole_server.store.tables import Match
 from ninehole_server.store.tournaments import StoredTournament, output_of
 
 
@@ -25,17 +27,30 @@ class BotLog:
     withdrawn: str | None
     groups: list[FaultGroup]
     output: str
+    """From all its matches, and from before and between them."""
+    match: MatchKey | None
+    """The one that was asked for, or else the last in which it printed."""
+    printed: list[MoveOutput]
+    """In that match."""
 
 
-def log_of(session: Session, tournament: StoredTournament, name: str) -> BotLog:
+def log_of(
+    session: Session, tournament: StoredTournament, name: str, only: MatchRecord | None = None
+) -> BotLog:
     groups: dict[tuple[str, ...], FaultGroup] = {}
-    for record in faulty_records(session, tournament, name):
+    for record in [only] if only else faulty_records(session, tournament, name):
         for fault in record.faults:
             if record.key.seats[fault.seat] == name:
                 groups.setdefault(_group_key(fault.cause), FaultGroup(fault, record)).count += 1
     commonest_first = sorted(groups.values(), key=lambda group: -group.count)
-    withdrawn = tournament.withdrawn.get(name)
-    return BotLog(name, withdrawn, commonest_first, output_of(session, tournament, name))
+    output = "" if only else output_of(session, tournament, name)
+    if only is None and (latest := latest_with_output(session, tournament, name)):
+        (only,) = records_of(session, tournament, col(Match.id) == latest)
+    key = only.key if only else None
+    printed = (
+        [e for e in output_in(session, tournament, key) if key.seats[e.seat] == name] if key else []
+    )
+    return BotLog(name, tournament.withdrawn.get(name), commonest_first, output, key, printed)
 
 
 def _group_key(cause: FaultCause) -> tuple[str, ...]:

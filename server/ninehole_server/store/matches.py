@@ -13,12 +13,15 @@ from sqlmodel import Session, col, delete, func, select
 
 from ninehole.rules.actions import CODE_SIZE
 from ninehole_server.model import matches as model
-from ninehole_server.model.matches import FaultCause, MatchKey, MatchRecord, Result
+from ninehole_server.model.matches import MOST_ROTATIONS, FaultCause, MatchKey, MatchRecord, Result
 from ninehole_server.store.damage import check_rows
 from ninehole_server.store.errors import Damage
-from ninehole_server.store.tables import Fault, Match, Seat
+from ninehole_server.store.output import output_rows
+from ninehole_server.store.tables import Fault, Match, Output, Seat
 from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.util.sequences import chunks
 
+_IDS_AT_ONCE = 500
 _ADD_MATCH = insert(Match).on_conflict_do_nothing()  # RETURNING would need SQLite 3.35.
 _IDENTITY = tuple(map(col, (Match.stage, Match.round, Match.bots, Match.rotation)))
 _SEAT = tuple(map(col, (Seat.entry_number, Seat.total, Seat.place, Seat.faults, Seat.forfeit)))
@@ -37,6 +40,7 @@ def save_matches(
     run, new = session.connection().execute, 0
     seats: list[dict[str, Any]] = []
     faults: list[dict[str, Any]] = []
+    output: list[dict[str, Any]] = []
     for record in played:
         row = _identity_of(tournament, record.key) | {
             "code": record.key.match_id,
@@ -69,7 +73,8 @@ def save_matches(
             | {key: getattr(fault.cause, key) for key in ("kind", "detail", "trace")}
             for fault in record.faults
         )
-    for table, rows in ((Seat, seats), (Fault, faults)):
+        output += output_rows(match_id, record.output) if record.output else ()
+    for table, rows in ((Seat, seats), (Fault, faults), (Output, output)):
         if rows:
             run(insert(table), rows)
     return new
@@ -93,6 +98,9 @@ def check_matches(session: Session, tournament: StoredTournament, only: int | No
     first, last = (only, only) if only is not None else session.connection().execute(ids).one()
     terms: dict[str, Any] = {"seats": tournament.seats, "entries": len(tournament.entries)}
     terms |= {"holes": tournament.rules.holes, "extensions": len(tournament.extensions)}
+    terms |= {
+        "rotations": MOST_ROTATIONS if tournament.format == "tuning" else 2 * tournament.seats
+    }
     terms |= {"id": tournament.id, "first": first, "last": last}
     # Another host's matches may lie among these, and they have other terms.
     for table in ("seat", "match", "fault"):
@@ -122,6 +130,19 @@ def faulty_records(
     check_matches(session, tournament)
     own = select(Seat.match_id).where(Seat.entry_number == tournament.entries[name].number)
     return records_of(session, tournament, col(Match.id).in_(own.where(Seat.faults > 0)))
+
+
+def sample_of_records(
+    session: Session, tournament: StoredTournament, name: str, most: int
+) -> Iterator[MatchRecord]:
+    """One entrant's matches. If it has over `most`, they are picked evenly from all of them."""
+    check_matches(session, tournament)
+    own = Match.tournament_id == tournament.id, Seat.entry_number == tournament.entries[name].number
+    by_rivals = select(Match.id).join(Seat).where(*own).order_by(col(Match.bots), *_IDENTITY)
+    ids = session.exec(by_rivals).all()
+    wanted = min(most, len(ids))
+    for part in chunks([ids[n * len(ids) // wanted] for n in range(wanted)], _IDS_AT_ONCE):
+        yield from records_of(session, tournament, col(Match.id).in_(part))
 
 
 def records_among(

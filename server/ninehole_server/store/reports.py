@@ -45,8 +45,11 @@ def report_on(session: Session, tournament: StoredTournament) -> Report:
 
 def outcome_of(session: Session, tournament: StoredTournament) -> dict[str, Any] | None:
     """What `duel --json` prints. Other formats have none."""
+    if tournament.format != "duel":
+        return None
     outcome, withdrawn = tournament.outcome, list(tournament.withdrawn)
-    if outcome is None and (format := format_of(tournament)).stops_early:
+    if outcome is None:
+        format = format_of(tournament)
         # Release 0.1.0 stored no outcome after a withdrawal or a kill, and fewer fields otherwise.
         specs = (spec for deal in format.next_step({}) or () for spec in format.matches_of(deal))
         for spec, record in zip(specs, records_of(session, tournament), strict=False):

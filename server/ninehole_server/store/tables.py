@@ -66,7 +66,7 @@ class Tournament(Row, table=True):
     started_at: int
     finished_at: int | None = None
     outcome: dict[str, Any] | None = Field(default=None, sa_type=JSON)
-    """A duel's figures, as of its latest saved match."""
+    """A duel's figures or a tuning's candidates, as of its latest saved match."""
     terms: dict[str, Any] = Field(sa_type=JSON)
     earlier: list[Any] = Field(sa_type=JSON)
     """The extensions before the present one: entrants, rounds, and the secret in hex."""
@@ -141,3 +141,18 @@ class Fault(Row, table=True):
     kind: str
     detail: str
     trace: str
+
+
+class Output(Row, table=True):
+    """What one seat's bot printed in one match."""
+
+    __table_args__ = (
+        ForeignKeyConstraint(
+            ["match_id", "seat"], ["seat.match_id", "seat.seat"], ondelete="CASCADE"
+        ),
+    )
+
+    match_id: int = Field(primary_key=True)
+    seat: int = Field(primary_key=True)
+    moves: bytes
+    """A JSON list of the hole, the move and the text, for each move, compressed by zlib."""

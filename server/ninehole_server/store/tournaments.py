@@ -40,7 +40,6 @@ class StoredTournament(TournamentSpec):
     scheduled: int
     started_at: int
     finished: bool
-    outcome: dict[str, Any] | None
     lobby: dict[str, Any] | None
     sessions: int
     void: bool

@@ -80,3 +80,8 @@ def toml_value(value: Any) -> str:
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(toml_value, value)) + "]"
     return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else str(value).lower()
+
+
+def params_text(params: Mapping[str, Any]) -> str:
+    """As they are typed after a bot's name and a colon."""
+    return ",".join(f"{name}={toml_value(value)}" for name, value in params.items())

@@ -5,6 +5,8 @@ from typing import Any, Literal, NotRequired
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict  # On Python 3.11, pydantic refuses the one in `typing`.
 
+from ninehole_server.model.matches import MOST_ROTATIONS
+
 FORMAT = 1
 _HEX = r"^([0-9a-f]{2})+$"
 
@@ -37,7 +39,7 @@ class ExportedMatch(BaseModel, strict=True):
     schedule: str
     stage: int
     round: int = Field(ge=0)
-    rotation: int = Field(ge=0, lt=16)
+    rotation: int = Field(ge=0, lt=MOST_ROTATIONS)
     redeal: int = Field(ge=0)
     remote: list[int]
     stand_ins: dict[str, str]

@@ -107,7 +107,8 @@ class Verifier:
         check_same("", "id", [match.id, match.deal], ids, "the key")
         check_moves(match, rules, deal_key)
 
-        series_key = match.stage, tuple(sorted(match.seats))
+        candidate = [f"candidate {match.rotation // len(table)}"] * (match.schedule == "tuning")
+        series_key = match.stage, (*sorted(match.seats), *candidate)
         series = self._series.setdefault(series_key, _Series(len(table)))
         place = match.round * len(table) + match.rotation % len(table)
         if place in series.played:
@@ -174,7 +175,8 @@ def _missing(table: tuple[str, ...], stage: int, round: int, rotation: int) -> R
 
 def _check_deal(match: ExportedMatch, secret: bytes, table: list[str]) -> None:
     check_same("", "commitment", match.commitment, commitment(secret), "the secret")
-    if match.schedule != "duel" and (match.stand_ins or match.rotation >= len(table)):
+    extra_rotation = match.rotation >= len(table) and match.schedule != "tuning"
+    if match.schedule != "duel" and (match.stand_ins or extra_rotation):
         raise Invalid(": only a duel has stand-ins, or more rotations than seats")
     if bool(match.redeal) != any(seat in match.remote for seat in range(len(table))):
         raise Invalid(": a match is dealt afresh if it has a remote seat, and only then")

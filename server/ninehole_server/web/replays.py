@@ -2,11 +2,12 @@
 
 The table is a list of cards: each grid, the top discard, and the card in hand. Lower case is face
 down. A frame is the mover's seat (-1 for none), its words, the places that changed, and any fault's
-kind. In the words, `{2}` stands for the name of seat 2.
+kind. In the words, `{2}` stands for the name of seat 2. A hole's `costs` are by frame: the words
+for a move's cost, and whether it is a mistake to stop at.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -20,6 +21,9 @@ from ninehole_server.replay.narration import ending_sentences, sentence
 from ninehole_server.replay.replay import Frame, Replay
 from ninehole_server.replay.walk import after_each_move
 from ninehole_server.util.text import count
+from ninehole_server.workbench.review.costs import WORTH_SHOWING, mistakes_in
+from ninehole_server.workbench.review.judges import usual_judge
+from ninehole_server.workbench.review.wording import cost_line, opinion_note, worth_a_line
 
 MOST_HOLES = 18
 MOST_MOVES = 1500
@@ -32,6 +36,8 @@ _CARD_FACES = str.maketrans({"S": "♠", "H": "♥", "D": "♦", "C": "♣", "T"
 class ShownMatch:
     record: MatchRecord
     holes: list[dict[str, Any]]
+    note_on_costs: str
+    """It is empty if there is no judge for the rules."""
 
 
 def shown_match(record: MatchRecord, rules: Rules, about_faults: bool = False) -> ShownMatch:
@@ -50,11 +56,19 @@ def shown_match(record: MatchRecord, rules: Rules, about_faults: bool = False) -
             break
         shown.add(number)
     replay = Replay.of(record, rules, shown)
+    judge = usual_judge(rules, len(record.totals))
+    costs: defaultdict[int, dict[int, tuple[str, bool]]] = defaultdict(dict)
+    for each in worth_a_line(mistakes_in(judge, rules, record, shown) if judge else ()).values():
+        if each.move < MOST_MOVES:
+            costs[each.hole][each.move + 1] = (
+                _with_faces(cost_line(each)),
+                each.cost >= WORTH_SHOWING,
+            )
     holes = [
-        _hole_data(replay, list(frames)) | {"before": totals[number]}
+        _hole_data(replay, list(frames)) | {"before": totals[number], "costs": costs[number]}
         for number, frames in groupby(replay.frames, key=lambda frame: frame.hole.number)
     ]
-    return ShownMatch(record, holes)
+    return ShownMatch(record, holes, opinion_note(judge.name) if judge else "")
 
 
 def _hole_data(replay: Replay, frames: list[Frame]) -> dict[str, Any]:
@@ -66,8 +80,7 @@ def _hole_data(replay: Replay, frames: list[Frame]) -> dict[str, Any]:
         changes = {place: card for place, card in enumerate(cards) if table.get(place) != card}
         table.update(changes)
         words = " ".join(text.removesuffix(".") + "." for text in sentences)
-        words = _CARD.sub(lambda card: card[0].translate(_CARD_FACES), words)
-        shown.append([seat, words, changes, *fault])
+        shown.append([seat, _with_faces(words), changes, *fault])
 
     start, *moves = frames
     opening = [sentence(replay.events_in(start, "all")[0], names)]
@@ -87,6 +100,10 @@ def _hole_data(replay: Replay, frames: list[Frame]) -> dict[str, Any]:
         for slot in line
     ]
     return {"number": hole.number, "frames": shown, "scores": hole.scores, "cancelled": cancelled}
+
+
+def _with_faces(words: str) -> str:
+    return _CARD.sub(lambda card: card[0].translate(_CARD_FACES), words)
 
 
 def _cards(hole: Hole) -> list[str]:

@@ -98,7 +98,7 @@ class _Check:
                     failures = await runner.try_bots(plan.names, 0)
                     if refusals := refusals_of(plan.entrants, failures):
                         raise InputError("\n".join(refusals.values()))
-                    self.findings.class_name = runner.class_names[self._name] or None
+                    self.findings.class_name = runner.greetings[self._name].class_name or None
                     for name, failure in failures.items():
                         self._handle(CannotStart(runner.name, name, failure.reason))
                     if not failures:

@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from types import FrameType
@@ -19,46 +19,14 @@ from ninehole._driver import Driver
 from ninehole._errors import summarise, trace_of
 from ninehole.rules import actions
 from ninehole.rules.actions import Action, IllegalMove
-from ninehole.rules.menus import Menu
 from ninehole.rules.view import View
 from ninehole_server.formats import format_of
 from ninehole_server.model.bots import BotVersion
-from ninehole_server.model.matches import Fault, MatchRecord
+from ninehole_server.model.matches import MatchRecord
 from ninehole_server.model.tournaments import Plan
-from ninehole_server.replay.walk import deal_again, walk
+from ninehole_server.replay.decisions import Decision
 from ninehole_server.runner.launching import copy_into
 from ninehole_server.util.errors import InputError
-
-
-@dataclass(frozen=True)
-class Decision:
-    """One request as the bot got it. `index` counts moves from the start of the match."""
-
-    index: int
-    hole: int
-    move: int
-    seat: int
-    played: Action
-    fault: Fault | None
-    data: bytes
-    menu: Menu
-    events: bytes
-
-
-def decisions_of(record: MatchRecord, plan: Plan) -> list[Decision]:
-    """Every move that a bot was asked for. It is asked for none after it has forfeited."""
-    match = deal_again(plan.rules, plan.seats, record.key.deal_key)
-    faults = {(fault.hole, fault.move): fault for fault in record.faults}
-    forfeited_at = {f.seat: (f.hole, f.move) for f in record.faults if f.seat in record.forfeits}
-    decisions, log_sent = [], [0] * plan.seats
-    for index, move in enumerate(walk(match, record.moves, record.key.match_id)):
-        hole, seat, place = move.hole, move.seat, (move.hole.number, move.number)
-        if place <= forfeited_at.get(seat, place):
-            played = index, *place, seat, move.action, faults.get(place)
-            request = hole.observe(), hole.menu, bytes(match.logs[seat][log_sent[seat] :])
-            decisions.append(Decision(*(played + request)))
-            log_sent[seat] = move.log_start
-    return decisions
 
 
 class Rerun:

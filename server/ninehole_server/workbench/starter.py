@@ -1,15 +1,13 @@
 """A bot for the card game Golf. The lowest score wins.
 
-It keeps low cards and knows nothing else. Things to try, one at a time:
+It keeps low cards and knows nothing else. To make it better:
 
-1. Tune it. A param can be set from the command line, as in  threshold=3  after a colon.
-2. Make pairs. Two cards of one rank in a column score 0. `view.swap_gains(card)` is a tuple:
-   for each slot, the points that the card would save there, pairs included.
-3. Count cards. `view.draw_odds()` maps each card to its chance: does the discard beat a draw?
-4. Watch your rival. Finishing first leaves it with cards still face down: see `view.face_up`.
+1. `ninehole review` lists the kinds of mistake that cost it most. Mend the first.
+   For pairs, `view.swap_gains(card)` gives the points that a card would save in each slot.
+2. `ninehole tune` with `--param threshold=0..9` finds the best value of a param.
+3. `ninehole duel` tells you whether a change helped.
 
-After each change, `ninehole duel` tells you whether it helped. To see all that a view holds:
-python -m pydoc ninehole.View
+To see all that a view holds: python -m pydoc ninehole.View
 """
 
 from ninehole import Action, Bot, Discard, Draw, Swap, Take, View

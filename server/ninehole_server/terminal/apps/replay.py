@@ -8,10 +8,16 @@ from textual.binding import Binding, BindingType
 from ninehole_server.replay.replay import Replay, Viewer
 from ninehole_server.terminal.apps.base import ScreenApp, keys_lines
 from ninehole_server.terminal.board.renderer import BoardRenderer, fitted, shortened
+from ninehole_server.terminal.console import plain
+from ninehole_server.terminal.remarks import Remarks
+from ninehole_server.workbench.review.wording import opinion_note
 
+_LINES_A_REMARK = 2
 _KEYS = {
     "left/right": "move",
     "p/n": "hole",
+    "m/M": "mistake",
+    "c": "costs",
     "v": "view",
     "space": "play",
     "+/-": "speed",
@@ -26,12 +32,17 @@ class ReplayScreen(ScreenApp):
         Binding("home", "step(-1000000000)", priority=True),
         Binding("end", "step(1000000000)", priority=True),
         Binding("v", "view"),
+        Binding("m", "mistake(1)"),
+        Binding("M", "mistake(-1)"),
+        Binding("c", "costs"),
     ]
 
-    def __init__(self, heading: str, replay: Replay, hole: int, viewer: Viewer) -> None:
+    def __init__(
+        self, heading: str, replay: Replay, at: int, viewer: Viewer, remarks: Remarks
+    ) -> None:
         super().__init__(paused=True)
-        self.replay, self.at, self.viewer = replay, replay.start_of(hole), viewer
-        self._heading = heading
+        self.replay, self.at, self.viewer = replay, at, viewer
+        self._heading, self._remarks = heading, remarks
 
     def step(self, frames: int) -> None:
         self.at = max(0, min(len(self.replay.frames) - 1, self.at + frames))
@@ -45,6 +56,16 @@ class ReplayScreen(ScreenApp):
         back_to_its_start = change < 0 and frame.move is not None
         hole = frame.hole.number + change + back_to_its_start
         self.action_step(self.replay.start_of(hole) - self.at)
+
+    def action_mistake(self, direction: int) -> None:
+        frames, self._remarks.show_costs = self.replay.frames, True
+        beyond = range(self.at + direction, len(frames) if direction > 0 else -1, direction)
+        mistakes = (at for at in beyond if self._remarks.is_mistake(frames[at], self.viewer))
+        self.action_step(next(mistakes, self.at) - self.at)
+
+    def action_costs(self) -> None:
+        self._remarks.show_costs = not self._remarks.show_costs
+        self.redraw()
 
     def action_view(self) -> None:
         viewers: list[Viewer] = ["all", *range(len(self.replay.names))]
@@ -65,7 +86,15 @@ class ReplayScreen(ScreenApp):
         for at in range(max(replay.start_of(board.hole), self.at - room), self.at + 1):
             style = "bold" if at == self.at else "dim"
             log_lines += [shortened(line, width, style) for line in replay.caption(at, self.viewer)]
+            for remark in self._remarks.on_frame(replay.frames[at], self.viewer):
+                text = plain(f"  {remark}", "yellow" if at == self.at else "dim")
+                log_lines += text.wrap(self.console, width)[:_LINES_A_REMARK]
         return lines + log_lines[-room:]
 
     def footer(self, width: int) -> list[Text]:
-        return keys_lines(_KEYS, width)
+        if judge := self._remarks.judge:
+            note = shortened(opinion_note(judge), width, "dim")
+            return [note] * self._remarks.show_costs + keys_lines(_KEYS, width)
+        return keys_lines(
+            {key: job for key, job in _KEYS.items() if key not in ("m/M", "c")}, width
+        )

@@ -5,9 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ninehole import Action, Bot, MatchInfo, MatchResult, View, events
+from ninehole._judging import Questions
 from ninehole_server.replay.board import Board
 from ninehole_server.replay.narration import knock_sentence, places_touched, sentence, winners_of
+from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import listed
+from ninehole_server.workbench.review.judges import Judge
+from sample_bots.tactician import Tactician
 
 
 @dataclass(frozen=True)
@@ -29,8 +33,9 @@ class Person(Bot):
         names: Sequence[str],
         show: Callable[[Prompt], None],
         wait: Callable[[], Action | None],
+        note: Callable[[events.Event], None],
     ) -> None:
-        self._names, self._show, self._wait = names, show, wait
+        self._names, self._show, self._wait, self._note = names, show, wait, note
         self._log: list[str] = []
         self._marked: set[tuple[int, int]] = set()
         self._scored: list[events.Scored] = []
@@ -41,6 +46,7 @@ class Person(Bot):
         self._info = info
 
     def on_event(self, event: events.Event) -> None:
+        self._note(event)
         if isinstance(event, events.HoleStarted):
             if self._scored:
                 self._show(self._hole_ending())
@@ -103,11 +109,25 @@ class Person(Bot):
 class PersonChannel:
     """Passes prompts from the person's thread to the screen's, and replies back."""
 
-    def __init__(self, hints: Bot) -> None:
+    def __init__(self, judge: Judge | None) -> None:
         self.prompts: queue.SimpleQueue[Prompt | None] = queue.SimpleQueue()
         """`None` comes last."""
         self.replies: queue.SimpleQueue[Action | None] = queue.SimpleQueue()
-        self._hints = hints
+        self.seen: list[events.Event] = []
+        """All that the person has been told, for the judge."""
+        self._judge = judge
 
     def hint(self, view: View) -> str:
-        return f"{type(self._hints).__name__.lower()} would play: {self._hints.act(view)}"
+        """With no judge for the rules, it comes from `tactician`."""
+        if self._judge is None:
+            return f"tactician would play: {Tactician().act(view)}"
+        info = MatchInfo(seat=view.seat, seats=view.seats, rules=view.rules)
+        try:
+            [[values]] = self._judge.values([Questions(info, [*self.seen, view])])
+        except InputError as error:
+            return str(error)
+        best, *others = sorted(range(len(values)), key=lambda move: -values[move])
+        hint = f"{self._judge.name} would play: {view.legal_actions[best]}"
+        for move in others[:1]:
+            hint += f" ({view.legal_actions[move]} costs {values[best] - values[move]:.1f})"
+        return hint

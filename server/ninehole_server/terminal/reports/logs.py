@@ -40,15 +40,28 @@ def show_log(
             say(console, f"  {label}: {command}")
     if (more := len(log.groups) - _MOST_GROUPS) > 0:
         say(console, f"\nAnd {count(more, 'other cause')}, which --json lists.", "dim")
+    by_move = [
+        f"  hole {each.hole + 1}, move {each.move}: {line}"
+        for each in log.printed
+        for line in each.text.splitlines()
+    ]
     if log.output:
-        say(console)
-        lines = log.output.rstrip("\n").split("\n")
-        if console.is_terminal and len(lines) > _LAST_LINES:  # Or the faults would scroll away.
-            heading = f"The last {_LAST_LINES} of {len(lines):,} lines, from all its matches"
-            say(console, f"{heading} (a pipe gets them all):", "bold")
-            lines = lines[-_LAST_LINES:]
-        else:
-            say(console, "Output:", "bold")
-        say(console, "\n".join(lines))
-    else:
-        say(console, "It printed nothing.", "dim")
+        _show_lines(console, "Output", log.output.rstrip("\n").split("\n"), cut=True)
+    if log.match and by_move:
+        _show_lines(
+            console, f"Printed in match {log.match.match_id}", by_move, cut=bool(log.output)
+        )
+    if not (log.output or by_move):
+        say(
+            console,
+            "It printed nothing" + " that was kept with this match" * bool(log.match) + ".",
+            "dim",
+        )
+
+
+def _show_lines(console: Console, heading: str, lines: list[str], cut: bool) -> None:
+    if cut and console.is_terminal and len(lines) > _LAST_LINES:  # Or the faults would scroll away.
+        heading += f", the last {_LAST_LINES} of {len(lines):,} lines (a pipe gets them all)"
+        lines = lines[-_LAST_LINES:]
+    say(console, f"\n{heading}:", "bold")
+    say(console, "\n".join(lines))

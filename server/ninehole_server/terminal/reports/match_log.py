@@ -18,15 +18,20 @@ from ninehole_server.replay.narration import action_words, ending_sentences, sen
 from ninehole_server.replay.walk import Move, after_each_move
 from ninehole_server.terminal.board.grids import grid_as_seen, revealed_rows, side_by_side
 from ninehole_server.terminal.console import make_table, plain, say
+from ninehole_server.terminal.remarks import Remarks
 from ninehole_server.util.text import listed
 
 _HOLES_A_SCORECARD = 9
 
 
 def show_match(
-    console: Console, record: MatchRecord, rules: Rules, only: int | None = None
+    console: Console,
+    record: MatchRecord,
+    rules: Rules,
+    only: int | None = None,
+    remarks: Remarks | None = None,
 ) -> None:
-    names = record.key.seats
+    names, remarks = record.key.seats, remarks or Remarks(record)
     scores = []
     for hole, moves in groupby(after_each_move(record, rules), key=lambda move: move.hole):
         if only not in (None, hole.number):
@@ -38,7 +43,7 @@ def show_match(
         console.print(Text.assemble((title, "bold"), plain(colon + rest)))
         if rules.opening == "peek":
             say(console, "  Each seat peeks at its bottom row. Lower case is face down.", "dim")
-        _HoleLog(console, record, hole).show(moves)
+        _HoleLog(console, record, hole).show(moves, remarks)
         _show_ending(console, hole, names)
         scores.append(hole.scores)
     say(console)
@@ -54,13 +59,15 @@ class _HoleLog:
         self._forfeits = {f.seat: f for f in record.faults if f.seat in record.forfeits}
         self._name_width = max(map(cell_len, self._names))
 
-    def show(self, moves: Iterable[Move]) -> None:
+    def show(self, moves: Iterable[Move], remarks: Remarks) -> None:
         actions_taken: list[str] = []
         notes: list[Text] = []
         for move in moves:
             first, *later = move.events
             actions_taken.append(action_words(first, self._names))
             notes += self._fault_notes(move)
+            said = remarks.on_move(self._hole.number, move.number)
+            notes += (plain(f"    Move {move.number}. {line}", "dim") for line in said)
             notable = (e for e in later if isinstance(e, events.LastRound | events.Reshuffled))
             notes += (plain(f"  {sentence(event, self._names)}", "yellow") for event in notable)
             hole = self._hole

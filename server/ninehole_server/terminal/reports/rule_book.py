@@ -12,7 +12,6 @@ from ninehole.rules.checks import POWERS
 from ninehole.rules.options import USUAL_VALUES, Rules
 from ninehole.rules.presets import PRESETS
 from ninehole.rules.scoring import find_lines
-from ninehole.rules.typed_grids import TypedGrid
 from ninehole_server.terminal.board.grids import revealed_rows
 from ninehole_server.terminal.console import make_table, plain, say
 from ninehole_server.util.text import count, listed
@@ -157,28 +156,28 @@ def _scoring(rules: Rules) -> Iterator[str]:
     yield f"The lowest total after {count(rules.holes, 'hole')} wins."
 
 
-def show_score(console: Console, grid: TypedGrid, rules: Rules) -> None:
-    scorer = rules._scorer
-    lines = scorer.cancelled(grid.codes)
+def show_score(console: Console, names: list[str], rules: Rules) -> None:
+    scorer, codes = rules._scorer, rules._codes(names)
+    lines = scorer.cancelled(codes)
     cancelled = {slot for line in lines for slot in line}
-    points = [str(rules.value(CARDS[card])) for card in grid.codes]
+    points = [str(rules.value(CARDS[card])) for card in codes]
     width = max(map(len, points))
     cells = [("-" if slot in cancelled else text).rjust(width) for slot, text in enumerate(points)]
-    for row, cards in enumerate(revealed_rows(grid.names, rules.columns, cancelled)):
+    for row, cards in enumerate(revealed_rows(names, rules.columns, cancelled)):
         worth = " ".join(cells[row * rules.columns : (row + 1) * rules.columns])
         console.print(Padding(Text.assemble(cards, "     ", worth), (0, 0, 0, 2), expand=False))
     say(console)
     terms = [text for slot, text in enumerate(points) if slot not in cancelled]
     for line in lines:
-        jokers = grid.codes[line[0]] == JOKER and rules.joker_line
+        jokers = codes[line[0]] == JOKER and rules.joker_line
         terms += [str(rules.joker_line)] * bool(jokers)
         outcome = f"is all jokers, and scores {rules.joker_line}" if jokers else "cancels"
-        cards_in_line = " ".join(grid.names[slot] for slot in line)
+        cards_in_line = " ".join(names[slot] for slot in line)
         say(console, f"{_line_name(rules, line)} ({cards_in_line}) {outcome}.")
     if not lines:
         say(console, "No line cancels.")
     working = " + ".join(terms).replace("+ -", "- ") + " = " if len(terms) > 1 else ""
-    say(console, f"Score: {working}{scorer.score(grid.codes)}", "bold")
+    say(console, f"Score: {working}{scorer.score(codes)}", "bold")
 
 
 def _line_name(rules: Rules, line: tuple[int, ...]) -> str:

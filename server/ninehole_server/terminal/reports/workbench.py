@@ -8,6 +8,7 @@ from rich.console import Console
 
 from ninehole.rules.actions import Action
 from ninehole.rules.view import View
+from ninehole_server.replay.decisions import Decision
 from ninehole_server.store.histories import DuelSummary, VersionHistory
 from ninehole_server.terminal.board.grids import show_position
 from ninehole_server.terminal.console import make_table, say
@@ -15,7 +16,6 @@ from ninehole_server.terminal.wording import date
 from ninehole_server.util.sequences import chunks
 from ninehole_server.util.text import count, listed, one_line, toml_value
 from ninehole_server.workbench.check import Findings, Problem
-from ninehole_server.workbench.debugger import Decision
 
 _OUTPUT_LINES = 10
 _SET_UP = "It joined this match at a set position ({}), so act missed the moves up to there."

@@ -20,7 +20,8 @@ function setUp(replay) {
   const all = (selector) => [...replay.querySelectorAll(selector)];
   const { names, rows, columns, holes } = JSON.parse(one("script").textContent);
   const steps = holes.flatMap((hole) => hole.frames.map((_, index) => ({ hole, index })));
-  const slider = one("[type=range]"), reveal = one("[type=checkbox]"), play = one("[data-go=play]");
+  const slider = one("[type=range]"), reveal = one("[name=reveal]"), play = one("[data-go=play]");
+  const costs = one("[name=costs]");
   const last = steps.length - 1;
   let at = 0, timer = null;
 
@@ -55,7 +56,13 @@ function setUp(replay) {
     one(".words").textContent = (fault ? `Fault (${fault}), so by default ` : "")
       + words.replace(/\{(\d)\}/g, (_, seat) => names[seat]);
     one(".words").classList.toggle("bad", Boolean(fault));
+    one(".cost").textContent = costs.checked && hole.costs[index]?.[0] || "";
+    one("[data-go=mistake]").disabled = nextMistake() < 0;
     if (at === last) pause();
+  }
+
+  function nextMistake() {
+    return steps.findIndex(({ hole, index }, step) => step > at && hole.costs[index]?.[1]);
   }
 
   function pause() {
@@ -73,6 +80,10 @@ function setUp(replay) {
   const targets = {
     back: () => at - 1,
     next: () => at + 1,
+    mistake: () => {
+      costs.checked = true;
+      return nextMistake();
+    },
     "previous-hole": () => at && at - 1 - steps[at - 1].index,
     "next-hole": () => at - steps[at].index + steps[at].hole.frames.length,
   };
@@ -85,7 +96,7 @@ function setUp(replay) {
   }
   play.addEventListener("click", () => (timer ? pause() : start()));
   slider.addEventListener("input", () => go(Number(slider.value)));
-  reveal.addEventListener("change", () => show(at));
+  for (const box of [reveal, costs]) box.addEventListener("change", () => show(at));
   replay.addEventListener("toggle", pause);
   replay.addEventListener("keydown", (event) => {
     const target = { ArrowLeft: targets.back, ArrowRight: targets.next }[event.key];

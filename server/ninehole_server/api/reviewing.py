@@ -1,0 +1,209 @@
+"""`review`: what a bot's moves cost, over many matches or in one."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+import ninehole_server as nh
+from ninehole import Rules
+from ninehole_server.api import queries
+from ninehole_server.api.entries import AnyBot, read_bot, read_bots
+from ninehole_server.api.functions import AnyPath
+from ninehole_server.api.hosting import host
+from ninehole_server.api.keywords import Keywords
+from ninehole_server.api.names import find_bot, find_seat, own_bots, spellings
+from ninehole_server.api.results import PlayedMatch, ReviewResult
+from ninehole_server.config.arguments import split_params
+from ninehole_server.config.entrants import EntrantReader
+from ninehole_server.config.practice import plan_review
+from ninehole_server.model.matches import MatchRecord
+from ninehole_server.model.tournaments import TournamentSpec
+from ninehole_server.scheduler.listener import Listener
+from ninehole_server.store.copies import reading_at_length
+from ninehole_server.store.database import reading
+from ninehole_server.store.matches import sample_of_records
+from ninehole_server.store.tournaments import StoredTournament, find_tournament
+from ninehole_server.util.errors import InputError, RunError, prefix_errors
+from ninehole_server.workbench.review import judges
+from ninehole_server.workbench.review.costs import Mistake, Seated, mistakes_in, mistakes_of
+from ninehole_server.workbench.review.summary import Summary, split_holes
+
+_PLAYED, _READ = 100, 200  # Matches, by default.
+_HOLES_AT_ONCE = 90
+_MATCH_ID = re.compile("[0-9a-fA-F]{1,20}")
+_ONLY_FOR_PLAY = (
+    *("against", "rules", "set", "holes", "seed", "move_time", "time_bank", "start_time"),
+    *("sandbox", "cluster"),
+)
+
+
+def review(
+    bot: "AnyBot | nh.PlayedMatch | None" = None,
+    *,
+    against: AnyBot | Iterable[AnyBot] = (),
+    matches: int | None = None,
+    tournament: int | str | None = None,
+    seat: int | str | None = None,
+    judge: AnyBot | None = None,
+    rules: str | Rules | None = None,
+    set: Mapping[str, Any] | Sequence[str] | None = None,
+    holes: int | None = None,
+    seed: int | str | None = None,
+    move_time: float | None = None,
+    time_bank: float | None = None,
+    start_time: float | None = None,
+    sandbox: bool = False,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    db: AnyPath | None = None,
+    progress: bool | Listener = True,
+) -> "nh.ReviewResult":
+    """Play some matches, and price each of the bot's moves by the `judge`, which is champion.
+
+    With `tournament`, read the bot's stored matches instead. In place of a bot, one match or its id
+    may be given.
+    """
+    arguments = dict(locals())
+    if isinstance(bot, PlayedMatch):
+        arguments |= {"db": bot._db, "tournament": bot.tournament}
+        bot = bot._record.key.long_id
+    given = Keywords.read(arguments)
+    db, stored = given.database, given.tournament_id
+    one_match = stored is None if bot is None else _is_a_match(bot, db, stored)
+    unused = ["matches"] if one_match else ["seat"]
+    for name in (*unused, *_ONLY_FOR_PLAY * (one_match or stored is not None)):
+        if (value := arguments[name]) is not None and value is not False and value not in ((), []):
+            what = "one match" if one_match else "a bot" if name == "seat" else "stored matches"
+            raise InputError(f"--{name.replace('_', '-')} has no use in a review of {what}")
+    if one_match:
+        return review_match(db, None if bot is None else str(bot), stored, given.seat, judge)
+
+    if stored is not None:
+        queries.refuse_a_tuning(db, found := _tournament(db, stored))
+        with open_judge(judge, found, db) as opened:
+            name = _entrant(found, bot, db)
+            return _review_bot(db, found, name, given.matches or _READ, opened, bool(progress))
+    entered = [read_bot(bot, db), *(read_bots(against or (), db) or ["champion"])]
+    plan = plan_review(entered, given.matches or _PLAYED, given.flags())
+    with open_judge(judge, plan, db) as opened:
+        played = host(lambda session: session.start(plan), db, given.host_options(), progress)
+        found = _tournament(db, str(played))
+        if not found.matches:
+            why = "; ".join(f"{name} is withdrawn: {why}" for name, why in found.withdrawn.items())
+            raise RunError(f"no match could be played: {why}")
+        return _review_bot(db, found, found.names[0], found.matches, opened, bool(progress))
+
+
+def review_match(
+    db: Path,
+    match: str | None,
+    tournament: str | None,
+    seat: int | str | None,
+    judge: AnyBot | None,
+) -> ReviewResult:
+    """By default, for the first seat that does not hold a sample."""
+    stored, record, _ = queries.replay(db, match, tournament)
+    names, rules = record.key.seats, stored.rules
+    own = [name for name in names if name in own_bots(stored)]
+    number = names.index([*own, *names][0]) if seat is None else find_seat(str(seat), names)
+    with open_judge(judge, stored, db) as opened:
+        mistakes = mistakes_in(opened, rules, record)
+    summary = Summary(names[number], opened.name, rules)
+    summary.add(record, [mistake for mistake in mistakes if mistake.view.seat == number])
+    summary.only = record, split_holes(record, rules, number, mistakes)
+    return ReviewResult(db, stored, summary)
+
+
+def judged_match(
+    db: Path, stored: StoredTournament, record: MatchRecord, judge: AnyBot | None, required: bool
+) -> tuple[str, list[Mistake]]:
+    """The judge's name, and all the mistakes. Both are empty if there is no judge for the rules."""
+    with (open_judge if required else open_any_judge)(judge, stored, db) as opened:
+        return (opened.name, mistakes_in(opened, stored.rules, record)) if opened else ("", [])
+
+
+def open_any_judge(
+    bot: AnyBot | None, tournament: TournamentSpec, db: Path
+) -> contextlib.AbstractContextManager[judges.Judge | None]:
+    """Like `open_judge`, but it gives `None` if none is named and champion cannot judge."""
+    if bot is None:
+        return contextlib.nullcontext(judges.usual_judge(tournament.rules, tournament.seats))
+    return open_judge(bot, tournament, db)
+
+
+@contextlib.contextmanager
+def open_judge(bot: AnyBot | None, tournament: TournamentSpec, db: Path) -> Iterator[judges.Judge]:
+    """Raises `InputError` at once if it cannot judge these rules."""
+    rules, seats = tournament.rules, tournament.seats
+    if bot is None or (given := read_bot(bot, db)) == "champion":
+        if (usual := judges.usual_judge(rules, seats)) is None:
+            raise judges.no_judge(rules, seats)
+        yield usual
+        return
+    with prefix_errors("--judge"):
+        entrant = EntrantReader(db).named([given])[0]
+    with judges.open_judge(entrant.bot, rules, seats) as judge:
+        yield judge
+
+
+def _review_bot(
+    db: Path, stored: StoredTournament, name: str, most: int, judge: judges.Judge, progress: bool
+) -> ReviewResult:
+    summary, rules = Summary(name, judge.name, stored.rules), stored.rules
+    shown = {"desc": "Judging", "unit": " matches", "leave": False, "delay": 1}
+    with (
+        reading_at_length(db) as session,
+        tqdm(total=min(most, stored.matches), disable=None if progress else True, **shown) as bar,  # type: ignore[call-overload]
+    ):
+        records = sample_of_records(session, stored, name, most)
+        while some := list(islice(records, max(1, _HOLES_AT_ONCE // rules.holes))):
+            seated = [Seated(record, record.key.seats.index(name)) for record in some]
+            for record, mistakes in zip(some, mistakes_of(judge, rules, seated), strict=True):
+                summary.add(record, mistakes)
+            bar.update(len(some))
+    if not summary.matches:
+        raise InputError(f"{name} has no match in tournament {stored.id}")
+    return ReviewResult(db, stored, summary)
+
+
+def _is_a_match(bot: object, db: Path, tournament: str | None) -> bool:
+    """A file or an entrant comes first, if its name could also be the start of an id."""
+    if not (isinstance(bot, str) and _MATCH_ID.fullmatch(bot)) or os.path.exists(bot):
+        return False
+    if tournament is None and bot in (str(each.id) for each in queries.tournaments(db)):
+        raise InputError(
+            f"for tournament {bot}, write --tournament {bot}. For a match, type more of its id"
+        )
+    return tournament is None or bot not in _tournament(db, tournament).entries
+
+
+def _tournament(db: Path, id: str) -> StoredTournament:
+    with reading(db) as session:
+        return find_tournament(session, id)
+
+
+def _entrant(stored: StoredTournament, bot: object, db: Path) -> str:
+    """With no bot given, it is the only one that is not a sample, or else a duel's first."""
+    if bot is None:
+        own = own_bots(stored)
+        if len(own) == 1 or stored.practice:
+            return [*own, *stored.names][0]
+        raise InputError(
+            f"say which bot of tournament {stored.id} to review, such as {stored.names[0]}"
+        )
+    given = read_bot(bot, db)
+    if not isinstance(given, str):
+        given = given.keys["name"] or (given.bot if isinstance(given.bot, str) else given.bot.name)
+    target, params = (given, {}) if given in stored.entries else split_params(given)
+    for name, entry in stored.entries.items():
+        if params and entry.bot in spellings(target) and params.items() <= entry.params.items():
+            return name
+    if params:
+        raise InputError(f"tournament {stored.id}: {target} did not play in it with those params")
+    return find_bot(target, stored.entries, f"tournament {stored.id}: ")

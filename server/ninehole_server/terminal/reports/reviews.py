@@ -1,0 +1,91 @@
+"""A review: what a bot gives away, its kinds of mistake, and its worst moves."""
+
+from collections.abc import Callable
+
+from rich.console import Console
+
+from ninehole_server.terminal.board.grids import show_position
+from ninehole_server.terminal.console import make_table, say
+from ninehole_server.util.text import count, one_line
+from ninehole_server.workbench.review.costs import Mistake
+from ninehole_server.workbench.review.summary import Summary
+from ninehole_server.workbench.review.wording import move_words, opinion_note
+
+Commands = Callable[[Mistake], list[str]]
+_Table = tuple[list[str], list[list[object]]]
+
+_KINDS_SHOWN, _MOVES_SHOWN = 6, 3
+_FEWER_FOR_A_MATCH = 2  # Its table of holes takes their room.
+_HOLES_SHOWN = 18
+
+
+def show_review(console: Console, review: Summary, commands: Commands) -> None:
+    first, *rest = summary_lines(review)
+    say(console, f"\n{first}", "bold")
+    say(console, "\n".join(rest), "dim")
+    if review.only:
+        console.print("", make_table(*holes_table(review)))
+    if review.worst:
+        console.print("", make_table(*kinds_table(review)))
+    show_worst(console, review, commands)
+
+
+def summary_lines(review: Summary) -> list[str]:
+    cost, error = review.cost_per_hole, review.cost_error
+    gives = f"{review.bot} gives away {cost:.2f} points a hole"
+    if review.only:
+        gives += f" in match {review.only[0].key.match_id}."
+    elif error is None:
+        gives += "."
+    else:
+        interval = f"95%: {max(0, cost - 1.96 * error):.2f} to {cost + 1.96 * error:.2f}"
+        gives += f" ({interval}), in {count(review.matches, 'match')}."
+    return [gives, opinion_note(review.judge)]
+
+
+def kinds_table(review: Summary) -> _Table:
+    kinds, most = review.kinds, _KINDS_SHOWN - _FEWER_FOR_A_MATCH * bool(review.only)
+    shown = [tuple(kind) for kind in kinds]
+    if len(kinds) > most + 1:
+        rest = kinds[most:]
+        sums = sum(kind.count for kind in rest), sum(kind.cost_per_hole for kind in rest)
+        shown[most:] = [(f"{len(rest)} other kinds, which --json lists", *sums)]
+    rows: list[list[object]] = [[f"{cost:.2f}", f"{times:,}", kind] for kind, times, cost in shown]
+    return [">Points a hole", ">Times", "Mistake"], rows
+
+
+def holes_table(review: Summary) -> _Table:
+    """In each row, the margin is the sum of the other columns."""
+    assert review.only
+    record, holes = review.only
+    names = record.key.seats
+    shares = [-1 if name == review.bot else 1 / (len(names) - 1) for name in names]
+    by_hole = [
+        [
+            hole.margin,
+            hole.luck,
+            *(share * cost for share, cost in zip(shares, hole.costs, strict=True)),
+        ]
+        for hole in holes
+    ]
+    groups = {str(number): [row] for number, row in enumerate(by_hole[:_HOLES_SHOWN], 1)}
+    groups |= {"Rest": by_hole[_HOLES_SHOWN:], "All": by_hole}
+    rows: list[list[object]] = [
+        [label, *(f"{sum(column):+z.1f}" for column in zip(*group, strict=True))]
+        for label, group in groups.items()
+        if group
+    ]
+    heading = ">Mistakes by {}" if len(names) == 2 else ">By {}"
+    return [">Hole", ">Margin", ">Luck", *(heading.format(one_line(n)) for n in names)], rows
+
+
+def show_worst(console: Console, review: Summary, commands: Commands) -> None:
+    for mistake in review.worst[: _MOVES_SHOWN - _FEWER_FOR_A_MATCH * bool(review.only)]:
+        view = mistake.view
+        where = f"Hole {mistake.hole + 1}, move {mistake.move}"
+        say(console, f"\n{where} cost {mistake.cost:.1f} points: {mistake.kind}", "bold")
+        show_position(console, view, mistake.seats)
+        played, best = move_words(mistake.played, view), move_words(mistake.best, view)
+        say(console, f"    Played {played}. Better: {best}.", "yellow")
+        for command in commands(mistake):
+            say(console, f"    {command}", "dim")
