@@ -2,14 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ninehole.rules.spelling import unknown
-from ninehole_server.config.entries import is_sample
 from ninehole_server.util.errors import InputError
-
-if TYPE_CHECKING:
-    from ninehole_server.store.tournaments import StoredTournament
 
 
 def find_bot(typed: str, names: Iterable[str], where: str = "") -> str:
@@ -30,8 +25,3 @@ def find_seat(typed: str, names: Sequence[str]) -> int:
     if typed.isdecimal() and typed not in (*numbers, *names):
         raise InputError(f"--seat: the seats are 0 to {len(names) - 1}")
     return int(typed) if typed in numbers else names.index(find_bot(typed, names, "--seat: "))
-
-
-def own_bots(tournament: "StoredTournament") -> list[str]:
-    """The entrants that are not samples."""
-    return [name for name, entry in tournament.entries.items() if not is_sample(entry.bot)]

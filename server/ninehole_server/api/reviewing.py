@@ -17,10 +17,11 @@ from ninehole_server.api.entries import AnyBot, read_bot, read_bots
 from ninehole_server.api.functions import AnyPath
 from ninehole_server.api.hosting import host
 from ninehole_server.api.keywords import Keywords
-from ninehole_server.api.names import find_bot, find_seat, own_bots, spellings
+from ninehole_server.api.names import find_bot, find_seat, spellings
 from ninehole_server.api.results import PlayedMatch, ReviewResult
 from ninehole_server.config.arguments import split_params
 from ninehole_server.config.entrants import EntrantReader
+from ninehole_server.config.entries import is_sample
 from ninehole_server.config.practice import plan_review
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.model.tournaments import TournamentSpec
@@ -110,7 +111,7 @@ def review_match(
     """By default, for the first seat that does not hold a sample."""
     stored, record, _ = queries.replay(db, match, tournament)
     names, rules = record.key.seats, stored.rules
-    own = [name for name in names if name in own_bots(stored)]
+    own = [name for name in names if name in _own_bots(stored)]
     number = names.index([*own, *names][0]) if seat is None else find_seat(str(seat), names)
     with open_judge(judge, stored, db) as opened:
         mistakes = mistakes_in(opened, rules, record)
@@ -191,7 +192,7 @@ def _tournament(db: Path, id: str) -> StoredTournament:
 def _entrant(stored: StoredTournament, bot: object, db: Path) -> str:
     """With no bot given, it is the only one that is not a sample, or else a duel's first."""
     if bot is None:
-        own = own_bots(stored)
+        own = _own_bots(stored)
         if len(own) == 1 or stored.practice:
             return [*own, *stored.names][0]
         raise InputError(
@@ -207,3 +208,8 @@ def _entrant(stored: StoredTournament, bot: object, db: Path) -> str:
     if params:
         raise InputError(f"tournament {stored.id}: {target} did not play in it with those params")
     return find_bot(target, stored.entries, f"tournament {stored.id}: ")
+
+
+def _own_bots(tournament: StoredTournament) -> list[str]:
+    """The entrants that are not samples."""
+    return [name for name, entry in tournament.entries.items() if not is_sample(entry.bot)]
