@@ -28,6 +28,7 @@ from ninehole_server.model.tournaments import TournamentSpec
 from ninehole_server.scheduler.listener import Listener
 from ninehole_server.store.copies import reading_at_length
 from ninehole_server.store.database import reading
+from ninehole_server.store.match_ids import find_match
 from ninehole_server.store.matches import sample_of_records
 from ninehole_server.store.tournaments import StoredTournament, find_tournament
 from ninehole_server.util.errors import InputError, RunError, prefix_errors
@@ -109,9 +110,10 @@ def review_match(
     judge: AnyBot | None,
 ) -> ReviewResult:
     """By default, for the first seat that does not hold a sample."""
-    stored, record, _ = queries.replay(db, match, tournament)
+    with reading(db) as session:
+        stored, record = find_match(session, match, tournament)
     names, rules = record.key.seats, stored.rules
-    own = [name for name in names if name in _own_bots(stored)]
+    own = sorted({*names} & {*_own_bots(stored)}, key=names.index)
     number = names.index([*own, *names][0]) if seat is None else find_seat(str(seat), names)
     with open_judge(judge, stored, db) as opened:
         mistakes = mistakes_in(opened, rules, record)

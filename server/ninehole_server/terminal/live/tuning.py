@@ -1,6 +1,6 @@
 """A tuning or a review as it is played."""
 
-from rich.console import Console, Group, RenderableType
+from rich.console import Group, RenderableType
 from rich.live import Live
 from rich.text import Text
 
@@ -20,9 +20,7 @@ _BAR_WIDTH = 40
 class BarDisplay(Quiet):
     """On a terminal, a bar that is wiped at the end."""
 
-    def __init__(self, console: Console) -> None:
-        super().__init__(console)
-        self._display = Live(console=console, auto_refresh=False, transient=True)
+    _display: Live
 
     def started(self, live: LiveState, endpoints: Endpoints) -> None:
         super().started(live, endpoints)
