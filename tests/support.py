@@ -1,10 +1,12 @@
 """Run the real command on real files."""
 
+import io
 import json
 import os
 import subprocess
 import sys
 import textwrap
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -101,6 +103,13 @@ class Folder:
 
     def export(self, *arguments):
         return [json.loads(line) for line in self.read("export", *arguments).splitlines()]
+
+
+def zipped(files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
 
 
 def main_path(*values):

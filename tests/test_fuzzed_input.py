@@ -89,7 +89,7 @@ def test_tournament_files(here, content):
     try:
         plan = plan_tournament(["t.toml"], FLAGS)
     except InputError as refusal:
-        assert str(refusal).startswith("t.toml: ")
+        assert "t.toml: " in str(refusal).splitlines()[0]
     else:
         assert 2 <= plan.seats <= len(plan.entrants)
 

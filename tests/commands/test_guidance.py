@@ -72,7 +72,7 @@ def test_a_broken_entry_is_accounted_for_and_a_late_one_has_its_commitment_publi
         here.write(f"entries/{name}.py", source)
     first = here.read("run", "entries/*", *QUICK, "--skip-broken", "--name", "Club <open>")
     assert "Left out 1 broken bot. Once mended: " in first
-    assert "syntax error" in here.run("logs", "late", code=2).stderr
+    assert "syntax error" in here.read("logs", "late")
     page = here.read("export", "--format", "html")
     assert "Club &lt;open&gt;" in page and "late.py, line 1" in page and str(here.path) not in page
 

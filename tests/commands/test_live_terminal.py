@@ -44,6 +44,19 @@ def test_a_full_screen_app_draws_on_the_terminal_when_errors_go_elsewhere(here):
         assert process.communicate() == (None, "") and process.returncode == 0
 
 
+def test_a_paced_final_is_paused_slowed_and_skipped_from_the_keyboard(here):
+    flags = "--format", "knockout", "--rounds", 2, "--holes", 1, "--seed", 1, "--pace", 20
+    with on_a_terminal(here, "run", "greedy", "random", *flags) as (host, terminal):
+        terminal.read_until("20 s a move")
+        for key, shown in {"-": "40 s a move", " ": "Paused", "n": "result: "}.items():
+            terminal.file.write(key.encode())
+            terminal.read_until(shown)
+        assert here.json("standings")["matches"] == 1
+        terminal.file.write(b"s")
+        terminal.read_until("4 matches, .* saved in")
+        assert host.wait() == 0
+
+
 def test_paced_play_keeps_the_invitations_and_shows_who_joins(here):
     bots = ('sample = "greedy"', 'sample = "counter"', 'name = "ann"\nremote = true')
     here.write("t.toml", "".join(f"[[bots]]\n{bot}\n" for bot in bots))

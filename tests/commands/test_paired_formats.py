@@ -61,9 +61,9 @@ def test_a_new_swiss_gives_the_lowest_bot_the_bye_and_voiding_changes_no_pairing
     assert float(results(voided)["a"]) == float(results(before)["a"]) + 0.5  # They had tied.
     assert results(voided)["b"] == "void"
     stop_after(here, 3)
-    assert (here.json("resume"), here.export()) == (voided, matches)
+    assert here.json("resume") == voided
     here.run("void", "b", "--undo")
-    assert here.json("standings") == before
+    assert (here.json("standings"), here.export()) == (before, matches)
 
 
 TWINS = """

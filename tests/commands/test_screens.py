@@ -135,10 +135,23 @@ def test_the_watch_screen_fits_80_by_24_with_six_seats_and_needs_no_unicode(pres
         assert text.replace("é", "").isascii() and "\x1b" not in text and "A sample" in text
 
 
+def test_cards_grow_with_the_terminal():
+    board = replay_of("six", seats=2)[2].board(0, 0)
+    sizes = [(80, 7), (80, 10), (80, 12), (200, 40)]
+    drawn = [BoardRenderer(width, plain=True).table(board, room) for width, room in sizes]
+    assert list(map(len, drawn)) == [6, 8, 12, 16]
+    assert all(line.cell_len <= 80 for lines in drawn[:3] for line in lines)
+
+
+def test_cards_in_a_sentence_look_as_they_do_on_the_table_and_names_stay():
+    words = BoardRenderer(80, plain=False).words("AS takes TD, as KH 2 did", ["AS", "KH 2"])
+    assert words == "AS takes T♦, as KH 2 did"
+
+
 def test_six_grids_fit_abreast_with_a_persons_slots_numbered():
     board = replace(replay_of("nine", seats=6)[2].board(0, 0), numbered=True)
     lines = BoardRenderer(80, plain=True).table(board)
-    assert (len(lines), lines[3].plain[:15]) == (5, "6 .. 7 .. 8 .. ")
+    assert (len(lines), lines[3].plain[:18]) == (5, "6: .. 7: .. 8: .. ")
     assert max(line.cell_len for line in lines) <= 80
 
 
@@ -246,8 +259,9 @@ async def test_a_person_plays_a_whole_game_with_no_clock(here):
             await pilot.pause(0.7)  # Longer than the bots' clock.
             while not app.prompt.verdict:
                 if app.prompt.view:
-                    await pilot.press("?")
-                    app.typed = re.match(r"champion would play: ([\w ]+)", app.remark)[1]
+                    await pilot.press("?", "enter")
+                    assert app.hint in shown(app)
+                    app.typed = re.match(r"champion would play: ([\w ]+)", app.hint)[1]
                 await pilot.press("enter")
                 await until(pilot, lambda: not app.waiting)
             assert app.prompt.verdict in shown(app)

@@ -41,6 +41,7 @@ def test_json_fields_and_csv_columns(here):
         "list --matches": "list --matches --tournament 1",
         "standings": "standings --tournament 1",
         "ratings": "ratings hoarder",
+        "ratings --history": "ratings --history",
         "logs": "logs --tournament 1",
         "replay": f"replay {match}",
         "versions": "versions careful",
@@ -64,6 +65,8 @@ def test_json_fields_and_csv_columns(here):
     here.write("talker.py", bot_source("print(view)"))
     columns = here.read("export", "--format", "csv").splitlines()[0].split(",")
     lines = [f"csv: {column}" for column in columns]
+    grades = here.read("standings", "--format", "csv", "--tournament", 1).splitlines()[0]
+    lines += (f"gradebook: {column}" for column in grades.split(","))
     lines += surface.fields_of("export", club)
     for name, command in commands.items():
         lines += surface.fields_of(name, here.json(*command.split(), code=int(name == "check")))

@@ -34,13 +34,15 @@ COLUMNS = [
 
 @cache
 def upgraded():
-    """With some output, which that release did not store."""
+    """With some output and names, which that release did not store."""
     with tempfile.TemporaryDirectory() as folder:
         with (
             open_database(path := Path(shutil.copy(SOUND, folder))) as store,
             store.writing() as session,
         ):
             session.add(tables.Output(match_id=1, seat=0, moves=zlib.compress(b'[[0, 0, "hi"]]')))
+            session.add(tables.Member(id="7", name="Ann", display_name="A", bot="bold"))
+            session.add(tables.FormerName(name="brave", bot="bold"))
         return path.read_bytes()
 
 

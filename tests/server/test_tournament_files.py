@@ -128,7 +128,7 @@ def test_a_file_gives_the_same_tournament_however_it_was_saved(here, variant):
     ],
 )
 def test_a_wrong_file_is_refused_with_the_place_and_a_suggestion(here, content, message):
-    with pytest.raises(InputError, match="^" + re.escape(f"open.toml: {message}")):
+    with pytest.raises(InputError, match="^([^:]+: )?" + re.escape(f"open.toml: {message}")):
         plan_of(here, content)
 
 

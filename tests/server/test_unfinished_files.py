@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from ninehole_server.api.export import _writing
+from ninehole_server.api.export import writing_to
 from ninehole_server.model.bots import BotVersion, File
 from ninehole_server.util.errors import InputError, RunError
 from ninehole_server.workbench.files import restore, write_starter
@@ -52,7 +52,7 @@ def test_a_stopped_export_leaves_only_the_old_file(here, name):
         pytest.fail("the signal would have killed the command")
 
     with handling(number, unhandled):
-        with pytest.raises(KeyboardInterrupt), _writing(output) as out:
+        with pytest.raises(KeyboardInterrupt), writing_to(output) as out:
             out.write("new")
             signal.raise_signal(number)
         assert signal.getsignal(number) is unhandled
@@ -60,7 +60,7 @@ def test_a_stopped_export_leaves_only_the_old_file(here, name):
 
 
 def test_an_export_under_nohup_outlives_a_hang_up(here):
-    with handling(signal.SIGHUP, signal.SIG_IGN), _writing(here.write("out.csv", "old")) as out:
+    with handling(signal.SIGHUP, signal.SIG_IGN), writing_to(here.write("out.csv", "old")) as out:
         signal.raise_signal(signal.SIGHUP)
         out.write("new")
     assert files_in(here.path) == {"out.csv": "new"}
@@ -68,7 +68,7 @@ def test_an_export_under_nohup_outlives_a_hang_up(here):
 
 def test_an_export_that_does_not_fit_names_the_file_and_leaves_the_old_one(here):
     output, message = here.write("out.csv", "old"), r"out\.csv could not be written: File too large"
-    with pytest.raises(RunError, match=message), room_for(100), _writing(output) as out:
+    with pytest.raises(RunError, match=message), room_for(100), writing_to(output) as out:
         out.write("new" * 100)
     assert files_in(here.path) == {"out.csv": "old"}
 

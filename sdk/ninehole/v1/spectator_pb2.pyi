@@ -17,7 +17,7 @@ class WatchRequest(_message.Message):
     def __init__(self, token: _Optional[str] = ..., next_match: bool = ..., follow: _Optional[str] = ...) -> None: ...
 
 class WatchResponse(_message.Message):
-    __slots__ = ("billing", "saved", "scheduled", "standings", "results", "skipped", "notices", "footage", "ending")
+    __slots__ = ("billing", "saved", "scheduled", "standings", "results", "skipped", "notices", "footage", "ending", "stages")
     BILLING_FIELD_NUMBER: _ClassVar[int]
     SAVED_FIELD_NUMBER: _ClassVar[int]
     SCHEDULED_FIELD_NUMBER: _ClassVar[int]
@@ -27,6 +27,7 @@ class WatchResponse(_message.Message):
     NOTICES_FIELD_NUMBER: _ClassVar[int]
     FOOTAGE_FIELD_NUMBER: _ClassVar[int]
     ENDING_FIELD_NUMBER: _ClassVar[int]
+    STAGES_FIELD_NUMBER: _ClassVar[int]
     billing: Billing
     saved: int
     scheduled: int
@@ -36,19 +37,46 @@ class WatchResponse(_message.Message):
     notices: _containers.RepeatedScalarFieldContainer[str]
     footage: Footage
     ending: str
-    def __init__(self, billing: _Optional[_Union[Billing, _Mapping]] = ..., saved: _Optional[int] = ..., scheduled: _Optional[int] = ..., standings: _Optional[_Iterable[_Union[StandingsRow, _Mapping]]] = ..., results: _Optional[_Iterable[_Union[FinishedMatch, _Mapping]]] = ..., skipped: _Optional[int] = ..., notices: _Optional[_Iterable[str]] = ..., footage: _Optional[_Union[Footage, _Mapping]] = ..., ending: _Optional[str] = ...) -> None: ...
+    stages: _containers.RepeatedCompositeFieldContainer[Stage]
+    def __init__(self, billing: _Optional[_Union[Billing, _Mapping]] = ..., saved: _Optional[int] = ..., scheduled: _Optional[int] = ..., standings: _Optional[_Iterable[_Union[StandingsRow, _Mapping]]] = ..., results: _Optional[_Iterable[_Union[FinishedMatch, _Mapping]]] = ..., skipped: _Optional[int] = ..., notices: _Optional[_Iterable[str]] = ..., footage: _Optional[_Union[Footage, _Mapping]] = ..., ending: _Optional[str] = ..., stages: _Optional[_Iterable[_Union[Stage, _Mapping]]] = ...) -> None: ...
+
+class Stage(_message.Message):
+    __slots__ = ("title", "ties")
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    TIES_FIELD_NUMBER: _ClassVar[int]
+    title: str
+    ties: _containers.RepeatedCompositeFieldContainer[Tie]
+    def __init__(self, title: _Optional[str] = ..., ties: _Optional[_Iterable[_Union[Tie, _Mapping]]] = ...) -> None: ...
+
+class Tie(_message.Message):
+    __slots__ = ("bots", "wins", "points", "winner", "decided_by", "tiebreak_rounds")
+    BOTS_FIELD_NUMBER: _ClassVar[int]
+    WINS_FIELD_NUMBER: _ClassVar[int]
+    POINTS_FIELD_NUMBER: _ClassVar[int]
+    WINNER_FIELD_NUMBER: _ClassVar[int]
+    DECIDED_BY_FIELD_NUMBER: _ClassVar[int]
+    TIEBREAK_ROUNDS_FIELD_NUMBER: _ClassVar[int]
+    bots: _containers.RepeatedScalarFieldContainer[str]
+    wins: _containers.RepeatedScalarFieldContainer[int]
+    points: _containers.RepeatedScalarFieldContainer[int]
+    winner: str
+    decided_by: str
+    tiebreak_rounds: int
+    def __init__(self, bots: _Optional[_Iterable[str]] = ..., wins: _Optional[_Iterable[int]] = ..., points: _Optional[_Iterable[int]] = ..., winner: _Optional[str] = ..., decided_by: _Optional[str] = ..., tiebreak_rounds: _Optional[int] = ...) -> None: ...
 
 class Billing(_message.Message):
-    __slots__ = ("title", "rules", "bots", "pace")
+    __slots__ = ("title", "rules", "bots", "pace", "format")
     TITLE_FIELD_NUMBER: _ClassVar[int]
     RULES_FIELD_NUMBER: _ClassVar[int]
     BOTS_FIELD_NUMBER: _ClassVar[int]
     PACE_FIELD_NUMBER: _ClassVar[int]
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
     title: str
     rules: _referee_pb2.Rules
     bots: _containers.RepeatedScalarFieldContainer[str]
     pace: float
-    def __init__(self, title: _Optional[str] = ..., rules: _Optional[_Union[_referee_pb2.Rules, _Mapping]] = ..., bots: _Optional[_Iterable[str]] = ..., pace: _Optional[float] = ...) -> None: ...
+    format: str
+    def __init__(self, title: _Optional[str] = ..., rules: _Optional[_Union[_referee_pb2.Rules, _Mapping]] = ..., bots: _Optional[_Iterable[str]] = ..., pace: _Optional[float] = ..., format: _Optional[str] = ...) -> None: ...
 
 class StandingsRow(_message.Message):
     __slots__ = ("name", "rank", "matches", "elo", "elo_error", "withdrawn", "lead_per_hole")

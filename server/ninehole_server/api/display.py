@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from rich.console import Console
 
 from ninehole_server.model.matches import MatchRecord
+from ninehole_server.model.stages import explanations
 from ninehole_server.replay.narration import result_line
 from ninehole_server.replay.walk import finished_holes
 from ninehole_server.store.reports import Report
@@ -40,7 +41,7 @@ def summary_of(report: Report) -> Summary:
             [title + ", unfinished" * (not tournament.finished)],
         )
     notes = [note for note, _ in standings.standings_notes(report)]
-    notes += [f"Left out: {problem}" for problem in tournament.skipped]
+    notes += explanations(report.stages)
     return Summary(
         [f"{title}. {standings.progress_of(tournament, running=False)}."],
         *standings.standings_table(report.standings),

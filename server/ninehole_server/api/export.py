@@ -11,8 +11,11 @@ from typing import TextIO
 from ninehole.rules.spelling import unknown
 from ninehole_server.api.queries import refuse_a_tuning
 from ninehole_server.export.matches import write_csv, write_jsonl
+from ninehole_server.model.intake import HOST_ONLY, Audience
+from ninehole_server.store.audiences import shown_to
 from ninehole_server.store.copies import reading_at_length
 from ninehole_server.store.matches import records_of
+from ninehole_server.store.reports import report_on
 from ninehole_server.store.tournaments import StoredTournament, find_tournament
 from ninehole_server.util.cleanup import clean_up_unless_finished
 from ninehole_server.util.errors import InputError, RunError
@@ -28,10 +31,10 @@ def export(
     format: str | None,
     ladder: bool,
     excel: bool,
+    audience: Audience = HOST_ONLY,
 ) -> tuple[StoredTournament, str]:
     """Returns what was written, and in which format."""
-    if output and os.path.realpath(output).removesuffix("-wal") == os.path.realpath(db):
-        raise InputError(f"--output: {output} is the database")
+    require_other_file(db, output)
     format = _choose_format(format, output, default="csv" if excel else "jsonl")
     if excel and format != "csv":
         raise InputError(
@@ -40,20 +43,41 @@ def export(
         )
     if ladder and format != "html":
         raise InputError("--ladder is a part of the web page: add --format html")
+    if any(audience) and format != "html":
+        raise InputError("--display-names and --top are for the web page: add --format html")
     with reading_at_length(db) as session:
         stored = find_tournament(session, tournament)
         if format == "html":
             refuse_a_tuning(db, stored)
-        with _writing(output) as out:
+        with writing_to(output) as out:
             if format == "html":
                 from ninehole_server.web.page import write_page
 
-                write_page(out, session, stored, ladder)
+                write_page(out, session, stored, ladder, audience)
             elif format == "csv":
                 write_csv(out, stored, records_of(session, stored), excel)
             else:
                 write_jsonl(out, stored, records_of(session, stored))
     return stored, format
+
+
+def gradebook(
+    db: Path, tournament: str | None, output: Path | None, excel: bool, audience: Audience
+) -> StoredTournament:
+    from ninehole_server.export.gradebook import write_gradebook  # Not at the top: numpy is slow.
+
+    require_other_file(db, output)
+    with reading_at_length(db) as session:
+        refuse_a_tuning(db, stored := find_tournament(session, tournament))
+        report = report_on(session, shown_to(session, stored, audience))
+        with writing_to(output) as out:
+            write_gradebook(out, session, report, excel)
+    return stored
+
+
+def require_other_file(db: Path, output: Path | None) -> None:
+    if output and os.path.realpath(output).removesuffix("-wal") == os.path.realpath(db):
+        raise InputError(f"--output: {output} is the database")
 
 
 def _choose_format(format: str | None, output: Path | None, default: str) -> str:
@@ -71,7 +95,7 @@ def _choose_format(format: str | None, output: Path | None, default: str) -> str
 
 
 @contextmanager
-def _writing(path: Path | None) -> Iterator[TextIO]:
+def writing_to(path: Path | None) -> Iterator[TextIO]:
     """An existing file is replaced only once the new one is whole."""
     if path is None or str(path) == "-":
         if isinstance(sys.stdout, io.TextIOWrapper):

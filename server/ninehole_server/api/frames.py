@@ -23,7 +23,7 @@ _Rows = Iterator[tuple[int, tuple[Any, ...]]]
 
 def _matches(tournament: StoredTournament, record: MatchRecord) -> _Rows:
     key, result = record.key, record.result
-    counts = tournament.left_out.keys().isdisjoint(key.seats)
+    counts = tournament.not_counted.keys().isdisjoint(key.seats)
     by_seat = zip(result.totals, result.places, result.faults, result.forfeits, strict=True)
     for seat, values in enumerate(by_seat):
         yield seat, (key.deal_id, key.stage, key.round, key.rotation, *values, counts)

@@ -29,6 +29,9 @@ def run(
     bots: AnyBot | Iterable[AnyBot] | None = None,
     *,
     name: str | None = None,
+    roster: AnyPath | None = None,
+    from_tournament: int | str | None = None,
+    top: int | None = None,
     format: str | None = None,
     rounds: int | str | None = None,
     max_rounds: int | None = None,
@@ -63,7 +66,14 @@ def run(
     entered = [] if bots is None else read_bots(bots, db)
     if not (entered or bots is None):
         raise InputError("the list of bots is empty. To play the samples, leave it out")
-    plan = planning.plan_tournament(entered, given.flags())
+    if given.from_tournament is None and given.top is None:
+        plan = planning.plan_tournament(entered, given.flags())
+    elif given.from_tournament is None or entered or roster:
+        raise InputError("a final takes its bots from a tournament: --from-tournament ID --top 8")
+    else:
+        from ninehole_server.config.finals import plan_final
+
+        plan = plan_final(str(given.from_tournament), given.top, given.flags())
     played = host(lambda session: session.start(plan), db, options, progress)
     return nh.TournamentResult(db, _report(db, played))
 
@@ -73,6 +83,7 @@ def resume(
     *,
     tournament: int | str | None = None,
     update: bool = False,
+    replace: bool = False,
     rounds: int | str | None = None,
     max_rounds: int | None = None,
     skip_broken: bool = False,
@@ -88,7 +99,8 @@ def resume(
 ) -> "nh.TournamentResult | nh.DuelResult | nh.TuningResult":
     """Finish a stopped tournament, duel or tuning. One that is over is returned as it is.
 
-    With `update`, add these bots or more rounds to a tournament.
+    With `update`, add these bots or more rounds to a tournament. With `replace` too, a bot's new
+    version takes the place of its old one.
     """
     from ninehole_server.api import queries
     from ninehole_server.config import updating
@@ -97,7 +109,7 @@ def resume(
     if isinstance(bots, int):
         raise InputError(f"to name a tournament, write resume(tournament={bots})")
     db, options, flags = given.database, given.host_options(), given.flags()
-    if (bots or flags.settings or skip_broken) and not update:
+    if (bots or flags.settings or skip_broken or replace) and not update:
         raise InputError(
             "to change the bots or the rounds, add --update. To name a tournament, use --tournament"
         )
@@ -107,7 +119,7 @@ def resume(
 
         return finish_tuning(db, stored.id, options, listener_for(progress))
     if update or not stored.finished:
-        change = partial(updating.update, read_bots(bots, db), flags) if update else None
+        change = partial(updating.update, read_bots(bots, db), flags, replace) if update else None
         host(lambda session: session.resume(stored.id, change), db, options, progress)
     report = queries.report(db, stored.id)
     return (nh.DuelResult if report.duel else nh.TournamentResult)(db, report)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from ninehole_server.model.tournaments import DuelTerms
 from ninehole_server.scheduler.endpoints import Endpoints
-from ninehole_server.scheduler.listener import Listener
+from ninehole_server.scheduler.listener import MANY_BOTS, Listener
 from ninehole_server.scheduler.sequencer import Unsaved
 from ninehole_server.scheduler.session import HostOptions, HostSession
 from ninehole_server.spectate.addresses import StartSignal
@@ -32,16 +32,21 @@ class ProgressBar(Listener):
 
     _bar: Any = None
 
-    def started(self, live: LiveState, endpoints: Endpoints) -> None:
-        from tqdm import tqdm
+    def loading(self, tried: int, bots: int) -> None:
+        if bots >= MANY_BOTS:
+            if self._bar is None:
+                self._bar = _tqdm(desc="Loading", total=bots, unit=" bots", leave=False)
+            self._bar.update(tried - self._bar.n)
 
+    def started(self, live: LiveState, endpoints: Endpoints) -> None:
+        self.close()
         tournament = live.tournament
         for line in endpoints.invitations(tournament.withdrawn):
             print(one_line(line), file=sys.stderr)
         stops_itself = live.format.stops_early and not DuelTerms.of(tournament).fixed_length
         total = None if stops_itself or tournament.terms.auto else tournament.scheduled
         title = one_line(tournament.name)
-        self._bar = tqdm(desc=title, total=total, initial=live.saved, unit=" matches")
+        self._bar = _tqdm(desc=title, total=total, initial=live.saved, unit=" matches")
 
     def saved(self, live: LiveState, batch: Unsaved) -> None:
         if live.ending == "finished":
@@ -52,11 +57,17 @@ class ProgressBar(Listener):
             self._bar.update(live.saved - self._bar.n)
 
     def notice(self, text: str) -> None:
-        self._bar.write(one_line(text), file=sys.stderr)
+        (print if self._bar is None else self._bar.write)(one_line(text), file=sys.stderr)
 
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
+
+
+def _tqdm(**options: Any) -> Any:
+    from tqdm import tqdm
+
+    return tqdm(**options)
 
 
 def listener_for(progress: bool | Listener) -> Listener:

@@ -12,6 +12,7 @@ from ninehole.rules.options import Rules, merge_options, options_of
 from ninehole_server.config.flags import Flags, read_options
 from ninehole_server.config.schema import Settings, Strict, Word, validate
 from ninehole_server.model.tournaments import DuelTerms
+from ninehole_server.referee.pace import SLOWEST
 from ninehole_server.scheduler.endpoints import Listen
 from ninehole_server.scheduler.session import HostOptions
 from ninehole_server.util.errors import InputError
@@ -19,7 +20,6 @@ from ninehole_server.workers.jobs import Jobs
 
 _MAX_DUEL_MATCHES = 20_000
 _MAX_JOBS = 4096
-_MAX_PACE = 60
 
 
 def as_plain_data(value: Any) -> Any:
@@ -41,6 +41,9 @@ class Keywords(Strict):
     holes: Any = None
     skip_broken: bool = False
     unrated: bool = False
+    replace: bool = False
+    from_tournament: int | str | None = None
+    top: Annotated[int, Field(ge=2)] | None = None
     jobs: Annotated[int, Field(ge=1, le=_MAX_JOBS)] | None = None
     cluster: Word | None = None
     pace: float = 0.0
@@ -103,8 +106,8 @@ class Keywords(Strict):
         ).setting(**self.settings)
 
     def host_options(self) -> HostOptions:
-        if not 0 <= self.pace <= _MAX_PACE:
-            raise InputError(f"--pace: must be from 0 to {_MAX_PACE} seconds, not {self.pace:g}")
+        if not 0 <= self.pace <= SLOWEST:
+            raise InputError(f"--pace: must be from 0 to {SLOWEST:g} seconds, not {self.pace:g}")
         address = None if self.listen is None else str(self.listen)
         files = (Path(name) if name else None for name in (self.tls_cert, self.tls_key))
         listen = Listen(address, self.advertise, *files)

@@ -6,16 +6,26 @@ from pathlib import Path
 
 from sqlmodel import Session
 
-from ninehole_server.api.names import find_bot, spellings
+from ninehole_server.api.names import (
+    bot_of,
+    entrant_named,
+    find_bot,
+    left_out_named,
+    shown_name,
+    spellings,
+)
+from ninehole_server.model.intake import HOST_ONLY, Audience
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.ratings.ladder import LadderRow
 from ninehole_server.replay.replay import Replay
 from ninehole_server.store import search
+from ninehole_server.store.audiences import display_names, shown_to
 from ninehole_server.store.database import NoDatabase, reading
 from ninehole_server.store.histories import version_histories
 from ninehole_server.store.ladders import RatedGame, rated_games
 from ninehole_server.store.logs import BotLog, log_of
 from ninehole_server.store.match_ids import find_match
+from ninehole_server.store.members import names_in
 from ninehole_server.store.output import output_in
 from ninehole_server.store.reports import Report, report_on
 from ninehole_server.store.tournaments import (
@@ -63,26 +73,48 @@ def refuse_a_tuning(db: Path, stored: StoredTournament) -> None:
         )
 
 
-def report(db: Path, tournament: int | str | None, or_practice: bool = False) -> Report:
+def report(
+    db: Path,
+    tournament: int | str | None,
+    or_practice: bool = False,
+    audience: Audience = HOST_ONLY,
+) -> Report:
     with reading(db) as session:
         wanted = None if tournament is None else str(tournament)
-        return report_on(session, find_tournament(session, wanted, or_practice))
+        stored = find_tournament(session, wanted, or_practice)
+        return report_on(session, shown_to(session, stored, audience))
 
 
 def ladders(
-    db: Path, bot: str | None, all_versions: bool
+    db: Path,
+    bot: str | None,
+    all_versions: bool,
+    audience: Audience = HOST_ONLY,
+    with_past: bool = False,
 ) -> tuple[str | None, list[tuple[RatedGame, list[LadderRow]]]]:
     """The stored name of `bot`, and each ladder with the rows that were asked for."""
     with reading(db) as session:
-        games = rated_games(session)
+        games = rated_games(session, audience, with_past)
         if bot is not None:
-            bot = find_bot(bot, (v.name for v in version_histories(session, with_external=True)))
+            bot = find_stored_bot(session, bot)
+            bot = display_names(session)[bot] if audience.display_names else bot
 
     def wanted(row: LadderRow) -> bool:
         return (all_versions or row.current) if bot is None else row.version.name == bot
 
-    found = ((game, list(filter(wanted, game.ladder.rows()))) for game in games)
+    found = ((game, list(filter(wanted, game.rows()))) for game in games)
     return bot, [(game, rows) for game, rows in found if rows]
+
+
+def find_stored_bot(session: Session, typed: str) -> str:
+    """By its name, by one that it used to have, or by its member's id or display name."""
+    names, bots = names_in(session), [v.name for v in version_histories(session, True)]
+    bots += (member.bot for member in names.members.values())
+    if typed not in bots and (
+        found := bot_of(typed, names.members.values()) or names.former.get(typed)
+    ):
+        return found
+    return find_bot(typed, bots)
 
 
 def logs(
@@ -90,12 +122,16 @@ def logs(
 ) -> tuple[StoredTournament, list[BotLog]]:
     with reading(db) as session:
         if match is None:
-            stored, bot = _find_entrant(session, tournament, bot)
-            record, names = None, stored.names
+            stored, bot = _find_entrant(session, tournament, bot, or_left_out=True)
+            stored, bot = stored.shown, bot and shown_name(stored, bot)
+            left_out = (each.name for each in stored.intake.left_out if each.name)
+            record, names = None, list(dict.fromkeys([*left_out, *stored.names]))
         else:
             stored, record = find_match(session, match, tournament)
             names = list(record.key.seats)
-            bot = bot and find_bot(bot, names, f"match {record.key.match_id}: ")
+            bot = bot and find_bot(
+                entrant_named(stored, bot) or bot, names, f"match {record.key.match_id}: "
+            )
         return stored, [log_of(session, stored, name, record) for name in ([bot] if bot else names)]
 
 
@@ -105,7 +141,8 @@ def matches(
     """The tournament, up to `limit` of the wanted matches, and how many of those there are."""
     with reading(db) as session:
         stored, bot = _find_entrant(session, tournament, wanted.bot)
-        return stored, *search.find_matches(session, stored, replace(wanted, bot=bot), limit)
+        wanted = replace(wanted, bot=bot and shown_name(stored, bot))
+        return stored, *search.find_matches(session, stored.shown, wanted, limit)
 
 
 def notable_matches(
@@ -115,7 +152,7 @@ def notable_matches(
     with contextlib.suppress(NoDatabase), reading(db) as session:
         if tournament is not None or all_tournaments(session):
             stored = find_tournament(session, tournament, or_practice=True)
-            return stored, search.notable_matches(session, report_on(session, stored))
+            return stored, search.notable_matches(session, report_on(session, stored.shown))
     return None, []
 
 
@@ -130,16 +167,19 @@ def replay(
 
 
 def _find_entrant(
-    session: Session, tournament: str | None, bot: str | None
+    session: Session, tournament: str | None, bot: str | None, or_left_out: bool = False
 ) -> tuple[StoredTournament, str | None]:
     """Unless a tournament is named, a bot that is not in the usual one is sought in the rest."""
     stored = find_tournament(session, tournament, or_practice=True)
     if bot is None:
         return stored, None
-    if tournament is None and stored.entries.keys().isdisjoint(spellings(bot)):
+    if name := entrant_named(stored, bot):
+        return stored, name
+    if left_out := left_out_named(stored, bot):
+        if or_left_out and left_out.name:
+            return stored, left_out.name
+        raise InputError(f"{bot} was left out of tournament {stored.id}: {left_out.cause}")
+    if tournament is None:
         stored = latest_with(session, spellings(bot)) or stored
-    if stored.entries.keys().isdisjoint(spellings(bot)):
-        for problem in stored.skipped:
-            if Path(bot).stem in problem.partition(": ")[0]:
-                raise InputError(f"{bot} was left out of tournament {stored.id}: {problem}")
-    return stored, find_bot(bot, stored.entries, f"tournament {stored.id}: ")
+    name = entrant_named(stored, bot)
+    return stored, name or find_bot(bot, stored.shown.entries, f"tournament {stored.id}: ")

@@ -81,12 +81,12 @@ class _Result(_Document):
         if table == "standings":
             return frames.frame_of(table, self._report, ())
         with reading_at_length(self._db) as session:
-            stored = find_tournament(session, self.tournament)  # An update may have added bots.
-            report = replace(self._report, tournament=stored)
-            return frames.frame_of(table, report, self._records(session, stored))
+            stored, records = self._matches(session)
+            return frames.frame_of(table, replace(self._report, tournament=stored), records)
 
-    def _records(self, session: Session, stored: StoredTournament) -> Iterable[MatchRecord]:
-        return records_of(session, stored)
+    def _matches(self, session: Session) -> tuple[StoredTournament, Iterable[MatchRecord]]:
+        stored = find_tournament(session, self.tournament).shown  # An update may have added bots.
+        return stored, records_of(session, stored)
 
 
 class PlayedMatch(_Result):
@@ -97,9 +97,11 @@ class PlayedMatch(_Result):
     totals: list[int]
     places: list[int]
 
-    def __init__(self, db: Path, report: Report, record: MatchRecord) -> None:
-        super().__init__(db, report, match_document(report.tournament, record))
-        self._record = record
+    def __init__(
+        self, db: Path, report: Report, stored: StoredTournament, record: MatchRecord
+    ) -> None:
+        super().__init__(db, report, match_document(stored, record))
+        self._stored, self._record = stored, record
 
     def view(self, hole: int, move: int) -> View:
         """What the mover was given. Holes count from 0, and so do the moves of each hole."""
@@ -117,8 +119,8 @@ class PlayedMatch(_Result):
     def _repr_html_(self) -> str:
         return display.match_as_html(self._report.tournament, self._record)
 
-    def _records(self, session: Session, stored: StoredTournament) -> Iterable[MatchRecord]:
-        return [self._record]
+    def _matches(self, session: Session) -> tuple[StoredTournament, Iterable[MatchRecord]]:
+        return self._stored, [self._record]
 
 
 class _ManyMatches(_Result):
@@ -134,7 +136,7 @@ class _ManyMatches(_Result):
             )
         with reading(self._db) as session:
             stored, record = find_match(session, id, self.tournament)
-            return PlayedMatch(self._db, replace(self._report, tournament=stored), record)
+            return PlayedMatch(self._db, self._report, stored, record)
 
     def __repr__(self) -> str:
         return display.as_text(display.summary_of(self._report))
@@ -231,4 +233,4 @@ def only_match_of(db: Path, report: Report) -> PlayedMatch:
         raise RunError(f"the match could not be played: {'; '.join(reasons)}")
     with reading(db) as session:
         (record,) = records_of(session, tournament)
-        return PlayedMatch(db, report, record)
+        return PlayedMatch(db, report, tournament, record)

@@ -4,7 +4,6 @@ import contextlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ from ninehole_server.api.entries import AnyBot, read_bot, read_bots
 from ninehole_server.api.functions import AnyPath
 from ninehole_server.api.hosting import host
 from ninehole_server.api.keywords import Keywords
-from ninehole_server.api.names import find_bot, find_seat, spellings
+from ninehole_server.api.names import entrant_named, find_bot, find_seat, shown_name, spellings
 from ninehole_server.api.results import PlayedMatch, ReviewResult
 from ninehole_server.config.arguments import split_params
 from ninehole_server.config.entrants import EntrantReader
@@ -29,15 +28,14 @@ from ninehole_server.scheduler.listener import Listener
 from ninehole_server.store.copies import reading_at_length
 from ninehole_server.store.database import reading
 from ninehole_server.store.match_ids import find_match
-from ninehole_server.store.matches import sample_of_records
 from ninehole_server.store.tournaments import StoredTournament, find_tournament
 from ninehole_server.util.errors import InputError, RunError, prefix_errors
 from ninehole_server.workbench.review import judges
-from ninehole_server.workbench.review.costs import Mistake, Seated, mistakes_in, mistakes_of
+from ninehole_server.workbench.review.costs import Mistake, mistakes_in
+from ninehole_server.workbench.review.stored import review_stored
 from ninehole_server.workbench.review.summary import Summary, split_holes
 
 _PLAYED, _READ = 100, 200  # Matches, by default.
-_HOLES_AT_ONCE = 90
 _MATCH_ID = re.compile("[0-9a-fA-F]{1,20}")
 _ONLY_FOR_PLAY = (
     *("against", "rules", "set", "holes", "seed", "move_time", "time_bank", "start_time"),
@@ -89,8 +87,10 @@ def review(
     if stored is not None:
         queries.refuse_a_tuning(db, found := _tournament(db, stored))
         with open_judge(judge, found, db) as opened:
-            name = _entrant(found, bot, db)
-            return _review_bot(db, found, name, given.matches or _READ, opened, bool(progress))
+            name = shown_name(found, _entrant(found, bot, db))
+            return _review_bot(
+                db, found.shown, name, given.matches or _READ, opened, bool(progress)
+            )
     entered = [read_bot(bot, db), *(read_bots(against or (), db) or ["champion"])]
     plan = plan_review(entered, given.matches or _PLAYED, given.flags())
     with open_judge(judge, plan, db) as opened:
@@ -158,18 +158,12 @@ def open_judge(bot: AnyBot | None, tournament: TournamentSpec, db: Path) -> Iter
 def _review_bot(
     db: Path, stored: StoredTournament, name: str, most: int, judge: judges.Judge, progress: bool
 ) -> ReviewResult:
-    summary, rules = Summary(name, judge.name, stored.rules), stored.rules
     shown = {"desc": "Judging", "unit": " matches", "leave": False, "delay": 1}
     with (
         reading_at_length(db) as session,
         tqdm(total=min(most, stored.matches), disable=None if progress else True, **shown) as bar,  # type: ignore[call-overload]
     ):
-        records = sample_of_records(session, stored, name, most)
-        while some := list(islice(records, max(1, _HOLES_AT_ONCE // rules.holes))):
-            seated = [Seated(record, record.key.seats.index(name)) for record in some]
-            for record, mistakes in zip(some, mistakes_of(judge, rules, seated), strict=True):
-                summary.add(record, mistakes)
-            bar.update(len(some))
+        summary = review_stored(session, stored, name, most, judge, bar.update)
     if not summary.matches:
         raise InputError(f"{name} has no match in tournament {stored.id}")
     return ReviewResult(db, stored, summary)
@@ -209,7 +203,8 @@ def _entrant(stored: StoredTournament, bot: object, db: Path) -> str:
             return name
     if params:
         raise InputError(f"tournament {stored.id}: {target} did not play in it with those params")
-    return find_bot(target, stored.entries, f"tournament {stored.id}: ")
+    where = f"tournament {stored.id}: "
+    return entrant_named(stored, target) or find_bot(target, stored.entries, where)
 
 
 def _own_bots(tournament: StoredTournament) -> list[str]:

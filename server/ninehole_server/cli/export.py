@@ -1,12 +1,12 @@
 """`ninehole export`"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ninehole_server.cli.common import command_line
-from ninehole_server.cli.flags import DEFAULT_DB, Db, TournamentId
+from ninehole_server.cli.flags import DEFAULT_DB, Db, DisplayNames, Excel, Output, Top, TournamentId
+from ninehole_server.model.intake import Audience
 from ninehole_server.util.text import count, escape_controls
 
 
@@ -17,15 +17,13 @@ def export(
             metavar="jsonl|csv|html", help="By default, the ending of --output, or else jsonl."
         ),
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="By default, standard output.")
-    ] = None,
+    output: Output = None,
     ladder: Annotated[
         bool, typer.Option("--ladder", help="Add the ratings across tournaments to the page.")
     ] = False,
-    excel: Annotated[
-        bool, typer.Option("--excel", help="Write CSV in which Excel keeps accents, ids and names.")
-    ] = False,
+    excel: Excel = False,
+    display_names: DisplayNames = False,
+    top: Top = None,
     tournament: TournamentId = None,
     db: Db = DEFAULT_DB,
 ) -> None:
@@ -35,7 +33,9 @@ def export(
     """
     from ninehole_server.api import export as api
 
-    stored, format = api.export(db, tournament, output, format, ladder, excel)
+    stored, format = api.export(
+        db, tournament, output, format, ladder, excel, Audience(display_names, top)
+    )
     if output:
         what = "a report on " * (format == "html") + count(stored.matches, "match")
         typer.echo(

@@ -62,6 +62,14 @@ Pace = Annotated[
 SkipBroken = Annotated[
     bool, typer.Option("--skip-broken", help="List entries that do not load, and leave them out.")
 ]
+Output = Annotated[Path | None, typer.Option(metavar="FILE", help="By default, standard output.")]
+Excel = Annotated[
+    bool, typer.Option("--excel", help="Write CSV in which Excel keeps accents, ids and names.")
+]
+DisplayNames = Annotated[
+    bool, typer.Option("--display-names", help="Show only the roster's display names.")
+]
+Top = Annotated[int | None, typer.Option(metavar="N", min=1, help="Name only the best N.")]
 
 
 def _game(

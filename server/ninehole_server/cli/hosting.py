@@ -14,7 +14,8 @@ from ninehole_server.config.entries import is_sample
 from ninehole_server.formats import format_of
 from ninehole_server.terminal.console import make_console, say
 from ninehole_server.terminal.live.duel import DuelDisplay
-from ninehole_server.terminal.live.progress import Dashboard, Lines, PacedDisplay, Quiet
+from ninehole_server.terminal.live.paced import PacedDisplay
+from ninehole_server.terminal.live.progress import Dashboard, Lines, Quiet
 from ninehole_server.terminal.live.tuning import TuningDisplay
 from ninehole_server.terminal.reports.duels import show_verdict
 from ninehole_server.terminal.reports.standings import show_standings
@@ -46,7 +47,7 @@ def play_tournament(
             print_json(result.to_dict())
         else:
             say(console)
-            show_standings(console, report)
+            show_standings(console, report, causes=False)
         see_why = f"See why: {logs_command(tournament.id, db)}"
         if not tournament.can_go_on(without=len(tournament.withdrawn)):
             raise RunError(f"too few bots are left to fill a table. {see_why}")
@@ -55,7 +56,7 @@ def play_tournament(
         if not as_json:
             played = f"{count(tournament.matches, 'match')}, {report.decisions:,} decisions"
             say(console, f"\n{played}, saved in {db}.")
-            if broken := len(tournament.skipped):
+            if broken := len(tournament.intake.broken):
                 mend = command_line("resume", "--tournament", tournament.id, "--update", db=db)
                 later = "" if format_of(tournament).only_pairs else f" Once mended: {mend}"
                 say(console, f"Left out {count(broken, 'broken bot')}.{later}", "yellow")

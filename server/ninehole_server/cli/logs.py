@@ -48,8 +48,9 @@ def logs(
 
     console = make_console()
     say(console, heading(stored), "dim")
-    for problem in stored.skipped if bot is None else ():
-        say(console, f"\nLeft out: {problem}", "yellow")
+    for problem in stored.intake.left_out:
+        if bot is None and not problem.name:
+            say(console, f"\nLeft out: {problem}", "yellow")
     for log in found:
         say(console)
         show_log(console, log, stored.rules, commands_for)

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from ninehole_server.cli.common import command_line, print_json
-from ninehole_server.cli.flags import DEFAULT_DB, Db, Json
+from ninehole_server.cli.flags import DEFAULT_DB, Db, DisplayNames, Json, Top
+from ninehole_server.model.intake import Audience
 
 
 def ratings(
@@ -15,6 +16,12 @@ def ratings(
     all_versions: Annotated[
         bool, typer.Option("--all-versions", help="A row for every version, not only the current.")
     ] = False,
+    history: Annotated[
+        bool,
+        typer.Option("--history", help="Each bot's Elo after each tournament, and its change."),
+    ] = False,
+    display_names: DisplayNames = False,
+    top: Top = None,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
@@ -27,9 +34,9 @@ def ratings(
     from ninehole_server.api import queries
     from ninehole_server.export.reports import ladder_document
     from ninehole_server.terminal.console import make_console, say
-    from ninehole_server.terminal.reports.ladders import show_history, show_ladder
+    from ninehole_server.terminal.reports.ladders import show_history, show_ladder, show_progress
 
-    bot, ladders = queries.ladders(db, bot, all_versions)
+    bot, ladders = queries.ladders(db, bot, all_versions, Audience(display_names, top), history)
     if as_json:
         print_json({"ladders": [ladder_document(game, rows, bot) for game, rows in ladders]})
         return
@@ -39,8 +46,9 @@ def ratings(
         say(console, f"No rated match has been played yet{who}. Duels and the like are practice.")
         say(console, f"Play a tournament: {command_line('run', *['YOUR_BOT'] * bool(bot), db=db)}")
     for game, rows in ladders:
-        show_ladder(console, game, rows)
+        (show_progress if history else show_ladder)(console, game, rows)
         if bot is not None:
             show_history(console, game, bot)
-    if ladders and bot is None and not (leader := ladders[-1][1][0].version.name).startswith("-"):
+    plain_ladder = ladders and bot is None and not (history or display_names)
+    if plain_ladder and not (leader := ladders[-1][1][0].version.name).startswith("-"):
         say(console, f"See one bot's history: {command_line('ratings', leader, db=db)}")

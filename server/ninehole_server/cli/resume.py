@@ -16,7 +16,7 @@ from ninehole_server.cli.flags import (
     TournamentId,
     Workers,
 )
-from ninehole_server.cli.standings import standings
+from ninehole_server.cli.standings import show_table
 
 
 def resume(
@@ -26,6 +26,9 @@ def resume(
     ] = None,
     update: Annotated[
         bool, typer.Option("--update", help="Take late entries, new versions and more rounds.")
+    ] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="For --update: a new version replaces the old one.")
     ] = False,
     rounds: Annotated[str | None, typer.Option(metavar="N", help="For --update.")] = None,
     max_rounds: Annotated[int | None, typer.Option(metavar="N", help="For --update.")] = None,
@@ -54,6 +57,7 @@ def resume(
         bots or [],
         tournament=stored.id,
         update=update,
+        replace=replace,
         rounds=number_or_text(rounds),
         max_rounds=max_rounds,
         skip_broken=skip_broken,
@@ -66,7 +70,7 @@ def resume(
     elif stored.format == "tuning":
         played = play_tuning(play, db, workers["cluster"], as_json)
     elif not (played := play_tournament(play, db, workers["cluster"], as_json, bool(pace))):
-        standings(str(stored.id), db, as_json)
+        show_table(str(stored.id), db, as_json)
     if not played:
         typer.echo(f"Tournament {stored.id} is already finished.", err=True)
         if update:

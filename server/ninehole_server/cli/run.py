@@ -29,9 +29,21 @@ MaxRounds = Annotated[int | None, typer.Option(metavar="N", help="For auto. By d
 def run(
     bots: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[FILE | BOT...]", help=f"A tournament file, or bots. {BOT_HELP}"),
+        typer.Argument(
+            metavar="[FILE | BOT...]",
+            help=f"A tournament file, a download from Canvas or Moodle, or bots. {BOT_HELP}",
+        ),
     ] = None,
     name: Annotated[str | None, typer.Option(metavar="TITLE", help="What to call it.")] = None,
+    roster: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A CSV file of ids, names and display names.")
+    ] = None,
+    from_tournament: Annotated[
+        str | None, typer.Option(metavar="ID", help="Play a final between the bots of this one.")
+    ] = None,
+    top: Annotated[
+        int | None, typer.Option(metavar="N", help="For a final: take only the best N.")
+    ] = None,
     format: Annotated[
         str | None,
         typer.Option(
@@ -63,7 +75,7 @@ def run(
 
     \b
     Example: ninehole run mine.py greedy counter --rounds 100
-             ninehole run entries/* --skip-broken --sandbox --name "Club open"
+             ninehole run submissions.zip --roster class.csv --skip-broken --sandbox
     """
     from ninehole_server.api import functions as api
     from ninehole_server.cli.hosting import number_or_text, play_tournament
@@ -72,6 +84,9 @@ def run(
         api.run,
         bots or None,
         name=name,
+        roster=roster,
+        from_tournament=from_tournament,
+        top=top,
         format=format,
         rounds=number_or_text(rounds),
         max_rounds=max_rounds,
@@ -81,4 +96,5 @@ def run(
         pace=pace,
         **game | workers | listening,
     )
-    play_tournament(play, game["db"], workers["cluster"], as_json, bool(pace), samples=not bots)
+    samples = not bots and from_tournament is None
+    play_tournament(play, game["db"], workers["cluster"], as_json, bool(pace), samples)

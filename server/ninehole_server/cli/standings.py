@@ -1,14 +1,67 @@
 """`ninehole standings`"""
 
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
 from ninehole_server.cli.common import command_line, print_json, resume_command
-from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, TournamentId
+from ninehole_server.cli.flags import (
+    DEFAULT_DB,
+    Db,
+    DisplayNames,
+    Excel,
+    Json,
+    Output,
+    Top,
+    TournamentId,
+)
+from ninehole_server.model.intake import HOST_ONLY, Audience
+from ninehole_server.util.errors import InputError
+from ninehole_server.util.text import escape_controls
 
 
-def standings(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Json = False) -> None:
+def standings(
+    format: Annotated[
+        str | None,
+        typer.Option(metavar="table|csv", help="csv is a gradebook, with a row for each entrant."),
+    ] = None,
+    output: Output = None,
+    excel: Excel = False,
+    display_names: DisplayNames = False,
+    top: Top = None,
+    tournament: TournamentId = None,
+    db: Db = DEFAULT_DB,
+    as_json: Json = False,
+) -> None:
     """Show the table of one tournament, finished or not.
 
-    Example: ninehole standings --tournament 1
+    Example: ninehole standings --format csv --output grades.csv
     """
+    audience = Audience(display_names, top)
+    format = (format or ("csv" if output or excel else "table")).lower()
+    if format not in ("table", "csv"):
+        raise InputError(f'--format: must be table or csv, not "{format}". For JSON, add --json')
+    if format == "table":
+        if output or excel:
+            raise InputError("--output and --excel are for --format csv")
+        show_table(tournament, db, as_json, audience)
+        return
+    if as_json:
+        raise InputError("give --format csv or --json, and not both")
+    from ninehole_server.api.export import gradebook
+
+    stored = gradebook(db, tournament, output, excel, audience)
+    if output:
+        where = escape_controls(str(output))
+        typer.echo(f"Wrote the gradebook of tournament {stored.id} to {where}.", err=True)
+    if not stored.finished:
+        typer.echo(f"Tournament {stored.id} is unfinished, so these results may change.", err=True)
+
+
+def show_table(
+    tournament: str | None, db: Path, as_json: bool, audience: Audience = HOST_ONLY
+) -> None:
     from ninehole_server.api import queries
     from ninehole_server.export.reports import standings_document
     from ninehole_server.store.locks import is_held
@@ -16,7 +69,7 @@ def standings(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Jso
     from ninehole_server.terminal.reports.duels import summary_lines
     from ninehole_server.terminal.reports.standings import heading, progress_of, show_standings
 
-    report = queries.report(db, tournament)
+    report = queries.report(db, tournament, audience=audience)
     if as_json:
         print_json(standings_document(report))
         return
@@ -38,6 +91,6 @@ def standings(tournament: TournamentId = None, db: Db = DEFAULT_DB, as_json: Jso
         say(console, "\n".join(["", *summary_lines(report.duel)]), "bold")
     if stored.resumable and not (stored.finished or running):
         say(console, f"\nCarry on with: {resume_command(stored.id, db)}")
-    elif not running:
+    elif not (running or any(audience)):
         page = command_line("export", "--tournament", stored.id, "--output", "report.html", db=db)
         say(console, f"\nMake a web page of it: {page}")

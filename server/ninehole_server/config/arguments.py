@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ninehole.rules.assignments import read_value
-from ninehole_server.config.entries import SAMPLES, is_sample, suggest_path
+from ninehole_server.config.entries import is_sample, suggest_path
 from ninehole_server.config.schema import BotEntry, validate
 from ninehole_server.config.toml_files import find_path
-from ninehole_server.model.bots import BotVersion
+from ninehole_server.model.bots import SAMPLES, BotVersion
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import one_line
 

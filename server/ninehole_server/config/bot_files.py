@@ -34,6 +34,20 @@ def find_entry(folder: Path) -> Path:
     )
 
 
+def has_own_bot(folder: Path) -> bool:
+    """Whether its own files say what to play, so that its subfolders need not be searched."""
+    files = sorted(p for p in folder.glob("*.py") if p.is_file() and not p.name.startswith("."))
+    if (folder / "bot.toml").is_file() or folder / "bot.py" in files:
+        return True
+    code, subfolders = _Code(folder, files), {p.name for p in folder.iterdir() if p.is_dir()}
+    return any(
+        code.may_hold_the_bot(file)
+        or any(names[0] in subfolders for _, names in imports_in(file.read_bytes()))
+        for file in files
+        if not is_test_file(file.name)
+    )
+
+
 def class_name_in(file: Path) -> str | None:
     """That of the bot that the file would play, as far as its source shows."""
     files = sorted({file, *(p for p in file.parent.glob("*.py") if p.is_file())})

@@ -2,110 +2,189 @@
 
 import glob
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from ninehole_server.config.arguments import BotArgument, GivenBot, distinct_names, read_bot
-from ninehole_server.config.entries import Located, locate, require_launchable, take_snapshot
+from ninehole_server.config.archives import CLUTTER, Allowance, is_zip
+from ninehole_server.config.arguments import (
+    BotArgument,
+    GivenBot,
+    distinct_names,
+    read_bot,
+    split_params,
+)
+from ninehole_server.config.candidates import Candidate, candidate_for, identify, split_downloads
+from ninehole_server.config.entries import (
+    Located,
+    default_name,
+    locate,
+    require_launchable,
+    take_snapshot,
+)
+from ninehole_server.config.members import Members
 from ninehole_server.config.schema import MAX_ENTRANTS, BotEntry
+from ninehole_server.config.submissions import Submission, Unpacker
 from ninehole_server.config.toml_files import find_path
 from ninehole_server.model.bots import BotVersion, Entrant
+from ninehole_server.model.intake import Intake, LeftOut
 from ninehole_server.model.tournaments import SKIPPING_HINT
 from ninehole_server.store.locks import files_of
 from ninehole_server.util.errors import InputError, prefix_errors
-
-_CLUTTER = ("__pycache__", "__MACOSX", "desktop.ini", "Thumbs.db")
 
 
 class EntrantReader:
     """Checks every entry before it raises an error, so that the user sees all problems at once."""
 
-    def __init__(self, database: Path, sandboxed: bool = False, skip_broken: bool = False) -> None:
-        self.broken: list[str] = []
+    def __init__(
+        self,
+        database: Path,
+        sandboxed: bool = False,
+        skip_broken: bool = False,
+        members: Members | None = None,
+        private: Sequence[Path] = (),
+        allowance: Callable[[], Allowance] = Allowance,
+    ) -> None:
+        """Only a tournament has `members`. The `private` files are never copied with a bot."""
         self._database, self._sandboxed, self._skip_broken = database, sandboxed, skip_broken
+        self._members, self._private = members, [*private, *files_of(database)]
+        self._broken: list[LeftOut] = []
+        self._stack = ExitStack()
+        self._unpacker = Unpacker(self._stack, (members or Members(database)).is_known, allowance)
 
-    def named(self, given: Sequence[GivenBot]) -> list[Entrant]:
+    def named(self, given: Sequence[GivenBot], rivals: Sequence[str] = ()) -> list[Entrant]:
+        """The `rivals` are added if there is only one bot, and it was not named by a pattern."""
         expanded: list[GivenBot] = []
         for bot in given:
             expanded += _expand(bot, Path()) if isinstance(bot, str) else [bot]
         _require_room(len(expanded))
-        arguments: dict[int, BotArgument] = {}
-        found: dict[int, Located] = {}
-        bots: dict[int, BotVersion] = {}
-        for number, bot in enumerate(expanded):
-            with self._collecting_errors(""):
-                arguments[number] = argument = read_bot(bot)
-                if argument.stored and argument.entry.files:
-                    raise InputError(f"{argument.target} is stored, so no files can be added to it")
-                if argument.stored or argument.snapshot:
-                    version, entry = argument.snapshot or self._stored(argument), argument.entry
-                    name, params = entry.name or version.name, {**version.params, **entry.params}
-                    bots[number] = require_launchable(replace(version, name=name, params=params))
-                else:
-                    found[number] = self._locate(argument.entry, Path())
-        bots = dict(sorted((bots | self._snapshots(found, dict.fromkeys(found, ""))).items()))
-        names = distinct_names([arguments[number] for number in bots], list(bots.values()))
+        with self._stack:
+            candidates = self._split(self._typed(expanded))
+            patterns = any(isinstance(bot, str) and is_pattern(bot, Path()) for bot in given)
+            if len(candidates) < 2 and not patterns:
+                candidates += self._typed(rivals)
+            self._locate(candidates, Path())
+            bots = self._snapshots(candidates)
+        names = distinct_names([each.argument for each in bots], list(bots.values()))
         return self._unless_broken(list(map(Entrant, names, bots.values())))
 
     def listed(self, file: Path, entries: Sequence[BotEntry]) -> list[Entrant]:
-        found: dict[int, Located] = {}
-        places: dict[int, str] = {}
-        taken: dict[str, int] = {}
+        candidates: list[Candidate] = []
         for index, written in enumerate(entries):
             paths = [None] if written.path is None else _expand(written.path, file.parent)
-            _require_room(len(found) + len(paths))
-            if written.name and len(paths) > 1:
-                raise InputError(f'{file}: bots[{index}]: a pattern enters many bots: drop "name"')
+            _require_room(len(candidates) + len(paths))
+            place = f"{file}: bots[{index}]"
+            for key in ("name", "id"):
+                if getattr(written, key) and len(paths) > 1:
+                    raise InputError(f'{place}: a pattern enters many bots: drop "{key}"')
             for path in paths:
-                with self._collecting_errors(place := f"{file}: bots[{index}]"):
-                    bot = self._locate(written.model_copy(update={"path": path}), file.parent)
-                    if bot.name in taken:
-                        raise InputError(
-                            f'duplicate name "{bot.name}", which bots[{taken[bot.name]}] has too. '
-                            f'Give one its own, such as name = "{bot.name}-2"'
-                        )
-                    taken[bot.name], places[len(found)] = index, place
-                    found[len(found)] = bot
-        bots = self._snapshots(found, places, file)
-        return self._unless_broken([Entrant(bot.name, bot, places[n]) for n, bot in bots.items()])
+                entry = written.model_copy(update={"path": path})
+                argument = BotArgument(path or entry.sample or f"bot {index + 1}", entry)
+                candidates.append(
+                    candidate_for(argument, file.parent, place * (path == written.path))
+                )
+        with self._stack:
+            candidates = self._split(candidates)
+            self._locate(candidates, file.parent)
+            self._refuse_namesakes(candidates)
+            bots = self._snapshots(candidates)
+        return self._unless_broken([Entrant(b.name, b, each.place) for each, b in bots.items()])
 
-    @contextmanager
-    def _collecting_errors(self, place: str) -> Iterator[None]:
-        try:
-            with prefix_errors(place):
-                yield
-        except InputError as error:
-            self.broken.append(str(error))
+    def intake(self, entrants: Sequence[Entrant]) -> Intake:
+        """Whoever is on the roster, and has neither an entrant nor a broken entry, is missing."""
+        members = self._members.all if self._members else ()
+        seen = {*(e.bot.name for e in entrants), *(each.name for each in self._broken)}
+        missing = (m.bot for m in members if m.bot not in seen and m.on_roster)
+        nothing = (LeftOut(name, "no submission was found", True) for name in missing)
+        return Intake(members, (*self._broken, *dict.fromkeys(nothing)))
 
-    def _locate(self, entry: BotEntry, folder: Path) -> Located:
+    def _typed(self, given: Sequence[GivenBot]) -> list[Candidate]:
+        candidates = []
+        for bot in given:
+            text = bot if isinstance(bot, str) else bot.bot
+            target = split_params(text)[0] if isinstance(text, str) else text.name
+            found = Candidate(BotArgument(target, BotEntry()), default_name(Path(target).stem))
+            with found.checking():
+                found = candidate_for(read_bot(bot), Path())
+            candidates.append(found)
+        return candidates
+
+    def _split(self, candidates: list[Candidate]) -> list[Candidate]:
+        self._private += (c.sent for c in candidates if isinstance(c.sent, Path) and is_zip(c.sent))
+        _require_room(len(split := split_downloads(candidates, self._unpacker)))
+        return split
+
+    def _locate(self, candidates: list[Candidate], folder: Path) -> None:
+        if self._members:
+            identify(candidates, self._members)
+        for each in (each for each in candidates if not each.problem):
+            argument, entry = each.argument, each.argument.entry
+            if each.member or isinstance(each.sent, Submission):
+                entry = entry.model_copy(update={"name": each.name})
+                each.argument = replace(argument, entry=entry)
+            with each.checking():
+                if argument.stored and entry.files:
+                    raise InputError(f"{argument.target} is stored, so no files can be added to it")
+                if argument.stored or argument.snapshot:
+                    version = argument.snapshot or self._stored(argument)
+                    name, params = entry.name or version.name, {**version.params, **entry.params}
+                    each.bot = require_launchable(replace(version, name=name, params=params))
+                    continue
+                if each.sent and (path := self._unpacker.folder_for(each.sent)) != each.sent:
+                    entry = entry.model_copy(update={"path": str(path)})
+                each.located = self._confined(locate(entry, folder))
+                each.name = each.located.name
+
+    def _confined(self, bot: Located) -> Located:
         """An entry that points at a rival's file is refused here. If it were kept, that file would
         count as its own, and be left out of the rival's snapshot."""
-        bot = locate(entry, folder)
-        if self._sandboxed and (own := bot.own_path):
+        unpacked = self._is_unpacked(bot)
+        if (self._sandboxed or unpacked) and (own := bot.own_path):
             if (allowed := bot.author_folder) and not own.is_relative_to(allowed.resolve()):
                 raise InputError(f"{own} leads out of {allowed}, which the sandbox forbids")
-            if (link := bot.root if bot.whole_folder else bot.entry) and link.is_symlink():
+            link = bot.root if bot.whole_folder else bot.notebook or bot.entry
+            if link and link.is_symlink():
                 raise InputError(f"{link} is a link, which the sandbox forbids: enter {own} itself")
-        return bot
+        if unpacked and bot.python:
+            raise InputError('a bot that comes in a zip or a download cannot name its "python"')
+        return replace(bot, listed=bot.listed or (bot.root,)) if unpacked and bot.command else bot
+
+    def _is_unpacked(self, bot: Located) -> bool:
+        return self._unpacker.is_temporary(bot.author_folder or bot.root)
+
+    def _refuse_namesakes(self, candidates: list[Candidate]) -> None:
+        taken: dict[str, Candidate] = {}
+        for each in (each for each in candidates if each.located):
+            with each.checking():
+                if (first := taken.setdefault(each.name, each)) is not each:
+                    other = first.place.rpartition(": ")[2] or first.argument.target
+                    raise InputError(
+                        f'duplicate name "{each.name}", which {other} has too. '
+                        f'Give one its own, such as name = "{each.name}-2"'
+                    )
+
+    def _snapshots(self, candidates: list[Candidate]) -> dict[Candidate, BotVersion]:
+        # The database holds the secret, and a tournament file may hold the seed.
+        excluded = {path.resolve() for path in self._private}
+        located = {each: each.located for each in candidates if each.located and not each.problem}
+        excluded |= {bot.own_path for bot in located.values() if bot.own_path}
+        for each, found in located.items():
+            with each.checking():
+                unpacked = self._is_unpacked(found)
+                bot = take_snapshot(found, excluded, confined=self._sandboxed or unpacked)
+                origin = self._unpacker.origin_of(bot.origin) if unpacked else bot.origin
+                each.bot = replace(bot, origin=origin)
+        problems = ((each.name, each.problem) for each in candidates if each.problem)
+        broken = (LeftOut(name, self._unpacker.in_own_paths(text)) for name, text in problems)
+        self._broken = list(dict.fromkeys(broken))
+        return {each: each.bot for each in candidates if each.bot}
 
     def _unless_broken(self, entrants: list[Entrant]) -> list[Entrant]:
-        if self.broken and not self._skip_broken:
-            raise InputError("\n".join(self.broken) + SKIPPING_HINT * (len(entrants) > 8))
+        if self._broken and not self._skip_broken:
+            problems = (str(each) if self._members else each.cause for each in self._broken)
+            raise InputError("\n".join(problems) + SKIPPING_HINT * (len(entrants) > 8))
         return entrants
-
-    def _snapshots(
-        self, found: dict[int, Located], places: dict[int, str], *private: Path
-    ) -> dict[int, BotVersion]:
-        # The database holds the secret, and a tournament file may hold the seed.
-        excluded = {path.resolve() for path in (*files_of(self._database), *private)}
-        excluded |= {bot.own_path for bot in found.values() if bot.own_path}
-        bots = {}
-        for number, bot in found.items():
-            with self._collecting_errors(places[number]):
-                bots[number] = take_snapshot(bot, excluded, confined=self._sandboxed)
-        return bots
 
     def _stored(self, argument: BotArgument) -> BotVersion:
         # Not at the top: the store is slow to load, and bots start before it is needed.
@@ -129,7 +208,7 @@ def _expand(text: str, folder: Path) -> list[str]:
     matches = [text]
     if is_pattern(text, folder):
         matches = sorted(glob.glob(str(find_path(Path(), text)), root_dir=folder)) or matches
-    return [match for match in matches if Path(match).name not in _CLUTTER]
+    return [match for match in matches if Path(match).name not in CLUTTER]
 
 
 def _require_room(entrants: int) -> None:

@@ -2,8 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Set
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -11,16 +11,18 @@ from typing import Any
 import sample_bots
 from ninehole._wire import PARAMS_VARIABLE
 from ninehole.rules.spelling import plain_choice, unknown
+from ninehole_server.config.archives import OTHER_ARCHIVES
 from ninehole_server.config.bot_files import find_entry
+from ninehole_server.config.notebooks import files_of_notebook, is_notebook
 from ninehole_server.config.schema import MAX_NAME, BotEntry, validate
+from ninehole_server.config.searching import entry_of_notebook, find_bot_below
 from ninehole_server.config.snapshots import Snapshot, enclosing_package
 from ninehole_server.config.toml_files import find_path, read_toml
-from ninehole_server.model.bots import BotVersion, params_as_json
+from ninehole_server.model.bots import SAMPLES, BotVersion, File, is_a_real_sample, params_as_json
 from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import one_line
 
-DEFAULT_RIVALS = ("random", "greedy", "counter", "tactician")
-SAMPLES = (*DEFAULT_RIVALS, "montecarlo", "champion")
+DEFAULT_RIVALS = SAMPLES[:4]
 # Params travel in an environment variable, whose size Windows and Linux limit.
 MAX_PARAMS = (32_767 if os.name == "nt" else 128 << 10) - len(f"{PARAMS_VARIABLE}=\0")
 
@@ -39,12 +41,15 @@ class Located:
     python: str | None = None
     remote: bool = False
     author_folder: Path | None = None
-    """The folder that its author controls, if a bot.toml there says what to run."""
+    """The folder that its author controls, if the bot is below it or has a bot.toml there."""
+    notebook: Path | None = None
+    from_notebook: Mapping[str, bytes] = field(default_factory=dict)
+    """The files that the notebook gives. They include the `entry`, and are not on disk."""
 
     @property
     def own_path(self) -> Path | None:
         """The file or folder that no other entrant may copy."""
-        path = self.root if self.whole_folder else self.entry
+        path = self.root if self.whole_folder else self.notebook or self.entry
         return path.resolve() if path else None
 
 
@@ -53,7 +58,7 @@ def is_sample(name: str) -> bool:
 
 
 def uses_a_samples_name(name: str, origin: str) -> bool:
-    return name in SAMPLES and Path(origin).name != sample_bots.__name__
+    return name in SAMPLES and not is_a_real_sample(name, origin)
 
 
 def locate(entry: BotEntry, folder: Path, in_bot_toml: bool = False) -> Located:
@@ -90,9 +95,10 @@ def take_snapshot(bot: Located, excluded: Set[Path], confined: bool = False) -> 
         return BotVersion.external(bot.name)
     confined_to = (bot.author_folder or bot.root).resolve() if confined else None
     own = {bot.own_path, bot.entry and bot.entry.resolve()}
-    snapshot = _fill(Snapshot(bot.root, excluded - own, confined_to), bot)
+    hidden = {*excluded} - own | ({bot.notebook.resolve()} if bot.notebook else set())
+    snapshot = _fill(Snapshot(bot.root, hidden, confined_to), bot)
     if package := bot.entry and enclosing_package(bot.root, snapshot.files):
-        snapshot = _fill(Snapshot(package, excluded - own, confined_to), bot)
+        snapshot = _fill(Snapshot(package, hidden, confined_to), bot)
     version = BotVersion(
         name=bot.name,
         params=bot.params,
@@ -121,6 +127,8 @@ def require_launchable(bot: BotVersion) -> BotVersion:
 
 
 def _fill(snapshot: Snapshot, bot: Located) -> Snapshot:
+    for name, content in bot.from_notebook.items():
+        snapshot.add_content((bot.root / name).relative_to(snapshot.root).as_posix(), File(content))
     if bot.whole_folder:
         snapshot.add(bot.root)
     if bot.entry:
@@ -171,7 +179,7 @@ def _locate_command(words: list[str], folder: Path) -> Located:
             raise InputError(f"{path} is not executable")
         if not os.path.isabs(program):
             program = "./" + Path(os.path.relpath(path, root)).as_posix()
-    name = _default_name(Path(program).stem)
+    name = default_name(Path(program).stem)
     return Located(name=name, root=root, params={}, command=(program, *words[1:]))
 
 
@@ -184,13 +192,35 @@ def _locate_path(path: Path, folder: Path, read_bot_toml: bool) -> Located:
         return _locate_by_toml(path)
     path = _absolute(path)
     if path.is_dir():
-        name = _default_name(path.name)
-        return Located(name=name, root=path, params={}, entry=find_entry(path), whole_folder=True)
+        return replace(_locate_in_folder(path, read_bot_toml), name=default_name(path.name))
+    if is_notebook(path):
+        return replace(_locate_notebook(path), whole_folder=not read_bot_toml)
+    if path.suffix.lower() in OTHER_ARCHIVES:
+        raise InputError(f"{path} is an archive that cannot be read: unpack it, or make it a zip")
     if path.suffix.lower() != ".py" or not path.is_file():
         raise InputError(f'{path} is not a Python file. Other programs are entered by "command"')
     if not read_bot_toml and path.is_relative_to(root := _absolute(folder)):
         return Located(name=root.name, root=root, params={}, entry=path, whole_folder=True)
-    return Located(name=_default_name(path.stem), root=path.parent, params={}, entry=path)
+    return Located(name=default_name(path.stem), root=path.parent, params={}, entry=path)
+
+
+def _locate_in_folder(folder: Path, read_bot_toml: bool) -> Located:
+    place = find_bot_below(folder)
+    if is_notebook(place) and not place.is_dir():
+        found = replace(_locate_notebook(place), whole_folder=True)
+    elif place != folder and read_bot_toml and (place / "bot.toml").is_file():
+        found = _locate_by_toml(place)
+    else:
+        found = Located(name="", root=place, params={}, entry=find_entry(place), whole_folder=True)
+    return found if place == folder else replace(found, author_folder=folder)
+
+
+def _locate_notebook(notebook: Path) -> Located:
+    files, folder = files_of_notebook(notebook), notebook.parent
+    if (entry := entry_of_notebook(files)) is None:
+        raise InputError(f'{notebook} has no cell that defines a bot, as "class Mine(Bot):" does')
+    found = Located(name=default_name(notebook.stem), root=folder, params={}, entry=folder / entry)
+    return replace(found, notebook=notebook, from_notebook=files)
 
 
 def _locate_by_toml(folder: Path) -> Located:
@@ -198,7 +228,7 @@ def _locate_by_toml(folder: Path) -> Located:
     entry = validate(BotEntry, read_toml(file), lambda at: f"{file}: {at}" if at else str(file))
     with prefix_errors(str(file)):
         found = locate(entry, folder, in_bot_toml=True)
-    name = entry.name or _default_name(_absolute(folder).name)
+    name = entry.name or default_name(_absolute(folder).name)
     return replace(found, name=name, author_folder=None if entry.sample else folder)
 
 
@@ -212,5 +242,5 @@ def _absolute(path: Path) -> Path:
     return Path(os.path.abspath(path))
 
 
-def _default_name(stem: str) -> str:
+def default_name(stem: str) -> str:
     return one_line(stem).strip()[:MAX_NAME] or "bot"

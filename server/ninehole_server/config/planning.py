@@ -3,6 +3,7 @@
 import os
 import secrets
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,16 @@ from ninehole.rules.checks import READERS, RulesError, shown
 from ninehole.rules.dealing import secret_from_seed
 from ninehole.rules.options import Rules, for_seats, merge_options
 from ninehole.rules.spelling import unknown
+from ninehole_server.config.archives import OTHER_ARCHIVES
 from ninehole_server.config.arguments import GivenBot
-from ninehole_server.config.entrants import EntrantReader, is_pattern
+from ninehole_server.config.entrants import EntrantReader
 from ninehole_server.config.entries import DEFAULT_RIVALS, suggest_path
 from ninehole_server.config.flags import Flags
+from ninehole_server.config.identical import identical_groups
+from ninehole_server.config.members import Members
+from ninehole_server.config.rosters import read_roster
 from ninehole_server.config.schema import MAX_NAME, Settings, validate
-from ninehole_server.config.toml_files import read_toml
+from ninehole_server.config.toml_files import find_path, read_toml
 from ninehole_server.formats import format_of
 from ninehole_server.model.bots import Entrant
 from ninehole_server.model.tournaments import Plan
@@ -23,31 +28,43 @@ from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import count, one_line
 
 MAX_MATCHES = 100_000_000
+_BOT_ENDINGS = (".py", ".ipynb", ".zip", *OTHER_ARCHIVES)
 
 
 def plan_tournament(arguments: Sequence[GivenBot], flags: Flags) -> Plan:
     """The arguments are one tournament file, or bots. A lone bot faces the samples."""
     file, written = read_settings(arguments, flags)
     settings = with_flags(written, flags)
-    reader = EntrantReader(flags.database, settings.sandbox, flags.skip_broken)
+    folder = file.parent if file and "roster" not in flags.settings else Path()
+    roster = find_path(folder, settings.roster) if settings.roster else None
+    members = Members(flags.database, read_roster(roster) if roster else ())
+    private = [path for path in (file, roster) if path]
+    reader = EntrantReader(flags.database, settings.sandbox, flags.skip_broken, members, private)
     texts = [argument for argument in arguments if isinstance(argument, str)]
     if file:
         entrants = reader.listed(file, settings.bots)
     else:
-        few = len(arguments) < 2 and not any(is_pattern(text, Path()) for text in texts)
-        samples = [sample for sample in DEFAULT_RIVALS if few and sample not in arguments]
-        entrants = reader.named([*arguments, *samples])
-    source = {
+        entrants = reader.named(arguments, [s for s in DEFAULT_RIVALS if s not in arguments])
+    source = source_of(texts if len(texts) == len(arguments) else None, written, flags, roster)
+    intake = replace(reader.intake(entrants), identical=identical_groups(entrants))
+    more = {"intake": intake, "skip_broken": flags.skip_broken, "warnings": (*members.warnings,)}
+    return make_plan(settings, entrants, flags, str(file or ""), source=source, **more)
+
+
+def source_of(
+    arguments: list[str] | None, written: Settings, flags: Flags, roster: Path | None = None
+) -> dict[str, Any]:
+    """What an update needs to plan it again. With no `arguments`, the bots are not read again."""
+    return {
         "folder": os.getcwd(),
-        "arguments": texts if len(texts) == len(arguments) else None,
+        "arguments": arguments,
         "rounds": [written.rounds, written.max_rounds],
         "skip_broken": flags.skip_broken,
         "settings": dict(flags.settings),
+        "roster": roster and os.path.abspath(roster),
         "preset": flags.preset,
         "options": {k: dict(v) if isinstance(v, Mapping) else v for k, v in flags.options.items()},
     }
-    skipped = tuple(reader.broken) if flags.skip_broken else None
-    return make_plan(settings, entrants, flags, str(file or ""), source=source, skipped=skipped)
 
 
 def read_settings(arguments: Sequence[GivenBot], flags: Flags) -> tuple[Path | None, Settings]:
@@ -67,7 +84,7 @@ def require_playable(plan: Plan) -> Plan:
     if format.only_pairs and plan.terms.auto:
         raise InputError(f'rounds = "auto" is for a round robin or a gauntlet, not a {plan.format}')
     if bots < plan.seats:
-        left_out = "".join(f"\nLeft out: {problem}" for problem in plan.skipped or ())
+        left_out = "".join(f"\nLeft out: {problem}" for problem in plan.intake.broken)
         raise InputError(
             f"too few bots: a table has {plan.seats} seats, and "
             f"{count(bots, 'bot')} {'is' if bots == 1 else 'are'} entered{left_out}"
@@ -104,7 +121,7 @@ def is_tournament_file(text: GivenBot, alone: bool) -> bool:
         return False
     path = Path(text)
     if os.path.isfile(path) and alone:
-        return path.suffix.lower() != ".py" and path.name != "bot.toml"
+        return path.suffix.lower() not in _BOT_ENDINGS and path.name != "bot.toml"
     return path.suffix.lower() == ".toml" and "=" not in text and path.name != "bot.toml"
 
 

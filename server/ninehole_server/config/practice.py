@@ -133,5 +133,5 @@ def _named(texts: Sequence[GivenBot], flags: Flags) -> list[Entrant]:
     """For practice, where each argument is one bot."""
     entrants = EntrantReader(flags.database, bool(flags.settings.get("sandbox"))).named(texts)
     if len(entrants) != len(texts):
-        raise InputError("name each bot by itself here: only run takes a pattern")
+        raise InputError("name each bot by itself here: only run takes a pattern or a download")
     return entrants

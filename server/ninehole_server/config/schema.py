@@ -40,6 +40,10 @@ def _name(text: str) -> str:
     return name
 
 
+def _as_text(value: object) -> object:
+    return str(value) if type(value) is int else value
+
+
 def _word(text: str) -> str:
     if "\0" in text:
         raise ValueError("holds a NUL character")
@@ -90,6 +94,7 @@ class Strict(BaseModel):
 
 class BotEntry(Strict):
     name: Name | None = None
+    id: Annotated[Name | None, BeforeValidator(_as_text)] = None
     path: Word | None = None
     sample: str | None = None
     command: Annotated[list[Word], Field(min_length=1)] | None = None
@@ -115,6 +120,7 @@ class Settings(Strict):
     start_time: Seconds = _DEFAULT_LIMITS.start_time
     join_time: Seconds = _DEFAULT_LIMITS.join_time
     sandbox: bool = False
+    roster: Word | None = None
     max_faults: Annotated[int, Field(ge=1)] = _DEFAULT_LIMITS.max_faults
     memory_limit: Annotated[int, BeforeValidator(_mebibytes)] = _DEFAULT_LIMITS.memory_limit
     rules: dict[str, Any] = {}

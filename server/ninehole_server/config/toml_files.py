@@ -27,7 +27,7 @@ _ESCAPE = re.compile(r'\\(?:[btnfr"\\]|u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8})|(\\)')
 _SEPARATORS = str.maketrans({"\\": "/", "\b": "/b", "\t": "/t", "\n": "/n", "\f": "/f", "\r": "/r"})
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_SIZE + 1)
@@ -36,9 +36,13 @@ def read_toml(path: Path) -> dict[str, Any]:
     if len(data) > MAX_FILE_SIZE:
         raise InputError(f"{path}: larger than the limit of {MAX_FILE_SIZE >> 20} MiB")
     try:
-        text = re.sub(r"\r+\n?", "\n", data.decode(encoding_of(data)))
+        return re.sub(r"\r+\n?", "\n", data.decode(encoding_of(data)))
     except UnicodeError:
         raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
     try:
         escaped = _STRING_OR_COMMENT.sub(_keep_backslashes, text)
         _check_depth(_STRING_OR_COMMENT.sub("", escaped), path)

@@ -12,6 +12,8 @@ from ninehole_server.config.arguments import GivenBot
 from ninehole_server.config.entrants import EntrantReader
 from ninehole_server.config.entries import is_sample
 from ninehole_server.config.flags import Flags
+from ninehole_server.config.identical import identical_groups
+from ninehole_server.config.members import Members
 from ninehole_server.config.planning import (
     is_tournament_file,
     plan_tournament,
@@ -19,11 +21,14 @@ from ninehole_server.config.planning import (
     require_playable,
     with_flags,
 )
+from ninehole_server.config.rosters import RosterRow, read_roster
 from ninehole_server.config.schema import Settings
 from ninehole_server.formats import format_of
 from ninehole_server.model.bots import BotVersion, Entrant, is_folder
+from ninehole_server.model.intake import Intake, LeftOut, Member, id_key
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.store.database import Database
+from ninehole_server.store.members import names_in
 from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.store.versions import number_for
 from ninehole_server.util.errors import InputError
@@ -32,11 +37,15 @@ from ninehole_server.util.errors import InputError
 def update(
     arguments: Sequence[GivenBot],
     flags: Flags,
+    replacing: bool,
     store: Database,
     stored: StoredTournament,
     old: Plan,
 ) -> Plan:
-    """Make the plan again, from its first arguments or from these, and add whatever is new."""
+    """Make the plan again, from its first arguments or from these, and add whatever is new.
+
+    With `replacing`, a new version takes the place of its bot's earlier ones.
+    """
     if old.practice:
         raise InputError(f"a {old.format} cannot be updated: start a new one")
     if format_of(old).only_pairs:
@@ -54,9 +63,13 @@ def update(
     if new.rounds < old.rounds:
         raise InputError(f"an update cannot lower the rounds, from {old.rounds} to {new.rounds}")
 
-    entrants = (*old.entrants, *_new_entrants(store, old, new))
+    entrants = (*old.entrants, *_new_entrants(store, old, new, replacing))
     limits = replace(new.limits, sandbox=new.limits.sandbox or old.limits.sandbox)
-    plan = replace(old, entrants=entrants, limits=limits, source=new.source, skipped=new.skipped)
+    plan = replace(old, entrants=entrants, limits=limits, source=new.source)
+    identical = identical_groups(each for each in entrants if each.name not in plan.replaced)
+    left_out = _still_left_out(old, new)
+    intake = Intake(_all_members(old, new), left_out, identical)
+    plan = replace(plan, intake=intake, skip_broken=flags.skip_broken, warnings=new.warnings)
     if len(entrants) > len(old.entrants) or new.rounds > old.rounds:
         # The secret of a tournament that is over may have been exported.
         secret = secrets.token_bytes(32) if stored.finished else old.secret
@@ -65,7 +78,13 @@ def update(
 
 
 def _with_bots(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
-    reader = EntrantReader(flags.database, old.limits.sandbox, flags.skip_broken)
+    assert old.source
+    if (file := old.source.get("roster")) and os.path.exists(file):
+        roster = read_roster(Path(file))
+    else:
+        roster = [RosterRow(m, (m.id,)) for m in old.intake.members if m.on_roster]
+    members = Members(flags.database, roster)
+    reader = EntrantReader(flags.database, old.limits.sandbox, flags.skip_broken, members)
     entrants = tuple(reader.named(arguments))
     settings = with_flags(with_flags(Settings(), replace(flags, settings=_rounds_of(old))), flags)
     return replace(
@@ -73,8 +92,31 @@ def _with_bots(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
         entrants=entrants,
         rounds=settings.most_rounds,
         terms=replace(old.terms, auto=settings.terms.auto),
-        skipped=tuple(reader.broken) if flags.skip_broken else None,
+        intake=reader.intake(entrants),
+        warnings=tuple(members.warnings),
     )
+
+
+def _still_left_out(old: Plan, new: Plan) -> tuple[LeftOut, ...]:
+    """An earlier cause stands until its entrant sends something else."""
+    sent = {*(each.bot.name for each in new.entrants), *(each.name for each in new.intake.broken)}
+    earlier = [each for each in old.intake.left_out if each.name not in sent]
+    if new.source is not old.source:  # All was read again, so a stray file may have been removed.
+        members = {member.bot for member in old.intake.members}
+        earlier = [each for each in earlier if each.name in members]
+    known = {*(each.bot.name for each in old.entrants), *(each.name for each in earlier)}
+    return *earlier, *(e for e in new.intake.left_out if not (e.missing and e.name in known))
+
+
+def _all_members(old: Plan, new: Plan) -> tuple[Member, ...]:
+    members = {id_key(member.id): member for member in old.intake.members}
+    sent = {each.bot.name for each in new.entrants}
+    for member in new.intake.members:
+        before = members.get(id_key(member.id), member)
+        members[id_key(member.id)] = (
+            member if member.bot in sent else replace(member, late=before.late)
+        )
+    return tuple(members.values())
 
 
 def _plan_again(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
@@ -126,24 +168,33 @@ def _rounds_of(plan: Plan) -> dict[str, Any]:
     return {"rounds": plan.rounds}
 
 
-def _new_entrants(store: Database, old: Plan, new: Plan) -> list[Entrant]:
+def _new_entrants(store: Database, old: Plan, new: Plan, replacing: bool) -> list[Entrant]:
     """A new version of a bot is named by its number, as in `mine@2`."""
-    known = [_identity_of(entrant.bot) for entrant in old.entrants]
-    added, taken = [], set(old.names)
-    for entrant in new.entrants:
-        if (version := _identity_of(entrant.bot)) in known:
-            known.remove(version)
-            continue
-        with store.reading() as session:
+    with store.reading() as session:
+        current = names_in(session).current
+        replaced = old.replaced
+        unclaimed = {
+            e.name: _identity_of(e.bot, e.bot.name) for e in old.entrants if e.name not in replaced
+        }
+        added, taken = [], set(old.names)
+        for entrant in new.entrants:
+            version = _identity_of(entrant.bot, current(entrant.bot.name))
+            if same := [name for name, known in unclaimed.items() if known == version]:
+                del unclaimed[same[0]]
+                continue
             name, number = entrant.name, number_for(session, entrant.bot)
-        while name in taken:
-            name, number = f"{entrant.name}@{number}", number + 1
-        taken.add(name)
-        added.append(replace(entrant, name=name))
+            while name in taken:
+                name, number = f"{entrant.name}@{number}", number + 1
+            taken.add(name)
+            added.append(replace(entrant, name=name))
+    for at, entrant in enumerate(added if replacing else ()):
+        earlier = [name for name, (bot, _) in unclaimed.items() if bot == current(entrant.bot.name)]
+        added[at] = replace(entrant, replaces=tuple(earlier))
+        unclaimed = {name: known for name, known in unclaimed.items() if name not in earlier}
     return added
 
 
-def _identity_of(bot: BotVersion) -> tuple[str, str]:
+def _identity_of(bot: BotVersion, name: str) -> tuple[str, str]:
     """Empty folders are left out. Release 0.1.0 stored none, and its bots must not enter twice."""
-    files = {name: file for name, file in bot.files.items() if not is_folder(name)}
-    return bot.name, replace(bot, files=files).hash
+    files = {path: file for path, file in bot.files.items() if not is_folder(path)}
+    return name, replace(bot, files=files).hash

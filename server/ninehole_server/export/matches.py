@@ -2,14 +2,14 @@
 
 import csv
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, TextIO
 
 from ninehole.rules.dealing import commitment
 from ninehole.rules.options import options_of
 from ninehole.rules.replaying import PlayedHole
-from ninehole_server.export.spreadsheets import excel_text, not_a_formula
+from ninehole_server.export.spreadsheets import begin_csv
 from ninehole_server.formats import format_of
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.replay.documents import MOVES_CACHED, hole_summary, move_document
@@ -65,6 +65,7 @@ def _lines(tournament: StoredTournament, records: Iterable[MatchRecord]) -> Iter
             "places": record.places,
             "forfeits": record.forfeits,
             "withdrawn": sorted(named),
+            **({"void": void} if (void := _void_reasons(tournament, key.seats)) else {}),
             "faults": [
                 {"seat": fault.seat, "hole": fault.hole, "move": fault.move}
                 | {"kind": fault.cause.kind, "detail": fault.cause.detail}
@@ -72,6 +73,15 @@ def _lines(tournament: StoredTournament, records: Iterable[MatchRecord]) -> Iter
             ],
         }
         yield f'{{{_without_braces(setup)},"holes":[{holes}],{_without_braces(result)}}}\n'
+
+
+def _void_reasons(tournament: StoredTournament, seats: Sequence[str]) -> list[dict[str, Any]]:
+    """For the whole tournament, with no bot, and then for each bot at the table."""
+    entries = ((name, tournament.entries[name]) for name in seats)
+    found = [{"bot": None, "reason": tournament.void_reason}] * tournament.void
+    return found + [
+        {"bot": name, "reason": entry.void_reason} for name, entry in entries if entry.void
+    ]
 
 
 def _secret_fields(tournament: StoredTournament, secret: bytes) -> dict[str, Any]:
@@ -101,11 +111,14 @@ def write_csv(
     out: TextIO, tournament: StoredTournament, records: Iterable[MatchRecord], excel: bool = False
 ) -> None:
     """A row for each seat of each match."""
-    as_text = excel_text if excel else not_a_formula
-    if excel:
-        out.write("\N{BYTE ORDER MARK}")  # Without it, Excel does not take the file for UTF-8.
-    writer, left_out = csv.writer(out), set(tournament.left_out)
-    writer.writerow([*_COLUMNS, *(f"hole_{n + 1}" for n in range(tournament.rules.holes))])
+    as_text = begin_csv(out, excel)
+    writer, left_out = csv.writer(out), set(tournament.not_counted)
+    reasons = {
+        name: e.void_reason or tournament.void_reason for name, e in tournament.entries.items()
+    }
+    holes = (f"hole_{n + 1}" for n in range(tournament.rules.holes))
+    has_reasons = any(reasons.values())
+    writer.writerow([*_COLUMNS, *holes, *["void_reason"] * has_reasons])
     bots = {name: (as_text(name), as_text(e.hash)) for name, e in tournament.entries.items()}
     for record in records:
         key, result = record.key, record.result
@@ -115,4 +128,5 @@ def write_csv(
         for seat, name in enumerate(key.seats):
             outcome = result.totals[seat], result.places[seat], result.faults[seat]
             forfeit, by_hole = int(result.forfeits[seat]), [hole[seat] for hole in scores]
-            writer.writerow([*where, seat, *bots[name], *outcome, forfeit, counts, *by_hole])
+            why = [as_text(reasons[name] or "")] if has_reasons else []
+            writer.writerow([*where, seat, *bots[name], *outcome, forfeit, counts, *by_hole, *why])

@@ -16,10 +16,21 @@ Document = dict[str, Any]
 
 
 def standings_document(report: Report) -> Document:
+    tournament = report.tournament
     return {
-        **tournament_document(report.tournament),
+        **tournament_document(tournament),
         "decisions": report.decisions,
-        "skipped": report.tournament.skipped,
+        "skipped": list(map(str, tournament.intake.broken)),
+        "left_out": [
+            {"name": name, **_member(tournament, name), "missing": missing, "cause": cause}
+            for name, cause, missing in tournament.intake.left_out
+        ],
+        "replaced": {} if tournament.hidden else tournament.replaced,
+        "identical": tournament.intake.identical,
+        "stages": [
+            {"title": title, "ties": [vars(tie) | {"explanation": tie.explanation} for tie in ties]}
+            for title, ties in report.stages
+        ],
         **({"duel": report.duel} if report.duel else {}),
         **(report.order._asdict() if report.order else {}),
         "standings": [
@@ -32,16 +43,24 @@ def standings_document(report: Report) -> Document:
                 "ties": row.ties,
                 "losses": row.losses,
                 "points_per_hole": row.points_per_hole and round(row.points_per_hole, 4),
-                **_rating(row.rating),
+                **rating_fields(row.rating),
                 "close_to_next": row.close_to_next,
                 "faults": row.faults,
                 "forfeits": row.forfeits,
                 "withdrawn": row.withdrawn is not None,
                 "lead_per_hole": row.lead_per_hole and round(row.lead_per_hole, 4),
+                "reason": row.withdrawn,
+                "seat_name": tournament.entries[row.name].name,
+                **_member(tournament, tournament.entries[row.name].bot),
             }
             for row in report.standings
         ],
     }
+
+
+def _member(tournament: StoredTournament, bot: str) -> Document:
+    member = next(iter(tournament.members_of(bot)), None)
+    return {"id": member and member.id, "display_name": member and member.display_name}
 
 
 def tournament_document(tournament: StoredTournament) -> Document:
@@ -53,9 +72,10 @@ def tournament_document(tournament: StoredTournament) -> Document:
         "practice": tournament.practice,
         "rated": tournament.rated,
         "void": tournament.void,
+        "void_reason": tournament.void_reason,
         "format": tournament.format,
         "seats": tournament.seats,
-        "bots": list(tournament.entries),
+        "bots": list(tournament.shown.entries),
         "commitment": tournament.commitment,
         "scheduled": tournament.scheduled,
         "matches": tournament.matches,
@@ -73,13 +93,18 @@ def ladder_document(game: RatedGame, rows: list[LadderRow], history_of: str | No
                 "current": row.current,
                 "group": row.group,
                 "matches": row.matches,
-                **_rating(row.rating),
+                **rating_fields(row.rating),
                 "running_elo": round(row.running_elo, 2),
                 "lead_per_hole": round(row.lead_per_hole, 4),
             }
             for row in rows
         ],
     }
+    for row in document["ratings"] if game.ladder.past_elo else ():
+        row["by_tournament"] = [
+            {"tournament": str(id), "elo": round(elo, 2), "change": change and round(change, 2)}
+            for id, (elo, change) in game.ladder.progress_of(row["name"]).items()
+        ]
     if history_of is not None:
         document["history"] = [
             {
@@ -99,6 +124,7 @@ def log_document(log: BotLog) -> Document:
     return {
         "name": log.name,
         "withdrawn": log.withdrawn,
+        "left_out": log.left_out,
         "output": log.output,
         "match": log.match and log.match.match_id,
         "printed": [
@@ -146,7 +172,7 @@ def timestamp(seconds: int) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat()
 
 
-def _rating(rating: Estimate | None) -> Document:
+def rating_fields(rating: Estimate | None) -> Document:
     values = (rating.elo, rating.low, rating.high) if rating else (None,) * 3
     keys = ("elo", "elo_low", "elo_high")
     return {key: value and round(value, 2) for key, value in zip(keys, values, strict=True)}

@@ -7,8 +7,11 @@ from typing import Any, ClassVar, NamedTuple
 
 from ninehole.rules.dealing import Deal
 from ninehole_server.model.matches import MatchKey, MatchRecord, MatchSpec, Result, Withdrawal
+from ninehole_server.model.stages import Stage, Tie
 from ninehole_server.model.tournaments import TournamentSpec
 from ninehole_server.ratings.standings import FormatScore
+
+Pair = tuple[str, str]
 
 
 class ScheduledDeal(NamedTuple):
@@ -97,6 +100,10 @@ class Format:
         """
         return None
 
+    def stages(self, voided: Collection[str] = ()) -> list[Stage]:
+        """Its ties so far, if bots meet in pairs."""
+        return []
+
     def outcome(self, id: int, finished: bool, withdrawn: Collection[str]) -> dict[str, Any] | None:
         """A JSON document to store beside the matches, as of the latest one."""
         return None
@@ -114,13 +121,16 @@ class Pairs(Format):
 
     def add(self, result: Result) -> None:
         for name, place, total in zip(result.bots, result.places, result.totals, strict=True):
-            self.wins[result.stage][name] += place == 1
+            self.wins[result.stage][name] += result.places.count(1) == place == 1
             self.points[result.stage][name] += total
 
-    def meet(
-        self, stage: int, pairs: list[tuple[str, str]], rounds: range
-    ) -> Iterator[ScheduledDeal]:
+    def meet(self, stage: int, pairs: list[Pair], rounds: range) -> Iterator[ScheduledDeal]:
         return (ScheduledDeal(stage, round, pair) for round in rounds for pair in pairs)
+
+    def tie_between(self, stage: int, bot: str, rival: str) -> Tie:
+        """As it stands."""
+        wins, points = self.wins[stage], self.points[stage]
+        return Tie((bot, rival), (wins[bot], wins[rival]), (points[bot], points[rival]))
 
     def lead(self, stage: int, bot: str, rival: str) -> int:
         """In matches won. A bot that has been withdrawn is behind one that has not."""

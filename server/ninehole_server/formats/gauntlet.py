@@ -13,8 +13,9 @@ class Gauntlet(RoundRobin):
     """If an update enters a new version of the first bot, that also plays all the others."""
 
     def count_tables(self) -> int:
-        challengers, others = self._sides(len(self.names))
-        return len(challengers) * math.comb(len(others), self.tournament.seats - 1)
+        replaced, sides = self.tournament.replaced, self._sides(len(self.names))
+        challengers, others = (sum(self.names[n] not in replaced for n in side) for side in sides)
+        return challengers * math.comb(others, self.tournament.seats - 1)
 
     def blocks(self, entrants: int) -> Iterator[list[Table]]:
         seats, (challengers, others) = self.tournament.seats, self._sides(entrants)

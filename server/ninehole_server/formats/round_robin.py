@@ -24,7 +24,7 @@ class RoundRobin(Format):
         return self.count_tables() * self.tournament.rounds * self.tournament.seats
 
     def count_tables(self) -> int:
-        return math.comb(len(self.names), self.tournament.seats)
+        return math.comb(len(self.names) - len(self.tournament.replaced), self.tournament.seats)
 
     def blocks(self, entrants: int) -> Iterator[list[Table]]:
         """The tables, as the entrants' numbers. A block plays all its rounds before the next.
@@ -49,7 +49,7 @@ class RoundRobin(Format):
             for rounds in (rounds for rounds in checks if rounds >= max(played)):
                 yield self._deals(played, rounds, number)
                 played = [rounds] * extension.entrants
-                if terms.auto and self._settled(len(checks)):
+                if terms.auto and self._settled(len(checks), extension.entrants):
                     break
 
     def add(self, result: Result) -> None:
@@ -63,7 +63,8 @@ class RoundRobin(Format):
                 due = (names for start, names in tables if round >= start)
                 yield from (ScheduledDeal(0, round, names, extension) for names in due)
 
-    def _settled(self, checks: int) -> bool:
-        terms = self.tournament.terms
-        fit = Fit(self._tally.without(self.out))
+    def _settled(self, checks: int, entrants: int) -> bool:
+        terms, entered = self.tournament.terms, self.names[:entrants]
+        replaced = {old for old, new in self.tournament.replaced.items() if new in entered}
+        fit = Fit(self._tally.without(self.out | replaced))
         return not check_order(fit, terms.confidence, terms.elo_margin, checks).too_close

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import combinations
 
-from ninehole_server.formats.base import Pairs, ScheduledDeal
+from ninehole_server.formats.base import Pair, Pairs, ScheduledDeal
+from ninehole_server.model.stages import Stage, Tie
 from ninehole_server.model.tournaments import TournamentSpec
 from ninehole_server.ratings.standings import FormatScore
 
-Pair = tuple[str, str]
 Cost = Callable[[str, str], int]
 _BYE = ""  # No bot has this name.
 
@@ -26,6 +27,7 @@ class Swiss(Pairs):
         self._meetings: dict[str, list[tuple[str, float]]] = {name: [] for name in self.names}
         """For each bot, its rival in each stage and what it scored."""
         self._met: dict[str, Counter[str]] = {name: Counter() for name in self.names}
+        self._ties: list[list[Tie]] = []
 
     def most_matches(self) -> int:
         return self._stages * (len(self.names) // 2) * self.tournament.rounds * 2
@@ -37,7 +39,9 @@ class Swiss(Pairs):
             field.sort(key=lambda name: scores[name].order, reverse=True)
             pairs = self._pair_up(field)
             playing = [pair for pair in pairs if _BYE not in pair]
+            self._ties.append([Tie(pair) for pair in pairs])
             yield self.meet(stage, playing, range(self.tournament.rounds))
+            self._ties[stage] = [self._decide(stage, pair) for pair in pairs]
             for bot, rival in (*pairs, *(pair[::-1] for pair in pairs)):
                 if bot != _BYE:
                     lead = 1 if rival == _BYE else self.lead(stage, bot, rival)
@@ -61,6 +65,28 @@ class Swiss(Pairs):
                 (total, of_rivals), "void" if name in voided else f"{total:g}"
             )
         return scores
+
+    def stages(self, voided: Collection[str] = ()) -> list[Stage]:
+        def shown(stage: int, tie: Tie) -> Tie:
+            if not tie.decided_by:
+                return self.tie_between(stage, *tie.bots)
+            left = [name for name in tie.bots if name not in voided]
+            is_void = len(left) == 1 and all(tie.bots)
+            return replace(tie, winner=left[0], decided_by="void") if is_void else tie
+
+        return [
+            Stage(f"Stage {stage + 1}", tuple(shown(stage, tie) for tie in ties))
+            for stage, ties in enumerate(self._ties)
+        ]
+
+    def _decide(self, stage: int, pair: Pair) -> Tie:
+        tie = self.tie_between(stage, *pair)
+        if _BYE in pair:
+            return replace(tie, winner=max(pair), decided_by="bye")
+        if not (lead := self.lead(stage, *pair)):
+            return replace(tie, decided_by="level")
+        decided_by = "matches" if self.out.isdisjoint(pair) else "withdrawal"
+        return replace(tie, winner=pair[lead < 0], decided_by=decided_by)
 
     def _pair_up(self, field: list[str]) -> list[Pair]:
         """What matters most is to share the byes fairly, then to avoid repeats, and then to give

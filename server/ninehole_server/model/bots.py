@@ -10,6 +10,7 @@ from typing import Any
 
 from ninehole_server.util.errors import InputError
 
+SAMPLES = ("random", "greedy", "counter", "tactician", "montecarlo", "champion")
 CLASS_ORIGIN = "<class "  # How `origin` starts for a class from a notebook or a script.
 _TEXT_OR_INFINITY = re.compile(r'("(?:\\.|[^"\\])*")|Infinity')
 
@@ -17,6 +18,10 @@ _TEXT_OR_INFINITY = re.compile(r'("(?:\\.|[^"\\])*")|Infinity')
 def params_as_json(params: Mapping[str, Any]) -> str:
     """JSON has no word for infinity, but a number that is too large is read as that."""
     return _TEXT_OR_INFINITY.sub(lambda found: found[1] or "1e999", json.dumps(params))
+
+
+def is_a_real_sample(name: str, origin: str) -> bool:
+    return name in SAMPLES and re.split(r"[/\\]", origin)[-1] == "sample_bots"
 
 
 def is_folder(name: str) -> bool:
@@ -89,4 +94,6 @@ class Entrant:
     name: str
     bot: BotVersion
     source: str = ""
-    """Where the user entered it, for messages."""
+    """Its place in the tournament file, for messages, if it has one to itself."""
+    replaces: tuple[str, ...] = ()
+    """Earlier entrants of the same bot, which stop playing and counting once this one is in."""

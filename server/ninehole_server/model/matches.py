@@ -13,6 +13,7 @@ MAX_PROCESSES = 64  # Bot processes at once. The order of a large schedule depen
 MOST_ROTATIONS = 256  # A match's id is made from one byte of its rotation.
 ID_LENGTH = 10
 JUDGED_MEASURES = 9  # Stored matches have this many, and `ratings.luck` says what they are.
+NO_STEP = 2**31 - 1  # When a replaced entrant was withdrawn, so that no earlier step changes.
 KILLED = "and then it was killed"
 
 

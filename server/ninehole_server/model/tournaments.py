@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ninehole.rules.options import Rules
 from ninehole_server.model.bots import Entrant
+from ninehole_server.model.intake import Intake
 from ninehole_server.model.matches import Limits
 
 SKIPPING_HINT = "\n--skip-broken would leave these out, and play the rest."
@@ -65,6 +66,11 @@ class TournamentSpec:
         raise NotImplementedError
 
     @property
+    def replaced(self) -> dict[str, str]:
+        """Each entrant that an update has replaced, and the one that took its place."""
+        raise NotImplementedError
+
+    @property
     def extensions(self) -> tuple[Extension, ...]:
         return (*self.earlier, Extension(len(self.names), self.rounds, self.secret))
 
@@ -86,12 +92,18 @@ class TournamentSpec:
 @dataclass(frozen=True, kw_only=True)
 class Plan(TournamentSpec):
     entrants: tuple[Entrant, ...]
-    skipped: tuple[str, ...] | None = None
-    """Why each broken entry was left out. It is `None` if a broken entry is an error."""
+    intake: Intake = field(default_factory=Intake)
+    skip_broken: bool = False
+    """Whether an entry that does not load is left out. Otherwise it is an error."""
+    warnings: tuple[str, ...] = ()
 
     @property
     def names(self) -> list[str]:
         return [entrant.name for entrant in self.entrants]
+
+    @property
+    def replaced(self) -> dict[str, str]:
+        return {old: entrant.name for entrant in self.entrants for old in entrant.replaces}
 
     @property
     def external_seats(self) -> list[str]:

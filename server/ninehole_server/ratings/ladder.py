@@ -42,6 +42,12 @@ class Appearance:
     running_elo: float
 
 
+class Progress(NamedTuple):
+    elo: float
+    change: float | None
+    """Since the last tournament in which it played."""
+
+
 class Ladder:
     """The fit treats each version as a separate bot. Versions of a bot share one running Elo."""
 
@@ -52,6 +58,8 @@ class Ladder:
         self._leads: defaultdict[Version, float] = defaultdict(float)
         self._running: dict[str, float] = {}
         self._current: dict[str, Version] = {}
+        self.past_elo: dict[int, dict[str, float]] = {}
+        """By tournament and bot, for the bots that played in it."""
 
     def add_tournament(
         self, tournament: int, versions: Mapping[str, Version], results: Iterable[Result]
@@ -72,6 +80,21 @@ class Ladder:
             self._current[version.name] = version
             played, elo = matches[version], self._running[version.name]
             self.history.append(Appearance(tournament, version, played, wins[version], elo))
+
+    def note_ratings(self, tournament: int) -> None:
+        """Keep the ratings as they stand, just after that tournament has been added."""
+        fit = Fit(self._tally)
+        played = (each.version for each in self.history if each.tournament == tournament)
+        rated = ((version.name, fit.rating(str(version))) for version in played)
+        self.past_elo[tournament] = {bot: rating.elo for bot, rating in rated if rating}
+
+    def progress_of(self, bot: str) -> dict[int, Progress]:
+        """By tournament, for those of `past_elo` in which it played."""
+        found, last = {}, None
+        for tournament, ratings in self.past_elo.items():
+            if (elo := ratings.get(bot)) is not None:
+                found[tournament], last = Progress(elo, None if last is None else elo - last), elo
+        return found
 
     def rows(self) -> list[LadderRow]:
         """Every version, by group and then best first. The current version is the last to play."""

@@ -52,8 +52,9 @@ class Standing:
 class Scoreboard:
     """Takes results in any order."""
 
-    def __init__(self, names: Iterable[str], holes: int) -> None:
-        self._names, self._holes = list(names), holes
+    def __init__(self, names: Iterable[str], holes: int, replaced: Iterable[str] = ()) -> None:
+        """The `replaced` entrants get no row."""
+        self._names, self._holes, self._replaced = list(names), holes, set(replaced)
         self.tally = Tally()
         self._points: Counter[tuple[frozenset[str], str]] = Counter()
         self._faults: Counter[str] = Counter()
@@ -102,7 +103,8 @@ class Scoreboard:
             elo = round(row.rating.elo, 4) if row.rating else 0
             return row.withdrawn is not None, row.rating is None, -elo
 
-        by_elo = sorted(rows.values(), key=lambda row: -row.rating.elo if row.rating else 0)
+        listed = (row for row in rows.values() if row.name not in self._replaced)
+        by_elo = sorted(listed, key=lambda row: -row.rating.elo if row.rating else 0)
         ranked = sorted(by_elo, key=sort_key)
         ranked[0].rank = 1
         for place, (above, row) in enumerate(pairwise(ranked), start=2):

@@ -10,21 +10,16 @@ from ninehole.rules.options import Rules
 from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.model.matches import Limits, MatchRecord, MatchSpec
 from ninehole_server.referee.clock import TICK, Clock
+from ninehole_server.referee.pace import Pacer
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.table import Table
 from ninehole_server.util.tasks import Wakeup
 
-_PAUSES_AFTER_A_HOLE = 4
-
 
 class Referee:
     def __init__(self, rules: Rules, limits: Limits, cores: int, pace: float = 0.0) -> None:
-        """Clocks are wall time, so no more than `cores` local players have requests at once.
-
-        With a `pace`, that many seconds pass between one answer and the next request.
-        """
-        self.cores, self.pace = cores, pace
-        self._paused_until = 0.0
+        """Clocks are wall time, so no more than `cores` local players have requests at once."""
+        self.cores, self.pace = cores, Pacer(pace)
         self._rules, self._limits = rules, limits
         self.clock = Clock()
         self._players: dict[Player, bytes] = {}  # The first is the next to get requests.
@@ -56,8 +51,7 @@ class Referee:
 
     @property
     def has_room(self) -> bool:
-        """Paced play has only one table at a time, so that spectators can follow it."""
-        return not (self.pace and self._tables)
+        return not (self.pace.one_table and self._tables)
 
     def open_table(self, spec: MatchSpec, players: Sequence[Player], order: int = 0) -> None:
         table = Table(spec, self._rules, self._limits, self._finish, order)
@@ -74,15 +68,15 @@ class Referee:
 
     def receive(self, player: Player, answers: pb.Answers) -> None:
         player.receive(answers, now := self.clock.now())
-        if self.pace:
+        if self.pace.seconds:
             hole_ended = all(not table.match.moves_in_hole for table in self._tables)
-            self._paused_until = now + self.pace * (_PAUSES_AFTER_A_HOLE if hole_ended else 1)
+            self.pace.note_answer(now, hole_ended)
         self.dispatch()
 
     def dispatch(self) -> None:
         """Send the waiting requests, starting with the player that was asked longest ago."""
         free = self.cores - sum(p.awaiting_answer and not p.external for p in self._players)
-        paused = self.pace and self.clock.now() < self._paused_until
+        paused = self.pace.seconds and self.pace.holds_back(self.clock.now())
         for player in list(self._players):
             player.play_pending_fault()
             if (free > 0 or player.external) and player.has_work and not paused:
@@ -108,6 +102,7 @@ class Referee:
 
     def _finish(self, table: Table) -> None:
         self._clear(table, record := table.record())
+        self.pace.note_result()
         if not self._error:
             self.finished.append(record)
             self.changed.set()

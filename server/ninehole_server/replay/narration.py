@@ -44,6 +44,10 @@ def sentence(event: events.Event, names: Sequence[str]) -> str:
             return "The stock is empty, so the discards are reshuffled."
         case events.Scored(seat, score, grid):
             return f"{names[seat]} scores {score} with {' '.join(map(str, grid))}"
+        case events.Drew(seat):
+            return f"{names[seat]} {action_words(event, names)} from the stock"
+        case events.Took(seat):
+            return f"{names[seat]} {action_words(event, names)} from the pile"
         case events.Discarded(seat, card):
             return f"{names[seat]} discards {card}"
         case events.Swapped(seat, slot, card, discarded):

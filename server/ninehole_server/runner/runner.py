@@ -7,7 +7,7 @@ seat has one connection for all rotations, and so must get new cards in each.
 import heapq
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Container, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Container, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
@@ -92,7 +92,11 @@ class LocalRunner:
         self.referee.changed.set()
 
     async def try_bots(
-        self, names: Sequence[str], rotation: int, accepted: Container[str] = ()
+        self,
+        names: Sequence[str],
+        rotation: int,
+        accepted: Container[str] = (),
+        on_progress: Callable[[int, int], None] = lambda tried, bots: None,
     ) -> dict[str, StartFailure]:
         """Start each bot once, and return those that could not. The processes stay for play.
 
@@ -107,6 +111,7 @@ class LocalRunner:
         for batch in chunks([name for name in names if name not in failures], self._max_processes):
             self._make_room(len(batch), keep=set())
             for name, supervisor in [(name, self._launch((name, rotation, ""))) for name in batch]:
+                on_progress(names.index(name), len(names))
                 await supervisor.first_start_over.wait()
                 self.greetings[name] = greeting = supervisor.player.greeting
                 if greeting.refusals and name not in accepted:
@@ -120,6 +125,7 @@ class LocalRunner:
                     *subclass_warnings(supervisor.installed.entrant.bot, greeting.class_name),
                 ):
                     self.site.events.send_nowait(Notice(f"Warning: {name}: {one_line(text)}"))
+        on_progress(len(names), len(names))
         self._trial_failures = None
         return failures
 

@@ -11,6 +11,7 @@ import anyio
 
 from ninehole import _wire
 from ninehole_server.model.bots import Entrant
+from ninehole_server.model.intake import LeftOut
 from ninehole_server.model.matches import FaultCause, Limits
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee
@@ -41,9 +42,13 @@ class StartFailure:
 
 def refusals_of(
     entrants: Iterable[Entrant], failures: Mapping[str, StartFailure]
-) -> dict[str, str]:
+) -> dict[str, LeftOut]:
+    """By entrant. A new version is refused under its bot's name, as it gets no number."""
     return {
-        entrant.name: f"{entrant.source or entrant.name}: {failure.reason}"
+        entrant.name: LeftOut(
+            entrant.bot.name if entrant.name.startswith(f"{entrant.bot.name}@") else entrant.name,
+            f"{entrant.source}: " * bool(entrant.source) + failure.reason,
+        )
         for entrant in entrants
         if (failure := failures.get(entrant.name)) and failure.refused
     }

@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ninehole_server.model.intake import LeftOut
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.sequencer import Unsaved
 from ninehole_server.spectate.live_state import LiveState
 
 if TYPE_CHECKING:
     from ninehole_server.store.tournaments import StoredTournament
+
+MANY_BOTS = 9  # From so many on, loading them takes long enough to be shown.
 
 
 class Listener:
@@ -41,10 +44,13 @@ class Listener:
             return self.live.ending == "finished"
         return self.tournament is not None and self.tournament.finished
 
+    def loading(self, tried: int, bots: int) -> None:
+        """Each bot is started once before play. So many of them have been tried."""
+
     def started(self, live: LiveState, endpoints: Endpoints) -> None:
         """Play is about to begin."""
 
-    def nothing_to_play(self, left_out: Sequence[str]) -> None:
+    def nothing_to_play(self, left_out: Sequence[LeftOut]) -> None:
         """The tournament was already over. An update has added nothing, or only broken entries."""
 
     def saved(self, live: LiveState, batch: Unsaved) -> None:

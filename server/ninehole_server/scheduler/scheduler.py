@@ -58,7 +58,8 @@ class Scheduler:
         self.live = LiveState(tournament, self._read_scoreboard(), self._format, host)
         with store.reading() as session:
             self._skip_saved_matches(session)
-        self.live.outcome, self.live.left_out = self._outcome(finished=False), plan.skipped or ()
+        self.live.outcome = self._outcome(finished=False)
+        self.live.left_out = plan.intake.broken if plan.skip_broken else ()
 
     async def run(self, pool: WorkerPool) -> None:
         """Returns when the tournament is over."""
@@ -151,6 +152,7 @@ class Scheduler:
         """A remote bot could remember cards, so its matches get new ones in every session."""
         format, external = self._format, set(self._plan.external_seats)
         deals = format.next_step(self._sequencer.withdrawn)
+        self._host.referee.pace.note_new_step()
         self._sequencer.step, session = format.step, self._tournament.sessions
         self._upcoming = chain.from_iterable(
             format.matches_of(deal, redeal=0 if external.isdisjoint(deal.table) else session)

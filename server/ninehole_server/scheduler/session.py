@@ -19,6 +19,7 @@ import anyio.to_thread
 from ninehole_server.config.planning import require_playable
 from ninehole_server.formats import format_of
 from ninehole_server.judge.use import when_to_judge
+from ninehole_server.model.intake import LeftOut
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.runner.interface import HOST, CannotStart, EventReceiver, Setup, event_queue
 from ninehole_server.runner.runner import LocalRunner, open_runner
@@ -97,8 +98,21 @@ class HostSession:
             finally:
                 self._fail_if_store_lost()
         if not self._has_work():
-            self._listener.nothing_to_play(self._plan.skipped or ())
+            self._keep_intake()
+            self._listener.nothing_to_play(self._newly_broken)
         return self._stored.id if self._stored and self._listener.finished else None
+
+    @property
+    def _newly_broken(self) -> list[LeftOut]:
+        return self._plan.intake.broken if self._plan.skip_broken else []
+
+    def _keep_intake(self) -> None:
+        """An update with nothing to play may still have found a broken entry, or a new member."""
+        from ninehole_server.store.tournaments import save_intake
+
+        if self._store and (stored := self._stored) and stored.intake != self._plan.intake:
+            with self._store.database.writing() as session:
+                save_intake(session, stored, self._plan)
 
     def _open(self, purpose: Literal["write", "create"]) -> HostedStore:
         from ninehole_server.store.database import open_database
@@ -175,9 +189,10 @@ class HostSession:
         """Start each bot once, and only then store the tournament."""
         known = self._stored.entries if self._stored else {}
         names = [n for n in self._plan.names if not (n in known and known[n].withdrawal)]
+        rotation = format_of(self._plan).first_rotation()
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(anyio.to_thread.run_sync, self._import_slow_modules)
-            failures = await runner.try_bots(names, format_of(self._plan).first_rotation(), known)
+            failures = await runner.try_bots(names, rotation, known, self._listener.loading)
         from ninehole_server.scheduler.scheduler import Scheduler
 
         failures = self._refuse_broken_entries(failures)
@@ -188,6 +203,8 @@ class HostSession:
         store.begin(stored)
         scheduler = Scheduler(self._plan, store, stored, runner, events, self._listener)
         self._listener.live = scheduler.live
+        for warning in self._plan.warnings:
+            self._listener.warn(warning)
         for name, failure in failures.items():
             if name not in known:  # A bot from an earlier session may have nothing left to play.
                 scheduler.handle(CannotStart(HOST, name, failure.reason))
@@ -204,12 +221,12 @@ class HostSession:
         plan, stored = self._plan, self._stored
         known = stored.entries if stored else {}
         broken = refusals_of((e for e in plan.entrants if e.name not in known), failures)
-        if broken and plan.skipped is None:
-            raise InputError("\n".join(broken.values()) + plan.skipping_hint)
+        if broken and not plan.skip_broken:
+            raise InputError("\n".join(map(str, broken.values())) + plan.skipping_hint)
         if broken:
             entrants = tuple(entrant for entrant in plan.entrants if entrant.name not in broken)
-            skipped = (*(plan.skipped or ()), *broken.values())
-            self._plan = plan = require_playable(replace(plan, entrants=entrants, skipped=skipped))
+            intake = plan.intake.also_leaving_out(list(broken.values()))
+            self._plan = plan = require_playable(replace(plan, entrants=entrants, intake=intake))
         failures = {name: failure for name, failure in failures.items() if name not in broken}
         if stored and failures and not plan.can_go_on(len(failures) + len(stored.withdrawn)):
             reasons = "".join(f"\n{name}: {failure.reason}" for name, failure in failures.items())

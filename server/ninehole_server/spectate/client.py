@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ninehole import _wire
 from ninehole.rules.options import Rules
 from ninehole.v1 import spectator_pb2 as pb
+from ninehole_server.model.stages import Stage, Tie, newly_decided
 from ninehole_server.referee.messages import decode_fault
 from ninehole_server.replay.narration import result_words
 from ninehole_server.replay.replay import Replay
@@ -30,6 +31,7 @@ class SpectatorClient:
         self.match_id, self.match_over, self._match_began = "", False, 0.0
         self.saved = self.scheduled = 0
         self.standings: list[pb.StandingsRow] = []
+        self.stages: list[Stage] = []
         self.feed: deque[tuple[str, str]] = deque(maxlen=_FEED_LINES)
 
     def request(self) -> pb.WatchRequest:
@@ -45,6 +47,13 @@ class SpectatorClient:
         if response.HasField("footage"):
             self._receive_moves(response.footage)
         lines = list(_feed_lines(response))
+        if response.stages:
+            stages = [
+                Stage(each.title, (*map(_decode_tie, each.ties),)) for each in response.stages
+            ]
+            if not response.HasField("billing"):
+                lines += ((line, "cyan") for line in newly_decided(self.stages, stages))
+            self.stages = stages
         self.feed.extend(lines)
         return [text for text, _ in lines]
 
@@ -98,6 +107,12 @@ class SpectatorClient:
         if fresh:  # A match in play is joined at the hole that it has reached.
             latest_hole = self.replay.frames[-1].hole.number
             self.at = 0 if footage.over else self.replay.start_of(latest_hole)
+
+
+def _decode_tie(tie: pb.Tie) -> Tie:
+    bots, wins, points = tie.bots, tie.wins, tie.points
+    sides = (bots[0], bots[1]), (wins[0], wins[1]), (points[0], points[1])
+    return Tie(*sides, tie.winner, tie.decided_by, tie.tiebreak_rounds)
 
 
 def _feed_lines(response: pb.WatchResponse) -> Iterator[tuple[str, str]]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.formats.base import Format
+from ninehole_server.model.intake import LeftOut
 from ninehole_server.model.matches import MatchKey, MatchRecord, Withdrawal
 from ninehole_server.ratings.standings import Scoreboard, Standing
 from ninehole_server.referee.messages import encode_fault
@@ -72,7 +73,7 @@ class LiveState:
         self.on_host, self.on_workers = host.watched, WorkerMatches()
         """Where to find the matches in play."""
         self.saved, self.outcome, self.ending = tournament.matches, tournament.outcome, ""
-        self.left_out: Sequence[str] = ()
+        self.left_out: Sequence[LeftOut] = ()
         """Why this session left out each broken entry."""
         self.notices: list[tuple[str, str]] = []
         """What happened, and any reason. Only the host's own user is told the reason."""

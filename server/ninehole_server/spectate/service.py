@@ -55,7 +55,7 @@ class SpectatorService:
 
         async def receive() -> None:
             nonlocal request
-            await anyio.sleep(_PACED_PERIOD if self._live.pace else _PERIOD)
+            await anyio.sleep(_PACED_PERIOD if self._live.pace.seconds else _PERIOD)
             request = _decode(await read(context))
 
         await first_of(receive, self._closing.wait)

@@ -5,6 +5,7 @@ import anyio
 from ninehole import _wire
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.model.matches import MatchRecord
+from ninehole_server.model.stages import Stage
 from ninehole_server.ratings.standings import Standing
 from ninehole_server.referee.messages import encode_fault
 from ninehole_server.runner.interface import MatchSoFar, WantedMatch
@@ -22,6 +23,7 @@ class Spectator:
         self._position, self._notices = self._feed.total, 0
         self._standings: list[Standing] | None = None
         self._shown: MatchSoFar | None = None
+        self._stages: list[Stage] = []
 
     async def ask_workers(self, request: pb.WatchRequest) -> MatchSoFar | None:
         """The match in play that `catch_up` needs for this request, if a worker has it."""
@@ -47,11 +49,16 @@ class Spectator:
             footage=self._footage(self._wanted(request), on_a_worker),
             ending=live.ending,
         )
+        if (stages := live.format.stages(tournament.voided)) != self._stages:
+            self._stages = stages
+            for title, ties in stages:
+                response.stages.add(title=title, ties=[pb.Tie(**vars(tie)) for tie in ties])
         if self._standings is None:
             response.billing.title = f"{tournament.name} (tournament {tournament.id})"
             response.billing.rules.CopyFrom(_wire.encode_rules(tournament.rules))
             response.billing.bots.extend(tournament.entries)
-            response.billing.pace = live.pace * self._private
+            response.billing.pace = live.pace.seconds * self._private
+            response.billing.format = tournament.format
         self._position, self._standings = self._feed.total, standings
         self._notices += len(notices)
         return response
@@ -85,7 +92,7 @@ class Spectator:
         )
 
     def _latest_result(self, wanted: WantedMatch) -> MatchSoFar | None:
-        paced = self._live.pace and self._private
+        paced = self._live.pace.seconds and self._private
         for record, _ in () if paced else reversed(self._feed.items):
             if record.key == wanted.last:
                 break

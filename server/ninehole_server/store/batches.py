@@ -22,6 +22,8 @@ _OWN_ROWS = {
     "blob": f"hash IN (SELECT blob_hash FROM version_file WHERE version_id IN ({_VERSIONS}))",
     "version": f"id IN ({_VERSIONS})",
     "version_file": f"version_id IN ({_VERSIONS})",
+    "member": "1",
+    "former_name": "1",
     "tournament": "id = :id",
     "entry": "tournament_id = :id",
     "match": "tournament_id = :id",

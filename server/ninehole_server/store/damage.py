@@ -46,6 +46,8 @@ _TESTS: dict[str, dict[str, str]] = {
         "an entry before it is missing": """number = 0 OR EXISTS (
             SELECT 1 FROM entry WHERE tournament_id = t.tournament_id AND number = t.number - 1)""",
         "withdrawn_at": f"withdrawn_at {_COUNT}",
+        "replaced_by": """replaced_by IS NULL OR EXISTS (SELECT 1 FROM entry
+            WHERE tournament_id = t.tournament_id AND number = t.replaced_by)""",
         "its version is missing": "EXISTS (SELECT 1 FROM version WHERE id = t.version_id)",
     },
     "version": {"number": f"number > 0 AND number {_COUNT}", "created_at": f"created_at {_TIME}"},
@@ -53,6 +55,8 @@ _TESTS: dict[str, dict[str, str]] = {
         "its content is missing": "EXISTS (SELECT 1 FROM blob WHERE hash = blob_hash)"
     },
     "blob": {},
+    "member": {},
+    "former_name": {},
     "match": {
         **{column: f"{column} {_COUNT}" for column in ("stage", "round", "redeal", "decisions")},
         "tournament_id": "tournament_id = :id",

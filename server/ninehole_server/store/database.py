@@ -17,7 +17,8 @@ from ninehole_server.store.errors import Damage, damaged, explain
 from ninehole_server.store.tables import Row
 from ninehole_server.util.errors import InputError
 
-REVISIONS = ("0001", "0002", "0003")  # Oldest first. Listed here because importing alembic is slow.
+# Oldest first. They are listed here because importing alembic is slow.
+REVISIONS = ("0001", "0002", "0003", "0004")
 APPLICATION_ID = int.from_bytes(b"9hol")
 _BUSY_SECONDS = 60
 

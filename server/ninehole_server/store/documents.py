@@ -68,6 +68,18 @@ class _Lobby(_Open):
     seats: dict[str, str]
 
 
+class _Member(_Closed):
+    id: str
+    on_roster: bool
+    late: bool
+
+
+class _Intake(_Closed):
+    members: list[_Member]
+    left_out: list[Annotated[tuple[str, str, bool], Strict(False)]]
+    identical: list[list[str]]
+
+
 class _RunSource(_Open):
     folder: str
     arguments: list[str] | None
@@ -76,13 +88,14 @@ class _RunSource(_Open):
     settings: dict[str, Any]
     preset: str | None
     options: dict[str, Any]
-    skipped: list[str]
+    roster: str | None = None
+    intake: _Intake | None = None
+    skipped: list[str] = []  # Release 0.1.0 stored these messages, and no intake.
 
 
 class _DuelSource(_Open):
     duel: _arguments_of(DuelTerms)  # type: ignore[valid-type]
     confirms: int | None = None
-    skipped: list[str]
 
 
 class _DuelBot(_Open):
@@ -148,7 +161,6 @@ class _TuningTerms(_Closed):
 
 class _TuningSource(_Open):
     tuning: _TuningTerms
-    skipped: list[str]
 
 
 class _Generation(_Open):

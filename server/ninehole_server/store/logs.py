@@ -32,11 +32,20 @@ class BotLog:
     """The one that was asked for, or else the last in which it printed."""
     printed: list[MoveOutput]
     """In that match."""
+    left_out: str | None = None
+    """Why its entry was left out. If it played even so, an earlier version did."""
+    played: bool = False
 
 
 def log_of(
     session: Session, tournament: StoredTournament, name: str, only: MatchRecord | None = None
 ) -> BotLog:
+    bot = tournament.entries[name].bot if name in tournament.entries else name
+    left_out = (
+        "\n".join(each.cause for each in tournament.intake.left_out if each.name == bot) or None
+    )
+    if name not in tournament.entries:
+        return BotLog(name, None, [], "", None, [], left_out)
     groups: dict[tuple[str, ...], FaultGroup] = {}
     for record in [only] if only else faulty_records(session, tournament, name):
         for fault in record.faults:
@@ -50,7 +59,8 @@ def log_of(
     printed = (
         [e for e in output_in(session, tournament, key) if key.seats[e.seat] == name] if key else []
     )
-    return BotLog(name, tournament.withdrawn.get(name), commonest_first, output, key, printed)
+    withdrawn = tournament.not_counted.get(name)
+    return BotLog(name, withdrawn, commonest_first, output, key, printed, left_out, played=True)
 
 
 def _group_key(cause: FaultCause) -> tuple[str, ...]:

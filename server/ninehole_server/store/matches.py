@@ -145,6 +145,11 @@ def sample_of_records(
         yield from records_of(session, tournament, col(Match.id).in_(part))
 
 
+def records_named(session: Session, tournament: StoredTournament, id: str) -> list[MatchRecord]:
+    check_matches(session, tournament)
+    return list(records_of(session, tournament, col(Match.code) == id))
+
+
 def records_among(
     session: Session, tournament: StoredTournament, match_keys: Sequence[MatchKey]
 ) -> list[MatchRecord | None]:

@@ -9,6 +9,8 @@ from typing import Any
 from sqlmodel import Session
 
 from ninehole_server.formats import format_of
+from ninehole_server.formats.base import Format
+from ninehole_server.model.stages import Stage
 from ninehole_server.ratings.order import Order, check_order, checkpoints
 from ninehole_server.ratings.standings import FormatScore, Scoreboard, Standing
 from ninehole_server.store.errors import Damage
@@ -26,11 +28,13 @@ class Report:
     order: Order | None
     """What is still unsettled, if it plays until the order is known."""
     duel: dict[str, Any] | None
+    stages: list[Stage]
 
     @cached_property
     def standings(self) -> list[Standing]:
         """Fitted when first read, so that a single match is shown without loading numpy."""
-        return self.board.standings(self.scores)
+        rows = self.board.standings(self.scores)
+        return [row for row in rows if row.name not in self.tournament.hidden]
 
 
 def report_on(session: Session, tournament: StoredTournament) -> Report:
@@ -38,9 +42,10 @@ def report_on(session: Session, tournament: StoredTournament) -> Report:
     if terms.auto:
         checks = len(checkpoints(tournament.rounds))
         order = check_order(board.fit(), terms.confidence, terms.elo_margin, checks)
-    scores = _format_scores(session, tournament)
-    decisions = count_decisions(session, tournament)
-    return Report(tournament, decisions, board, scores, order, outcome_of(session, tournament))
+    format, voided = _format_after_play(session, tournament), tournament.voided
+    scores, stages = format.scores(voided), format.stages(voided)
+    decisions, duel = count_decisions(session, tournament), outcome_of(session, tournament)
+    return Report(tournament, decisions, board, scores, order, duel, stages)
 
 
 def outcome_of(session: Session, tournament: StoredTournament) -> dict[str, Any] | None:
@@ -65,15 +70,16 @@ def outcome_of(session: Session, tournament: StoredTournament) -> dict[str, Any]
     }
 
 
-def _format_scores(session: Session, stored: StoredTournament) -> Mapping[str, FormatScore] | None:
-    """Give the format the results of each finished step, and return its scores."""
+def _format_after_play(session: Session, stored: StoredTournament) -> Format:
+    """If the format ranks the bots, it is given the results again, step by step."""
     format, withdrawals = format_of(stored), stored.withdrawals
     if format.scores() is None:
-        return None
+        return format
     results = defaultdict(list)
     for result in results_of(session, stored):
         results[result.stage, result.round, frozenset(result.bots)].append(result)
-    while (deals := format.next_step(withdrawals)) is not None:
+    step_is_whole = True
+    while step_is_whole and (deals := format.next_step(withdrawals)) is not None:
         excused = {name for name, gone in withdrawals.items() if gone.step <= format.step}
         for stage, round, table, _ in deals:
             played = results[stage, round, frozenset(table)]
@@ -83,7 +89,7 @@ def _format_scores(session: Session, stored: StoredTournament) -> Mapping[str, F
                         f"tournament {stored.id} is finished, but a match of "
                         f"{' and '.join(table)} is missing from stage {stage}, round {round}"
                     )
-                return format.scores(stored.voided)
+                step_is_whole = False
             for result in played:
                 format.add(result)
-    return format.scores(stored.voided)
+    return format

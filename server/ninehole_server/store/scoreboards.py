@@ -16,7 +16,7 @@ _RADIX = 1 << 16  # Above any entry's number, place or rotation.
 
 def scoreboard_of(session: Session, tournament: StoredTournament) -> Scoreboard:
     check_matches(session, tournament)
-    board = Scoreboard(tournament.entries, tournament.rules.holes)
+    board = Scoreboard(tournament.entries, tournament.rules.holes, tournament.replaced)
     names = {entry.number: name for name, entry in tournament.entries.items()}
     run = session.connection().execute
     for outcome, open_key, deals in run(_deals_by_outcome(tournament)):
@@ -34,7 +34,7 @@ def scoreboard_of(session: Session, tournament: StoredTournament) -> Scoreboard:
     for table, number, *sums in run(_sums_by_table(tournament)):
         numbers = struct.unpack(f">{len(table) // 2}H", table)
         board.add_sums(frozenset([names[n] for n in numbers]), names[number], *sums)
-    for name, reason in tournament.left_out.items():
+    for name, reason in tournament.not_counted.items():
         board.withdraw(name, reason)
     return board
 

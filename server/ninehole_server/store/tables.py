@@ -50,6 +50,28 @@ class VersionFile(Row, table=True):
     executable: bool
 
 
+class Member(Row, table=True):
+    """A person or a team that has an id."""
+
+    __table_args__ = (_NO_ROWID,)
+
+    id: str = Field(primary_key=True)
+    name: str
+    display_name: str
+    bot: str
+    """The `name` of its versions."""
+
+
+class FormerName(Row, table=True):
+    """A bot that is entered under this name is stored under the one that it has now."""
+
+    __tablename__ = "former_name"
+    __table_args__ = (_NO_ROWID,)
+
+    name: str = Field(primary_key=True)
+    bot: str
+
+
 class Tournament(Row, table=True):
     id: int | None = Field(default=None, primary_key=True)
     name: str
@@ -75,6 +97,7 @@ class Tournament(Row, table=True):
     """The public address, its certificate and key, and the tokens."""
     sessions: int = 0
     void: bool = False
+    void_reason: str | None = None
 
 
 class Entry(Row, table=True):
@@ -91,6 +114,11 @@ class Entry(Row, table=True):
     launch: dict[str, Any] = Field(sa_type=JSON)
     """As in `Version`. That has only the latest, and the same files may be in many places."""
     output: str = ""
+    void_reason: str | None = None
+    shown_as: str | None = None
+    """Its name in reports, if that is not `name`. The deals derive from `name`, so that stays."""
+    replaced_by: int | None = None
+    """The number of the entry that took its place."""
 
 
 class Match(Row, table=True):

@@ -2,19 +2,22 @@
 
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, fields
-from typing import Any
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any, Self
 
 from sqlalchemy.orm import defer
 from sqlmodel import Session, col, func, select, update
 
 from ninehole.rules.dealing import commitment
 from ninehole.rules.options import Rules, options_of
-from ninehole_server.model.bots import Entrant
-from ninehole_server.model.matches import Limits, Withdrawal
+from ninehole_server.model.bots import Entrant, is_a_real_sample
+from ninehole_server.model.intake import Intake, Member
+from ninehole_server.model.matches import NO_STEP, Limits, Withdrawal
 from ninehole_server.model.tournaments import Extension, Plan, StopTerms, TournamentSpec
 from ninehole_server.store.damage import check_rows
-from ninehole_server.store.tables import Entry, Match, Tournament, Version
+from ninehole_server.store.members import intake_document, read_intake, save_members
+from ninehole_server.store.renaming import renamed, show_as
+from ninehole_server.store.tables import Entry, Match, Seat, Tournament, Version
 from ninehole_server.store.versions import launch_of, load_version, save_version
 from ninehole_server.util.errors import InputError
 
@@ -25,13 +28,21 @@ _NOTHING_STORED = "no tournament is stored yet"
 class StoredEntry:
     number: int
     name: str
+    """The name of its seat, which never changes."""
+    shown_as: str
     bot: str
     version: int
     hash: str
     params: Mapping[str, Any]
     withdrawal: Withdrawal | None
     void: bool
+    void_reason: str | None
+    replaced_by: int | None
     launch: Mapping[str, Any]
+
+    @property
+    def is_sample(self) -> bool:
+        return is_a_real_sample(self.bot, self.launch["origin"])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,8 +54,35 @@ class StoredTournament(TournamentSpec):
     lobby: dict[str, Any] | None
     sessions: int
     void: bool
+    void_reason: str | None
     entries: Mapping[str, StoredEntry]
     matches: int
+    intake: Intake
+    hidden: frozenset[str] = frozenset()
+    """The entrants that a report is not to list."""
+    anonymous: bool = False
+    """A report may show no text that an entrant wrote, as that could hold a name."""
+
+    def relabelled(self, labels: Mapping[str, str]) -> Self:
+        """A copy for reports. Whatever is read for it has these names in place of the entrants'."""
+        groups = (tuple(labels[name] for name in group) for group in self.intake.identical)
+        entries = {labels[n]: replace(e, shown_as=labels[n]) for n, e in self.entries.items()}
+        return replace(self, entries=entries, intake=replace(self.intake, identical=tuple(groups)))
+
+    def members_of(self, bot: str) -> list[Member]:
+        return [member for member in self.intake.members if member.bot == bot]
+
+    @property
+    def shown(self) -> Self:
+        """With the names that its bots have now. Practice keeps those that it was played with."""
+        if self.practice:
+            return self
+        return self.relabelled({name: entry.shown_as for name, entry in self.entries.items()})
+
+    @property
+    def replaced(self) -> dict[str, str]:
+        names, entries = self.names, self.entries.items()
+        return {name: names[e.replaced_by] for name, e in entries if e.replaced_by is not None}
 
     @property
     def names(self) -> list[str]:
@@ -69,11 +107,6 @@ class StoredTournament(TournamentSpec):
         return self.format == "match" and not (self.finished or self.matches)
 
     @property
-    def skipped(self) -> list[str]:
-        """Why each broken entry was left out."""
-        return self.source["skipped"] if self.source else []
-
-    @property
     def withdrawals(self) -> dict[str, Withdrawal]:
         return {name: entry.withdrawal for name, entry in self.entries.items() if entry.withdrawal}
 
@@ -86,10 +119,14 @@ class StoredTournament(TournamentSpec):
         return {name for name, entry in self.entries.items() if entry.void}
 
     @property
-    def left_out(self) -> dict[str, str]:
+    def not_counted(self) -> dict[str, str]:
         """The bots whose matches do not count, and why."""
-        void = (name for name, entry in self.entries.items() if entry.void)
-        return dict.fromkeys(void, "the host voided it") | self.withdrawn
+        reasons = self.withdrawn
+        for name in self.voided:
+            if reason := self.entries[name].void_reason:
+                reasons[name] = f"the host voided it: {reason}"
+            reasons.setdefault(name, "the host voided it")
+        return reasons
 
 
 def begin_session(
@@ -100,15 +137,15 @@ def begin_session(
     lobby: dict[str, Any] | None = None,
 ) -> StoredTournament:
     """Store a new tournament, or bring a stored one up to date with the plan."""
-    skipped = stored.skipped if stored and plan.skipped is None else plan.skipped or ()
+    save_members(session, plan.intake.members)
     values = {
         **_spec_fields(plan),
         "rules": options_of(plan.rules),
         "limits": asdict(plan.limits),
         "terms": plan.terms.as_stored(),
         "earlier": [[entrants, rounds, secret.hex()] for entrants, rounds, secret in plan.earlier],
-        "source": plan.source and {**plan.source, "skipped": list(skipped)},
-        "scheduled": scheduled,
+        "source": _source_of(plan),
+        "scheduled": scheduled + (_replaced_matches(session, stored, plan) if stored else 0),
         "lobby": lobby,
         "finished_at": None,
         "sessions": stored.sessions + 1 if stored else 1,
@@ -120,21 +157,64 @@ def begin_session(
     session.add(row)
     session.flush()
     for number in range(len(stored.entries) if stored else 0, len(plan.entrants)):
-        name, bot = plan.entrants[number].name, plan.entrants[number].bot
-        version = save_version(session, bot)
-        assert row.id and version.id
-        ids: dict[str, Any] = {"tournament_id": row.id, "version_id": version.id}
-        session.add(Entry(**ids, number=number, name=name, launch=launch_of(bot)))
+        assert row.id
+        _add_entry(session, row.id, plan, number)
     return _load(session, row)
+
+
+def save_intake(session: Session, stored: StoredTournament, plan: Plan) -> None:
+    save_members(session, plan.intake.members)
+    update_tournament(session, stored, source=_source_of(plan))
+
+
+def _source_of(plan: Plan) -> Mapping[str, Any] | None:
+    if plan.practice or plan.source is None:
+        return plan.source
+    groups = (tuple(filter(plan.names.__contains__, group)) for group in plan.intake.identical)
+    intake = replace(plan.intake, identical=tuple(group for group in groups if len(group) > 1))
+    return {**plan.source, "intake": intake_document(intake)}
+
+
+def _add_entry(session: Session, tournament: int, plan: Plan, number: int) -> None:
+    entrant = plan.entrants[number]
+    name, bot, version = entrant.name, entrant.bot, save_version(session, entrant.bot)
+    ids: dict[str, Any] = {"tournament_id": tournament, "version_id": version.id}
+    session.add(entry := Entry(**ids, number=number, name=name, launch=launch_of(bot)))
+    shown = (
+        name if version.name == bot.name else renamed(name, bot.name, version.name, version.number)
+    )
+    for old_name in entrant.replaces:
+        old = session.get_one(Entry, (tournament, plan.names.index(old_name)))
+        old_number = session.get_one(Version, old.version_id).number
+        old.replaced_by, shown = number, version.name
+        if old.withdrawn is None:
+            old.withdrawn, old.withdrawn_at = "a later version replaced it", NO_STEP
+        show_as(session, old, f"{version.name}@{old_number}", old_number)
+    if shown != name or number >= plan.extensions[0].entrants:
+        show_as(session, entry, shown, version.number)
+
+
+def _replaced_matches(session: Session, stored: StoredTournament, plan: Plan) -> int:
+    """Those that were played by entrants which have no more to play."""
+    if not (numbers := [stored.entries[name].number for name in plan.replaced]):
+        return 0
+    played = select(func.count(col(Match.id).distinct())).join(Seat)
+    chosen = Match.tournament_id == stored.id, col(Seat.entry_number).in_(numbers)
+    return session.exec(played.where(*chosen)).one()
 
 
 def plan_of(session: Session, tournament: StoredTournament) -> Plan:
     """The plan that it was stored from, with the same snapshots."""
+    replaced = tournament.replaced
     entrants = tuple(
-        Entrant(name, load_version(session, entry.bot, entry.version, entry.launch))
+        Entrant(
+            name,
+            load_version(session, entry.bot, entry.version, entry.launch),
+            replaces=tuple(old for old, new in replaced.items() if new == name),
+        )
         for name, entry in tournament.entries.items()
     )
-    return Plan(entrants=entrants, **_spec_fields(tournament))
+    return Plan(entrants=entrants, intake=tournament.intake, **_spec_fields(tournament))
 
 
 def find_tournament(
@@ -169,7 +249,9 @@ def _why_no_default(session: Session) -> str:
 
 def latest_with(session: Session, names: Iterable[str]) -> StoredTournament | None:
     """The latest that has an entrant of one of these names, practice included."""
-    ids = select(Entry.tournament_id).where(col(Entry.name).in_(list(names)))
+    names = list(names)
+    named = col(Entry.name).in_(names) | col(Entry.shown_as).in_(names)
+    ids = select(Entry.tournament_id).where(named)
     found = session.exec(ids.order_by(col(Entry.tournament_id).desc())).first()
     return None if found is None else find_tournament(session, str(found))
 
@@ -192,7 +274,8 @@ def mark_finished(session: Session, tournament: StoredTournament) -> None:
 def update_entry(
     session: Session, tournament: StoredTournament, name: str, **values: object
 ) -> None:
-    chosen = col(Entry.tournament_id) == tournament.id, col(Entry.name) == name
+    number = tournament.entries[name].number
+    chosen = col(Entry.tournament_id) == tournament.id, col(Entry.number) == number
     session.exec(update(Entry).where(*chosen).values(**values))
 
 
@@ -234,6 +317,7 @@ def _load(session: Session, row: Tournament) -> StoredTournament:
         finished=row.finished_at is not None,
         entries={entry.name: _entry(entry, version) for entry, version in entries},
         matches=session.exec(select(func.count()).where(Match.tournament_id == row.id)).one(),
+        intake=read_intake(session, row.source),
     )
 
 
@@ -249,4 +333,5 @@ def _tiebreak_matches(session: Session, row: Tournament) -> int:
 def _entry(row: Entry, version: Version) -> StoredEntry:
     withdrawal = Withdrawal(row.withdrawn, row.withdrawn_at) if row.withdrawn else None
     bot = version.name, version.number, version.hash, version.params
-    return StoredEntry(row.number, row.name, *bot, withdrawal, row.void, row.launch)
+    state = withdrawal, row.void, row.void_reason, row.replaced_by
+    return StoredEntry(row.number, row.name, row.shown_as or row.name, *bot, *state, row.launch)

@@ -11,6 +11,7 @@ from ninehole.rules.spelling import unknown
 from ninehole_server.model.bots import BotVersion, File
 from ninehole_server.store.damage import check_rows
 from ninehole_server.store.errors import Damage
+from ninehole_server.store.members import names_in
 from ninehole_server.store.tables import Blob, Version, VersionFile
 from ninehole_server.util.errors import InputError
 
@@ -21,21 +22,22 @@ def launch_of(bot: BotVersion) -> dict[str, Any]:
 
 def number_for(session: Session, bot: BotVersion) -> int:
     """The version number that the bot has, or would get if it were saved."""
-    check_rows(session, "version", "name = :name", name=bot.name)
-    same_name = Version.name == bot.name
+    name = names_in(session).current(bot.name)
+    check_rows(session, "version", "name = :name", name=name)
+    same_name = Version.name == name
     known = session.exec(select(Version.number).where(same_name, Version.hash == bot.hash)).first()
     return known or 1 + (session.exec(select(func.max(Version.number)).where(same_name)).one() or 0)
 
 
 def save_version(session: Session, bot: BotVersion) -> Version:
     """The bot's row, with the next number if it is new."""
-    number = number_for(session, bot)
-    same = Version.name == bot.name, Version.hash == bot.hash
+    number, name = number_for(session, bot), names_in(session).current(bot.name)
+    same = Version.name == name, Version.hash == bot.hash
     if known := session.exec(select(Version).where(*same)).first():
         known.launch = launch_of(bot)
         return known
     version = Version(
-        name=bot.name,
+        name=name,
         number=number,
         hash=bot.hash,
         params=dict(bot.params),

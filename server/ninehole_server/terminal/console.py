@@ -60,3 +60,12 @@ def make_table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Tab
     for row in rows:
         table.add_row(*(cell if isinstance(cell, Text) else plain(str(cell)) for cell in row))
     return table
+
+
+def keys_lines(keys: dict[str, str], width: int) -> list[Text]:
+    lines = [Text()]
+    for key, label in keys.items():
+        if lines[-1].cell_len + len(f"{key} {label}") > width:
+            lines.append(Text())
+        lines[-1] += Text.assemble((key, "reverse"), f" {label}  ")
+    return lines

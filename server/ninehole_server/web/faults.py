@@ -47,6 +47,7 @@ def fault_summaries(session: Session, report: Report) -> tuple[list[FaultSummary
         # A bot writes its own error messages, and could put its cards in them.
         over = deal_is_over(session, tournament, group.record.key)
         detail = group.first.cause.detail if over else "(withheld until its deal is over)"
+        detail = "" if tournament.anonymous else detail
         return group.count, group.first.cause.kind, for_outsiders(detail)
 
     def summarise(row: Standing) -> FaultSummary:
@@ -57,6 +58,12 @@ def fault_summaries(session: Session, report: Report) -> tuple[list[FaultSummary
     rows = [row for row in report.standings if row.faults or row.withdrawn]
     rows.sort(key=lambda row: (not row.withdrawn, -row.faults))
     return list(map(summarise, rows[:MOST_BOTS])), len(rows)
+
+
+def without_folders(text: str) -> str:
+    """Each path is cut down to its last name. The lines of code in a traceback stay whole."""
+    lines = text.split("\n")
+    return "\n".join(line if line.startswith("    ") else _FOLDERS.sub("", line) for line in lines)
 
 
 def for_outsiders(text: str) -> str:

@@ -8,7 +8,7 @@ from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.web.charts import MOST_CURVES, MOST_POINTS, Chart, chart_of
 
 MOST_LADDERS = 4
-MOST_ROWS = 100
+MOST_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def ladders_for(tournament: StoredTournament, games: list[RatedGame]) -> list[Sh
 
 
 def _shown(game: RatedGame) -> ShownLadder:
-    rows = [row for row in game.ladder.rows() if row.current]
+    rows = [row for row in game.rows() if row.current]
     recent = dict(list(enumerate(game.tournaments, start=1))[-MOST_POINTS:])
     number_of = {tournament: number for number, tournament in recent.items()}
     curves: dict[str, dict[int, float]] = {row.version.name: {} for row in rows[:MOST_CURVES]}

@@ -36,7 +36,7 @@ class Leaders:
         """Each point of a curve is the mean over this many matches."""
         self._scores: Counter[tuple[str, str, float]] = Counter()
 
-        withdrawn, matches = report.tournament.left_out.keys(), report.tournament.matches
+        withdrawn, matches = report.tournament.not_counted.keys(), report.tournament.matches
         curves = {name: [(0, MEAN)] for name in rated[:MOST_CURVES]}
         elo: dict[str, float] = {}
         sums = dict.fromkeys(curves, 0.0)

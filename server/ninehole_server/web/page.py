@@ -5,13 +5,14 @@ from typing import TextIO
 
 from sqlmodel import Session
 
-from ninehole_server.model.titles import rules_title
+from ninehole_server.model.intake import HOST_ONLY, Audience
+from ninehole_server.store.audiences import shown_to
 from ninehole_server.store.ladders import rated_games
 from ninehole_server.store.matches import records_among, results_of
 from ninehole_server.store.reports import report_on
 from ninehole_server.store.search import notable_matches
 from ninehole_server.store.tournaments import StoredTournament
-from ninehole_server.web.faults import fault_summaries, for_outsiders
+from ninehole_server.web.faults import fault_summaries
 from ninehole_server.web.ladders import ladders_for
 from ninehole_server.web.leaders import Leaders
 from ninehole_server.web.rendering import render
@@ -21,28 +22,37 @@ MOST_STANDINGS = 1000
 
 
 def write_page(
-    out: TextIO, session: Session, tournament: StoredTournament, with_ladder: bool = False
+    out: TextIO,
+    session: Session,
+    tournament: StoredTournament,
+    with_ladder: bool = False,
+    audience: Audience = HOST_ONLY,
 ) -> None:
+    out.write(render("page.html", **page_values(session, tournament, with_ladder, audience)))
+
+
+def page_values(
+    session: Session, stored: StoredTournament, with_ladder: bool, audience: Audience
+) -> dict[str, object]:
+    tournament = shown_to(session, stored, audience)
     report = report_on(session, tournament)
     notable = notable_matches(session, report)
     records = records_among(session, tournament, [each.match.key for each in notable])
     faults, bots_with_faults = fault_summaries(session, report)
-    games = rated_games(session) if with_ladder else []
-    page = render(
-        "page.html",
-        tournament=tournament,
-        started=time.strftime("%Y-%m-%d", time.localtime(tournament.started_at)),
-        rules_title=rules_title,
-        standings=report.standings[:MOST_STANDINGS],
-        leaders=Leaders(report, results_of(session, tournament)),
-        faults=faults,
-        bots_with_faults=bots_with_faults,
-        skipped=list(map(for_outsiders, tournament.skipped)),
-        replays=[
+    games = rated_games(session, audience, with_past=True) if with_ladder else []
+    return {
+        "tournament": tournament,
+        "started": time.strftime("%Y-%m-%d", time.localtime(tournament.started_at)),
+        "bots": len(tournament.entries) - len(tournament.replaced),
+        "stages": report.stages,
+        "standings": report.standings[:MOST_STANDINGS],
+        "leaders": Leaders(report, results_of(session, tournament)),
+        "faults": faults,
+        "bots_with_faults": bots_with_faults,
+        "replays": [
             (each, shown_match(record, tournament.rules, each.kind == "faults"))
             for each, record in zip(notable, filter(None, records), strict=True)
         ],
-        games=len(games),
-        ladders=ladders_for(tournament, games) if with_ladder else None,
-    )
-    out.write(page)
+        "games": len(games),
+        "ladders": ladders_for(tournament, games) if with_ladder else None,
+    }

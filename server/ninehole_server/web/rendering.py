@@ -2,14 +2,21 @@
 
 import base64
 import hashlib
+import re
+from functools import cache
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
-from ninehole_server.model.titles import LEAD_NOTE
+from ninehole_server.model.stages import explanations, result_word
+from ninehole_server.model.titles import LEAD_NOTE, rules_title
 from ninehole_server.ratings.fit import MEAN
 from ninehole_server.util.text import count, escape_controls, signed
 from ninehole_server.web.charts import interval_scale
+from ninehole_server.web.faults import for_outsiders, without_folders
+from ninehole_server.web.replays import with_faces
+from ninehole_server.workbench.review.wording import move_words, opinion_note
 
 _PACKAGE = "ninehole_server.web"
 
@@ -25,6 +32,7 @@ def render(template: str, **values: object) -> str:
     return page.render(style=style, script=script, policy=policy, **values)
 
 
+@cache
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(_PACKAGE),
@@ -38,11 +46,20 @@ def _environment() -> Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.filters |= {"counted": count, "number": "{:,}".format, "elo": "{:.0f}".format}
-    environment.filters["signed"] = signed
+    environment.filters |= {"signed": signed, "breakable": _breakable, "faces": with_faces}
+    environment.filters |= {"for_outsiders": for_outsiders, "without_folders": without_folders}
+    helpers = rules_title, explanations, result_word, move_words, opinion_note
+    environment.globals |= {helper.__name__: helper for helper in helpers}
     environment.globals |= {"interval_scale": interval_scale, "MEAN": MEAN, "LEAD_NOTE": LEAD_NOTE}
     return environment
 
 
+def _breakable(name: str) -> Markup:
+    """A line may then break after a _ or the like, and never within a word."""
+    return Markup("<wbr>").join(re.split(r"(?<=[_.,:=@/])(?=\w)", escape_controls(name)))
+
+
+@cache
 def _asset(name: str) -> str:
     return (files(_PACKAGE) / "templates" / name).read_text(encoding="utf-8")
 

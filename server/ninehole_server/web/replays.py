@@ -61,7 +61,7 @@ def shown_match(record: MatchRecord, rules: Rules, about_faults: bool = False) -
     for each in worth_a_line(mistakes_in(judge, rules, record, shown) if judge else ()).values():
         if each.move < MOST_MOVES:
             costs[each.hole][each.move + 1] = (
-                _with_faces(cost_line(each)),
+                with_faces(cost_line(each)),
                 each.cost >= WORTH_SHOWING,
             )
     holes = [
@@ -80,7 +80,7 @@ def _hole_data(replay: Replay, frames: list[Frame]) -> dict[str, Any]:
         changes = {place: card for place, card in enumerate(cards) if table.get(place) != card}
         table.update(changes)
         words = " ".join(text.removesuffix(".") + "." for text in sentences)
-        shown.append([seat, _with_faces(words), changes, *fault])
+        shown.append([seat, with_faces(words), changes, *fault])
 
     start, *moves = frames
     opening = [sentence(replay.events_in(start, "all")[0], names)]
@@ -102,7 +102,7 @@ def _hole_data(replay: Replay, frames: list[Frame]) -> dict[str, Any]:
     return {"number": hole.number, "frames": shown, "scores": hole.scores, "cancelled": cancelled}
 
 
-def _with_faces(words: str) -> str:
+def with_faces(words: str) -> str:
     return _CARD.sub(lambda card: card[0].translate(_CARD_FACES), words)
 
 

@@ -67,15 +67,6 @@ class Page(App[None]):
         self._footer.update(Text("\n").join(footer))
 
 
-def keys_lines(keys: dict[str, str], width: int) -> list[Text]:
-    lines = [Text()]
-    for key, label in keys.items():
-        if lines[-1].cell_len + len(f"{key} {label}") > width:
-            lines.append(Text())
-        lines[-1] += Text.assemble((key, "reverse"), f" {label}  ")
-    return lines
-
-
 class ScreenApp(Page):
     """A page that plays a match at a pace that keys can change."""
 

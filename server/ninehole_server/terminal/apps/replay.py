@@ -6,13 +6,14 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from ninehole_server.replay.replay import Replay, Viewer
-from ninehole_server.terminal.apps.base import ScreenApp, keys_lines
+from ninehole_server.terminal.apps.base import ScreenApp
 from ninehole_server.terminal.board.renderer import BoardRenderer, fitted, shortened
-from ninehole_server.terminal.console import plain
+from ninehole_server.terminal.console import keys_lines, plain
 from ninehole_server.terminal.remarks import Remarks
 from ninehole_server.workbench.review.wording import opinion_note
 
 _LINES_A_REMARK = 2
+_BESIDE_THE_TABLE = 15  # Lines that larger cards must leave.
 _KEYS = {
     "left/right": "move",
     "p/n": "hole",
@@ -81,11 +82,13 @@ class ReplayScreen(ScreenApp):
             shown = f"As {replay.names[self.viewer]} saw it"
         where = f"Hole {board.hole + 1}{move}. {self.status} {shown}; (brackets) lie face down."
         lines = [fitted(self._heading, width, "bold"), fitted(where, width, "dim"), Text()]
-        lines += [*renderer.table(board), Text(), *renderer.scorecard(board, width), Text()]
+        table = renderer.table(board, height - _BESIDE_THE_TABLE - len(board.names))
+        lines += [*table, Text(), *renderer.scorecard(board, width), Text()]
         room, log_lines = max(2, height - len(lines)), []
         for at in range(max(replay.start_of(board.hole), self.at - room), self.at + 1):
             style = "bold" if at == self.at else "dim"
-            log_lines += [shortened(line, width, style) for line in replay.caption(at, self.viewer)]
+            said = (renderer.words(line, replay.names) for line in replay.caption(at, self.viewer))
+            log_lines += [shortened(line, width, style) for line in said]
             for remark in self._remarks.on_frame(replay.frames[at], self.viewer):
                 text = plain(f"  {remark}", "yellow" if at == self.at else "dim")
                 log_lines += text.wrap(self.console, width)[:_LINES_A_REMARK]

@@ -9,8 +9,9 @@ from textual.binding import Binding, BindingType
 
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.spectate.client import SpectatorClient
-from ninehole_server.terminal.apps.base import ScreenApp, keys_lines
+from ninehole_server.terminal.apps.base import ScreenApp
 from ninehole_server.terminal.board.renderer import BoardRenderer
+from ninehole_server.terminal.console import keys_lines
 from ninehole_server.terminal.live.spectator_view import spectator_lines
 from ninehole_server.util.errors import UserError
 

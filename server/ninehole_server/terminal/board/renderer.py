@@ -1,5 +1,6 @@
 """Draws a `Board` as lines of text. It needs neither colour nor Unicode."""
 
+import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
@@ -13,6 +14,7 @@ from ninehole_server.util.text import one_line
 
 _SUITS = dict(zip("SHDC", "♠♥♦♣", strict=True))
 _NAME_WIDTH = 12
+_LARGE_CARDS = (12, 7), (10, 5), (6, 3)  # Columns and lines, with the border.
 # The key is whether a card has just moved, and whether it is shown although it is face down.
 _EDGES = {(False, False): "  ", (True, False): "[]", (False, True): "()", (True, True): "{}"}
 LEGEND = "[5H] has just moved. (5H) is shown, but lies face down. {5H} is both."
@@ -50,9 +52,52 @@ class BoardRenderer:
         """With `plain`, only ASCII is used."""
         self.width, self.plain = width, plain
 
-    def table(self, board: Board) -> list[Text]:
+    def words(self, text: str, names: Sequence[str] = ()) -> str:
+        """The text, with its cards written as they are on the table."""
+        if self.plain:
+            return text
+        longest_first = sorted(names, key=len, reverse=True)
+        pattern = "|".join([*map(re.escape, longest_first), r"\b([2-9TJQKA])([SHDC])\b"])
+        return re.sub(pattern, lambda m: m[1] + _SUITS[m[2]] if m[1] else m[0], text)
+
+    def table(self, board: Board, room: int = 0) -> list[Text]:
+        """The cards are as large as the width allows, and `room` lines."""
+        lines = self._large_grids(board, room) or self._small_grids(board)
+        return [*lines, self._middle(board)]
+
+    def _large_grids(self, board: Board, room: int) -> list[Text]:
+        seats, rules = len(board.names), board.rules
+        for width, height in _LARGE_CARDS:
+            across = rules.columns * (width + 1) + 3
+            if seats * across <= self.width + 4 and rules.rows * height + 2 <= room:
+                blocks = [self._large_seat(board, n, across, width, height) for n in range(seats)]
+                return [
+                    fitted(Text.assemble(*row), self.width) for row in zip(*blocks, strict=True)
+                ]
+        return []
+
+    def _large_seat(
+        self, board: Board, seat: int, across: int, width: int, height: int
+    ) -> list[Text]:
+        side, bar, *corners = list("|-++++" if self.plain else "│─╭╮╰╯")
+        cards = []
+        for slot, face in enumerate(self._faces(board, seat, roomy=True)):
+            style, inner = face.spans[-2].style if len(face.spans) > 1 else "dim", width - 2
+            blank = Text.assemble(side, (" " * inner, style), side)
+            pad = " " * ((inner - face.cell_len) // 2), style
+            label = f"{slot}:" * board.numbered
+            top = Text(f"{corners[0]}{label.ljust(inner, bar)}{corners[1]}")
+            middle, margin = Text.assemble(side, pad, face, pad, side), [blank] * (height // 2 - 1)
+            cards.append(
+                [top, *margin, middle, *margin, Text(f"{corners[2]}{bar * inner}{corners[3]}")]
+            )
+        rows = chunks(cards, board.rules.columns)
+        lines = (Text(" ").join(line) for row in rows for line in zip(*row, strict=True))
+        return [fitted(line, across) for line in (_title(board, seat, across), *lines)]
+
+    def _small_grids(self, board: Board) -> list[Text]:
         seats, columns = len(board.names), board.rules.columns
-        digits = len(str(len(board.grids[0]) - 1)) * board.numbered
+        digits = len(f"{len(board.grids[0]) - 1}:") * board.numbered
         roomy = seats * (columns * (5 + digits) + 3) <= self.width
         fit = seats * (columns * (4 + digits) + 1) <= self.width
         labels = [digits if fit or seat == 0 else 0 for seat in range(seats)]  # A person is seat 0.
@@ -68,9 +113,11 @@ class BoardRenderer:
             blocks = [[title, *(x for row in grid for x in (row, gap))] for title, *grid in blocks]
         per_row = seats if sum(needs) <= self.width else max(1, self.width // needs[0])
         rows = (row for group in chunks(blocks, per_row) for row in zip(*group, strict=True))
-        lines = [fitted(Text.assemble(*row), self.width) for row in rows]
+        return [fitted(Text.assemble(*row), self.width) for row in rows]
+
+    def _middle(self, board: Board) -> Text:
         if board.stock_size is None:
-            return [*lines, Text()]
+            return Text()
         pile = self._card(board.top_discard) if board.top_discard else " -- "
         middle = Text.assemble("Pile ", pile, f"   Stock {board.stock_size}")
         if board.holding:
@@ -78,7 +125,7 @@ class BoardRenderer:
         if board.finisher is not None:
             finisher = one_line(board.names[board.finisher])
             middle.append(f"   Last round: {finisher} finished", "yellow")
-        return [*lines, fitted(middle, self.width)]
+        return fitted(middle, self.width)
 
     def scorecard(self, board: Board, width: int) -> list[Text]:
         """The latest holes that fit."""
@@ -102,19 +149,20 @@ class BoardRenderer:
         return Text.assemble((full * done, "green"), (empty * (width - done), "dim"))
 
     def _seat(self, board: Board, seat: int, width: int, roomy: bool, digits: int) -> list[Text]:
-        grid, columns = board.grids[seat], board.rules.columns
-        cancelled, cells = _cancelled(board.rules, grid), []
-        for slot, card in enumerate(grid):
+        cells = [
+            Text.assemble((f"{slot}:".rjust(digits) if digits else "", "dim"), face)
+            for slot, face in enumerate(self._faces(board, seat, roomy))
+        ]
+        rows = [Text(" " * roomy).join(row) for row in chunks(cells, board.rules.columns)]
+        return [fitted(line, width) for line in (_title(board, seat, width), *rows)]
+
+    def _faces(self, board: Board, seat: int, roomy: bool) -> list[Text]:
+        cancelled, faces = _cancelled(board.rules, board.grids[seat]), []
+        for slot, card in enumerate(board.grids[seat]):
             hidden = card is not None and not board.face_up[seat][slot]
             edges = _EDGES[(seat, slot) in board.marked, hidden]
-            label = f"{slot:>{digits}}" if digits else ""
-            face = self._card(card, edges, slot in cancelled, roomy)
-            cells.append(Text.assemble((label, "dim"), face))
-        moving = seat == board.mover
-        title = Text(">" * moving + f"{seat} " * board.numbered, "bold cyan" if moving else "bold")
-        title += name_in(board.names[seat], width - 1 - title.cell_len)
-        rows = [Text(" " * roomy).join(row) for row in chunks(cells, columns)]
-        return [fitted(line, width) for line in (title, *rows)]
+            faces.append(self._card(card, edges, slot in cancelled, roomy))
+        return faces
 
     def _card(
         self, card: Card | None, edges: str = "  ", cancelled: bool = False, roomy: bool = True
@@ -128,6 +176,12 @@ class BoardRenderer:
         just_moved = edges[0] in "[{"
         rim = "bold black on bright_yellow" if just_moved else style * (roomy and not cancelled)
         return Text.assemble((edges[0], rim), (face, style), (edges[1], rim))
+
+
+def _title(board: Board, seat: int, width: int) -> Text:
+    moving = seat == board.mover
+    title = Text(">" * moving + f"{seat} " * board.numbered, "bold cyan" if moving else "bold")
+    return title + name_in(board.names[seat], width - 1 - title.cell_len)
 
 
 def _cancelled(rules: Rules, grid: Sequence[Card | None]) -> set[int]:

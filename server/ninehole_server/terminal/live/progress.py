@@ -16,19 +16,21 @@ from rich.progress import (
 )
 
 from ninehole_server.config.entries import uses_a_samples_name
+from ninehole_server.model.intake import LeftOut
 from ninehole_server.model.matches import MatchRecord
-from ninehole_server.ratings.standings import Standing
 from ninehole_server.replay.narration import result_line
 from ninehole_server.scheduler.endpoints import Endpoints
-from ninehole_server.scheduler.listener import Listener
+from ninehole_server.scheduler.listener import MANY_BOTS, Listener
 from ninehole_server.scheduler.sequencer import Unsaved
-from ninehole_server.spectate.client import SpectatorClient
 from ninehole_server.spectate.live_state import LiveState, cancelled_notice
-from ninehole_server.spectate.spectator import Spectator
-from ninehole_server.terminal.board.renderer import BoardRenderer
 from ninehole_server.terminal.console import make_console, make_table, plain, say
-from ninehole_server.terminal.live.spectator_view import spectator_lines
-from ninehole_server.terminal.reports.standings import heading, size_of, standings_table
+from ninehole_server.terminal.reports.stages import live_lines
+from ninehole_server.terminal.reports.standings import (
+    heading,
+    identical_notes,
+    size_of,
+    standings_table,
+)
 from ninehole_server.util.garbage import collect_garbage_rarely
 from ninehole_server.util.text import count, one_line
 
@@ -43,15 +45,32 @@ _BUSY_MACHINE = (
 class Quiet(Listener):
     """Announces the tournament, withdrawals and a busy machine, and nothing else."""
 
+    shows_loading = False
+
     def __init__(self, console: Console) -> None:
         self.console, self.on_close = console, ExitStack()
         self._warned = False
+        self._loading = Live(console=console, auto_refresh=False, transient=True)
+        self.on_close.callback(self._loading.stop)
+
+    def loading(self, tried: int, bots: int) -> None:
+        if not self.shows_loading or bots < MANY_BOTS:
+            return
+        line = f"Loading the bots: {tried} of {bots}"
+        if self.console.is_interactive:
+            self._loading.start()
+            self._loading.update(plain(line), refresh=True)
+        elif tried % 10 == 0 or tried == bots:
+            say(self.console, line)
 
     def started(self, live: LiveState, endpoints: Endpoints) -> None:
         collect_garbage_rarely()
+        self._loading.stop()
         tournament = live.tournament
         for problem in live.left_out:
             say(self.console, f"Left out: {problem}", "yellow")
+        for note in identical_notes(tournament):
+            say(self.console, note, "yellow")
         say(self.console, heading(tournament), "bold")
         saved = f", resumed with {tournament.matches:,} saved" * (tournament.sessions > 1)
         if saved or not tournament.practice:
@@ -76,7 +95,8 @@ class Quiet(Listener):
                 away = f"One that is away for {wait:g} s is withdrawn."
                 say(self.console, f"Waiting for {who}. {away}")
 
-    def nothing_to_play(self, left_out: Sequence[str]) -> None:
+    def nothing_to_play(self, left_out: Sequence[LeftOut]) -> None:
+        self._loading.stop()
         for problem in left_out:
             say(make_console(stderr=True), f"Left out: {problem}")
 
@@ -103,6 +123,8 @@ class Quiet(Listener):
 class Lines(Quiet):
     """A line for each match, for a pipe or a file."""
 
+    shows_loading = True
+
     def saved(self, live: LiveState, batch: Unsaved) -> None:
         for played, record in enumerate(batch.records, start=live.saved - len(batch.records) + 1):
             line = f"{played}/{live.tournament.scheduled}  {result_line(record)}"
@@ -113,6 +135,8 @@ class Lines(Quiet):
 
 class Dashboard(Quiet):
     """A progress bar, live standings and the latest matches. It is wiped at the end."""
+
+    shows_loading = True
 
     def __init__(self, console: Console) -> None:
         super().__init__(console)
@@ -142,64 +166,19 @@ class Dashboard(Quiet):
         self._bar.update(self._task, completed=live.saved)
         if (began := time.monotonic()) >= self._next_frame or live.ending:
             self._bar.update(self._task, total=live.tournament.scheduled)
-            self._display.update(self._frame(live.standings()), refresh=True)
+            self._display.update(self._frame(live), refresh=True)
             self._next_frame = began + (time.monotonic() - began) / _SHARE_OF_TIME
 
-    def _frame(self, standings: list[Standing]) -> RenderableType:
-        room = max(3, self.console.height - _LOG_LINES - 11)
+    def _frame(self, live: LiveState) -> RenderableType:
+        console, standings, stages = self.console, live.standings(), live.format.stages()
+        spare = console.height - _LOG_LINES - 11
+        ascii = console.options.ascii_only
+        ties = live_lines(live.tournament.format, stages, console.width, spare + 1, ascii)
+        room = max(3, spare - max(0, len(ties) - _LOG_LINES // 2))
         hidden = len(standings) - room
         log = [plain(result_line(record), "dim") for record in self._log]
         for line in log:
             line.truncate(self.console.width, overflow="crop")
         more = f"and {hidden} more" if hidden > 0 else ""
         table = make_table(*standings_table(standings[:room]))
-        return Group("", self._bar, "", table, plain(more, "dim"), *log)
-
-
-class PacedDisplay(Quiet):
-    """Shows paced play move by move, in the same way as `watch` on a terminal or on a pipe.
-
-    The table is drawn below what has been printed, so that the invitations can still be copied.
-    """
-
-    def __init__(self, console: Console) -> None:
-        super().__init__(console)
-        self._client = SpectatorClient()
-        self._display = Live(console=console, auto_refresh=False, transient=True)
-        self._hold_until = 0.0
-
-    def started(self, live: LiveState, endpoints: Endpoints) -> None:
-        super().started(live, endpoints)
-        self._spectator = Spectator(live, private=True)
-        self._hint = "Scroll up for the invitations." if endpoints.lobby else ""
-
-    def saved(self, live: LiveState, batch: Unsaved) -> None:
-        response = self._spectator.catch_up(self._client.request())
-        response.ClearField("notices")  # `Quiet` announces the same things.
-        if self.console.is_interactive:
-            self._client.receive(response)
-            super().saved(live, batch)
-            self._draw(live.pace)
-        else:
-            for line in self._client.log(response):
-                say(self.console, one_line(line))
-            super().saved(live, batch)
-
-    def announce(self, text: str, style: str) -> None:
-        """What is printed above the table may be out of sight, so it goes below the table too."""
-        super().announce(text, style)
-        self._client.feed.append((text, style))
-
-    def _draw(self, pace: float) -> None:
-        client, console = self._client, self.console
-        if client.replay is None:
-            return
-        while time.monotonic() >= self._hold_until and client.advance():
-            if client.at_the_end_of_a_hole:
-                self._hold_until = time.monotonic() + 3 * pace
-        if not self._display.is_started:
-            self.on_close.enter_context(self._display)
-        renderer = BoardRenderer(console.width, console.options.ascii_only)
-        height = console.height - 1  # Closing adds a line, and what scrolls away cannot be wiped.
-        lines = spectator_lines(client, renderer, height, self._hint)
-        self._display.update(Group(*lines[:height]), refresh=True)
+        return Group("", self._bar, "", table, plain(more, "dim"), *(ties or log))

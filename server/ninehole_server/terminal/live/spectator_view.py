@@ -10,9 +10,11 @@ from ninehole_server.terminal.board.renderer import (
     name_in,
     shortened,
 )
+from ninehole_server.terminal.reports.stages import live_lines
 from ninehole_server.util.text import signed
 
 _STANDINGS_WIDTH = 33
+_BESIDE_THE_TABLE = 15  # Lines that larger cards must leave.
 
 
 def spectator_lines(
@@ -30,13 +32,19 @@ def spectator_lines(
         board = client.replay.board(client.at, "public")
         caption = client.replay.caption(client.at, "public")
         caption = [line for line in caption if not line.startswith("Last round: ")] or caption
-        caption_line = shortened(". ".join(caption), width, "bold")
-        lines += [Text(), *renderer.table(board), caption_line, Text()]
+        caption_line = shortened(renderer.words(". ".join(caption), board.names), width, "bold")
+        bracket = 4 * len(client.stages[0].ties) if client.stages else 0
+        room = height - _BESIDE_THE_TABLE - len(board.names) - min(bracket, height // 3)
+        lines += [Text(), *renderer.table(board, room), caption_line, Text()]
         scorecard = renderer.scorecard(board, min(left - 2, 54))
     spare = height - len(lines)
-    standings = _standings_lines(client, max(len(scorecard), min(spare - 5, spare * 2 // 3), 4))
+    wanted = 0 if client.stages else min(spare - 5, spare * 2 // 3)
+    standings = _standings_lines(client, max(len(scorecard), wanted, 4))
     side_by_side = beside(scorecard, standings, min(left, 58))
     lines += side_by_side if left < width else [*scorecard, *standings]
+    room = height - len(lines) - 4
+    if ties := live_lines(client.about.format, client.stages, width, room, renderer.plain):
+        lines += [Text(), *ties]
     recent = list(client.feed)[-max(2, height - len(lines) - 1) :]
     return [*lines, Text(), *(shortened(text, width, style) for text, style in recent)]
 

@@ -8,7 +8,7 @@ from ninehole import Action, View
 from ninehole_server.terminal.board.renderer import LEGEND, BoardRenderer
 from ninehole_server.terminal.console import say
 from ninehole_server.terminal.play.person import PersonChannel
-from ninehole_server.terminal.play.typed_moves import Refused, choices, read_move, task
+from ninehole_server.terminal.play.typed_moves import Refused, question_for, read_move
 from ninehole_server.terminal.reports.rule_book import rules_summary
 
 
@@ -31,7 +31,7 @@ def play_by_lines(console: Console, channel: PersonChannel) -> None:
 
 def _ask(console: Console, channel: PersonChannel, view: View) -> Action | None:
     while True:
-        say(console, f"{task(view)}: {choices(view)}, hint, help, quit")
+        say(console, question_for(view, ", hint, help, quit"))
         typed = (sys.stdin.readline() or "quit").strip().lower()
         if typed in ("q", "quit"):
             return None

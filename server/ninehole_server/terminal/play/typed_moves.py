@@ -33,6 +33,14 @@ def task(view: View) -> str:
     return _TASKS[view.phase].format(drawn=view.drawn)
 
 
+def question_for(view: View, more: str = "") -> str:
+    question = f"{task(view)}: {choices(view)}{more}"
+    if view.phase != "turn":
+        return question
+    take = f", take is {view.top_discard} from the pile" * (Take() in view.legal_actions)
+    return f"{question}\ndraw is a card from the stock{take}"
+
+
 def choices(view: View) -> str:
     """Every legal move, in brief."""
     parts = []

@@ -3,13 +3,16 @@
 from itertools import groupby
 
 from rich.console import Console
+from rich.text import Text
 
 from ninehole_server.model.titles import LEAD_NOTE, rules_title
-from ninehole_server.ratings.ladder import LadderRow
+from ninehole_server.ratings.ladder import LadderRow, Progress
 from ninehole_server.store.ladders import RatedGame
 from ninehole_server.terminal.console import make_table, plain, say
 from ninehole_server.terminal.wording import date, rating_cells
-from ninehole_server.util.text import count, signed
+from ninehole_server.util.text import count, one_line, signed
+
+_LONGEST_NAME, _COLUMN = 24, 13
 
 
 def show_ladder(console: Console, game: RatedGame, ladder_rows: list[LadderRow]) -> None:
@@ -43,3 +46,25 @@ def show_history(console: Console, game: RatedGame, bot: str) -> None:
     headings = [">Id", "Tournament", ">Started", ">Version", ">Matches", ">Won", ">Running Elo"]
     console.print(make_table(headings, rows))
     say(console)
+
+
+def show_progress(console: Console, game: RatedGame, ladder_rows: list[LadderRow]) -> None:
+    """A column for each of the latest tournaments that fit."""
+    names = list(dict.fromkeys(row.version.name for row in ladder_rows))
+    room = console.width - min(_LONGEST_NAME, max(map(len, names)))
+    ids = list(game.ladder.past_elo)[-max(2, room // _COLUMN) :]
+    rows = []
+    for name in names:
+        progress = game.ladder.progress_of(name)
+        rows.append([plain(name, "bold"), *(_progress_cell(progress.get(id)) for id in ids)])
+    say(console, f"{rules_title(game.rules, game.seats)}: Elo after each tournament", "bold")
+    titles = (f">{one_line(game.tournaments[id].name):.{_COLUMN - 2}}" for id in ids)
+    console.print(make_table(["Bot", *titles], rows))
+    say(console, "The change is since the bot last played.\n", "dim")
+
+
+def _progress_cell(progress: Progress | None) -> Text:
+    elo, change = progress or (None, None)
+    text = "" if change is None else f"{change:+z.0f}"
+    style = "green" if (change or 0) > 0 else "dim"
+    return Text.assemble("-" if elo is None else f"{elo:.0f}", (f" {text:>4}", style))

@@ -22,8 +22,14 @@ def show_log(
     rules: Rules,
     commands_for: Callable[[FaultGroup], dict[str, str]],
 ) -> None:
+    if not log.played:
+        say(console, f"{log.name}: left out", "bold")
+        say(console, str(log.left_out), "yellow")
+        return
     faults = sum(group.count for group in log.groups)
     say(console, f"{log.name}: {count(faults, 'fault') if faults else 'no faults'}", "bold")
+    if log.left_out:
+        say(console, f"Another of its submissions was left out: {log.left_out}", "yellow")
     if log.withdrawn:
         say(console, f"Withdrawn: {log.withdrawn}", "yellow")
     for group in log.groups[:_MOST_GROUPS]:

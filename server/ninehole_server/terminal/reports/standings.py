@@ -11,8 +11,9 @@ from ninehole_server.formats import format_of
 from ninehole_server.model.titles import LEAD_NOTE, rules_title
 from ninehole_server.ratings.standings import Standing
 from ninehole_server.terminal.console import make_table, plain, say
+from ninehole_server.terminal.reports.stages import show_stages
 from ninehole_server.terminal.wording import date, rating_cells
-from ninehole_server.util.text import count, signed
+from ninehole_server.util.text import count, listed, signed
 
 if TYPE_CHECKING:
     from ninehole_server.store.reports import Report
@@ -36,7 +37,7 @@ def size_of(tournament: StoredTournament) -> str:
 
 def standings_table(standings: Sequence[Standing]) -> tuple[list[str], list[list[object]]]:
     """Its headings and its rows."""
-    results = [">Result"] * (standings[0].result is not None)
+    results = [">Result"] * any(row.result is not None for row in standings)
     counts = [">Won", ">Tied", ">Lost", ">Lead", ">Faults"]
     return [">#", "Bot", *results, ">Elo", ">95% interval", *counts], [
         [
@@ -52,14 +53,22 @@ def standings_table(standings: Sequence[Standing]) -> tuple[list[str], list[list
     ]
 
 
-def show_standings(console: Console, report: Report) -> None:
+def show_standings(console: Console, report: Report, causes: bool = True) -> None:
     console.print(make_table(*standings_table(report.standings)))
-    for note, style in standings_notes(report):
+    for note, style in standings_notes(report, causes):
         say(console, note, style)
+    if report.stages:
+        order = [row.name for row in report.standings]
+        show_stages(console, report.tournament.format, report.stages, order)
 
 
-def standings_notes(report: Report) -> Iterator[tuple[str, str]]:
-    """The lines below the table, each with its style."""
+def identical_notes(tournament: StoredTournament) -> list[str]:
+    return [f"Identical submissions: {listed(list(g))}." for g in tournament.intake.identical]
+
+
+def standings_notes(report: Report, causes: bool = True) -> Iterator[tuple[str, str]]:
+    """The lines below the table, each with its style. A run has already given the `causes`."""
+    tournament = report.tournament
     yield LEAD_NOTE, "dim"
     if any(row.close_to_next for row in report.standings):
         yield "~ cannot yet be told apart from the bot below it", "dim"
@@ -78,6 +87,20 @@ def standings_notes(report: Report) -> Iterator[tuple[str, str]]:
         if row.withdrawn:
             yield f"{row.name} is out, and its matches do not count: ", "yellow"
             yield f"  {row.withdrawn}", ""
+    if tournament.hidden:
+        yield f"And {len(tournament.hidden - tournament.replaced.keys()):,} more.", "dim"
+    for old in tournament.replaced:
+        if not tournament.hidden:
+            yield f"{old} was replaced by a later version, and its matches do not count.", "dim"
+    for left_out in tournament.intake.broken if causes else ():
+        yield f"Left out: {left_out._replace(cause=left_out.summary)}", "yellow"
+    if missing := [each.name for each in tournament.intake.left_out if each.missing]:
+        yield f"No submission was found from {listed(missing)}.", "yellow"
+    if causes:
+        yield from ((note, "yellow") for note in identical_notes(tournament))
+    if tournament.void:
+        why = f": {tournament.void_reason}" if tournament.void_reason else "."
+        yield f"This tournament is void, and is out of the ratings{why}", "yellow"
 
 
 def progress_of(tournament: StoredTournament, running: bool) -> str:

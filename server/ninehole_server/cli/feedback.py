@@ -1,0 +1,33 @@
+"""`ninehole feedback`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ninehole_server.cli.flags import DEFAULT_DB, Db, DisplayNames, Top, TournamentId
+from ninehole_server.model.intake import Audience
+from ninehole_server.util.text import count, escape_controls
+
+
+def feedback(
+    output: Annotated[
+        Path, typer.Option(metavar="FOLDER", help="Where to put them. By default, feedback.")
+    ] = Path("feedback"),
+    display_names: DisplayNames = False,
+    top: Top = None,
+    tournament: TournamentId = None,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Write a private web page for each entrant.
+
+    It has their rank, results, faults, output, worst mistakes and replays, and nobody else's code
+    or output. --display-names and --top say how their rivals are shown.
+
+    Example: ninehole feedback --output week-1 --display-names
+    """
+    from ninehole_server.api.feedback import write_feedback
+
+    id, pages = write_feedback(db, tournament, output, Audience(display_names, top))
+    wrote = f"Wrote {count(len(pages), 'page')} about tournament {id} to {output}."
+    print(escape_controls(f"{wrote} Send each one to its own entrant only."))

@@ -1,0 +1,44 @@
+"""How each bot fared against each of its rivals."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, field
+from itertools import groupby, permutations
+from statistics import fmean
+
+from ninehole_server.model.matches import Result
+from ninehole_server.ratings.margins import Mean, Verdict
+
+
+@dataclass
+class HeadToHead:
+    wins: int = 0
+    ties: int = 0
+    losses: int = 0
+    margin: Mean = field(default_factory=Mean)
+    """In points a hole, with one sample for each deal. Above 0, the bot is ahead of its rival."""
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.margin.verdict(equal_within=0, sequential=False)
+
+
+def head_to_head(
+    results: Iterable[Result], holes: int, rivals: Container[str]
+) -> dict[tuple[str, str], HeadToHead]:
+    """By bot and rival. The matches of a deal must come together."""
+    found: defaultdict[tuple[str, str], HeadToHead] = defaultdict(HeadToHead)
+    for _, deal in groupby(results, lambda result: result.deal):
+        margins = defaultdict(list)
+        for result in deal:
+            seats = zip(result.bots, result.totals, result.places, strict=True)
+            for (bot, total, place), (rival, other_total, other_place) in permutations(seats, 2):
+                if rival in rivals:
+                    met = found[bot, rival]
+                    met.wins += place < other_place
+                    met.ties += place == other_place
+                    met.losses += place > other_place
+                    margins[bot, rival].append((other_total - total) / holes)
+        for pair, by_match in margins.items():
+            found[pair].margin.add(fmean(by_match))
+    return dict(found)

@@ -1,0 +1,79 @@
+"""A tournament as it may be shown to others: under display names, or with only its leaders."""
+
+from dataclasses import replace
+
+from sqlmodel import Session, func, select
+
+from ninehole_server.model.bots import is_a_real_sample
+from ninehole_server.model.intake import Audience, Intake, LeftOut
+from ninehole_server.store.members import names_in
+from ninehole_server.store.renaming import renamed
+from ninehole_server.store.reports import report_on
+from ninehole_server.store.tables import Version
+from ninehole_server.store.tournaments import StoredEntry, StoredTournament
+from ninehole_server.util.errors import InputError
+
+
+def display_names(session: Session) -> dict[str, str]:
+    """By bot. A sample keeps its name, and any other bot that is nobody's gets a number."""
+    if not (members := names_in(session).members.values()):
+        raise InputError("--display-names: they come from a roster, and no tournament has had one")
+    first_versions = select(Version.name, func.min(Version.id), Version.launch).group_by(
+        Version.name
+    )
+    names = {
+        bot: bot if is_a_real_sample(bot, launch["origin"]) else f"Bot {number}"
+        for bot, number, launch in session.exec(first_versions)
+    }
+    return names | {member.bot: member.display_name for member in reversed(members)}
+
+
+def shown_to(session: Session, stored: StoredTournament, audience: Audience) -> StoredTournament:
+    if stored.practice and any(audience):
+        raise InputError(
+            f"--display-names and --top are for a tournament, and {stored.id} is practice"
+        )
+    stored = stored.shown
+    if audience.display_names:
+        stored = _anonymous(stored, display_names(session))
+    if audience.top is None:
+        return stored
+    rows = report_on(session, stored).standings
+    listed = {row.name for row in rows if row.rank <= audience.top and not row.withdrawn}
+    in_order = enumerate([*(row.name for row in rows), *stored.replaced], start=1)
+    labels = _distinct({name: name if name in listed else f"No. {n}" for n, name in in_order})
+    hidden = frozenset(label for name, label in labels.items() if name not in listed)
+    bots = {stored.entries[name].bot for name in listed}
+    intake = Intake(tuple(member for member in stored.intake.members if member.bot in bots))
+    return replace(stored.relabelled(labels), hidden=hidden, intake=intake)
+
+
+def _anonymous(stored: StoredTournament, names: dict[str, str]) -> StoredTournament:
+    def label(name: str, entry: StoredEntry) -> str:
+        return renamed(name, entry.bot, names[entry.bot], entry.version)
+
+    def without_text(name: str, entry: StoredEntry) -> StoredEntry:
+        withdrawal = entry.withdrawal and entry.withdrawal._replace(reason="it was withdrawn")
+        hidden = replace(entry, withdrawal=withdrawal, void_reason=None)
+        return replace(hidden, name=name, bot=names[entry.bot])
+
+    def left_out(each: LeftOut) -> LeftOut:
+        cause = each.cause if each.missing else "it could not be loaded"
+        return LeftOut(names.get(each.name, "Another entry"), cause, each.missing)
+
+    stored = stored.relabelled(_distinct({n: label(n, e) for n, e in stored.entries.items()}))
+    return replace(
+        stored,
+        entries={name: without_text(name, entry) for name, entry in stored.entries.items()},
+        intake=Intake(left_out=tuple(map(left_out, stored.intake.left_out))),
+        void_reason=None,
+        anonymous=True,
+    )
+
+
+def _distinct(labels: dict[str, str]) -> dict[str, str]:
+    taken: dict[str, str] = {}
+    for name, label in labels.items():
+        choices = (label + f" ({n + 1})" * (n > 0) for n in range(len(labels)))
+        taken[next(choice for choice in choices if choice not in taken)] = name
+    return {name: label for label, name in taken.items()}
