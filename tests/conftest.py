@@ -9,6 +9,8 @@ from support import ROOT, Folder
 # The tests here start many processes, play many matches, or need node, chromium or bwrap.
 SLOW = [
     "api",
+    "arena/test_browsing.py",
+    "arena/test_running.py",
     "commands",
     "promises",
     "reports/test_browser.py",

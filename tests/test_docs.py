@@ -16,6 +16,7 @@ import ninehole
 import ninehole_server
 from ninehole.rules.checks import READERS
 from ninehole_server.cli import app
+from ninehole_server.config.arenas import ArenaSettings
 from ninehole_server.config.schema import BotEntry, Settings
 from support import ROOT
 
@@ -79,6 +80,7 @@ def test_links_within_the_project_lead_somewhere(page):
         ("docs/api.md", ninehole_server.__all__),
         ("docs/api.md", {name for call in API for name in inspect.signature(call).parameters}),
         ("docs/rules.md", READERS),
+        ("docs/arena.md", ArenaSettings.model_fields),
         ("docs/hosting.md", [*Settings.model_fields, *BotEntry.model_fields]),
     ],
 )

@@ -1,4 +1,4 @@
-"""`python -m ninehole join`, which needs only the SDK."""
+"""`python -m ninehole join` and `submit`, which need only the SDK."""
 
 import argparse
 import json
@@ -9,18 +9,38 @@ from pathlib import Path
 from ninehole import _wire
 from ninehole._invitation import Invitation
 from ninehole._join import PATIENCE, Joiner, JoinError, printable
+from ninehole._submit import submit
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m ninehole")
-    join = parser.add_subparsers(required=True).add_parser("join", help="Play in a remote seat.")
+    commands = parser.add_subparsers(required=True, dest="command")
+    join = commands.add_parser("join", help="Play in a remote seat.")
     join.add_argument("bot", type=Path, help="A Python file, or a folder with a bot.py.")
     join.add_argument("--server", required=True, metavar="INVITATION", help="From the host.")
     join.add_argument("--params", default="{}", metavar="JSON", help='Such as {"threshold": 4}.')
     join.add_argument(
         "--wait", type=float, default=PATIENCE, metavar="SECONDS", help="For a host that has gone."
     )
+    send = commands.add_parser("submit", help="Send a bot to an arena.")
+    send.add_argument("bot", type=Path, help="A Python file, a folder, a zip or a notebook.")
+    send.add_argument("--to", required=True, metavar="URL", help="The arena's address.")
+    send.add_argument("--name", help="Your name on the ladder. By default, the bot's.")
+    send.add_argument("--key", help="The join key, or your token. It is needed only once.")
+    send.add_argument("--json", action="store_true", help="Print one JSON document.")
     options = parser.parse_args()
+    try:
+        if options.command == "submit":
+            sys.exit(submit(options.bot, options.to, options.name, options.key, options.json))
+        _join(join, options)
+    except JoinError as error:
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(error.exit_code)
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _join(join: argparse.ArgumentParser, options: argparse.Namespace) -> None:
     file = (options.bot / "bot.py" if options.bot.is_dir() else options.bot).absolute()
     if not file.is_file():
         join.error(f"no such file: {file}")
@@ -33,13 +53,7 @@ def main() -> None:
 
     command = [sys.executable, "-P", "-m", "ninehole._launch", str(file), "--warn"]
     environment = _wire.BOT_DEFAULTS | dict(os.environ) | {_wire.PARAMS_VARIABLE: options.params}
-    try:
-        Joiner(command, str(file.parent), environment, invitation, options.wait).play()
-    except JoinError as error:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(error.exit_code)
-    except KeyboardInterrupt:
-        sys.exit(130)
+    Joiner(command, str(file.parent), environment, invitation, options.wait).play()
 
 
 if __name__ == "__main__":

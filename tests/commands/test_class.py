@@ -86,8 +86,6 @@ def test_two_weeks_a_final_the_grades_and_the_feedback(here):
 
     here.run("run", "week2.zip", "greedy", "--name", "Week 2", *GAME)
     assert "left out" in here.read("logs", NAMES[ESSAY])
-    here.write(sent_by(20, "bot-2.py"), greedy(6, 20))
-    here.run("resume", "--update", "--replace", sent_by(20, "bot-2.py"))
     here.run("void", NAMES[COPIER], "--tournament", 2, "--reason", "copied <work>")
     here.run("rename", 5012, "Cy Able")
     names = [name.replace("Cy Abel", "Cy Able") for name in NAMES]
@@ -99,7 +97,7 @@ def test_two_weeks_a_final_the_grades_and_the_feedback(here):
     assert [grades[name]["status"] for name in names[BROKEN : COPIER + 1]] == [
         *("played", "left out", "left out", "left out", "missing", "played", "played", "void")
     ]
-    assert (grades[names[0]]["late"], grades[names[20]]["version"]) == ("1", "3")
+    assert (grades[names[0]]["late"], grades[names[20]]["version"]) == ("1", "2")
     assert int(grades[names[FAULTY]]["faults"]) > 0
     for row in (row for row in grades.values() if row["status"] == "played"):
         assert float(row["elo_low"]) < float(row["elo"]) < float(row["elo_high"])
@@ -122,6 +120,7 @@ def test_two_weeks_a_final_the_grades_and_the_feedback(here):
         assert {*re.findall(r"output-of-(\d+)-", page)} <= {str(int(id) - 5000 - (id == "5011"))}
         assert ("private-line" in page) == (id == str(5000 + FAULTY))
         assert str(here.path) not in page
+    assert "copied &lt;work&gt;" in pages[str(5000 + COPIER)]
     assert all(part in pages["5001"] for part in ("output-of-1-", "Mistake 1", 'class="replay"'))
 
     best = [name for name, row in grades.items() if row["status"] == "played"][:4]
@@ -132,3 +131,22 @@ def test_two_weeks_a_final_the_grades_and_the_feedback(here):
     assert gradebook(here)[last["winner"]]["result"] == "won"
     here.run("export", "--tournament", 2, "--output", "week2.jsonl")
     assert here.json("verify", "week2.jsonl")["verified"]
+
+
+def test_late_work_new_names_and_merges_outlast_later_updates(here):
+    here.write("class.csv", "id,name\n" + "".join(f"{5000 + n},{NAMES[n]}\n" for n in range(3)))
+    first = {sent_by(0, "bot.py"): greedy(1, 0), sent_by(1, "bot.py"): "def act(:"}
+    here.write("week.zip", zipped(first | {"stray.py": greedy(2, 2)}))
+    here.write("late.zip", zipped({sent_by(n, "bot.py"): greedy(5 + n, n) for n in (0, 1)}))
+    here.run("run", "week.zip", *GAME)
+    here.run("resume", "--update", "late.zip")
+    here.run("resume", "--update", "--replace", "late.zip")
+    here.run("rename", 5000, "New Name")
+    here.run("merge", "stray", 5002)
+    assert "not on the roster" not in here.read("resume", "--update", "--replace", "--rounds", 2)
+    wanted = "status", "version", "matches", "problem"
+    assert {name: [row[key] for key in wanted] for name, row in gradebook(here).items()} == {
+        "New Name": ["played", "2", "8", ""],
+        NAMES[1]: ["played", "1", "8", ""],
+        NAMES[2]: ["played", "1", "8", ""],
+    }

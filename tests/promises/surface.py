@@ -11,6 +11,7 @@ from ninehole import Rules
 from ninehole.rules.options import options_of
 from ninehole.rules.presets import PRESETS
 from ninehole_server.cli import app
+from ninehole_server.config.arenas import ArenaSettings
 from ninehole_server.config.entries import SAMPLES
 from ninehole_server.config.schema import BotEntry, Settings
 from sample_bots.champion import train
@@ -86,7 +87,7 @@ def commands():
 
 
 def files():
-    for prefix, model in (("", Settings), ("bots.", BotEntry)):
+    for prefix, model in (("", Settings), ("bots.", BotEntry), ("arena: ", ArenaSettings)):
         for key, field in model.model_fields.items():
             yield f"{prefix}{key}: default {field.get_default(call_default_factory=True)!r}"
     for preset in PRESETS:

@@ -1,12 +1,10 @@
-import os
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from ninehole import Rules
 from ninehole_server.model.matches import FaultCause
+from serving import chromium_page
 from stocking import plan_for, played, stock
 from support import Folder
 
@@ -17,8 +15,6 @@ HOSTILE = [
     "W" * 100,
 ]
 DETAIL = "OSError: <b>\x1b[31m</b> '/home/pat/secret plans/w.bin' " + "x" * 500
-# The flags keep Chromium from calling home.
-QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
 @pytest.fixture(scope="module")
@@ -38,21 +34,12 @@ def report(tmp_path_factory):
 @pytest.fixture
 def page(report):
     """At a phone's width. Whatever the test does, the page must ask for nothing, and not fail."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        give_up("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        page = browser.new_page(viewport={"width": 390, "height": 800})
-        requests, complaints = [], []
+    with chromium_page() as (page, complaints):
+        requests = []
         page.on("request", lambda request: requests.append(request.url))
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", lambda event: complaints.append(event))
         address = (report.path / "report.html").as_uri()
         page.goto(address)
         yield page
-        browser.close()
     assert (requests, complaints) == ([address], [])
 
 

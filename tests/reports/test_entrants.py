@@ -151,3 +151,11 @@ def test_a_bracket_shows_byes_scores_and_the_winner():
         "           +- c       2 -+",
         "c       2 -+",
     ]
+
+
+def test_feedback_under_display_names_does_not_name_a_classmate_in_a_reason(week):
+    week.run("void", "cyd", "--reason", "copied from Ann Lee")
+    week.run("feedback", "--display-names")
+    page = (week.path / "feedback/002-cyd.html").read_text()
+    assert "the host voided it" in page and "Ann Lee" not in page
+    assert "nothing to void" in week.run("void", "003", code=2).stderr

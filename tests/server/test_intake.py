@@ -34,9 +34,10 @@ def test_a_zip_that_reaches_outside_its_folder_is_refused_whole(here, name):
     assert list(here.path.iterdir()) == [archive]
 
 
-def test_a_bot_toml_in_a_zip_learns_nothing_of_the_hosts_files(here):
+@pytest.mark.parametrize("line", ['path = "{}"', 'command = ["{}"]', 'files = ["{}"]'])
+def test_a_bot_toml_in_a_zip_learns_nothing_of_the_hosts_files(here, line):
     here.write("solutions/best.py", HASTY)
-    here.write("a.zip", zipped({"bot.toml": f'path = "{here.path}/solutions/bets.py"'}))
+    here.write("a.zip", zipped({"bot.toml": line.format(here.path / "solutions/bets.py")}))
     (left_out,) = plan(here, "a.zip").intake.broken
     assert "outside the bot's own folder" in left_out.cause and "best" not in left_out.cause
 
@@ -149,3 +150,11 @@ def test_a_roster_that_cannot_be_trusted_says_why(here, saved, cause):
     with pytest.raises(InputError) as refusal:
         read_roster(here.write("class.csv", saved))
     assert cause in str(refusal.value)
+
+
+def test_moodles_numbers_are_not_taken_for_the_rosters_ids(here):
+    here.write("sent/inner/Annie Ash_2_assignsubmission_file/bot.py", HASTY)
+    here.write("sent/inner/Cy Cox_7_assignsubmission_file/bot.py", HASTY)
+    planned = plan(here, "sent", roster="id,name\n1,Ann Ash\n2,Bob Bay\n3,Cy Cox")
+    assert list(own(planned)) == ["Annie Ash", "Cy Cox"]
+    assert planned.warnings == ("Annie Ash is not on the roster.",)

@@ -11,8 +11,11 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 import pytest
 
 import ninehole_server as nh
+from ninehole.rules.options import Rules, options_of
 from ninehole_server.api import queries, versions
-from ninehole_server.store import tables
+from ninehole_server.ratings.pair_sums import PairSums
+from ninehole_server.store import arenas, tables
+from ninehole_server.store.arena_tables import Account, Arena, Rating, RoundPart, Submission
 from ninehole_server.store.database import open_database, reading, sqlite_url
 from ninehole_server.store.errors import explain
 from ninehole_server.store.matches import records_of
@@ -34,7 +37,7 @@ COLUMNS = [
 
 @cache
 def upgraded():
-    """With some output and names, which that release did not store."""
+    """With some output, names and an arena, which that release did not store."""
     with tempfile.TemporaryDirectory() as folder:
         with (
             open_database(path := Path(shutil.copy(SOUND, folder))) as store,
@@ -43,6 +46,24 @@ def upgraded():
             session.add(tables.Output(match_id=1, seat=0, moves=zlib.compress(b'[[0, 0, "hi"]]')))
             session.add(tables.Member(id="7", name="Ann", display_name="A", bot="bold"))
             session.add(tables.FormerName(name="brave", bot="bold"))
+            session.add(
+                Arena(
+                    name="A",
+                    rules=options_of(Rules(decks=1)),
+                    seats=2,
+                    elo_margin=30,
+                    has_roster=False,
+                )
+            )
+            session.add_all(
+                [Account(name="bold", version_id=1), Rating(version_id=1, seconds_a_match=1)]
+            )
+            session.flush()
+            session.add_all(
+                [Submission(account_id=1, created_at=0), RoundPart(version_id=1, tournament_id=1)]
+            )
+            arenas.save_meetings(session, 1, {(1, 2): PairSums(matches=2, deals=1)})
+        read_everything(path)
         return path.read_bytes()
 
 
@@ -55,6 +76,10 @@ def damaged(tmp_path, change):
 
 def read_everything(path):
     with reading(path) as session:
+        arenas.require_arena(session)
+        arenas.check_sums(session)
+        arenas.playing_versions(session)
+        arenas.submissions_of(session, arenas.accounts_in(session)[0])
         for stored in all_tournaments(session):
             plan_of(session, stored)
             for record in records_of(session, stored):

@@ -177,7 +177,9 @@ def test_params_on_a_command_line_are_toml_or_bare_words(here):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "file", sorted(ROOT.glob("tournaments/*.toml")), ids=lambda file: file.name
+    "file",
+    sorted({*ROOT.glob("tournaments/*.toml")} - {ROOT / "tournaments/arena.toml"}),
+    ids=lambda file: file.name,
 )
 def test_the_ready_made_files_run_from_any_folder(here, file):
     report = here.json("run", file, "--rounds", 1, "--holes", 1)

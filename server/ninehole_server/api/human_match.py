@@ -24,12 +24,15 @@ from ninehole_server.workbench.review.judges import Judge
 class HumanMatch(Listener):
     """Leaving the `with` block early stops the match. Any error of the host is raised there."""
 
-    def __init__(self, plan: Plan, db: Path, judge: Judge | None) -> None:
+    def __init__(self, plan: Plan, db: Path, judge: Judge | None, check_store: bool = True) -> None:
         self.channel = PersonChannel(judge)
         self.record: MatchRecord | None = None
         self.withdrawn: dict[str, str] = {}
         self.warnings: list[str] = []
-        self._plan, self._session = plan, HostSession(db, HostOptions(), self)
+        self._plan, self._session = (
+            plan,
+            HostSession(db, HostOptions(check_store=check_store), self),
+        )
         self._thread = ThreadPoolExecutor(1)
         self._played_out = False
 

@@ -14,11 +14,12 @@ from ninehole_server.api.names import (
     shown_name,
     spellings,
 )
-from ninehole_server.model.intake import HOST_ONLY, Audience
+from ninehole_server.model.intake import HOST_ONLY, Audience, Member
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.ratings.ladder import LadderRow
 from ninehole_server.replay.replay import Replay
 from ninehole_server.store import search
+from ninehole_server.store.arenas import accounts_in
 from ninehole_server.store.audiences import display_names, shown_to
 from ninehole_server.store.database import NoDatabase, reading
 from ninehole_server.store.histories import version_histories
@@ -32,6 +33,7 @@ from ninehole_server.store.tournaments import (
     StoredTournament,
     all_tournaments,
     find_tournament,
+    latest_tournaments,
     latest_with,
 )
 from ninehole_server.util.errors import InputError
@@ -109,10 +111,10 @@ def ladders(
 def find_stored_bot(session: Session, typed: str) -> str:
     """By its name, by one that it used to have, or by its member's id or display name."""
     names, bots = names_in(session), [v.name for v in version_histories(session, True)]
-    bots += (member.bot for member in names.members.values())
-    if typed not in bots and (
-        found := bot_of(typed, names.members.values()) or names.former.get(typed)
-    ):
+    accounts = (Member(a.member_id or a.name, a.name, bot=a.name) for a in accounts_in(session))
+    members = [*names.members.values(), *accounts]
+    bots += (member.bot for member in members)
+    if typed not in bots and (found := bot_of(typed, members) or names.former.get(typed)):
         return found
     return find_bot(typed, bots)
 
@@ -150,7 +152,7 @@ def notable_matches(
 ) -> tuple[StoredTournament | None, list[search.Notable]]:
     """It is no error if nothing is stored."""
     with contextlib.suppress(NoDatabase), reading(db) as session:
-        if tournament is not None or all_tournaments(session):
+        if tournament is not None or latest_tournaments(session, 1):
             stored = find_tournament(session, tournament, or_practice=True)
             return stored, search.notable_matches(session, report_on(session, stored.shown))
     return None, []

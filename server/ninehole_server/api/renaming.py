@@ -7,6 +7,7 @@ from sqlmodel import Session, col, update
 from ninehole_server.api.queries import find_stored_bot
 from ninehole_server.config.entries import is_sample
 from ninehole_server.config.schema import BotEntry, validate
+from ninehole_server.store.arenas import accounts_in
 from ninehole_server.store.database import open_database
 from ninehole_server.store.histories import version_histories
 from ninehole_server.store.members import names_in
@@ -23,6 +24,7 @@ def rename(db: Path, typed: str, new: str) -> tuple[str, str]:
         old, names = _own_bot(session, typed), names_in(session)
         taken = {version.name for version in version_histories(session, with_external=True)}
         taken |= {member.bot for member in names.members.values()}
+        taken |= {account.name for account in accounts_in(session)}
         if new == old:
             raise InputError(f"{old} already has that name")
         if is_sample(new):
@@ -42,6 +44,8 @@ def merge(db: Path, typed: str, into: str) -> tuple[str, str, dict[int, int]]:
         old, new = _own_bot(session, typed), _own_bot(session, into)
         if old == new:
             raise InputError(f"{typed} and {into} are already one entrant")
+        if any(account.name == old for account in accounts_in(session)):
+            raise InputError(f"{old} has an account in the arena. To remove it, ban it")
         return old, new, move_versions(session, old, new)
 
 

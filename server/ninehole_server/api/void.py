@@ -1,11 +1,21 @@
 """Taking a tournament or a bot out of the ratings, and putting it back. Nothing is deleted."""
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Session, col
 
 from ninehole_server.api.names import bot_of, find_bot
+from ninehole_server.arena.ladder import refit
 from ninehole_server.store import tournaments
+from ninehole_server.store.arenas import arena_in
+from ninehole_server.store.damage import check_rows
 from ninehole_server.store.database import open_database
 from ninehole_server.store.members import names_in
+from ninehole_server.store.tables import Entry, Version
+from ninehole_server.util.errors import InputError
 
 
 def void_tournament(db: Path, tournament: str, void: bool, reason: str | None) -> int:
@@ -13,6 +23,7 @@ def void_tournament(db: Path, tournament: str, void: bool, reason: str | None) -
     with open_database(db, "write") as store, store.writing() as session:
         stored = tournaments.find_tournament(session, tournament)
         tournaments.update_tournament(session, stored, void=void, void_reason=reason)
+        _refit_any_arena(session)
     return stored.id
 
 
@@ -24,22 +35,32 @@ def void_bot(
     Returns the bot's stored name, in how many it played, and the names of its entrants.
     """
     with open_database(db, "write") as store, store.writing() as session:
-        if tournament is None:
-            chosen = tournaments.all_tournaments(session)
-        else:
-            chosen = [tournaments.find_tournament(session, tournament)]
-        entries = [
-            (stored, entry, {entry.shown_as, entry.bot, f"{entry.bot}@{entry.version}"})
-            for stored in chosen
-            for entry in stored.entries.values()
-        ]
+        check_rows(session, "entry")
+        ids = col(Entry.tournament_id), col(Entry.number)
+        names = Entry.name, Entry.shown_as, Version.name, Version.number
+        chosen = sa.select(*ids, *map(col, names)).join(Version)
+        if tournament is not None:
+            chosen = chosen.where(ids[0] == tournaments.find_tournament(session, tournament).id)
+        rows: Iterable[Any] = session.connection().execute(chosen.order_by(*ids))
+        entries = {
+            (id, number): (shown or seat, name, f"{name}@{version}")
+            for id, number, seat, shown, name, version in rows
+        }
+        known, stored = {name for names in entries.values() for name in names}, names_in(session)
         hint = f"for a whole tournament, write --tournament {bot}: " * bot.isdecimal()
-        known, stored_names = {name for _, _, names in entries for name in names}, names_in(session)
         if bot not in known:
-            bot = bot_of(bot, stored_names.members.values()) or stored_names.current(bot)
+            if (own := bot_of(bot, stored.members.values())) and own not in known:
+                raise InputError(f"{own} has no bot that played, so there is nothing to void")
+            bot = own or stored.current(bot)
         bot = find_bot(bot, sorted(known), hint)
-        named = [(stored, entry) for stored, entry, names in entries if bot in names]
-        for stored, entry in named:
-            tournaments.update_entry(session, stored, entry.name, void=void, void_reason=reason)
-    entrants = list(dict.fromkeys(entry.shown_as for _, entry in named))
-    return bot, len({stored.id for stored, _ in named}), entrants
+        named = {key: names[0] for key, names in entries.items() if bot in names}
+        for key in named:
+            session.get_one(Entry, key).sqlmodel_update({"void": void, "void_reason": reason})
+        _refit_any_arena(session)
+    return bot, len({id for id, _ in named}), list(dict.fromkeys(named.values()))
+
+
+def _refit_any_arena(session: Session) -> None:
+    if arena_in(session):
+        session.flush()
+        refit(session)

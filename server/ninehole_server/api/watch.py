@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
 
@@ -10,9 +10,11 @@ import grpc
 
 from ninehole import _wire
 from ninehole.v1 import spectator_pb2 as pb
+from ninehole_server.api import watch_site
 from ninehole_server.api.names import find_bot
 from ninehole_server.spectate import addresses, connection
 from ninehole_server.spectate.client import SpectatorClient
+from ninehole_server.store import locks
 from ninehole_server.util.errors import RunError
 
 _LOOK_EVERY = 0.1  # Seconds.
@@ -35,21 +37,39 @@ def watching(
 
     It gives a host `wait` seconds to come, and calls `tell` to say what it is waiting for.
     """
-    if server is not None:
-        channel, token = _connect_remotely(server, wait, tell)
-    elif local := _connect_locally(db, tournament, wait, tell):
-        channel, token = local
-    else:
-        yield None
-        return
     client.wants_next = follow is None
-    with channel:
-        responses = connection.responses(channel, token, client.request)
+    with ExitStack() as stack:
+        if fetch := _site_to_follow(db, tournament, server):
+            responses = watch_site.responses(fetch, client.request)
+        else:
+            found = (
+                _connect_remotely(server, wait, tell)
+                if server is not None
+                else _connect_locally(db, tournament, wait, tell)
+            )
+            if found is None:
+                yield None
+                return
+            responses = connection.responses(
+                stack.enter_context(found[0]), found[1], client.request
+            )
         first = next(responses)
         if follow is not None:
             client.follow = find_bot(follow, first.billing.bots, "--follow: ")
             client.wants_next = True
         yield chain([first], responses)
+
+
+def _site_to_follow(
+    db: Path, tournament: str | None, server: str | None
+) -> watch_site.Fetch | None:
+    if server is not None:
+        return (
+            watch_site.from_server(server) if server.startswith(("http://", "https://")) else None
+        )
+    return (
+        watch_site.from_store(db) if tournament is None and locks.is_held(db, locks.ARENA) else None
+    )
 
 
 def _connect_locally(

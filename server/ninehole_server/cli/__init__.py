@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from ninehole_server.cli import (
+    arena,
     backup,
     check,
     debug,
@@ -30,7 +31,9 @@ from ninehole_server.cli import (
     rules,
     run,
     score,
+    serve,
     standings,
+    submit,
     tune,
     verify,
     versions,
@@ -54,10 +57,13 @@ _SECTIONS: dict[str, Sequence[Callable[..., None]]] = {
         tune.tune,
         debug.debug,
         versions.versions,
+        submit.submit,
     ],
     "Host": [
         run.run,
         resume.resume,
+        serve.serve,
+        arena.arena,
         export.export,
         feedback.feedback,
         backup.backup,

@@ -31,17 +31,25 @@ def ratings(
 
     Example: ninehole ratings greedy
     """
+    from ninehole_server.api import arena as api_arena
     from ninehole_server.api import queries
     from ninehole_server.export.reports import ladder_document
     from ninehole_server.terminal.console import make_console, say
+    from ninehole_server.terminal.reports.arenas import show_arena
     from ninehole_server.terminal.reports.ladders import show_history, show_ladder, show_progress
 
     bot, ladders = queries.ladders(db, bot, all_versions, Audience(display_names, top), history)
+    if arena := None if display_names else api_arena.ladder(db):
+        arena["ladder"] = [row for row in arena["ladder"][:top] if bot in (None, row["name"])]
     if as_json:
-        print_json({"ladders": [ladder_document(game, rows, bot) for game, rows in ladders]})
+        documents = [ladder_document(game, rows, bot) for game, rows in ladders]
+        print_json({"ladders": documents, **(arena or {})})
         return
     console = make_console()
-    if not ladders:
+    if arena:
+        show_arena(console, arena)
+        say(console)
+    elif not ladders:
         who = f" by {bot}" if bot else ""
         say(console, f"No rated match has been played yet{who}. Duels and the like are practice.")
         say(console, f"Play a tournament: {command_line('run', *['YOUR_BOT'] * bool(bot), db=db)}")

@@ -18,7 +18,10 @@ def watch(
     ] = None,
     log: Log = False,
     server: Annotated[
-        str | None, typer.Option(metavar="INVITATION", help="Follow someone else's tournament.")
+        str | None,
+        typer.Option(
+            metavar="INVITATION", help="Follow someone else's tournament, or an arena's URL."
+        ),
     ] = None,
     wait: Annotated[
         float,
@@ -27,7 +30,7 @@ def watch(
     tournament: TournamentId = None,
     db: Db = DEFAULT_DB,
 ) -> None:
-    """Follow a running tournament.
+    """Follow a running tournament or arena.
 
     Example: ninehole watch --follow mine
     """

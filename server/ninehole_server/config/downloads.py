@@ -25,6 +25,11 @@ class Sender(NamedTuple):
     number: str
     late: bool = False
 
+    @property
+    def id(self) -> str:
+        """As the system's own list of the class has it."""
+        return f"Participant {self.number}" if self.system == "Moodle" else self.number
+
 
 class SentFile(NamedTuple):
     sender: Sender

@@ -64,6 +64,7 @@ class EntrantReader:
             patterns = any(isinstance(bot, str) and is_pattern(bot, Path()) for bot in given)
             if len(candidates) < 2 and not patterns:
                 candidates += self._typed(rivals)
+                self._skip_broken &= not rivals  # Or the samples would play by themselves.
             self._locate(candidates, Path())
             bots = self._snapshots(candidates)
         names = distinct_names([each.argument for each in bots], list(bots.values()))
@@ -94,7 +95,8 @@ class EntrantReader:
     def intake(self, entrants: Sequence[Entrant]) -> Intake:
         """Whoever is on the roster, and has neither an entrant nor a broken entry, is missing."""
         members = self._members.all if self._members else ()
-        seen = {*(e.bot.name for e in entrants), *(each.name for each in self._broken)}
+        names = *(e.bot.name for e in entrants), *(each.name for each in self._broken)
+        seen = set(map(self._members.current, names) if self._members else names)
         missing = (m.bot for m in members if m.bot not in seen and m.on_roster)
         nothing = (LeftOut(name, "no submission was found", True) for name in missing)
         return Intake(members, (*self._broken, *dict.fromkeys(nothing)))

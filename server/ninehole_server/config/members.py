@@ -33,7 +33,7 @@ class Members:
         for row in roster:
             key = id_key(row.member.id)
             for id in row.ids:
-                for form in (id, id.partition("@")[0], id.removeprefix("Participant ")):
+                for form in (id, id.partition("@")[0]):
                     self._by_id[id_key(squashed(form))].add(key)
             for form in _name_forms(row.member.name):
                 self._by_name[form].add(key)
@@ -46,6 +46,10 @@ class Members:
     def is_known(self, id: str) -> bool:
         return id_key(id) in self._by_id or id_key(id) in self._stored[0]
 
+    def current(self, name: str) -> str:
+        """What a bot is called now, if it has been renamed or merged."""
+        return self._stored[1].get(name, name) if self._members else name
+
     def with_id(self, id: str, name: str) -> Member:
         """For an entry to which the tournament file gives an `id`."""
         if id_key(id) not in self._members:
@@ -54,6 +58,8 @@ class Members:
 
     def of_file(self, name: str) -> Member | None:
         """By an id or a name, which may be only a part of the file's name."""
+        if merged := [m for m in self._members.values() if m.bot == self.current(name) != name]:
+            return merged[0]
         words = list(filter(None, map(squashed, re.split(r"[\W_]+", name))))[:_MOST_WORDS]
         runs = {"".join(words[a:b]) for b in range(len(words) + 1) for a in range(b)}
         for forms in ({squashed(name)}, {run for run in runs if len(run) >= _SHORTEST_IN_A_NAME}):
@@ -73,7 +79,7 @@ class Members:
             if sender.system == "Canvas" and 2 * len(claimed) >= len(senders):
                 by_name = set()  # The roster has Canvas's ids, so this is somebody else.
             keys = numbered[sender] or by_name - claimed
-            advice = f'Put {sender.number} in a column "{_NUMBER_COLUMNS[sender.system]}" of theirs'
+            advice = f'Put "{sender.id}" in a column "{_NUMBER_COLUMNS[sender.system]}" of theirs'
             try:
                 found[sender] = self._only(keys, advice) if keys else None
             except InputError as error:
@@ -102,6 +108,8 @@ class Members:
         for member in members:
             if old := stored.get(id_key(member.id)):
                 bot = old.bot
+                if old.name == bot == former.get(member.name):  # The host has renamed them.
+                    member = replace(member, name=bot)
                 if member.on_roster and member.name not in (old.name, bot):
                     self.warnings.append(
                         f"Id {member.id} was {old.name}, and the roster now says {member.name}. "
@@ -133,7 +141,7 @@ class Members:
 
     def _by_number(self, sender: Sender) -> set[str]:
         """A number that leads to one row, and a name that leads to another, agree by chance."""
-        keys = self._by_id.get(id_key(squashed(sender.number)), set()) if sender.number else set()
+        keys = self._by_id.get(id_key(squashed(sender.id)), set()) if sender.number else set()
         named = self._by_name.get(squashed(sender.name))
         return keys & named if named else keys
 

@@ -46,6 +46,7 @@ def plan_tournament(arguments: Sequence[GivenBot], flags: Flags) -> Plan:
     else:
         entrants = reader.named(arguments, [s for s in DEFAULT_RIVALS if s not in arguments])
     source = source_of(texts if len(texts) == len(arguments) else None, written, flags, roster)
+    source["read"] = [entrant.bot.hash for entrant in entrants]
     intake = replace(reader.intake(entrants), identical=identical_groups(entrants))
     more = {"intake": intake, "skip_broken": flags.skip_broken, "warnings": (*members.warnings,)}
     return make_plan(settings, entrants, flags, str(file or ""), source=source, **more)
@@ -98,7 +99,7 @@ def require_playable(plan: Plan) -> Plan:
     return plan
 
 
-def _read_rules(written: Mapping[str, Any], flags: Flags, seats: int) -> Rules:
+def read_rules(written: Mapping[str, Any], flags: Flags, seats: int) -> Rules:
     options = dict(written)
     preset = options.pop("preset", "six")
     if not isinstance(preset, str):
@@ -147,7 +148,7 @@ def make_plan(
     settings: Settings, entrants: list[Entrant], flags: Flags, place: str, **more: Any
 ) -> Plan:
     with prefix_errors(place and f"{place}: rules"):
-        rules = _read_rules(settings.rules, flags, settings.seats)
+        rules = read_rules(settings.rules, flags, settings.seats)
     seeded = settings.seed is not None
     assert settings.name
     plan = Plan(

@@ -40,7 +40,7 @@ def _name(text: str) -> str:
     return name
 
 
-def _as_text(value: object) -> object:
+def as_text(value: object) -> object:
     return str(value) if type(value) is int else value
 
 
@@ -94,7 +94,7 @@ class Strict(BaseModel):
 
 class BotEntry(Strict):
     name: Name | None = None
-    id: Annotated[Name | None, BeforeValidator(_as_text)] = None
+    id: Annotated[Name | None, BeforeValidator(as_text)] = None
     path: Word | None = None
     sample: str | None = None
     command: Annotated[list[Word], Field(min_length=1)] | None = None
@@ -175,7 +175,7 @@ def _describe(model: type[Model], error: ErrorDetails) -> tuple[str, str]:
         del path[path.index("params") + 2 :]
     if kind == "extra_forbidden":
         key = str(path.pop())
-        text = _misplaced(key, in_bot=bool(path) or model is BotEntry)
+        text = _misplaced(key, BotEntry if path else model)
     elif kind == "list_type" and path == ["bots"]:
         text = "start each bot with a line [[bots]], in double brackets"
     elif kind == "dict_type" and path == ["rules"]:
@@ -194,11 +194,14 @@ def _describe(model: type[Model], error: ErrorDetails) -> tuple[str, str]:
     return place.removeprefix("."), text
 
 
-def _misplaced(key: str, in_bot: bool) -> str:
+def _misplaced(key: str, model: type[BaseModel]) -> str:
+    in_bot = model is BotEntry
+    if model is Settings and key in ("join_key", "anchors"):
+        return f'"{key}" is for an arena. Start that with: ninehole serve FILE'
     if key == "preset" or key in READERS:
         return f'"{key}" belongs under [rules]'
     if in_bot and key in ("file", "folder"):
         return f'unknown key "{key}". Did you mean "path"?'
-    if key in Settings.model_fields:
+    if in_bot and key in Settings.model_fields:
         return f'"{key}" belongs at the top of the tournament file, above every [section]'
-    return unknown("key", key, (BotEntry if in_bot else Settings).model_fields)
+    return unknown("key", key, model.model_fields)

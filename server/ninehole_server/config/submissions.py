@@ -64,8 +64,12 @@ class Unpacker:
             folder = self._new_folder(path, "files")
             unpack(path, folder, Allowance("a download", _DOWNLOAD_FILES, _DOWNLOAD_BYTES))
             path = folder.joinpath(*paths[0][:depth])
-        elif not (path.is_dir() and self._is_download({p.name for p in _contents(path)})):
+        elif not path.is_dir():
             return []
+        elif not self._is_download({p.name for p in _contents(path)}):
+            inside = _contents(path)
+            is_wrapper = len(inside) == 1 and inside[0].is_dir() and not inside[0].is_symlink()
+            return self.split_download(inside[0]) if is_wrapper else []
         submissions = self.group(files := _contents(path))
         taken = {file for submission in submissions for file in submission.files}
         return [*submissions, *(file for file in files if file not in taken)]
@@ -134,7 +138,11 @@ class Unpacker:
 def _require_own_paths(file: Path) -> None:
     """Even a message about a path outside would tell its author what the host has there."""
     entry = validate(BotEntry, read_toml(file), lambda at: f"{file}: {at}" if at else str(file))
-    for written in filter(None, (entry.path, entry.python, *entry.files)):
+    if entry.sample:
+        raise InputError(f"{file}: it names a sample, and not a bot of its own")
+    for written in filter(
+        None, (entry.path, entry.python, *(entry.command or ())[:1], *entry.files)
+    ):
         if not find_path(file.parent, written).resolve().is_relative_to(file.parent):
             raise InputError(f'{file}: "{written}" is outside the bot\'s own folder')
 

@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from sqlmodel import Session
+
 from ninehole_server.config.arguments import GivenBot
 from ninehole_server.config.entrants import EntrantReader
 from ninehole_server.config.entries import is_sample
@@ -48,6 +50,8 @@ def update(
     """
     if old.practice:
         raise InputError(f"a {old.format} cannot be updated: start a new one")
+    if old.in_arena:
+        raise InputError("a round of an arena cannot be updated")
     if format_of(old).only_pairs:
         raise InputError(f"a {old.format} pairs bots by their results, so it cannot be updated")
     assert old.source
@@ -63,12 +67,22 @@ def update(
     if new.rounds < old.rounds:
         raise InputError(f"an update cannot lower the rounds, from {old.rounds} to {new.rounds}")
 
-    entrants = (*old.entrants, *_new_entrants(store, old, new, replacing))
+    # A bot that was named to an update is later than what the first arguments still hold of it.
+    with store.reading() as session:
+        named = set(map(names_in(session).current, old.source.get("named_later", ())))
+        added = _new_entrants(session, old, new, replacing, set() if adds_bots else named)
+    changed = {entrant.bot.name for entrant in added}
+    named = named | changed if adds_bots else named - changed
+    if not adds_bots:
+        left_out = tuple(each for each in new.intake.left_out if each.name not in named)
+        new = replace(new, intake=replace(new.intake, left_out=left_out))
+    assert new.source
+    entrants, source = (*old.entrants, *added), {**new.source, "named_later": sorted(named)}
     limits = replace(new.limits, sandbox=new.limits.sandbox or old.limits.sandbox)
-    plan = replace(old, entrants=entrants, limits=limits, source=new.source)
+    plan = replace(old, entrants=entrants, limits=limits, source=source)
     identical = identical_groups(each for each in entrants if each.name not in plan.replaced)
     left_out = _still_left_out(old, new)
-    intake = Intake(_all_members(old, new), left_out, identical)
+    intake = Intake(_all_members(old, new, changed), left_out, identical)
     plan = replace(plan, intake=intake, skip_broken=flags.skip_broken, warnings=new.warnings)
     if len(entrants) > len(old.entrants) or new.rounds > old.rounds:
         # The secret of a tournament that is over may have been exported.
@@ -108,13 +122,12 @@ def _still_left_out(old: Plan, new: Plan) -> tuple[LeftOut, ...]:
     return *earlier, *(e for e in new.intake.left_out if not (e.missing and e.name in known))
 
 
-def _all_members(old: Plan, new: Plan) -> tuple[Member, ...]:
+def _all_members(old: Plan, new: Plan, changed: set[str]) -> tuple[Member, ...]:
     members = {id_key(member.id): member for member in old.intake.members}
-    sent = {each.bot.name for each in new.entrants}
     for member in new.intake.members:
         before = members.get(id_key(member.id), member)
         members[id_key(member.id)] = (
-            member if member.bot in sent else replace(member, late=before.late)
+            member if member.bot in changed else replace(member, late=before.late)
         )
     return tuple(members.values())
 
@@ -168,25 +181,31 @@ def _rounds_of(plan: Plan) -> dict[str, Any]:
     return {"rounds": plan.rounds}
 
 
-def _new_entrants(store: Database, old: Plan, new: Plan, replacing: bool) -> list[Entrant]:
+def _new_entrants(
+    session: Session, old: Plan, new: Plan, replacing: bool, named_later: set[str]
+) -> list[Entrant]:
     """A new version of a bot is named by its number, as in `mine@2`."""
-    with store.reading() as session:
-        current = names_in(session).current
-        replaced = old.replaced
-        unclaimed = {
-            e.name: _identity_of(e.bot, e.bot.name) for e in old.entrants if e.name not in replaced
-        }
-        added, taken = [], set(old.names)
-        for entrant in new.entrants:
-            version = _identity_of(entrant.bot, current(entrant.bot.name))
-            if same := [name for name, known in unclaimed.items() if known == version]:
-                del unclaimed[same[0]]
-                continue
-            name, number = entrant.name, number_for(session, entrant.bot)
-            while name in taken:
-                name, number = f"{entrant.name}@{number}", number + 1
-            taken.add(name)
-            added.append(replace(entrant, name=name))
+    current, replaced = names_in(session).current, old.replaced
+    entered = {each.name: _identity_of(each.bot, each.bot.name) for each in old.entrants}
+    unclaimed = {name: version for name, version in entered.items() if name not in replaced}
+    versions = [_identity_of(each.bot, current(each.bot.name)) for each in new.entrants]
+    # To replace these, a version that has already played beside them is entered again.
+    outdated = {
+        version[0] for version in unclaimed.values() if replacing and version not in versions
+    }
+    added, taken, read = [], set(old.names), (old.source or {}).get("read", ())
+    for entrant, version in zip(new.entrants, versions, strict=True):
+        if version[0] in named_later and (entrant.bot.hash in read or version in entered.values()):
+            continue
+        same = [name for name, known in unclaimed.items() if known == version]
+        if same and version[0] not in outdated:
+            del unclaimed[same[0]]
+            continue
+        name, number = entrant.name, number_for(session, entrant.bot)
+        while name in taken:
+            name, number = f"{entrant.name}@{number}", number + 1
+        taken.add(name)
+        added.append(replace(entrant, name=name))
     for at, entrant in enumerate(added if replacing else ()):
         earlier = [name for name, (bot, _) in unclaimed.items() if bot == current(entrant.bot.name)]
         added[at] = replace(entrant, replaces=tuple(earlier))

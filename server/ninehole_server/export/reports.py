@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ninehole.rules.options import options_of
+from ninehole_server.model.stages import Stage
 from ninehole_server.ratings.fit import Estimate
 from ninehole_server.ratings.ladder import LadderRow
 from ninehole_server.store.ladders import RatedGame
@@ -27,10 +28,7 @@ def standings_document(report: Report) -> Document:
         ],
         "replaced": {} if tournament.hidden else tournament.replaced,
         "identical": tournament.intake.identical,
-        "stages": [
-            {"title": title, "ties": [vars(tie) | {"explanation": tie.explanation} for tie in ties]}
-            for title, ties in report.stages
-        ],
+        "stages": stages_document(report.stages),
         **({"duel": report.duel} if report.duel else {}),
         **(report.order._asdict() if report.order else {}),
         "standings": [
@@ -56,6 +54,13 @@ def standings_document(report: Report) -> Document:
             for row in report.standings
         ],
     }
+
+
+def stages_document(stages: list[Stage]) -> list[Document]:
+    return [
+        {"title": title, "ties": [vars(tie) | {"explanation": tie.explanation} for tie in ties]}
+        for title, ties in stages
+    ]
 
 
 def _member(tournament: StoredTournament, bot: str) -> Document:

@@ -1,5 +1,6 @@
 """Who plays whom, and how they are ranked. A format does no I/O."""
 
+from ninehole_server.formats.arena_round import ArenaRound
 from ninehole_server.formats.base import Format
 from ninehole_server.formats.duel import Duel
 from ninehole_server.formats.gauntlet import Gauntlet
@@ -18,7 +19,8 @@ FORMATS: dict[str, type[Format]] = {
 }
 """The formats that a tournament file or `--format` can name."""
 PRACTICE_FORMATS: dict[str, type[Format]] = {"duel": Duel, "match": SingleMatch, "tuning": Tuning}
+ALL_FORMATS = FORMATS | PRACTICE_FORMATS | {"arena": ArenaRound}
 
 
 def format_of(tournament: TournamentSpec) -> Format:
-    return (FORMATS | PRACTICE_FORMATS)[tournament.format](tournament)
+    return ALL_FORMATS[tournament.format](tournament)

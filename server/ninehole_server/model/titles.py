@@ -1,9 +1,17 @@
-"""A set of rules, in a few words."""
+"""Words that the terminal and the pages share."""
 
 from ninehole.rules.options import Rules, nearest_preset
 from ninehole_server.util.text import count, toml_value
 
 LEAD_NOTE = "Lead is how many points a hole a bot scored below its rivals: higher is better."
+ARENA_STATES = {
+    "playing": "Matches are being played.",
+    "resting": "No rating is in doubt, so it rests until the next upload.",
+    "paused": "The host has paused play.",
+    "stopped": "The arena is not running.",
+    "final": "Entries are frozen, and the final is being played.",
+    "settled": "The final is over, and this is the result.",
+}
 
 
 def rules_title(rules: Rules, seats: int) -> str:

@@ -84,6 +84,11 @@ class TournamentSpec:
         """For the duel that ends a tuning, that tuning's id."""
         return self.source.get("confirms") if self.source else None
 
+    @property
+    def in_arena(self) -> bool:
+        """It is one of an arena's rounds, or the duel that judges an upload."""
+        return bool(self.source and "arena" in self.source)
+
     def can_go_on(self, without: int = 0) -> bool:
         """Whether it can do `without` so many bots. Practice needs all, and others a full table."""
         return not without if self.practice else len(self.names) - without >= self.seats

@@ -36,7 +36,7 @@ class Strengths:
         self._wins = wins[a, b] + prior * share / 2
         self._strengths = self._solve()
 
-        chance = _logistic(self._gaps(self._strengths))
+        chance = logistic(self._gaps(self._strengths))
         self._covariance = self._inverse(self._games * chance * (1 - chance))
         # The variance between deals: as observed, and as it would be with independent results.
         imaginary = PRIOR_DEALS * share * per_deal[a, b] / 4
@@ -65,7 +65,7 @@ class Strengths:
         limit = self._loss(start) + allowed
         for _ in range(100):
             gaps = start + distance * step
-            slope = float((self._games * _logistic(gaps) - self._wins) @ step)
+            slope = float((self._games * logistic(gaps) - self._wins) @ step)
             correction = (self._loss(gaps) - limit) / slope
             distance -= correction
             if abs(correction) < 1e-4:
@@ -77,7 +77,7 @@ class Strengths:
         strengths = np.zeros(size)
         for _ in range(200):
             gaps = self._gaps(strengths)
-            chance = _logistic(gaps)
+            chance = logistic(gaps)
             surplus = self._wins - self._games * chance
             gradient = np.bincount(self._a, surplus, size) - np.bincount(self._b, surplus, size)
             step = self._inverse(self._games * chance * (1 - chance)) @ gradient
@@ -99,7 +99,7 @@ class Strengths:
         for rows in by_size.values():
             seated, scored, matches, deals = map(np.array, zip(*rows, strict=True))
             strengths = self._strengths[seated]
-            expected = _logistic(strengths[:, :, None] - strengths[:, None]).sum(axis=2) - 0.5
+            expected = logistic(strengths[:, :, None] - strengths[:, None]).sum(axis=2) - 0.5
             residuals = scored - matches[:, None] * expected
             products = deals[:, None, None] * residuals[:, :, None] * residuals[:, None]
             np.add.at(spread, (seated[:, :, None], seated[:, None]), products)
@@ -112,10 +112,7 @@ class Strengths:
         return float(self._games @ np.logaddexp(0, gaps) - self._wins @ gaps)
 
     def _laplacian(self, weights: Array) -> Array:
-        matrix = np.zeros((len(self.index),) * 2)
-        matrix[self._a, self._b] = matrix[self._b, self._a] = -weights
-        matrix -= np.diag(matrix.sum(axis=1))
-        return matrix
+        return laplacian(len(self.index), self._a, self._b, weights)
 
     def _inverse(self, weights: Array) -> Array:
         # Adding a constant to every strength changes nothing, so that direction is pinned.
@@ -123,5 +120,13 @@ class Strengths:
         return np.asarray(np.linalg.inv(self._laplacian(weights) + pin) - pin, dtype=np.float64)
 
 
-def _logistic(gaps: Array) -> Array:
+def laplacian(size: int, a: NDArray[np.intp], b: NDArray[np.intp], weights: Array) -> Array:
+    """For the pairs of bots in `a` and `b`, each with its weight."""
+    matrix = np.zeros((size, size))
+    matrix[a, b] = matrix[b, a] = -weights
+    matrix -= np.diag(matrix.sum(axis=1))
+    return matrix
+
+
+def logistic(gaps: Array) -> Array:
     return np.asarray(np.exp(-np.logaddexp(0, -gaps)))

@@ -29,6 +29,7 @@ LIST_TIME = 0.05
 # take, and how many move times it may take before the process counts as hung.
 _SHARE_FOR_A_LIST, _LONGEST_LIST_TIME, _MOST_MOVE_TIMES = 0.25, 1.0, 10
 _TIMES_KEPT = 5000
+_ROUND_TRIP = 0.01  # Seconds. So much of a wait may be the machine's, and is not in `busy_seconds`.
 _LAST_ID = 2**32 - 2 * _wire.MAX_TABLES
 
 
@@ -72,6 +73,7 @@ class Player:
         self.external, self._list_time = external, list_time
         self.table_limit = 1
         self.answer_times: deque[float] = deque(maxlen=_TIMES_KEPT)
+        self.busy_seconds = 0.0
         self.link: Link | None = None
         self.greeting = NO_GREETING
         self.timer = MoveTimer(move_time)
@@ -86,7 +88,7 @@ class Player:
         self._ends: list[pb.MatchEnd] = []
         self._missed: list[pb.MatchEnd] = []
         self._first_id = self._next_table = 1
-        self._answer_time = list_time
+        self._answer_time, self._wait_noted_to = list_time, 0.0
         self._crash_search: _CrashSearch | None = None
         self._pending_fault: FaultCause | None = None
 
@@ -150,6 +152,7 @@ class Player:
         message.ends.extend(self._ends)
         self._open.extend(seats)
         self.timer.start(now)
+        self._wait_noted_to = now + _ROUND_TRIP
         self._send(message)
 
     def play_pending_fault(self) -> None:
@@ -172,6 +175,7 @@ class Player:
         timer, slow = self.timer, message.held_up_by - self._first_id
         slow = slow if 0 <= slow <= len(answers) and slow < len(self._open) else 0
         self._first_id += len(answers)
+        self._note_wait(now)
         self._update_table_limit((now - timer.started) / len(answers))
         if self._answers_together and len(self._open) > 1 and timer.overrun:
             self._list_limit.note_late(len(self._open), (now - timer.started) / self._move_time)
@@ -194,6 +198,7 @@ class Player:
     def check_clock(self, now: float) -> None:
         if self.awaiting_answer:
             self.timer.tick(now)
+            self._note_wait(now)
             bank = self._open[0].bank
             allowed = bank + GRACE
             if self._answers_together and len(self._open) > 1:
@@ -242,6 +247,11 @@ class Player:
             _play_fault(unanswered[0], cause)
         elif self.seats:
             self._pending_fault = cause
+
+    def _note_wait(self, now: float) -> None:
+        if now > self._wait_noted_to:
+            self.busy_seconds += now - self._wait_noted_to
+            self._wait_noted_to = now
 
     def _ask_again_singly(self, answers: list[Answer]) -> None:
         """A late list does not tell which of its moves was slow. Its failures still count."""

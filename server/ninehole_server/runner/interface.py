@@ -32,6 +32,8 @@ class Setup:
     private: Sequence[Path] = ()
     """Paths that a sandbox must hide. The bots' own folders are always hidden."""
     judge: WhenToJudge = "never"
+    timed: bool = False
+    """Whether to send `Worked` events."""
 
 
 class Play(NamedTuple):
@@ -99,6 +101,13 @@ class Printed(NamedTuple):
     text: str
 
 
+class Worked(NamedTuple):
+    """For so many more seconds, the referee has waited for this bot."""
+
+    bot: str
+    seconds: float
+
+
 class SeatChanged(NamedTuple):
     """A remote bot or a person has connected, or has lost the connection."""
 
@@ -135,7 +144,15 @@ class Notice(NamedTuple):
 
 
 Event = (
-    Finished | CannotStart | Printed | SeatChanged | MatchFound | RunnerReady | RunnerLost | Notice
+    Finished
+    | CannotStart
+    | Printed
+    | Worked
+    | SeatChanged
+    | MatchFound
+    | RunnerReady
+    | RunnerLost
+    | Notice
 )
 EventSender = MemoryObjectSendStream[Event]
 EventReceiver = MemoryObjectReceiveStream[Event]

@@ -38,6 +38,7 @@ from ninehole_server.runner.interface import (
     Printed,
     Setup,
     UseJudge,
+    Worked,
 )
 from ninehole_server.runner.pending import PendingMatches, ProcessKey
 from ninehole_server.runner.process import require_working_python
@@ -75,7 +76,7 @@ class LocalRunner:
         self._last_seated: dict[ProcessKey, int] = {}
         self._cannot_start: set[str] = set()
         self._trial_failures: dict[str, StartFailure] | None = None
-        self._rules, self._judge = setup.rules, setup.judge
+        self._rules, self._judge, self._timed = setup.rules, setup.judge, setup.timed
         self._to_judge: deque[MatchRecord] = deque()
 
     def send(self, order: Order) -> None:
@@ -135,6 +136,7 @@ class LocalRunner:
         self._supervise(key, ExternalSeat(name, access, self.site, partial(self._is_needed, key)))
 
     def stop_bots(self) -> None:
+        self._report_work()
         while len(self._to_judge) > 1:  # The first is in hand, and the rest are not needed.
             self._to_judge.pop()
         while self._pool:
@@ -186,6 +188,13 @@ class LocalRunner:
         while True:
             await anyio.sleep(_OUTPUT_EVERY)
             self._report_output(whole_lines=True)
+            self._report_work()
+
+    def _report_work(self) -> None:
+        for (name, *_), supervisor in self._pool.items() if self._timed else ():
+            if seconds := supervisor.player.busy_seconds:
+                supervisor.player.busy_seconds = 0.0
+                self.site.events.send_nowait(Worked(name, seconds))
 
     def _report_output(self, whole_lines: bool) -> None:
         for name, installed in self._installed.items():

@@ -22,6 +22,7 @@ from ninehole_server.util.errors import RunError
 from ninehole_server.util.tasks import first_of
 
 _START_ATTEMPTS = 3
+_USUAL_START = 2.0  # Seconds. Only a longer start, or a restart, counts as work by the bot.
 _EXIT_TIME = 0.5  # For a process that has disconnected, so that its own exit code can be reported.
 _STOP_TIME = 2.0  # For the last `on_match_end`, and for files to be closed.
 _SHORTAGES = {errno.EAGAIN, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENFILE}
@@ -96,7 +97,7 @@ class Supervisor:
         return failure
 
     async def _run_one_process(self) -> StartFailure | None:
-        site, bot = self._site, self.installed
+        site, bot, is_first = self._site, self.installed, not self.first_start_over.is_set()
         self._joined, self._disconnected = anyio.Event(), anyio.Event()
         self._disconnect_cause = None
         async with AsyncExitStack() as stack:
@@ -113,7 +114,9 @@ class Supervisor:
                     return self._why_no_launch(error)
                 self.player.timer.read_usage = process.usage
                 too_late = partial(site.referee.clock.sleep, site.limits.start_time)
+                began, free = site.referee.clock.now(), _USUAL_START * is_first
                 await first_of(self._joined.wait, process.wait, self._stopped.wait, too_late)
+                self.player.busy_seconds += max(0, site.referee.clock.now() - began - free)
             if self._joined.is_set():
                 await self._serve(process)
             ended_by_itself = process.ended

@@ -50,7 +50,7 @@ class Endpoints:
                 lobby["listen"], lobby["certificate"], lobby["key"]
             )
             stack.push_async_callback(self._free_unused_port)
-            lobby["listen"] = f"{_split(lobby['listen'], '--listen')[0]}:{port}"
+            lobby["listen"] = f"{split_address(lobby['listen'], '--listen')[0]}:{port}"
 
     async def open(self, live: LiveState, runner: LocalRunner, database: Path) -> None:
         stack, lobby = self._stack, self.lobby
@@ -87,8 +87,8 @@ class Endpoints:
         """The command for each remote seat, and the one for spectators."""
         if not (lobby := self.lobby):
             return
-        host, port = _split(lobby["listen"], "--listen")
-        told_host, told_port = _split(lobby["advertise"] or "", "--advertise")
+        host, port = split_address(lobby["listen"], "--listen")
+        told_host, told_port = split_address(lobby["advertise"] or "", "--advertise")
         host = told_host or (socket.gethostname() if host in _ANYWHERE else host)
         pin = pin_of(lobby["certificate"]) if lobby["pinned"] else ""
         address = f"{host}:{told_port or port}"
@@ -109,12 +109,12 @@ def _lobby_for(plan: Plan, listen: Listen, before: dict[str, Any] | None) -> dic
         return None
     lobby = dict(before or {"advertise": None, "watch": new_token(), "seats": {}})
     if listen.address:
-        host, port = _split(listen.address, "--listen")
+        host, port = split_address(listen.address, "--listen")
         if port is None:
             raise InputError(f'--listen: "{listen.address}" needs a port, as in 7009 or HOST:7009')
         lobby["listen"] = f"{host or _ANYWHERE[0]}:{port}"
     if listen.advertise:
-        _split(listen.advertise, "--advertise")
+        split_address(listen.advertise, "--advertise")
         lobby["advertise"] = listen.advertise
     if listen.certificate or listen.key or not before:
         from ninehole_server.referee import certificates  # Not at the top: it is slow to load.
@@ -126,7 +126,7 @@ def _lobby_for(plan: Plan, listen: Listen, before: dict[str, Any] | None) -> dic
     return lobby
 
 
-def _split(address: str, flag: str) -> tuple[str, int | None]:
+def split_address(address: str, flag: str) -> tuple[str, int | None]:
     try:
         parts = urlsplit(f"//:{address}" if address.isdecimal() else f"//{address}")
         host = parts.hostname or ""

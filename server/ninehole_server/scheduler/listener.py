@@ -56,6 +56,9 @@ class Listener:
     def saved(self, live: LiveState, batch: Unsaved) -> None:
         """Called a few times a second, even if the batch is empty."""
 
+    def worked(self, bot: str, seconds: float) -> str | None:
+        """In an arena, a bot has used more time. To withdraw it, return the reason."""
+
     def notice(self, text: str) -> None:
         """Something has happened to a worker, or to a remote bot's connection."""
 

@@ -98,6 +98,9 @@ class Scheduler:
                     self._listener.warn(warning)
             case _ if self._listener.wants_stop:
                 pass  # Nothing counts now: whatever stops the host may be killing the bots too.
+            case runners.Worked(bot, seconds):
+                if reason := self._listener.worked(bot, seconds):
+                    sequencer.cannot_play(bot, reason)
             case runners.Finished(record):
                 dispatcher.finish(record.key)
                 sequencer.add_finished(record)
@@ -132,6 +135,8 @@ class Scheduler:
         for event in await receive_all(self._events, 0):
             if isinstance(event, runners.Printed):
                 self.handle(event)
+            elif isinstance(event, runners.Worked):
+                self._listener.worked(*event)
         await self._save(ending)
 
     def _stops_after(self, record: MatchRecord) -> bool:

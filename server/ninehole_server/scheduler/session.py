@@ -50,6 +50,8 @@ class HostOptions:
     jobs: Jobs = ONE_JOB
     pace: float = 0.0
     listen: Listen = field(default_factory=Listen)
+    check_store: bool = True
+    """A server that hosts many short sessions checks its large store only once."""
 
 
 class HostSession:
@@ -118,7 +120,9 @@ class HostSession:
         from ninehole_server.store.database import open_database
         from ninehole_server.store.hosted import HostedStore
 
-        database = self._stack.enter_context(open_database(self._db, purpose))
+        database = self._stack.enter_context(
+            open_database(self._db, purpose, self._options.check_store)
+        )
         self._store = HostedStore(self._stack, database)
         return self._store
 
@@ -147,7 +151,9 @@ class HostSession:
     async def _run(self) -> None:
         plan, options, scheduler, ending = self._plan, self._options, None, "stopped"
         hidden = locks.private_paths(self._db)
-        setup = Setup(plan.entrants, plan.rules, plan.limits, hidden, when_to_judge(plan))
+        setup = Setup(
+            plan.entrants, plan.rules, plan.limits, hidden, when_to_judge(plan), plan.in_arena
+        )
         jobs = options.jobs.suited_to(plan, options.pace)
         async with AsyncExitStack() as stack:
             sender, events = stack.enter_context(event_queue())
@@ -219,6 +225,8 @@ class HostSession:
     def _refuse_broken_entries(self, failures: dict[str, StartFailure]) -> dict[str, StartFailure]:
         """Refuse or leave out the new entries that do not load, and return the other failures."""
         plan, stored = self._plan, self._stored
+        if plan.in_arena:  # Its bots have been accepted, so one that fails now is withdrawn.
+            return failures
         known = stored.entries if stored else {}
         broken = refusals_of((e for e in plan.entrants if e.name not in known), failures)
         if broken and not plan.skip_broken:

@@ -19,6 +19,7 @@ from ninehole_server.store.tournaments import StoredTournament
 
 _OUTPUT_EVERY = 2.0  # Seconds. A bot's output is written whole, so it is written less often.
 _MOST_BY_MATCH = 4_000_000  # Characters that are kept with their matches, for a bot in a session.
+_MOST_IN_A_ROUND = 64_000  # An arena has a new session every few seconds.
 
 
 class ResultWriter:
@@ -27,6 +28,7 @@ class ResultWriter:
         self._outputs = {name: Output() for name in tournament.entries}
         self._printed: set[str] = set()
         self._output_due = 0.0
+        self._most_by_match = _MOST_IN_A_ROUND if tournament.in_arena else _MOST_BY_MATCH
         self._kept_by_match: Counter[str] = Counter()
         with store.reading() as session:
             for name, output in self._outputs.items():
@@ -52,7 +54,9 @@ class ResultWriter:
     def _limited(self, record: MatchRecord) -> MatchRecord:
         """Without the output of any bot that has used up its share."""
         names, so_far = record.key.seats, self._kept_by_match
-        output = tuple(each for each in record.output if so_far[names[each.seat]] < _MOST_BY_MATCH)
+        output = tuple(
+            each for each in record.output if so_far[names[each.seat]] < self._most_by_match
+        )
         for each in output:
             so_far[names[each.seat]] += len(each.text)
         return replace(record, output=output)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sqlmodel import Session, func, select
 
 from ninehole_server.model.bots import is_a_real_sample
-from ninehole_server.model.intake import Audience, Intake, LeftOut
+from ninehole_server.model.intake import Audience, Intake
 from ninehole_server.store.members import names_in
 from ninehole_server.store.renaming import renamed
 from ninehole_server.store.reports import report_on
@@ -48,27 +48,35 @@ def shown_to(session: Session, stored: StoredTournament, audience: Audience) -> 
     return replace(stored.relabelled(labels), hidden=hidden, intake=intake)
 
 
+def without_entrants_text(stored: StoredTournament) -> StoredTournament:
+    """Without the reasons for withdrawing a bot or leaving it out, as they quote its errors."""
+    entries = {
+        name: replace(
+            e, withdrawal=e.withdrawal and e.withdrawal._replace(reason="it was withdrawn")
+        )
+        for name, e in stored.entries.items()
+    }
+    left_out = tuple(
+        each if each.missing else each._replace(cause="it could not be loaded")
+        for each in stored.intake.left_out
+    )
+    intake = replace(stored.intake, left_out=left_out)
+    return replace(stored, entries=entries, intake=intake, hides_faults=True)
+
+
 def _anonymous(stored: StoredTournament, names: dict[str, str]) -> StoredTournament:
     def label(name: str, entry: StoredEntry) -> str:
         return renamed(name, entry.bot, names[entry.bot], entry.version)
 
-    def without_text(name: str, entry: StoredEntry) -> StoredEntry:
-        withdrawal = entry.withdrawal and entry.withdrawal._replace(reason="it was withdrawn")
-        hidden = replace(entry, withdrawal=withdrawal, void_reason=None)
-        return replace(hidden, name=name, bot=names[entry.bot])
-
-    def left_out(each: LeftOut) -> LeftOut:
-        cause = each.cause if each.missing else "it could not be loaded"
-        return LeftOut(names.get(each.name, "Another entry"), cause, each.missing)
-
-    stored = stored.relabelled(_distinct({n: label(n, e) for n, e in stored.entries.items()}))
-    return replace(
-        stored,
-        entries={name: without_text(name, entry) for name, entry in stored.entries.items()},
-        intake=Intake(left_out=tuple(map(left_out, stored.intake.left_out))),
-        void_reason=None,
-        anonymous=True,
+    stored = without_entrants_text(stored).relabelled(
+        _distinct({n: label(n, e) for n, e in stored.entries.items()})
     )
+    entries = {
+        name: replace(entry, name=name, bot=names[entry.bot], void_reason=None)
+        for name, entry in stored.entries.items()
+    }
+    left_out = (e._replace(name=names.get(e.name, "Another entry")) for e in stored.intake.left_out)
+    return replace(stored, entries=entries, intake=Intake(left_out=(*left_out,)), void_reason=None)
 
 
 def _distinct(labels: dict[str, str]) -> dict[str, str]:

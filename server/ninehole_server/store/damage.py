@@ -16,7 +16,7 @@ from pydantic import BaseModel, ValidationError
 from sqlmodel import Session
 
 from ninehole.rules.checks import MAX_SEATS, MIN_SEATS
-from ninehole_server.formats import FORMATS, PRACTICE_FORMATS
+from ninehole_server.formats import ALL_FORMATS, PRACTICE_FORMATS
 from ninehole_server.model.matches import JUDGED_MEASURES, FaultKind
 from ninehole_server.store import documents
 from ninehole_server.store.errors import Damage
@@ -31,7 +31,7 @@ _OWN_SEATS = "FROM seat s WHERE s.match_id = t.id"
 # The row is `t`. The parameters are given by `check_matches`.
 _TESTS: dict[str, dict[str, str]] = {
     "tournament": {
-        "format": f"format IN {(*FORMATS, *PRACTICE_FORMATS)}",
+        "format": f"format IN {tuple(ALL_FORMATS)}",
         "practice": f"practice OR format NOT IN {tuple(PRACTICE_FORMATS)}",
         "seats": f"seats BETWEEN {MIN_SEATS} AND {MAX_SEATS}",
         "rounds": f"rounds > 0 AND rounds {_COUNT}",
@@ -40,6 +40,9 @@ _TESTS: dict[str, dict[str, str]] = {
         "secret": "length(secret) = 32",
         "started_at": f"started_at {_TIME}",
         "finished_at": f"coalesce(finished_at, 0) {_TIME}",
+        "a table has a bot that is not entered": f"""format != 'arena' OR NOT json_valid(source)
+            OR NOT EXISTS (SELECT 1 FROM json_tree(source, '$.arena')
+                WHERE type = 'integer' AND value >= {_ENTRIES})""",
         "it has fewer entries than seats": f"{_ENTRIES} >= seats",
     },
     "entry": {
@@ -57,6 +60,12 @@ _TESTS: dict[str, dict[str, str]] = {
     "blob": {},
     "member": {},
     "former_name": {},
+    "arena": {},
+    "account": {},
+    "submission": {},
+    "rating": {},
+    "round_part": {},
+    "meeting": {"matches": "matches > 0", "deals": "deals > 0"},
     "match": {
         **{column: f"{column} {_COUNT}" for column in ("stage", "round", "redeal", "decisions")},
         "tournament_id": "tournament_id = :id",
@@ -94,8 +103,10 @@ _DOCUMENTS: dict[str, type[BaseModel]] = {
     "tournament": documents.TournamentDocuments,
     "entry": documents.EntryDocuments,
     "version": documents.VersionDocuments,
+    "arena": documents.ArenaDocuments,
 }
 _BY_FORMAT: dict[str, type[BaseModel]] = {
+    "arena": documents.RoundDocuments,
     "duel": documents.DuelDocuments,
     "tuning": documents.TuningDocuments,
 }
@@ -142,6 +153,7 @@ def _type_tests(table: sa.Table) -> Iterator[tuple[str, str]]:
     tests = {
         sa.Boolean: "{0} = 0 OR {0} = 1",
         sa.Integer: "{0} = {0} | 0",  # Quicker than `typeof`.
+        sa.Float: "typeof({0}) IN ('real', 'integer')",
         sa.LargeBinary: "typeof({0}) = 'blob'",
     }
     for column in table.columns:

@@ -13,12 +13,13 @@ import sqlalchemy as sa
 from sqlmodel import Session
 
 from ninehole.rules.actions import IllegalMove
+from ninehole_server.store import arena_tables  # noqa: F401  # Importing it declares the tables.
 from ninehole_server.store.errors import Damage, damaged, explain
 from ninehole_server.store.tables import Row
 from ninehole_server.util.errors import InputError
 
 # Oldest first. They are listed here because importing alembic is slow.
-REVISIONS = ("0001", "0002", "0003", "0004")
+REVISIONS = ("0001", "0002", "0003", "0004", "0005")
 APPLICATION_ID = int.from_bytes(b"9hol")
 _BUSY_SECONDS = 60
 
@@ -154,8 +155,9 @@ class NoDatabase(InputError):
 
 @contextmanager
 def open_database(
-    path: Path, purpose: Literal["read", "write", "create"] = "read"
+    path: Path, purpose: Literal["read", "write", "create"] = "read", check: bool = True
 ) -> Iterator[Database]:
+    """Before a write, every page of the file is checked, unless `check` is false."""
     missing = NoDatabase(f"nothing is stored at {path}. Play a tournament first, or give --db")
     if os.path.isdir(path):
         raise InputError(f"{path} is a folder; --db needs the path of a file")
@@ -183,7 +185,7 @@ def open_database(
     with closing(Database(path, safe_options)) as database:
         with database.reading() as session:
             revision = database._revision(session)
-        if purpose != "read":
+        if purpose != "read" and check:
             database.check_pages()
     if revision is None and purpose != "create":
         raise missing

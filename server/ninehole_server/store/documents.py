@@ -90,6 +90,8 @@ class _RunSource(_Open):
     options: dict[str, Any]
     roster: str | None = None
     intake: _Intake | None = None
+    read: list[str] = []
+    named_later: list[str] = []
     skipped: list[str] = []  # Release 0.1.0 stored these messages, and no intake.
 
 
@@ -212,6 +214,22 @@ class TuningDocuments(TournamentDocuments):
             if list(map(len, [each.best, *each.candidates])) != [size] * (1 + terms.candidates):
                 raise ValueError("the candidates in its outcome do not fit its params")
         return self
+
+
+class _Tables(_Open):
+    tables: list[list[_Count]]
+
+
+class _RoundSource(_Open):
+    arena: _Tables
+
+
+class RoundDocuments(TournamentDocuments):
+    source: _RoundSource  # type: ignore[assignment]
+
+
+class ArenaDocuments(_Closed):
+    rules: Annotated[dict[str, Any], AfterValidator(_playable)]
 
 
 class EntryDocuments(_Closed):

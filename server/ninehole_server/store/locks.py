@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from ninehole_server.util.errors import InputError, RunError
 
+ARENA = 0  # In place of a tournament's id.
 _WAIT = 0.5  # Seconds. A command that only checks the lock holds it for a moment.
 _CHECK_WAIT = 0.04
 
@@ -27,7 +28,8 @@ def hold(
     try:
         lock = FileLock(file, _WAIT).acquire()
     except Timeout:
-        raise InputError(f"tournament {tournament} is already running") from None
+        what = "this database's arena" if tournament == ARENA else f"tournament {tournament}"
+        raise InputError(f"{what} is already running") from None
     except OSError as error:
         raise RunError(f"{file} cannot be locked: {error.strerror}") from None
     try:

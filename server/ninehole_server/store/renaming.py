@@ -2,6 +2,7 @@
 
 from sqlmodel import Session, col, delete, select, update
 
+from ninehole_server.store.arena_tables import Account
 from ninehole_server.store.damage import check_rows
 from ninehole_server.store.members import forget_names
 from ninehole_server.store.tables import Entry, FormerName, Member, Version, VersionFile
@@ -31,6 +32,7 @@ def move_versions(session: Session, old: str, new: str) -> dict[int, int]:
             show_as(session, entry, shown, numbers[number])
     for table in (Member, FormerName):
         session.exec(update(table).where(col(table.bot) == old).values(bot=new))
+    session.exec(update(Account).where(col(Account.name) == old).values(name=new))
     session.exec(delete(FormerName).where(col(FormerName.name) == new))
     session.merge(FormerName(name=old, bot=new))
     forget_names(session)

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import JSON, ForeignKeyConstraint, MetaData, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
-_NO_ROWID = {"sqlite_with_rowid": False}
+NO_ROWID = {"sqlite_with_rowid": False}
 
 
 class Row(SQLModel):
@@ -53,7 +53,7 @@ class VersionFile(Row, table=True):
 class Member(Row, table=True):
     """A person or a team that has an id."""
 
-    __table_args__ = (_NO_ROWID,)
+    __table_args__ = (NO_ROWID,)
 
     id: str = Field(primary_key=True)
     name: str
@@ -66,7 +66,7 @@ class FormerName(Row, table=True):
     """A bot that is entered under this name is stored under the one that it has now."""
 
     __tablename__ = "former_name"
-    __table_args__ = (_NO_ROWID,)
+    __table_args__ = (NO_ROWID,)
 
     name: str = Field(primary_key=True)
     bot: str
@@ -106,7 +106,7 @@ class Entry(Row, table=True):
     tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
     number: int = Field(primary_key=True)
     name: str
-    version_id: int = Field(foreign_key="version.id")
+    version_id: int = Field(foreign_key="version.id", index=True)
     withdrawn: str | None = None
     """The reason."""
     withdrawn_at: int = 0
@@ -144,7 +144,7 @@ class Match(Row, table=True):
 
 
 class Seat(Row, table=True):
-    __table_args__ = (_NO_ROWID,)
+    __table_args__ = (NO_ROWID,)
 
     match_id: int = Field(foreign_key="match.id", primary_key=True, ondelete="CASCADE")
     seat: int = Field(primary_key=True)

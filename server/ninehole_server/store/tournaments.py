@@ -60,8 +60,8 @@ class StoredTournament(TournamentSpec):
     intake: Intake
     hidden: frozenset[str] = frozenset()
     """The entrants that a report is not to list."""
-    anonymous: bool = False
-    """A report may show no text that an entrant wrote, as that could hold a name."""
+    hides_faults: bool = False
+    """A report may count faults, and not give their details, which a bot's author wrote."""
 
     def relabelled(self, labels: Mapping[str, str]) -> Self:
         """A copy for reports. Whatever is read for it has these names in place of the entrants'."""
@@ -168,7 +168,7 @@ def save_intake(session: Session, stored: StoredTournament, plan: Plan) -> None:
 
 
 def _source_of(plan: Plan) -> Mapping[str, Any] | None:
-    if plan.practice or plan.source is None:
+    if plan.practice or plan.in_arena or plan.source is None:
         return plan.source
     groups = (tuple(filter(plan.names.__contains__, group)) for group in plan.intake.identical)
     intake = replace(plan.intake, identical=tuple(group for group in groups if len(group) > 1))
@@ -222,7 +222,7 @@ def find_tournament(
 ) -> StoredTournament:
     """Find it by its id. The default is the latest that is not practice. With `or_practice`, the
     default is the latest practice if nothing else is stored."""
-    newest_first = select(Tournament.id).order_by(col(Tournament.id).desc())
+    newest_first = select(Tournament.id).order_by(col(Tournament.id).desc()).limit(1)
     newest = session.exec(newest_first).first()
     if newest is None:
         raise InputError(_NOTHING_STORED)
@@ -252,15 +252,21 @@ def latest_with(session: Session, names: Iterable[str]) -> StoredTournament | No
     names = list(names)
     named = col(Entry.name).in_(names) | col(Entry.shown_as).in_(names)
     ids = select(Entry.tournament_id).where(named)
-    found = session.exec(ids.order_by(col(Entry.tournament_id).desc())).first()
+    found = session.exec(ids.order_by(col(Entry.tournament_id).desc()).limit(1)).first()
     return None if found is None else find_tournament(session, str(found))
 
 
 def all_tournaments(session: Session) -> list[StoredTournament]:
-    """Oldest first."""
-    _check(session, "NOT NULL")
-    rows = session.exec(select(Tournament).order_by(col(Tournament.id))).all()
-    return [_load(session, row) for row in rows]
+    """Oldest first. An arena's rounds are left out, as there may be very many."""
+    _check(session, "IN (SELECT id FROM tournament WHERE format IS NOT 'arena')")
+    chosen = select(Tournament).where(Tournament.format != "arena").order_by(col(Tournament.id))
+    return [_load(session, row) for row in session.exec(chosen).all()]
+
+
+def latest_tournaments(session: Session, most: int, *conditions: Any) -> list[StoredTournament]:
+    """Newest first, of those that meet the SQL conditions."""
+    ids = select(Tournament.id).where(*conditions).order_by(col(Tournament.id).desc()).limit(most)
+    return [find_tournament(session, str(id)) for id in session.exec(ids).all()]
 
 
 def update_tournament(session: Session, tournament: StoredTournament, **values: object) -> None:
@@ -305,6 +311,10 @@ def _load(session: Session, row: Tournament) -> StoredTournament:
         .where(Entry.tournament_id == row.id)
         .order_by(col(Entry.number))
     )
+    stored = {entry.name: _entry(entry, version) for entry, version in entries}
+    intake, bots = read_intake(session, row.source), {entry.bot for entry in stored.values()}
+    # Somebody who seemed to be missing may since have been merged with a bot that played.
+    left_out = tuple(each for each in intake.left_out if not (each.missing and each.name in bots))
     earlier = (Extension(n, rounds, bytes.fromhex(secret)) for n, rounds, secret in row.earlier)
     converted = {"scheduled", "rules", "limits", "terms", "earlier", "finished_at"}
     return StoredTournament(
@@ -315,9 +325,9 @@ def _load(session: Session, row: Tournament) -> StoredTournament:
         terms=StopTerms(**row.terms),
         earlier=tuple(earlier),
         finished=row.finished_at is not None,
-        entries={entry.name: _entry(entry, version) for entry, version in entries},
+        entries=stored,
         matches=session.exec(select(func.count()).where(Match.tournament_id == row.id)).one(),
-        intake=read_intake(session, row.source),
+        intake=replace(intake, left_out=left_out),
     )
 
 

@@ -54,6 +54,13 @@ def save_version(session: Session, bot: BotVersion) -> Version:
     return version
 
 
+def size_of_versions(session: Session, name: str) -> int:
+    """The bytes that all of one bot's versions take together."""
+    hashes = select(VersionFile.blob_hash).join(Version).where(Version.name == name)
+    size = select(func.sum(func.length(Blob.content))).where(col(Blob.hash).in_(hashes))
+    return int(session.exec(size).one() or 0)
+
+
 def load_version(
     session: Session, name: str, number: int, launch: Mapping[str, Any] | None = None
 ) -> BotVersion:

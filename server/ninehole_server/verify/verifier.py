@@ -178,6 +178,8 @@ def _check_deal(match: ExportedMatch, secret: bytes, table: list[str]) -> None:
     extra_rotation = match.rotation >= len(table) and match.schedule != "tuning"
     if match.schedule != "duel" and (match.stand_ins or extra_rotation):
         raise Invalid(": only a duel has stand-ins, or more rotations than seats")
+    if match.schedule == "duel" and match.rotation >= 2 * len(table):
+        raise Invalid(": a duel has at most two rotations for each seat")
     if bool(match.redeal) != any(seat in match.remote for seat in range(len(table))):
         raise Invalid(": a match is dealt afresh if it has a remote seat, and only then")
     deal = Deal.of(secret, match.stage, match.round, table)

@@ -47,6 +47,11 @@ def interval_scale(ratings: Iterable[Estimate | None]) -> Scale:
     return elo_scale(end for rating in ratings if rating for end in (rating.low, rating.high))
 
 
+def scale_of(rows: Iterable[Mapping[str, float | None]]) -> Scale:
+    """For rows of JSON."""
+    return elo_scale(end for row in rows for key in ("elo_low", "elo_high") if (end := row[key]))
+
+
 def chart_of(curves: Mapping[str, Curve]) -> Chart | None:
     points = [point for curve in curves.values() for point in curve]
     if len(steps := {x for x, _ in points}) < 2:

@@ -47,7 +47,7 @@ def fault_summaries(session: Session, report: Report) -> tuple[list[FaultSummary
         # A bot writes its own error messages, and could put its cards in them.
         over = deal_is_over(session, tournament, group.record.key)
         detail = group.first.cause.detail if over else "(withheld until its deal is over)"
-        detail = "" if tournament.anonymous else detail
+        detail = "" if tournament.hides_faults else detail
         return group.count, group.first.cause.kind, for_outsiders(detail)
 
     def summarise(row: Standing) -> FaultSummary:

@@ -25,6 +25,7 @@ _FAULT = "Your commonest fault"
 class FeedbackPages:
     def __init__(self, session: Session, stored: StoredTournament, audience: Audience) -> None:
         self._session, self._tournament = session, stored.shown
+        self._audience = audience
         self._report = report_on(session, self._tournament)
         self._labels = dict(
             zip(stored.shown.names, shown_to(session, stored, audience).names, strict=True)
@@ -52,6 +53,7 @@ class FeedbackPages:
             "feedback.html",
             tournament=self._tournament,
             entrant=entrant,
+            hides_reason=self._audience.display_names and entrant.status == "void",
             label=self._labels.get(name),
             ranked=sum(not row.withdrawn for row in standings),
             rivals=[

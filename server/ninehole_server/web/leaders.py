@@ -50,7 +50,7 @@ class Leaders:
                 for name, curve in curves.items():
                     curve.append((number, sums[name] / (number - curve[-1][0])))
                     sums[name] = 0
-        self.chart = chart_of(curves)
+        self.curves, self.chart = curves, chart_of(curves)
 
     def meetings(self, bot: str, rival: str) -> Meetings | None:
         counts = [self._scores[bot, rival, score] for score in (1, 0.5, 0)]

@@ -21,6 +21,25 @@ from ninehole_server.web.replays import shown_match
 MOST_STANDINGS = 1000
 
 
+class PageParts:
+    """Its attributes are the values of the template."""
+
+    def __init__(self, session: Session, stored: StoredTournament, audience: Audience) -> None:
+        self.tournament = tournament = shown_to(session, stored, audience)
+        self.report = report = report_on(session, tournament)
+        self.started = time.strftime("%Y-%m-%d", time.localtime(tournament.started_at))
+        self.bots = len(tournament.entries) - len(tournament.replaced)
+        self.standings, self.stages = report.standings[:MOST_STANDINGS], report.stages
+        self.leaders = Leaders(report, results_of(session, tournament))
+        self.faults, self.bots_with_faults = fault_summaries(session, report)
+        notable = notable_matches(session, report)
+        records = records_among(session, tournament, [each.match.key for each in notable])
+        self.replays = [
+            (each, shown_match(record, tournament.rules, each.kind == "faults"))
+            for each, record in zip(notable, filter(None, records), strict=True)
+        ]
+
+
 def write_page(
     out: TextIO,
     session: Session,
@@ -28,31 +47,7 @@ def write_page(
     with_ladder: bool = False,
     audience: Audience = HOST_ONLY,
 ) -> None:
-    out.write(render("page.html", **page_values(session, tournament, with_ladder, audience)))
-
-
-def page_values(
-    session: Session, stored: StoredTournament, with_ladder: bool, audience: Audience
-) -> dict[str, object]:
-    tournament = shown_to(session, stored, audience)
-    report = report_on(session, tournament)
-    notable = notable_matches(session, report)
-    records = records_among(session, tournament, [each.match.key for each in notable])
-    faults, bots_with_faults = fault_summaries(session, report)
+    parts = PageParts(session, tournament, audience)
     games = rated_games(session, audience, with_past=True) if with_ladder else []
-    return {
-        "tournament": tournament,
-        "started": time.strftime("%Y-%m-%d", time.localtime(tournament.started_at)),
-        "bots": len(tournament.entries) - len(tournament.replaced),
-        "stages": report.stages,
-        "standings": report.standings[:MOST_STANDINGS],
-        "leaders": Leaders(report, results_of(session, tournament)),
-        "faults": faults,
-        "bots_with_faults": bots_with_faults,
-        "replays": [
-            (each, shown_match(record, tournament.rules, each.kind == "faults"))
-            for each, record in zip(notable, filter(None, records), strict=True)
-        ],
-        "games": len(games),
-        "ladders": ladders_for(tournament, games) if with_ladder else None,
-    }
+    ladders = ladders_for(tournament, games) if with_ladder else None
+    out.write(render("page.html", **vars(parts), games=len(games), ladders=ladders))

@@ -3,17 +3,19 @@
 import base64
 import hashlib
 import re
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from ninehole_server.model.stages import explanations, result_word
-from ninehole_server.model.titles import LEAD_NOTE, rules_title
+from ninehole_server.model.titles import ARENA_STATES, LEAD_NOTE, rules_title
 from ninehole_server.ratings.fit import MEAN
 from ninehole_server.util.text import count, escape_controls, signed
-from ninehole_server.web.charts import interval_scale
+from ninehole_server.web.charts import interval_scale, scale_of
 from ninehole_server.web.faults import for_outsiders, without_folders
 from ninehole_server.web.replays import with_faces
 from ninehole_server.workbench.review.wording import move_words, opinion_note
@@ -21,15 +23,20 @@ from ninehole_server.workbench.review.wording import move_words, opinion_note
 _PACKAGE = "ninehole_server.web"
 
 
-def render(template: str, **values: object) -> str:
-    """The style and the script are put inside the page, whose security policy allows no others."""
-    style, script = map(_asset, ("page.css", "replay.js"))
+def render(template: str, site: Mapping[str, object] | None = None, **values: object) -> str:
+    """The style and the script are put inside the page, whose security policy allows no others.
+
+    With `site`, it is a page of the server, and may send forms to that.
+    """
+    style, script = _asset("page.css"), _asset("replay.js")
+    if site:
+        style, script = style + _asset("site/site.css"), script + _asset("site/site.js")
     policy = (
         f"default-src 'none'; style-src {_source(style)}; script-src {_source(script)}; "
-        "img-src data:; base-uri 'none'; form-action 'none'"
-    )
+        "img-src data:; base-uri 'none'; "
+    ) + ("form-action 'self'; connect-src 'self'" if site else "form-action 'none'")
     page = _environment().get_template(template)
-    return page.render(style=style, script=script, policy=policy, **values)
+    return page.render(style=style, script=script, policy=policy, site=site, **values)
 
 
 @cache
@@ -48,7 +55,10 @@ def _environment() -> Environment:
     environment.filters |= {"counted": count, "number": "{:,}".format, "elo": "{:.0f}".format}
     environment.filters |= {"signed": signed, "breakable": _breakable, "faces": with_faces}
     environment.filters |= {"for_outsiders": for_outsiders, "without_folders": without_folders}
-    helpers = rules_title, explanations, result_word, move_words, opinion_note
+    environment.filters["bot_path"] = lambda name: f"/bots/{quote(name, safe='')}"
+    environment.filters["first_word"] = lambda text: text.partition(" ")[0]
+    environment.globals["ARENA_STATES"] = ARENA_STATES
+    helpers = scale_of, rules_title, explanations, result_word, move_words, opinion_note
     environment.globals |= {helper.__name__: helper for helper in helpers}
     environment.globals |= {"interval_scale": interval_scale, "MEAN": MEAN, "LEAD_NOTE": LEAD_NOTE}
     return environment

@@ -40,7 +40,9 @@ class ShownMatch:
     """It is empty if there is no judge for the rules."""
 
 
-def shown_match(record: MatchRecord, rules: Rules, about_faults: bool = False) -> ShownMatch:
+def shown_match(
+    record: MatchRecord, rules: Rules, about_faults: bool = False, judged: bool = True
+) -> ShownMatch:
     """Of a long match, only the last holes are shown, or else those with its faults."""
     moves: Counter[int] = Counter()
     totals = [(0,) * len(record.totals)]
@@ -56,7 +58,7 @@ def shown_match(record: MatchRecord, rules: Rules, about_faults: bool = False) -
             break
         shown.add(number)
     replay = Replay.of(record, rules, shown)
-    judge = usual_judge(rules, len(record.totals))
+    judge = usual_judge(rules, len(record.totals)) if judged else None
     costs: defaultdict[int, dict[int, tuple[str, bool]]] = defaultdict(dict)
     for each in worth_a_line(mistakes_in(judge, rules, record, shown) if judge else ()).values():
         if each.move < MOST_MOVES:

@@ -1,5 +1,6 @@
 """Trying one bot over the real protocol."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -67,9 +68,9 @@ class Findings:
         return not (self.problems or self.no_start)
 
 
-def check_bot(plan: Plan) -> Findings:
-    """The plan's first entrant is tried, and the rest fill the table."""
-    check = _Check(plan)
+def check_bot(plan: Plan, private: Sequence[Path] = ()) -> Findings:
+    """The plan's first entrant is tried, and the rest fill the table. A sandbox hides `private`."""
+    check = _Check(plan, private)
     with ungroup_errors():
         anyio.run(check.run)
     return check.findings
@@ -79,8 +80,8 @@ class _Check:
     """The first run plays one match at a time, so that each move is timed alone. The second plays
     them all at once in a new process, which also finds state that matches share by mistake."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.findings = Findings()
+    def __init__(self, plan: Plan, private: Sequence[Path]) -> None:
+        self.findings, self._private = Findings(), private
         self._plan, self._name = plan, plan.entrants[0].name
         if (bot := plan.entrants[0].bot).entry:
             self.findings.file = str(Path(bot.origin, bot.entry))
@@ -90,7 +91,7 @@ class _Check:
 
     async def run(self) -> None:
         plan = self._plan
-        setup = Setup(plan.entrants, plan.rules, plan.limits)
+        setup = Setup(plan.entrants, plan.rules, plan.limits, self._private)
         with event_queue() as (sender, self._events):
             for play in (self._first_run, self._second_run):
                 self._output = Output()

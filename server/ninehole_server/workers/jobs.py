@@ -28,12 +28,15 @@ class Jobs:
                 raise InputError("give a Dask scheduler's address, or local")
             for entrant in plan.entrants:
                 entrant.bot.require_copy()
-        if not importlib.util.find_spec("distributed"):
+        self.require_dask()
+        return self
+
+    def require_dask(self) -> None:
+        if self.cluster is not None and not importlib.util.find_spec("distributed"):
             raise InputError(
                 "--cluster needs Dask. Install Ninehole with its cluster extra: "
                 'pip install "/path/to/clone[cluster]"'
             )
-        return self
 
 
 ONE_JOB = Jobs(1)

@@ -64,7 +64,8 @@ def _standings_lines(client: SpectatorClient, room: int) -> list[Text]:
     if len(rows) >= room:
         followed = [row for row in rows[room - 2 :] if row.name == client.follow]
         rows = [*rows[: room - 2 - len(followed)], *followed]
-    lines = [Text(f"{'#':>3} {'Bot':<12} {'Elo':>4} {'+-':>4} {'Lead':>6}", "dim")]
+    lead = "Lead" * any(row.HasField("lead_per_hole") for row in rows)
+    lines = [Text(f"{'#':>3} {'Bot':<12} {'Elo':>4} {'+-':>4} {lead:>6}", "dim")]
     for row in rows:
         rating = f"{row.elo:>4.0f} {row.elo_error:>4.0f}" if row.HasField("elo") else " " * 9
         line = Text.assemble(f"{'out' if row.withdrawn else row.rank:>3} ", name_in(row.name, 12))

@@ -12,7 +12,8 @@ def show_verified(console: Console, verifier: Verifier) -> None:
         say(console, one_line(line), style)
 
     matches, moves = count(verifier.matches, "match"), count(verifier.moves, "move")
-    show(f"Verified {matches} of a {verifier.schedule}, {moves}.", "bold")
+    what = "round of an arena" if verifier.schedule == "arena" else verifier.schedule
+    show(f"Verified {matches} of a {what}, {moves}.", "bold")
     show("Every seating, deal and draw follows from the secret, and every score from the rules.")
     for commitment in verifier.commitments:
         show(f"Commitment {commitment}")

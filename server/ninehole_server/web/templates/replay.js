@@ -58,6 +58,7 @@ function setUp(replay) {
     one(".words").classList.toggle("bad", Boolean(fault));
     one(".cost").textContent = costs.checked && hole.costs[index]?.[0] || "";
     one("[data-go=mistake]").disabled = nextMistake() < 0;
+    if (at === last && timer) replay.dispatchEvent(new Event("played", { bubbles: true }));
     if (at === last) pause();
   }
 
@@ -97,7 +98,7 @@ function setUp(replay) {
   play.addEventListener("click", () => (timer ? pause() : start()));
   slider.addEventListener("input", () => go(Number(slider.value)));
   for (const box of [reveal, costs]) box.addEventListener("change", () => show(at));
-  replay.addEventListener("toggle", pause);
+  replay.addEventListener("toggle", () => replay.open || pause());
   replay.addEventListener("keydown", (event) => {
     const target = { ArrowLeft: targets.back, ArrowRight: targets.next }[event.key];
     if (!target || event.altKey || event.metaKey) return;
@@ -106,7 +107,11 @@ function setUp(replay) {
   });
   slider.max = last;
   one(".player").hidden = false;
-  show(0);
+  // An address that ends in #3.12 starts at hole 3, move 12.
+  const [hole, move] = location.hash.slice(1).split(".").map(Number);
+  const first = steps.findIndex((step) => step.hole.number + 1 === hole && step.index === move);
+  show(first);
+  if ("autoplay" in replay.dataset) start();
 }
 
 document.querySelectorAll(".replay").forEach(setUp);

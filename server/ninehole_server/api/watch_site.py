@@ -1,0 +1,91 @@
+"""Following an arena, or any `serve`, as `watch` follows a host: it makes the same responses."""
+
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from ninehole import _wire
+from ninehole._arena_client import ArenaClient
+from ninehole._join import JoinError
+from ninehole.rules.options import Rules
+from ninehole.v1 import spectator_pb2 as pb
+from ninehole_server.store import locks
+from ninehole_server.util.errors import RunError
+
+Document = dict[str, Any]
+Fetch = Callable[[], Document | None]
+"""Gives what `/api/live` does, or `None` once the arena has stopped."""
+
+_EVERY = 1.0  # Seconds.
+
+
+def from_server(address: str) -> Fetch:
+    def fetch() -> Document:
+        try:
+            return ArenaClient(address).call("live")
+        except JoinError as error:
+            raise RunError(str(error)) from None
+
+    return fetch
+
+
+def from_store(db: Path) -> Fetch:
+    from ninehole_server.export.live import read_live  # Not at the top: the store is slow to load.
+    from ninehole_server.store.database import reading
+
+    def fetch() -> Document | None:
+        if not locks.is_held(db, locks.ARENA):
+            return None
+        with reading(db) as session:
+            return read_live(session, db, arena_is_running=True).document
+
+    return fetch
+
+
+def responses(fetch: Fetch, request: Callable[[], pb.WatchRequest]) -> Iterator[pb.WatchResponse]:
+    seen: set[str] = set()
+    shown, billing, notice, last = "", None, "", pb.WatchResponse()
+    while live := fetch():
+        arena, tournament, wanted = live["arena"], live["tournament"] or {}, request()
+        response = last = pb.WatchResponse(
+            saved=tournament.get("matches", 0),
+            scheduled=tournament.get("scheduled", 0),
+            standings=map(_row, live["standings"]),
+            results=[_result(each) for each in live["results"][::-1] if each["id"] not in seen],
+        )
+        seen = {each["id"] for each in live["results"]}
+        if billing != (billing := _billing(live)):
+            response.billing.CopyFrom(billing)
+        if arena and notice != (notice := arena["notice"]) and notice:
+            response.notices.append(notice)
+        suitable = (each for each in live["results"] if wanted.follow in ("", *each["seats"]))
+        if wanted.next_match and (match := next(suitable, None)) and match["id"] != shown:
+            shown, (key, moves) = match["id"], map(bytes.fromhex, (match["key"], match["moves"]))
+            response.footage.CopyFrom(
+                pb.Footage(id=shown, bots=match["seats"], key=key, moves=moves, over=True)
+            )
+        yield response
+        time.sleep(_EVERY)
+    yield pb.WatchResponse(saved=last.saved, scheduled=last.scheduled, ending="stopped")
+
+
+def _billing(live: Document) -> pb.Billing:
+    parts = [part for part in (live["arena"], live["tournament"]) if part]
+    state = f" ({live['arena']['state']})" if live["arena"] else ""
+    return pb.Billing(
+        title=": ".join(part["name"] for part in parts) + state or "Nothing has been played",
+        rules=_wire.encode_rules(Rules(**parts[-1]["rules"]) if parts else Rules()),
+        bots=sorted(row["name"] for row in live["standings"]),
+    )
+
+
+def _row(row: Document) -> pb.StandingsRow:
+    error = 0 if row["elo"] is None else (row["elo_high"] - row["elo_low"]) / 2
+    figures = {key: row[key] for key in ("name", "rank", "matches", "elo")}
+    return pb.StandingsRow(**figures, elo_error=error, withdrawn=row["rank"] is None)
+
+
+def _result(match: Document) -> pb.FinishedMatch:
+    figures = {key: match[key] for key in ("id", "totals", "places", "forfeits")}
+    return pb.FinishedMatch(bots=match["seats"], **figures)

@@ -1,0 +1,128 @@
+"""The ladder. A round is added to it once, when it is over."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass
+
+from sqlmodel import Session, col, select
+
+from ninehole_server.ratings.fit import Estimate
+from ninehole_server.ratings.pair_sums import Pair, PairSums, sums_of
+from ninehole_server.store.arena_tables import Account, Arena, Rating, RoundPart
+from ninehole_server.store.arenas import (
+    accounts_in,
+    playing_versions,
+    require_arena,
+    save_meetings,
+    sums_by_pair,
+)
+from ninehole_server.store.matches import records_of
+from ninehole_server.store.tables import Entry, Tournament
+from ninehole_server.store.tournaments import StoredTournament, latest_tournaments
+
+OUT_OF_TIME = "it used up its share of the round's time"
+TAKEN_OUT = "the host took it out"
+_MOST_RETIRED = 400  # Versions. Older ones keep their last rating, so that the fit stays quick.
+_FEWEST_TO_JUDGE = 4  # Matches. Of at least so many, a bot must forfeit half to be paused.
+
+
+@dataclass(frozen=True)
+class LadderPlace:
+    """One row of the ladder."""
+
+    account: Account
+    version: int
+    rank: int
+    rating: Rating
+    provisional: bool
+
+
+def estimate_of(rating: Rating) -> Estimate | None:
+    if rating.elo is None or rating.error is None:
+        return None
+    return Estimate(rating.elo, rating.elo - rating.error, rating.elo + rating.error)
+
+
+def is_provisional(arena: Arena, rating: Rating) -> bool:
+    return rating.error is None or rating.error > arena.elo_margin
+
+
+def is_frozen(arena: Arena, at: float | None = None) -> bool:
+    return arena.deadline is not None and (at or time.time()) >= arena.deadline
+
+
+def ladder_of(session: Session) -> list[LadderPlace]:
+    """Best first, and last those that have no rating yet."""
+    arena, rows = require_arena(session), playing_versions(session)
+    rows.sort(key=lambda row: (row[2].elo is None, -(row[2].elo or 0)))
+    return [
+        LadderPlace(account, number, rank, rating, is_provisional(arena, rating))
+        for rank, (account, number, rating) in enumerate(rows, start=1)
+    ]
+
+
+@dataclass(frozen=True)
+class RoundResult:
+    round: StoredTournament
+    versions: dict[str, int]
+    sums: dict[Pair, PairSums]
+    failing: dict[str, str]
+    """The bots that are to be paused, and why."""
+
+
+def uncounted_round(session: Session) -> RoundResult | None:
+    """This takes a moment, so it needs only a reading session. `count_round` then saves it."""
+    is_over = Tournament.format == "arena", col(Tournament.finished_at).is_not(None)
+    is_new = col(Tournament.id).not_in(select(RoundPart.tournament_id))
+    if not (found := latest_tournaments(session, 1, *is_over, is_new)):
+        return None
+    round, records = found[0], list(records_of(session, found[0]))
+    versions = dict(
+        session.exec(
+            select(Entry.name, Entry.version_id).where(Entry.tournament_id == round.id)
+        ).all()
+    )
+    played = Counter(name for record in records for name in record.key.seats)
+    forfeits = Counter(record.key.seats[seat] for record in records for seat in record.forfeits)
+    failing = {
+        name: f"it forfeited {lost} of its {played[name]} matches"
+        for name, lost in forfeits.items()
+        if 2 * lost >= played[name] >= _FEWEST_TO_JUDGE
+    }
+    failing |= {
+        name: why for name, why in round.withdrawn.items() if why not in (OUT_OF_TIME, TAKEN_OUT)
+    }
+    return RoundResult(round, versions, sums_of(records, round.rules, versions), failing)
+
+
+def count_round(session: Session, result: RoundResult) -> None:
+    round, versions = result.round, result.versions
+    if session.exec(select(RoundPart).where(RoundPart.tournament_id == round.id)).first():
+        return
+    save_meetings(session, round.id, result.sums)
+    refit(session)
+    for id in versions.values():
+        elo = session.get_one(Rating, id).elo
+        session.add(RoundPart(version_id=id, tournament_id=round.id, elo=elo))
+    reasons = {versions[name]: why for name, why in result.failing.items()}
+    for account in accounts_in(session):
+        if account.version_id in reasons:
+            account.paused = f"in {round.name}, {reasons[account.version_id]}"
+
+
+def refit(session: Session) -> None:
+    from ninehole_server.ratings.anchored_fit import anchored_fit  # Not at the top: numpy is slow.
+
+    arena, accounts, sums = require_arena(session), accounts_in(session), sums_by_pair(session)
+    ratings = {rating.version_id: rating for rating in session.exec(select(Rating))}
+    active = {account.version_id for account in accounts}
+    too_old = set(sorted(ratings.keys() - active)[:-_MOST_RETIRED])
+    anchors = [account.version_id for account in accounts if account.anchor and account.version_id]
+    recent = {pair: own for pair, own in sums.items() if too_old.isdisjoint(pair)}
+    fitted, pairs_met = anchored_fit(recent, anchors, arena.seats), Counter[int]()
+    for pair, own in sums.items():
+        pairs_met.update(dict.fromkeys(pair, own.matches))
+    for id in ratings.keys() - too_old:
+        rating, found = ratings[id], fitted.get(id)
+        rating.matches = pairs_met[id] // (arena.seats - 1)
+        rating.elo, rating.error = (found.elo, found.high - found.elo) if found else (None, None)

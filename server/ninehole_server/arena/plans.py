@@ -1,0 +1,60 @@
+"""What an arena plays: rounds, and the duels that compare an upload with the version before it."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import cycle, islice
+from typing import Any
+
+from sqlmodel import Session
+
+from ninehole_server.arena.pairing import SECONDS_A_SEAT, Round
+from ninehole_server.config.arenas import ArenaSpec
+from ninehole_server.formats.duel import matches_a_deal
+from ninehole_server.model.bots import Entrant
+from ninehole_server.model.tournaments import DuelTerms, Plan
+from ninehole_server.store.arena_tables import Rating, Submission
+from ninehole_server.store.tables import Version
+from ninehole_server.store.versions import load_version
+
+_DUEL_SECONDS = 30.0
+_MOST_DUEL_MATCHES = 400
+_EQUAL_WITHIN = 0.2  # Points a hole.
+
+
+def plan_of(spec: ArenaSpec, name: str, entrants: Sequence[Entrant], **more: Any) -> Plan:
+    """Each has a secret of its own, which can be published as soon as it is over."""
+    fields: dict[str, Any] = {"format": "arena", "rounds": 1, "seeded": False, "rated": False}
+    game: dict[str, Any] = {"seats": spec.seats, "rules": spec.rules, "limits": spec.limits}
+    return Plan(
+        name=name, entrants=tuple(entrants), secret=secrets.token_bytes(32), **game | fields | more
+    )
+
+
+def plan_round(session: Session, spec: ArenaSpec, round: Round, name: str) -> Plan:
+    ids = list(dict.fromkeys(bot.id for table in round.tables for bot in table))
+    tables = [[ids.index(bot.id) for bot in table] for table in round.tables]
+    entrants = [_entrant(session, id, numbered=False) for id in ids]
+    return plan_of(spec, name, entrants, rounds=round.deals, source={"arena": {"tables": tables}})
+
+
+def plan_verdict(session: Session, spec: ArenaSpec, submission: Submission) -> Plan:
+    """At a table of more than two, each of the two versions plays the anchors."""
+    ids = submission.version_id, submission.previous_id
+    entrants = [_entrant(session, id, numbered=True) for id in ids]
+    rivals = islice(cycle(spec.anchors), spec.seats - 1 if spec.seats > 2 else 0)
+    for number, bot in enumerate(rivals):
+        entrants.append(Entrant(bot.name + f" ({number + 1})" * (number >= len(spec.anchors)), bot))
+    seconds = sum(SECONDS_A_SEAT + session.get_one(Rating, id).seconds_a_match for id in ids)
+    matches = min(_MOST_DUEL_MATCHES, int(_DUEL_SECONDS / seconds))
+    plan = plan_of(
+        spec, "Verdict", entrants, rounds=max(1, matches // matches_a_deal(len(entrants)))
+    )
+    source = {"duel": DuelTerms(_EQUAL_WITHIN)._asdict(), "arena": {}}
+    return replace(plan, format="duel", practice=True, source=source)
+
+
+def _entrant(session: Session, id: int | None, numbered: bool) -> Entrant:
+    version = session.get_one(Version, id)
+    bot = load_version(session, version.name, version.number)
+    return Entrant(version.name + f"@{version.number}" * numbered, bot)

@@ -1,0 +1,99 @@
+"""The tables of an arena. A store has at most one. Any change here needs a migration."""
+
+from typing import Any
+
+from sqlalchemy import JSON
+from sqlmodel import Field
+
+from ninehole_server.store.tables import NO_ROWID, Row
+
+
+class Arena(Row, table=True):
+    id: int = Field(default=1, primary_key=True)
+    name: str
+    rules: dict[str, Any] = Field(sa_type=JSON)
+    seats: int
+    elo_margin: float
+    deadline: int | None = None
+    has_roster: bool
+    paused: bool = False
+    notice: str = ""
+    state: str = "resting"
+    """What it was last doing: `playing`, `resting`, `final` or `settled`."""
+    rounds: int = 0
+
+
+class Account(Row, table=True):
+    """An entrant or an anchor."""
+
+    id: int | None = Field(default=None, primary_key=True)
+    name: str = Field(unique=True)
+    """Its name on the ladder, which is also the `name` of its versions."""
+    anchor: bool = False
+    member_id: str | None = None
+    member_name: str | None = None
+    token_hash: str | None = Field(default=None, index=True)
+    version_id: int | None = Field(default=None, foreign_key="version.id")
+    """The version that plays."""
+    paused: str | None = None
+    """The reason, which may quote the bot's own error."""
+    banned: str | None = None
+    seconds_used: float = 0.0
+    """Its recent share of the machine, as it stood at `used_at`."""
+    used_at: int = 0
+
+
+class Submission(Row, table=True):
+    id: int | None = Field(default=None, primary_key=True)
+    account_id: int = Field(foreign_key="account.id", index=True)
+    created_at: int
+    version_id: int | None = Field(default=None, foreign_key="version.id")
+    problem: str | None = None
+    """Why it was refused."""
+    warnings: str = ""
+    previous_id: int | None = Field(default=None, foreign_key="version.id")
+    """The version that it took over from, and is compared with."""
+    duel_id: int | None = Field(default=None, foreign_key="tournament.id")
+
+
+class Rating(Row, table=True):
+    """The latest fit, so that the ladder is shown without reading any match."""
+
+    __table_args__ = (NO_ROWID,)
+
+    version_id: int = Field(foreign_key="version.id", primary_key=True)
+    seconds_a_match: float
+    matches: int = 0
+    elo: float | None = None
+    error: float | None = None
+    """Half the width of its 95% interval."""
+
+
+class RoundPart(Row, table=True):
+    """A version's part in a round that has been counted."""
+
+    __tablename__ = "round_part"
+    __table_args__ = (NO_ROWID,)
+
+    version_id: int = Field(foreign_key="version.id", primary_key=True)
+    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True, index=True)
+    elo: float | None = None
+    """Its rating after that round."""
+
+
+class Meeting(Row, table=True):
+    """The `PairSums` of two versions in one round. The first has the lower id."""
+
+    __table_args__ = (NO_ROWID,)
+
+    first_id: int = Field(foreign_key="version.id", primary_key=True)
+    second_id: int = Field(foreign_key="version.id", primary_key=True, index=True)
+    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
+    matches: int
+    wins: int
+    ties: int
+    raw: float
+    raw_squares: float
+    deals: int
+    margin: float
+    margin_squares: float

@@ -1,0 +1,103 @@
+"""Reading an arena's tables. No function here reads a match."""
+
+from collections.abc import Collection
+from dataclasses import astuple, fields
+
+import sqlalchemy as sa
+from sqlmodel import Session, col, func, select
+
+from ninehole_server.ratings.pair_sums import Pair, PairSums
+from ninehole_server.store.arena_tables import (
+    Account,
+    Arena,
+    Meeting,
+    Rating,
+    RoundPart,
+    Submission,
+)
+from ninehole_server.store.damage import check_rows
+from ninehole_server.store.tables import Entry, Tournament, Version
+from ninehole_server.util.errors import InputError
+
+
+def arena_in(session: Session) -> Arena | None:
+    check_rows(session, "arena")
+    return session.exec(select(Arena)).first()
+
+
+def require_arena(session: Session) -> Arena:
+    if (arena := arena_in(session)) is None:
+        raise InputError("this database has no arena. Start one with: ninehole serve arena.toml")
+    return arena
+
+
+def accounts_in(session: Session) -> list[Account]:
+    check_rows(session, "account")
+    return list(session.exec(select(Account).order_by(col(Account.id))))
+
+
+def playing_versions(session: Session) -> list[tuple[Account, int, Rating]]:
+    """Each account that is on the ladder, with the number and the rating of its version."""
+    check_rows(session, "account")
+    check_rows(session, "rating")
+    chosen = (
+        select(Account, Version.number, Rating)
+        .join(Version, col(Version.id) == Account.version_id)
+        .join(Rating, col(Rating.version_id) == Account.version_id)
+        .where(col(Account.banned).is_(None))
+    )
+    return list(session.exec(chosen.order_by(col(Account.id))))
+
+
+def rated_versions(session: Session, name: str) -> list[tuple[Version, Rating]]:
+    """Those of one bot that have been in the arena, newest first."""
+    check_rows(session, "version", "name = :name", name=name)
+    check_rows(session, "rating", "version_id IN (SELECT id FROM version WHERE name = :n)", n=name)
+    chosen = select(Version, Rating).join(Rating).where(Version.name == name)
+    return list(session.exec(chosen.order_by(col(Version.number).desc())))
+
+
+def submissions_of(session: Session, account: Account, most: int | None = None) -> list[Submission]:
+    """Newest first."""
+    check_rows(
+        session, "submission", "account_id = :id OR typeof(account_id) != 'integer'", id=account.id
+    )
+    own = select(Submission).where(Submission.account_id == account.id)
+    return list(session.exec(own.order_by(col(Submission.id).desc()).limit(most)))
+
+
+def history_of(session: Session, versions: Collection[int | None], most: int) -> list[RoundPart]:
+    """Their latest rounds, oldest first."""
+    own = select(RoundPart).where(col(RoundPart.version_id).in_(versions))
+    latest = own.order_by(col(RoundPart.tournament_id).desc()).limit(most)
+    return list(session.exec(latest))[::-1]
+
+
+def save_meetings(session: Session, round: int, sums: dict[Pair, PairSums]) -> None:
+    names = "first_id", "second_id", "tournament_id", *(each.name for each in fields(PairSums))
+    rows = [
+        dict(zip(names, (*pair, round, *astuple(own)), strict=True)) for pair, own in sums.items()
+    ]
+    if rows:
+        session.connection().execute(sa.insert(Meeting), rows)
+
+
+def check_sums(session: Session) -> None:
+    """There are so many that they are checked only as the arena starts, and not on every read."""
+    for table in ("meeting", "round_part"):
+        check_rows(session, table)
+
+
+def sums_by_pair(session: Session, version: int | None = None) -> dict[Pair, PairSums]:
+    """Over all rounds, of one version or of all. Whatever has been voided is left out."""
+    pair, round = (col(Meeting.first_id), col(Meeting.second_id)), col(Meeting.tournament_id)
+    void_entries = sa.select(col(Entry.tournament_id), col(Entry.version_id)).where(col(Entry.void))
+    counted: list[sa.ColumnElement[bool]] = [
+        round.not_in(select(Tournament.id).where(Tournament.void))
+    ]
+    counted += (sa.tuple_(round, each).not_in(void_entries) for each in pair)
+    if version is not None:
+        counted.append((pair[0] == version) | (pair[1] == version))
+    totals = (func.sum(getattr(Meeting, each.name)) for each in fields(PairSums))
+    rows = session.connection().execute(sa.select(*pair, *totals).where(*counted).group_by(*pair))
+    return {(first, second): PairSums(*sums) for first, second, *sums in rows}

@@ -1,0 +1,99 @@
+"""The server's pages, in Chromium, at a phone's width."""
+
+import re
+
+import pytest
+
+from serving import ARENA, chromium_page, serving
+from support import HASTY, bot_source
+
+NAME = "<img src=x> O'Neil/2"
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def upload(page, file):
+    page.get_by_label("Your bot").set_input_files(file)
+    page.get_by_role("button", name="Upload").click(timeout=90_000)
+    page.wait_for_load_state()
+    return page.locator(".upload").first.inner_text()
+
+
+@pytest.mark.timeout(240)
+def test_joining_uploading_the_ladder_and_a_replay(here):
+    here.write("arena.toml", ARENA.format("trusted = true"))
+    with serving(here, "arena.toml") as arena, chromium_page() as (page, complaints):
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(arena.address)
+        page.get_by_role("link", name="My bot").click()
+        page.get_by_label("Name").fill(NAME)
+        page.get_by_label("Join key").fill("acorn")
+        page.keyboard.press("Enter")
+        assert arena.get("me", page.locator("#token").inner_text())["name"] == NAME
+        page.get_by_role("link", name="Upload your first bot").click()
+        assert "Accepted as version 1" in upload(page, here.write("my bot.py", HASTY))
+        refusal = upload(page, here.write("broken.py", bot_source("{}['<b>']")))
+        assert "Not accepted" in refusal and "KeyError: '<b>'" in refusal and fits(page)
+
+        arena.until_rated(NAME)
+        page.get_by_role("link", name="Ladder", exact=True).click()
+        row = page.get_by_role("row").filter(has_text=NAME).inner_text()
+        assert re.search(r"@1.*\d+\s+-?\d+ to \d+", row, re.DOTALL) and fits(page)
+        page.get_by_role("link", name=NAME).click()
+        assert page.locator("h1").inner_text() == f"{NAME}@1" and fits(page)
+        hole, move = re.search(
+            r"hole (\d+), move (\d+)", page.locator("h3 a").first.inner_text()
+        ).groups()
+        page.locator("h3 a").first.click()
+        assert page.locator(".where").inner_text().startswith(f"Hole {hole}, move {move} of")
+        assert page.locator(".cost").inner_text().startswith("Cost ")
+        page.get_by_role("button", name="Back").press("ArrowLeft")
+        assert f"move {move} of" not in page.locator(".where").inner_text() and fits(page)
+
+        page.get_by_role("link", name="Live").click()
+        here.run("arena", "notice", "Pizza <at> six")
+        page.get_by_text("Pizza <at> six").wait_for()
+        page.get_by_text(re.compile("Hole 1, move")).wait_for()
+        assert fits(page) and page.locator("img").count() == 0
+        assert complaints == [] and all(url.startswith(arena.address) for url in requests)
+
+
+@pytest.mark.timeout(240)
+def test_a_whole_game_by_keyboard_with_a_reload_a_hint_and_a_review(here):
+    with serving(here) as site, chromium_page() as (page, complaints):
+        page.goto(f"{site.address}/play")
+        page.get_by_label("Second rival").select_option("counter")
+        page.get_by_label("Holes").fill("2")
+        page.get_by_role("button", name="Deal").click(timeout=90_000)
+        page.wait_for_url("**/games/*")
+        path = page.url.removeprefix(f"{site.address}/")
+
+        start = site.get(path)
+        assert start["grids"][0] == [None] * 6 and start["hint"] is None
+        for grid, face_up in zip(start["grids"], start["face_up"], strict=True):
+            assert list(map(bool, grid)) == face_up
+        with page.expect_navigation():
+            page.get_by_role("button", name="flip: your slot 4").click()
+        site.http.post(f"/api/{path}", data={"move": "flip 5", "turn": start["turn"]})
+        page.reload()
+        assert page.get_by_role("button", name="flip").count() == 5 and fits(page)
+        assert site.http.post(f"/api/{path}", data={"move": "draw"}).status_code == 400
+        page.get_by_role("button", name="Hint").click()
+        assert page.locator("#hint").inner_text().startswith("champion would play: flip")
+        assert page.locator(".hinted").get_attribute("value") in page.locator("#hint").inner_text()
+
+        while not page.get_by_role("heading", name="Review").count():
+            page.locator(":focus").wait_for()
+            if page.get_by_text("You drew").count():
+                page.get_by_role("button", name=re.compile("swap.*face down")).first.focus()
+            with page.expect_navigation():
+                page.keyboard.press("Enter")
+        end = site.get(path)
+        stored = here.json("replay", end["match"])
+        assert [hole["scores"] for hole in stored["holes"]] == end["scores"]
+        assert sorted(stored["seats"]) == ["counter", "greedy", "player"] and stored["faults"] == []
+        assert "You gave away" in page.locator("main").inner_text() and fits(page)
+        assert complaints == []
