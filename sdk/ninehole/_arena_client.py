@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from ninehole._join import JoinError
 
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 
 
 class Refused(JoinError):
@@ -31,7 +31,7 @@ class ArenaClient:
         except ValueError:
             raise JoinError(f'"{typed}" is not an address such as http://host:8000', 2) from None
         self.address = f"{parts.scheme}://{parts.netloc.lower()}"
-        proxies = urllib.request.ProxyHandler({} if parts.hostname in _LOOPBACK else None)
+        proxies = urllib.request.ProxyHandler({} if parts.hostname in LOOPBACK_NAMES else None)
         self._opener = urllib.request.build_opener(proxies)
 
     def call(

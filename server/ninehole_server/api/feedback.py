@@ -10,6 +10,7 @@ from ninehole_server.store.copies import reading_at_length
 from ninehole_server.store.entrants import EntrantResult
 from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.util.errors import InputError, prefix_errors
+from ninehole_server.util.text import first_free
 from ninehole_server.web.feedback import FeedbackPages
 from ninehole_server.workbench.files import safe_name
 
@@ -31,9 +32,7 @@ def write_feedback(
         with prefix_errors("--output"):
             folder.mkdir(parents=True, exist_ok=True)
         for entrant in tqdm(pages.entrants, "Writing", leave=False, unit=" pages", disable=None):
-            stem = _file_stem(entrant)
-            choices = (stem + f"-{n + 1}" * (n > 0) for n in range(len(files) + 1))
-            name = next(choice for choice in choices if choice.casefold() not in files)
+            name = first_free(_file_stem(entrant), "-{}", lambda each: each.casefold() in files)
             files[name.casefold()] = file = folder / f"{name}.html"
             with writing_to(file) as out:
                 out.write(pages.page_for(entrant))

@@ -16,10 +16,11 @@ from ninehole_server.model.intake import Member, id_key
 from ninehole_server.referee.referee import digest_of
 from ninehole_server.store.arena_tables import Account
 from ninehole_server.store.arenas import accounts_in
-from ninehole_server.store.members import names_in
+from ninehole_server.store.members import names_in, random_display_name
 from ninehole_server.store.renaming import move_versions
 from ninehole_server.store.tables import Version
 from ninehole_server.util.errors import InputError
+from ninehole_server.util.text import first_free
 
 LONGEST_NAME = 40
 _RESERVED = (*SAMPLES, "player", "person", "human")  # The last three are people's seats.
@@ -47,9 +48,8 @@ def enrol(session: Session, roster: Sequence[Member]) -> None:
     taken, is_private = _taken_names(session), any(member.display_name for member in roster)
     for member in roster:
         public = member.display_name if is_private or member.name == member.id else member.name
-        wanted = public.replace("@", " at ") or f"Entrant {10_000 + secrets.randbelow(90_000)}"
-        choices = (wanted + f" {n + 1}" * (n > 0) for n in range(len(taken) + 1))
-        name = next(name for name in choices if squashed(name) not in taken)
+        wanted = public.replace("@", " at ") or random_display_name()
+        name = first_free(wanted, " {}", lambda each: squashed(each) in taken)
         if (account := known.get(id_key(member.id))) is None:
             session.add(account := Account(name=name))
         elif name == wanted and (

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import signal
 import sys
 import threading
 import traceback
@@ -15,6 +14,7 @@ from ninehole_server.cli.common import INTERRUPTED, resume_command
 from ninehole_server.scheduler.listener import Listener
 from ninehole_server.terminal.reports.duels import caveats, margin_line
 from ninehole_server.util.errors import InputError, RunError, UserError, describe
+from ninehole_server.util.signals import on_stop_signals
 from ninehole_server.util.text import count, escape_controls
 
 _STOP_TIME = 1.2  # Seconds.
@@ -50,10 +50,7 @@ def stoppable(
             if display.live is None:  # There may be no session yet to notice the request.
                 raise KeyboardInterrupt
 
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        number = getattr(signal, name, None)
-        if number and not (name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN):
-            signal.signal(number, on_signal)
+    on_stop_signals(on_signal)
     try:
         yield
     except (KeyboardInterrupt, Exception) as error:

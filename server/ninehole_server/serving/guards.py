@@ -14,7 +14,6 @@ from ninehole._submit import MAX_UPLOAD
 from ninehole_server.arena.refusals import Forbidden, Refusal, TooLarge, TooMany
 from ninehole_server.util.text import count
 
-LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _MOST_ADDRESSES = 10_000
 _FORM_BYTES = 16 << 10
 _HEADERS = {

@@ -3,7 +3,6 @@
 import contextlib
 import ipaddress
 import os
-import signal
 import socket
 import ssl
 from collections.abc import Callable, Iterator
@@ -13,6 +12,7 @@ import anyio
 import anyio.to_thread
 import uvicorn
 
+from ninehole._arena_client import LOOPBACK_NAMES
 from ninehole_server.arena.loop import News, play_on
 from ninehole_server.arena.setting_up import set_up
 from ninehole_server.config.arenas import ArenaSpec, read_arena
@@ -21,7 +21,6 @@ from ninehole_server.scheduler.endpoints import Listen, split_address
 from ninehole_server.scheduler.session import HostOptions
 from ninehole_server.serving.app import make_app
 from ninehole_server.serving.games import GamePages
-from ninehole_server.serving.guards import LOOPBACK_NAMES
 from ninehole_server.serving.live import LivePages
 from ninehole_server.serving.site import Site
 from ninehole_server.store import locks
@@ -29,6 +28,7 @@ from ninehole_server.store.arenas import accounts_in, arena_in
 from ninehole_server.store.database import open_database
 from ninehole_server.util.children import Child
 from ninehole_server.util.errors import InputError, RunError, ungroup_errors
+from ninehole_server.util.signals import on_stop_signals
 from ninehole_server.util.text import count
 from ninehole_server.workers.jobs import Jobs
 
@@ -130,10 +130,7 @@ class _Server(uvicorn.Server):
     @contextlib.contextmanager
     def capture_signals(self) -> Iterator[None]:
         """uvicorn would raise the signal again, and end the process before the last save."""
-        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-            number = getattr(signal, name, None)
-            if number and not (name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN):
-                signal.signal(number, self.handle_exit)
+        on_stop_signals(self.handle_exit)
         yield
 
 

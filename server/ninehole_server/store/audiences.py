@@ -12,6 +12,7 @@ from ninehole_server.store.reports import report_on
 from ninehole_server.store.tables import Version
 from ninehole_server.store.tournaments import StoredEntry, StoredTournament
 from ninehole_server.util.errors import InputError
+from ninehole_server.util.text import first_free
 
 
 def display_names(session: Session) -> dict[str, str]:
@@ -82,6 +83,5 @@ def _anonymous(stored: StoredTournament, names: dict[str, str]) -> StoredTournam
 def _distinct(labels: dict[str, str]) -> dict[str, str]:
     taken: dict[str, str] = {}
     for name, label in labels.items():
-        choices = (label + f" ({n + 1})" * (n > 0) for n in range(len(labels)))
-        taken[next(choice for choice in choices if choice not in taken)] = name
+        taken[first_free(label, " ({})", taken.__contains__)] = name
     return {name: label for label, name in taken.items()}

@@ -42,6 +42,10 @@ def forget_names(session: Session) -> None:
     session.info.pop("names", None)
 
 
+def random_display_name() -> str:
+    return f"Entrant {10_000 + secrets.randbelow(90_000)}"
+
+
 def save_members(session: Session, members: Iterable[Member]) -> None:
     """One that has no display name gets a random one, which says nothing of its id or name."""
     known = names_in(session).members
@@ -52,7 +56,7 @@ def save_members(session: Session, members: Iterable[Member]) -> None:
             continue
         display_name = member.display_name or (old.display_name if old else "")
         while not display_name or (display_name in taken and not (old or member.display_name)):
-            display_name = f"Entrant {10_000 + secrets.randbelow(90_000)}"
+            display_name = random_display_name()
         taken.add(display_name)
         id, bot = (old or member).id, (old or member).bot
         session.merge(tables.Member(id=id, name=member.name, display_name=display_name, bot=bot))

@@ -6,6 +6,7 @@ from ninehole_server.store.arena_tables import Account
 from ninehole_server.store.damage import check_rows
 from ninehole_server.store.members import forget_names
 from ninehole_server.store.tables import Entry, FormerName, Member, Version, VersionFile
+from ninehole_server.util.text import first_free
 
 
 def move_versions(session: Session, old: str, new: str) -> dict[int, int]:
@@ -52,6 +53,5 @@ def show_as(session: Session, entry: Entry, wanted: str, version: int) -> None:
     rows = session.exec(select(Entry.shown_as, Entry.name).where(*others))
     taken = {shown or name for shown, name in rows}
     with_version = wanted if wanted.endswith(f"@{version}") else f"{wanted}@{version}"
-    choices = wanted, with_version, *(f"{with_version}-{n + 2}" for n in range(len(taken)))
-    shown = next(name for name in choices if name not in taken)
+    shown = first_free(with_version, "-{}", taken.__contains__) if wanted in taken else wanted
     entry.shown_as = None if shown == entry.name else shown

@@ -1,11 +1,12 @@
 """Plain text for people."""
 
+import itertools
 import json
 import re
 import shlex
 import sys
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 # Control codes, line separators, overrides of text direction and lone surrogates.
@@ -85,3 +86,9 @@ def toml_value(value: Any) -> str:
 def params_text(params: Mapping[str, Any]) -> str:
     """As they are typed after a bot's name and a colon."""
     return ",".join(f"{name}={toml_value(value)}" for name, value in params.items())
+
+
+def first_free(name: str, ending: str, is_taken: Callable[[str], bool]) -> str:
+    """The name itself, or else with an `ending` such as "-{}", numbered from 2."""
+    numbered = (name + ending.format(number) for number in itertools.count(2))
+    return next(itertools.filterfalse(is_taken, itertools.chain([name], numbered)))
