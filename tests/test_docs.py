@@ -16,8 +16,8 @@ import ninehole
 import ninehole_server
 from ninehole.rules.checks import READERS
 from ninehole_server.cli import app
-from ninehole_server.config.arenas import ArenaSettings
 from ninehole_server.config.schema import BotEntry, Settings
+from ninehole_server.plans.arenas import ArenaSettings
 from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

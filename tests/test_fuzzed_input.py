@@ -22,9 +22,9 @@ from ninehole.rules.match import Match
 from ninehole.rules.options import for_seats
 from ninehole.v1 import referee_pb2 as pb
 from ninehole_server.config.flags import Flags, read_options
-from ninehole_server.config.planning import plan_tournament
 from ninehole_server.config.schema import BotEntry, Settings
 from ninehole_server.model.matches import FaultCause, Limits, MatchSpec
+from ninehole_server.plans.planning import plan_tournament
 from ninehole_server.referee.messages import ProtocolError, read_request
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee

@@ -10,7 +10,7 @@ from ninehole_server.arena import accounts, loop, submissions
 from ninehole_server.arena.checking import Checked
 from ninehole_server.arena.ladder import OUT_OF_TIME, ladder_of
 from ninehole_server.arena.setting_up import set_up
-from ninehole_server.config.arenas import read_arena, read_upload
+from ninehole_server.plans.arenas import read_arena, read_upload
 from ninehole_server.store.database import open_database
 from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.util.errors import InputError

@@ -12,8 +12,8 @@ import pytest
 from ninehole import Bot
 from ninehole._params import misfits
 from ninehole_server.config.flags import Flags
-from ninehole_server.config.planning import plan_tournament
 from ninehole_server.model.bots import params_as_json
+from ninehole_server.plans.planning import plan_tournament
 from support import HASTY
 
 QUICK = ["greedy", "--rounds", 1, "--holes", 1]

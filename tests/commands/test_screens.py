@@ -10,9 +10,10 @@ from games import Game
 from ninehole import Rules, _wire
 from ninehole.rules.presets import PRESETS
 from ninehole.v1 import spectator_pb2 as pb
-from ninehole_server.api.human_match import HumanMatch
 from ninehole_server.config.flags import Flags
-from ninehole_server.config.practice import plan_play
+from ninehole_server.judge.costs import mistakes_in
+from ninehole_server.judge.values import usual_judge
+from ninehole_server.plans.practice import plan_play
 from ninehole_server.replay.replay import Replay
 from ninehole_server.spectate import addresses, connection
 from ninehole_server.spectate.client import SpectatorClient
@@ -21,10 +22,9 @@ from ninehole_server.terminal.apps.replay import ReplayScreen
 from ninehole_server.terminal.apps.watch import WatchScreen
 from ninehole_server.terminal.board.renderer import BoardRenderer, shortened
 from ninehole_server.terminal.live.spectator_view import spectator_lines
+from ninehole_server.terminal.play.human_match import HumanMatch
 from ninehole_server.terminal.play.typed_moves import Refused, read_move
 from ninehole_server.terminal.remarks import Remarks
-from ninehole_server.workbench.review.costs import mistakes_in
-from ninehole_server.workbench.review.judges import usual_judge
 from stocking import plan_for, played, stock
 from support import bot_source
 

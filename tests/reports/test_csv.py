@@ -7,7 +7,7 @@ import re
 import pytest
 
 from ninehole import Rules
-from ninehole_server.export.spreadsheets import excel_text, not_a_formula
+from ninehole_server.views.spreadsheets import excel_text, not_a_formula
 from stocking import plan_for, played, stock
 
 ORDINARY = ["Zoë", "007", "1-2", "TRUE", "12e4567890", "1" * 20, 'a "b", c', "a; -b", "a:b=-1"]

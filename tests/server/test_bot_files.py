@@ -2,7 +2,7 @@
 
 import pytest
 
-from ninehole_server.config.bot_files import find_entry
+from ninehole_server.intake.bot_files import find_entry
 from ninehole_server.model.bots import BotVersion, File
 from ninehole_server.runner.subclasses import subclass_warnings
 from ninehole_server.util.errors import InputError

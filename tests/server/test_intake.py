@@ -6,11 +6,11 @@ import zipfile
 
 import pytest
 
-from ninehole_server.config.archives import Allowance, unpack
 from ninehole_server.config.flags import Flags
-from ninehole_server.config.notebooks import files_of_notebook
-from ninehole_server.config.planning import plan_tournament
-from ninehole_server.config.rosters import read_roster
+from ninehole_server.intake.archives import Allowance, unpack
+from ninehole_server.intake.notebooks import files_of_notebook
+from ninehole_server.intake.rosters import read_roster
+from ninehole_server.plans.planning import plan_tournament
 from ninehole_server.util.errors import InputError
 from stocking import stock
 from support import HASTY, zipped

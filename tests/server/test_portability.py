@@ -17,9 +17,9 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from ninehole import _join, _wire
-from ninehole_server.config.entrants import EntrantReader
 from ninehole_server.config.flags import Flags
-from ninehole_server.config.planning import plan_tournament
+from ninehole_server.intake.reader import EntrantReader
+from ninehole_server.plans.planning import plan_tournament
 from ninehole_server.referee import certificates
 from ninehole_server.runner.interface import Setup
 from ninehole_server.util.errors import InputError

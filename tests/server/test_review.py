@@ -7,12 +7,12 @@ from ninehole import Discard, Draw, Flip, Knock, Pass, Rules, Swap, Take, Trade,
 from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.scoring import find_places
+from ninehole_server.judge.costs import mistakes_in
+from ninehole_server.judge.kinds import kind_of
+from ninehole_server.judge.summary import Summary, split_holes
+from ninehole_server.judge.values import usual_judge
 from ninehole_server.model.matches import MatchKey, MatchRecord
 from ninehole_server.replay.walk import position_at
-from ninehole_server.workbench.review.costs import mistakes_in
-from ninehole_server.workbench.review.judges import usual_judge
-from ninehole_server.workbench.review.kinds import kind_of
-from ninehole_server.workbench.review.summary import Summary, split_holes
 from sample_bots.champion import Champion
 
 at = partial(position, rivals=["A 3 ? / ? ? ?"])

@@ -7,8 +7,8 @@ import pytest
 
 from ninehole.rules.dealing import Deal
 from ninehole_server.config.flags import Flags
-from ninehole_server.config.planning import plan_tournament
 from ninehole_server.model.matches import MatchSpec
+from ninehole_server.plans.planning import plan_tournament
 from ninehole_server.referee.table import Table
 from ninehole_server.runner.interface import Finished, Play, Printed, Setup, event_queue
 from ninehole_server.runner.output import Output

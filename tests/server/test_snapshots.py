@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from ninehole_server.config.flags import Flags
-from ninehole_server.config.planning import plan_tournament
+from ninehole_server.plans.planning import plan_tournament
 from ninehole_server.util.errors import InputError
 from support import HASTY
 

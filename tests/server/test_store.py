@@ -14,8 +14,8 @@ from alembic.script import ScriptDirectory
 
 from ninehole.rules.dealing import Deal
 from ninehole_server.config.flags import Flags
-from ninehole_server.config.planning import plan_tournament
 from ninehole_server.model.matches import FaultCause, MatchSpec
+from ninehole_server.plans.planning import plan_tournament
 from ninehole_server.ratings.standings import Scoreboard
 from ninehole_server.referee.table import Table
 from ninehole_server.store import database, locks, migrations, tables

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from ninehole_server.config.flags import Flags
-from ninehole_server.config.practice import plan_tuning
-from ninehole_server.config.spaces import read_space
 from ninehole_server.formats import format_of
 from ninehole_server.model.tunings import Choices, Range, params_at
+from ninehole_server.plans.practice import plan_tuning
+from ninehole_server.plans.spaces import read_space
 from ninehole_server.ratings.effects import effects_of
 from ninehole_server.ratings.optimiser import Optimiser
 from ninehole_server.util.errors import InputError

@@ -9,14 +9,14 @@ from sqlmodel import Session
 
 from ninehole_server.api.export import require_other_file, writing_to
 from ninehole_server.arena.accounts import find_account, new_token
-from ninehole_server.export.arenas import arena_ladder_document, write_arena_gradebook
-from ninehole_server.export.reports import Document
-from ninehole_server.export.spreadsheets import write_rows
 from ninehole_server.store import locks
 from ninehole_server.store.arena_tables import Account
 from ninehole_server.store.arenas import accounts_in, arena_in, require_arena
 from ninehole_server.store.database import open_database, reading
 from ninehole_server.util.errors import InputError
+from ninehole_server.views.arenas import arena_ladder_document, write_arena_gradebook
+from ninehole_server.views.reports import Document
+from ninehole_server.views.spreadsheets import write_rows
 
 LONGEST_NOTICE = 2000
 

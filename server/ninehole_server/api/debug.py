@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from ninehole import Action, View
-from ninehole_server.api.names import find_seat
-from ninehole_server.config.entrants import EntrantReader
-from ninehole_server.config.entries import is_sample
 from ninehole_server.formats import format_of
+from ninehole_server.intake.locating import is_sample
+from ninehole_server.intake.reader import EntrantReader
 from ninehole_server.replay.decisions import Decision, decisions_of
 from ninehole_server.replay.walk import position_at
 from ninehole_server.store.database import reading
 from ninehole_server.store.match_ids import find_match
+from ninehole_server.store.names import find_seat
 from ninehole_server.store.tournaments import plan_of
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import listed

@@ -9,9 +9,9 @@ from typing import Any
 from ninehole import Bot
 from ninehole.rules.checks import shown
 from ninehole_server.api.keywords import as_plain_data
-from ninehole_server.config.arguments import BotWithKeys, GivenBot
-from ninehole_server.config.entries import is_sample
 from ninehole_server.config.schema import BotEntry, validate
+from ninehole_server.intake.arguments import BotWithKeys, GivenBot
+from ninehole_server.intake.locating import is_sample
 from ninehole_server.util.errors import InputError
 
 
@@ -46,7 +46,9 @@ def read_bot(bot: object, database: Path) -> GivenBot:
     files = validate(BotEntry, keys, lambda at: f"{label}: {at}").files
     if isinstance(source, str):
         return BotWithKeys(source, keys)
-    from ninehole_server.api.classes import snapshot_class  # Not at the top: no command needs it.
+    from ninehole_server.notebook.classes import (
+        snapshot_class,  # Not at the top: no command needs it.
+    )
 
     return BotWithKeys(snapshot_class(source, files, database), keys)
 

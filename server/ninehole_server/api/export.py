@@ -10,7 +10,6 @@ from typing import TextIO
 
 from ninehole.rules.spelling import unknown
 from ninehole_server.api.queries import refuse_a_tuning
-from ninehole_server.export.matches import write_csv, write_jsonl
 from ninehole_server.model.intake import HOST_ONLY, Audience
 from ninehole_server.store.audiences import shown_to
 from ninehole_server.store.copies import reading_at_length
@@ -19,6 +18,7 @@ from ninehole_server.store.reports import report_on
 from ninehole_server.store.tournaments import StoredTournament, find_tournament
 from ninehole_server.util.cleanup import clean_up_unless_finished
 from ninehole_server.util.errors import InputError, RunError
+from ninehole_server.views.matches import write_csv, write_jsonl
 
 _FORMATS = ["jsonl", "csv", "html"]
 _ENDINGS = {".jsonl": "jsonl", ".csv": "csv", ".html": "html", ".htm": "html"}
@@ -64,7 +64,7 @@ def export(
 def gradebook(
     db: Path, tournament: str | None, output: Path | None, excel: bool, audience: Audience
 ) -> StoredTournament:
-    from ninehole_server.export.gradebook import write_gradebook  # Not at the top: numpy is slow.
+    from ninehole_server.views.gradebook import write_gradebook  # Not at the top: numpy is slow.
 
     require_other_file(db, output)
     with reading_at_length(db) as session:

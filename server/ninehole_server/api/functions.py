@@ -14,7 +14,7 @@ from ninehole import Rules
 from ninehole_server.api.entries import AnyBot, read_bot, read_bots
 from ninehole_server.api.hosting import host, listener_for
 from ninehole_server.api.keywords import Keywords
-from ninehole_server.config import planning, practice
+from ninehole_server.plans import planning, practice
 from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.session import HostOptions
 from ninehole_server.util.errors import InputError
@@ -71,7 +71,7 @@ def run(
     elif given.from_tournament is None or entered or roster:
         raise InputError("a final takes its bots from a tournament: --from-tournament ID --top 8")
     else:
-        from ninehole_server.config.finals import plan_final
+        from ninehole_server.plans.finals import plan_final
 
         plan = plan_final(str(given.from_tournament), given.top, given.flags())
     played = host(lambda session: session.start(plan), db, options, progress)
@@ -103,7 +103,7 @@ def resume(
     version takes the place of its old one.
     """
     from ninehole_server.api import queries
-    from ninehole_server.config import updating
+    from ninehole_server.plans import updating
 
     given = Keywords.read(locals())
     if isinstance(bots, int):

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from ninehole._join import Joiner, JoinError
-from ninehole_server.config.entrants import EntrantReader
+from ninehole_server.intake.reader import EntrantReader
 from ninehole_server.model.bots import BotVersion, is_folder
 from ninehole_server.runner.launching import command_for, copy_into, environment_for
 from ninehole_server.spectate.connection import read_invitation

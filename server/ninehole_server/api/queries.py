@@ -6,14 +6,6 @@ from pathlib import Path
 
 from sqlmodel import Session
 
-from ninehole_server.api.names import (
-    bot_of,
-    entrant_named,
-    find_bot,
-    left_out_named,
-    shown_name,
-    spellings,
-)
 from ninehole_server.model.intake import HOST_ONLY, Audience, Member
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.ratings.ladder import LadderRow
@@ -27,6 +19,14 @@ from ninehole_server.store.ladders import RatedGame, rated_games
 from ninehole_server.store.logs import BotLog, log_of
 from ninehole_server.store.match_ids import find_match
 from ninehole_server.store.members import names_in
+from ninehole_server.store.names import (
+    bot_of,
+    entrant_named,
+    find_bot,
+    left_out_named,
+    shown_name,
+    spellings,
+)
 from ninehole_server.store.output import output_in
 from ninehole_server.store.reports import Report, report_on
 from ninehole_server.store.tournaments import (

@@ -5,8 +5,8 @@ from pathlib import Path
 from sqlmodel import Session, col, update
 
 from ninehole_server.api.queries import find_stored_bot
-from ninehole_server.config.entries import is_sample
 from ninehole_server.config.schema import BotEntry, validate
+from ninehole_server.intake.locating import is_sample
 from ninehole_server.store.arenas import accounts_in
 from ninehole_server.store.database import open_database
 from ninehole_server.store.histories import version_histories

@@ -12,12 +12,12 @@ from sqlmodel import Session
 
 from ninehole import View
 from ninehole.rules.checks import shown
-from ninehole_server.api import display, frames, queries
-from ninehole_server.export.matches import match_document
-from ninehole_server.export.reports import standings_document
-from ninehole_server.export.workbench import review_document, tuning_document
+from ninehole_server.api import queries
 from ninehole_server.formats import format_of
+from ninehole_server.judge.summary import Summary
+from ninehole_server.judge.wording import comment_on
 from ninehole_server.model.matches import MatchRecord
+from ninehole_server.notebook import display, frames
 from ninehole_server.replay.walk import position_at
 from ninehole_server.store.copies import reading_at_length
 from ninehole_server.store.database import reading
@@ -27,9 +27,10 @@ from ninehole_server.store.reports import Report
 from ninehole_server.store.tournaments import StoredTournament, find_tournament
 from ninehole_server.store.versions import load_version
 from ninehole_server.util.errors import InputError, RunError
+from ninehole_server.views.matches import match_document
+from ninehole_server.views.reports import standings_document
+from ninehole_server.views.workbench import review_document, tuning_document
 from ninehole_server.workbench.as_tests import Case, as_tests
-from ninehole_server.workbench.review.summary import Summary
-from ninehole_server.workbench.review.wording import comment_on
 
 if TYPE_CHECKING:
     import pandas

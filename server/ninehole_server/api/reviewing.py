@@ -16,24 +16,25 @@ from ninehole_server.api.entries import AnyBot, read_bot, read_bots
 from ninehole_server.api.functions import AnyPath
 from ninehole_server.api.hosting import host
 from ninehole_server.api.keywords import Keywords
-from ninehole_server.api.names import entrant_named, find_bot, find_seat, shown_name, spellings
 from ninehole_server.api.results import PlayedMatch, ReviewResult
-from ninehole_server.config.arguments import split_params
-from ninehole_server.config.entrants import EntrantReader
-from ninehole_server.config.entries import is_sample
-from ninehole_server.config.practice import plan_review
+from ninehole_server.intake.arguments import split_params
+from ninehole_server.intake.locating import is_sample
+from ninehole_server.intake.reader import EntrantReader
+from ninehole_server.judge.costs import Mistake, mistakes_in
+from ninehole_server.judge.summary import Summary, split_holes
+from ninehole_server.judge.values import Judge, usual_judge
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.model.tournaments import TournamentSpec
+from ninehole_server.plans.practice import plan_review
 from ninehole_server.scheduler.listener import Listener
 from ninehole_server.store.copies import reading_at_length
 from ninehole_server.store.database import reading
 from ninehole_server.store.match_ids import find_match
+from ninehole_server.store.names import entrant_named, find_bot, find_seat, shown_name, spellings
 from ninehole_server.store.tournaments import StoredTournament, find_tournament
 from ninehole_server.util.errors import InputError, RunError, prefix_errors
-from ninehole_server.workbench.review import judges
-from ninehole_server.workbench.review.costs import Mistake, mistakes_in
-from ninehole_server.workbench.review.stored import review_stored
-from ninehole_server.workbench.review.summary import Summary, split_holes
+from ninehole_server.workbench import judges
+from ninehole_server.workbench.reviews import review_stored
 
 _PLAYED, _READ = 100, 200  # Matches, by default.
 _MATCH_ID = re.compile("[0-9a-fA-F]{1,20}")
@@ -133,19 +134,19 @@ def judged_match(
 
 def open_any_judge(
     bot: AnyBot | None, tournament: TournamentSpec, db: Path
-) -> contextlib.AbstractContextManager[judges.Judge | None]:
+) -> contextlib.AbstractContextManager[Judge | None]:
     """Like `open_judge`, but it gives `None` if none is named and champion cannot judge."""
     if bot is None:
-        return contextlib.nullcontext(judges.usual_judge(tournament.rules, tournament.seats))
+        return contextlib.nullcontext(usual_judge(tournament.rules, tournament.seats))
     return open_judge(bot, tournament, db)
 
 
 @contextlib.contextmanager
-def open_judge(bot: AnyBot | None, tournament: TournamentSpec, db: Path) -> Iterator[judges.Judge]:
+def open_judge(bot: AnyBot | None, tournament: TournamentSpec, db: Path) -> Iterator[Judge]:
     """Raises `InputError` at once if it cannot judge these rules."""
     rules, seats = tournament.rules, tournament.seats
     if bot is None or (given := read_bot(bot, db)) == "champion":
-        if (usual := judges.usual_judge(rules, seats)) is None:
+        if (usual := usual_judge(rules, seats)) is None:
             raise judges.no_judge(rules, seats)
         yield usual
         return
@@ -156,7 +157,7 @@ def open_judge(bot: AnyBot | None, tournament: TournamentSpec, db: Path) -> Iter
 
 
 def _review_bot(
-    db: Path, stored: StoredTournament, name: str, most: int, judge: judges.Judge, progress: bool
+    db: Path, stored: StoredTournament, name: str, most: int, judge: Judge, progress: bool
 ) -> ReviewResult:
     shown = {"desc": "Judging", "unit": " matches", "leave": False, "delay": 1}
     with (

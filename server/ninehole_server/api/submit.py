@@ -20,7 +20,7 @@ def submit(bot: str, to: str, name: str | None, key: str | None, db: Path, as_js
 
 
 def _written_out(typed: str, db: Path, parent: Path) -> Path:
-    from ninehole_server.config.entrants import EntrantReader  # Not at the top: seldom needed.
+    from ninehole_server.intake.reader import EntrantReader  # Not at the top: seldom needed.
     from ninehole_server.workbench.files import restore, safe_name
 
     entrant, *others = EntrantReader(db).named([typed])

@@ -11,9 +11,9 @@ from ninehole_server.api.entries import AnyBot, read_bot, read_bots
 from ninehole_server.api.functions import AnyPath
 from ninehole_server.api.hosting import host, in_thread, listener_for
 from ninehole_server.api.keywords import Keywords
-from ninehole_server.config.practice import plan_confirmation, plan_tuning
-from ninehole_server.config.spaces import read_space
 from ninehole_server.model.tunings import TuningTerms
+from ninehole_server.plans.practice import plan_confirmation, plan_tuning
+from ninehole_server.plans.spaces import read_space
 from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.session import HostOptions
 from ninehole_server.util.errors import RunError

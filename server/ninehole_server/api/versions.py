@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ninehole_server.api.names import find_bot
 from ninehole_server.model.bots import BotVersion
 from ninehole_server.store.database import reading
 from ninehole_server.store.histories import VersionHistory, version_histories
+from ninehole_server.store.names import find_bot
 from ninehole_server.store.versions import load_version
 from ninehole_server.util.errors import InputError
 from ninehole_server.workbench import files

@@ -7,13 +7,13 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Session, col
 
-from ninehole_server.api.names import bot_of, find_bot
 from ninehole_server.arena.ladder import refit
 from ninehole_server.store import tournaments
 from ninehole_server.store.arenas import arena_in
 from ninehole_server.store.damage import check_rows
 from ninehole_server.store.database import open_database
 from ninehole_server.store.members import names_in
+from ninehole_server.store.names import bot_of, find_bot
 from ninehole_server.store.tables import Entry, Version
 from ninehole_server.util.errors import InputError
 

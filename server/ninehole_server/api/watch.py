@@ -11,10 +11,10 @@ import grpc
 from ninehole import _wire
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.api import watch_site
-from ninehole_server.api.names import find_bot
 from ninehole_server.spectate import addresses, connection
 from ninehole_server.spectate.client import SpectatorClient
 from ninehole_server.store import locks
+from ninehole_server.store.names import find_bot
 from ninehole_server.util.errors import RunError
 
 _LOOK_EVERY = 0.1  # Seconds.

@@ -31,8 +31,8 @@ def from_server(address: str) -> Fetch:
 
 
 def from_store(db: Path) -> Fetch:
-    from ninehole_server.export.live import read_live  # Not at the top: the store is slow to load.
     from ninehole_server.store.database import reading
+    from ninehole_server.views.live import read_live  # Not at the top: the store is slow to load.
 
     def fetch() -> Document | None:
         if not locks.is_held(db, locks.ARENA):

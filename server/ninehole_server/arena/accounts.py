@@ -9,8 +9,8 @@ from sqlmodel import Session, select
 
 from ninehole.rules.spelling import unknown
 from ninehole_server.arena.refusals import Conflict, Forbidden, NotSignedIn, Refusal
-from ninehole_server.config.rosters import squashed
 from ninehole_server.config.schema import MAX_ENTRANTS
+from ninehole_server.intake.rosters import squashed
 from ninehole_server.model.bots import SAMPLES
 from ninehole_server.model.intake import Member, id_key
 from ninehole_server.referee.referee import digest_of

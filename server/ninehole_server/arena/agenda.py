@@ -9,8 +9,8 @@ from ninehole_server.arena.accounts import recent_use
 from ninehole_server.arena.ladder import is_frozen
 from ninehole_server.arena.pairing import HEAVY_USE, Contender, choose_round
 from ninehole_server.arena.plans import plan_round, plan_verdict
-from ninehole_server.config.arenas import ArenaSpec
 from ninehole_server.model.tournaments import Plan
+from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.store.arena_tables import Account, Submission
 from ninehole_server.store.arenas import playing_versions, require_arena
 from ninehole_server.store.tables import Tournament

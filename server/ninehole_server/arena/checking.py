@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ninehole_server.arena.plans import plan_of
-from ninehole_server.config.arenas import ArenaSpec, read_upload
-from ninehole_server.config.entrants import EntrantReader
+from ninehole_server.intake.reader import EntrantReader
 from ninehole_server.model.bots import BotVersion, Entrant
+from ninehole_server.plans.arenas import ArenaSpec, read_upload
 from ninehole_server.store.locks import private_paths
 from ninehole_server.util.children import Child, Parent
 from ninehole_server.util.errors import InputError, RunError, UserError, describe

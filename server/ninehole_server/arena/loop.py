@@ -14,7 +14,7 @@ from ninehole_server.arena import ladder
 from ninehole_server.arena.accounts import charge
 from ninehole_server.arena.agenda import Job, contenders_in, next_job
 from ninehole_server.arena.pairing import SECONDS_A_SEAT
-from ninehole_server.config.arenas import ArenaSpec
+from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.sequencer import Unsaved

@@ -9,10 +9,10 @@ from typing import Any
 from sqlmodel import Session
 
 from ninehole_server.arena.pairing import SECONDS_A_SEAT, Round
-from ninehole_server.config.arenas import ArenaSpec
 from ninehole_server.formats.duel import matches_a_deal
 from ninehole_server.model.bots import Entrant
 from ninehole_server.model.tournaments import DuelTerms, Plan
+from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.store.arena_tables import Rating, Submission
 from ninehole_server.store.tables import Version
 from ninehole_server.store.versions import load_version

@@ -5,8 +5,8 @@ from sqlmodel import Session
 from ninehole.rules.options import Rules, options_of
 from ninehole_server.arena.accounts import enrol
 from ninehole_server.arena.ladder import refit
-from ninehole_server.config.arenas import ArenaSpec
 from ninehole_server.model.titles import rules_title
+from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.store.arena_tables import Account, Arena, Rating
 from ninehole_server.store.arenas import accounts_in, arena_in, check_sums
 from ninehole_server.store.versions import save_version

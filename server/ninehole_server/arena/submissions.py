@@ -9,7 +9,7 @@ from sqlmodel import Session
 from ninehole_server.arena.checking import Checked
 from ninehole_server.arena.ladder import is_frozen
 from ninehole_server.arena.refusals import Forbidden, NotFound, Refusal, TooLarge, TooMany
-from ninehole_server.config.arenas import UPLOAD_ENDINGS
+from ninehole_server.plans.arenas import UPLOAD_ENDINGS
 from ninehole_server.store.arena_tables import Account, Rating, Submission
 from ninehole_server.store.arenas import rated_versions, require_arena, submissions_of
 from ninehole_server.store.versions import save_version, size_of_versions

@@ -27,11 +27,11 @@ def check(
     Example: ninehole check mine.py --rules cambio
     """
     from ninehole_server.api.keywords import Keywords
-    from ninehole_server.config.practice import plan_check
-    from ninehole_server.export.workbench import check_document
     from ninehole_server.model.titles import rules_title
+    from ninehole_server.plans.practice import plan_check
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.reports.workbench import show_findings
+    from ninehole_server.views.workbench import check_document
     from ninehole_server.workbench.check import check_bot
 
     flags = Keywords.read(game | {"seats": seats}).flags()

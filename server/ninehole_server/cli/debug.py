@@ -52,10 +52,10 @@ def debug(
     """
     _hash_as_bots_do()
     from ninehole_server.api.debug import DebugSession
-    from ninehole_server.export.workbench import changes_document
     from ninehole_server.terminal.board.grids import show_position
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.reports.workbench import show_changes
+    from ninehole_server.views.workbench import changes_document
 
     lists_changes = bot is not None and hole is None and move is None and not test
     if as_json and not lists_changes:

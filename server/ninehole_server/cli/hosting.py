@@ -10,8 +10,8 @@ from rich.console import Console
 
 from ninehole_server.cli.common import command_line, logs_command, match_command, print_json
 from ninehole_server.cli.interrupts import stoppable
-from ninehole_server.config.entries import is_sample
 from ninehole_server.formats import format_of
+from ninehole_server.intake.locating import is_sample
 from ninehole_server.terminal.console import make_console, say
 from ninehole_server.terminal.live.duel import DuelDisplay
 from ninehole_server.terminal.live.paced import PacedDisplay

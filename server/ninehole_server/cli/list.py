@@ -45,11 +45,11 @@ def list_(
     Example: ninehole list --bot greedy --upsets
     """
     from ninehole_server.api import queries
-    from ninehole_server.export.reports import found_document, tournament_document
     from ninehole_server.store.search import MatchFilter
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.reports.matches import show_found
     from ninehole_server.terminal.reports.standings import heading, show_tournaments
+    from ninehole_server.views.reports import found_document, tournament_document
 
     if not any((matches, faults, close, upsets, bot is not None, tournament is not None)):
         tournaments = queries.tournaments(db)

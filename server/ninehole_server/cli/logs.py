@@ -25,11 +25,11 @@ def logs(
     Example: ninehole logs greedy
     """
     from ninehole_server.api import queries
-    from ninehole_server.export.reports import log_document
     from ninehole_server.store.logs import FaultGroup
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.reports.logs import show_log
     from ninehole_server.terminal.reports.standings import heading
+    from ninehole_server.views.reports import log_document
 
     stored, found = queries.logs(db, tournament, bot, match)
     if as_json:

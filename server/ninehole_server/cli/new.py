@@ -17,7 +17,7 @@ def new(
 
     Example: ninehole new mine.py
     """
-    from ninehole_server.config.entries import is_sample
+    from ninehole_server.intake.locating import is_sample
     from ninehole_server.workbench.files import write_starter
 
     if path.suffix.lower() not in ("", ".py"):

@@ -29,15 +29,15 @@ def play(
 
     Example: ninehole play counter greedy --rules four --holes 3
     """
-    from ninehole_server.api.human_match import HumanMatch
     from ninehole_server.api.keywords import Keywords
     from ninehole_server.api.reviewing import open_any_judge, review_match
     from ninehole_server.cli.review import show_result
-    from ninehole_server.config.practice import plan_play
     from ninehole_server.model.titles import rules_title
+    from ninehole_server.plans.practice import plan_play
     from ninehole_server.replay.narration import result_line
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.play.by_lines import play_by_lines
+    from ninehole_server.terminal.play.human_match import HumanMatch
 
     flags = Keywords.read(game).flags()
     db = flags.database

@@ -33,10 +33,10 @@ def ratings(
     """
     from ninehole_server.api import arena as api_arena
     from ninehole_server.api import queries
-    from ninehole_server.export.reports import ladder_document
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.reports.arenas import show_arena
     from ninehole_server.terminal.reports.ladders import show_history, show_ladder, show_progress
+    from ninehole_server.views.reports import ladder_document
 
     bot, ladders = queries.ladders(db, bot, all_versions, Audience(display_names, top), history)
     if arena := None if display_names else api_arena.ladder(db):

@@ -41,13 +41,14 @@ def replay(
 
     Example: ninehole replay 8b3fe2 --seat mine
     """
-    from ninehole_server.api import names, queries, reviewing
-    from ninehole_server.export.matches import match_document
+    from ninehole_server.api import queries, reviewing
+    from ninehole_server.judge.wording import opinion_note
+    from ninehole_server.store import names
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.remarks import Remarks
     from ninehole_server.terminal.reports.match_log import show_match
     from ninehole_server.terminal.reports.standings import heading
-    from ninehole_server.workbench.review.wording import opinion_note
+    from ninehole_server.views.matches import match_document
 
     stored, record, replayed = queries.replay(db, match, tournament)
     if hole and hole > stored.rules.holes:

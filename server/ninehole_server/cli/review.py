@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from ninehole_server.api.results import ReviewResult
-    from ninehole_server.workbench.review.costs import Mistake
+    from ninehole_server.judge.costs import Mistake
 
 
 def review(

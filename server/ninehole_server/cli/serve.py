@@ -41,8 +41,8 @@ def serve(
     Example: ninehole serve arena.toml --listen 0.0.0.0:8009
     """
     from ninehole_server.api.keywords import Keywords
-    from ninehole_server.serving import server
     from ninehole_server.util.garbage import collect_garbage_rarely
+    from ninehole_server.web import server
 
     def tell(text: str) -> None:
         with contextlib.suppress(OSError):  # It must outlive whatever was reading its output.

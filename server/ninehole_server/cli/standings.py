@@ -63,11 +63,11 @@ def show_table(
     tournament: str | None, db: Path, as_json: bool, audience: Audience = HOST_ONLY
 ) -> None:
     from ninehole_server.api import queries
-    from ninehole_server.export.reports import standings_document
     from ninehole_server.store.locks import is_held
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.reports.duels import summary_lines
     from ninehole_server.terminal.reports.standings import heading, progress_of, show_standings
+    from ninehole_server.views.reports import standings_document
 
     report = queries.report(db, tournament, audience=audience)
     if as_json:

@@ -38,9 +38,9 @@ def versions(
     Example: ninehole versions mine --diff 1 2
     """
     from ninehole_server.api import versions as api
-    from ninehole_server.export.workbench import version_document
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.reports.workbench import show_diff, show_versions
+    from ninehole_server.views.workbench import version_document
 
     if diff and restore:
         raise InputError("give only one of --diff and --restore")

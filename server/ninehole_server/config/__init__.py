@@ -1,1 +1,1 @@
-"""Turns tournament files and command-line bots into a `Plan`, with a snapshot of each bot."""
+"""The settings that files and flags give."""

@@ -1,1 +1,1 @@
-"""Measures the luck of a match by the values of `champion`."""
+"""All that values moves: the luck of a match, and the cost of each mistake."""

@@ -16,11 +16,11 @@ from typing import TYPE_CHECKING, Literal
 import anyio
 import anyio.to_thread
 
-from ninehole_server.config.planning import require_playable
 from ninehole_server.formats import format_of
 from ninehole_server.judge.use import when_to_judge
 from ninehole_server.model.intake import LeftOut
 from ninehole_server.model.tournaments import Plan
+from ninehole_server.plans.planning import require_playable
 from ninehole_server.runner.interface import HOST, CannotStart, EventReceiver, Setup, event_queue
 from ninehole_server.runner.runner import LocalRunner, open_runner
 from ninehole_server.runner.supervisor import StartFailure, refusals_of

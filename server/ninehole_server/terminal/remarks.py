@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from ninehole_server.judge.costs import WORTH_SHOWING, Mistake
+from ninehole_server.judge.wording import cost_line, worth_a_line
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.replay.replay import Frame, Viewer
-from ninehole_server.workbench.review.costs import WORTH_SHOWING, Mistake
-from ninehole_server.workbench.review.wording import cost_line, worth_a_line
 
 
 class Remarks:

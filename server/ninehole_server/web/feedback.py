@@ -2,6 +2,8 @@
 
 from sqlmodel import Session
 
+from ninehole_server.judge.summary import Summary
+from ninehole_server.judge.values import usual_judge
 from ninehole_server.model.intake import Audience
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.ratings.meetings import head_to_head
@@ -13,9 +15,7 @@ from ninehole_server.store.reports import report_on
 from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.web.rendering import render
 from ninehole_server.web.replays import shown_match
-from ninehole_server.workbench.review.judges import usual_judge
-from ninehole_server.workbench.review.stored import review_stored
-from ninehole_server.workbench.review.summary import Summary
+from ninehole_server.workbench.reviews import review_stored
 
 REVIEWED_MATCHES = 30
 MOST_MISTAKES = 3

@@ -11,6 +11,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from ninehole_server.judge.wording import move_words, opinion_note
 from ninehole_server.model.stages import explanations, result_word
 from ninehole_server.model.titles import ARENA_STATES, LEAD_NOTE, rules_title
 from ninehole_server.ratings.fit import MEAN
@@ -18,7 +19,6 @@ from ninehole_server.util.text import count, escape_controls, signed
 from ninehole_server.web.charts import interval_scale, scale_of
 from ninehole_server.web.faults import for_outsiders, without_folders
 from ninehole_server.web.replays import with_faces
-from ninehole_server.workbench.review.wording import move_words, opinion_note
 
 _PACKAGE = "ninehole_server.web"
 

@@ -16,14 +16,14 @@ from ninehole import events
 from ninehole.rules.cards import CARD_OR_NONE, NO_CARD
 from ninehole.rules.hole import Hole
 from ninehole.rules.options import Rules
+from ninehole_server.judge.costs import WORTH_SHOWING, mistakes_in
+from ninehole_server.judge.values import usual_judge
+from ninehole_server.judge.wording import cost_line, opinion_note, worth_a_line
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.replay.narration import ending_sentences, sentence
 from ninehole_server.replay.replay import Frame, Replay
 from ninehole_server.replay.walk import after_each_move
 from ninehole_server.util.text import count
-from ninehole_server.workbench.review.costs import WORTH_SHOWING, mistakes_in
-from ninehole_server.workbench.review.judges import usual_judge
-from ninehole_server.workbench.review.wording import cost_line, opinion_note, worth_a_line
 
 MOST_HOLES = 18
 MOST_MOVES = 1500

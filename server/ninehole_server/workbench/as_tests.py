@@ -12,7 +12,7 @@ from ninehole.rules.cards import CARDS
 from ninehole.rules.options import for_seats, options_of
 from ninehole.rules.presets import PRESETS
 from ninehole.rules.view import HEADER
-from ninehole_server.config.bot_files import class_name_in
+from ninehole_server.intake.bot_files import class_name_in
 from ninehole_server.model.bots import CLASS_ORIGIN, BotVersion
 from ninehole_server.runner.launching import copy_into
 from ninehole_server.util.errors import InputError

@@ -5,12 +5,12 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
+from ninehole_server.judge.wording import opinion_note
 from ninehole_server.replay.replay import Replay, Viewer
 from ninehole_server.terminal.apps.base import ScreenApp
 from ninehole_server.terminal.board.renderer import BoardRenderer, fitted, shortened
 from ninehole_server.terminal.console import keys_lines, plain
 from ninehole_server.terminal.remarks import Remarks
-from ninehole_server.workbench.review.wording import opinion_note
 
 _LINES_A_REMARK = 2
 _BESIDE_THE_TABLE = 15  # Lines that larger cards must leave.

@@ -15,7 +15,7 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
-from ninehole_server.config.entries import uses_a_samples_name
+from ninehole_server.intake.locating import uses_a_samples_name
 from ninehole_server.model.intake import LeftOut
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.replay.narration import result_line

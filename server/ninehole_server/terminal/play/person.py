@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 from ninehole import Action, Bot, MatchInfo, MatchResult, View, events
 from ninehole._judging import Questions
+from ninehole_server.judge.values import Judge
 from ninehole_server.replay.board import Board
 from ninehole_server.replay.narration import knock_sentence, places_touched, sentence, winners_of
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import listed
-from ninehole_server.workbench.review.judges import Judge
 from sample_bots.tactician import Tactician
 
 

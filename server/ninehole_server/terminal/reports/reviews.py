@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from rich.console import Console
 
+from ninehole_server.judge.costs import Mistake
+from ninehole_server.judge.summary import Summary
+from ninehole_server.judge.wording import move_words, opinion_note
 from ninehole_server.terminal.board.grids import show_position
 from ninehole_server.terminal.console import make_table, say
 from ninehole_server.util.text import count, one_line
-from ninehole_server.workbench.review.costs import Mistake
-from ninehole_server.workbench.review.summary import Summary
-from ninehole_server.workbench.review.wording import move_words, opinion_note
 
 Commands = Callable[[Mistake], list[str]]
 _Table = tuple[list[str], list[list[object]]]

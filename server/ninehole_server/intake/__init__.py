@@ -1,0 +1,1 @@
+"""Turns what people send into snapshots: files, folders, zips, downloads and notebooks."""

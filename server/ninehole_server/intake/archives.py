@@ -1,0 +1,114 @@
+"""Unpacks zip files, within limits, and never outside the folder that they are given."""
+
+import os
+import shutil
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
+from ninehole_server.intake.snapshots import MAX_BYTES, MAX_FILES
+from ninehole_server.util.errors import InputError
+from ninehole_server.util.text import one_line
+
+CLUTTER = ("__pycache__", "__MACOSX", "desktop.ini", "Thumbs.db")
+OTHER_ARCHIVES = (".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz")
+_MAX_DEPTH = 32
+# With any other method, Python may unpack far more into memory than the zip says that it holds.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_ENCRYPTED = 1
+
+
+@dataclass
+class Allowance:
+    """How much may be unpacked. A zip inside another draws on the same allowance."""
+
+    what: str = "a bot"
+    files: int = MAX_FILES
+    size: int = MAX_BYTES
+    _files_used: int = 0
+    _size_used: int = 0
+
+    def use(self, archive: Path, files: int, size: int) -> None:
+        if self._files_used + files > self.files or self._size_used + size > self.size:
+            limit = f"{self.files:,} files and {self.size >> 20:,} MiB, once unpacked"
+            raise InputError(f"{archive} is too large for {self.what}: the limit is {limit}")
+        self._files_used += files
+        self._size_used += size
+
+
+def is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and os.path.isfile(path)
+
+
+def is_clutter(name: str) -> bool:
+    return name.startswith(".") or name in CLUTTER
+
+
+def files_in(archive: Path) -> list[PurePosixPath]:
+    with _open(archive) as opened:
+        return list(_wanted(archive, opened))
+
+
+def unpack(archive: Path, folder: Path, allowance: Allowance) -> None:
+    """Hidden files and virtual environments are left out. A link becomes a plain file."""
+    with _open(archive) as opened:
+        wanted = _wanted(archive, opened)
+        allowance.use(archive, len(wanted), sum(item.file_size for item in wanted.values()))
+        folder.mkdir(parents=True, exist_ok=True)
+        for path, item in wanted.items():
+            try:
+                _extract(opened, item, folder / path)
+            except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError):
+                raise _damaged(archive) from None
+            except OSError as error:
+                problem = f'"{path}" cannot be unpacked: {error.strerror}'
+                raise InputError(f"{archive}: {problem}") from None
+
+
+def _open(archive: Path) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(archive)
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise _damaged(archive) from None
+
+
+def _damaged(archive: Path) -> InputError:
+    return InputError(f"{archive} is damaged, or is not a zip file")
+
+
+def _wanted(archive: Path, opened: zipfile.ZipFile) -> dict[PurePosixPath, zipfile.ZipInfo]:
+    items = {}
+    for item in opened.infolist():
+        path = PurePosixPath(item.filename.replace("\\", "/"))  # As some Windows tools write them.
+        if not path.parts:
+            continue
+        if problem := _why_refused(path, item):
+            raise InputError(f'{archive}: "{one_line(item.filename):.200}" {problem}')
+        if not any(map(is_clutter, path.parts)):
+            items[path] = item
+    environments = {path.parent for path in items if path.name == "pyvenv.cfg" and path.parts[1:]}
+    return {p: item for p, item in items.items() if environments.isdisjoint((p, *p.parents))}
+
+
+def _why_refused(path: PurePosixPath, item: zipfile.ZipInfo) -> str | None:
+    if path.is_absolute() or any(p == ".." or PureWindowsPath(p).drive for p in path.parts):
+        return "would be written outside the zip's own folder"
+    if len(path.parts) > _MAX_DEPTH:
+        return f"is nested deeper than the limit of {_MAX_DEPTH} folders"
+    if item.flag_bits & _ENCRYPTED:
+        return "needs a password. Zip it again without one"
+    if item.compress_type not in _METHODS:
+        return "is compressed in an unusual way. Zip it again with the usual method, Deflate"
+    return None
+
+
+def _extract(opened: zipfile.ZipFile, item: zipfile.ZipInfo, target: Path) -> None:
+    if item.filename.endswith(("/", "\\")):
+        target.mkdir(parents=True, exist_ok=True)
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with opened.open(item) as source, target.open("wb") as copy:
+        shutil.copyfileobj(source, copy)
+    if item.external_attr >> 16 & 0o100:
+        target.chmod(0o700)

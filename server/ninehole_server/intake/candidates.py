@@ -1,0 +1,111 @@
+"""Entries before their files are read: how many there are, and whose each one is."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from ninehole_server.config.toml_files import find_path
+from ninehole_server.intake.arguments import (
+    BotArgument,
+)
+from ninehole_server.intake.locating import (
+    Located,
+    default_name,
+)
+from ninehole_server.intake.people import Members
+from ninehole_server.intake.unpacking import Submission, Unpacker
+from ninehole_server.model.bots import BotVersion
+from ninehole_server.model.intake import Member
+from ninehole_server.util.errors import InputError, prefix_errors
+from ninehole_server.util.text import listed
+
+
+@dataclass(eq=False)
+class Candidate:
+    """One would-be entrant. Each step fills in more of it, unless it has a `problem`."""
+
+    argument: BotArgument
+    name: str
+    place: str = ""
+    """Its place in the tournament file, if it has one to itself."""
+    sent: Submission | Path | None = None
+    member: Member | None = None
+    located: Located | None = None
+    bot: BotVersion | None = None
+    problem: str | None = None
+
+    @contextmanager
+    def checking(self) -> Iterator[None]:
+        """An error in the block becomes its `problem`."""
+        try:
+            with prefix_errors(self.place):
+                yield
+        except InputError as error:
+            self.problem = str(error)
+
+
+def candidate_for(argument: BotArgument, folder: Path, place: str = "") -> Candidate:
+    entry = argument.entry
+    path = None if entry.path is None else Path(os.path.abspath(find_path(folder, entry.path)))
+    name = argument.target if path is None else path.name if os.path.isdir(path) else path.stem
+    return Candidate(argument, entry.name or default_name(name), place, path)
+
+
+def split_downloads(candidates: list[Candidate], unpacker: Unpacker) -> list[Candidate]:
+    """A download becomes a candidate for each sender. So do its files, if they come singly."""
+    singly = {each.sent for each in candidates if isinstance(each.sent, Path) and _is_bare(each)}
+    owners = {file: sent for sent in unpacker.group(sorted(singly)) for file in sent.files}
+    split: list[Candidate] = []
+    for each in candidates:
+        found = [each]
+        if isinstance(each.sent, Path) and _is_bare(each):
+            with each.checking():
+                if own := owners.get(each.sent):
+                    found = [_part_of(each, own)] * (each.sent == next(iter(own.files)))
+                elif parts := unpacker.split_download(each.sent):
+                    found = [_part_of(each, part) for part in parts]
+        split += found
+    return split
+
+
+def identify(candidates: list[Candidate], members: Members) -> None:
+    """Give each candidate its member, if it has one, and that member's name."""
+    sent = {each: each.sent.sender for each in candidates if isinstance(each.sent, Submission)}
+    of_senders = members.of_senders(sent.values())
+    by_member: defaultdict[str, list[Candidate]] = defaultdict(list)
+    for each in (each for each in candidates if not each.problem):
+        with each.checking():
+            if id := each.argument.entry.id:
+                each.member = members.with_id(id, each.name)
+            elif each in sent:
+                if isinstance(found := of_senders[sent[each]], InputError):
+                    each.name = f"{each.name} ({sent[each].number})"
+                    raise found
+                each.member = found
+            elif each.sent:
+                each.member = members.of_file(each.name)
+            if each.member:
+                each.name = each.member.bot
+                by_member[each.member.id].append(each)
+            expected = members.has_roster and each.sent and _is_bare(each) and not each.place
+            if expected and not (each.member and each.member.on_roster):
+                members.warnings.append(f"{each.name} is not on the roster.")
+    for own in by_member.values():
+        if len(sources := list(dict.fromkeys(each.argument.target for each in own))) > 1:
+            for each in own:
+                each.problem = f"cannot tell which is their bot: {listed(sources, 'or')}"
+
+
+def _is_bare(candidate: Candidate) -> bool:
+    """Whether it is up to its files to say whose it is."""
+    return not (candidate.argument.entry.name or candidate.argument.entry.id)
+
+
+def _part_of(download: Candidate, part: Submission | Path) -> Candidate:
+    path = part if isinstance(part, Path) else next(iter(part.files))
+    entry = download.argument.entry.model_copy(update={"path": str(path)})
+    name = default_name(part.stem if isinstance(part, Path) else part.sender.name)
+    return Candidate(BotArgument(path.name, entry), name, sent=part)

@@ -1,0 +1,218 @@
+"""The entrants of a tournament, from its file or its command line."""
+
+import glob
+import os
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from ninehole_server.config.schema import MAX_ENTRANTS, BotEntry
+from ninehole_server.config.toml_files import find_path
+from ninehole_server.intake.archives import CLUTTER, Allowance, is_zip
+from ninehole_server.intake.arguments import (
+    BotArgument,
+    GivenBot,
+    distinct_names,
+    read_bot,
+    split_params,
+)
+from ninehole_server.intake.candidates import Candidate, candidate_for, identify, split_downloads
+from ninehole_server.intake.locating import (
+    Located,
+    default_name,
+    locate,
+    require_launchable,
+    take_snapshot,
+)
+from ninehole_server.intake.people import Members
+from ninehole_server.intake.unpacking import Submission, Unpacker
+from ninehole_server.model.bots import BotVersion, Entrant
+from ninehole_server.model.intake import Intake, LeftOut
+from ninehole_server.model.tournaments import SKIPPING_HINT
+from ninehole_server.store.locks import files_of
+from ninehole_server.util.errors import InputError, prefix_errors
+
+
+class EntrantReader:
+    """Checks every entry before it raises an error, so that the user sees all problems at once."""
+
+    def __init__(
+        self,
+        database: Path,
+        sandboxed: bool = False,
+        skip_broken: bool = False,
+        members: Members | None = None,
+        private: Sequence[Path] = (),
+        allowance: Callable[[], Allowance] = Allowance,
+    ) -> None:
+        """Only a tournament has `members`. The `private` files are never copied with a bot."""
+        self._database, self._sandboxed, self._skip_broken = database, sandboxed, skip_broken
+        self._members, self._private = members, [*private, *files_of(database)]
+        self._broken: list[LeftOut] = []
+        self._stack = ExitStack()
+        self._unpacker = Unpacker(self._stack, (members or Members(database)).is_known, allowance)
+
+    def named(self, given: Sequence[GivenBot], rivals: Sequence[str] = ()) -> list[Entrant]:
+        """The `rivals` are added if there is only one bot, and it was not named by a pattern."""
+        expanded: list[GivenBot] = []
+        for bot in given:
+            expanded += _expand(bot, Path()) if isinstance(bot, str) else [bot]
+        _require_room(len(expanded))
+        with self._stack:
+            candidates = self._split(self._typed(expanded))
+            patterns = any(isinstance(bot, str) and is_pattern(bot, Path()) for bot in given)
+            if len(candidates) < 2 and not patterns:
+                candidates += self._typed(rivals)
+                self._skip_broken &= not rivals  # Or the samples would play by themselves.
+            self._locate(candidates, Path())
+            bots = self._snapshots(candidates)
+        names = distinct_names([each.argument for each in bots], list(bots.values()))
+        return self._unless_broken(list(map(Entrant, names, bots.values())))
+
+    def listed(self, file: Path, entries: Sequence[BotEntry]) -> list[Entrant]:
+        candidates: list[Candidate] = []
+        for index, written in enumerate(entries):
+            paths = [None] if written.path is None else _expand(written.path, file.parent)
+            _require_room(len(candidates) + len(paths))
+            place = f"{file}: bots[{index}]"
+            for key in ("name", "id"):
+                if getattr(written, key) and len(paths) > 1:
+                    raise InputError(f'{place}: a pattern enters many bots: drop "{key}"')
+            for path in paths:
+                entry = written.model_copy(update={"path": path})
+                argument = BotArgument(path or entry.sample or f"bot {index + 1}", entry)
+                candidates.append(
+                    candidate_for(argument, file.parent, place * (path == written.path))
+                )
+        with self._stack:
+            candidates = self._split(candidates)
+            self._locate(candidates, file.parent)
+            self._refuse_namesakes(candidates)
+            bots = self._snapshots(candidates)
+        return self._unless_broken([Entrant(b.name, b, each.place) for each, b in bots.items()])
+
+    def intake(self, entrants: Sequence[Entrant]) -> Intake:
+        """Whoever is on the roster, and has neither an entrant nor a broken entry, is missing."""
+        members = self._members.all if self._members else ()
+        names = *(e.bot.name for e in entrants), *(each.name for each in self._broken)
+        seen = set(map(self._members.current, names) if self._members else names)
+        missing = (m.bot for m in members if m.bot not in seen and m.on_roster)
+        nothing = (LeftOut(name, "no submission was found", True) for name in missing)
+        return Intake(members, (*self._broken, *dict.fromkeys(nothing)))
+
+    def _typed(self, given: Sequence[GivenBot]) -> list[Candidate]:
+        candidates = []
+        for bot in given:
+            text = bot if isinstance(bot, str) else bot.bot
+            target = split_params(text)[0] if isinstance(text, str) else text.name
+            found = Candidate(BotArgument(target, BotEntry()), default_name(Path(target).stem))
+            with found.checking():
+                found = candidate_for(read_bot(bot), Path())
+            candidates.append(found)
+        return candidates
+
+    def _split(self, candidates: list[Candidate]) -> list[Candidate]:
+        self._private += (c.sent for c in candidates if isinstance(c.sent, Path) and is_zip(c.sent))
+        _require_room(len(split := split_downloads(candidates, self._unpacker)))
+        return split
+
+    def _locate(self, candidates: list[Candidate], folder: Path) -> None:
+        if self._members:
+            identify(candidates, self._members)
+        for each in (each for each in candidates if not each.problem):
+            argument, entry = each.argument, each.argument.entry
+            if each.member or isinstance(each.sent, Submission):
+                entry = entry.model_copy(update={"name": each.name})
+                each.argument = replace(argument, entry=entry)
+            with each.checking():
+                if argument.stored and entry.files:
+                    raise InputError(f"{argument.target} is stored, so no files can be added to it")
+                if argument.stored or argument.snapshot:
+                    version = argument.snapshot or self._stored(argument)
+                    name, params = entry.name or version.name, {**version.params, **entry.params}
+                    each.bot = require_launchable(replace(version, name=name, params=params))
+                    continue
+                if each.sent and (path := self._unpacker.folder_for(each.sent)) != each.sent:
+                    entry = entry.model_copy(update={"path": str(path)})
+                each.located = self._confined(locate(entry, folder))
+                each.name = each.located.name
+
+    def _confined(self, bot: Located) -> Located:
+        """An entry that points at a rival's file is refused here. If it were kept, that file would
+        count as its own, and be left out of the rival's snapshot."""
+        unpacked = self._is_unpacked(bot)
+        if (self._sandboxed or unpacked) and (own := bot.own_path):
+            if (allowed := bot.author_folder) and not own.is_relative_to(allowed.resolve()):
+                raise InputError(f"{own} leads out of {allowed}, which the sandbox forbids")
+            link = bot.root if bot.whole_folder else bot.notebook or bot.entry
+            if link and link.is_symlink():
+                raise InputError(f"{link} is a link, which the sandbox forbids: enter {own} itself")
+        if unpacked and bot.python:
+            raise InputError('a bot that comes in a zip or a download cannot name its "python"')
+        return replace(bot, listed=bot.listed or (bot.root,)) if unpacked and bot.command else bot
+
+    def _is_unpacked(self, bot: Located) -> bool:
+        return self._unpacker.is_temporary(bot.author_folder or bot.root)
+
+    def _refuse_namesakes(self, candidates: list[Candidate]) -> None:
+        taken: dict[str, Candidate] = {}
+        for each in (each for each in candidates if each.located):
+            with each.checking():
+                if (first := taken.setdefault(each.name, each)) is not each:
+                    other = first.place.rpartition(": ")[2] or first.argument.target
+                    raise InputError(
+                        f'duplicate name "{each.name}", which {other} has too. '
+                        f'Give one its own, such as name = "{each.name}-2"'
+                    )
+
+    def _snapshots(self, candidates: list[Candidate]) -> dict[Candidate, BotVersion]:
+        # The database holds the secret, and a tournament file may hold the seed.
+        excluded = {path.resolve() for path in self._private}
+        located = {each: each.located for each in candidates if each.located and not each.problem}
+        excluded |= {bot.own_path for bot in located.values() if bot.own_path}
+        for each, found in located.items():
+            with each.checking():
+                unpacked = self._is_unpacked(found)
+                bot = take_snapshot(found, excluded, confined=self._sandboxed or unpacked)
+                origin = self._unpacker.origin_of(bot.origin) if unpacked else bot.origin
+                each.bot = replace(bot, origin=origin)
+        problems = ((each.name, each.problem) for each in candidates if each.problem)
+        broken = (LeftOut(name, self._unpacker.in_own_paths(text)) for name, text in problems)
+        self._broken = list(dict.fromkeys(broken))
+        return {each: each.bot for each in candidates if each.bot}
+
+    def _unless_broken(self, entrants: list[Entrant]) -> list[Entrant]:
+        if self._broken and not self._skip_broken:
+            problems = (str(each) if self._members else each.cause for each in self._broken)
+            raise InputError("\n".join(problems) + SKIPPING_HINT * (len(entrants) > 8))
+        return entrants
+
+    def _stored(self, argument: BotArgument) -> BotVersion:
+        # Not at the top: the store is slow to load, and bots start before it is needed.
+        from ninehole_server.store.database import reading
+        from ninehole_server.store.versions import load_version
+
+        assert argument.stored
+        with prefix_errors(argument.target):
+            with reading(self._database) as session:
+                bot = load_version(session, *argument.stored)
+            bot.require_copy()
+        return bot
+
+
+def is_pattern(text: str, folder: Path) -> bool:
+    return glob.has_magic(text) and not os.path.exists(find_path(folder, text))
+
+
+def _expand(text: str, folder: Path) -> list[str]:
+    """A pattern that matches nothing stays as it is, to be reported as missing."""
+    matches = [text]
+    if is_pattern(text, folder):
+        matches = sorted(glob.glob(str(find_path(Path(), text)), root_dir=folder)) or matches
+    return [match for match in matches if Path(match).name not in CLUTTER]
+
+
+def _require_room(entrants: int) -> None:
+    if entrants > MAX_ENTRANTS:
+        raise InputError(f"there are {entrants} bots, and the limit is {MAX_ENTRANTS}")

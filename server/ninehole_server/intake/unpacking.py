@@ -1,0 +1,167 @@
+"""Turns what people send into folders: zips, and whole downloads from Canvas or Moodle.
+
+The folders are temporary. So in messages, and as a bot's origin, each is named for its source.
+"""
+
+import contextlib
+import os
+import re
+import shutil
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ninehole_server.config.schema import BotEntry, validate
+from ninehole_server.config.toml_files import find_path, read_toml
+from ninehole_server.intake.archives import Allowance, files_in, is_clutter, is_zip, unpack
+from ninehole_server.intake.downloads import Sender, SentFile, original_names, read_names
+from ninehole_server.intake.searching import places_with_bots, walk
+from ninehole_server.util.errors import InputError
+
+_DOWNLOAD_FILES, _DOWNLOAD_BYTES = 100_000, 4 << 30
+_MOST_NESTED_ZIPS = 3
+
+
+@dataclass(frozen=True)
+class Submission:
+    """All the files of one sender, each with the name that it was sent under."""
+
+    sender: Sender
+    files: dict[Path, str]
+
+
+class Unpacker:
+    def __init__(
+        self,
+        stack: contextlib.ExitStack,
+        is_known: Callable[[str], bool],
+        allowance: Callable[[], Allowance] = Allowance,
+    ) -> None:
+        """`is_known` says whether an id is somebody's. `allowance` gives the limits for a bot."""
+        self._stack, self._is_known, self._allowance = stack, is_known, allowance
+        self._sources: dict[Path, str] = {}
+
+    def is_temporary(self, path: Path) -> bool:
+        return any(map(path.is_relative_to, self._sources))
+
+    def in_own_paths(self, text: str) -> str:
+        for folder, source in reversed(self._sources.items()):
+            pattern = f"(?<=them all: ){re.escape(str(folder))}.*"  # It would not work if typed.
+            text = re.sub(pattern, "unpack it, and give FOLDER/*", text).replace(
+                str(folder), source
+            )
+        return text
+
+    def split_download(self, path: Path) -> list[Submission | Path]:
+        """If this zip or folder is a download: its submissions, and anything else in it."""
+        if is_zip(path):
+            paths = [file.parts for file in files_in(path)]
+            depth = int(len({p[0] for p in paths}) == 1 and not self._names([paths[0][0]]))
+            if not self._is_download({parts[depth] for parts in paths if parts[depth:]}):
+                return []
+            folder = self._new_folder(path, "files")
+            unpack(path, folder, Allowance("a download", _DOWNLOAD_FILES, _DOWNLOAD_BYTES))
+            path = folder.joinpath(*paths[0][:depth])
+        elif not path.is_dir():
+            return []
+        elif not self._is_download({p.name for p in _contents(path)}):
+            inside = _contents(path)
+            is_wrapper = len(inside) == 1 and inside[0].is_dir() and not inside[0].is_symlink()
+            return self.split_download(inside[0]) if is_wrapper else []
+        submissions = self.group(files := _contents(path))
+        taken = {file for submission in submissions for file in submission.files}
+        return [*submissions, *(file for file in files if file not in taken)]
+
+    def group(self, paths: Iterable[Path]) -> list[Submission]:
+        """Those of these files and folders that come from a download, by sender."""
+        paths = list(paths)
+        names = self._names(path.name for path in paths)
+        files: defaultdict[Sender, dict[Path, str]] = defaultdict(dict)
+        for path in paths:
+            if sent := names.get(path.name):
+                files[sent.sender][path] = sent.name
+        return [Submission(sender, own) for sender, own in files.items()]
+
+    def folder_for(self, sent: Submission | Path) -> Path:
+        """Where to look for its bot. A path that needs no unpacking is given back as it is."""
+        allowance = self._allowance()
+        if isinstance(sent, Submission):
+            folder = self._gather(sent, allowance)
+        elif is_zip(sent):
+            unpack(sent, folder := self._new_folder(sent, sent.stem), allowance)
+        elif sent.is_dir() and _zips_to_open(sent):
+            _copy(sent, folder := self._new_folder(sent, sent.resolve().name), allowance)
+        else:
+            return sent
+        for _ in range(_MOST_NESTED_ZIPS):
+            for archive in _zips_to_open(folder):
+                unpack(archive, archive.with_suffix(""), allowance)
+                archive.unlink()
+        for file in folder.rglob("bot.toml"):
+            _require_own_paths(file)
+        return folder
+
+    def origin_of(self, root: str) -> str:
+        """It ends in the folder's own name, as a bot may import itself by that."""
+        origin, name = Path(self.in_own_paths(root)), Path(root).name
+        return str(origin if origin.name == name else origin / name)
+
+    def _names(self, names: Iterable[str]) -> dict[str, SentFile]:
+        return read_names(names, self._is_known)
+
+    def _is_download(self, names: set[str]) -> bool:
+        return names.isdisjoint(("bot.py", "bot.toml")) and 2 * len(self._names(names)) > len(names)
+
+    def _new_folder(self, source: Path, name: str) -> Path:
+        parent = self._stack.enter_context(tempfile.TemporaryDirectory(prefix="ninehole-"))
+        folder = Path(parent).resolve() / (name.strip(". ") or "bot")
+        self._sources[folder] = self.in_own_paths(os.path.abspath(source))
+        return folder
+
+    def _gather(self, submission: Submission, allowance: Allowance) -> Path:
+        files, name = submission.files, submission.sender.name
+        folder = self._new_folder(next(iter(files)).with_name(name), name)
+        folder.mkdir()
+        for path, sent_as in files.items():
+            _copy(path, folder / sent_as.lstrip("."), allowance)
+        copies = _contents(folder)
+        code = b"".join(p.read_bytes() for p in copies if p.suffix == ".py" and p.is_file())
+        for path, original in zip(
+            copies, original_names([p.name for p in copies], code), strict=True
+        ):
+            path.rename(folder / original)
+        return folder
+
+
+def _require_own_paths(file: Path) -> None:
+    """Even a message about a path outside would tell its author what the host has there."""
+    entry = validate(BotEntry, read_toml(file), lambda at: f"{file}: {at}" if at else str(file))
+    if entry.sample:
+        raise InputError(f"{file}: it names a sample, and not a bot of its own")
+    for written in filter(
+        None, (entry.path, entry.python, *(entry.command or ())[:1], *entry.files)
+    ):
+        if not find_path(file.parent, written).resolve().is_relative_to(file.parent):
+            raise InputError(f'{file}: "{written}" is outside the bot\'s own folder')
+
+
+def _contents(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if not is_clutter(path.name))
+
+
+def _zips_to_open(folder: Path) -> list[Path]:
+    """A zip that lies beside a bot is its data, and stays as it is."""
+    return [] if places_with_bots(folder) else list(filter(is_zip, walk(folder)))
+
+
+def _copy(source: Path, target: Path, allowance: Allowance) -> None:
+    """Links are left out, as they could lead to a rival's files."""
+    files = [path for path in (walk(source) if source.is_dir() else [source]) if path.is_file()]
+    files = [file for file in files if not file.is_symlink()]
+    allowance.use(source, len(files), sum(file.stat().st_size for file in files))
+    for file in files:
+        copy = target / file.relative_to(source)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, copy)

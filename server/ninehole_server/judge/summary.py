@@ -1,0 +1,93 @@
+"""One bot's mistakes, added up."""
+
+import heapq
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ninehole import Rules
+from ninehole_server.judge.costs import Mistake
+from ninehole_server.model.matches import MatchRecord
+from ninehole_server.replay.walk import finished_holes
+
+_MOST_WORST = 10
+
+
+class Kind(NamedTuple):
+    kind: str
+    count: int  # type: ignore[assignment]
+    cost_per_hole: float
+
+
+class HoleSplit(NamedTuple):
+    """One seat's margin is its luck, less its own costs, plus the mean of its rivals' costs."""
+
+    margin: float
+    luck: float
+    costs: list[float]
+    """By seat."""
+
+
+class Summary:
+    def __init__(self, bot: str, judge: str, rules: Rules) -> None:
+        self.bot, self.judge, self.rules = bot, judge, rules
+        self.matches = self.faults = 0
+        self.worst: list[Mistake] = []
+        self.only: tuple[MatchRecord, list[HoleSplit]] | None = None
+        """For a review of one match."""
+        self._counts: Counter[str] = Counter()
+        self._costs: defaultdict[str, float] = defaultdict(float)
+        self._by_cards: defaultdict[tuple[bytes, int], list[float]] = defaultdict(list)
+
+    def add(self, record: MatchRecord, mistakes: Sequence[Mistake]) -> None:
+        """A match, with the bot's mistakes in it."""
+        self.matches += 1
+        self.faults += record.result.faults[record.key.seats.index(self.bot)]
+        by_hole = [0.0] * self.rules.holes
+        for mistake in mistakes:
+            self._counts[mistake.kind] += 1
+            self._costs[mistake.kind] += mistake.cost
+            by_hole[mistake.hole] += mistake.cost
+        for hole, cost in enumerate(by_hole):
+            self._by_cards[record.key.deal_key, hole].append(cost)
+        self.worst = heapq.nlargest(_MOST_WORST, [*self.worst, *mistakes], lambda each: each.cost)
+
+    @property
+    def holes(self) -> int:
+        return self.matches * self.rules.holes
+
+    @property
+    def cost_per_hole(self) -> float:
+        return sum(self._costs.values()) / self.holes
+
+    @property
+    def cost_error(self) -> float | None:
+        """The standard error. Holes that had the same cards count as one sample."""
+        if len(self._by_cards) < 2:
+            return None
+        mean = self.cost_per_hole
+        excesses = [sum(costs) - mean * len(costs) for costs in self._by_cards.values()]
+        return float(statistics.stdev(excesses) * len(excesses) ** 0.5 / self.holes)
+
+    @property
+    def kinds(self) -> list[Kind]:
+        """The dearest first."""
+        dearest = sorted(self._costs, key=self._costs.__getitem__, reverse=True)
+        return [Kind(kind, self._counts[kind], self._costs[kind] / self.holes) for kind in dearest]
+
+
+def split_holes(
+    record: MatchRecord, rules: Rules, seat: int, mistakes: Iterable[Mistake]
+) -> list[HoleSplit]:
+    """Luck is what the mistakes of all the seats leave unexplained."""
+    seats = len(record.key.seats)
+    costs = [[0.0] * seats for _ in range(rules.holes)]
+    for mistake in mistakes:
+        costs[mistake.hole][mistake.view.seat] += mistake.cost
+
+    def lead(points: Sequence[float]) -> float:
+        return (sum(points) - points[seat]) / (seats - 1) - points[seat]
+
+    holes = zip(finished_holes(record, rules), costs, strict=True)
+    return [HoleSplit(lead(hole.scores), lead(hole.scores) - lead(own), own) for hole, own in holes]

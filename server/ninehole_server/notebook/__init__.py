@@ -1,0 +1,1 @@
+"""What a notebook needs: classes from its cells, inline displays and data frames."""

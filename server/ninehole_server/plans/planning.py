@@ -1,0 +1,171 @@
+"""Makes a plan from a tournament file or a command line. It checks all but the bots' code."""
+
+import os
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ninehole.rules.checks import READERS, RulesError, shown
+from ninehole.rules.dealing import secret_from_seed
+from ninehole.rules.options import Rules, for_seats, merge_options
+from ninehole.rules.spelling import unknown
+from ninehole_server.config.flags import Flags
+from ninehole_server.config.schema import MAX_NAME, Settings, validate
+from ninehole_server.config.toml_files import find_path, read_toml
+from ninehole_server.formats import format_of
+from ninehole_server.intake.archives import OTHER_ARCHIVES
+from ninehole_server.intake.arguments import GivenBot
+from ninehole_server.intake.identical import identical_groups
+from ninehole_server.intake.locating import DEFAULT_RIVALS, suggest_path
+from ninehole_server.intake.people import Members
+from ninehole_server.intake.reader import EntrantReader
+from ninehole_server.intake.rosters import read_roster
+from ninehole_server.model.bots import Entrant
+from ninehole_server.model.tournaments import Plan
+from ninehole_server.util.errors import InputError, prefix_errors
+from ninehole_server.util.text import count, one_line
+
+MAX_MATCHES = 100_000_000
+_BOT_ENDINGS = (".py", ".ipynb", ".zip", *OTHER_ARCHIVES)
+
+
+def plan_tournament(arguments: Sequence[GivenBot], flags: Flags) -> Plan:
+    """The arguments are one tournament file, or bots. A lone bot faces the samples."""
+    file, written = read_settings(arguments, flags)
+    settings = with_flags(written, flags)
+    folder = file.parent if file and "roster" not in flags.settings else Path()
+    roster = find_path(folder, settings.roster) if settings.roster else None
+    members = Members(flags.database, read_roster(roster) if roster else ())
+    private = [path for path in (file, roster) if path]
+    reader = EntrantReader(flags.database, settings.sandbox, flags.skip_broken, members, private)
+    texts = [argument for argument in arguments if isinstance(argument, str)]
+    if file:
+        entrants = reader.listed(file, settings.bots)
+    else:
+        entrants = reader.named(arguments, [s for s in DEFAULT_RIVALS if s not in arguments])
+    source = source_of(texts if len(texts) == len(arguments) else None, written, flags, roster)
+    source["read"] = [entrant.bot.hash for entrant in entrants]
+    intake = replace(reader.intake(entrants), identical=identical_groups(entrants))
+    more = {"intake": intake, "skip_broken": flags.skip_broken, "warnings": (*members.warnings,)}
+    return make_plan(settings, entrants, flags, str(file or ""), source=source, **more)
+
+
+def source_of(
+    arguments: list[str] | None, written: Settings, flags: Flags, roster: Path | None = None
+) -> dict[str, Any]:
+    """What an update needs to plan it again. With no `arguments`, the bots are not read again."""
+    return {
+        "folder": os.getcwd(),
+        "arguments": arguments,
+        "rounds": [written.rounds, written.max_rounds],
+        "skip_broken": flags.skip_broken,
+        "settings": dict(flags.settings),
+        "roster": roster and os.path.abspath(roster),
+        "preset": flags.preset,
+        "options": {k: dict(v) if isinstance(v, Mapping) else v for k, v in flags.options.items()},
+    }
+
+
+def read_settings(arguments: Sequence[GivenBot], flags: Flags) -> tuple[Path | None, Settings]:
+    """The tournament file, if that is the argument, and the settings before any flag."""
+    files = [str(each) for each in arguments if is_tournament_file(each, alone=len(arguments) == 1)]
+    if not files:
+        return None, _usual_settings(bool(arguments), flags)
+    if len(arguments) > 1:
+        raise InputError(f"{files[0]} is a tournament file: give it alone, and list bots within it")
+    return Path(files[0]), _read_file(Path(files[0]))
+
+
+def require_playable(plan: Plan) -> Plan:
+    bots, format = len(plan.entrants), format_of(plan)
+    if format.only_pairs and plan.seats != 2:
+        raise InputError(f"a {plan.format} seats two bots at a table, not {plan.seats}")
+    if format.only_pairs and plan.terms.auto:
+        raise InputError(f'rounds = "auto" is for a round robin or a gauntlet, not a {plan.format}')
+    if bots < plan.seats:
+        left_out = "".join(f"\nLeft out: {problem}" for problem in plan.intake.broken)
+        raise InputError(
+            f"too few bots: a table has {plan.seats} seats, and "
+            f"{count(bots, 'bot')} {'is' if bots == 1 else 'are'} entered{left_out}"
+        )
+    if (matches := format.most_matches()) > MAX_MATCHES:
+        rounds = "max_rounds" if plan.terms.auto else "rounds"
+        raise InputError(
+            f"that makes {matches:,} matches, and the limit is {MAX_MATCHES:,}: "
+            f"use fewer {rounds}, seats or bots"
+        )
+    return plan
+
+
+def read_rules(written: Mapping[str, Any], flags: Flags, seats: int) -> Rules:
+    options = dict(written)
+    preset = options.pop("preset", "six")
+    if not isinstance(preset, str):
+        raise InputError(f'preset: must be a name such as "six", not {shown(preset)}')
+    for key in options:
+        if key in Settings.model_fields:
+            raise InputError(f'"{key}" belongs at the top of the tournament file, above [rules]')
+        if key not in READERS:
+            raise InputError(unknown("option", key, ["preset", *READERS]))
+    try:
+        options = merge_options(options, flags.options)
+        return for_seats(Rules.preset(flags.preset or preset, **options), seats)
+    except RulesError as error:
+        raise InputError(str(error)) from None
+
+
+def is_tournament_file(text: GivenBot, alone: bool) -> bool:
+    """Among several bots, a file such as a README counts as a broken entry."""
+    if not isinstance(text, str):
+        return False
+    path = Path(text)
+    if os.path.isfile(path) and alone:
+        return path.suffix.lower() not in _BOT_ENDINGS and path.name != "bot.toml"
+    return path.suffix.lower() == ".toml" and "=" not in text and path.name != "bot.toml"
+
+
+def _read_file(file: Path) -> Settings:
+    if not os.path.exists(file):
+        raise InputError(f'no such tournament file: "{file}"{suggest_path(file)}')
+    data = {"name": one_line(file.stem).strip()[:MAX_NAME] or "Tournament"} | read_toml(file)
+    return validate(Settings, data, lambda at: f"{file}: {at}" if at else str(file))
+
+
+def _usual_settings(with_bots: bool, flags: Flags) -> Settings:
+    if not with_bots:
+        return Settings(name="Sample tournament", rounds=20)
+    return Settings(name=with_flags(Settings(), flags).format.replace("-", " ").capitalize())
+
+
+def with_flags(settings: Settings, flags: Flags) -> Settings:
+    given = validate(Settings, flags.settings, lambda key: "--" + key.replace("_", "-"))
+    return settings.model_copy(update=given.model_dump(exclude_unset=True))
+
+
+def make_plan(
+    settings: Settings, entrants: list[Entrant], flags: Flags, place: str, **more: Any
+) -> Plan:
+    with prefix_errors(place and f"{place}: rules"):
+        rules = read_rules(settings.rules, flags, settings.seats)
+    seeded = settings.seed is not None
+    assert settings.name
+    plan = Plan(
+        name=settings.name,
+        format=settings.format,
+        seats=settings.seats,
+        rounds=settings.most_rounds,
+        terms=settings.terms,
+        rules=rules,
+        limits=settings.limits,
+        entrants=tuple(entrants),
+        secret=secret_from_seed(settings.seed) if seeded else secrets.token_bytes(32),
+        seeded=seeded,
+        rated=flags.rated,
+        **more,
+    )
+    with prefix_errors(place):
+        if "max_rounds" in flags.settings and not plan.terms.auto:
+            raise InputError("--max-rounds is for --rounds auto")
+        return require_playable(plan)

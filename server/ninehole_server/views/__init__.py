@@ -1,0 +1,1 @@
+"""Reports as data, with their JSON and CSV. The fields that the docs list are public."""

@@ -1,0 +1,87 @@
+"""What is being played now, read from the store. It has only deals that are over."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlmodel import Session, col, select
+
+from ninehole.rules.options import options_of
+from ninehole_server.model.matches import MatchRecord
+from ninehole_server.store.arenas import arena_in
+from ninehole_server.store.locks import is_held
+from ninehole_server.store.matches import check_matches, records_of
+from ninehole_server.store.reports import report_on
+from ninehole_server.store.search import deal_is_over
+from ninehole_server.store.tables import Match, Tournament
+from ninehole_server.store.tournaments import StoredTournament, latest_tournaments
+from ninehole_server.views.arenas import arena_ladder_document
+from ninehole_server.views.reports import Document, rating_fields, stages_document
+
+_RESULTS, _LOOKED_AT = 10, 40
+
+
+class Live(NamedTuple):
+    document: Document
+    featured: tuple[StoredTournament, MatchRecord] | None = None
+
+
+def read_live(session: Session, db: Path, arena_is_running: bool) -> Live:
+    """The tournament that saved a match last. In an arena, the ladder stands for its standings."""
+    arena = arena_in(session)
+    document: Document = {"arena": None, "tournament": None, "standings": [], "stages": []}
+    if arena:
+        ladder = arena_ladder_document(session, arena_is_running)
+        document |= {"arena": ladder["arena"], "standings": ladder["ladder"]}
+    wanted = Tournament.format == "arena" if arena else Tournament.format != "match"
+    newest = (
+        select(Match.tournament_id).join(Tournament).where(wanted).order_by(col(Match.id).desc())
+    )
+    found = latest_tournaments(session, 1, Tournament.id == session.exec(newest.limit(1)).first())
+    if not found:
+        return Live(document | {"results": []})
+    stored = found[0].shown
+    if not arena:
+        report = report_on(session, stored)
+        document["stages"] = stages_document(report.stages)
+        document["standings"] = [
+            {"name": row.name, "rank": None if row.withdrawn else row.rank, "matches": row.matches}
+            | rating_fields(row.rating)
+            for row in report.standings
+        ]
+    document["tournament"] = {
+        "id": str(stored.id),
+        "name": stored.name,
+        "format": stored.format,
+        "rules": options_of(stored.rules),
+        "running": not stored.finished and is_held(db, stored.id),
+        "matches": stored.matches,
+        "scheduled": stored.scheduled,
+    }
+    records = _latest_records(session, stored)
+    document["results"] = list(map(_result, records))
+    return Live(document, (stored, records[0]) if records else None)
+
+
+def _latest_records(session: Session, stored: StoredTournament) -> list[MatchRecord]:
+    """Newest first."""
+    check_matches(session, stored)
+    own = select(Match.id, Match.code).where(Match.tournament_id == stored.id)
+    latest = dict(session.exec(own.order_by(col(Match.id).desc()).limit(_LOOKED_AT)).all())
+    by_code = {r.key.match_id: r for r in records_of(session, stored, col(Match.id).in_(latest))}
+    records: list[MatchRecord] = []
+    for record in filter(None, map(by_code.get, latest.values())):
+        if len(records) < _RESULTS and deal_is_over(session, stored, record.key):
+            records.append(record)
+    return records
+
+
+def _result(record: MatchRecord) -> Document:
+    return {
+        "id": record.key.match_id,
+        "seats": record.key.seats,
+        "totals": record.totals,
+        "places": record.places,
+        "forfeits": record.forfeits,
+        "key": record.key.deal_key.hex(),
+        "moves": record.moves.hex(),
+    }

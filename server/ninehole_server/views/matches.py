@@ -1,0 +1,132 @@
+"""Matches as JSON Lines and CSV."""
+
+import csv
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any, TextIO
+
+from ninehole.rules.dealing import commitment
+from ninehole.rules.options import options_of
+from ninehole.rules.replaying import PlayedHole
+from ninehole_server.formats import format_of
+from ninehole_server.model.matches import MatchRecord
+from ninehole_server.replay.documents import MOVES_CACHED, hole_summary, move_document
+from ninehole_server.replay.walk import finished_holes, played_holes
+from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.verify.schema import FORMAT
+from ninehole_server.views.spreadsheets import begin_csv
+
+_COLUMNS = (
+    *("match", "deal", "round", "rotation", "seat", "bot", "version"),
+    *("total", "place", "faults", "forfeit", "counts"),
+)
+_as_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+def match_document(tournament: StoredTournament, record: MatchRecord) -> dict[str, Any]:
+    document: dict[str, Any] = json.loads(next(_lines(tournament, [record])))
+    return document
+
+
+def write_jsonl(out: TextIO, tournament: StoredTournament, records: Iterable[MatchRecord]) -> None:
+    out.writelines(_lines(tournament, records))
+
+
+def _lines(tournament: StoredTournament, records: Iterable[MatchRecord]) -> Iterator[str]:
+    """Moves are most of a line, and few differ. So lines are joined from pieces of JSON."""
+    format, withdrawn = format_of(tournament), tournament.withdrawn.keys()
+    remote = tournament.lobby["seats"] if tournament.lobby else ()
+    secrets = [_secret_fields(tournament, each.secret) for each in tournament.extensions]
+    rules = options_of(tournament.rules)
+    for record in records:
+        key = record.key
+        setup = {
+            "format": FORMAT,
+            "id": key.match_id,
+            "deal": key.deal_id,
+            "schedule": tournament.format,
+            "stage": key.stage,
+            "round": key.round,
+            "rotation": key.rotation,
+            "redeal": key.redeal,
+            "remote": [seat for seat, name in enumerate(key.seats) if name in remote],
+            "stand_ins": format.stand_ins(key),
+            "key": key.deal_key.hex(),
+            **secrets[key.extension],
+            "rules": rules,
+            "seats": key.seats,
+            "versions": [tournament.entries[name].hash for name in key.seats],
+        }
+        holes = ",".join(map(_hole_json, played_holes(record, tournament.rules)))
+        named = withdrawn if format.exports_all_withdrawals else withdrawn & key.seats
+        result = {
+            "totals": record.totals,
+            "places": record.places,
+            "forfeits": record.forfeits,
+            "withdrawn": sorted(named),
+            **({"void": void} if (void := _void_reasons(tournament, key.seats)) else {}),
+            "faults": [
+                {"seat": fault.seat, "hole": fault.hole, "move": fault.move}
+                | {"kind": fault.cause.kind, "detail": fault.cause.detail}
+                for fault in record.faults
+            ],
+        }
+        yield f'{{{_without_braces(setup)},"holes":[{holes}],{_without_braces(result)}}}\n'
+
+
+def _void_reasons(tournament: StoredTournament, seats: Sequence[str]) -> list[dict[str, Any]]:
+    """For the whole tournament, with no bot, and then for each bot at the table."""
+    entries = ((name, tournament.entries[name]) for name in seats)
+    found = [{"bot": None, "reason": tournament.void_reason}] * tournament.void
+    return found + [
+        {"bot": name, "reason": entry.void_reason} for name, entry in entries if entry.void
+    ]
+
+
+def _secret_fields(tournament: StoredTournament, secret: bytes) -> dict[str, Any]:
+    is_public = tournament.finished or secret != tournament.secret
+    return {
+        "commitment": commitment(secret),
+        "secret": secret.hex() if is_public else None,
+        "seeded": tournament.is_from_seed(secret),
+    }
+
+
+def _hole_json(played: PlayedHole) -> str:
+    moves = ",".join(map(_move_json, played.movers, played.codes, played.hands))
+    return f'{{{_without_braces(hole_summary(played.hole))},"moves":[{moves}]}}'
+
+
+@lru_cache(MOVES_CACHED)
+def _move_json(seat: int, code: bytes, hand: int) -> str:
+    return _as_json(move_document(seat, code, hand))
+
+
+def _without_braces(document: dict[str, Any]) -> str:
+    return _as_json(document)[1:-1]
+
+
+def write_csv(
+    out: TextIO, tournament: StoredTournament, records: Iterable[MatchRecord], excel: bool = False
+) -> None:
+    """A row for each seat of each match."""
+    as_text = begin_csv(out, excel)
+    writer, left_out = csv.writer(out), set(tournament.not_counted)
+    reasons = {
+        name: e.void_reason or tournament.void_reason for name, e in tournament.entries.items()
+    }
+    holes = (f"hole_{n + 1}" for n in range(tournament.rules.holes))
+    has_reasons = any(reasons.values())
+    writer.writerow([*_COLUMNS, *holes, *["void_reason"] * has_reasons])
+    bots = {name: (as_text(name), as_text(e.hash)) for name, e in tournament.entries.items()}
+    for record in records:
+        key, result = record.key, record.result
+        scores = [hole.scores for hole in finished_holes(record, tournament.rules)]
+        counts = int(left_out.isdisjoint(key.seats))
+        where = as_text(key.match_id), as_text(key.deal_id), key.round, key.rotation
+        for seat, name in enumerate(key.seats):
+            outcome = result.totals[seat], result.places[seat], result.faults[seat]
+            forfeit, by_hole = int(result.forfeits[seat]), [hole[seat] for hole in scores]
+            why = [as_text(reasons[name] or "")] if has_reasons else []
+            writer.writerow([*where, seat, *bots[name], *outcome, forfeit, counts, *by_hole, *why])

@@ -1,0 +1,68 @@
+"""The web application: its routes, and what it says when a request fails."""
+
+import contextlib
+import logging
+from collections.abc import Collection
+
+import anyio
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from ninehole_server.arena.refusals import NotFound, Refusal
+from ninehole_server.util.errors import UserError, describe
+from ninehole_server.util.text import one_line
+from ninehole_server.web import bots, tournaments
+from ninehole_server.web.entrants import EntrantPages
+from ninehole_server.web.games import GamePages
+from ninehole_server.web.guards import Guard
+from ninehole_server.web.live import LivePages
+from ninehole_server.web.site import FORM_SECONDS, Page, Site, routes
+
+
+def make_app(
+    site: Site, live: LivePages, games: GamePages, hosts: Collection[str] | None
+) -> Starlette:
+    async def export(request: Request) -> Response:
+        return await site.read(lambda s: tournaments.export(site, s, request.path_params["id"]))
+
+    async def no_arena(request: Request) -> Response:
+        raise NotFound("no arena is running here. Its host starts one with: ninehole serve FILE")
+
+    async def explain(request: Request, error: Exception) -> Response:
+        if isinstance(error, HTTPException):
+            status, problem = error.status_code, error.detail
+        elif isinstance(error, Refusal):
+            status, problem = error.status, str(error)
+        else:  # Its message may name the host's files.
+            status, problem = 503, "the server cannot do that now. Its host has been told why"
+            if not isinstance(error, ClientDisconnect):
+                logging.getLogger("ninehole").error(one_line(describe(error)))
+        with contextlib.suppress(ClientDisconnect, RuntimeError), anyio.move_on_after(FORM_SECONDS):
+            async for _ in request.stream():  # Or a client that is still sending would not hear.
+                pass
+        return site.respond(request, Page("site/problem.html", {"problem": problem}), status)
+
+    closed = [*routes("/join", no_arena, "POST"), *routes("/submissions", no_arena, "POST")]
+    all_routes: list[Route] = [
+        *site.pages("/", bots.ladder_page if site.arena_name else tournaments.list_page),
+        *site.pages("/ladder", bots.ladder_page),
+        *site.pages("/bots/{name:path}", bots.bot_page),
+        *site.pages("/tournaments", tournaments.list_page),
+        *site.pages("/tournaments/{id}", tournaments.tournament_page),
+        *site.pages("/tournaments/{id}/matches", tournaments.matches_page),
+        *routes("/tournaments/{id}/export", export, "GET"),
+        *site.pages("/matches/{id}", tournaments.match_page),
+        *live.routes,
+        *games.routes,
+        *(EntrantPages(site, site.spec).routes if site.spec else closed),
+    ]
+    failures = HTTPException, UserError, OSError, ClientDisconnect
+    return Starlette(
+        routes=all_routes,
+        middleware=[Middleware(Guard, hosts)],
+        exception_handlers=dict.fromkeys(failures, explain),
+    )

@@ -1,0 +1,177 @@
+"""Joining an arena, submitting to it, and an entrant's own page."""
+
+import secrets
+import time
+
+import anyio
+import anyio.to_thread
+from sqlmodel import Session
+from starlette.datastructures import UploadFile
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from ninehole_server.arena import accounts, submissions
+from ninehole_server.arena.checking import check_upload
+from ninehole_server.arena.ladder import estimate_of, is_frozen, is_provisional
+from ninehole_server.arena.refusals import Forbidden, NotSignedIn, Refusal, TooMany
+from ninehole_server.plans.arenas import ArenaSpec
+from ninehole_server.store.arena_tables import Account
+from ninehole_server.store.arenas import rated_versions, require_arena, submissions_of
+from ninehole_server.store.logs import BotLog, log_of
+from ninehole_server.store.tables import Tournament
+from ninehole_server.views.arenas import arena_document, submission_document
+from ninehole_server.views.reports import Document, log_document, rating_fields
+from ninehole_server.views.workbench import review_document
+from ninehole_server.web.bots import played_in, review_of
+from ninehole_server.web.guards import RateLimit
+from ninehole_server.web.site import Page, Site, fields_of, routes, see_other
+
+MOST_WAITING = 30  # Uploads that are being received or checked.
+_COOKIE, _COOKIE_SECONDS = "ninehole_token", 365 * 86_400
+_TIME_TO_SEND = 120  # Seconds.
+_SUBMISSIONS_SHOWN = 20
+
+
+class EntrantPages:
+    def __init__(self, site: Site, spec: ArenaSpec) -> None:
+        self._site, self._spec = site, spec
+        self._guesses = RateLimit(10, 10, "wrong keys")
+        self._joins = RateLimit(100, 60, "new entrants from one address")
+        self._checking = anyio.CapacityLimiter(2)
+        self._waiting: set[int | None] = set()
+        self.routes: list[Route] = [
+            *site.pages("/me", self._own_page),
+            *routes("/join", self._join, "POST"),
+            *routes("/sign-out", self._sign_out, "POST"),
+            *routes("/submissions", self._submit, "POST"),
+            *routes("/me/version", self._choose_version, "POST"),
+        ]
+
+    def _own_page(self, site: Site, session: Session, request: Request) -> Page:
+        arena = require_arena(session)
+        if request.url.path == "/me" and not accounts.account_with(session, _token_in(request)):
+            return Page("site/join.html", {"arena": arena_document(arena)})
+        account = accounts.signed_in(session, _token_in(request))
+        log, reviewed = _latest_log(session, account), review_of(site, session, account.version_id)
+        document = {
+            "name": account.name,
+            "arena": arena_document(arena),
+            "paused": account.paused,
+            "banned": account.banned,
+            "versions": [
+                {"version": version.number, "plays": version.id == account.version_id}
+                | {"matches": rating.matches, "provisional": is_provisional(arena, rating)}
+                | rating_fields(estimate_of(rating))
+                for version, rating in rated_versions(session, account.name)
+            ],
+            "submissions": [
+                submission_document(session, account, each)
+                for each in submissions_of(session, account, _SUBMISSIONS_SHOWN)
+            ],
+            "log": log and log_document(log),
+            "review": reviewed and review_document(*reviewed),
+        }
+        return Page("site/me.html", document, {"own_log": log, "summary": reviewed and reviewed[1]})
+
+    async def _join(self, request: Request) -> Response:
+        """A `token` signs in. So does a `key` that is a token. The join key makes an account."""
+        fields, site = await fields_of(request), self._site
+        token, is_new = fields.get("token", fields.get("key", "")).strip(), False
+        account = await site.read(lambda session: accounts.account_with(session, token))
+        if account is None and "token" in fields:
+            raise NotSignedIn("that token is not valid here")
+        if account is None:
+            self._require_join_key(request, token)
+            self._joins.require_room(request)
+            account, token = await site.write(lambda s: _join(s, fields.get("name", "")))
+            self._joins.note(request)
+            is_new = True
+        document = {"name": account.name, "token": token}
+        if is_new:
+            response = site.respond(request, Page("site/joined.html", document))
+        else:
+            response = see_other(request, "/me", document)
+        is_secure = request.url.scheme == "https"
+        response.set_cookie(_COOKIE, token, _COOKIE_SECONDS, httponly=True, secure=is_secure)
+        return response
+
+    def _require_join_key(self, request: Request, key: str) -> None:
+        self._guesses.require_room(request)
+        right = self._spec.settings.join_key
+        if not (right and secrets.compare_digest(key.encode(errors="replace"), right.encode())):
+            self._guesses.note(request)
+            raise Forbidden(f"that is not {'the join key, or ' * bool(right)}a token of this arena")
+
+    async def _sign_out(self, request: Request) -> Response:
+        response = see_other(request, "/", {})
+        response.delete_cookie(_COOKIE)
+        return response
+
+    async def _submit(self, request: Request) -> Response:
+        site, token = self._site, _token_in(request)
+
+        def admit(session: Session) -> Account:
+            account = accounts.signed_in(session, token)
+            submissions.require_may_submit(
+                session, account, self._spec.settings.submissions_per_hour
+            )
+            return account
+
+        def record(session: Session) -> Document:
+            account = accounts.signed_in(session, token)  # The host may since have revoked it.
+            submission = submissions.record(session, account, checked, sent_at)
+            return submission_document(session, account, submission)
+
+        account = await site.read(admit)
+        if account.id in self._waiting:
+            raise TooMany("your last upload is still being checked")
+        if len(self._waiting) == MOST_WAITING:
+            raise TooMany(f"{MOST_WAITING} uploads are waiting, which is the limit. Try again soon")
+        self._waiting.add(account.id)
+        try:
+            upload = self._spec, site.store.path.absolute(), account.name, *await _file_in(request)
+            sent_at = time.time()
+            checked = await anyio.to_thread.run_sync(check_upload, *upload, limiter=self._checking)
+            return see_other(request, "/me", await site.write(record))
+        finally:
+            self._waiting.remove(account.id)
+
+    async def _choose_version(self, request: Request) -> Response:
+        number, token = (await fields_of(request)).get("version", ""), _token_in(request)
+        await self._site.write(
+            lambda session: submissions.choose_version(
+                session, accounts.signed_in(session, token), number
+            )
+        )
+        return see_other(request, "/me", {"version": int(number)})
+
+
+def _join(session: Session, name: str) -> tuple[Account, str]:
+    if is_frozen(require_arena(session)):
+        raise Forbidden("the deadline has passed, so nobody can join")
+    return accounts.join(session, name)
+
+
+def _token_in(request: Request) -> str:
+    bearer = request.headers.get("authorization", "").partition(" ")[2]
+    return bearer or request.cookies.get(_COOKIE, "")
+
+
+async def _file_in(request: Request) -> tuple[str, bytes]:
+    """A form's `bot`, or else the whole body, with its name in the address as `file`."""
+    with anyio.move_on_after(_TIME_TO_SEND):
+        if "file" in request.query_params:
+            content = await request.body()
+            return submissions.plain_file_name(request.query_params["file"]), content
+        async with request.form(max_files=1, max_fields=5) as form:
+            if not isinstance(file := form.get("bot"), UploadFile):
+                raise Refusal("choose a file to upload")
+            return submissions.plain_file_name(file.filename or ""), await file.read()
+    raise Refusal(f"the upload took over the limit of {_TIME_TO_SEND} s to arrive")
+
+
+def _latest_log(session: Session, account: Account) -> BotLog | None:
+    """From the last round of the version that plays."""
+    found = played_in(session, account.version_id, True, Tournament.format == "arena")
+    return log_of(session, *found) if found else None

@@ -1,0 +1,186 @@
+"""Runs the web server, and keeps an arena's play going beside it."""
+
+import contextlib
+import ipaddress
+import os
+import socket
+import ssl
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import anyio
+import anyio.to_thread
+import uvicorn
+
+from ninehole._arena_client import LOOPBACK_NAMES
+from ninehole_server.arena.loop import News, play_on
+from ninehole_server.arena.setting_up import set_up
+from ninehole_server.plans.arenas import ArenaSpec, read_arena
+from ninehole_server.runner import sandbox
+from ninehole_server.scheduler.endpoints import Listen, split_address
+from ninehole_server.scheduler.session import HostOptions
+from ninehole_server.store import locks
+from ninehole_server.store.arenas import accounts_in, arena_in
+from ninehole_server.store.database import open_database
+from ninehole_server.util.children import Child
+from ninehole_server.util.errors import InputError, RunError, ungroup_errors
+from ninehole_server.util.signals import on_stop_signals
+from ninehole_server.util.text import count
+from ninehole_server.web.app import make_app
+from ninehole_server.web.games import GamePages
+from ninehole_server.web.live import LivePages
+from ninehole_server.web.site import Site
+from ninehole_server.workers.jobs import Jobs
+
+USUAL_PORT = 8009
+_MOST_CONNECTIONS = 800
+_RESTART_AFTER = 2.0  # Seconds.
+
+Tell = Callable[[str], None]
+
+
+def serve(file: Path | None, db: Path, options: HostOptions, tell: Tell) -> None:
+    """Until a signal stops it. The first thing that it tells is its address."""
+    spec, listen = read_arena(file, db) if file else None, options.listen
+    _require_what_it_needs(spec, options)
+    with contextlib.ExitStack() as stack:
+        listener = stack.enter_context(_bind(listen))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or answers wait 40 ms.
+        only_read = spec is None and os.path.exists(db)
+        store = stack.enter_context(open_database(db, "read" if only_read else "create"))
+        if spec:
+            stack.enter_context(locks.hold(db, locks.ARENA))
+            with store.writing() as session:
+                set_up(session, spec)
+        with store.reading() as session:
+            arena = arena_in(session)
+            no_token = sum(bool(a.member_id and not a.token_hash) for a in accounts_in(session))
+        host, port = listener.getsockname()[:2]
+        is_local, scheme = ipaddress.ip_address(host).is_loopback, "https" if listen.key else "http"
+        name = socket.gethostname() if ipaddress.ip_address(host).is_unspecified else host
+        tell(f"{scheme}://{f'[{name}]' if ':' in name else name}:{port}")
+        for note in _notes(spec, is_local, listen, no_token):
+            tell(note)
+        public_name = split_address(listen.advertise or "", "--advertise")[0].strip("[]")
+        hosts = {*LOOPBACK_NAMES, host, public_name or host} if is_local else None
+        with ungroup_errors():
+            anyio.run(
+                _run,
+                lambda: Site(store, spec, arena.name if arena else None),
+                listener,
+                hosts,
+                options,
+                tell,
+            )
+
+
+def _require_what_it_needs(spec: ArenaSpec | None, options: HostOptions) -> None:
+    listen = options.listen
+    split_address(listen.advertise or "", "--advertise")
+    if bool(listen.certificate) != bool(listen.key):
+        raise InputError("give both --tls-cert and --tls-key")
+    try:
+        if listen.certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(listen.certificate, listen.key, password="")
+    except OSError as error:
+        raise InputError(f"--tls-cert and --tls-key cannot be used: {error.strerror}") from None
+    if spec is None:
+        return
+    options.jobs.require_dask()
+    try:
+        if spec.limits.sandbox:
+            sandbox.require()
+    except InputError as error:
+        advice = (
+            "If you trust every entrant with this machine, put trusted = true in the arena's file"
+        )
+        raise InputError(f"an arena runs other people's code, and {error}\n{advice}") from None
+
+
+def _bind(listen: Listen) -> socket.socket:
+    """With no address, it takes the usual port, or any other if that is in use."""
+    host, port = split_address(listen.address or "", "--listen")
+    host = host.strip("[]") or "127.0.0.1"
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, USUAL_PORT if port is None else port), family=family)
+    except OSError as error:
+        if listen.address is None:
+            return socket.create_server((host, 0))
+        why = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        raise InputError(f"--listen: cannot listen on {listen.address}: {why}") from None
+
+
+def _notes(spec: ArenaSpec | None, is_local: bool, listen: Listen, no_token: int) -> Iterator[str]:
+    if is_local and not listen.advertise:
+        yield f"Only this machine can reach it. To let others in, add --listen 0.0.0.0:{USUAL_PORT}"
+    elif not (is_local or listen.key):
+        yield "Anyone who can reach it sees every tournament in the database, and it has no TLS."
+    if spec:
+        where = (
+            "each in a sandbox" if spec.limits.sandbox else "with no sandbox, as they are trusted"
+        )
+        yield f"{spec.settings.name} is open. Bots run {where}. Ctrl-C stops it."
+    if spec and no_token:
+        yield f"Tokens are still to be given to {count(no_token, 'entrant')}: ninehole arena tokens"
+
+
+class _Server(uvicorn.Server):
+    @contextlib.contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """uvicorn would raise the signal again, and end the process before the last save."""
+        on_stop_signals(self.handle_exit)
+        yield
+
+
+async def _run(
+    make_site: Callable[[], Site],
+    listener: socket.socket,
+    hosts: set[str] | None,
+    options: HostOptions,
+    tell: Tell,
+) -> None:
+    site = make_site()
+    live, games = LivePages(site), GamePages(site)
+    config = uvicorn.Config(
+        make_app(site, live, games, hosts),
+        log_level="error",
+        lifespan="off",
+        ws="none",
+        limit_concurrency=_MOST_CONNECTIONS,
+        timeout_graceful_shutdown=10,
+        ssl_certfile=options.listen.certificate,
+        ssl_keyfile=options.listen.key,
+    )
+    server = _Server(config)
+
+    async def tidy() -> None:
+        while not server.should_exit:
+            await games.end_idle_games()
+            await anyio.sleep(0.2)
+        live.closing = True
+
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(tidy)
+        if site.spec:
+            tasks.start_soon(_keep_playing, site.spec, site.store.path, options.jobs, tell)
+        await server.serve([listener])
+        await games.end_idle_games(seconds=0)
+        tasks.cancel_scope.cancel()
+
+
+async def _keep_playing(spec: ArenaSpec, db: Path, jobs: Jobs, tell: Tell) -> None:
+    """When the process that plays retires or dies, another takes its place."""
+    while True:
+        with contextlib.closing(Child(play_on, spec, db, jobs)) as child:
+            news: News | None
+            while news := await anyio.to_thread.run_sync(child.receive, abandon_on_cancel=True):
+                if news.fatal:
+                    raise RunError(news.text)
+                if news.retires:
+                    break
+                tell(news.text)
+        if news is None:
+            tell("The process that plays has died, and is started again.")
+            await anyio.sleep(_RESTART_AFTER)

@@ -1,0 +1,129 @@
+"""What all the pages share, and how a function becomes a page and its twin under /api/."""
+
+import threading
+from collections.abc import Awaitable, Callable, Hashable
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+import anyio
+import anyio.to_thread
+from sqlmodel import Session
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from ninehole_server.arena.refusals import NotFound, Refusal
+from ninehole_server.plans.arenas import ArenaSpec
+from ninehole_server.store import locks
+from ninehole_server.store.audiences import without_entrants_text
+from ninehole_server.store.database import Database
+from ninehole_server.store.errors import Unreadable
+from ninehole_server.store.tournaments import StoredTournament, find_tournament
+from ninehole_server.util.errors import InputError
+from ninehole_server.views.reports import Document
+from ninehole_server.web.rendering import render
+
+T = TypeVar("T")
+Endpoint = Callable[[Request], Awaitable[Response]]
+
+FORM_SECONDS = 10
+_PAGES_AT_ONCE = 4
+_REMEMBERED = 64
+
+
+class Page(NamedTuple):
+    template: str
+    document: Document
+    """What /api/ gives. The template has its fields, and those of `more`."""
+    more: dict[str, Any] | None = None
+
+
+class Site:
+    def __init__(self, store: Database, spec: ArenaSpec | None, arena_name: str | None) -> None:
+        """With a name and no `spec`, the store has an arena that this server is not running."""
+        self.store, self.spec, self.arena_name = store, spec, arena_name
+        self._threads = anyio.CapacityLimiter(_PAGES_AT_ONCE)
+        self._remembered: dict[Hashable, Any] = {}
+        self._remembering = threading.Lock()
+
+    @property
+    def arena_is_running(self) -> bool:
+        return self.spec is not None or locks.is_held(self.store.path, locks.ARENA)
+
+    async def read(self, work: Callable[[Session], T]) -> T:
+        return await anyio.to_thread.run_sync(
+            _within, self.store.reading, work, limiter=self._threads
+        )
+
+    async def write(self, work: Callable[[Session], T]) -> T:
+        return await anyio.to_thread.run_sync(
+            _within, self.store.writing, work, limiter=self._threads
+        )
+
+    def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
+        """For what is slow to work out. The key must change whenever the result would."""
+        with self._remembering:
+            found: T | None = self._remembered.pop(key, None)
+        found = work() if found is None else found
+        with self._remembering:
+            self._remembered[key] = found
+            if len(self._remembered) > _REMEMBERED:
+                del self._remembered[next(iter(self._remembered))]
+        return found
+
+    def public(self, stored: StoredTournament) -> StoredTournament:
+        """In an arena, what a bot raises or prints is for its author alone."""
+        return without_entrants_text(stored) if self.arena_name else stored
+
+    def tournament(self, session: Session, id: str) -> StoredTournament:
+        return self.public(or_not_found(partial(find_tournament, session, id)))
+
+    def html(self, template: str, **values: object) -> str:
+        site = {"name": self.arena_name, "open": self.spec is not None}
+        return render(template, site=site, **values)
+
+    def respond(self, request: Request, page: Page, status: int = 200) -> Response:
+        if wants_json(request):
+            return JSONResponse(page.document, status)
+        values = page.document | (page.more or {}) | {"address": str(request.base_url).rstrip("/")}
+        return HTMLResponse(self.html(page.template, **values), status)
+
+    def pages(self, path: str, make: Callable[["Site", Session, Request], Page]) -> list[Route]:
+        async def endpoint(request: Request) -> Response:
+            return await self.read(lambda s: self.respond(request, make(self, s, request)))
+
+        return routes(path, endpoint, "GET")
+
+
+def routes(path: str, endpoint: Endpoint, method: str) -> list[Route]:
+    return [Route(prefix + path, endpoint, methods=[method]) for prefix in ("/api", "")]
+
+
+def wants_json(request: Request) -> bool:
+    return request.url.path.startswith("/api/")
+
+
+def see_other(request: Request, path: str, document: Document) -> Response:
+    """After a form, a browser is sent on to a page, so that a reload sends nothing again."""
+    return JSONResponse(document) if wants_json(request) else RedirectResponse(path, 303)
+
+
+async def fields_of(request: Request) -> dict[str, str]:
+    with anyio.move_on_after(FORM_SECONDS):
+        async with request.form(max_files=0, max_fields=20, max_part_size=4096) as form:
+            return {key: str(value) for key, value in form.items()}
+    raise Refusal(f"the form took over the limit of {FORM_SECONDS} s to arrive")
+
+
+def or_not_found(find: Callable[[], T]) -> T:
+    try:
+        return find()
+    except Unreadable:
+        raise
+    except InputError as error:
+        raise NotFound(str(error)) from None
+
+
+def _within(transaction: Callable[[], Any], work: Callable[[Session], T]) -> T:
+    with transaction() as session:
+        return work(session)

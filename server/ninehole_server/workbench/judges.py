@@ -1,0 +1,84 @@
+"""A judge that the user names. It is a bot's code, so it has a process of its own."""
+
+import contextlib
+import json
+import pickle
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import IO
+
+from ninehole import MatchInfo, View, _judging, _wire
+from ninehole._judging import Questions
+from ninehole.rules import events
+from ninehole.rules.options import Rules
+from ninehole_server.judge.values import Judge, Values
+from ninehole_server.model.bots import BotVersion
+from ninehole_server.replay.walk import deal_again
+from ninehole_server.runner.launching import command_for, copy_into, environment_for
+from ninehole_server.runner.stand_in import training_command
+from ninehole_server.util.errors import InputError
+
+_LAST_LINES = 10
+
+
+def no_judge(rules: Rules, seats: int) -> InputError:
+    return InputError(
+        f"champion has no weights for a {rules.rows}x{rules.columns} grid, so it cannot judge. "
+        f"Train one, and then add --judge my-champion: {training_command(rules, seats)}"
+    )
+
+
+class _ProcessJudge:
+    def __init__(
+        self, bot: BotVersion, process: "subprocess.Popen[bytes]", folder: Path, log: IO[bytes]
+    ) -> None:
+        self.name, self._origin = bot.name, bot.origin
+        self._process, self._folder, self._log = process, folder, log
+
+    def values(self, asked: Sequence[Questions]) -> list[Values]:
+        return list(map(self._ask, asked))
+
+    def _ask(self, questions: Questions) -> Values:
+        process = self._process
+        assert process.stdin and process.stdout
+        with contextlib.suppress(OSError):  # If it has died, its log says why.
+            process.stdin.write(pickle.dumps(questions))
+            process.stdin.flush()
+        line = process.stdout.readline()
+        answer: Values | str = json.loads(line) if line else self._why_dead()
+        if isinstance(answer, str):
+            why = answer.replace(str(self._folder), self._origin)
+            raise InputError(f"--judge: {self.name} cannot judge: {why}")
+        return answer
+
+    def _why_dead(self) -> str:
+        code = self._process.wait()
+        self._log.seek(0)
+        printed = self._log.read().decode(errors="replace").rstrip()
+        _, refused, reason = printed.rpartition(_wire.REFUSAL_MARK)
+        ending = [f"it exited with code {code}", *printed.splitlines()[-_LAST_LINES:]]
+        return reason if refused else "\n".join(ending)
+
+
+@contextlib.contextmanager
+def open_judge(bot: BotVersion, rules: Rules, seats: int) -> Iterator[Judge]:
+    """It runs from a copy, with no clock and no sandbox. It is tried at once, on a first move."""
+    if bot.entry is None:
+        raise InputError(f"--judge: {bot.name} is not a Python bot, so it has no action_values")
+    with tempfile.TemporaryDirectory(prefix="ninehole-") as parent, tempfile.TemporaryFile() as log:
+        folder = copy_into(Path(parent).resolve(), bot)
+        command, pipe = [*command_for(bot, folder), _judging.OPTION], subprocess.PIPE
+        process = subprocess.Popen(
+            command, cwd=folder, env=environment_for(bot), stdin=pipe, stdout=pipe, stderr=log
+        )
+        try:
+            judge, first = _ProcessJudge(bot, process, folder, log), deal_again(rules, seats, b"")
+            seen: list[events.Event | View] = [*events.decode(bytes(first.logs[0])), first.view()]
+            judge.values([Questions(MatchInfo(seat=0, seats=seats, rules=rules), seen)])
+            yield judge
+        finally:
+            process.kill()
+            with contextlib.suppress(OSError), process:  # This closes its pipes.
+                pass
