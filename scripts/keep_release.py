@@ -1,6 +1,9 @@
 """Store what this version makes, so that the tests hold every later one to it.
 
 python scripts/keep_release.py NAME
+
+A database records where the samples are installed. So run this with a Python whose path says
+nothing about you, such as that of an environment in /tmp/club-env.
 """
 
 import gzip
@@ -8,8 +11,11 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import chdir, closing
+from collections.abc import Iterator
+from contextlib import chdir, closing, contextmanager
 from pathlib import Path
+
+from keep_stores import STORES, ninehole
 
 PROMISES = Path(__file__).resolve().parent.parent / "tests" / "promises"
 SCRATCH = Path("/tmp/club")  # The database records where its bots lay, so this is a neutral place.
@@ -27,8 +33,18 @@ _COMMANDS = [
 _STOPPED = (3, 4, 5, 6)
 
 
-def ninehole(command: str) -> bytes:
-    return subprocess.check_output([sys.executable, "-m", "ninehole_server", *command.split()])
+@contextmanager
+def keeping_database(file: Path) -> Iterator[None]:
+    """Work in an empty folder, and keep the database that is made there."""
+    SCRATCH.mkdir()
+    try:
+        with chdir(SCRATCH):
+            yield
+            with closing(sqlite3.connect("ninehole.db")) as database:
+                database.execute("VACUUM")
+            shutil.copy("ninehole.db", file)
+    finally:
+        shutil.rmtree(SCRATCH)
 
 
 def stop_halfway(database: sqlite3.Connection, tournament: int) -> None:
@@ -39,27 +55,30 @@ def stop_halfway(database: sqlite3.Connection, tournament: int) -> None:
     database.execute("UPDATE tournament SET finished_at = NULL WHERE id = ?", [tournament])
 
 
+def a_club(kept: Path) -> None:
+    shutil.copytree(PROMISES / "club", SCRATCH, dirs_exist_ok=True)
+    for command in _COMMANDS:
+        ninehole(command)
+    for tournament in range(1, max(_STOPPED) + 1):
+        export = gzip.compress(ninehole(f"export --tournament {tournament}"), mtime=0)
+        (kept / f"{tournament}.jsonl.gz").write_bytes(export)
+    (kept / "standings.json").write_bytes(ninehole("standings --tournament 1 --json"))
+    with closing(sqlite3.connect("ninehole.db", isolation_level=None)) as database:
+        database.execute("PRAGMA foreign_keys = ON")
+        for tournament in _STOPPED:
+            stop_halfway(database, tournament)
+
+
 def main() -> None:
     (name,) = sys.argv[1:] or sys.exit(__doc__)
     kept = PROMISES / "releases" / name
     kept.mkdir(parents=True)
-    shutil.copytree(PROMISES / "club", SCRATCH)
-    try:
-        with chdir(SCRATCH):
-            for command in _COMMANDS:
-                ninehole(command)
-            for tournament in range(1, max(_STOPPED) + 1):
-                export = gzip.compress(ninehole(f"export --tournament {tournament}"), mtime=0)
-                (kept / f"{tournament}.jsonl.gz").write_bytes(export)
-            (kept / "standings.json").write_bytes(ninehole("standings --tournament 1 --json"))
-        with closing(sqlite3.connect(SCRATCH / "ninehole.db", isolation_level=None)) as database:
-            database.execute("PRAGMA foreign_keys = ON")
-            for tournament in _STOPPED:
-                stop_halfway(database, tournament)
-            database.execute("VACUUM")
-        shutil.copy(SCRATCH / "ninehole.db", kept)
-    finally:
-        shutil.rmtree(SCRATCH)
+    with keeping_database(kept / "ninehole.db"):
+        a_club(kept)
+    for store, fill in STORES.items():
+        (kept / store).mkdir()
+        with keeping_database(kept / f"{store}.db"):
+            fill(kept / store)
     train = "-m sample_bots.champion.train four --set jokers=2 --turns 500 --output"
     subprocess.check_call([sys.executable, *train.split(), kept / "trained"])
     buf, proto = Path(sys.executable).with_name("buf"), PROMISES.parent.parent / "proto"
