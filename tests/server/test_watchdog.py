@@ -55,7 +55,7 @@ def start_with_orphans(start, workspace):
     with theirs:
         tree_id = workspace.new_tree_id()
         root = start(["sh", "-c", script], tree_id, pass_fds=[theirs.fileno()])
-    workspace.watch(tree_id, root.pid)
+    workspace.watch(tree_id, root.pid, 0)
     root.stdout.readline()
     return tree_id, root, ours
 
@@ -63,7 +63,7 @@ def start_with_orphans(start, workspace):
 @pytest.mark.parametrize("trouble", ["the watchdog dies", "the folder is removed"])
 def test_the_memory_limit_still_applies_and_is_named(start, workspace, trouble):
     tree_id = workspace.new_tree_id()
-    workspace.watch(tree_id, (bot := start(HOARD)).pid)
+    workspace.watch(tree_id, (bot := start(HOARD)).pid, 0)
     if trouble == "the watchdog dies":
         watchdog_of(workspace).kill()
     else:
@@ -72,6 +72,17 @@ def test_the_memory_limit_still_applies_and_is_named(start, workspace, trouble):
     assert bot.wait() == -9
     assert workspace.exceeded_limit(tree_id) == "the memory_limit of 50 MiB"
     assert workspace.folder.stat().st_mode & 0o777 == 0o700
+
+
+def test_each_tree_has_its_own_limit_on_processes(start, workspace):
+    script = "sleep 600 & sleep 600 & echo; exec cat"
+    free_id, limited_id = workspace.new_tree_id(), workspace.new_tree_id()
+    workspace.watch(free_id, (free := start(["sh", "-c", script], free_id)).pid, 0)
+    free.stdout.readline()
+    workspace.watch(limited_id, (limited := start(["sh", "-c", script], limited_id)).pid, 2)
+    assert limited.wait() == -9
+    assert workspace.exceeded_limit(limited_id) == "the limit of 2 processes"
+    assert survives(free)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it needs the setsid command")

@@ -26,6 +26,10 @@ class InstalledBot:
         self.output = Output()
         self._marker: Path | None = None
 
+    @property
+    def sandboxed(self) -> bool:
+        return self.workspace.sandboxed
+
     @cached_property
     def folder(self) -> Path:
         """The folder that the bot runs in."""

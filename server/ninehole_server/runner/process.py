@@ -12,6 +12,7 @@ import psutil
 from anyio.abc import Process
 
 from ninehole import _wire
+from ninehole_server.runner import sandbox
 from ninehole_server.runner.installed_bot import InstalledBot
 from ninehole_server.runner.output import Output
 from ninehole_server.runner.process_trees import TREE_ID_VARIABLE
@@ -48,7 +49,7 @@ class BotProcess:
         if self.exceeded_limit:
             return f"the process was killed for going over {self.exceeded_limit}"
         code = self._process.returncode or 0
-        if self._installed.workspace.sandboxed and code > 128:  # bubblewrap adds 128 to a signal.
+        if self._installed.sandboxed and code > 128:  # bubblewrap adds 128 to a signal.
             code = 128 - code
         if code >= 0:
             return f"the process exited with code {code}"
@@ -60,7 +61,7 @@ class BotProcess:
         if self._installed.entrant.bot.entry and not self.ended and sys.platform != "win32":
             with contextlib.suppress(psutil.Error), anyio.move_on_after(_DUMP_TIME):
                 python = psutil.Process(self._process.pid)
-                if self._installed.workspace.sandboxed:  # The first two processes are bwrap's.
+                if self._installed.sandboxed:  # The first two processes are bwrap's.
                     python = [python, *python.children(recursive=True)][:3][-1]
                 python.send_signal(signal.SIGUSR1)
                 await self.wait()
@@ -104,7 +105,7 @@ async def launch(
         )
     running = BotProcess(process, installed, tree_id)
     try:
-        workspace.watch(tree_id, process.pid)
+        workspace.watch(tree_id, process.pid, sandbox.MAX_PROCESSES if installed.sandboxed else 0)
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(running._capture)
             yield running

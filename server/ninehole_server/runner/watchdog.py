@@ -1,9 +1,9 @@
 """A small process that holds bots to their limits, and cleans up even after `kill -9`.
 
-Its arguments are the workspace's folder, and each tree's limits: MiB, and processes (0 for any).
-The host writes it lines of JSON: `[{TREE_ID: [PID, START_TIME]}, [TREE_ID]]` names trees to watch,
-with their roots, and trees to kill. When that pipe closes, it kills every tree that is left and
-deletes the folder.
+Its arguments are the workspace's folder, and each tree's limit in MiB. The host writes it lines of
+JSON: `[{TREE_ID: [[PID, START_TIME], MOST_PROCESSES]}, [TREE_ID]]` names trees to watch, with their
+roots, and trees to kill. When that pipe closes, it kills every tree that is left and deletes the
+folder.
 """
 
 import contextlib
@@ -30,16 +30,21 @@ def _read_commands(commands: queue.SimpleQueue[str]) -> None:
     commands.put("")
 
 
-def _run_command(command: str, trees: ProcessTrees) -> None:
+def _run_command(command: str, trees: ProcessTrees, most_processes: dict[str, int]) -> None:
     to_watch, to_kill = json.loads(command)
-    for tree_id, root in to_watch.items():
-        trees.add(tree_id, Identity(*root))
+    for tree_id, (root, most) in to_watch.items():
+        most_processes[tree_id] = most
+        if root:
+            trees.add(tree_id, Identity(*root))
     if to_kill:
         trees.kill(set(to_kill))
 
 
-def _enforce_limits(trees: ProcessTrees, folder: Path, mebibytes: int, processes: int) -> None:
+def _enforce_limits(
+    trees: ProcessTrees, folder: Path, mebibytes: int, most_processes: dict[str, int]
+) -> None:
     for tree_id, tree in trees.members_by_tree().items():
+        processes = most_processes.get(tree_id, 0)
         if 0 < processes < len(tree):
             exceeded_limit = f"the limit of {processes} processes"
         elif holds_more_than(tree, mebibytes << 20):
@@ -54,16 +59,17 @@ def _enforce_limits(trees: ProcessTrees, folder: Path, mebibytes: int, processes
 
 
 def main() -> None:
-    folder, limits = Path(sys.argv[1]), list(map(int, sys.argv[2:]))
+    folder, mebibytes = Path(sys.argv[1]), int(sys.argv[2])
+    most_processes: dict[str, int] = {}
     trees = ProcessTrees(prefix=folder.name)
     commands: queue.SimpleQueue[str] = queue.SimpleQueue()
     threading.Thread(target=_read_commands, args=[commands], daemon=True).start()
     next_check = 0.0
     command = commands.get()  # The first names any trees that an earlier watchdog had.
     while command:
-        _run_command(command, trees)
+        _run_command(command, trees, most_processes)
         if time.monotonic() >= next_check:
-            _enforce_limits(trees, folder, *limits)
+            _enforce_limits(trees, folder, mebibytes, most_processes)
             next_check = time.monotonic() + _CHECK_EVERY
         try:
             command = commands.get(timeout=_CHECK_EVERY)

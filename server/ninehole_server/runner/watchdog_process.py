@@ -16,27 +16,31 @@ _RESTART_GAP = 0.5  # Seconds between restarts, so that a watchdog that cannot r
 
 
 class WatchdogProcess:
-    def __init__(self, folder: Path, mebibytes: int, processes: int) -> None:
-        arguments = map(str, (folder, mebibytes, processes))
+    def __init__(self, folder: Path, mebibytes: int) -> None:
+        arguments = map(str, (folder, mebibytes))
         self._command = [sys.executable, "-P", "-m", watchdog.__name__, *arguments]
-        self._roots: dict[str, Identity | None] = {}
+        self._roots: dict[str, tuple[Identity | None, int]] = {}
         self._killed: list[str] = []  # A watchdog may die before it has killed all of a tree.
         self._lock, self._closing = threading.Lock(), threading.Event()
         self._start()
         self._restarter = threading.Thread(target=self._keep_running, daemon=True)
         self._restarter.start()
 
-    def watch(self, tree_id: str, root_pid: int) -> None:
-        """Call this as soon as the root has been started, while the id is still its own."""
+    def watch(self, tree_id: str, root_pid: int, most_processes: int) -> None:
+        """Call this as soon as the root has been started, while the id is still its own.
+
+        If `most_processes` is 0, the tree may have any number.
+        """
         with self._lock:
-            self._roots[tree_id] = root = process_trees.identify(root_pid)
-            self._send({tree_id: root}, [])
+            self._roots[tree_id] = watched = process_trees.identify(root_pid), most_processes
+            self._send({tree_id: watched}, [])
 
     def kill(self, tree_id: str) -> None:
         with self._lock:
             if tree_id not in self._roots:
                 return
-            if root := self._roots.pop(tree_id):
+            root, _ = self._roots.pop(tree_id)
+            if root:
                 process_trees.kill(root)
             self._killed.append(tree_id)
             self._send({}, [tree_id])
@@ -71,11 +75,10 @@ class WatchdogProcess:
         )
         self._send(self._roots, self._killed)
 
-    def _send(self, to_watch: Mapping[str, Identity | None], to_kill: list[str]) -> None:
-        roots = {tree_id: root for tree_id, root in to_watch.items() if root}
+    def _send(self, to_watch: Mapping[str, object], to_kill: list[str]) -> None:
         assert self._process.stdin
         with contextlib.suppress(OSError, ValueError):  # It has died. The next is told everything.
-            self._process.stdin.write(json.dumps([roots, to_kill]).encode() + b"\n")
+            self._process.stdin.write(json.dumps([to_watch, to_kill]).encode() + b"\n")
             self._process.stdin.flush()
 
     def _close_pipe(self) -> None:

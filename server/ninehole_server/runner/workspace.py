@@ -18,8 +18,7 @@ class Workspace:
     def __init__(self, folder: Path, limits: Limits, private: Sequence[Path]) -> None:
         self.folder, self.sandboxed, self.private = folder, limits.sandbox, private
         self._numbers = itertools.count()
-        processes = sandbox.MAX_PROCESSES * limits.sandbox
-        self._watchdog = WatchdogProcess(folder, limits.memory_limit, processes)
+        self._watchdog = WatchdogProcess(folder, limits.memory_limit)
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(prefix="bot-", dir=self.folder))
@@ -36,8 +35,8 @@ class Workspace:
         """A new name for one process tree."""
         return f"{self.folder.name}.{next(self._numbers)}"
 
-    def watch(self, tree_id: str, root_pid: int) -> None:
-        self._watchdog.watch(tree_id, root_pid)
+    def watch(self, tree_id: str, root_pid: int, most_processes: int) -> None:
+        self._watchdog.watch(tree_id, root_pid, most_processes)
 
     def kill(self, tree_id: str) -> None:
         self._watchdog.kill(tree_id)
