@@ -12,6 +12,7 @@ SLOW = [
     "arena/test_browsing.py",
     "arena/test_running.py",
     "commands",
+    "people",
     "promises",
     "reports/test_browser.py",
     "sdk/test_build.py",

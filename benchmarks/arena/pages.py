@@ -21,7 +21,7 @@ from ninehole_server.store.arena_tables import Account, Rating
 from ninehole_server.store.arenas import require_arena, save_meetings
 from ninehole_server.store.database import open_database
 from ninehole_server.store.tables import Version
-from ninehole_server.store.versions import load_version, save_version
+from ninehole_server.store.versions import find_version, load_version, save_version
 
 ENTRANTS, BOTS_A_ROUND, TABLES, DEALS = 200, 8, 10, 10
 PATHS = "/ladder", "/api/ladder", "/bots/bot 7", "/tournaments"
@@ -29,11 +29,11 @@ PATHS = "/ladder", "/api/ladder", "/bots/bot 7", "/tournaments"
 
 def add_entrants(session: Session) -> None:
     require_arena(session).paused = True
-    greedy = load_version(session, "greedy", 1)
+    greedy = load_version(session, find_version(session, "greedy", 1).id)
     for number in range(ENTRANTS):
-        version = save_version(session, replace(greedy, name=f"bot {number}"))
+        version = save_version(session, replace(greedy, name=f"bot {number}", author=None))
         assert version.id
-        session.add(Account(name=version.name, version_id=version.id))
+        session.add(Account(author_id=version.author_id, version_id=version.id))
         session.add(Rating(version_id=version.id, seconds_a_match=0.01))
 
 

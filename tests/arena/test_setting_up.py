@@ -3,14 +3,18 @@
 import threading
 from contextlib import contextmanager
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from ninehole_server.arena import accounts, loop, submissions
 from ninehole_server.arena.checking import Checked
-from ninehole_server.arena.ladder import OUT_OF_TIME, ladder_of
+from ninehole_server.arena.ladder import OUT_OF_TIME
 from ninehole_server.arena.setting_up import set_up
+from ninehole_server.model.people import Audience
 from ninehole_server.plans.arenas import read_arena, read_upload
+from ninehole_server.store.arena_tables import Rating
+from ninehole_server.store.authors import authors_in, seen_by
 from ninehole_server.store.database import open_database
 from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.util.errors import InputError
@@ -55,7 +59,7 @@ def test_a_wrong_file_is_refused_with_its_cause(here, text, cause):
     assert cause in str(refusal.value)
 
 
-def test_a_roster_keeps_real_names_off_the_ladder_once_it_has_display_names(here):
+def test_a_roster_keeps_real_names_off_the_ladder_with_or_without_display_names(here):
     names = []
     for rows in ("1,Ada Real,\n2,Bob Real,\n3,,", *["1,Ada Real,Owl\n2,Bob Real,\n3,,"] * 2):
         here.write("class.csv", f"id,name,display name\n{rows}")
@@ -65,8 +69,11 @@ def test_a_roster_keeps_real_names_off_the_ladder_once_it_has_display_names(here
             store.writing() as session,
         ):
             set_up(session, spec)
-            names.append([accounts.find_account(session, id).name for id in "123"])
-    assert names[0][:2] == ["Ada Real", "Bob Real"] and names[1] == names[2]
+            keys = [accounts.find_account(session, id).author_id for id in "123"]
+            with seen_by(session, Audience(public=True, display_names=True)):
+                names.append(list(map(authors_in(session).name_of, keys)))
+    assert [name.split()[0] for name in names[0]] == ["Entrant"] * 3
+    assert names[0][1:] == names[1][1:] and names[1] == names[2]
     assert [name.split()[0] for name in names[1]] == ["Owl", "Entrant", "Entrant"]
 
 
@@ -94,7 +101,8 @@ def arena_with(here, source, settings=""):
 
 def own_place(store):
     with store.reading() as session:
-        return next(place for place in ladder_of(session) if place.account.name == "ada")
+        account = accounts.find_account(session, "ada")
+        return SimpleNamespace(account=account, rating=session.get_one(Rating, account.version_id))
 
 
 @pytest.mark.slow

@@ -1,13 +1,14 @@
 import json
 import re
 import shlex
+import shutil
 import sqlite3
 from collections import defaultdict
 from contextlib import closing
 
 import pytest
 
-from support import HASTY, bot_source
+from support import HASTY, ROOT, bot_source
 
 QUICK = ["--holes", 3, "--seed", 1]
 
@@ -131,21 +132,19 @@ def test_a_duel_stopped_in_every_way_resumes_to_the_result_of_an_unbroken_one(he
 
 
 def test_a_duel_that_was_stored_with_no_outcome_or_terms_still_shows_its_margin(here):
-    """Release 0.1.0 left a killed duel like this."""
-    here.run("duel", "random", "greedy", "--matches", 24, *QUICK)
+    """The first release left a killed duel like this."""
+    shutil.copy(ROOT / "tests/promises/releases/0.1.0/ninehole.db", here.path)
+    shutil.copytree(ROOT / "tests/promises/club", here.path, dirs_exist_ok=True)
     with closing(sqlite3.connect("ninehole.db")) as store, store:
         store.execute("PRAGMA foreign_keys = ON")
-        store.execute("UPDATE tournament SET outcome = NULL, source = NULL, finished_at = NULL")
-        store.execute("UPDATE match SET judged_luck = NULL")
-        store.execute("DELETE FROM match WHERE round = 9 AND rotation = 0")
-    duel = here.json("standings", "--tournament", 1)["duel"]
-    shorter = here.json("duel", "random", "greedy", "--matches", 18, *QUICK)
-    assert (duel["verdict"], duel["matches"], duel["margin"]) == (
-        "undecided",
-        18,
-        shorter["margin"],
-    )
-    assert "is not resumed" in here.run("resume", "--tournament", 1, code=2).stderr
+        store.execute("UPDATE tournament SET outcome = NULL, finished_at = NULL WHERE id = 2")
+        store.execute("DELETE FROM match WHERE tournament_id = 2 AND round = 2 AND rotation = 0")
+    duel = here.json("standings", "--tournament", 2)["duel"]
+    same = "duel", "careful.py:take_gain=6", "careful.py", "--holes", 1, "--seed", 1
+    shorter = here.json(*same, "--matches", 4, "--move-time", 60)
+    assert (duel["verdict"], duel["matches"], duel["finished"]) == ("undecided", 4, False)
+    assert (duel["margin"], duel["bots"]) == (shorter["margin"], shorter["bots"])
+    assert here.json("resume", "--tournament", 2)["matches"] == 8
 
 
 def test_a_withdrawn_bot_gets_no_verdict(here):

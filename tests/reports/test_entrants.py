@@ -9,8 +9,8 @@ import pytest
 
 from ninehole import Rules
 from ninehole_server.formats import format_of
-from ninehole_server.model.intake import Intake, LeftOut, Member
 from ninehole_server.model.matches import Result
+from ninehole_server.model.people import Intake, LeftOut, Member
 from ninehole_server.model.tournaments import StopTerms
 from ninehole_server.terminal.reports.stages import bracket
 from stocking import plan_for, played, scored, stock
@@ -27,9 +27,7 @@ def week(here):
         for n, bot in enumerate(("ann", "=bob", "cyd", "dee"))
     )
     intake = Intake(tuple(members), (LeftOut("dee", "dee.py: syntax error"),))
-    source = {"folder": "", "arguments": None, "rounds": [], "skip_broken": True}
-    source |= {"settings": {}, "preset": None, "options": {}}
-    plan = plan_for(POINTS, rules=Rules(holes=1), intake=intake, source=source)
+    plan = plan_for(POINTS, rules=Rules(holes=1), intake=intake)
     entrants = [replace(e, bot=replace(e.bot, origin="sample_bots")) for e in plan.entrants]
     plan, like = replace(plan, entrants=tuple(entrants)), played(plan, ("ann", "cyd"))
     records = [
@@ -75,7 +73,7 @@ def test_a_report_for_others_names_only_whom_it_may(week, command):
     assert not [
         word for word in ("from ann", '"ann"', ">ann", "bob", "cyd", "dee.py") if word in shown
     ]
-    leaders = week.read(*command, "--top", 1)
+    leaders = week.read(*command, "--top", 1, *["--real-names"] * ("html" in command))
     assert "ann" in leaders
     assert not [word for word in ("bob", "cyd", "dee.py", "greedy", "Team 1") if word in leaders]
 
@@ -95,7 +93,7 @@ def test_a_new_name_is_in_every_report_and_no_match_changes(week):
 def test_merged_entrants_share_a_ladder_row_and_a_grade(week):
     stock(week.path / "ninehole.db", plan_for(["late", "x"], rated=False), [])
     week.run("merge", "dee", "ann")
-    assert "late@1 is now cyd@1" in week.read("merge", "late", "cyd")
+    assert "late@1 is now cyd@2" in week.read("merge", "late", "cyd")
     grades = rows_of(week.read("standings", "--format", "csv", "--tournament", 1))
     assert {row["name"] for row in grades if row["rank"] == "1"} == {"ann", "dee"}
     assert set(by_name(week.json("standings"))) == {"cyd", "x"}

@@ -1,4 +1,3 @@
-import io
 import json
 import re
 from itertools import combinations
@@ -8,12 +7,14 @@ import pytest
 from ninehole import Rules, events
 from ninehole.rules.presets import PRESETS
 from ninehole_server.model.matches import Fault, FaultCause
+from ninehole_server.model.people import Audience
 from ninehole_server.replay.walk import after_each_move
-from ninehole_server.store.database import open_database
+from ninehole_server.store.authors import seen_by
+from ninehole_server.store.database import reading
 from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.web import replays
-from ninehole_server.web.faults import for_outsiders
-from ninehole_server.web.page import write_page
+from ninehole_server.web.folders import without_folders
+from ninehole_server.web.page import tournament_html
 from stocking import plan_for, played, scored, stock
 
 SHORT = Rules(holes=1)
@@ -23,10 +24,8 @@ SHORT = Rules(holes=1)
 def page_of(tmp_path):
     def page_of(plan, records, ladder=False, **state):
         stock(tmp_path / "page.db", plan, records, **state)
-        with open_database(tmp_path / "page.db") as store, store.reading() as session:
-            out = io.StringIO()
-            write_page(out, session, find_tournament(session, None), ladder)
-        return out.getvalue()
+        with reading(tmp_path / "page.db") as session, seen_by(session, Audience(True, True)):
+            return tournament_html(session, find_tournament(session, None), ladder, None)
 
     return page_of
 
@@ -58,7 +57,7 @@ def test_head_to_head_counts_a_tie_as_half_and_leaves_out_a_withdrawn_bot(page_o
     records = [scored(plan, t, n) for n, t in enumerate([*totals, {"a": 2, "c": 1}])]
     page = page_of(plan, records, withdrawn={"c": "it could not start: /home/pat/c.py is gone"})
     assert words(section(page, "head-to-head")).startswith("Head to head a b a 88 b 12 How")
-    assert "Withdrawn it could not start: c.py is gone" in words(section(page, "faults"))
+    assert "Out it was withdrawn" in words(section(page, "faults")) and "c.py" not in page
 
 
 def test_each_band_of_the_head_to_head_has_its_own_colour_and_no_heading_has_one(page_of):
@@ -137,9 +136,12 @@ def test_the_frames_end_at_the_cards_that_were_scored(monkeypatch, preset, seats
         ("in entries/pat/bot.py, file:///home/pat/x.db", "in bot.py, file:x.db"),
         ("'/home/pat/weights/' is a folder", "'weights/' is a folder"),
         ("for /: 'int', 1/2 and/or a / b", "for /: 'int', 1/2 and/or a / b"),
-        ('it failed:\n  File "/home/pat/bot.py", line 3', "it failed"),
-        ('it failed: Traceback (most recent call last): File "bot.py"', "it failed"),
+        ('it failed:\n  File "/home/pat/bot.py", line 3', 'it failed:\n  File "bot.py", line 3'),
+        (
+            'it failed: Traceback (most recent call last): File "/pat/bot.py"',
+            'it failed: Traceback (most recent call last): File "bot.py"',
+        ),
     ],
 )
-def test_a_detail_loses_its_folders_and_traceback(detail, shown):
-    assert for_outsiders(detail) == shown
+def test_a_detail_loses_its_folders(detail, shown):
+    assert without_folders(detail) == shown

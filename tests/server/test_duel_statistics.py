@@ -14,8 +14,8 @@ from ninehole.rules.options import for_seats
 from ninehole.rules.presets import PRESETS
 from ninehole_server.config.flags import Flags
 from ninehole_server.judge.use import is_slow, judged, when_to_judge
+from ninehole_server.model.kinds import DuelTerms
 from ninehole_server.model.matches import MatchKey, MatchRecord
-from ninehole_server.model.tournaments import DuelTerms
 from ninehole_server.plans.practice import plan_duel
 from ninehole_server.ratings.luck import USUAL_WEIGHTS, Luck, judged_measures
 from ninehole_server.ratings.margins import LuckWeights, Mean

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -24,9 +25,10 @@ from ninehole_server.store.match_ids import find_match
 from ninehole_server.store.matches import records_of, save_matches
 from ninehole_server.store.scoreboards import scoreboard_of
 from ninehole_server.store.tournaments import begin_session, find_tournament, plan_of
-from ninehole_server.store.versions import load_version, save_version
+from ninehole_server.store.versions import find_version, load_version, save_version
 from ninehole_server.util.errors import InputError
 from stocking import plan_for, scored, stock
+from support import ROOT
 
 
 @pytest.fixture
@@ -61,7 +63,8 @@ def layout_of(connection):
 
 
 def test_the_migrations_build_the_tables_that_the_code_expects(path):
-    with sa.create_engine("sqlite://").begin() as connection:
+    oldest = shutil.copy(ROOT / "tests/promises/releases/0.1.0/ninehole.db", path.parent)
+    with sa.create_engine(f"sqlite:///{oldest}", poolclass=sa.NullPool).begin() as connection:
         migrate(connection)
         assert compare_metadata(MigrationContext.configure(connection), tables.Row.metadata) == []
         migrated = layout_of(connection)
@@ -119,7 +122,7 @@ def test_a_version_is_a_name_its_files_and_its_params(path, plan):
     versions = [bot, tuned, replace(bot, origin="/elsewhere"), replace(bot, name="other")]
     with open_database(path, "create") as store, store.writing() as session:
         assert [save_version(session, version).number for version in versions] == [1, 2, 1, 1]
-        assert load_version(session, "greedy", 2) == tuned
+        assert load_version(session, find_version(session, "greedy", 2).id) == tuned
         assert session.scalar(sa.select(sa.func.count()).select_from(tables.Blob)) == 1
 
 

@@ -13,11 +13,14 @@ import pytest
 import ninehole_server as nh
 from ninehole.rules.options import Rules, options_of
 from ninehole_server.api import queries, versions
+from ninehole_server.model.people import Intake, LeftOut, Member
 from ninehole_server.ratings.pair_sums import PairSums
 from ninehole_server.store import arenas, tables
 from ninehole_server.store.arena_tables import Account, Arena, Rating, RoundPart, Submission
+from ninehole_server.store.damage import check_rows
 from ninehole_server.store.database import open_database, reading, sqlite_url
 from ninehole_server.store.errors import explain
+from ninehole_server.store.intakes import save_intake
 from ninehole_server.store.matches import records_of
 from ninehole_server.store.output import output_in
 from ninehole_server.store.tournaments import all_tournaments, plan_of
@@ -44,8 +47,9 @@ def upgraded():
             store.writing() as session,
         ):
             session.add(tables.Output(match_id=1, seat=0, moves=zlib.compress(b'[[0, 0, "hi"]]')))
-            session.add(tables.Member(id="7", name="Ann", display_name="A", bot="bold"))
-            session.add(tables.FormerName(name="brave", bot="bold"))
+            people = Intake((Member("7", "bold"),), (LeftOut("brave", "it is broken"),))
+            save_intake(session, 1, people)
+            session.add(tables.Backup(path="copy.db"))
             session.add(
                 Arena(
                     name="A",
@@ -56,7 +60,7 @@ def upgraded():
                 )
             )
             session.add_all(
-                [Account(name="bold", version_id=1), Rating(version_id=1, seconds_a_match=1)]
+                [Account(author_id=1, version_id=1), Rating(version_id=1, seconds_a_match=1)]
             )
             session.flush()
             session.add_all(
@@ -78,6 +82,7 @@ def read_everything(path):
     with reading(path) as session:
         arenas.require_arena(session)
         arenas.check_sums(session)
+        check_rows(session, "backup")
         arenas.playing_versions(session)
         arenas.submissions_of(session, arenas.accounts_in(session)[0])
         for stored in all_tournaments(session):

@@ -6,7 +6,7 @@ import pytest
 
 from ninehole_server.config.flags import Flags
 from ninehole_server.formats import format_of
-from ninehole_server.model.tunings import Choices, Range, params_at
+from ninehole_server.model.spaces import Choices, Range, params_at
 from ninehole_server.plans.practice import plan_tuning
 from ninehole_server.plans.spaces import read_space
 from ninehole_server.ratings.effects import effects_of

@@ -11,8 +11,9 @@ from ninehole.rules.dealing import secret_from_seed
 from ninehole_server.config.flags import Flags
 from ninehole_server.formats.duel import Duel
 from ninehole_server.judge.use import judged
+from ninehole_server.model.kinds import DuelTerms
 from ninehole_server.model.matches import MatchRecord, MatchSpec
-from ninehole_server.model.tournaments import DuelTerms, Plan
+from ninehole_server.model.tournaments import Plan
 from ninehole_server.plans.practice import plan_duel
 from ninehole_server.ratings.duel import DuelStats
 from ninehole_server.referee.table import Table

@@ -7,26 +7,24 @@ from pathlib import Path
 
 from sqlmodel import Session
 
+from ninehole_server.api import export
 from ninehole_server.api.export import require_other_file, writing_to
-from ninehole_server.arena.accounts import find_account, new_token
+from ninehole_server.arena.accounts import find_account, new_token, without_tokens
 from ninehole_server.store import locks
 from ninehole_server.store.arena_tables import Account
-from ninehole_server.store.arenas import accounts_in, arena_in, require_arena
+from ninehole_server.store.arenas import require_arena
+from ninehole_server.store.authors import authors_in
 from ninehole_server.store.database import open_database, reading
 from ninehole_server.util.errors import InputError
-from ninehole_server.views.arenas import arena_ladder_document, write_arena_gradebook
-from ninehole_server.views.reports import Document
+from ninehole_server.views.ladders import LadderView, arena_ladder
 from ninehole_server.views.spreadsheets import write_rows
 
 LONGEST_NOTICE = 2000
 
 
-def ladder(db: Path) -> Document | None:
-    """`None` if the store has no arena."""
+def ladder(db: Path) -> LadderView:
     with reading(db) as session:
-        if arena_in(session) is None:
-            return None
-        return arena_ladder_document(session, running=locks.is_held(db, locks.ARENA))
+        return arena_ladder(session, running=locks.is_held(db, locks.ARENA))
 
 
 def pause(db: Path, entrant: str | None, paused: bool) -> None:
@@ -42,14 +40,14 @@ def ban(db: Path, entrant: str, reason: str | None) -> str:
     """With no reason, not even "", the ban is lifted. Returns the entrant's name."""
     with _changing(db) as session:
         (account := _entrant(session, entrant)).banned = reason
-    return account.name
+        return _name_of(session, account)
 
 
 def revoke(db: Path, entrant: str) -> tuple[str, str]:
     """Returns the entrant's name, and the token that replaces their old one."""
     with _changing(db) as session:
         account = _entrant(session, entrant)
-        return account.name, new_token(account)
+        return _name_of(session, account), new_token(account)
 
 
 def post_notice(db: Path, text: str) -> None:
@@ -65,16 +63,11 @@ def issue_tokens(db: Path, output: Path | None) -> int:
     if output and output.is_file():
         raise InputError(f"{output} exists, and tokens cannot be shown again. Name a new file")
     with _changing(db) as session:
-        new = [a for a in accounts_in(session) if a.member_id and not a.token_hash]
-        rows = [
-            {
-                "id": a.member_id,
-                "name": a.member_name,
-                "display_name": a.name,
-                "token": new_token(a),
-            }
-            for a in new
-        ]
+        authors, rows = authors_in(session), []
+        for account in without_tokens(session):
+            author = authors[account.author_id]
+            names = {"name": author.real_name, "display_name": author.display_name}
+            rows.append({"id": author.person_id, **names, "token": new_token(account)})
         if rows:
             with writing_to(output) as out:
                 write_rows(out, list(rows[0]), rows, excel=False)
@@ -82,11 +75,7 @@ def issue_tokens(db: Path, output: Path | None) -> int:
 
 
 def gradebook(db: Path, output: Path | None, excel: bool) -> None:
-    require_other_file(db, output)
-    with reading(db) as session:
-        require_arena(session)
-        with writing_to(output) as out:
-            write_arena_gradebook(out, session, excel)
+    export.gradebook(db, None, output, excel, of_arena=True)
 
 
 @contextmanager
@@ -100,5 +89,11 @@ def _changing(db: Path) -> Iterator[Session]:
 
 def _entrant(session: Session, typed: str) -> Account:
     if (account := find_account(session, typed)).anchor:
-        raise InputError(f"{account.name} is an anchor. To remove it, edit the arena's file")
+        raise InputError(
+            f"{_name_of(session, account)} is an anchor. To remove it, edit the arena's file"
+        )
     return account
+
+
+def _name_of(session: Session, account: Account) -> str:
+    return authors_in(session).name_of(account.author_id)

@@ -1,11 +1,13 @@
 """Copying the whole store to one file."""
 
+import contextlib
 import os
 from pathlib import Path
 
 from ninehole_server.store import locks
 from ninehole_server.store.copies import write_backup
 from ninehole_server.store.database import open_database
+from ninehole_server.store.tables import Backup
 from ninehole_server.util.errors import InputError
 
 
@@ -27,6 +29,12 @@ def backup(db: Path, file: Path, replace: bool = False) -> None:
             write_backup(store, target)
         except OSError as error:
             raise InputError(f"{file} cannot be written: {error.strerror}") from None
+    with (
+        contextlib.suppress(InputError),  # A database that is read-only keeps no list of them.
+        open_database(db, "write", check=False) as store,
+        store.writing() as session,
+    ):
+        session.merge(Backup(path=str(target)))
 
 
 def _is_same_file(one: Path, other: Path) -> bool:

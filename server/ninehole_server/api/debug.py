@@ -43,19 +43,16 @@ class DebugSession:
             stored, self.record = find_match(session, match, tournament, faulty=match is None)
             self._plan = plan_of(session, stored)
             self._all = [each for each in decisions_of(self.record, stored.rules) if each.asked]
-        if stored.limits.sandbox and not (trust or other):
-            raise InputError(
-                "these bots played in a sandbox, and debug has none. To go on, add --trust"
+            number = (
+                None if seat is None else find_seat(session, stored, self.record.key.seats, seat)
             )
+        self._verifiable = all(stored.entries[name].is_verifiable for name in self.record.key.seats)
         self.names, self._hole, self._move = self.record.key.seats, hole, move
         self._start = (
             None if hole is None and move is None else self._index_of(hole or 1, move or 0)
         )
         self._bots = {entrant.name: entrant.bot for entrant in self._plan.entrants}
-        if seat is None:
-            self.seat = self._likely_seat(other.name if other else None)
-        else:
-            self.seat = find_seat(seat, self.names)
+        self.seat = self._likely_seat(other.name if other else None) if number is None else number
         self.name = self.names[self.seat]
         self.decisions = [decision for decision in self._all if decision.seat == self.seat]
         original = self._bots[self.name]
@@ -63,7 +60,9 @@ class DebugSession:
         original = replace(original, params=tuned or original.params)
         if other and other.name == original.name:
             other = replace(other, params={**original.params, **other.params})
-        self.bot = other or original
+        self.bot, self._trust = other or original, trust
+        if self.bot.deleted:
+            self.bot.require_copy()
         self.label = edited or f"the stored {original.name}@{stored.entries[self.name].version}"
 
     def changes(self) -> list[tuple[Decision, View, Action | str]]:
@@ -98,7 +97,11 @@ class DebugSession:
         return as_tests(self.bot, [Case(key.match_id, target.hole, target.move, view, comment)])
 
     def rerun(self) -> contextlib.AbstractContextManager[Rerun]:
-        return open_rerun(self.bot, self._plan, self.record, self.seat)
+        if not self._verifiable:
+            raise InputError(
+                "its rng derives from a name that has been erased, so it cannot be rerun"
+            )
+        return open_rerun(self.bot, self._plan, self.record, self.seat, self._trust)
 
     def _index_of(self, hole: int, move: int) -> int:
         """A move past the end of its hole counts on into the next."""

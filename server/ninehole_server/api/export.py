@@ -9,15 +9,17 @@ from pathlib import Path
 from typing import TextIO
 
 from ninehole.rules.spelling import unknown
-from ninehole_server.api.queries import refuse_a_tuning
-from ninehole_server.model.intake import HOST_ONLY, Audience
-from ninehole_server.store.audiences import shown_to
+from ninehole_server.api.queries import means_the_arena, refuse_a_tuning
+from ninehole_server.model.people import HOST, Audience
+from ninehole_server.store.authors import seen_by
 from ninehole_server.store.copies import reading_at_length
 from ninehole_server.store.matches import records_of
 from ninehole_server.store.reports import report_on
 from ninehole_server.store.tournaments import StoredTournament, find_tournament
 from ninehole_server.util.cleanup import clean_up_unless_finished
 from ninehole_server.util.errors import InputError, RunError
+from ninehole_server.views.audiences import leaders_only
+from ninehole_server.views.gradebook import Gradebook, arena_gradebook, tournament_gradebook
 from ninehole_server.views.matches import write_csv, write_jsonl
 
 _FORMATS = ["jsonl", "csv", "html"]
@@ -31,9 +33,9 @@ def export(
     format: str | None,
     ladder: bool,
     excel: bool,
-    audience: Audience = HOST_ONLY,
+    audience: Audience,
 ) -> tuple[StoredTournament, str]:
-    """Returns what was written, and in which format."""
+    """Returns what was written, and in which format. `audience` is that of a web page."""
     require_other_file(db, output)
     format = _choose_format(format, output, default="csv" if excel else "jsonl")
     if excel and format != "csv":
@@ -43,17 +45,20 @@ def export(
         )
     if ladder and format != "html":
         raise InputError("--ladder is a part of the web page: add --format html")
-    if any(audience) and format != "html":
-        raise InputError("--display-names and --top are for the web page: add --format html")
-    with reading_at_length(db) as session:
+    if format != "html":
+        if audience.numbered_bots or audience.top:
+            raise InputError("--display-names and --top are for the web page: add --format html")
+        audience = HOST
+    with reading_at_length(db) as session, seen_by(session, audience):
         stored = find_tournament(session, tournament)
         if format == "html":
             refuse_a_tuning(db, stored)
         with writing_to(output) as out:
             if format == "html":
-                from ninehole_server.web.page import write_page
+                from ninehole_server.web.page import tournament_html
 
-                write_page(out, session, stored, ladder, audience)
+                shown = leaders_only(session, stored)
+                out.write(tournament_html(session, shown, ladder, audience.top))
             elif format == "csv":
                 write_csv(out, stored, records_of(session, stored), excel)
             else:
@@ -62,17 +67,23 @@ def export(
 
 
 def gradebook(
-    db: Path, tournament: str | None, output: Path | None, excel: bool, audience: Audience
-) -> StoredTournament:
-    from ninehole_server.views.gradebook import write_gradebook  # Not at the top: numpy is slow.
-
+    db: Path,
+    tournament: str | None,
+    output: Path | None,
+    excel: bool,
+    audience: Audience = HOST,
+    of_arena: bool = False,
+) -> Gradebook:
     require_other_file(db, output)
-    with reading_at_length(db) as session:
-        refuse_a_tuning(db, stored := find_tournament(session, tournament))
-        report = report_on(session, shown_to(session, stored, audience))
-        with writing_to(output) as out:
-            write_gradebook(out, session, report, excel)
-    return stored
+    with reading_at_length(db) as session, seen_by(session, audience):
+        if of_arena or means_the_arena(session, tournament):
+            book = arena_gradebook(session)
+        else:
+            refuse_a_tuning(db, stored := find_tournament(session, tournament))
+            book = tournament_gradebook(session, report_on(session, leaders_only(session, stored)))
+    with writing_to(output) as out:
+        book.write(out, excel)
+    return book
 
 
 def require_other_file(db: Path, output: Path | None) -> None:

@@ -1,17 +1,19 @@
-"""Writing a feedback page for each entrant of a tournament."""
+"""Writing a feedback page for each entrant of a tournament or an arena."""
 
 from pathlib import Path
 
 from tqdm import tqdm
 
 from ninehole_server.api.export import writing_to
-from ninehole_server.model.intake import Audience
+from ninehole_server.api.queries import means_the_arena
+from ninehole_server.model.people import Audience
+from ninehole_server.store.authors import seen_by
 from ninehole_server.store.copies import reading_at_length
-from ninehole_server.store.entrants import EntrantResult
 from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.util.errors import InputError, prefix_errors
-from ninehole_server.util.text import first_free
-from ninehole_server.web.feedback import FeedbackPages
+from ninehole_server.util.names import first_free
+from ninehole_server.views.gradebook import Grade
+from ninehole_server.web.feedback import ArenaFeedback, TournamentFeedback
 from ninehole_server.workbench.files import safe_name
 
 _LONGEST_NAME = 60  # A file's name may have 255 bytes, and a character may take four.
@@ -19,27 +21,33 @@ _LONGEST_NAME = 60  # A file's name may have 255 bytes, and a character may take
 
 def write_feedback(
     db: Path, tournament: str | None, folder: Path, audience: Audience
-) -> tuple[int, list[Path]]:
-    """Returns the tournament's id, and the files."""
-    with reading_at_length(db) as session:
-        stored = find_tournament(session, tournament)
-        if stored.practice or not stored.finished:
-            why = "is practice" if stored.practice else "is unfinished, and its deals are secret"
-            raise InputError(f"tournament {stored.id} {why}")
-        pages, files = FeedbackPages(session, stored, audience), dict[str, Path]()
-        if not pages.entrants:
-            raise InputError(f"only samples played in tournament {stored.id}")
+) -> tuple[str, list[Path]]:
+    """Returns what the pages are about, and the files."""
+    with reading_at_length(db) as session, seen_by(session, audience):
+        pages: ArenaFeedback | TournamentFeedback
+        if means_the_arena(session, tournament):
+            about, pages = "the arena", ArenaFeedback(session)
+        else:
+            stored = find_tournament(session, tournament)
+            about = f"tournament {stored.id}"
+            if stored.practice:
+                raise InputError(f"{about} is practice")
+            if not stored.finished:
+                raise InputError(f"{about} is unfinished, and its deals are secret")
+            pages = TournamentFeedback(session, stored.id)
+        if not pages.grades:
+            raise InputError(f"only samples played in {about}")
+        files: dict[str, Path] = {}
         with prefix_errors("--output"):
             folder.mkdir(parents=True, exist_ok=True)
-        for entrant in tqdm(pages.entrants, "Writing", leave=False, unit=" pages", disable=None):
-            name = first_free(_file_stem(entrant), "-{}", lambda each: each.casefold() in files)
+        for grade in tqdm(pages.grades, "Writing", leave=False, unit=" pages", disable=None):
+            name = first_free(_file_stem(grade), "-{}", lambda each: each.casefold() in files)
             files[name.casefold()] = file = folder / f"{name}.html"
             with writing_to(file) as out:
-                out.write(pages.page_for(entrant))
-    return stored.id, list(files.values())
+                out.write(pages.page_for(grade))
+    return about, list(files.values())
 
 
-def _file_stem(entrant: EntrantResult) -> str:
-    member = entrant.member
-    words = dict.fromkeys([member.id, member.name] if member else [entrant.name])
+def _file_stem(grade: Grade) -> str:
+    words = dict.fromkeys(filter(None, [grade.member.id if grade.member else "", grade.name]))
     return safe_name("-".join(words))[:_LONGEST_NAME].strip("_") or "entrant"

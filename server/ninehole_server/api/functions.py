@@ -44,6 +44,7 @@ def run(
     time_bank: float | None = None,
     start_time: float | None = None,
     sandbox: bool = False,
+    trust: bool = False,
     unrated: bool = False,
     skip_broken: bool = False,
     jobs: int | None = None,
@@ -84,6 +85,8 @@ def resume(
     tournament: int | str | None = None,
     update: bool = False,
     replace: bool = False,
+    keep_both: bool = False,
+    trust: bool = False,
     rounds: int | str | None = None,
     max_rounds: int | None = None,
     skip_broken: bool = False,
@@ -99,8 +102,8 @@ def resume(
 ) -> "nh.TournamentResult | nh.DuelResult | nh.TuningResult":
     """Finish a stopped tournament, duel or tuning. One that is over is returned as it is.
 
-    With `update`, add these bots or more rounds to a tournament. With `replace` too, a bot's new
-    version takes the place of its old one.
+    With `update`, add these bots or more rounds to a tournament. A person's new version takes the
+    place of their old one, unless `keep_both` is given. With `replace`, any bot's does.
     """
     from ninehole_server.api import queries
     from ninehole_server.plans import updating
@@ -109,17 +112,22 @@ def resume(
     if isinstance(bots, int):
         raise InputError(f"to name a tournament, write resume(tournament={bots})")
     db, options, flags = given.database, given.host_options(), given.flags()
-    if (bots or flags.settings or skip_broken or replace) and not update:
+    if (
+        bots or flags.settings.keys() - {"trusted"} or skip_broken or replace or keep_both
+    ) and not update:
         raise InputError(
             "to change the bots or the rounds, add --update. To name a tournament, use --tournament"
         )
+    if replace and keep_both:
+        raise InputError("give --replace or --keep-both, and not both")
+    replacing: updating.Replacing = "all" if replace else "none" if keep_both else "people"
     stored = queries.to_resume(db, given.tournament_id)
     if stored.format == "tuning" and not update:
         from ninehole_server.api.tuning import finish_tuning
 
         return finish_tuning(db, stored.id, options, listener_for(progress))
     if update or not stored.finished:
-        change = partial(updating.update, read_bots(bots, db), flags, replace) if update else None
+        change = partial(updating.update, read_bots(bots, db), flags, replacing) if update else None
         host(lambda session: session.resume(stored.id, change), db, options, progress)
     report = queries.report(db, stored.id)
     return (nh.DuelResult if report.duel else nh.TournamentResult)(db, report)
@@ -141,6 +149,7 @@ def duel(
     time_bank: float | None = None,
     start_time: float | None = None,
     sandbox: bool = False,
+    trust: bool = False,
     jobs: int | None = None,
     cluster: str | None = None,
     db: AnyPath | None = None,
@@ -166,6 +175,7 @@ def match(
     time_bank: float | None = None,
     start_time: float | None = None,
     sandbox: bool = False,
+    trust: bool = False,
     db: AnyPath | None = None,
     progress: bool | Listener = True,
 ) -> "nh.PlayedMatch":

@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ninehole_server.model.tournaments import DuelTerms
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.listener import MANY_BOTS, Listener
 from ninehole_server.scheduler.sequencer import Unsaved
@@ -43,7 +42,7 @@ class ProgressBar(Listener):
         tournament = live.tournament
         for line in endpoints.invitations(tournament.withdrawn):
             print(one_line(line), file=sys.stderr)
-        stops_itself = live.format.stops_early and not DuelTerms.of(tournament).fixed_length
+        stops_itself = live.format.stops_early and not tournament.duel_terms.fixed_length
         total = None if stops_itself or tournament.terms.auto else tournament.scheduled
         title = one_line(tournament.name)
         self._bar = _tqdm(desc=title, total=total, initial=live.saved, unit=" matches")

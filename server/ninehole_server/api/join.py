@@ -12,9 +12,10 @@ from ninehole_server.util.errors import InputError, RunError
 from ninehole_server.util.text import one_line
 
 
-def join(bot: str, server: str, wait: float, db: Path) -> None:
+def join(bot: str, server: str, wait: float, db: Path, trust: bool) -> None:
     """Returns when the tournament is over. The SDK prints each result as it comes."""
     invitation, version = read_invitation(server), EntrantReader(db).named([bot])[0].bot
+    version.require_trust(trust, "join")
     with tempfile.TemporaryDirectory(prefix="ninehole-") as scratch:
         home = Path(version.origin) if _is_on_disk(version) else copy_into(Path(scratch), version)
         command = command_for(version, home) + ["--warn"] * bool(version.entry)

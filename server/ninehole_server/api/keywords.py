@@ -11,7 +11,7 @@ from ninehole.rules.checks import shown
 from ninehole.rules.options import Rules, merge_options, options_of
 from ninehole_server.config.flags import Flags, read_options
 from ninehole_server.config.schema import Settings, Strict, Word, validate
-from ninehole_server.model.tournaments import DuelTerms
+from ninehole_server.model.kinds import DuelTerms
 from ninehole_server.referee.pace import SLOWEST
 from ninehole_server.scheduler.endpoints import Listen
 from ninehole_server.scheduler.session import HostOptions
@@ -42,6 +42,8 @@ class Keywords(Strict):
     skip_broken: bool = False
     unrated: bool = False
     replace: bool = False
+    keep_both: bool = False
+    trust: bool = False
     from_tournament: int | str | None = None
     top: Annotated[int, Field(ge=2)] | None = None
     jobs: Annotated[int, Field(ge=1, le=_MAX_JOBS)] | None = None
@@ -61,7 +63,7 @@ class Keywords(Strict):
     @classmethod
     def read(cls, arguments: Mapping[str, Any]) -> Self:
         """From a function's arguments. `None` means that a keyword was left out."""
-        names = cls.model_fields.keys() | Settings.model_fields.keys() - {"bots"}
+        names = cls.model_fields.keys() | Settings.model_fields.keys() - {"bots", "trusted"}
         if arguments["db"] == ":memory:":
             raise InputError(
                 "db: results are always stored in a file. Name one in a scratch folder"
@@ -103,7 +105,7 @@ class Keywords(Strict):
             options=options,
             rated=not self.unrated,
             skip_broken=self.skip_broken,
-        ).setting(**self.settings)
+        ).setting(**self.settings, trusted=self.trust)
 
     def host_options(self) -> HostOptions:
         if not 0 <= self.pace <= SLOWEST:
@@ -111,7 +113,7 @@ class Keywords(Strict):
         address = None if self.listen is None else str(self.listen)
         files = (Path(name) if name else None for name in (self.tls_cert, self.tls_key))
         listen = Listen(address, self.advertise, *files)
-        return HostOptions(Jobs(self.jobs, self.cluster), self.pace, listen)
+        return HostOptions(Jobs(self.jobs, self.cluster), self.pace, listen, self.trust)
 
     def duel_terms(self) -> DuelTerms:
         if not 0 <= self.margin < float("inf"):

@@ -86,7 +86,7 @@ class _Result(_Document):
             return frames.frame_of(table, replace(self._report, tournament=stored), records)
 
     def _matches(self, session: Session) -> tuple[StoredTournament, Iterable[MatchRecord]]:
-        stored = find_tournament(session, self.tournament).shown  # An update may have added bots.
+        stored = find_tournament(session, self.tournament)  # An update may have added bots.
         return stored, records_of(session, stored)
 
 
@@ -176,8 +176,8 @@ class TuningResult(_Document):
 
     def __init__(self, db: Path, report: Report) -> None:
         self._stored = stored = report.tournament
-        duel = queries.confirmation_of(db, stored.id)
-        super().__init__(db, stored.id, tuning_document(stored, duel.outcome if duel else None))
+        duel = queries.confirmation(db, stored.id)
+        super().__init__(db, stored.id, tuning_document(stored, duel))
         self.params = self.to_dict()["params"]
 
     def __repr__(self) -> str:
@@ -209,7 +209,7 @@ class ReviewResult(_Document):
         stored, summary = self._stored, self._summary
         entry = stored.entries[summary.bot]
         with reading(self._db) as session:
-            bot = load_version(session, entry.bot, entry.version, entry.launch)
+            bot = load_version(session, entry.version_id, entry.launch)
         if summary.only:
             key = summary.only[0].key
             tuned = format_of(stored).params_in(key, key.seats.index(summary.bot))

@@ -23,14 +23,16 @@ from ninehole_server.intake.reader import EntrantReader
 from ninehole_server.judge.costs import Mistake, mistakes_in
 from ninehole_server.judge.summary import Summary, split_holes
 from ninehole_server.judge.values import Judge, usual_judge
-from ninehole_server.model.matches import MatchRecord
+from ninehole_server.model.matches import Limits, MatchRecord
 from ninehole_server.model.tournaments import TournamentSpec
 from ninehole_server.plans.practice import plan_review
 from ninehole_server.scheduler.listener import Listener
+from ninehole_server.store.authors import spellings
 from ninehole_server.store.copies import reading_at_length
 from ninehole_server.store.database import reading
+from ninehole_server.store.locks import private_paths
 from ninehole_server.store.match_ids import find_match
-from ninehole_server.store.names import entrant_named, find_bot, find_seat, shown_name, spellings
+from ninehole_server.store.names import find_entrant
 from ninehole_server.store.tournaments import StoredTournament, find_tournament
 from ninehole_server.util.errors import InputError, RunError, prefix_errors
 from ninehole_server.workbench import judges
@@ -60,6 +62,7 @@ def review(
     time_bank: float | None = None,
     start_time: float | None = None,
     sandbox: bool = False,
+    trust: bool = False,
     jobs: int | None = None,
     cluster: str | None = None,
     db: AnyPath | None = None,
@@ -83,18 +86,16 @@ def review(
             what = "one match" if one_match else "a bot" if name == "seat" else "stored matches"
             raise InputError(f"--{name.replace('_', '-')} has no use in a review of {what}")
     if one_match:
-        return review_match(db, None if bot is None else str(bot), stored, given.seat, judge)
+        return review_match(db, None if bot is None else str(bot), stored, given.seat, judge, trust)
 
     if stored is not None:
         queries.refuse_a_tuning(db, found := _tournament(db, stored))
-        with open_judge(judge, found, db) as opened:
-            name = shown_name(found, _entrant(found, bot, db))
-            return _review_bot(
-                db, found.shown, name, given.matches or _READ, opened, bool(progress)
-            )
+        with open_judge(judge, found, db, trust) as opened:
+            name = _entrant(found, bot, db)
+            return _review_bot(db, found, name, given.matches or _READ, opened, bool(progress))
     entered = [read_bot(bot, db), *(read_bots(against or (), db) or ["champion"])]
     plan = plan_review(entered, given.matches or _PLAYED, given.flags())
-    with open_judge(judge, plan, db) as opened:
+    with open_judge(judge, plan, db, trust) as opened:
         played = host(lambda session: session.start(plan), db, given.host_options(), progress)
         found = _tournament(db, str(played))
         if not found.matches:
@@ -109,14 +110,17 @@ def review_match(
     tournament: str | None,
     seat: int | str | None,
     judge: AnyBot | None,
+    trust: bool,
 ) -> ReviewResult:
     """By default, for the first seat that does not hold a sample."""
     with reading(db) as session:
         stored, record = find_match(session, match, tournament)
     names, rules = record.key.seats, stored.rules
     own = sorted({*names} & {*_own_bots(stored)}, key=names.index)
-    number = names.index([*own, *names][0]) if seat is None else find_seat(str(seat), names)
-    with open_judge(judge, stored, db) as opened:
+    number = names.index([*own, *names][0])
+    if seat is not None:
+        number = queries.seat_in(db, stored, record, str(seat))
+    with open_judge(judge, stored, db, trust) as opened:
         mistakes = mistakes_in(opened, rules, record)
     summary = Summary(names[number], opened.name, rules)
     summary.add(record, [mistake for mistake in mistakes if mistake.view.seat == number])
@@ -125,24 +129,31 @@ def review_match(
 
 
 def judged_match(
-    db: Path, stored: StoredTournament, record: MatchRecord, judge: AnyBot | None, required: bool
+    db: Path,
+    stored: StoredTournament,
+    record: MatchRecord,
+    judge: AnyBot | None,
+    required: bool,
+    trust: bool,
 ) -> tuple[str, list[Mistake]]:
     """The judge's name, and all the mistakes. Both are empty if there is no judge for the rules."""
-    with (open_judge if required else open_any_judge)(judge, stored, db) as opened:
+    with (open_judge if required else open_any_judge)(judge, stored, db, trust) as opened:
         return (opened.name, mistakes_in(opened, stored.rules, record)) if opened else ("", [])
 
 
 def open_any_judge(
-    bot: AnyBot | None, tournament: TournamentSpec, db: Path
+    bot: AnyBot | None, tournament: TournamentSpec, db: Path, trust: bool
 ) -> contextlib.AbstractContextManager[Judge | None]:
     """Like `open_judge`, but it gives `None` if none is named and champion cannot judge."""
     if bot is None:
         return contextlib.nullcontext(usual_judge(tournament.rules, tournament.seats))
-    return open_judge(bot, tournament, db)
+    return open_judge(bot, tournament, db, trust)
 
 
 @contextlib.contextmanager
-def open_judge(bot: AnyBot | None, tournament: TournamentSpec, db: Path) -> Iterator[Judge]:
+def open_judge(
+    bot: AnyBot | None, tournament: TournamentSpec, db: Path, trust: bool
+) -> Iterator[Judge]:
     """Raises `InputError` at once if it cannot judge these rules."""
     rules, seats = tournament.rules, tournament.seats
     if bot is None or (given := read_bot(bot, db)) == "champion":
@@ -152,7 +163,9 @@ def open_judge(bot: AnyBot | None, tournament: TournamentSpec, db: Path) -> Iter
         return
     with prefix_errors("--judge"):
         entrant = EntrantReader(db).named([given])[0]
-    with judges.open_judge(entrant.bot, rules, seats) as judge:
+    with judges.open_judge(
+        entrant.bot, rules, seats, Limits(trusted=trust), private_paths(db)
+    ) as judge:
         yield judge
 
 
@@ -204,8 +217,8 @@ def _entrant(stored: StoredTournament, bot: object, db: Path) -> str:
             return name
     if params:
         raise InputError(f"tournament {stored.id}: {target} did not play in it with those params")
-    where = f"tournament {stored.id}: "
-    return entrant_named(stored, target) or find_bot(target, stored.entries, where)
+    with reading(db) as session:
+        return find_entrant(session, stored, target)
 
 
 def _own_bots(tournament: StoredTournament) -> list[str]:

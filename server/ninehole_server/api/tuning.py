@@ -1,7 +1,7 @@
 """`tune`: a search for a bot's best params, and then a duel that confirms them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,6 @@ from ninehole_server.api.entries import AnyBot, read_bot, read_bots
 from ninehole_server.api.functions import AnyPath
 from ninehole_server.api.hosting import host, in_thread, listener_for
 from ninehole_server.api.keywords import Keywords
-from ninehole_server.model.tunings import TuningTerms
 from ninehole_server.plans.practice import plan_confirmation, plan_tuning
 from ninehole_server.plans.spaces import read_space
 from ninehole_server.scheduler.listener import Listener
@@ -36,6 +35,7 @@ def tune(
     time_bank: float | None = None,
     start_time: float | None = None,
     sandbox: bool = False,
+    trust: bool = False,
     jobs: int | None = None,
     cluster: str | None = None,
     db: AnyPath | None = None,
@@ -51,8 +51,8 @@ def tune(
     plan = plan_tuning(
         entered, rivals, read_space(params), given.matches or _MATCHES, given.flags()
     )
-    terms = replace(TuningTerms.of(plan), space=in_thread(lambda: tried_space(plan, db)))
-    plan = replace(plan, source={"tuning": asdict(terms)})
+    terms = replace(plan.tuning_terms, space=in_thread(lambda: tried_space(plan, db)))
+    plan = replace(plan, kind=terms)
     searched = host(lambda session: session.start(plan), db, options, listener)
     return finish_tuning(db, searched, options, listener)
 
@@ -66,14 +66,14 @@ def finish_tuning(db: Path, id: int, options: HostOptions, listener: Listener) -
     if not queries.to_resume(db, str(id)).finished:
         host(lambda session: session.resume(id, None), db, options, listener)
     report = queries.report(db, id)
-    tuning, duel = report.tournament, queries.confirmation_of(db, id)
+    tuning, duel = report.tournament, queries.confirmation(db, id)
     if not (tuning.withdrawn or (duel and duel.finished)):
         assert tuning.outcome
         listener.go_on_to_confirm(tuning)
         with reading(db) as session:
             plan = plan_confirmation(plan_of(session, tuning), id, tuning.outcome["params"])
         host(lambda s: s.resume(duel.id, None) if duel else s.start(plan), db, options, listener)
-        duel = queries.confirmation_of(db, id)
+        duel = queries.confirmation(db, id)
     for part in filter(None, (tuning, duel)):
         for name, reason in part.withdrawn.items():
             listener.confirming = None  # There is nothing to carry on with.

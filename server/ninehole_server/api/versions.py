@@ -1,14 +1,13 @@
 """A bot's stored versions."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ninehole_server.model.bots import BotVersion
+from ninehole_server.model.bots import BotVersion, split_version
+from ninehole_server.store.authors import authors_in
 from ninehole_server.store.database import reading
 from ninehole_server.store.histories import VersionHistory, version_histories
-from ninehole_server.store.names import find_bot
-from ninehole_server.store.versions import load_version
+from ninehole_server.store.versions import find_version, load_version
 from ninehole_server.util.errors import InputError
 from ninehole_server.workbench import files
 
@@ -17,9 +16,12 @@ def histories(db: Path, name: str | None) -> list[VersionHistory]:
     """Of one bot, or of all."""
     with reading(db) as session:
         found = version_histories(session)
-    names = [history.name for history in found]
-    name = name and find_bot(name if name in names else re.sub(r"@\d+$", "", name), names)
-    return [history for history in found if name in (None, history.name)]
+        if name is None:
+            return found
+        name = authors_in(session).require(split_version(name)[0]).name
+    if not (own := [history for history in found if history.name == name]):
+        raise InputError(f"no version of {name} is stored")
+    return own
 
 
 def diff(db: Path, name: str | None, numbers: Sequence[str]) -> list[str]:
@@ -39,9 +41,10 @@ def _load(db: Path, name: str | None, typed: Sequence[str]) -> list[tuple[BotVer
     numbers = list(map(_version_number, typed))
     if not name:
         raise InputError("name the bot, as in: versions mine --diff 1 2")
-    name = histories(db, name)[0].name
     with reading(db) as session:
-        return [(load_version(session, name, number), f"{name}@{number}") for number in numbers]
+        found = [find_version(session, split_version(name)[0], number) for number in numbers]
+        bots = [load_version(session, version.id) for version in found]
+    return [(bot, f"{bot.name}@{number}") for bot, number in zip(bots, numbers, strict=True)]
 
 
 def _version_number(typed: str) -> int:

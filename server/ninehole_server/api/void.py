@@ -1,21 +1,22 @@
 """Taking a tournament or a bot out of the ratings, and putting it back. Nothing is deleted."""
 
-from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
-from typing import Any
 
-import sqlalchemy as sa
-from sqlmodel import Session, col
+from sqlmodel import Session, select
 
+from ninehole.rules.spelling import unknown
 from ninehole_server.arena.ladder import refit
+from ninehole_server.model.bots import split_version
 from ninehole_server.store import tournaments
 from ninehole_server.store.arenas import arena_in
+from ninehole_server.store.authors import authors_in
 from ninehole_server.store.damage import check_rows
 from ninehole_server.store.database import open_database
-from ninehole_server.store.members import names_in
-from ninehole_server.store.names import bot_of, find_bot
-from ninehole_server.store.tables import Entry, Version
+from ninehole_server.store.tables import Entry, Tournament, Version
 from ninehole_server.util.errors import InputError
+
+_MOST_NAMED = 100
 
 
 def void_tournament(db: Path, tournament: str, void: bool, reason: str | None) -> int:
@@ -36,28 +37,32 @@ def void_bot(
     """
     with open_database(db, "write") as store, store.writing() as session:
         check_rows(session, "entry")
-        ids = col(Entry.tournament_id), col(Entry.number)
-        names = Entry.name, Entry.shown_as, Version.name, Version.number
-        chosen = sa.select(*ids, *map(col, names)).join(Version)
+        name, number = split_version(bot)
+        author = authors_in(session).find(name)
+        chosen = select(Entry).join(Version).join(Tournament)
         if tournament is not None:
-            chosen = chosen.where(ids[0] == tournaments.find_tournament(session, tournament).id)
-        rows: Iterable[Any] = session.connection().execute(chosen.order_by(*ids))
-        entries = {
-            (id, number): (shown or seat, name, f"{name}@{version}")
-            for id, number, seat, shown, name, version in rows
-        }
-        known, stored = {name for names in entries.values() for name in names}, names_in(session)
-        hint = f"for a whole tournament, write --tournament {bot}: " * bot.isdecimal()
-        if bot not in known:
-            if (own := bot_of(bot, stored.members.values())) and own not in known:
-                raise InputError(f"{own} has no bot that played, so there is nothing to void")
-            bot = own or stored.current(bot)
-        bot = find_bot(bot, sorted(known), hint)
-        named = {key: names[0] for key, names in entries.items() if bot in names}
-        for key in named:
-            session.get_one(Entry, key).sqlmodel_update({"void": void, "void_reason": reason})
+            chosen = chosen.where(
+                Tournament.id == tournaments.find_tournament(session, tournament).id
+            )
+        if author:
+            own = chosen.where(Version.author_id == author.id)
+            bot = author.name if number is None else f"{author.name}@{number}"
+            entries = session.exec(
+                own if number is None else own.where(Version.number == number)
+            ).all()
+        if not (author and entries):  # It may be one entrant of several, such as mine-2.
+            entries = session.exec(chosen.where(Entry.name == bot)).all()
+        if author and not entries:
+            raise InputError(f"{bot} has no bot that played, so there is nothing to void")
+        if not entries:
+            hint = f"for a whole tournament, write --tournament {bot}: " if bot.isdecimal() else ""
+            raise InputError(hint + unknown("bot", bot, authors_in(session).names.values()))
+        for entry in entries:
+            entry.void, entry.void_reason = void, reason
         _refit_any_arena(session)
-    return bot, len({id for id, _ in named}), list(dict.fromkeys(named.values()))
+        recent = cache(lambda id: tournaments.find_tournament(session, str(id)).names)
+        entrants = [recent(e.tournament_id)[e.number] for e in entries[-_MOST_NAMED:]]
+    return bot, len({entry.tournament_id for entry in entries}), list(dict.fromkeys(entrants))
 
 
 def _refit_any_arena(session: Session) -> None:

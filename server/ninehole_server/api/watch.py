@@ -1,7 +1,7 @@
 """Connecting to a running tournament as a spectator."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -9,13 +9,13 @@ from pathlib import Path
 import grpc
 
 from ninehole import _wire
+from ninehole.rules.spelling import unknown
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.api import watch_site
 from ninehole_server.spectate import addresses, connection
 from ninehole_server.spectate.client import SpectatorClient
 from ninehole_server.store import locks
-from ninehole_server.store.names import find_bot
-from ninehole_server.util.errors import RunError
+from ninehole_server.util.errors import InputError, RunError
 
 _LOOK_EVERY = 0.1  # Seconds.
 _CONNECT_EVERY = 0.5
@@ -55,9 +55,25 @@ def watching(
             )
         first = next(responses)
         if follow is not None:
-            client.follow = find_bot(follow, first.billing.bots, "--follow: ")
+            client.follow = _bot_to_follow(
+                follow, first.billing.bots, db if server is None else None
+            )
             client.wants_next = True
         yield chain([first], responses)
+
+
+def _bot_to_follow(typed: str, names: Sequence[str], db: Path | None) -> str:
+    """With the host's own store, it may also be named by an id or a display name."""
+    from ninehole_server.store.authors import authors_in, spellings  # The store is slow to load.
+    from ninehole_server.store.database import reading
+
+    wanted = spellings(typed)
+    if db and set(names).isdisjoint(wanted):
+        with reading(db) as session:
+            wanted = [author.name] if (author := authors_in(session).find(typed)) else []
+    if found := next((name for name in wanted if name in names), None):
+        return found
+    raise InputError(f"--follow: {unknown('bot', typed, names)}")
 
 
 def _site_to_follow(

@@ -7,20 +7,16 @@ from collections.abc import Sequence
 
 from sqlmodel import Session, select
 
-from ninehole.rules.spelling import unknown
 from ninehole_server.arena.refusals import Conflict, Forbidden, NotSignedIn, Refusal
 from ninehole_server.config.schema import MAX_ENTRANTS
-from ninehole_server.intake.rosters import squashed
 from ninehole_server.model.bots import SAMPLES
-from ninehole_server.model.intake import Member, id_key
+from ninehole_server.model.people import Member
 from ninehole_server.referee.referee import digest_of
 from ninehole_server.store.arena_tables import Account
-from ninehole_server.store.arenas import accounts_in
-from ninehole_server.store.members import names_in, random_display_name
-from ninehole_server.store.renaming import move_versions
-from ninehole_server.store.tables import Version
+from ninehole_server.store.arenas import account_of, accounts_in
+from ninehole_server.store.authors import authors_in
 from ninehole_server.util.errors import InputError
-from ninehole_server.util.text import first_free
+from ninehole_server.util.names import squashed
 
 LONGEST_NAME = 40
 _RESERVED = (*SAMPLES, "player", "person", "human")  # The last three are people's seats.
@@ -36,28 +32,25 @@ def join(session: Session, typed: str) -> tuple[Account, str]:
         )
     if len(accounts_in(session)) >= MAX_ENTRANTS:
         raise Forbidden(f"the arena is full: the limit is {MAX_ENTRANTS:,} entrants")
-    if squashed(name) in _taken_names(session):
+    authors = authors_in(session)
+    # They are squashed, so that none can pass for another.
+    if squashed(name) in map(squashed, (*_RESERVED, *authors.names.values())):
         raise Conflict(f'the name "{name}" is taken. If it is yours, use your token as the key')
-    session.add(account := Account(name=name))
+    session.add(account := Account(author_id=authors.add(name, display_name=name).key))
     return account, new_token(account)
 
 
-def enrol(session: Session, roster: Sequence[Member]) -> None:
-    """Each member gets an account. Real names are shown only if nobody has a display name."""
-    known = {id_key(account.member_id or ""): account for account in accounts_in(session)}
-    taken, is_private = _taken_names(session), any(member.display_name for member in roster)
-    for member in roster:
-        public = member.display_name if is_private or member.name == member.id else member.name
-        wanted = public.replace("@", " at ") or random_display_name()
-        name = first_free(wanted, " {}", lambda each: squashed(each) in taken)
-        if (account := known.get(id_key(member.id))) is None:
-            session.add(account := Account(name=name))
-        elif name == wanted and (
-            member.display_name or (is_private and account.name == member.name)
-        ):
-            move_versions(session, account.name, name)
-        taken.add(squashed(account.name))
-        account.member_id, account.member_name = member.id, member.name
+def admit(session: Session, roster: Sequence[Member]) -> None:
+    """Each member gets an account. With a roster, nobody else is admitted."""
+    authors, accounts = authors_in(session), {a.author_id: a for a in accounts_in(session)}
+    keys = dict.fromkeys(authors.owner(author).key for author in authors.enrol(roster))
+    session.add_all(Account(author_id=key) for key in keys if key not in accounts)
+    for key, account in accounts.items():
+        account.admitted = account.anchor or not roster or key in keys
+
+
+def without_tokens(session: Session) -> list[Account]:
+    return [a for a in accounts_in(session) if a.admitted and not (a.anchor or a.token_hash)]
 
 
 def new_token(account: Account) -> str:
@@ -68,7 +61,8 @@ def new_token(account: Account) -> str:
 
 
 def account_with(session: Session, token: str) -> Account | None:
-    return session.exec(select(Account).where(Account.token_hash == _hash_of(token))).first()
+    own = select(Account).where(Account.token_hash == _hash_of(token), Account.admitted)
+    return session.exec(own).first()
 
 
 def signed_in(session: Session, token: str) -> Account:
@@ -82,18 +76,10 @@ def signed_in(session: Session, token: str) -> Account:
 
 
 def find_account(session: Session, typed: str) -> Account:
-    """For the host: by its name on the ladder, or its id or name on the roster."""
-    accounts = accounts_in(session)
-    found = [each for each in accounts if each.name == typed] or [
-        each
-        for each in accounts
-        if id_key(typed) in (id_key(each.member_id or ""), id_key(each.member_name or "")) and typed
-    ]
-    if len(found) > 1:
-        raise InputError(f'more than one entrant is called "{typed}". Give the id')
-    if not found:
-        raise InputError(unknown("entrant", typed, [each.name for each in accounts]))
-    return found[0]
+    author = authors_in(session).require(typed, "entrant")
+    if (account := account_of(session, author.id)) is None:
+        raise InputError(f"{author.name} is not in the arena")
+    return account
 
 
 def recent_use(account: Account) -> float:
@@ -107,11 +93,3 @@ def charge(account: Account, seconds: float) -> None:
 
 def _hash_of(token: str) -> str:
     return digest_of(token.strip().encode("ascii", "replace").decode()).hex()
-
-
-def _taken_names(session: Session) -> set[str]:
-    """Squashed, so that none can pass for another. A stored bot's name would give its versions."""
-    names = names_in(session)
-    stored = *session.exec(select(Version.name).distinct()), *names.former
-    own = *(a.name for a in accounts_in(session)), *(m.bot for m in names.members.values())
-    return set(map(squashed, (*_RESERVED, *stored, *own)))

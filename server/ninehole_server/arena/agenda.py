@@ -56,7 +56,9 @@ def next_job(session: Session, spec: ArenaSpec) -> Job | None:
 
 
 def _unfinished(session: Session) -> list[int]:
-    in_arena = func.json_type(Tournament.source, "$.arena").is_not(None)
+    in_arena = (col(Tournament.format) == "arena") | (
+        func.json_extract(Tournament.kind, "$.in_arena") == 1
+    )
     is_open = col(Tournament.finished_at).is_(None), col(Tournament.void).is_(False)
     ids = select(Tournament.id).where(*is_open, in_arena).order_by(col(Tournament.id))
     return list(filter(None, session.exec(ids)))
@@ -65,6 +67,10 @@ def _unfinished(session: Session) -> list[int]:
 def _awaiting_a_verdict(session: Session) -> list[tuple[Submission, Account]]:
     """A version that has already been replaced gets none."""
     waiting = col(Submission.previous_id).is_not(None), col(Submission.duel_id).is_(None)
-    playing = Account.version_id == Submission.version_id, col(Account.banned).is_(None)
+    playing = (
+        Account.version_id == Submission.version_id,
+        col(Account.banned).is_(None),
+        Account.admitted,
+    )
     chosen = select(Submission, Account).join(Account).where(*waiting, *playing)
     return list(session.exec(chosen.order_by(col(Submission.id))))

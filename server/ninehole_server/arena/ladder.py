@@ -8,16 +8,15 @@ from sqlmodel import Session, col, select
 
 from ninehole_server.ratings.fit import Estimate
 from ninehole_server.ratings.pair_sums import Pair, PairSums, sums_of
-from ninehole_server.store.arena_tables import Account, Arena, Rating, RoundPart
+from ninehole_server.store.arena_tables import Arena, Rating, RoundPart
 from ninehole_server.store.arenas import (
     accounts_in,
-    playing_versions,
     require_arena,
     save_meetings,
     sums_by_pair,
 )
 from ninehole_server.store.matches import records_of
-from ninehole_server.store.tables import Entry, Tournament
+from ninehole_server.store.tables import Tournament
 from ninehole_server.store.tournaments import StoredTournament, latest_tournaments
 
 OUT_OF_TIME = "it used up its share of the round's time"
@@ -26,39 +25,14 @@ _MOST_RETIRED = 400  # Versions. Older ones keep their last rating, so that the 
 _FEWEST_TO_JUDGE = 4  # Matches. Of at least so many, a bot must forfeit half to be paused.
 
 
-@dataclass(frozen=True)
-class LadderPlace:
-    """One row of the ladder."""
-
-    account: Account
-    version: int
-    rank: int
-    rating: Rating
-    provisional: bool
-
-
 def estimate_of(rating: Rating) -> Estimate | None:
     if rating.elo is None or rating.error is None:
         return None
     return Estimate(rating.elo, rating.elo - rating.error, rating.elo + rating.error)
 
 
-def is_provisional(arena: Arena, rating: Rating) -> bool:
-    return rating.error is None or rating.error > arena.elo_margin
-
-
 def is_frozen(arena: Arena, at: float | None = None) -> bool:
     return arena.deadline is not None and (at or time.time()) >= arena.deadline
-
-
-def ladder_of(session: Session) -> list[LadderPlace]:
-    """Best first, and last those that have no rating yet."""
-    arena, rows = require_arena(session), playing_versions(session)
-    rows.sort(key=lambda row: (row[2].elo is None, -(row[2].elo or 0)))
-    return [
-        LadderPlace(account, number, rank, rating, is_provisional(arena, rating))
-        for rank, (account, number, rating) in enumerate(rows, start=1)
-    ]
 
 
 @dataclass(frozen=True)
@@ -77,11 +51,7 @@ def uncounted_round(session: Session) -> RoundResult | None:
     if not (found := latest_tournaments(session, 1, *is_over, is_new)):
         return None
     round, records = found[0], list(records_of(session, found[0]))
-    versions = dict(
-        session.exec(
-            select(Entry.name, Entry.version_id).where(Entry.tournament_id == round.id)
-        ).all()
-    )
+    versions = {name: entry.version_id for name, entry in round.entries.items()}
     played = Counter(name for record in records for name in record.key.seats)
     forfeits = Counter(record.key.seats[seat] for record in records for seat in record.forfeits)
     failing = {

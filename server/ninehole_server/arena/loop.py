@@ -20,8 +20,8 @@ from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.sequencer import Unsaved
 from ninehole_server.scheduler.session import HostOptions, HostSession
 from ninehole_server.spectate.live_state import LiveState
-from ninehole_server.store.arena_tables import Submission
-from ninehole_server.store.arenas import accounts_in, rated_versions, require_arena
+from ninehole_server.store.arena_tables import Rating, Submission
+from ninehole_server.store.arenas import accounts_in, require_arena
 from ninehole_server.store.database import Database, open_database
 from ninehole_server.store.tournaments import StoredTournament, update_tournament
 from ninehole_server.util.children import Parent
@@ -157,8 +157,8 @@ class _JobListener(Listener):
             elif tournament.sessions == 1:
                 require_arena(session).rounds += 1
             for name, entry in tournament.entries.items():
-                own = rated_versions(session, entry.bot)
-                usual = next((r.seconds_a_match for v, r in own if v.number == entry.version), 0)
+                rating = session.get(Rating, entry.version_id)
+                usual = rating.seconds_a_match if rating else 0
                 self._allowed[name] = max(
                     _LEAST_ALLOWANCE, _DEALS_ALLOWED * usual * tournament.seats
                 )
@@ -178,8 +178,8 @@ class _JobListener(Listener):
                 self._job.may_wait and now > self._began + _NEWCOMERS_WAIT,
             )
             with self._store.reading() as session:
-                out = {a.name for a in accounts_in(session) if a.paused or a.banned is not None}
-                self._taken_out = {n for n, e in live.tournament.entries.items() if e.bot in out}
+                out = {a.author_id for a in accounts_in(session) if not a.may_play}
+                self._taken_out = {n for n, e in live.tournament.entries.items() if e.author in out}
                 self.wants_stop |= require_arena(session).paused
                 self.wants_stop |= may_wait and any(b.is_newcomer for b in contenders_in(session))
 
@@ -187,12 +187,11 @@ class _JobListener(Listener):
 def _note_times(
     session: Session, tournament: StoredTournament, seconds: dict[str, float], matches: Counter[str]
 ) -> None:
-    accounts = {account.name: account for account in accounts_in(session)}
+    accounts = {account.author_id: account for account in accounts_in(session)}
     for name, entry in tournament.entries.items():
         used = seconds.get(name, 0)
-        if entry.bot in accounts:
-            charge(accounts[entry.bot], used + SECONDS_A_SEAT * matches[name])
-        for version, rating in rated_versions(session, entry.bot):
-            if version.number == entry.version:
-                least = 0 if matches[name] else rating.seconds_a_match
-                rating.seconds_a_match = max(least, used / max(1, matches[name]))
+        if entry.author in accounts:
+            charge(accounts[entry.author], used + SECONDS_A_SEAT * matches[name])
+        if rating := session.get(Rating, entry.version_id):
+            least = 0 if matches[name] else rating.seconds_a_match
+            rating.seconds_a_match = max(least, used / max(1, matches[name]))

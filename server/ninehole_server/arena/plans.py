@@ -11,7 +11,8 @@ from sqlmodel import Session
 from ninehole_server.arena.pairing import SECONDS_A_SEAT, Round
 from ninehole_server.formats.duel import matches_a_deal
 from ninehole_server.model.bots import Entrant
-from ninehole_server.model.tournaments import DuelTerms, Plan
+from ninehole_server.model.kinds import DuelTerms, RoundTerms
+from ninehole_server.model.tournaments import Plan
 from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.store.arena_tables import Rating, Submission
 from ninehole_server.store.tables import Version
@@ -35,7 +36,7 @@ def plan_round(session: Session, spec: ArenaSpec, round: Round, name: str) -> Pl
     ids = list(dict.fromkeys(bot.id for table in round.tables for bot in table))
     tables = [[ids.index(bot.id) for bot in table] for table in round.tables]
     entrants = [_entrant(session, id, numbered=False) for id in ids]
-    return plan_of(spec, name, entrants, rounds=round.deals, source={"arena": {"tables": tables}})
+    return plan_of(spec, name, entrants, rounds=round.deals, kind=RoundTerms(tables))
 
 
 def plan_verdict(session: Session, spec: ArenaSpec, submission: Submission) -> Plan:
@@ -50,11 +51,9 @@ def plan_verdict(session: Session, spec: ArenaSpec, submission: Submission) -> P
     plan = plan_of(
         spec, "Verdict", entrants, rounds=max(1, matches // matches_a_deal(len(entrants)))
     )
-    source = {"duel": DuelTerms(_EQUAL_WITHIN)._asdict(), "arena": {}}
-    return replace(plan, format="duel", practice=True, source=source)
+    return replace(plan, format="duel", practice=True, kind=DuelTerms(_EQUAL_WITHIN, in_arena=True))
 
 
 def _entrant(session: Session, id: int | None, numbered: bool) -> Entrant:
-    version = session.get_one(Version, id)
-    bot = load_version(session, version.name, version.number)
-    return Entrant(version.name + f"@{version.number}" * numbered, bot)
+    bot, number = load_version(session, id), session.get_one(Version, id).number
+    return Entrant(f"{bot.name}@{number}" if numbered else bot.name, bot)

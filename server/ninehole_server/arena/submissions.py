@@ -2,6 +2,7 @@
 
 import re
 import time
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from sqlmodel import Session
@@ -12,6 +13,7 @@ from ninehole_server.arena.refusals import Forbidden, NotFound, Refusal, TooLarg
 from ninehole_server.plans.arenas import UPLOAD_ENDINGS
 from ninehole_server.store.arena_tables import Account, Rating, Submission
 from ninehole_server.store.arenas import rated_versions, require_arena, submissions_of
+from ninehole_server.store.authors import authors_in
 from ninehole_server.store.versions import save_version, size_of_versions
 from ninehole_server.util.text import count, listed
 
@@ -46,9 +48,11 @@ def record(session: Session, account: Account, checked: Checked, sent_at: float)
         warnings=checked.warnings,
     )
     if checked.bot:
-        submission.version_id = id = save_version(session, checked.bot).id
+        submission.version_id = id = save_version(
+            session, replace(checked.bot, author=account.author_id)
+        ).id
         assert id
-        if size_of_versions(session, account.name) > MOST_STORED:
+        if size_of_versions(session, account.author_id) > MOST_STORED:
             raise TooLarge(f"the limit for all your versions together is {MOST_STORED >> 20} MiB")
         if session.get(Rating, id) is None:
             session.add(Rating(version_id=id, seconds_a_match=checked.seconds_a_match))
@@ -61,7 +65,9 @@ def record(session: Session, account: Account, checked: Checked, sent_at: float)
 def choose_version(session: Session, account: Account, number: str) -> None:
     """It keeps the rating that it had. A bot that was paused plays again."""
     _require_open(session, account)
-    own = {str(version.number): version.id for version, _ in rated_versions(session, account.name)}
+    own = {
+        str(version.number): version.id for version, _ in rated_versions(session, account.author_id)
+    }
     if number not in own:
         raise NotFound(f'you have no version "{number:.20}"')
     account.version_id, account.paused = own[number], None
@@ -69,6 +75,7 @@ def choose_version(session: Session, account: Account, number: str) -> None:
 
 def _require_open(session: Session, account: Account, at: float | None = None) -> None:
     if account.banned is not None:
-        raise Forbidden(f"the host has banned {account.name}. {account.banned}".strip(". "))
+        name = authors_in(session).name_of(account.author_id)
+        raise Forbidden(f"the host has banned {name}. {account.banned}".strip(". "))
     if is_frozen(require_arena(session), at):
         raise Forbidden("the deadline has passed, so the entries are frozen")

@@ -1,13 +1,12 @@
 """`ninehole arena`"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ninehole.rules.spelling import unknown
-from ninehole_server.cli.common import print_json
 from ninehole_server.cli.flags import DEFAULT_DB, Db, Excel, Json, Output
+from ninehole_server.cli.ratings import print_ladder
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import count, one_line
 
@@ -61,7 +60,7 @@ def arena(
     given = {"--reason": reason, "--output": output, "--excel": excel, "--json": as_json}
     _check_usage(action, what, [flag for flag, value in given.items() if value])
     if action == "ladder":
-        _show_ladder(db, as_json)
+        print_ladder(api.ladder(db), as_json)
     elif action in ("pause", "resume"):
         api.pause(db, what, action == "pause")
         print(
@@ -100,16 +99,3 @@ def _check_usage(action: str, what: str | None, flags: list[str]) -> None:
         raise InputError(f"write it as: ninehole arena {action} {follows}".strip())
     if unused := [flag for flag in flags if flag not in own_flags]:
         raise InputError(f"{action} has no use for {unused[0]}")
-
-
-def _show_ladder(db: Path, as_json: bool) -> None:
-    from ninehole_server.api import arena as api
-    from ninehole_server.terminal.console import make_console
-    from ninehole_server.terminal.reports.arenas import show_arena
-
-    if (document := api.ladder(db)) is None:
-        raise InputError(f"{db} has no arena. Start one with: ninehole serve arena.toml")
-    if as_json:
-        print_json(document)
-    else:
-        show_arena(make_console(), document)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ninehole_server.cli.common import print_json
-from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, TournamentId
+from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, TournamentId, Trust
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import escape_controls, toml_value
 
@@ -34,9 +34,7 @@ def debug(
         str | None,
         typer.Option(metavar="PATH", help="Seat this bot instead, and list where it would differ."),
     ] = None,
-    trust: Annotated[
-        bool, typer.Option("--trust", help="Run a bot that played in a sandbox.")
-    ] = False,
+    trust: Trust = False,
     test: Annotated[
         bool, typer.Option("--test", help="Run nothing, and print that move as a test for pytest.")
     ] = False,
@@ -60,7 +58,7 @@ def debug(
     lists_changes = bot is not None and hole is None and move is None and not test
     if as_json and not lists_changes:
         raise InputError("--json is for the list that --bot gives, with no --hole or --move")
-    session = DebugSession(db, tournament, match, seat, hole, move, bot, trust or test)
+    session = DebugSession(db, tournament, match, seat, hole, move, bot, trust)
     if test:
         print(escape_controls(session.as_test()))
         return

@@ -5,8 +5,17 @@ from typing import Annotated
 import typer
 
 from ninehole_server.cli.common import command_line
-from ninehole_server.cli.flags import DEFAULT_DB, Db, DisplayNames, Excel, Output, Top, TournamentId
-from ninehole_server.model.intake import Audience
+from ninehole_server.cli.flags import (
+    DEFAULT_DB,
+    Db,
+    DisplayNames,
+    Excel,
+    Output,
+    RealNames,
+    Top,
+    TournamentId,
+)
+from ninehole_server.model.people import Audience
 from ninehole_server.util.text import count, escape_controls
 
 
@@ -23,6 +32,7 @@ def export(
     ] = False,
     excel: Excel = False,
     display_names: DisplayNames = False,
+    real_names: RealNames = False,
     top: Top = None,
     tournament: TournamentId = None,
     db: Db = DEFAULT_DB,
@@ -34,7 +44,13 @@ def export(
     from ninehole_server.api import export as api
 
     stored, format = api.export(
-        db, tournament, output, format, ladder, excel, Audience(display_names, top)
+        db,
+        tournament,
+        output,
+        format,
+        ladder,
+        excel,
+        Audience.of(True, display_names, real_names, top),
     )
     if output:
         what = "a report on " * (format == "html") + count(stored.matches, "match")
@@ -46,4 +62,6 @@ def export(
             unfinished = (
                 "It cannot be verified, as the secret is kept until the tournament is over."
             )
+            if not stored.is_verifiable:
+                check = "It no longer verifies, as its deals derive from a name that was erased."
             typer.echo(escape_controls(check) if stored.finished else unfinished, err=True)

@@ -67,7 +67,14 @@ Excel = Annotated[
     bool, typer.Option("--excel", help="Write CSV in which Excel keeps accents, ids and names.")
 ]
 DisplayNames = Annotated[
-    bool, typer.Option("--display-names", help="Show only the roster's display names.")
+    bool, typer.Option("--display-names", help="Name only samples, and people by display name.")
+]
+RealNames = Annotated[
+    bool, typer.Option("--real-names", help="Show people's real names, and not display names.")
+]
+Trust = Annotated[bool, typer.Option("--trust", help="Run other people's code with no sandbox.")]
+EntrantName = Annotated[
+    str, typer.Argument(metavar="ENTRANT", help="An id, a name or a display name.")
 ]
 Top = Annotated[int | None, typer.Option(metavar="N", min=1, help="Name only the best N.")]
 
@@ -94,8 +101,9 @@ def _game(
         typer.Option(metavar="SECONDS", help="Time for a bot to load. By default, 60."),
     ] = None,
     sandbox: Annotated[
-        bool, typer.Option("--sandbox", help="Shut each bot away from this machine. Linux only.")
+        bool, typer.Option("--sandbox", help="Shut every bot away from this machine. Linux only.")
     ] = False,
+    trust: Trust = False,
     db: Db = DEFAULT_DB,
 ) -> None:
     """The flags that say what is played."""

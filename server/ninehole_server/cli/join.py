@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.flags import BOT_HELP, DEFAULT_DB, Db
+from ninehole_server.cli.flags import BOT_HELP, DEFAULT_DB, Db, Trust
 
 
 def join(
@@ -14,6 +14,7 @@ def join(
         float,
         typer.Option(metavar="SECONDS", min=0, help="For a host that has gone. By default, 600."),
     ] = 600.0,
+    trust: Trust = False,
     db: Db = DEFAULT_DB,
 ) -> None:
     """Play in someone else's tournament.
@@ -22,4 +23,4 @@ def join(
     """
     from ninehole_server.api import join as api
 
-    api.join(bot, server, wait, db)
+    api.join(bot, server, wait, db, trust)

@@ -40,7 +40,8 @@ def logs(
         fault, match_key = cause.first, cause.record.key
         hole = "--hole", fault.hole + 1
         move = "--seat", fault.seat, *hole, "--move", fault.move
-        debug = "Debug, adding --trust to leave the sandbox" if stored.limits.sandbox else "Debug"
+        confined = stored.entries[match_key.seats[fault.seat]].confined
+        debug = "Debug, adding --trust to leave the sandbox" if confined else "Debug"
         return {
             "Replay": match_command("replay", stored, match_key.match_id, db, *hole),
             debug: match_command("debug", stored, match_key.match_id, db, *move),
@@ -48,9 +49,6 @@ def logs(
 
     console = make_console()
     say(console, heading(stored), "dim")
-    for problem in stored.intake.left_out:
-        if bot is None and not problem.name:
-            say(console, f"\nLeft out: {problem}", "yellow")
     for log in found:
         say(console)
         show_log(console, log, stored.rules, commands_for)

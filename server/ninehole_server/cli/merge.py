@@ -4,25 +4,36 @@ from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.flags import DEFAULT_DB, Db
+from ninehole_server.cli.common import command_line
+from ninehole_server.cli.flags import DEFAULT_DB, Db, EntrantName
+from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import escape_controls
 
 
 def merge(
-    entrant: Annotated[str, typer.Argument(metavar="ENTRANT", help="A name, or an id.")],
-    into: Annotated[str, typer.Argument(metavar="INTO", help="The entrant that stays.")],
+    entrant: EntrantName,
+    into: Annotated[
+        str | None, typer.Argument(metavar="[INTO]", help="The entrant that stays.")
+    ] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Part ENTRANT from INTO again.")] = False,
     db: Db = DEFAULT_DB,
 ) -> None:
     """Make one entrant of two.
 
     The versions of ENTRANT become the latest versions of INTO. Stored matches do not change.
-    A merge cannot be undone, so take a backup first.
 
     Example: ninehole merge jane_late "Jane Doe"
     """
-    from ninehole_server.api import renaming
+    from ninehole_server.api import entrants
 
-    old, new, numbers = renaming.merge(db, entrant, into)
+    if undo:
+        old, new = entrants.undo_merge(db, entrant)
+        print(escape_controls(f"{old} is no longer part of {new}."))
+        return
+    if into is None:
+        raise InputError("name the entrant that stays too: ninehole merge ENTRANT INTO")
+    old, new, numbers = entrants.merge(db, entrant, into)
     print(escape_controls(f"{old} is now part of {new}."))
     for before, after in numbers.items():
         print(escape_controls(f"  {old}@{before} is now {new}@{after}"))
+    print(escape_controls(f"To undo that: {command_line('merge', old, '--undo', db=db)}"))

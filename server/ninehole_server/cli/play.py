@@ -42,7 +42,10 @@ def play(
     flags = Keywords.read(game).flags()
     db = flags.database
     plan, console = plan_play(bots or ["greedy"], flags), make_console()
-    with open_any_judge(judge, plan, db) as hints, HumanMatch(plan, db, hints) as human_match:
+    with (
+        open_any_judge(judge, plan, db, plan.limits.trusted) as hints,
+        HumanMatch(plan, db, hints) as human_match,
+    ):
         if has_terminal():
             from ninehole_server.terminal.apps.play import PlayScreen
 
@@ -61,7 +64,11 @@ def play(
     stored, key = human_match.tournament, human_match.record.key
     assert stored
     if hints:
-        show_result(console, review_match(db, key.long_id, str(stored.id), 0, judge), db)
+        show_result(
+            console,
+            review_match(db, key.long_id, str(stored.id), 0, judge, plan.limits.trusted),
+            db,
+        )
         say(console)
     say(console, result_line(human_match.record), "bold")
     replay = match_command("replay", stored, key.match_id, db)

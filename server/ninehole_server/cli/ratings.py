@@ -1,12 +1,15 @@
 """`ninehole ratings`"""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ninehole_server.cli.common import command_line, print_json
 from ninehole_server.cli.flags import DEFAULT_DB, Db, DisplayNames, Json, Top
-from ninehole_server.model.intake import Audience
+from ninehole_server.model.people import Audience
+
+if TYPE_CHECKING:
+    from ninehole_server.views.ladders import LadderView
 
 
 def ratings(
@@ -31,32 +34,38 @@ def ratings(
 
     Example: ninehole ratings greedy
     """
-    from ninehole_server.api import arena as api_arena
     from ninehole_server.api import queries
     from ninehole_server.terminal.console import make_console, say
-    from ninehole_server.terminal.reports.arenas import show_arena
     from ninehole_server.terminal.reports.ladders import show_history, show_ladder, show_progress
-    from ninehole_server.views.reports import ladder_document
+    from ninehole_server.views.ladders import front_document, ladder_document
 
-    bot, ladders = queries.ladders(db, bot, all_versions, Audience(display_names, top), history)
-    if arena := None if display_names else api_arena.ladder(db):
-        arena["ladder"] = [row for row in arena["ladder"][:top] if bot in (None, row["name"])]
+    audience = Audience.of(False, display_names, top=top)
+    bot, ladders = queries.ladders(db, bot, all_versions, audience, history)
+    across = [ladder for ladder in ladders if not ladder.arena]
     if as_json:
-        documents = [ladder_document(game, rows, bot) for game, rows in ladders]
-        print_json({"ladders": documents, **(arena or {})})
+        arena = front_document(ladders[0]) if len(across) < len(ladders) else {}
+        print_json({"ladders": [ladder_document(ladder, bot) for ladder in across], **arena})
         return
     console = make_console()
-    if arena:
-        show_arena(console, arena)
-        say(console)
-    elif not ladders:
+    if not ladders:
         who = f" by {bot}" if bot else ""
         say(console, f"No rated match has been played yet{who}. Duels and the like are practice.")
         say(console, f"Play a tournament: {command_line('run', *['YOUR_BOT'] * bool(bot), db=db)}")
-    for game, rows in ladders:
-        (show_progress if history else show_ladder)(console, game, rows)
-        if bot is not None:
-            show_history(console, game, bot)
-    plain_ladder = ladders and bot is None and not (history or display_names)
-    if plain_ladder and not (leader := ladders[-1][1][0].version.name).startswith("-"):
+    for ladder in ladders:
+        (show_progress if history and not ladder.arena else show_ladder)(console, ladder)
+        if bot is not None and not ladder.arena:
+            show_history(console, ladder, bot)
+    plain_ladder = across and bot is None and not (history or display_names)
+    if plain_ladder and not (leader := across[-1].rows[0].version.name).startswith("-"):
         say(console, f"See one bot's history: {command_line('ratings', leader, db=db)}")
+
+
+def print_ladder(ladder: "LadderView", as_json: bool) -> None:
+    from ninehole_server.terminal.console import make_console
+    from ninehole_server.terminal.reports.ladders import show_ladder
+    from ninehole_server.views.ladders import front_document
+
+    if as_json:
+        print_json(front_document(ladder))
+    else:
+        show_ladder(make_console(), ladder)

@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.flags import DEFAULT_DB, Db
+from ninehole_server.cli.flags import DEFAULT_DB, Db, EntrantName
 from ninehole_server.util.text import escape_controls
 
 
 def rename(
-    entrant: Annotated[str, typer.Argument(metavar="ENTRANT", help="A name, or an id.")],
+    entrant: EntrantName,
     name: Annotated[str, typer.Argument(metavar="NAME", help="What to call it from now on.")],
     db: Db = DEFAULT_DB,
 ) -> None:
@@ -19,7 +19,7 @@ def rename(
 
     Example: ninehole rename bot_final2 "Jane Doe"
     """
-    from ninehole_server.api import renaming
+    from ninehole_server.api import entrants
 
-    old, new = renaming.rename(db, entrant, name)
+    old, new = entrants.rename(db, entrant, name)
     print(escape_controls(f"{old} is now called {new}."))

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ninehole_server.cli.common import has_terminal, print_json
-from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, Judge, Log, TournamentId
+from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, Judge, Log, TournamentId, Trust
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import count, one_line
 
@@ -30,6 +30,7 @@ def replay(
         bool, typer.Option("--costs", help="Show what moves cost, even in plain lines.")
     ] = False,
     judge: Judge = None,
+    trust: Trust = False,
     log: Log = False,
     tournament: TournamentId = None,
     db: Db = DEFAULT_DB,
@@ -43,7 +44,6 @@ def replay(
     """
     from ninehole_server.api import queries, reviewing
     from ninehole_server.judge.wording import opinion_note
-    from ninehole_server.store import names
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.remarks import Remarks
     from ninehole_server.terminal.reports.match_log import show_match
@@ -57,14 +57,14 @@ def replay(
     start = replayed.start_of(first_hole) if move is None else replayed.frame_of(first_hole, move)
     if start is None:
         raise InputError(f"--move: hole {first_hole + 1} has no move {move}")
-    viewer = None if seat is None else names.find_seat(seat, record.key.seats)
+    viewer = None if seat is None else queries.seat_in(db, stored, record, seat)
     if as_json:
         print_json(match_document(stored, record))
         return
     on_screen, asked = has_terminal() and not log, costs or judge is not None
     remarks = Remarks(record)
     if asked or ((on_screen or move is not None) and record.decisions <= _MOST_JUDGED_UNASKED):
-        remarks = Remarks(record, *reviewing.judged_match(db, stored, record, judge, asked))
+        remarks = Remarks(record, *reviewing.judged_match(db, stored, record, judge, asked, trust))
     if on_screen:
         from ninehole_server.terminal.apps.replay import ReplayScreen
 

@@ -14,6 +14,7 @@ from ninehole_server.cli.flags import (
     Pace,
     SkipBroken,
     TournamentId,
+    Trust,
     Workers,
 )
 from ninehole_server.cli.standings import show_table
@@ -28,12 +29,16 @@ def resume(
         bool, typer.Option("--update", help="Take late entries, new versions and more rounds.")
     ] = False,
     replace: Annotated[
-        bool, typer.Option("--replace", help="For --update: a new version replaces the old one.")
+        bool, typer.Option("--replace", help="For --update: any new version replaces the old.")
+    ] = False,
+    keep_both: Annotated[
+        bool, typer.Option("--keep-both", help="For --update: a person's old version plays on too.")
     ] = False,
     rounds: Annotated[str | None, typer.Option(metavar="N", help="For --update.")] = None,
     max_rounds: Annotated[int | None, typer.Option(metavar="N", help="For --update.")] = None,
     *,
     skip_broken: SkipBroken = False,
+    trust: Trust = False,
     workers: Workers,
     pace: Pace = 0.0,
     listening: Listening,
@@ -58,6 +63,8 @@ def resume(
         tournament=stored.id,
         update=update,
         replace=replace,
+        keep_both=keep_both,
+        trust=trust,
         rounds=number_or_text(rounds),
         max_rounds=max_rounds,
         skip_broken=skip_broken,

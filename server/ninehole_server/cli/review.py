@@ -86,7 +86,8 @@ def show_result(console: "Console", result: "ReviewResult", db: Path) -> None:
         debug = match_command(
             "debug", stored, mistake.match, db, "--seat", mistake.view.seat, *where
         )
-        return [replay, debug] if stored.entries[result.bot].launch["entry"] else [replay]
+        launch = stored.entries[result.bot].launch
+        return [replay, debug] if launch and launch["entry"] else [replay]
 
     show_review(console, result._summary, commands)
     if result.faults:

@@ -75,7 +75,7 @@ def run(
 
     \b
     Example: ninehole run mine.py greedy counter --rounds 100
-             ninehole run submissions.zip --roster class.csv --skip-broken --sandbox
+             ninehole run submissions.zip --roster class.csv --skip-broken
     """
     from ninehole_server.api import functions as api
     from ninehole_server.cli.hosting import number_or_text, play_tournament

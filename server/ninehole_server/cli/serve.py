@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ninehole_server.cli.flags import DEFAULT_DB, Db, Workers
+from ninehole_server.cli.flags import DEFAULT_DB, Db, RealNames, Trust, Workers
 from ninehole_server.util.text import one_line
 
 
@@ -27,6 +27,8 @@ def serve(
         Path | None, typer.Option(metavar="FILE", help="Serve HTTPS, with this certificate.")
     ] = None,
     tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key.")] = None,
+    real_names: RealNames = False,
+    trust: Trust = False,
     *,
     workers: Workers,
     db: Db = DEFAULT_DB,
@@ -43,6 +45,7 @@ def serve(
     from ninehole_server.api.keywords import Keywords
     from ninehole_server.util.garbage import collect_garbage_rarely
     from ninehole_server.web import server
+    from ninehole_server.web.site import SiteOptions
 
     def tell(text: str) -> None:
         with contextlib.suppress(OSError):  # It must outlive whatever was reading its output.
@@ -51,4 +54,4 @@ def serve(
     network = {"listen": listen, "advertise": advertise, "tls_cert": tls_cert, "tls_key": tls_key}
     options = Keywords.read(workers | network | {"db": db}).host_options()
     collect_garbage_rarely()
-    server.serve(file, db, options, tell)
+    server.serve(file, db, options, SiteOptions(trust, real_names), tell)

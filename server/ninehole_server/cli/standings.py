@@ -16,7 +16,8 @@ from ninehole_server.cli.flags import (
     Top,
     TournamentId,
 )
-from ninehole_server.model.intake import HOST_ONLY, Audience
+from ninehole_server.cli.ratings import print_ladder
+from ninehole_server.model.people import HOST, Audience
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import escape_controls
 
@@ -34,11 +35,11 @@ def standings(
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
-    """Show the table of one tournament, finished or not.
+    """Show the table of one tournament, or of an arena.
 
     Example: ninehole standings --format csv --output grades.csv
     """
-    audience = Audience(display_names, top)
+    audience = Audience.of(False, display_names, top=top)
     format = (format or ("csv" if output or excel else "table")).lower()
     if format not in ("table", "csv"):
         raise InputError(f'--format: must be table or csv, not "{format}". For JSON, add --json')
@@ -51,25 +52,29 @@ def standings(
         raise InputError("give --format csv or --json, and not both")
     from ninehole_server.api.export import gradebook
 
-    stored = gradebook(db, tournament, output, excel, audience)
+    book = gradebook(db, tournament, output, excel, audience)
     if output:
         where = escape_controls(str(output))
-        typer.echo(f"Wrote the gradebook of tournament {stored.id} to {where}.", err=True)
-    if not stored.finished:
-        typer.echo(f"Tournament {stored.id} is unfinished, so these results may change.", err=True)
+        typer.echo(f"Wrote the gradebook of {book.title} to {where}.", err=True)
+    if not book.finished:
+        typer.echo(
+            f"{book.title.capitalize()} is unfinished, so these results may change.", err=True
+        )
 
 
-def show_table(
-    tournament: str | None, db: Path, as_json: bool, audience: Audience = HOST_ONLY
-) -> None:
+def show_table(tournament: str | None, db: Path, as_json: bool, audience: Audience = HOST) -> None:
     from ninehole_server.api import queries
     from ninehole_server.store.locks import is_held
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.reports.duels import summary_lines
     from ninehole_server.terminal.reports.standings import heading, progress_of, show_standings
+    from ninehole_server.views.ladders import LadderView
     from ninehole_server.views.reports import standings_document
 
-    report = queries.report(db, tournament, audience=audience)
+    report = queries.standings(db, tournament, audience)
+    if isinstance(report, LadderView):
+        print_ladder(report, as_json)
+        return
     if as_json:
         print_json(standings_document(report))
         return

@@ -120,6 +120,7 @@ class Settings(Strict):
     start_time: Seconds = _DEFAULT_LIMITS.start_time
     join_time: Seconds = _DEFAULT_LIMITS.join_time
     sandbox: bool = False
+    trusted: bool = False
     roster: Word | None = None
     max_faults: Annotated[int, Field(ge=1)] = _DEFAULT_LIMITS.max_faults
     memory_limit: Annotated[int, BeforeValidator(_mebibytes)] = _DEFAULT_LIMITS.memory_limit

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator
 
 from ninehole_server.formats.base import Format, ScheduledDeal
+from ninehole_server.model.kinds import RoundTerms
 from ninehole_server.model.tournaments import TournamentSpec
 
 
 class ArenaRound(Format):
     def __init__(self, tournament: TournamentSpec) -> None:
         super().__init__(tournament)
-        assert tournament.source
-        tables = tournament.source["arena"]["tables"]
+        assert isinstance(tournament.kind, RoundTerms)
+        tables = tournament.kind.tables
         self._tables = [tuple(self.names[number] for number in table) for table in tables]
 
     def most_matches(self) -> int:

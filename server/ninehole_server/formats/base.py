@@ -1,6 +1,5 @@
 """What every format offers."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, ClassVar, NamedTuple
@@ -43,6 +42,8 @@ class Format:
         self.tournament, self.names = tournament, tournament.names
         self.step = 0
         self.out: set[str] = set()
+        self._seat_names = tournament.seat_names
+        self._entrants = {seat: name for name, seat in self._seat_names.items()}
         self._steps: Iterator[Iterable[ScheduledDeal]] | None = None
 
     def most_matches(self) -> int:
@@ -61,8 +62,9 @@ class Format:
     def matches_of(self, scheduled: ScheduledDeal, redeal: int = 0) -> Iterator[MatchSpec]:
         """With a `redeal` number above 0, each rotation gets cards of its own."""
         stage, round, table, extension = scheduled
-        deal = Deal.of(self.tournament.extensions[extension].secret, stage, round, table)
-        return (MatchSpec.of(deal, rotation, extension, redeal) for rotation in range(len(table)))
+        seats = [self._seat_names[name] for name in table]
+        deal = Deal.of(self.tournament.extensions[extension].secret, stage, round, seats)
+        return (MatchSpec.of(deal, n, extension, redeal, self._entrants) for n in range(len(table)))
 
     def spec_of(self, key: MatchKey) -> MatchSpec:
         """The spec that a stored match was played from."""
@@ -71,8 +73,7 @@ class Format:
 
     def params_in(self, key: MatchKey, seat: int) -> dict[str, Any]:
         """Those that a seat had for this match alone."""
-        params = self.spec_of(key).params
-        return dict(json.loads(params[seat])) if params and params[seat] else {}
+        return {}
 
     def first_rotation(self) -> int:
         return 0

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ninehole_server.formats.base import Format, ScheduledDeal
 from ninehole_server.model.matches import MatchKey, MatchRecord, MatchSpec
-from ninehole_server.model.tournaments import DuelTerms, TournamentSpec
+from ninehole_server.model.tournaments import TournamentSpec
 
 if TYPE_CHECKING:
     from ninehole_server.ratings.duel import DuelStats
@@ -32,7 +32,7 @@ class Duel(Format):
     def stats(self) -> "DuelStats":
         from ninehole_server.ratings.duel import DuelStats  # Not at the top: numpy is slow.
 
-        names, terms = (self.names[0], self.names[1]), DuelTerms.of(self.tournament)
+        names, terms = (self.names[0], self.names[1]), self.tournament.duel_terms
         return DuelStats(names, self.tournament.rules, self._per_deal, terms)
 
     def most_matches(self) -> int:

@@ -24,7 +24,8 @@ class Gauntlet(RoundRobin):
             yield block
 
     def _sides(self, entrants: int) -> tuple[list[int], list[int]]:
-        version = re.compile(re.escape(self.names[0]) + r"@\d+")
+        seats = list(self.tournament.seat_names.values())
+        version = re.compile(re.escape(seats[0]) + r"@\d+")
         late = range(self.tournament.extensions[0].entrants, entrants)
-        challengers = [0, *(number for number in late if version.fullmatch(self.names[number]))]
+        challengers = [0, *(number for number in late if version.fullmatch(seats[number]))]
         return challengers, [number for number in range(entrants) if number not in challengers]

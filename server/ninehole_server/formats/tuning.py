@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from ninehole_server.formats.base import Format, ScheduledDeal
 from ninehole_server.model.bots import params_as_json
 from ninehole_server.model.matches import MatchKey, MatchRecord, MatchSpec
+from ninehole_server.model.spaces import Point, params_at
 from ninehole_server.model.tournaments import TournamentSpec
-from ninehole_server.model.tunings import Point, TuningTerms, params_at
 
 if TYPE_CHECKING:  # Not at run time: numpy is slow.
     from ninehole_server.ratings.candidates import CandidateScores
@@ -26,7 +26,7 @@ class Tuning(Format):
 
     def __init__(self, tournament: TournamentSpec) -> None:
         super().__init__(tournament)
-        self.terms = TuningTerms.of(tournament)
+        self.terms = tournament.tuning_terms
         self._generations: list[dict[str, Any]] = [
             *(tournament.outcome or {}).get("generations", ())
         ]
@@ -69,6 +69,16 @@ class Tuning(Format):
                 rotation = number * self.tournament.seats + spec.key.rotation
                 params = tuple(own if name == self.names[0] else rival for name in spec.key.seats)
                 yield replace(spec, key=replace(spec.key, rotation=rotation), params=params)
+
+    def params_in(self, key: MatchKey, seat: int) -> dict[str, Any]:
+        generation = self._generations[key.stage]
+        if key.seats[seat] == self.names[0]:
+            point = generation["candidates"][key.rotation // self.tournament.seats]
+        elif self.terms.self_play:
+            point = generation["best"]
+        else:
+            return {}
+        return {**self.terms.given, **params_at(self.terms.space, point)}
 
     def matches_sharing(self, key: MatchKey) -> int:
         return self.terms.candidates * self.tournament.seats

@@ -13,13 +13,12 @@ from ninehole.rules.assignments import read_value
 from ninehole_server.config.schema import BotEntry, validate
 from ninehole_server.config.toml_files import find_path
 from ninehole_server.intake.locating import is_sample, suggest_path
-from ninehole_server.model.bots import SAMPLES, BotVersion
+from ninehole_server.model.bots import SAMPLES, BotVersion, split_version
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import one_line
 
 _PARAMS_START = re.compile(r":(?=[^\W\d][\w-]*=)")
 _NEXT_PARAM = re.compile(r"[,:]\s*(?=[^\W\d][\w-]*=)")
-_STORED = re.compile(r"(.+)@(\d{1,9})")
 
 
 class BotWithKeys(NamedTuple):
@@ -48,7 +47,8 @@ def read_bot(given: GivenBot) -> BotArgument:
         name = text.name
         return BotArgument(name, validate(BotEntry, keys, lambda at: f"{name}: {at}"), None, text)
     target, params = split_params(text)
-    path, source, stored = find_path(Path(), target), {}, _STORED.fullmatch(target)
+    path, source, (name, number) = find_path(Path(), target), {}, split_version(target)
+    stored = None if number is None else (name, number)
     # A sample's name wins over a folder of that name. The folder can be typed as ./name.
     if is_sample(target):
         source, stored = {"sample": target}, None
@@ -61,7 +61,7 @@ def read_bot(given: GivenBot) -> BotArgument:
         raise InputError(f'no such file, folder or sample bot: "{target}"{hint}')
     written = {**source, **keys, "params": params | keys.get("params", {})}
     entry = validate(BotEntry, written, lambda at: f"{text}: {at}")
-    return BotArgument(target, entry, (stored[1], int(stored[2])) if stored else None)
+    return BotArgument(target, entry, stored)
 
 
 def split_params(text: str) -> tuple[str, dict[str, Any]]:
@@ -78,7 +78,8 @@ def distinct_names(arguments: Sequence[BotArgument], bots: Sequence[BotVersion])
         same_named = [] if argument.entry.name else same_name
         name = bot.name
         if any(other.target != argument.target for other, _ in same_named):
-            name = argument.target if argument.stored else _short_path(argument, same_named)
+            stored = argument.stored
+            name = f"{name}@{stored[1]}" if stored else _short_path(argument, same_named)
         params = argument.entry.params
         if params and any(other.entry.params != params for other, _ in same_named):
             name += ":" + ",".join(f"{key}={_typed(value)}" for key, value in params.items())

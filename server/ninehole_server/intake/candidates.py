@@ -15,10 +15,10 @@ from ninehole_server.intake.locating import (
     Located,
     default_name,
 )
-from ninehole_server.intake.people import Members
+from ninehole_server.intake.people import Members, Namesakes
 from ninehole_server.intake.unpacking import Submission, Unpacker
 from ninehole_server.model.bots import BotVersion
-from ninehole_server.model.intake import Member
+from ninehole_server.model.people import Member
 from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import listed
 
@@ -32,10 +32,14 @@ class Candidate:
     place: str = ""
     """Its place in the tournament file, if it has one to itself."""
     sent: Submission | Path | None = None
+    in_download: bool = False
+    by_pattern: bool = False
     member: Member | None = None
+    confined: bool = False
     located: Located | None = None
     bot: BotVersion | None = None
     problem: str | None = None
+    names_others: bool = False
 
     @contextmanager
     def checking(self) -> Iterator[None]:
@@ -44,7 +48,7 @@ class Candidate:
             with prefix_errors(self.place):
                 yield
         except InputError as error:
-            self.problem = str(error)
+            self.problem, self.names_others = str(error), isinstance(error, Namesakes)
 
 
 def candidate_for(argument: BotArgument, folder: Path, place: str = "") -> Candidate:
@@ -75,7 +79,6 @@ def identify(candidates: list[Candidate], members: Members) -> None:
     """Give each candidate its member, if it has one, and that member's name."""
     sent = {each: each.sent.sender for each in candidates if isinstance(each.sent, Submission)}
     of_senders = members.of_senders(sent.values())
-    by_member: defaultdict[str, list[Candidate]] = defaultdict(list)
     for each in (each for each in candidates if not each.problem):
         with each.checking():
             if id := each.argument.entry.id:
@@ -87,16 +90,34 @@ def identify(candidates: list[Candidate], members: Members) -> None:
                 each.member = found
             elif each.sent:
                 each.member = members.of_file(each.name)
-            if each.member:
-                each.name = each.member.bot
-                by_member[each.member.id].append(each)
-            expected = members.has_roster and each.sent and _is_bare(each) and not each.place
-            if expected and not (each.member and each.member.on_roster):
-                members.warnings.append(f"{each.name} is not on the roster.")
+    _identify_strangers(candidates, members)
+    by_member: defaultdict[tuple[str, str], list[Candidate]] = defaultdict(list)
+    for each in candidates:
+        if each.member:
+            each.name, each.confined = each.member.bot, True
+            by_member[each.member.identity] += [each] if each.member.id and not each.problem else []
     for own in by_member.values():
         if len(sources := list(dict.fromkeys(each.argument.target for each in own))) > 1:
             for each in own:
                 each.problem = f"cannot tell which is their bot: {listed(sources, 'or')}"
+
+
+def _identify_strangers(candidates: list[Candidate], members: Members) -> None:
+    """A file that fits no row of the roster may still be a student's, so it is confined. It is
+    taken for a person's if it came in a download, by a pattern, or from among people's files."""
+    files = [each.sent for each in candidates if each.member and isinstance(each.sent, Path)]
+    folders = {file.parent for file in files}
+    for each in candidates:
+        in_doubt = members.has_roster and each.sent and _is_bare(each) and not each.place
+        if not (in_doubt or each.in_download) or (each.member and each.member.on_roster):
+            continue
+        among_people = isinstance(each.sent, Path) and each.sent.parent in folders
+        if each.in_download or each.by_pattern or among_people or each.names_others:
+            each.member = each.member or members.stranger(each.name)
+        each.confined = True
+        if members.has_roster and not each.problem:
+            name = each.member.bot if each.member else each.name
+            members.warnings.append(f"{name} is not on the roster.")
 
 
 def _is_bare(candidate: Candidate) -> bool:
@@ -108,4 +129,6 @@ def _part_of(download: Candidate, part: Submission | Path) -> Candidate:
     path = part if isinstance(part, Path) else next(iter(part.files))
     entry = download.argument.entry.model_copy(update={"path": str(path)})
     name = default_name(part.stem if isinstance(part, Path) else part.sender.name)
-    return Candidate(BotArgument(path.name, entry), name, sent=part)
+    return Candidate(
+        BotArgument(path.name, entry), name, sent=part, in_download=True, confined=True
+    )

@@ -18,7 +18,7 @@ from ninehole_server.intake.bot_files import find_entry
 from ninehole_server.intake.notebooks import files_of_notebook, is_notebook
 from ninehole_server.intake.searching import entry_of_notebook, find_bot_below
 from ninehole_server.intake.snapshots import Snapshot, enclosing_package
-from ninehole_server.model.bots import SAMPLES, BotVersion, File, is_a_real_sample, params_as_json
+from ninehole_server.model.bots import SAMPLES, BotVersion, File, params_as_json
 from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import one_line
 
@@ -45,6 +45,8 @@ class Located:
     notebook: Path | None = None
     from_notebook: Mapping[str, bytes] = field(default_factory=dict)
     """The files that the notebook gives. They include the `entry`, and are not on disk."""
+    alone: bool = False
+    """It is a person's one file, so the modules beside it are not theirs."""
 
     @property
     def own_path(self) -> Path | None:
@@ -55,10 +57,6 @@ class Located:
 
 def is_sample(name: str) -> bool:
     return plain_choice(name) in SAMPLES
-
-
-def uses_a_samples_name(name: str, origin: str) -> bool:
-    return name in SAMPLES and not is_a_real_sample(name, origin)
 
 
 def locate(entry: BotEntry, folder: Path, in_bot_toml: bool = False) -> Located:
@@ -97,7 +95,7 @@ def take_snapshot(bot: Located, excluded: Set[Path], confined: bool = False) -> 
     own = {bot.own_path, bot.entry and bot.entry.resolve()}
     hidden = {*excluded} - own | ({bot.notebook.resolve()} if bot.notebook else set())
     snapshot = _fill(Snapshot(bot.root, hidden, confined_to), bot)
-    if package := bot.entry and enclosing_package(bot.root, snapshot.files):
+    if package := bot.entry and not bot.alone and enclosing_package(bot.root, snapshot.files):
         snapshot = _fill(Snapshot(package, hidden, confined_to), bot)
     version = BotVersion(
         name=bot.name,
@@ -109,11 +107,7 @@ def take_snapshot(bot: Located, excluded: Set[Path], confined: bool = False) -> 
         python=bot.python,
         in_place=bot.command is not None and not bot.listed,
     )
-    require_launchable(version)
-    if confined:
-        with prefix_errors("it cannot be sandboxed"):
-            version.require_copy()
-    return version
+    return require_launchable(version)
 
 
 def require_launchable(bot: BotVersion) -> BotVersion:
@@ -133,7 +127,8 @@ def _fill(snapshot: Snapshot, bot: Located) -> Snapshot:
         snapshot.add(bot.root)
     if bot.entry:
         snapshot.add(bot.entry)
-        snapshot.follow_imports(bot.entry)
+        if not bot.alone:
+            snapshot.follow_imports(bot.entry)
     for pattern in bot.listed:
         snapshot.add_listed(pattern)
     for word in bot.command or ():  # A program or script that the command names is part of it.

@@ -7,17 +7,25 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ninehole_server.intake.downloads import Sender
-from ninehole_server.intake.locating import default_name, is_sample
-from ninehole_server.intake.rosters import RosterRow, squashed
-from ninehole_server.model.intake import Member, id_key
+from ninehole_server.intake.rosters import RosterRow
+from ninehole_server.model.people import Member, id_key
 from ninehole_server.util.errors import InputError
-from ninehole_server.util.text import listed, shell_line
+from ninehole_server.util.names import squashed
+from ninehole_server.util.text import listed
+
+if TYPE_CHECKING:
+    from ninehole_server.store.authors import Authors
 
 _SHORTEST_IN_A_NAME = 4  # A shorter id must be the whole of a file's name, as bot_2.py is not 2's.
 _MOST_WORDS = 20
 _NUMBER_COLUMNS = {"Canvas": "Canvas ID", "Moodle": "Identifier"}
+
+
+class Namesakes(InputError):
+    """An entry fits several people, whom the message names."""
 
 
 class Members:
@@ -30,6 +38,7 @@ class Members:
         self._by_id: defaultdict[str, set[str]] = defaultdict(set)
         self._by_name: defaultdict[str, set[str]] = defaultdict(set)
         self._members: dict[str, Member] = {}
+        self._without_ids: dict[str, Member] = {}
         for row in roster:
             key = id_key(row.member.id)
             for id in row.ids:
@@ -41,20 +50,27 @@ class Members:
 
     @property
     def all(self) -> tuple[Member, ...]:
-        return tuple(self._members.values())
+        return *self._members.values(), *self._without_ids.values()
 
     def is_known(self, id: str) -> bool:
-        return id_key(id) in self._by_id or id_key(id) in self._stored[0]
+        return id_key(id) in self._by_id or self._authors.with_id(id) is not None
 
     def current(self, name: str) -> str:
         """What a bot is called now, if it has been renamed or merged."""
-        return self._stored[1].get(name, name) if self._members else name
+        author = self._authors.named(name) if self.all else None
+        return author.name if author else name
 
     def with_id(self, id: str, name: str) -> Member:
         """For an entry to which the tournament file gives an `id`."""
         if id_key(id) not in self._members:
             self.add([Member(id, name, on_roster=False)])
         return self._members[id_key(id)]
+
+    def stranger(self, name: str) -> Member:
+        """For someone who sent a bot, and has no id."""
+        if name not in self._without_ids:
+            (self._without_ids[name],) = self._enrolled([Member("", name, on_roster=False)])
+        return self._without_ids[name]
 
     def of_file(self, name: str) -> Member | None:
         """By an id or a name, which may be only a part of the file's name."""
@@ -99,45 +115,23 @@ class Members:
         return found
 
     def add(self, members: Sequence[Member]) -> None:
-        """One that is stored keeps its bot's name. A new one gets its own name, if that is free."""
-        if not members:
-            return
-        stored, former = self._stored
-        owned = {member.bot for member in (*stored.values(), *self._members.values())}
-        namesakes = Counter(m.name for m in members if id_key(m.id) not in stored)
-        for member in members:
-            if old := stored.get(id_key(member.id)):
-                bot = old.bot
-                if old.name == bot == former.get(member.name):  # The host has renamed them.
-                    member = replace(member, name=bot)
-                if member.on_roster and member.name not in (old.name, bot):
-                    self.warnings.append(
-                        f"Id {member.id} was {old.name}, and the roster now says {member.name}. "
-                        f"Its results stay under {bot}. To change that: "
-                        + shell_line(["ninehole", "rename", bot, member.name])
-                    )
-            else:
-                bot = member.name
-                is_clear = namesakes[bot] == 1 and not is_sample(bot)
-                for attempt in range(len(owned) + len(former) + 2):
-                    if (attempt or is_clear) and bot not in owned and bot not in former:
-                        break
-                    more = f", {attempt + 1}" * (attempt > 0)
-                    bot = default_name(f"{member.name:.50} ({member.id:.40}{more})")
-            owned.add(bot)
-            self._members[id_key(member.id)] = replace(member, bot=bot)
+        self._members |= {id_key(member.id): member for member in self._enrolled(members)}
+
+    def _enrolled(self, members: Sequence[Member]) -> list[Member]:
+        """With the names that their bots will be stored under."""
+        found = zip(members, self._authors.enrol(members) if members else (), strict=True)
+        return [replace(m, bot=self._authors.owner(a).name, author=a.id) for m, a in found]
 
     @cached_property
-    def _stored(self) -> tuple[dict[str, Member], dict[str, str]]:
-        """The stored members, and the former names of bots."""
-        # Not at the top: the store is slow to load, and a run with no ids does not need it yet.
+    def _authors(self) -> "Authors":
+        """A copy, whose changes are not saved."""
+        # Not at the top: the store is slow to load, and a run with no people does not need it yet.
+        from ninehole_server.store.authors import Authors, authors_in
         from ninehole_server.store.database import NoDatabase, reading
-        from ninehole_server.store.members import names_in
 
         with suppress(NoDatabase), reading(self._database) as session:
-            names = names_in(session)
-            return names.members, names.former
-        return {}, {}
+            return Authors(authors_in(session).rows)
+        return Authors()
 
     def _by_number(self, sender: Sender) -> set[str]:
         """A number that leads to one row, and a name that leads to another, agree by chance."""
@@ -153,7 +147,7 @@ class Members:
         found = [member for key, member in self._members.items() if key in keys]
         if len(found) > 1:
             people = listed([f"{member.name} (id {member.id})" for member in found], "or")
-            raise InputError(f"on the roster, it could be {people}. {advice}")
+            raise Namesakes(f"on the roster, it could be {people}. {advice}")
         return found[0]
 
 

@@ -28,10 +28,13 @@ from ninehole_server.intake.locating import (
 from ninehole_server.intake.people import Members
 from ninehole_server.intake.unpacking import Submission, Unpacker
 from ninehole_server.model.bots import BotVersion, Entrant
-from ninehole_server.model.intake import Intake, LeftOut
+from ninehole_server.model.matches import Limits
+from ninehole_server.model.people import Intake, LeftOut
 from ninehole_server.model.tournaments import SKIPPING_HINT
 from ninehole_server.store.locks import files_of
 from ninehole_server.util.errors import InputError, prefix_errors
+
+_USUAL_LIMITS = Limits()
 
 
 class EntrantReader:
@@ -40,14 +43,14 @@ class EntrantReader:
     def __init__(
         self,
         database: Path,
-        sandboxed: bool = False,
+        limits: Limits = _USUAL_LIMITS,
         skip_broken: bool = False,
         members: Members | None = None,
         private: Sequence[Path] = (),
         allowance: Callable[[], Allowance] = Allowance,
     ) -> None:
         """Only a tournament has `members`. The `private` files are never copied with a bot."""
-        self._database, self._sandboxed, self._skip_broken = database, sandboxed, skip_broken
+        self._database, self._limits, self._skip_broken = database, limits, skip_broken
         self._members, self._private = members, [*private, *files_of(database)]
         self._broken: list[LeftOut] = []
         self._stack = ExitStack()
@@ -60,7 +63,10 @@ class EntrantReader:
             expanded += _expand(bot, Path()) if isinstance(bot, str) else [bot]
         _require_room(len(expanded))
         with self._stack:
-            candidates = self._split(self._typed(expanded))
+            typed = self._typed(expanded)
+            for each, bot in zip(typed, expanded, strict=True):
+                each.by_pattern = bot not in given
+            candidates = self._split(typed)
             patterns = any(isinstance(bot, str) and is_pattern(bot, Path()) for bot in given)
             if len(candidates) < 2 and not patterns:
                 candidates += self._typed(rivals)
@@ -82,9 +88,9 @@ class EntrantReader:
             for path in paths:
                 entry = written.model_copy(update={"path": path})
                 argument = BotArgument(path or entry.sample or f"bot {index + 1}", entry)
-                candidates.append(
-                    candidate_for(argument, file.parent, place * (path == written.path))
-                )
+                by_pattern = path != written.path
+                candidates.append(candidate_for(argument, file.parent, "" if by_pattern else place))
+                candidates[-1].by_pattern = by_pattern
         with self._stack:
             candidates = self._split(candidates)
             self._locate(candidates, file.parent)
@@ -118,8 +124,8 @@ class EntrantReader:
         return split
 
     def _locate(self, candidates: list[Candidate], folder: Path) -> None:
-        if self._members:
-            identify(candidates, self._members)
+        if self._members or any(each.in_download for each in candidates):
+            identify(candidates, self._members or Members(self._database))
         for each in (each for each in candidates if not each.problem):
             argument, entry = each.argument, each.argument.entry
             if each.member or isinstance(each.sent, Submission):
@@ -130,19 +136,21 @@ class EntrantReader:
                     raise InputError(f"{argument.target} is stored, so no files can be added to it")
                 if argument.stored or argument.snapshot:
                     version = argument.snapshot or self._stored(argument)
-                    name, params = entry.name or version.name, {**version.params, **entry.params}
-                    each.bot = require_launchable(replace(version, name=name, params=params))
+                    if entry.name:
+                        version = replace(version, name=entry.name, author=None, of_a_person=False)
+                    params = {**version.params, **entry.params}
+                    each.bot = require_launchable(replace(version, params=params))
                     continue
                 if each.sent and (path := self._unpacker.folder_for(each.sent)) != each.sent:
                     entry = entry.model_copy(update={"path": str(path)})
-                each.located = self._confined(locate(entry, folder))
+                each.located = self._confined(each, locate(entry, folder))
                 each.name = each.located.name
 
-    def _confined(self, bot: Located) -> Located:
+    def _confined(self, candidate: Candidate, bot: Located) -> Located:
         """An entry that points at a rival's file is refused here. If it were kept, that file would
         count as its own, and be left out of the rival's snapshot."""
         unpacked = self._is_unpacked(bot)
-        if (self._sandboxed or unpacked) and (own := bot.own_path):
+        if (self._limits.sandbox or candidate.confined or unpacked) and (own := bot.own_path):
             if (allowed := bot.author_folder) and not own.is_relative_to(allowed.resolve()):
                 raise InputError(f"{own} leads out of {allowed}, which the sandbox forbids")
             link = bot.root if bot.whole_folder else bot.notebook or bot.entry
@@ -150,7 +158,11 @@ class EntrantReader:
                 raise InputError(f"{link} is a link, which the sandbox forbids: enter {own} itself")
         if unpacked and bot.python:
             raise InputError('a bot that comes in a zip or a download cannot name its "python"')
-        return replace(bot, listed=bot.listed or (bot.root,)) if unpacked and bot.command else bot
+        if bot.command and (unpacked or (candidate.confined and bot.author_folder)):
+            return replace(bot, listed=bot.listed or (bot.root,))
+        has_own_folder = unpacked or bot.whole_folder or bot.author_folder
+        is_a_file = isinstance(candidate.sent, Path) and candidate.sent.is_file()
+        return replace(bot, alone=bool(candidate.member and is_a_file and not has_own_folder))
 
     def _is_unpacked(self, bot: Located) -> bool:
         return self._unpacker.is_temporary(bot.author_folder or bot.root)
@@ -174,11 +186,21 @@ class EntrantReader:
         for each, found in located.items():
             with each.checking():
                 unpacked = self._is_unpacked(found)
-                bot = take_snapshot(found, excluded, confined=self._sandboxed or unpacked)
+                bot = take_snapshot(
+                    found, excluded, self._limits.sandbox or each.confined or unpacked
+                )
                 origin = self._unpacker.origin_of(bot.origin) if unpacked else bot.origin
-                each.bot = replace(bot, origin=origin)
-        problems = ((each.name, each.problem) for each in candidates if each.problem)
-        broken = (LeftOut(name, self._unpacker.in_own_paths(text)) for name, text in problems)
+                bot = replace(bot, origin=origin, confined=each.confined)
+                if self._limits.sandboxes(bot) and not bot.is_external:
+                    with prefix_errors("it cannot be sandboxed"):
+                        bot.require_copy()
+                each.bot = replace(bot, of_a_person=each.member is not None)
+        own_paths = self._unpacker.in_own_paths
+        broken = (
+            LeftOut(each.name, own_paths(each.problem), names_others=each.names_others)
+            for each in candidates
+            if each.problem
+        )
         self._broken = list(dict.fromkeys(broken))
         return {each: each.bot for each in candidates if each.bot}
 
@@ -191,12 +213,12 @@ class EntrantReader:
     def _stored(self, argument: BotArgument) -> BotVersion:
         # Not at the top: the store is slow to load, and bots start before it is needed.
         from ninehole_server.store.database import reading
-        from ninehole_server.store.versions import load_version
+        from ninehole_server.store.versions import find_version, load_version
 
         assert argument.stored
         with prefix_errors(argument.target):
             with reading(self._database) as session:
-                bot = load_version(session, *argument.stored)
+                bot = load_version(session, find_version(session, *argument.stored).id)
             bot.require_copy()
         return bot
 

@@ -11,8 +11,9 @@ from pathlib import Path
 
 from ninehole_server.config.schema import MAX_ENTRANTS, MAX_NAME
 from ninehole_server.config.toml_files import read_text
-from ninehole_server.model.intake import Member, id_key
+from ninehole_server.model.people import Member, id_key
 from ninehole_server.util.errors import InputError
+from ninehole_server.util.names import squashed
 from ninehole_server.util.text import one_line
 
 # Headings, as `squashed` gives them. A row's id is the first of these that it has.
@@ -32,11 +33,6 @@ class RosterRow:
     member: Member
     ids: tuple[str, ...]
     """Its id, and any others that a file's name might hold."""
-
-
-def squashed(text: str) -> str:
-    """Only its letters and digits, in lower case and without accents."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
 def read_roster(path: Path) -> list[RosterRow]:

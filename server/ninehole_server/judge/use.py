@@ -6,7 +6,7 @@ from typing import Literal
 
 from ninehole.rules.options import Rules
 from ninehole_server.model.matches import MatchRecord
-from ninehole_server.model.tournaments import DuelTerms, TournamentSpec
+from ninehole_server.model.tournaments import TournamentSpec
 
 WhenToJudge = Literal["never", "if slow", "always"]
 
@@ -18,7 +18,7 @@ def when_to_judge(tournament: TournamentSpec) -> WhenToJudge:
     """A seed must give the same result on any machine, so then the bots' speed has no say."""
     if tournament.format != "duel":
         return "never"
-    if DuelTerms.of(tournament).fixed_length and tournament.rounds in _FIXED_DEALS:
+    if tournament.duel_terms.fixed_length and tournament.rounds in _FIXED_DEALS:
         return "always"
     return "never" if tournament.seeded or tournament.rounds < _FIXED_DEALS[0] else "if slow"
 

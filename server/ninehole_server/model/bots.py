@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -22,6 +22,12 @@ def params_as_json(params: Mapping[str, Any]) -> str:
 
 def is_a_real_sample(name: str, origin: str) -> bool:
     return name in SAMPLES and re.split(r"[/\\]", origin)[-1] == "sample_bots"
+
+
+def split_version(typed: str) -> tuple[str, int | None]:
+    """`mine@3` gives its name and its number."""
+    found = re.fullmatch(r"(.+)@([0-9]{1,9})", typed)
+    return (found[1], int(found[2])) if found else (typed, None)
 
 
 def is_folder(name: str) -> bool:
@@ -54,6 +60,13 @@ class BotVersion:
     """The interpreter for `entry`, if not the host's."""
     in_place: bool = False
     """The command runs in `origin`, and `files` serve only to tell its versions apart."""
+    confined: bool = False
+    """It is other people's code, or has played in the sandbox, and so it runs only there."""
+    author: int | None = field(default=None, compare=False)
+    """The key of its stored author. With none, its author is whoever has its `name`."""
+    of_a_person: bool = False
+    deleted: bool = False
+    """Its author has been erased, with all their files."""
 
     @classmethod
     def external(cls, name: str) -> "BotVersion":
@@ -70,7 +83,17 @@ class BotVersion:
         name = re.split(r"[/\\]", self.origin)[-1]  # The path may be from another system.
         return name if name.isidentifier() else "bot-files"
 
+    def require_trust(self, trusted: bool, command: str) -> None:
+        """For a command that has no sandbox."""
+        if self.confined and not trusted:
+            raise InputError(
+                f"{self.name} runs only in the sandbox, and {command} has none. "
+                "To let it do whatever you can on this machine, add --trust"
+            )
+
     def require_copy(self) -> None:
+        if self.deleted:
+            raise InputError(f"{self.name} was erased, so there is no copy of it")
         if self.is_external:
             raise InputError(f"{self.name} played from elsewhere, so there is no copy of it")
         if self.in_place:
@@ -97,3 +120,5 @@ class Entrant:
     """Its place in the tournament file, for messages, if it has one to itself."""
     replaces: tuple[str, ...] = ()
     """Earlier entrants of the same bot, which stop playing and counting once this one is in."""
+    seat: str = field(default="", compare=False)
+    """The name that its deals derive from, if that is settled."""

@@ -1,12 +1,14 @@
 """A match before it is played, and after."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ninehole.rules import actions
 from ninehole.rules.dealing import Deal
+from ninehole_server.model.bots import BotVersion
 
 FaultKind = Literal["error", "illegal", "timeout", "crash"]
 MAX_PROCESSES = 64  # Bot processes at once. The order of a large schedule depends on this.
@@ -27,6 +29,12 @@ class Limits:
     memory_limit: int = 2048
     """In MiB."""
     sandbox: bool = False
+    """For every bot. Without it, only those that are `confined` run in the sandbox."""
+    trusted: bool = False
+    """No bot runs in the sandbox."""
+
+    def sandboxes(self, bot: BotVersion) -> bool:
+        return not self.trusted and (self.sandbox or bot.confined)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,11 +78,20 @@ class MatchSpec:
     """In a tuning: by seat, all the bot's params as JSON, or "" if they are as it entered."""
 
     @classmethod
-    def of(cls, deal: Deal, rotation: int, extension: int = 0, redeal: int = 0) -> "MatchSpec":
-        seats = deal.seating(rotation)
+    def of(
+        cls,
+        deal: Deal,
+        rotation: int,
+        extension: int = 0,
+        redeal: int = 0,
+        entrants: Mapping[str, str] | None = None,
+    ) -> "MatchSpec":
+        """`entrants` gives the entrant for each seat name of the deal, if they differ."""
+        seating = deal.seating(rotation)
+        seats = tuple([entrants[name] for name in seating]) if entrants else seating
         key = deal.fresh_key(rotation, redeal) if redeal else deal.key
         match_key = MatchKey(deal.stage, deal.round, rotation, seats, key, extension, redeal)
-        return cls(match_key, tuple(deal.rng_seed(bot, rotation) for bot in seats))
+        return cls(match_key, tuple(deal.rng_seed(bot, rotation) for bot in seating))
 
 
 @dataclass(frozen=True, slots=True)

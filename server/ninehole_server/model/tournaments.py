@@ -1,14 +1,18 @@
 """A tournament that has been checked, and is ready to play."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ninehole.rules.options import Rules
 from ninehole_server.model.bots import Entrant
-from ninehole_server.model.intake import Intake
+from ninehole_server.model.kinds import DuelTerms, Kind, RoundTerms, TuningTerms
 from ninehole_server.model.matches import Limits
+from ninehole_server.model.people import Intake
+from ninehole_server.util.names import first_free
 
+ANONYMOUS_SEAT = re.compile(r"(entrant-[0-9a-f]{8}|erased-\d+)(-\d+)?(@\d+)?")
 SKIPPING_HINT = "\n--skip-broken would leave these out, and play the rest."
 
 
@@ -24,11 +28,7 @@ class StopTerms:
     tiebreak_rounds: int = 10
     lowest_bye: bool = False
     """A swiss gives its bye to the lowest bot that can take it. Every new swiss has this. One that
-    was stored without it, as by release 0.1.0, gives the bye to the bot that is left over."""
-
-    def as_stored(self) -> dict[str, Any]:
-        """`lowest_bye` is left out unless it is set, as release 0.1.0 cannot read it."""
-        return {key: value for key, value in asdict(self).items() if key != "lowest_bye" or value}
+    was stored without it gives the bye to the bot that is left over."""
 
 
 class Extension(NamedTuple):
@@ -56,8 +56,7 @@ class TournamentSpec:
     practice: bool = False
     terms: StopTerms = field(default_factory=StopTerms)
     earlier: tuple[Extension, ...] = ()
-    source: Mapping[str, Any] | None = field(default=None, compare=False)
-    """The folder, arguments and flags that it was planned from, or a duel's or a tuning's terms."""
+    kind: Kind = field(default=None, compare=False)
     outcome: dict[str, Any] | None = field(default=None, compare=False)
     """What its format has stored beside the matches."""
 
@@ -75,19 +74,29 @@ class TournamentSpec:
         return (*self.earlier, Extension(len(self.names), self.rounds, self.secret))
 
     @property
-    def resumable(self) -> bool:
-        """A single match is not. Nor is a duel from release 0.1.0, which stored no `DuelTerms`."""
-        return not self.practice or self.source is not None
+    def seat_names(self) -> dict[str, str]:
+        """By entrant, the name that its deals derive from. It never changes."""
+        raise NotImplementedError
 
     @property
-    def confirms(self) -> int | None:
-        """For the duel that ends a tuning, that tuning's id."""
-        return self.source.get("confirms") if self.source else None
+    def resumable(self) -> bool:
+        return not self.practice or self.kind is not None
 
     @property
     def in_arena(self) -> bool:
         """It is one of an arena's rounds, or the duel that judges an upload."""
-        return bool(self.source and "arena" in self.source)
+        kind = self.kind
+        return isinstance(kind, RoundTerms) or (isinstance(kind, DuelTerms) and kind.in_arena)
+
+    @property
+    def duel_terms(self) -> DuelTerms:
+        assert isinstance(self.kind, DuelTerms)
+        return self.kind
+
+    @property
+    def tuning_terms(self) -> TuningTerms:
+        assert isinstance(self.kind, TuningTerms)
+        return self.kind
 
     def can_go_on(self, without: int = 0) -> bool:
         """Whether it can do `without` so many bots. Practice needs all, and others a full table."""
@@ -110,24 +119,21 @@ class Plan(TournamentSpec):
     def replaced(self) -> dict[str, str]:
         return {old: entrant.name for entrant in self.entrants for old in entrant.replaces}
 
+    @cached_property
+    def seat_names(self) -> dict[str, str]:
+        """A person's is made from their code, so it says nothing of them, and a seed repeats it."""
+        taken, names = {entrant.seat for entrant in self.entrants}, {}
+        for entrant in self.entrants:
+            bot = entrant.bot
+            wanted = f"entrant-{bot.hash[:8]}" if bot.of_a_person else entrant.name
+            names[entrant.name] = entrant.seat or first_free(wanted, "-{}", taken.__contains__)
+            taken.add(names[entrant.name])
+        return names
+
     @property
     def external_seats(self) -> list[str]:
-        return [entrant.name for entrant in self.entrants if entrant.bot.is_external]
+        return [e.name for e in self.entrants if e.bot.is_external and not e.bot.deleted]
 
     @property
     def skipping_hint(self) -> str:
         return SKIPPING_HINT * (len(self.entrants) > 8 and not self.practice)
-
-
-class DuelTerms(NamedTuple):
-    """When a duel stops."""
-
-    equal_within: float = 0.1
-    """The points a hole within which two bots count as equal."""
-    fixed_length: bool = False
-    """Play every match, and decide only once, at the end."""
-
-    @classmethod
-    def of(cls, duel: TournamentSpec) -> "DuelTerms":
-        """A duel from release 0.1.0 has none, and is read to its last match."""
-        return cls(**duel.source["duel"]) if duel.source else cls(fixed_length=True)

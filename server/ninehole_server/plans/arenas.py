@@ -19,8 +19,8 @@ from ninehole_server.intake.arguments import BotWithKeys
 from ninehole_server.intake.reader import EntrantReader
 from ninehole_server.intake.rosters import read_roster
 from ninehole_server.model.bots import BotVersion
-from ninehole_server.model.intake import Member
 from ninehole_server.model.matches import Limits
+from ninehole_server.model.people import Member
 from ninehole_server.plans.planning import read_rules
 from ninehole_server.util.errors import InputError, prefix_errors
 
@@ -55,6 +55,7 @@ class ArenaSettings(Strict):
     elo_margin: Annotated[float, Field(ge=5, le=10_000)] = 30.0
     submissions_per_hour: Annotated[int, Field(ge=1)] = 20
     trusted: bool = False
+    real_names: bool = False
     rules: dict[str, Any] = Field(default={})
     # These are checked as a tournament's are.
     seats: Any = 2
@@ -73,9 +74,10 @@ class ArenaSpec:
     limits: Limits
     anchors: tuple[BotVersion, ...]
     roster: tuple[Member, ...]
+    roster_file: str | None = None
 
 
-def read_arena(file: Path, database: Path) -> ArenaSpec:
+def read_arena(file: Path, database: Path, trust: bool = False) -> ArenaSpec:
     def locate(at: str) -> str:
         return f"{file}: {at}" if at else str(file)
 
@@ -93,18 +95,21 @@ def read_arena(file: Path, database: Path) -> ArenaSpec:
             f'{file}: say who may join, by join_key = "a word" or by roster = "class.csv"'
         )
     shared = settings.model_dump(include=_AS_IN_A_TOURNAMENT)
-    game = validate(Settings, shared | {"sandbox": not settings.trusted}, locate)
+    trusted = trust or settings.trusted
+    game = validate(Settings, shared | {"sandbox": not trusted, "trusted": trusted}, locate)
     with prefix_errors(locate("rules")):
         rules = read_rules(settings.rules, Flags(database=database), game.seats)
-    reader = EntrantReader(database.absolute(), game.sandbox, private=[file.absolute()])
+    reader = EntrantReader(database.absolute(), game.limits, private=[file.absolute()])
     with prefix_errors(locate("anchors")), contextlib.chdir(file.parent):
         anchors = tuple(replace(e.bot, name=e.name) for e in reader.named(settings.anchors))
         for anchor in anchors:
             anchor.require_copy()
-    rows = read_roster(find_path(file.parent, settings.roster)) if settings.roster else ()
-    return ArenaSpec(
-        settings, game.seats, rules, game.limits, anchors, tuple(r.member for r in rows)
-    )
+    spec = ArenaSpec(settings, game.seats, rules, game.limits, anchors, ())
+    if settings.roster:
+        path = find_path(file.parent, settings.roster)
+        members = tuple(row.member for row in read_roster(path))
+        spec = replace(spec, roster=members, roster_file=os.path.abspath(path))
+    return spec
 
 
 def read_upload(file: Path, name: str, database: Path) -> BotVersion:
@@ -113,10 +118,10 @@ def read_upload(file: Path, name: str, database: Path) -> BotVersion:
     def allowance() -> Allowance:
         return Allowance("an upload", MAX_FILES, MAX_UNPACKED)
 
-    reader = EntrantReader(database, sandboxed=True, allowance=allowance)
+    reader = EntrantReader(database, Limits(sandbox=True), allowance=allowance)
     try:
         entrants = reader.named([BotWithKeys(str(file), {"name": name})])
     except InputError as error:
         raise InputError(str(error).replace(f"{file.parent}{os.sep}", "")) from None
     bot = entrants[0].bot
-    return replace(bot, origin=f"upload/{bot.folder_name}")
+    return replace(bot, origin=f"upload/{bot.folder_name}", confined=True, of_a_person=True)

@@ -23,6 +23,7 @@ from ninehole_server.intake.people import Members
 from ninehole_server.intake.reader import EntrantReader
 from ninehole_server.intake.rosters import read_roster
 from ninehole_server.model.bots import Entrant
+from ninehole_server.model.kinds import RunTerms
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import count, one_line
@@ -39,33 +40,32 @@ def plan_tournament(arguments: Sequence[GivenBot], flags: Flags) -> Plan:
     roster = find_path(folder, settings.roster) if settings.roster else None
     members = Members(flags.database, read_roster(roster) if roster else ())
     private = [path for path in (file, roster) if path]
-    reader = EntrantReader(flags.database, settings.sandbox, flags.skip_broken, members, private)
+    reader = EntrantReader(flags.database, settings.limits, flags.skip_broken, members, private)
     texts = [argument for argument in arguments if isinstance(argument, str)]
     if file:
         entrants = reader.listed(file, settings.bots)
     else:
         entrants = reader.named(arguments, [s for s in DEFAULT_RIVALS if s not in arguments])
-    source = source_of(texts if len(texts) == len(arguments) else None, written, flags, roster)
-    source["read"] = [entrant.bot.hash for entrant in entrants]
+    kind = run_terms(texts if len(texts) == len(arguments) else None, written, flags, roster)
+    kind = replace(kind, read=tuple(entrant.bot.hash for entrant in entrants))
     intake = replace(reader.intake(entrants), identical=identical_groups(entrants))
     more = {"intake": intake, "skip_broken": flags.skip_broken, "warnings": (*members.warnings,)}
-    return make_plan(settings, entrants, flags, str(file or ""), source=source, **more)
+    return make_plan(settings, entrants, flags, str(file or ""), kind=kind, **more)
 
 
-def source_of(
+def run_terms(
     arguments: list[str] | None, written: Settings, flags: Flags, roster: Path | None = None
-) -> dict[str, Any]:
-    """What an update needs to plan it again. With no `arguments`, the bots are not read again."""
-    return {
-        "folder": os.getcwd(),
-        "arguments": arguments,
-        "rounds": [written.rounds, written.max_rounds],
-        "skip_broken": flags.skip_broken,
-        "settings": dict(flags.settings),
-        "roster": roster and os.path.abspath(roster),
-        "preset": flags.preset,
-        "options": {k: dict(v) if isinstance(v, Mapping) else v for k, v in flags.options.items()},
-    }
+) -> RunTerms:
+    return RunTerms(
+        folder=os.getcwd(),
+        arguments=arguments,
+        rounds=[written.rounds, written.max_rounds],
+        skip_broken=flags.skip_broken,
+        flags=dict(flags.settings),
+        roster=os.path.abspath(roster) if roster else None,
+        preset=flags.preset,
+        options={k: dict(v) if isinstance(v, Mapping) else v for k, v in flags.options.items()},
+    )
 
 
 def read_settings(arguments: Sequence[GivenBot], flags: Flags) -> tuple[Path | None, Settings]:
@@ -141,7 +141,13 @@ def _usual_settings(with_bots: bool, flags: Flags) -> Settings:
 
 def with_flags(settings: Settings, flags: Flags) -> Settings:
     given = validate(Settings, flags.settings, lambda key: "--" + key.replace("_", "-"))
-    return settings.model_copy(update=given.model_dump(exclude_unset=True))
+    changes = given.model_dump(exclude_unset=True)
+    if given.sandbox or given.trusted:  # Either flag wins over the other in a file.
+        changes |= {"sandbox": given.sandbox, "trusted": given.trusted}
+    settings = settings.model_copy(update=changes)
+    if settings.sandbox and settings.trusted:
+        raise InputError("the sandbox cannot be both on and off: give --sandbox or --trust")
+    return settings
 
 
 def make_plan(

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from ninehole.rules.checks import MAX_SEATS
@@ -13,8 +13,9 @@ from ninehole_server.formats.duel import matches_a_deal
 from ninehole_server.intake.arguments import GivenBot, read_bot
 from ninehole_server.intake.reader import EntrantReader
 from ninehole_server.model.bots import BotVersion, Entrant
-from ninehole_server.model.tournaments import DuelTerms, Plan
-from ninehole_server.model.tunings import Space, TuningTerms
+from ninehole_server.model.kinds import DuelTerms, TuningTerms
+from ninehole_server.model.spaces import Space
+from ninehole_server.model.tournaments import Plan
 from ninehole_server.plans.planning import MAX_MATCHES, make_plan, with_flags
 from ninehole_server.util.errors import InputError
 
@@ -55,8 +56,7 @@ def plan_duel(arguments: Sequence[GivenBot], matches: int, terms: DuelTerms, fla
     settings = Settings(name="Duel", rounds=1, seats=max(2, len(arguments) - 1))
     plan = make_plan(with_flags(settings, flags), _named(arguments, flags), flags, place="")
     rounds = -(-matches // matches_a_deal(len(arguments)))
-    source = {"duel": terms._asdict()}
-    return replace(plan, format="duel", rounds=rounds, practice=True, rated=False, source=source)
+    return replace(plan, format="duel", rounds=rounds, practice=True, rated=False, kind=terms)
 
 
 def plan_review(arguments: Sequence[GivenBot], matches: int, flags: Flags) -> Plan:
@@ -82,17 +82,18 @@ def plan_tuning(
     argument = read_bot(bot)
     typed = None if argument.snapshot else argument.target
     generations = deals // (candidates * rounds)
-    terms = TuningTerms(space, own.bot.params, typed, generations, candidates, not others)
-    return replace(plan, format="tuning", rounds=rounds, source={"tuning": asdict(terms)})
+    terms = TuningTerms(space, dict(own.bot.params), typed, generations, candidates, not others)
+    return replace(plan, format="tuning", rounds=rounds, kind=terms)
 
 
 def plan_confirmation(tuning: Plan, id: int, params: Mapping[str, Any]) -> Plan:
     """A duel on fresh deals: the bot with these params, against the bot as it was given."""
     given, *rivals = tuning.entrants
+    given, rivals = replace(given, seat=""), [replace(rival, seat="") for rival in rivals]
     tuned = Entrant(
         f"{given.name} (tuned)", replace(given.bot, params={**given.bot.params, **params})
     )
-    entrants = tuned, given, *(() if TuningTerms.of(tuning).self_play else rivals)
+    entrants = tuned, given, *(() if tuning.tuning_terms.self_play else rivals)
     fewest, most = _CONFIRMING_MATCHES
     matches = max(fewest, min(most, format_of(tuning).most_matches() // 10))
     return replace(
@@ -102,7 +103,7 @@ def plan_confirmation(tuning: Plan, id: int, params: Mapping[str, Any]) -> Plan:
         entrants=entrants,
         rounds=max(_FEWEST_CONFIRMING_DEALS, matches // matches_a_deal(len(entrants))),
         secret=hashlib.sha256(b"confirm" + tuning.secret).digest(),
-        source={"duel": DuelTerms(fixed_length=True)._asdict(), "confirms": id},
+        kind=DuelTerms(fixed_length=True, confirms=id),
         outcome=None,
     )
 
@@ -131,7 +132,7 @@ def plan_check(argument: str, flags: Flags) -> Plan:
 
 def _named(texts: Sequence[GivenBot], flags: Flags) -> list[Entrant]:
     """For practice, where each argument is one bot."""
-    entrants = EntrantReader(flags.database, bool(flags.settings.get("sandbox"))).named(texts)
+    entrants = EntrantReader(flags.database, with_flags(Settings(), flags).limits).named(texts)
     if len(entrants) != len(texts):
         raise InputError("name each bot by itself here: only run takes a pattern or a download")
     return entrants

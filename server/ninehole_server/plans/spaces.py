@@ -7,7 +7,7 @@ from typing import Any
 from ninehole.rules.assignments import read_value
 from ninehole.rules.checks import shown
 from ninehole_server.config.schema import BotEntry, validate
-from ninehole_server.model.tunings import Choices, Range, Space
+from ninehole_server.model.spaces import Choices, Range, Space
 from ninehole_server.util.errors import InputError, prefix_errors
 
 MOST_PARAMS = MOST_CHOICES = 20

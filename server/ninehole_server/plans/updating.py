@@ -3,10 +3,10 @@
 import contextlib
 import os
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from sqlmodel import Session
 
@@ -19,8 +19,9 @@ from ninehole_server.intake.locating import is_sample
 from ninehole_server.intake.people import Members
 from ninehole_server.intake.reader import EntrantReader
 from ninehole_server.intake.rosters import RosterRow, read_roster
-from ninehole_server.model.bots import BotVersion, Entrant, is_folder
-from ninehole_server.model.intake import Intake, LeftOut, Member, id_key
+from ninehole_server.model.bots import BotVersion, Entrant, is_folder, split_version
+from ninehole_server.model.kinds import RunTerms
+from ninehole_server.model.people import Intake, LeftOut, Member
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.plans.planning import (
     is_tournament_file,
@@ -29,35 +30,35 @@ from ninehole_server.plans.planning import (
     require_playable,
     with_flags,
 )
+from ninehole_server.store.authors import authors_in
 from ninehole_server.store.database import Database
-from ninehole_server.store.members import names_in
-from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.store.tournaments import StoredTournament, find_tournament, plan_of
 from ninehole_server.store.versions import number_for
 from ninehole_server.util.errors import InputError
+
+Replacing = Literal["all", "people", "none"]
+"""Whose new versions take the place of their earlier ones."""
 
 
 def update(
     arguments: Sequence[GivenBot],
     flags: Flags,
-    replacing: bool,
+    replacing: Replacing,
     store: Database,
     stored: StoredTournament,
     old: Plan,
 ) -> Plan:
-    """Make the plan again, from its first arguments or from these, and add whatever is new.
-
-    With `replacing`, a new version takes the place of its bot's earlier ones.
-    """
+    """Make the plan again, from its first arguments or from these, and add whatever is new."""
     if old.practice:
         raise InputError(f"a {old.format} cannot be updated: start a new one")
     if old.in_arena:
         raise InputError("a round of an arena cannot be updated")
     if format_of(old).only_pairs:
         raise InputError(f"a {old.format} pairs bots by their results, so it cannot be updated")
-    assert old.source
-    flags = replace(flags, skip_broken=flags.skip_broken or old.source["skip_broken"])
+    first = _terms(old)
+    flags = replace(flags, skip_broken=flags.skip_broken or first.skip_broken)
     adds_bots = arguments and not is_tournament_file(arguments[0], alone=len(arguments) == 1)
-    from_python = not arguments and old.source["arguments"] is None  # It cannot be read again.
+    from_python = not arguments and first.arguments is None  # It cannot be read again.
     new = (_with_bots if adds_bots or from_python else _plan_again)(arguments, flags, old)
     for setting in ("format", "seats", "rules"):
         if getattr(new, setting) != getattr(old, setting):
@@ -66,39 +67,76 @@ def update(
         raise InputError('an update cannot turn rounds = "auto" on or off, or change its terms')
     if new.rounds < old.rounds:
         raise InputError(f"an update cannot lower the rounds, from {old.rounds} to {new.rounds}")
-
+    new = _without_the_deleted(new, stored)
+    if roster := [member for member in new.intake.members if member.on_roster]:
+        with store.writing() as session:  # So that the old plan and the new have the same names.
+            authors_in(session).enrol(roster)
+            old = plan_of(session, find_tournament(session, str(stored.id)))
     # A bot that was named to an update is later than what the first arguments still hold of it.
+    named = {each.bot.name for each in old.entrants if each.bot.hash in first.named_later}
     with store.reading() as session:
-        named = set(map(names_in(session).current, old.source.get("named_later", ())))
+        new = _under_present_names(session, new)
         added = _new_entrants(session, old, new, replacing, set() if adds_bots else named)
     changed = {entrant.bot.name for entrant in added}
     named = named | changed if adds_bots else named - changed
     if not adds_bots:
         left_out = tuple(each for each in new.intake.left_out if each.name not in named)
         new = replace(new, intake=replace(new.intake, left_out=left_out))
-    assert new.source
-    entrants, source = (*old.entrants, *added), {**new.source, "named_later": sorted(named)}
-    limits = replace(new.limits, sandbox=new.limits.sandbox or old.limits.sandbox)
-    plan = replace(old, entrants=entrants, limits=limits, source=source)
+    entrants = *old.entrants, *added
+    later = {*first.named_later, *(each.bot.hash for each in added)}
+    later &= {each.bot.hash for each in entrants if each.bot.name in named}
+    kind = replace(_terms(new), named_later=tuple(sorted(later)))
+    plan = replace(old, entrants=entrants, limits=new.limits, kind=kind)
     identical = identical_groups(each for each in entrants if each.name not in plan.replaced)
-    left_out = _still_left_out(old, new)
+    left_out = _still_left_out(old, new, read_again=not (adds_bots or from_python))
     intake = Intake(_all_members(old, new, changed), left_out, identical)
     plan = replace(plan, intake=intake, skip_broken=flags.skip_broken, warnings=new.warnings)
-    if len(entrants) > len(old.entrants) or new.rounds > old.rounds:
+    if added or new.rounds > old.rounds:
         # The secret of a tournament that is over may have been exported.
         secret = secrets.token_bytes(32) if stored.finished else old.secret
         plan = replace(plan, rounds=new.rounds, secret=secret, earlier=old.extensions)
     return require_playable(plan)
 
 
+def _terms(plan: Plan) -> RunTerms:
+    assert isinstance(plan.kind, RunTerms)
+    return plan.kind
+
+
+def _without_the_deleted(new: Plan, stored: StoredTournament) -> Plan:
+    """A download may still hold the files of somebody who has been erased."""
+    entries = stored.entries.values()
+    erased, known = {e.hash for e in entries if e.deleted}, {e.bot for e in entries}
+    known |= {member.bot for member in new.intake.members if member.author is not None}
+    gone = {e.bot.name for e in new.entrants if e.bot.hash in erased and e.bot.name not in known}
+    members = tuple(member for member in new.intake.members if member.bot not in gone)
+    entrants = tuple(entrant for entrant in new.entrants if entrant.bot.name not in gone)
+    return replace(new, entrants=entrants, intake=replace(new.intake, members=members))
+
+
+def _under_present_names(session: Session, plan: Plan) -> Plan:
+    """A file may still have the name that its bot had before a rename or a merge."""
+
+    def present(name: str) -> str:
+        author = authors_in(session).named(name)
+        return author.name if author else name
+
+    entrants = []
+    for each in plan.entrants:
+        was, now = each.bot.name, present(each.bot.name)
+        name = now + each.name.removeprefix(was) if each.name.startswith(was) else each.name
+        entrants.append(replace(each, name=name, bot=replace(each.bot, name=now)))
+    left_out = tuple(each._replace(name=present(each.name)) for each in plan.intake.left_out)
+    return replace(plan, entrants=tuple(entrants), intake=replace(plan.intake, left_out=left_out))
+
+
 def _with_bots(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
-    assert old.source
-    if (file := old.source.get("roster")) and os.path.exists(file):
+    if (file := _terms(old).roster) and os.path.exists(file):
         roster = read_roster(Path(file))
     else:
         roster = [RosterRow(m, (m.id,)) for m in old.intake.members if m.on_roster]
     members = Members(flags.database, roster)
-    reader = EntrantReader(flags.database, old.limits.sandbox, flags.skip_broken, members)
+    reader = EntrantReader(flags.database, old.limits, flags.skip_broken, members)
     entrants = tuple(reader.named(arguments))
     settings = with_flags(with_flags(Settings(), replace(flags, settings=_rounds_of(old))), flags)
     return replace(
@@ -111,22 +149,22 @@ def _with_bots(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
     )
 
 
-def _still_left_out(old: Plan, new: Plan) -> tuple[LeftOut, ...]:
+def _still_left_out(old: Plan, new: Plan, read_again: bool) -> tuple[LeftOut, ...]:
     """An earlier cause stands until its entrant sends something else."""
     sent = {*(each.bot.name for each in new.entrants), *(each.name for each in new.intake.broken)}
     earlier = [each for each in old.intake.left_out if each.name not in sent]
-    if new.source is not old.source:  # All was read again, so a stray file may have been removed.
-        members = {member.bot for member in old.intake.members}
+    if read_again:  # A stray file may have been removed.
+        members = {member.bot for member in old.intake.members if member.id}
         earlier = [each for each in earlier if each.name in members]
     known = {*(each.bot.name for each in old.entrants), *(each.name for each in earlier)}
     return *earlier, *(e for e in new.intake.left_out if not (e.missing and e.name in known))
 
 
 def _all_members(old: Plan, new: Plan, changed: set[str]) -> tuple[Member, ...]:
-    members = {id_key(member.id): member for member in old.intake.members}
+    members = {member.identity: member for member in old.intake.members}
     for member in new.intake.members:
-        before = members.get(id_key(member.id), member)
-        members[id_key(member.id)] = (
+        before = members.get(member.identity, member)
+        members[member.identity] = (
             member if member.bot in changed else replace(member, late=before.late)
         )
     return tuple(members.values())
@@ -134,26 +172,26 @@ def _all_members(old: Plan, new: Plan, changed: set[str]) -> tuple[Member, ...]:
 
 def _plan_again(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
     """The first run's flags still apply. So do its rounds, unless a flag or edit changes them."""
-    source, flags = old.source, replace(flags, database=flags.database.absolute())
-    assert source
-    kept = {key: value for key, value in source["settings"].items() if not key.endswith("rounds")}
-    kept |= {"sandbox": True} if old.limits.sandbox else {}
+    source, flags = _terms(old), replace(flags, database=flags.database.absolute())
+    kept = {key: value for key, value in source.flags.items() if not key.endswith("rounds")}
+    if old.limits.sandbox or "trusted" in flags.settings:
+        kept |= {"sandbox": old.limits.sandbox, "trusted": old.limits.trusted}
     with contextlib.chdir(Path() if arguments else _first_folder(source, flags.database)):
-        arguments = arguments or source["arguments"]
+        arguments = arguments or source.arguments or ()
         _, written = read_settings(arguments, flags)
-        if [written.rounds, written.max_rounds] == source["rounds"]:
+        if [written.rounds, written.max_rounds] == source.rounds:
             kept |= _rounds_of(old)
         kept |= flags.settings
-        first_rules = {"preset": source["preset"], "options": source["options"]}
+        first_rules: dict[str, Any] = {"preset": source.preset, "options": source.options}
         return plan_tournament(arguments, replace(flags, settings=kept, **first_rules))
 
 
-def _first_folder(source: Mapping[str, Any], database: Path) -> Path:
+def _first_folder(source: RunTerms, database: Path) -> Path:
     """The folder in which to read the first run's arguments again.
 
     A file that has moved is suggested and not taken: bots that are added by mistake stay for good.
     """
-    folder, arguments = Path(source["folder"]), source["arguments"]
+    folder, arguments = Path(source.folder), source.arguments or []
     if len(arguments) == 1 and is_tournament_file(arguments[0], alone=False):
         if not os.path.exists(file := folder / arguments[0]):
             names = arguments[0], file.name
@@ -182,18 +220,21 @@ def _rounds_of(plan: Plan) -> dict[str, Any]:
 
 
 def _new_entrants(
-    session: Session, old: Plan, new: Plan, replacing: bool, named_later: set[str]
+    session: Session, old: Plan, new: Plan, replacing: Replacing, named_later: set[str]
 ) -> list[Entrant]:
     """A new version of a bot is named by its number, as in `mine@2`."""
-    current, replaced = names_in(session).current, old.replaced
-    entered = {each.name: _identity_of(each.bot, each.bot.name) for each in old.entrants}
-    unclaimed = {name: version for name, version in entered.items() if name not in replaced}
-    versions = [_identity_of(each.bot, current(each.bot.name)) for each in new.entrants]
+    entered, read = {each.name: _identity_of(each.bot) for each in old.entrants}, _terms(old).read
+    unclaimed = {name: version for name, version in entered.items() if name not in old.replaced}
+    versions = [_identity_of(each.bot) for each in new.entrants]
+    people = {each.bot.name for each in (*old.entrants, *new.entrants) if each.bot.of_a_person}
+
+    def replaces(bot: str) -> bool:
+        return replacing == "all" or (replacing == "people" and bot in people)
+
     # To replace these, a version that has already played beside them is entered again.
-    outdated = {
-        version[0] for version in unclaimed.values() if replacing and version not in versions
-    }
-    added, taken, read = [], set(old.names), (old.source or {}).get("read", ())
+    outdated = {v[0] for v in unclaimed.values() if replacing == "all" and v not in versions}
+    added, seats = [], old.seat_names
+    taken = {*old.names, *seats.values()}
     for entrant, version in zip(new.entrants, versions, strict=True):
         if version[0] in named_later and (entrant.bot.hash in read or version in entered.values()):
             continue
@@ -201,19 +242,26 @@ def _new_entrants(
         if same and version[0] not in outdated:
             del unclaimed[same[0]]
             continue
-        name, number = entrant.name, number_for(session, entrant.bot)
-        while name in taken:
-            name, number = f"{entrant.name}@{number}", number + 1
-        taken.add(name)
-        added.append(replace(entrant, name=name))
-    for at, entrant in enumerate(added if replacing else ()):
-        earlier = [name for name, (bot, _) in unclaimed.items() if bot == current(entrant.bot.name)]
-        added[at] = replace(entrant, replaces=tuple(earlier))
-        unclaimed = {name: known for name, known in unclaimed.items() if name not in earlier}
+        name, seat, author = entrant.name, "", authors_in(session).named(entrant.bot.name)
+        number = number_for(session, entrant.bot, author.id if author else None)
+        while name in taken or seat in taken:
+            name = f"{entrant.name}@{number}"
+            if first := seats.get(
+                entrant.name
+            ):  # A gauntlet knows its first bot's versions by this.
+                seat = f"{split_version(first)[0]}@{number}"
+            number += 1
+        taken |= {name, seat or name}
+        added.append(replace(entrant, name=name, seat=seat))
+    for at, entrant in enumerate(added):
+        if replaces(entrant.bot.name):
+            earlier = [name for name, (bot, _) in unclaimed.items() if bot == entrant.bot.name]
+            added[at] = replace(entrant, replaces=tuple(earlier))
+            unclaimed = {name: known for name, known in unclaimed.items() if name not in earlier}
     return added
 
 
-def _identity_of(bot: BotVersion, name: str) -> tuple[str, str]:
-    """Empty folders are left out. Release 0.1.0 stored none, and its bots must not enter twice."""
+def _identity_of(bot: BotVersion) -> tuple[str, str]:
+    """Some stored versions lack their empty folders, and must not be entered twice for that."""
     files = {path: file for path, file in bot.files.items() if not is_folder(path)}
-    return name, replace(bot, files=files).hash
+    return bot.name, replace(bot, files=files).hash

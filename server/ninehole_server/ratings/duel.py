@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ninehole.rules.options import Rules
+from ninehole_server.model.kinds import DuelTerms
 from ninehole_server.model.matches import MatchRecord
-from ninehole_server.model.tournaments import DuelTerms
 from ninehole_server.ratings.fit import Estimate, Fit
 from ninehole_server.ratings.luck import Luck, judged_measures, usual_weights
 from ninehole_server.ratings.margins import FEWEST_DEALS, LuckWeights, Mean, Verdict

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ninehole_server.model.tunings import Choices, Point, Range, Space, coordinates_by_param
+from ninehole_server.model.spaces import Choices, Point, Range, Space, coordinates_by_param
 from ninehole_server.ratings.strengths import Array
 
 _KNOTS = 7

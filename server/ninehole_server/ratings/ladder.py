@@ -1,8 +1,9 @@
 """Ratings across the tournaments of one rule set and table size."""
 
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ninehole_server.model.matches import Result
@@ -10,6 +11,8 @@ from ninehole_server.ratings import running_elo
 from ninehole_server.ratings.fit import Estimate, Fit
 from ninehole_server.ratings.standings import lead_over_rivals
 from ninehole_server.ratings.tally import Tally
+
+_PROVISIONAL = 30  # Elo. A rating is provisional if it may be further out.
 
 
 class Version(NamedTuple):
@@ -22,13 +25,21 @@ class Version(NamedTuple):
 
 @dataclass(frozen=True)
 class LadderRow:
+    """One version, on an arena's ladder or on one across tournaments."""
+
     version: Version
     current: bool
-    group: int
+    rank: int | None
+    """Among the current versions."""
     matches: int
     rating: Estimate | None
-    lead_per_hole: float
-    running_elo: float
+    provisional: bool
+    group: int = 0
+    """Ratings in different groups cannot be compared, as those bots have never met."""
+    lead_per_hole: float | None = None
+    running_elo: float | None = None
+    anchor: bool = False
+    paused: bool = False
 
 
 @dataclass(frozen=True)
@@ -108,12 +119,16 @@ class Ladder:
             LadderRow(
                 version,
                 current=self._current[version.name] == version,
+                rank=None,
                 group=group_of.get(str(version), len(groups)),
                 matches=matches[version],
-                rating=fit.rating(str(version)),
+                rating=(rating := fit.rating(str(version))),
+                provisional=rating is None or rating.high - rating.low > 2 * _PROVISIONAL,
                 lead_per_hole=self._leads[version] / (matches[version] * self._holes),
                 running_elo=self._running[version.name],
             )
             for version in sorted(matches)
         ]
-        return sorted(rows, key=lambda row: (row.group, -row.rating.elo if row.rating else 0))
+        rows.sort(key=lambda row: (row.group, -round(row.rating.elo, 4) if row.rating else 0))
+        ranks = itertools.count(1)
+        return [replace(row, rank=next(ranks)) if row.current else row for row in rows]

@@ -25,6 +25,13 @@ class Mean:
         self.value = 0.0
         self._squares = 0.0
 
+    @classmethod
+    def of_sums(cls, count: int, total: float, squares: float) -> "Mean":
+        mean = cls()
+        mean.count, mean.value = count, total / count
+        mean._squares = max(0.0, squares - total * mean.value)
+        return mean
+
     def add(self, sample: float) -> None:
         self.count += 1
         step = sample - self.value

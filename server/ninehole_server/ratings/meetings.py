@@ -8,6 +8,7 @@ from statistics import fmean
 
 from ninehole_server.model.matches import Result
 from ninehole_server.ratings.margins import Mean, Verdict
+from ninehole_server.ratings.pair_sums import PairSums
 
 
 @dataclass
@@ -17,6 +18,24 @@ class HeadToHead:
     losses: int = 0
     margin: Mean = field(default_factory=Mean)
     """In points a hole, with one sample for each deal. Above 0, the bot is ahead of its rival."""
+
+    @classmethod
+    def of_sums(cls, sums: PairSums, holes: int, for_first: bool) -> "HeadToHead":
+        side, losses = 1 if for_first else -1, sums.matches - sums.wins - sums.ties
+        margin = Mean.of_sums(
+            sums.deals, side * sums.margin / holes, sums.margin_squares / holes**2
+        )
+        wins, ties, losses = (sums.wins, sums.ties, losses)[::side]
+        return cls(wins, ties, losses, margin)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"wins": self.wins, "ties": self.ties, "losses": self.losses}
+
+    @property
+    def percent(self) -> int:
+        """How often it was ahead, with a tie as half."""
+        return round(100 * (self.wins + self.ties / 2) / sum(self.counts.values()))
 
     @property
     def verdict(self) -> Verdict:

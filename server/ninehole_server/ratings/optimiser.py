@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from cmaes import CMA
 
-from ninehole_server.model.tunings import Point
+from ninehole_server.model.spaces import Point
 from ninehole_server.ratings.strengths import Array
 
 _FIRST_SPREAD = 0.3  # Of each range, so that the first candidates reach all of it.

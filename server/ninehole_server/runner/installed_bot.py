@@ -28,7 +28,8 @@ class InstalledBot:
 
     @property
     def sandboxed(self) -> bool:
-        return self.workspace.sandboxed
+        """Every bot's process is launched by this class, and so obeys this."""
+        return self.workspace.limits.sandboxes(self.entrant.bot)
 
     @cached_property
     def folder(self) -> Path:
@@ -64,12 +65,15 @@ class InstalledBot:
             launching.copy_into(self._marker.parent, self.entrant.bot)
 
     def command(self, server: str) -> list[str]:
+        """`server` is "" for a judge, which has no referee."""
         bot, workspace = self.entrant.bot, self.workspace
-        command = launching.command_for(bot, self.folder, workspace.sandboxed)
-        if not workspace.sandboxed:
+        command = launching.command_for(bot, self.folder, self.sandboxed)
+        if not self.sandboxed:
             return _wire.launchable(command, self.folder)
-        socket = Path(server.removeprefix("unix:"))
-        visible = [socket, *launching.sdk_packages(), *sandbox.installed_packages()]
+        bot.require_copy()
+        visible = [*launching.sdk_packages(), *sandbox.installed_packages()]
+        if server:
+            visible.append(Path(server.removeprefix("unix:")))
         # A virtual environment may hold a copy of its interpreter, and not a link to it.
         for python in (sys.executable, os.path.join(sys.base_prefix, "bin", _PYTHON_NAME)):
             visible += sandbox.runtime_of(python)
@@ -80,7 +84,7 @@ class InstalledBot:
         return sandbox.wrap(command, self.folder, visible, workspace.private)
 
     def environment(self, server: str, token: str, params: str) -> dict[str, str]:
-        bot, sandboxed = self.entrant.bot, self.workspace.sandboxed
+        bot, sandboxed = self.entrant.bot, self.sandboxed
         own = {_wire.SERVER_VARIABLE: server, _wire.TOKEN_VARIABLE: token}
         own |= {_wire.PARAMS_VARIABLE: params} if params else {}
         if sandboxed:
@@ -94,7 +98,7 @@ class InstalledBot:
         return text and text.replace(str(self.folder), self.entrant.bot.origin)
 
     def advice_for(self, error: str) -> str:
-        return advice_for(error, self.entrant.bot, self.workspace.sandboxed)
+        return advice_for(error, self.entrant.bot, self.sandboxed)
 
     def explain(self, cause: FaultCause) -> FaultCause:
         detail, trace = self.in_own_paths(cause.detail), self.in_own_paths(cause.trace)

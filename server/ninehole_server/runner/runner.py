@@ -319,10 +319,10 @@ async def open_runner(
     entrants, limits = setup.entrants, setup.limits
     private = [*setup.private, Path(), *(Path(e.bot.origin) for e in entrants if e.bot.origin)]
     referee = Referee(setup.rules, limits, cores or machine.cores(), pace)
-    with open_workspace(limits, private) as workspace:
+    with open_workspace((e.bot for e in entrants), limits, private) as workspace:
         bots = {e.name: InstalledBot(e, workspace) for e in entrants if not e.bot.is_external}
         async with listen(referee, workspace.folder) as server, anyio.create_task_group() as loops:
-            if limits.sandbox and not server.startswith("unix:"):
+            if any(bot.sandboxed for bot in bots.values()) and not server.startswith("unix:"):
                 raise InputError(
                     "the sandbox needs a local socket: set TMPDIR to a short, plain path"
                 )

@@ -96,8 +96,21 @@ def installed_packages() -> list[Path]:
     return found
 
 
+def require(why: str = "") -> None:
+    """Give the reason `why` it is needed, unless the user has asked for it."""
+    try:
+        _require_working()
+    except InputError as error:
+        if not why:
+            raise
+        raise InputError(
+            f"{why}, and {error}\nOr, to let such bots do whatever you can on this machine, add "
+            "--trust, or put trusted = true in the file"
+        ) from None
+
+
 @functools.cache
-def require() -> None:
+def _require_working() -> None:
     """Check by launching bubblewrap, since some systems have it but forbid what it does."""
     if sys.platform != "linux":
         raise InputError("the sandbox needs Linux. Host in a Linux virtual machine")

@@ -11,8 +11,8 @@ import anyio
 
 from ninehole import _wire
 from ninehole_server.model.bots import Entrant
-from ninehole_server.model.intake import LeftOut
 from ninehole_server.model.matches import FaultCause, Limits
+from ninehole_server.model.people import LeftOut
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee
 from ninehole_server.runner.installed_bot import InstalledBot

@@ -5,9 +5,10 @@ import itertools
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from ninehole_server.model.bots import BotVersion
 from ninehole_server.model.matches import Limits
 from ninehole_server.runner import sandbox
 from ninehole_server.runner.watchdog_process import WatchdogProcess
@@ -16,7 +17,7 @@ from ninehole_server.util.errors import RunError
 
 class Workspace:
     def __init__(self, folder: Path, limits: Limits, private: Sequence[Path]) -> None:
-        self.folder, self.sandboxed, self.private = folder, limits.sandbox, private
+        self.folder, self.limits, self.private = folder, limits, private
         self._numbers = itertools.count()
         self._watchdog = WatchdogProcess(folder, limits.memory_limit)
 
@@ -50,9 +51,12 @@ class Workspace:
 
 
 @contextlib.contextmanager
-def open_workspace(limits: Limits, private: Sequence[Path]) -> Iterator[Workspace]:
-    if limits.sandbox:
-        sandbox.require()
+def open_workspace(
+    bots: Iterable[BotVersion], limits: Limits, private: Sequence[Path]
+) -> Iterator[Workspace]:
+    """Raises `InputError` if one of the bots needs the sandbox, and there is none."""
+    if confined := [bot.name for bot in bots if limits.sandboxes(bot)]:
+        sandbox.require("" if limits.sandbox else f"{confined[0]} runs only in the sandbox")
     folder = Path(tempfile.mkdtemp(prefix="ninehole-")).resolve()
     with contextlib.ExitStack() as stack:
         stack.callback(shutil.rmtree, folder, ignore_errors=True)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ninehole_server.model.intake import LeftOut
+from ninehole_server.model.people import LeftOut
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.sequencer import Unsaved
 from ninehole_server.spectate.live_state import LiveState

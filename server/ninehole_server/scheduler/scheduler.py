@@ -12,7 +12,7 @@ from sqlmodel import Session
 
 from ninehole_server.formats import format_of
 from ninehole_server.judge.use import judged
-from ninehole_server.model.matches import MatchRecord, MatchSpec
+from ninehole_server.model.matches import MatchKey, MatchRecord, MatchSpec
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.ratings.standings import Scoreboard
 from ninehole_server.runner import interface as runners
@@ -55,6 +55,7 @@ class Scheduler:
         self._upcoming: Iterator[MatchSpec] = iter(())  # The rest of the present step.
         self._left_to_host: set[str] = set()
         self._warned_of: set[str] = set()
+        self._deleted = tournament.deleted
         self.live = LiveState(tournament, self._read_scoreboard(), self._format, host)
         with store.reading() as session:
             self._skip_saved_matches(session)
@@ -72,7 +73,7 @@ class Scheduler:
         while self._can_go_on():
             wanted = min(_QUEUED_AT_ONCE, dispatcher.wanted(len(pool.workers)))
             specs = list(islice(self._upcoming, wanted))
-            dispatcher.queue.extend(spec for spec in specs if self._sequencer.expect(spec.key))
+            dispatcher.queue.extend(spec for spec in specs if self._expect(spec.key))
             if not (specs or dispatcher.unfinished):
                 if not self._start_next_step():
                     return
@@ -139,6 +140,15 @@ class Scheduler:
                 self._listener.worked(*event)
         await self._save(ending)
 
+    def _expect(self, key: MatchKey) -> bool:
+        """A deleted entrant plays no more. It is withdrawn only if play needs that match."""
+        if self._deleted.isdisjoint(key.seats):
+            return self._sequencer.expect(key)
+        if self._format.only_pairs or self._plan.practice:
+            for name in self._deleted.intersection(key.seats):
+                self._sequencer.cannot_play(name, "it was deleted")
+        return False
+
     def _stops_after(self, record: MatchRecord) -> bool:
         """All are judged if the first is. A runner may have played a few before it was told."""
         if self._dispatcher.judged is None:
@@ -179,7 +189,7 @@ class Scheduler:
                     self._sequencer.add_saved(record)
                     self.live.add_earlier(record)
                     left -= 1
-                elif self._sequencer.expect(spec.key):
+                elif self._expect(spec.key):
                     unplayed.append(spec)
         self._upcoming = chain(unplayed, self._upcoming)
 

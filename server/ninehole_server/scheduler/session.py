@@ -18,7 +18,7 @@ import anyio.to_thread
 
 from ninehole_server.formats import format_of
 from ninehole_server.judge.use import when_to_judge
-from ninehole_server.model.intake import LeftOut
+from ninehole_server.model.people import LeftOut
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.plans.planning import require_playable
 from ninehole_server.runner.interface import HOST, CannotStart, EventReceiver, Setup, event_queue
@@ -50,6 +50,8 @@ class HostOptions:
     jobs: Jobs = ONE_JOB
     pace: float = 0.0
     listen: Listen = field(default_factory=Listen)
+    trust: bool = False
+    """From this resume on, no bot runs in the sandbox."""
     check_store: bool = True
     """A server that hosts many short sessions checks its large store only once."""
 
@@ -85,7 +87,10 @@ class HostSession:
                 plan = tournaments.plan_of(session, stored)
                 matches.check_matches(session, stored)
             self._listener.tournament = stored
+            if self._options.trust:
+                plan = replace(plan, limits=replace(plan.limits, sandbox=False, trusted=True))
             self._plan = update(store.database, stored, plan) if update else plan
+            self._listener.tournament = stored.relabelled(self._plan.names)
             return self._host()
 
     @property
@@ -110,11 +115,11 @@ class HostSession:
 
     def _keep_intake(self) -> None:
         """An update with nothing to play may still have found a broken entry, or a new member."""
-        from ninehole_server.store.tournaments import save_intake
+        from ninehole_server.store.tournaments import update_intake
 
         if self._store and (stored := self._stored) and stored.intake != self._plan.intake:
             with self._store.database.writing() as session:
-                save_intake(session, stored, self._plan)
+                update_intake(session, stored, self._plan)
 
     def _open(self, purpose: Literal["write", "create"]) -> HostedStore:
         from ninehole_server.store.database import open_database

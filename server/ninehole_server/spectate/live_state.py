@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.formats.base import Format
-from ninehole_server.model.intake import LeftOut
 from ninehole_server.model.matches import MatchKey, MatchRecord, Withdrawal
+from ninehole_server.model.people import LeftOut
 from ninehole_server.ratings.standings import Scoreboard, Standing
 from ninehole_server.referee.messages import encode_fault
 from ninehole_server.runner.runner import LocalRunner

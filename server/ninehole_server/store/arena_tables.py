@@ -16,6 +16,8 @@ class Arena(Row, table=True):
     elo_margin: float
     deadline: int | None = None
     has_roster: bool
+    roster: str | None = None
+    """Its path, so that `delete` can say who is still on it."""
     paused: bool = False
     notice: str = ""
     state: str = "resting"
@@ -27,11 +29,10 @@ class Account(Row, table=True):
     """An entrant or an anchor."""
 
     id: int | None = Field(default=None, primary_key=True)
-    name: str = Field(unique=True)
-    """Its name on the ladder, which is also the `name` of its versions."""
+    author_id: int = Field(foreign_key="author.id", unique=True)
     anchor: bool = False
-    member_id: str | None = None
-    member_name: str | None = None
+    admitted: bool = True
+    """With a roster, only those who are on it are."""
     token_hash: str | None = Field(default=None, index=True)
     version_id: int | None = Field(default=None, foreign_key="version.id")
     """The version that plays."""
@@ -41,6 +42,10 @@ class Account(Row, table=True):
     seconds_used: float = 0.0
     """Its recent share of the machine, as it stood at `used_at`."""
     used_at: int = 0
+
+    @property
+    def may_play(self) -> bool:
+        return self.admitted and self.paused is None and self.banned is None
 
 
 class Submission(Row, table=True):

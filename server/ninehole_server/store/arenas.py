@@ -15,14 +15,18 @@ from ninehole_server.store.arena_tables import (
     RoundPart,
     Submission,
 )
+from ninehole_server.store.counting import VOID
 from ninehole_server.store.damage import check_rows
+from ninehole_server.store.documents import StoredRules, parse
 from ninehole_server.store.tables import Entry, Tournament, Version
 from ninehole_server.util.errors import InputError
 
 
 def arena_in(session: Session) -> Arena | None:
     check_rows(session, "arena")
-    return session.exec(select(Arena)).first()
+    if arena := session.exec(select(Arena)).first():
+        parse(StoredRules, arena.rules, "table arena: rules")
+    return arena
 
 
 def require_arena(session: Session) -> Arena:
@@ -44,16 +48,22 @@ def playing_versions(session: Session) -> list[tuple[Account, int, Rating]]:
         select(Account, Version.number, Rating)
         .join(Version, col(Version.id) == Account.version_id)
         .join(Rating, col(Rating.version_id) == Account.version_id)
-        .where(col(Account.banned).is_(None))
+        .where(col(Account.banned).is_(None), Account.admitted)
     )
     return list(session.exec(chosen.order_by(col(Account.id))))
 
 
-def rated_versions(session: Session, name: str) -> list[tuple[Version, Rating]]:
-    """Those of one bot that have been in the arena, newest first."""
-    check_rows(session, "version", "name = :name", name=name)
-    check_rows(session, "rating", "version_id IN (SELECT id FROM version WHERE name = :n)", n=name)
-    chosen = select(Version, Rating).join(Rating).where(Version.name == name)
+def account_of(session: Session, author: int | None) -> Account | None:
+    check_rows(session, "account", "author_id = :id", id=author)
+    return session.exec(select(Account).where(Account.author_id == author)).first()
+
+
+def rated_versions(session: Session, author: int | None) -> list[tuple[Version, Rating]]:
+    """Those of one author that have been in the arena, newest first."""
+    own = "author_id = :id"
+    check_rows(session, "version", own, id=author)
+    check_rows(session, "rating", f"version_id IN (SELECT id FROM version WHERE {own})", id=author)
+    chosen = select(Version, Rating).join(Rating).where(Version.author_id == author)
     return list(session.exec(chosen.order_by(col(Version.number).desc())))
 
 
@@ -91,11 +101,10 @@ def check_sums(session: Session) -> None:
 def sums_by_pair(session: Session, version: int | None = None) -> dict[Pair, PairSums]:
     """Over all rounds, of one version or of all. Whatever has been voided is left out."""
     pair, round = (col(Meeting.first_id), col(Meeting.second_id)), col(Meeting.tournament_id)
-    void_entries = sa.select(col(Entry.tournament_id), col(Entry.version_id)).where(col(Entry.void))
+    entries = sa.select(col(Entry.tournament_id), col(Entry.version_id)).join(Tournament)
     counted: list[sa.ColumnElement[bool]] = [
-        round.not_in(select(Tournament.id).where(Tournament.void))
+        sa.tuple_(round, each).not_in(entries.where(VOID)) for each in pair
     ]
-    counted += (sa.tuple_(round, each).not_in(void_entries) for each in pair)
     if version is not None:
         counted.append((pair[0] == version) | (pair[1] == version))
     totals = (func.sum(getattr(Meeting, each.name)) for each in fields(PairSums))

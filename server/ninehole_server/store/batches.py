@@ -19,13 +19,14 @@ _VERSIONS = "SELECT version_id FROM entry WHERE tournament_id = :id"
 _MATCHES = "SELECT id FROM match WHERE tournament_id = :id"
 # A tournament's rows in each table. A table comes after those that it refers to.
 _OWN_ROWS = {
+    "author": "1",
     "blob": f"hash IN (SELECT blob_hash FROM version_file WHERE version_id IN ({_VERSIONS}))",
     "version": f"id IN ({_VERSIONS})",
     "version_file": f"version_id IN ({_VERSIONS})",
-    "member": "1",
-    "former_name": "1",
     "tournament": "id = :id",
     "entry": "tournament_id = :id",
+    "participant": "tournament_id = :id",
+    "omission": "tournament_id = :id",
     "match": "tournament_id = :id",
     "seat": f"match_id IN ({_MATCHES})",
     "fault": f"match_id IN ({_MATCHES})",
@@ -70,9 +71,11 @@ class Rows:
     values: list[tuple[Any, ...]]
 
     def write(self, session: Session, tournament: StoredTournament) -> None:
+        run = session.connection().exec_driver_sql
+        run("PRAGMA defer_foreign_keys = ON")  # An author may be merged into a later one.
         names, marks = '", "'.join(self.columns), ", ".join("?" * len(self.columns))
         insert = f'INSERT INTO {self.table} ("{names}") VALUES ({marks})'
-        session.connection().exec_driver_sql(insert, self.values)
+        run(insert, self.values)
 
 
 def rows_of(session: Session, tournament: StoredTournament) -> Iterator[Rows]:

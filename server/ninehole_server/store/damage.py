@@ -1,7 +1,7 @@
 """Finds damaged rows before they are read. SQLite lets any column hold anything.
 
 Each column must hold its declared type, and each row must pass its table's tests in `_TESTS`.
-SQLite runs those itself, as it is far quicker than Python. JSON must fit `documents.py`.
+SQLite runs those itself, as it is far quicker than Python.
 """
 
 import json
@@ -12,19 +12,22 @@ from functools import cache, lru_cache
 from typing import Any, get_args
 
 import sqlalchemy as sa
-from pydantic import BaseModel, ValidationError
 from sqlmodel import Session
 
 from ninehole.rules.checks import MAX_SEATS, MIN_SEATS
 from ninehole_server.formats import ALL_FORMATS, PRACTICE_FORMATS
 from ninehole_server.model.matches import JUDGED_MEASURES, FaultKind
-from ninehole_server.store import documents
 from ninehole_server.store.errors import Damage
 from ninehole_server.store.tables import Row
 
 _TIME = "BETWEEN 0 AND 99999999999"
 _COUNT = "BETWEEN 0 AND 2147483647"
 _ENTRIES = "(SELECT count(*) FROM entry WHERE tournament_id = t.id)"
+_HAS_AUTHOR = {"its author is missing": "EXISTS (SELECT 1 FROM author WHERE id = t.author_id)"}
+_MERGES_END = """EXISTS (
+    WITH RECURSIVE chain(id) AS (
+        SELECT t.merged_into UNION SELECT merged_into FROM author JOIN chain USING (id))
+    SELECT 1 FROM chain WHERE id IS NULL)"""
 _OWN_SEATS = "FROM seat s WHERE s.match_id = t.id"
 
 # By table: the column that a test is about, or else what is wrong, and what must be true in SQL.
@@ -40,8 +43,8 @@ _TESTS: dict[str, dict[str, str]] = {
         "secret": "length(secret) = 32",
         "started_at": f"started_at {_TIME}",
         "finished_at": f"coalesce(finished_at, 0) {_TIME}",
-        "a table has a bot that is not entered": f"""format != 'arena' OR NOT json_valid(source)
-            OR NOT EXISTS (SELECT 1 FROM json_tree(source, '$.arena')
+        "a table has a bot that is not entered": f"""format != 'arena' OR NOT json_valid(kind)
+            OR NOT EXISTS (SELECT 1 FROM json_tree(kind, '$.tables')
                 WHERE type = 'integer' AND value >= {_ENTRIES})""",
         "it has fewer entries than seats": f"{_ENTRIES} >= seats",
     },
@@ -53,15 +56,21 @@ _TESTS: dict[str, dict[str, str]] = {
             WHERE tournament_id = t.tournament_id AND number = t.replaced_by)""",
         "its version is missing": "EXISTS (SELECT 1 FROM version WHERE id = t.version_id)",
     },
-    "version": {"number": f"number > 0 AND number {_COUNT}", "created_at": f"created_at {_TIME}"},
+    "version": {
+        "number": f"number > 0 AND number {_COUNT}",
+        "created_at": f"created_at {_TIME}",
+        **_HAS_AUTHOR,
+    },
     "version_file": {
         "its content is missing": "EXISTS (SELECT 1 FROM blob WHERE hash = blob_hash)"
     },
     "blob": {},
-    "member": {},
-    "former_name": {},
+    "author": {"merged_into": f"merged_into IS NULL OR {_MERGES_END}"},
+    "participant": _HAS_AUTHOR,
+    "omission": _HAS_AUTHOR,
+    "backup": {},
     "arena": {},
-    "account": {},
+    "account": _HAS_AUTHOR,
     "submission": {},
     "rating": {},
     "round_part": {},
@@ -99,17 +108,6 @@ _TESTS: dict[str, dict[str, str]] = {
         ),
     },
 }
-_DOCUMENTS: dict[str, type[BaseModel]] = {
-    "tournament": documents.TournamentDocuments,
-    "entry": documents.EntryDocuments,
-    "version": documents.VersionDocuments,
-    "arena": documents.ArenaDocuments,
-}
-_BY_FORMAT: dict[str, type[BaseModel]] = {
-    "arena": documents.RoundDocuments,
-    "duel": documents.DuelDocuments,
-    "tuning": documents.TuningDocuments,
-}
 _LONGEST_SHOWN = 40
 
 
@@ -124,6 +122,7 @@ def check_rows(
     assert connection
     if "as_bots" not in (known := session.connection().info):
         connection.create_function("as_bots", 1, known.setdefault("as_bots", _as_bots))
+        connection.create_function("is_json", 1, _is_json)
     cursor = connection.cursor()
     cursor.row_factory = sqlite3.Row
     tests = _tests_of(table)
@@ -136,12 +135,6 @@ def check_rows(
         if problem in Row.metadata.tables[table].columns:
             problem = f"{problem} cannot be {_shown(row[problem])}"
         raise Damage(f"{_place(table, row)}: {problem}")
-    if model := _DOCUMENTS.get(table):
-        columns = [c.name for c in Row.metadata.tables[table].columns if c.name != "output"]
-        chosen = f"SELECT {', '.join(columns)} FROM {table} t WHERE {where}"
-        for row in cursor.execute(chosen, parameters).fetchall():
-            format = row["format"] if table == "tournament" else ""
-            _check_documents(table, row, _BY_FORMAT.get(format, model))
 
 
 @cache
@@ -160,27 +153,17 @@ def _type_tests(table: sa.Table) -> Iterator[tuple[str, str]]:
         name = f't."{column.name}"'
         test = tests.get(type(column.type), "typeof({0}) = 'text'").format(name)
         yield column.name, f"{name} IS NULL OR {test}" if column.nullable else test
+        if isinstance(column.type, sa.JSON):
+            yield f"{column.name} is not JSON", f"{name} IS NULL OR is_json({name})"
 
 
-def _check_documents(table: str, row: sqlite3.Row, model: type[BaseModel]) -> None:
-    found = {}
-    for column in model.model_fields:
-        try:
-            found[column] = None if row[column] is None else json.loads(row[column])
-        except (ValueError, RecursionError):
-            raise Damage(f"{_place(table, row)}: {column} is not JSON") from None
+def _is_json(text: str) -> bool:
+    """SQLite's own test refuses an infinite param."""
     try:
-        model.model_validate(found)
-    except ValidationError as error:
-        first = error.errors()[0]
-        plainer = {
-            "missing": "it is missing",
-            "extra_forbidden": "there is no such key",
-            "model_type": "it must be an object",
-        }
-        problem = plainer.get(first["type"], first["msg"].removeprefix("Value error, "))
-        path = ".".join(map(str, first["loc"]))
-        raise Damage(f"{_place(table, row)}: {path}: {problem}") from None
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 @lru_cache(4096)

@@ -19,7 +19,7 @@ from ninehole_server.store.tables import Row
 from ninehole_server.util.errors import InputError
 
 # Oldest first. They are listed here because importing alembic is slow.
-REVISIONS = ("0001", "0002", "0003", "0004", "0005")
+REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006")
 APPLICATION_ID = int.from_bytes(b"9hol")
 _BUSY_SECONDS = 60
 

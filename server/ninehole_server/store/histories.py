@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from ninehole_server.ratings.ladder import Version
 from ninehole_server.store import tables
+from ninehole_server.store.authors import authors_in
 from ninehole_server.store.damage import check_rows
+from ninehole_server.store.documents import Launch, parse
 from ninehole_server.store.reports import outcome_of
 from ninehole_server.store.tournaments import all_tournaments
 
@@ -36,22 +38,23 @@ class VersionHistory:
     duels: list[DuelSummary]
 
 
-def version_histories(session: Session, with_external: bool = False) -> list[VersionHistory]:
-    """People and remote bots are external. Each has one version, with no files."""
+def version_histories(session: Session) -> list[VersionHistory]:
+    """A person at the keyboard and a remote bot have no files, and are left out."""
     check_rows(session, "version")
-    in_order = select(tables.Version).order_by(tables.Version.name, col(tables.Version.number))
-    histories = {}
-    for row in session.exec(in_order):
-        if row.launch["entry"] or row.launch["command"] or with_external:
-            version = Version(row.name, row.number)
+    authors, histories = authors_in(session), {}
+    for row in session.exec(select(tables.Version)):
+        version = Version(authors.name_of(row.author_id), row.number)
+        launch = parse(Launch, row.launch, f"table version, id {row.id}: launch")
+        if launch["entry"] or launch["command"]:
             histories[version] = VersionHistory(*version, row.hash, row.created_at, row.params, [])
     for tournament in all_tournaments(session):
         if outcome := outcome_of(session, tournament):
             first, second, *_ = (Version(e.bot, e.version) for e in tournament.entries.values())
-            histories[first].duels.append(_from_one_side(outcome, second, 1))
-            if second != first:
+            if first in histories:
+                histories[first].duels.append(_from_one_side(outcome, second, 1))
+            if second in histories and second != first:
                 histories[second].duels.append(_from_one_side(outcome, first, -1))
-    return list(histories.values())
+    return [histories[version] for version in sorted(histories)]
 
 
 def _from_one_side(outcome: dict[str, Any], rival: Version, sign: int) -> DuelSummary:

@@ -50,6 +50,12 @@ def is_held(database: Path, tournament: int) -> bool:
         return isinstance(error, Timeout)
 
 
+def running_tournaments(database: Path) -> list[int]:
+    locks = (file for file in side_files(database) if file.suffix == ".lock")
+    numbers = sorted(int(file.stem.rpartition("-")[2]) for file in locks)
+    return [number for number in numbers if number != ARENA and is_held(database, number)]
+
+
 def side_file(database: Path, tournament: int, kind: str) -> Path:
     return Path(f"{os.path.realpath(database)}-{tournament}.{kind}")
 

@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass
 
-from sqlmodel import Session, col
+from sqlmodel import Session, col, func, select
 
 from ninehole_server.model.matches import Fault, FaultCause, MatchKey, MatchRecord, MoveOutput
+from ninehole_server.store import tables
 from ninehole_server.store.matches import faulty_records, records_of
 from ninehole_server.store.output import latest_with_output, output_in
-from ninehole_server.store.tables import Match
+from ninehole_server.store.tables import Match, Seat
 from ninehole_server.store.tournaments import StoredTournament, output_of
 
 
@@ -35,6 +36,8 @@ class BotLog:
     left_out: str | None = None
     """Why its entry was left out. If it played even so, an earlier version did."""
     played: bool = False
+    void: str | None = None
+    """Why the host voided it."""
 
 
 def log_of(
@@ -59,8 +62,15 @@ def log_of(
     printed = (
         [e for e in output_in(session, tournament, key) if key.seats[e.seat] == name] if key else []
     )
-    withdrawn = tournament.not_counted.get(name)
-    return BotLog(name, withdrawn, commonest_first, output, key, printed, left_out, played=True)
+    withdrawn, void = tournament.withdrawn.get(name), tournament.void_reasons.get(name)
+    return BotLog(name, withdrawn, commonest_first, output, key, printed, left_out, True, void)
+
+
+def fault_kinds(session: Session, tournament: StoredTournament, name: str) -> list[tuple[str, int]]:
+    """With the number of each, commonest first."""
+    own = Match.tournament_id == tournament.id, Seat.entry_number == tournament.entries[name].number
+    kinds = select(tables.Fault.kind, func.count()).join(Seat).join(Match).where(*own)
+    return sorted(session.exec(kinds.group_by(tables.Fault.kind)), key=lambda row: -row[1])
 
 
 def _group_key(cause: FaultCause) -> tuple[str, ...]:

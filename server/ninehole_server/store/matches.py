@@ -176,7 +176,7 @@ def records_of(session: Session, tournament: StoredTournament, *only: Any) -> It
             totals=totals,
             places=places,
             forfeits=tuple(seat for seat, forfeit in enumerate(forfeits) if forfeit),
-            faults=_faults_in(session, match_id) if any(fault_counts) else (),
+            faults=_faults_in(session, tournament, match_id) if any(fault_counts) else (),
             judged_luck=judged_luck,
         )
 
@@ -228,9 +228,11 @@ def rows_with_seats(
         yield tuple(rows[0][1 + len(_SEAT) :]), (bots, *by_seat[: len(_SEAT) - 1])
 
 
-def _faults_in(session: Session, match_id: int) -> tuple[model.Fault, ...]:
-    rows = session.connection().execute(_FAULTS, {"match": match_id})
-    return tuple(
-        model.Fault(row.seat, row.hole, row.move, FaultCause(row.kind, row.detail, row.trace))
-        for row in rows
-    )
+def _faults_in(
+    session: Session, tournament: StoredTournament, match_id: int
+) -> tuple[model.Fault, ...]:
+    faults = []
+    for row in session.connection().execute(_FAULTS, {"match": match_id}):
+        text = (row.detail, row.trace) if tournament.shows_errors else ("", "")
+        faults.append(model.Fault(row.seat, row.hole, row.move, FaultCause(row.kind, *text)))
+    return tuple(faults)

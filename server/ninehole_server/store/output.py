@@ -27,6 +27,8 @@ def output_in(
     session: Session, tournament: StoredTournament, key: MatchKey
 ) -> tuple[MoveOutput, ...]:
     """In the order of the moves."""
+    if not tournament.shows_errors:
+        return ()
     chosen = select(Output.seat, Output.moves).join(Match, col(Match.id) == Output.match_id)
     chosen = chosen.where(Match.tournament_id == tournament.id, Match.code == key.match_id)
     found = []

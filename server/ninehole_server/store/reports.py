@@ -14,7 +14,7 @@ from ninehole_server.model.stages import Stage
 from ninehole_server.ratings.order import Order, check_order, checkpoints
 from ninehole_server.ratings.standings import FormatScore, Scoreboard, Standing
 from ninehole_server.store.errors import Damage
-from ninehole_server.store.matches import count_decisions, records_of, results_of
+from ninehole_server.store.matches import count_decisions, results_of
 from ninehole_server.store.scoreboards import scoreboard_of
 from ninehole_server.store.tournaments import StoredTournament
 
@@ -36,6 +36,17 @@ class Report:
         rows = self.board.standings(self.scores)
         return [row for row in rows if row.name not in self.tournament.hidden]
 
+    @property
+    def graded(self) -> list[Standing]:
+        """The standings, in which a person has only their latest version."""
+        entries, people = self.tournament.entries, {m.bot for m in self.tournament.intake.members}
+        latest = {entry.bot: name for name, entry in entries.items()}
+        return [
+            row
+            for row in self.standings
+            if (bot := entries[row.name].bot) not in people or latest[bot] == row.name
+        ]
+
 
 def report_on(session: Session, tournament: StoredTournament) -> Report:
     board, terms, order = scoreboard_of(session, tournament), tournament.terms, None
@@ -52,22 +63,8 @@ def outcome_of(session: Session, tournament: StoredTournament) -> dict[str, Any]
     """What `duel --json` prints. Other formats have none."""
     if tournament.format != "duel":
         return None
-    outcome, withdrawn = tournament.outcome, list(tournament.withdrawn)
-    if outcome is None:
-        format = format_of(tournament)
-        # Release 0.1.0 stored no outcome after a withdrawal or a kill, and fewer fields otherwise.
-        specs = (spec for deal in format.next_step({}) or () for spec in format.matches_of(deal))
-        for spec, record in zip(specs, records_of(session, tournament), strict=False):
-            if spec.key != record.key or format.stops_after(record):
-                break
-        outcome = format.outcome(tournament.id, tournament.finished, withdrawn)
-    if outcome is None or tournament.resumable:
-        return outcome
-    return outcome | {
-        "finished": tournament.finished,
-        "withdrawn": withdrawn,
-        "matches_needed": None,
-    }
+    withdrawn = list(tournament.withdrawn)
+    return tournament.outcome or format_of(tournament).outcome(tournament.id, False, withdrawn)
 
 
 def _format_after_play(session: Session, stored: StoredTournament) -> Format:

@@ -27,11 +27,36 @@ class Blob(Row, table=True):
     content: bytes
 
 
-class Version(Row, table=True):
-    __table_args__ = (UniqueConstraint("name", "number"), UniqueConstraint("name", "hash"))
+class Author(Row, table=True):
+    """A bot's name, a person or a team."""
 
     id: int | None = Field(default=None, primary_key=True)
     name: str
+    """What the host calls it. No two have the same, so a namesake's has their id too."""
+    former_names: list[str] = Field(default_factory=list, sa_type=JSON)
+    """A bot that is entered under one of these is stored under `name`."""
+    person_id: str | None = None
+    real_name: str | None = None
+    """Only someone from a roster or a download has one."""
+    display_name: str | None = None
+    """Every person has one, and nothing else does."""
+    merged_into: int | None = Field(default=None, foreign_key="author.id")
+    merged_versions: dict[str, int] | None = Field(default=None, sa_type=JSON)
+    """To undo its merge: by their ids, the numbers that its versions had."""
+    deleted: bool = False
+
+    @property
+    def key(self) -> int:
+        """Its `id`, once it is stored."""
+        assert self.id
+        return self.id
+
+
+class Version(Row, table=True):
+    __table_args__ = (UniqueConstraint("author_id", "number"),)
+
+    id: int | None = Field(default=None, primary_key=True)
+    author_id: int = Field(foreign_key="author.id")
     number: int
     hash: str
     params: dict[str, Any] = Field(sa_type=JSON)
@@ -39,6 +64,8 @@ class Version(Row, table=True):
     """`entry`, `command`, `python`, `in_place` and `origin`, as in `BotVersion`."""
     created_at: int
     """Seconds since 1970, as are all times here."""
+    confined: bool = False
+    """As in `BotVersion`. Once it is set, it stays."""
 
 
 class VersionFile(Row, table=True):
@@ -48,28 +75,6 @@ class VersionFile(Row, table=True):
     path: str = Field(primary_key=True)
     blob_hash: str = Field(foreign_key="blob.hash")
     executable: bool
-
-
-class Member(Row, table=True):
-    """A person or a team that has an id."""
-
-    __table_args__ = (NO_ROWID,)
-
-    id: str = Field(primary_key=True)
-    name: str
-    display_name: str
-    bot: str
-    """The `name` of its versions."""
-
-
-class FormerName(Row, table=True):
-    """A bot that is entered under this name is stored under the one that it has now."""
-
-    __tablename__ = "former_name"
-    __table_args__ = (NO_ROWID,)
-
-    name: str = Field(primary_key=True)
-    bot: str
 
 
 class Tournament(Row, table=True):
@@ -92,7 +97,8 @@ class Tournament(Row, table=True):
     terms: dict[str, Any] = Field(sa_type=JSON)
     earlier: list[Any] = Field(sa_type=JSON)
     """The extensions before the present one: entrants, rounds, and the secret in hex."""
-    source: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    kind: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    """The terms of its kind, from `model.kinds`."""
     lobby: dict[str, Any] | None = Field(default=None, sa_type=JSON)
     """The public address, its certificate and key, and the tokens."""
     sessions: int = 0
@@ -106,6 +112,7 @@ class Entry(Row, table=True):
     tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
     number: int = Field(primary_key=True)
     name: str
+    """The name of its seat. The deals derive from this, so it stays, and reports do not show it."""
     version_id: int = Field(foreign_key="version.id", index=True)
     withdrawn: str | None = None
     """The reason."""
@@ -115,10 +122,38 @@ class Entry(Row, table=True):
     """As in `Version`. That has only the latest, and the same files may be in many places."""
     output: str = ""
     void_reason: str | None = None
-    shown_as: str | None = None
-    """Its name in reports, if that is not `name`. The deals derive from `name`, so that stays."""
+    ending: str | None = None
+    """In reports, what follows its author's name, with "@" for the version. With none, it is shown
+    by `name`."""
     replaced_by: int | None = None
     """The number of the entry that took its place."""
+
+
+class Participant(Row, table=True):
+    """Someone who was on a tournament's roster, or who sent something to it."""
+
+    id: int | None = Field(default=None, primary_key=True)
+    tournament_id: int = Field(foreign_key="tournament.id", index=True)
+    author_id: int = Field(foreign_key="author.id")
+    on_roster: bool
+    late: bool
+
+
+class Omission(Row, table=True):
+    """A `LeftOut`."""
+
+    id: int | None = Field(default=None, primary_key=True)
+    tournament_id: int = Field(foreign_key="tournament.id", index=True)
+    author_id: int = Field(foreign_key="author.id")
+    cause: str
+    missing: bool
+    names_others: bool
+
+
+class Backup(Row, table=True):
+    """A copy that `backup` has made, so that `delete` can name it."""
+
+    path: str = Field(primary_key=True)
 
 
 class Match(Row, table=True):

@@ -1,48 +1,60 @@
 """Stored versions of bots."""
 
 import time
-from collections.abc import Mapping
 from typing import Any
 
 from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import Session, col, func, select
 
-from ninehole.rules.spelling import unknown
-from ninehole_server.model.bots import BotVersion, File
+from ninehole_server.model.bots import BotVersion, File, is_a_real_sample
+from ninehole_server.model.people import Member
+from ninehole_server.store.authors import authors_in
 from ninehole_server.store.damage import check_rows
+from ninehole_server.store.documents import Launch, parse
 from ninehole_server.store.errors import Damage
-from ninehole_server.store.members import names_in
 from ninehole_server.store.tables import Blob, Version, VersionFile
 from ninehole_server.util.errors import InputError
 
 
 def launch_of(bot: BotVersion) -> dict[str, Any]:
-    return {key: getattr(bot, key) for key in ("entry", "command", "python", "in_place", "origin")}
+    return {key: getattr(bot, key) for key in Launch.__annotations__}
 
 
-def number_for(session: Session, bot: BotVersion) -> int:
+def versions_of(session: Session, author: int | None) -> list[Version]:
+    """Oldest first."""
+    check_rows(session, "version", "author_id = :id", id=author)
+    own = select(Version).where(Version.author_id == author)
+    return list(session.exec(own.order_by(col(Version.number))))
+
+
+def number_for(session: Session, bot: BotVersion, author: int | None) -> int:
     """The version number that the bot has, or would get if it were saved."""
-    name = names_in(session).current(bot.name)
-    check_rows(session, "version", "name = :name", name=name)
-    same_name = Version.name == name
-    known = session.exec(select(Version.number).where(same_name, Version.hash == bot.hash)).first()
-    return known or 1 + (session.exec(select(func.max(Version.number)).where(same_name)).one() or 0)
+    numbers = {version.hash: version.number for version in versions_of(session, author)}
+    return numbers.get(bot.hash) or 1 + max(numbers.values(), default=0)
 
 
-def save_version(session: Session, bot: BotVersion) -> Version:
-    """The bot's row, with the next number if it is new."""
-    number, name = number_for(session, bot), names_in(session).current(bot.name)
-    same = Version.name == name, Version.hash == bot.hash
+def save_version(session: Session, bot: BotVersion, sandboxed: bool = False) -> Version:
+    """The bot's row, with the next number if it is new. `sandboxed` is how it is to play."""
+    authors = authors_in(session)
+    author = authors.for_bot(bot.name) if bot.author is None else authors.owner(authors[bot.author])
+    if bot.of_a_person and not authors.is_person(author.id):  # Practice has no list of people.
+        authors.enrol([Member("", author.name, on_roster=False)])
+    if author.deleted:
+        raise InputError(f"{author.name} was erased, so it can have no new entry")
+    number = number_for(session, bot, author.id)
+    confined = bot.confined or (sandboxed and not is_a_real_sample(bot.name, bot.origin))
+    same = Version.author_id == author.id, Version.number == number
     if known := session.exec(select(Version).where(*same)).first():
-        known.launch = launch_of(bot)
+        known.launch, known.confined = launch_of(bot), known.confined or confined
         return known
     version = Version(
-        name=name,
+        author_id=author.key,
         number=number,
         hash=bot.hash,
         params=dict(bot.params),
         launch=launch_of(bot),
         created_at=int(time.time()),
+        confined=confined,
     )
     session.add(version)
     session.flush()
@@ -54,24 +66,28 @@ def save_version(session: Session, bot: BotVersion) -> Version:
     return version
 
 
-def size_of_versions(session: Session, name: str) -> int:
+def size_of_versions(session: Session, author: int) -> int:
     """The bytes that all of one bot's versions take together."""
-    hashes = select(VersionFile.blob_hash).join(Version).where(Version.name == name)
+    hashes = select(VersionFile.blob_hash).join(Version).where(Version.author_id == author)
     size = select(func.sum(func.length(Blob.content))).where(col(Blob.hash).in_(hashes))
     return int(session.exec(size).one() or 0)
 
 
-def load_version(
-    session: Session, name: str, number: int, launch: Mapping[str, Any] | None = None
-) -> BotVersion:
-    check_rows(session, "version", "name = :name", name=name)
-    versions = {v.number: v for v in session.exec(select(Version).where(Version.name == name))}
-    if not versions:
-        names = session.exec(select(Version.name).distinct())
-        raise InputError(unknown("stored bot", name, map(str, names)))
+def find_version(session: Session, typed: str, number: int) -> Version:
+    authors = authors_in(session)
+    author = authors.require(typed, "stored bot")
+    if not (versions := {version.number: version for version in versions_of(session, author.id)}):
+        raise InputError(f"no version of {authors.name_of(author.id)} is stored")
     if number not in versions:
-        raise InputError(f"there is no version {number}: the newest is {name}@{max(versions)}")
-    version = versions[number]
+        newest = f"{authors.name_of(author.id)}@{max(versions)}"
+        raise InputError(f"there is no version {number}: the newest is {newest}")
+    return versions[number]
+
+
+def load_version(session: Session, id: int | None, launch: Launch | None = None) -> BotVersion:
+    """An entry has a `launch` of its own."""
+    check_rows(session, "version", "id = :id", id=id)
+    version, authors = session.get_one(Version, id), authors_in(session)
     own = "version_id = :id"
     check_rows(session, "version_file", own, id=version.id)
     blobs = f"hash IN (SELECT blob_hash FROM version_file WHERE {own})"
@@ -82,9 +98,17 @@ def load_version(
         .where(VersionFile.version_id == version.id)
     )
     files = {file.path: File(content, file.executable) for file, content in rows}
-    launch = dict(launch or version.launch)
-    launch["command"] = launch["command"] and tuple(launch["command"])
-    bot = BotVersion(name=name, params=version.params, files=files, **launch)
-    if bot.hash != version.hash:
-        raise Damage(f"the files, params or command of {name}@{number} are not those that it had")
+    bot = BotVersion(
+        name=authors.name_of(version.author_id),
+        params=parse(dict[str, Any], version.params, f"table version, id {id}: params"),
+        files=files,
+        **launch or parse(Launch, version.launch, f"table version, id {id}: launch"),
+        confined=version.confined,
+        author=version.author_id,
+        of_a_person=authors.is_person(version.author_id),
+        deleted=authors[version.author_id].deleted,
+    )
+    if bot.hash != version.hash and not bot.deleted:
+        label = f"{bot.name}@{version.number}"
+        raise Damage(f"the files, params or command of {label} are not those that it had")
     return bot

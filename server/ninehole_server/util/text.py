@@ -1,12 +1,11 @@
 """Plain text for people."""
 
-import itertools
 import json
 import re
 import shlex
 import sys
 import textwrap
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 # Control codes, line separators, overrides of text direction and lone surrogates.
@@ -65,6 +64,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
+def elo_text(elo: float) -> str:
+    """From the two decimals that JSON and CSV have, so that every report rounds it alike."""
+    return f"{round(elo, 2):.0f}"
+
+
 def signed(number: float | None) -> str:
     return "-" if number is None else f"{number:+z.2f}"
 
@@ -86,9 +90,3 @@ def toml_value(value: Any) -> str:
 def params_text(params: Mapping[str, Any]) -> str:
     """As they are typed after a bot's name and a colon."""
     return ",".join(f"{name}={toml_value(value)}" for name, value in params.items())
-
-
-def first_free(name: str, ending: str, is_taken: Callable[[str], bool]) -> str:
-    """The name itself, or else with an `ending` such as "-{}", numbered from 2."""
-    numbered = (name + ending.format(number) for number in itertools.count(2))
-    return next(itertools.filterfalse(is_taken, itertools.chain([name], numbered)))

@@ -49,9 +49,12 @@ class ExportedMatch(BaseModel, strict=True):
     seeded: bool
     rules: dict[str, Any]
     seats: list[str]
+    seat_names: dict[str, str] = {}
     holes: list[_Hole]
     totals: list[int]
     places: list[int]
     forfeits: list[int]
     withdrawn: list[str]
+    deleted: list[str] = []
+    verifiable: bool = True
     faults: list[_Fault]

@@ -42,10 +42,12 @@ class Verifier:
         self.schedule = ""
         self.withdrawn: list[str] = []
         self.remote: set[str] = set()
+        self.deleted: list[str] = []
         self.sessions = 0
         self._first: ExportedMatch | None = None
         self._series: dict[tuple[int, tuple[str, ...]], _Series] = {}
         self._is_withdrawn: dict[str, bool] = {}
+        self._seat_names: dict[str, str] = {}
         self._no_secret: str | None = None
 
     def check(self, lines: Iterable[str]) -> None:
@@ -58,12 +60,17 @@ class Verifier:
                     raise RunError(f"line {number}, match {match.id}{problem}") from None
         if self._first is None:
             raise InputError("it holds no match")
+        if not self._first.verifiable:
+            raise RunError(
+                "its deals derive from a name that has been erased, so it no longer verifies. "
+                "Moves and scores follow the rules"
+            )
         if self._no_secret:
             raise RunError(
                 f"match {self._no_secret} has no secret, so the tournament is not over. Moves and "
                 "scores follow the rules, but the deals cannot be checked yet"
             )
-        self.schedule = self._first.schedule
+        self.schedule, self.deleted = self._first.schedule, self._first.deleted
         self.withdrawn = sorted(name for name, gone in self._is_withdrawn.items() if gone)
         guesses = {commitment(secret_from_seed(seed)) for seed in range(_SEEDS_TRIED)}
         self.seeded |= not guesses.isdisjoint(self.commitments)
@@ -99,6 +106,11 @@ class Verifier:
             rules = _read_rules(json.dumps(match.rules), len(table))
         except RulesError as error:
             raise Invalid(f": {error}") from None
+        check_same("", "list of deleted bots", match.deleted, first.deleted, "the first match")
+        for name in table:
+            seat = match.seat_names.get(name, name)
+            if self._seat_names.setdefault(name, seat) != seat:
+                raise Invalid(f": an earlier line gives {name} another seat name")
         if match.secret is None:
             self._no_secret = self._no_secret or match.id
         else:
@@ -129,12 +141,17 @@ class Verifier:
         self.matches += 1
         self.moves += sum(len(hole["moves"]) for hole in match.holes)
 
+    @property
+    def _excused(self) -> set[str]:
+        """The bots that may lack matches."""
+        return {*self.withdrawn, *self.deleted}
+
     def _check_series(self) -> None:
         """No series may have a gap. A withdrawal may end one early, and tie-breaks add to one."""
         longest = max(max(series.played) for series in self._series.values())
         for (stage, table), series in self._series.items():
             size = max(series.played) + 1
-            if {*table}.isdisjoint(self.withdrawn):
+            if self._excused.isdisjoint(table):
                 last = size - 1 if self.schedule == "knockout" else longest
                 size = (last // series.rotations + 1) * series.rotations
             if len(series.played) < size:
@@ -145,20 +162,19 @@ class Verifier:
         by_stage: defaultdict[int, set[str]] = defaultdict(set)
         for stage, table in self._series:
             by_stage[stage].update(table)
-        bots = sorted(set().union(*by_stage.values()) - {*self.withdrawn})
+        bots = sorted(set().union(*by_stage.values()) - self._excused)
         if self.schedule == "round-robin":
             for table in combinations(bots, len(next(iter(self._series))[1])):
                 if (0, table) not in self._series:
                     raise _missing(table, 0, 0, 0)
         for stage in range(max(by_stage) + 1 if self.schedule == "swiss" else 0):
             idle = [bot for bot in bots if bot not in by_stage[stage]]
-            if len(idle) > 1 + len(self.withdrawn):  # One has a bye, and some a walkover.
+            if len(idle) > 1 + len(self._excused):  # One has a bye, and some a walkover.
                 raise RunError(f"matches are missing: {listed(idle)} have none in stage {stage}")
 
     def _check_tiebreaks(self) -> None:
         """In a knockout, a tie may be longer than the shortest tie only while it stays level."""
-        withdrawn = set(self.withdrawn)
-        ties = {key: tie for key, tie in self._series.items() if withdrawn.isdisjoint(key[1])}
+        ties = {key: tie for key, tie in self._series.items() if self._excused.isdisjoint(key[1])}
         if self.schedule != "knockout" or not ties:
             return
         (stage, table), shortest = min(ties.items(), key=lambda item: len(item[1].leads))
@@ -182,8 +198,9 @@ def _check_deal(match: ExportedMatch, secret: bytes, table: list[str]) -> None:
         raise Invalid(": a duel has at most two rotations for each seat")
     if bool(match.redeal) != any(seat in match.remote for seat in range(len(table))):
         raise Invalid(": a match is dealt afresh if it has a remote seat, and only then")
-    deal = Deal.of(secret, match.stage, match.round, table)
-    dealt = MatchSpec.of(deal, match.rotation % len(table), redeal=match.redeal).key
+    entrants = {match.seat_names.get(name, name): name for name in table}
+    deal = Deal.of(secret, match.stage, match.round, entrants)
+    dealt = MatchSpec.of(deal, match.rotation % len(table), 0, match.redeal, entrants).key
     check_same("", "key", match.key, dealt.deal_key.hex(), "the secret")
     head_to_head = match.stand_ins.keys() == {*table}
     seats = [name if head_to_head else match.stand_ins.get(name, name) for name in match.seats]

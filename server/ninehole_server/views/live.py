@@ -14,7 +14,7 @@ from ninehole_server.store.reports import report_on
 from ninehole_server.store.search import deal_is_over
 from ninehole_server.store.tables import Match, Tournament
 from ninehole_server.store.tournaments import StoredTournament, latest_tournaments
-from ninehole_server.views.arenas import arena_ladder_document
+from ninehole_server.views.ladders import arena_ladder, front_document
 from ninehole_server.views.reports import Document, rating_fields, stages_document
 
 _RESULTS, _LOOKED_AT = 10, 40
@@ -30,7 +30,7 @@ def read_live(session: Session, db: Path, arena_is_running: bool) -> Live:
     arena = arena_in(session)
     document: Document = {"arena": None, "tournament": None, "standings": [], "stages": []}
     if arena:
-        ladder = arena_ladder_document(session, arena_is_running)
+        ladder = front_document(arena_ladder(session, arena_is_running))
         document |= {"arena": ladder["arena"], "standings": ladder["ladder"]}
     wanted = Tournament.format == "arena" if arena else Tournament.format != "match"
     newest = (
@@ -39,7 +39,7 @@ def read_live(session: Session, db: Path, arena_is_running: bool) -> Live:
     found = latest_tournaments(session, 1, Tournament.id == session.exec(newest.limit(1)).first())
     if not found:
         return Live(document | {"results": []})
-    stored = found[0].shown
+    stored = found[0]
     if not arena:
         report = report_on(session, stored)
         document["stages"] = stages_document(report.stages)

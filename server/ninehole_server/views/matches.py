@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, TextIO
 
@@ -36,11 +36,21 @@ def write_jsonl(out: TextIO, tournament: StoredTournament, records: Iterable[Mat
 def _lines(tournament: StoredTournament, records: Iterable[MatchRecord]) -> Iterator[str]:
     """Moves are most of a line, and few differ. So lines are joined from pieces of JSON."""
     format, withdrawn = format_of(tournament), tournament.withdrawn.keys()
-    remote = tournament.lobby["seats"] if tournament.lobby else ()
+    entries, names, seat_names = (
+        tournament.entries,
+        tournament.exported_names,
+        tournament.seat_names,
+    )
     secrets = [_secret_fields(tournament, each.secret) for each in tournament.extensions]
-    rules = options_of(tournament.rules)
+    rules, about_erasure = options_of(tournament.rules), dict[str, Any]()
+    if tournament.deleted:
+        about_erasure["deleted"] = sorted(names[name] for name in tournament.deleted)
+    if not tournament.is_verifiable:
+        about_erasure["verifiable"] = False
     for record in records:
-        key = record.key
+        key, stand_ins = record.key, format.stand_ins(record.key)
+        involved = *key.seats, *stand_ins.values()
+        dealt_as = {names[n]: seat_names[n] for n in involved if names[n] != seat_names[n]}
         setup = {
             "format": FORMAT,
             "id": key.match_id,
@@ -50,12 +60,13 @@ def _lines(tournament: StoredTournament, records: Iterable[MatchRecord]) -> Iter
             "round": key.round,
             "rotation": key.rotation,
             "redeal": key.redeal,
-            "remote": [seat for seat, name in enumerate(key.seats) if name in remote],
-            "stand_ins": format.stand_ins(key),
+            "remote": [seat for seat, name in enumerate(key.seats) if entries[name].is_remote],
+            "stand_ins": {names[bot]: names[other] for bot, other in stand_ins.items()},
             "key": key.deal_key.hex(),
             **secrets[key.extension],
             "rules": rules,
-            "seats": key.seats,
+            "seats": [names[name] for name in key.seats],
+            **({"seat_names": dealt_as} if dealt_as else {}),
             "versions": [tournament.entries[name].hash for name in key.seats],
         }
         holes = ",".join(map(_hole_json, played_holes(record, tournament.rules)))
@@ -64,8 +75,9 @@ def _lines(tournament: StoredTournament, records: Iterable[MatchRecord]) -> Iter
             "totals": record.totals,
             "places": record.places,
             "forfeits": record.forfeits,
-            "withdrawn": sorted(named),
-            **({"void": void} if (void := _void_reasons(tournament, key.seats)) else {}),
+            "withdrawn": sorted(names[name] for name in named),
+            **about_erasure,
+            **({"void": void} if (void := _void_reasons(tournament, key.seats, names)) else {}),
             "faults": [
                 {"seat": fault.seat, "hole": fault.hole, "move": fault.move}
                 | {"kind": fault.cause.kind, "detail": fault.cause.detail}
@@ -75,9 +87,11 @@ def _lines(tournament: StoredTournament, records: Iterable[MatchRecord]) -> Iter
         yield f'{{{_without_braces(setup)},"holes":[{holes}],{_without_braces(result)}}}\n'
 
 
-def _void_reasons(tournament: StoredTournament, seats: Sequence[str]) -> list[dict[str, Any]]:
+def _void_reasons(
+    tournament: StoredTournament, seats: Sequence[str], names: Mapping[str, str]
+) -> list[dict[str, Any]]:
     """For the whole tournament, with no bot, and then for each bot at the table."""
-    entries = ((name, tournament.entries[name]) for name in seats)
+    entries = ((names[name], tournament.entries[name]) for name in seats)
     found = [{"bot": None, "reason": tournament.void_reason}] * tournament.void
     return found + [
         {"bot": name, "reason": entry.void_reason} for name, entry in entries if entry.void
@@ -85,7 +99,8 @@ def _void_reasons(tournament: StoredTournament, seats: Sequence[str]) -> list[di
 
 
 def _secret_fields(tournament: StoredTournament, secret: bytes) -> dict[str, Any]:
-    is_public = tournament.finished or secret != tournament.secret
+    """With the secret, a seat name that is not given could be found by guessing."""
+    is_public = tournament.is_verifiable and (tournament.finished or secret != tournament.secret)
     return {
         "commitment": commitment(secret),
         "secret": secret.hex() if is_public else None,
@@ -119,7 +134,8 @@ def write_csv(
     holes = (f"hole_{n + 1}" for n in range(tournament.rules.holes))
     has_reasons = any(reasons.values())
     writer.writerow([*_COLUMNS, *holes, *["void_reason"] * has_reasons])
-    bots = {name: (as_text(name), as_text(e.hash)) for name, e in tournament.entries.items()}
+    names = tournament.exported_names
+    bots = {name: (as_text(names[name]), as_text(e.hash)) for name, e in tournament.entries.items()}
     for record in records:
         key, result = record.key, record.result
         scores = [hole.scores for hole in finished_holes(record, tournament.rules)]

@@ -3,11 +3,8 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from ninehole.rules.options import options_of
 from ninehole_server.model.stages import Stage
 from ninehole_server.ratings.fit import Estimate
-from ninehole_server.ratings.ladder import LadderRow
-from ninehole_server.store.ladders import RatedGame
 from ninehole_server.store.logs import BotLog
 from ninehole_server.store.reports import Report
 from ninehole_server.store.search import FoundMatch
@@ -17,14 +14,14 @@ Document = dict[str, Any]
 
 
 def standings_document(report: Report) -> Document:
-    tournament = report.tournament
+    tournament, exported = report.tournament, report.tournament.exported_names
     return {
         **tournament_document(tournament),
         "decisions": report.decisions,
         "skipped": list(map(str, tournament.intake.broken)),
         "left_out": [
             {"name": name, **_member(tournament, name), "missing": missing, "cause": cause}
-            for name, cause, missing in tournament.intake.left_out
+            for name, cause, missing, _ in tournament.intake.left_out
         ],
         "replaced": {} if tournament.hidden else tournament.replaced,
         "identical": tournament.intake.identical,
@@ -48,7 +45,7 @@ def standings_document(report: Report) -> Document:
                 "withdrawn": row.withdrawn is not None,
                 "lead_per_hole": row.lead_per_hole and round(row.lead_per_hole, 4),
                 "reason": row.withdrawn,
-                "seat_name": tournament.entries[row.name].name,
+                "seat_name": exported[row.name],
                 **_member(tournament, tournament.entries[row.name].bot),
             }
             for row in report.standings
@@ -65,7 +62,7 @@ def stages_document(stages: list[Stage]) -> list[Document]:
 
 def _member(tournament: StoredTournament, bot: str) -> Document:
     member = next(iter(tournament.members_of(bot)), None)
-    return {"id": member and member.id, "display_name": member and member.display_name}
+    return {"id": member and (member.id or None), "display_name": member and member.display_name}
 
 
 def tournament_document(tournament: StoredTournament) -> Document:
@@ -80,55 +77,18 @@ def tournament_document(tournament: StoredTournament) -> Document:
         "void_reason": tournament.void_reason,
         "format": tournament.format,
         "seats": tournament.seats,
-        "bots": list(tournament.shown.entries),
+        "bots": tournament.names,
         "commitment": tournament.commitment,
         "scheduled": tournament.scheduled,
         "matches": tournament.matches,
     }
 
 
-def ladder_document(game: RatedGame, rows: list[LadderRow], history_of: str | None) -> Document:
-    document: Document = {
-        "rules": options_of(game.rules),
-        "seats": game.seats,
-        "ratings": [
-            {
-                "name": row.version.name,
-                "version": row.version.number,
-                "current": row.current,
-                "group": row.group,
-                "matches": row.matches,
-                **rating_fields(row.rating),
-                "running_elo": round(row.running_elo, 2),
-                "lead_per_hole": round(row.lead_per_hole, 4),
-            }
-            for row in rows
-        ],
-    }
-    for row in document["ratings"] if game.ladder.past_elo else ():
-        row["by_tournament"] = [
-            {"tournament": str(id), "elo": round(elo, 2), "change": change and round(change, 2)}
-            for id, (elo, change) in game.ladder.progress_of(row["name"]).items()
-        ]
-    if history_of is not None:
-        document["history"] = [
-            {
-                "tournament": str(played.tournament),
-                "version": played.version.number,
-                "matches": played.matches,
-                "wins": played.wins,
-                "running_elo": round(played.running_elo, 2),
-            }
-            for played in game.ladder.history
-            if played.version.name == history_of
-        ]
-    return document
-
-
 def log_document(log: BotLog) -> Document:
     return {
         "name": log.name,
         "withdrawn": log.withdrawn,
+        "void": log.void,
         "left_out": log.left_out,
         "output": log.output,
         "match": log.match and log.match.match_id,

@@ -6,7 +6,6 @@ from ninehole.rules.actions import Action
 from ninehole.rules.view import View
 from ninehole_server.judge.costs import Mistake
 from ninehole_server.judge.summary import Summary
-from ninehole_server.model.tunings import TuningTerms
 from ninehole_server.replay.decisions import Decision
 from ninehole_server.store.histories import VersionHistory
 from ninehole_server.store.tournaments import StoredTournament
@@ -128,9 +127,9 @@ def _mistake_document(mistake: Mistake) -> Document:
     }
 
 
-def tuning_document(tuning: StoredTournament, duel: Document | None) -> Document:
-    """`duel` is the confirmation's document, if that has begun."""
-    terms, outcome = TuningTerms.of(tuning), tuning.outcome or {}
+def tuning_document(tuning: StoredTournament, confirmation: StoredTournament | None) -> Document:
+    duel = confirmation.outcome if confirmation else None
+    terms, outcome = tuning.tuning_terms, tuning.outcome or {}
     params = outcome.get("params", {})
     all_params = params_text({**terms.given, **params})
     return {

@@ -13,17 +13,21 @@ from starlette.routing import Route
 
 from ninehole_server.arena import accounts, submissions
 from ninehole_server.arena.checking import check_upload
-from ninehole_server.arena.ladder import estimate_of, is_frozen, is_provisional
+from ninehole_server.arena.ladder import is_frozen
 from ninehole_server.arena.refusals import Forbidden, NotSignedIn, Refusal, TooMany
 from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.store.arena_tables import Account
-from ninehole_server.store.arenas import rated_versions, require_arena, submissions_of
-from ninehole_server.store.logs import BotLog, log_of
+from ninehole_server.store.arenas import require_arena, submissions_of
+from ninehole_server.store.authors import authors_in
+from ninehole_server.store.counting import played_in
+from ninehole_server.store.logs import log_of
 from ninehole_server.store.tables import Tournament
-from ninehole_server.views.arenas import arena_document, submission_document
-from ninehole_server.views.reports import Document, log_document, rating_fields
+from ninehole_server.views.audiences import with_errors
+from ninehole_server.views.bots import submission_document
+from ninehole_server.views.ladders import arena_document, arena_ladder, row_document
+from ninehole_server.views.reports import Document, log_document
 from ninehole_server.views.workbench import review_document
-from ninehole_server.web.bots import played_in, review_of
+from ninehole_server.web.bots import review_of
 from ninehole_server.web.guards import RateLimit
 from ninehole_server.web.site import Page, Site, fields_of, routes, see_other
 
@@ -53,18 +57,18 @@ class EntrantPages:
         if request.url.path == "/me" and not accounts.account_with(session, _token_in(request)):
             return Page("site/join.html", {"arena": arena_document(arena)})
         account = accounts.signed_in(session, _token_in(request))
-        log, reviewed = _latest_log(session, account), review_of(site, session, account.version_id)
+        name, version = authors_in(session).name_of(account.author_id), account.version_id
+        last_round = played_in(session, version, True, Tournament.format == "arena")
+        log = last_round and log_of(session, with_errors(session, last_round[0]), last_round[1])
+        reviewed = review_of(site, session, version)
+        rows = arena_ladder(session, running=True, also=account).showing(name).rows
+        rows.sort(key=lambda row: -row.version.number)
         document = {
-            "name": account.name,
+            "name": name,
             "arena": arena_document(arena),
             "paused": account.paused,
             "banned": account.banned,
-            "versions": [
-                {"version": version.number, "plays": version.id == account.version_id}
-                | {"matches": rating.matches, "provisional": is_provisional(arena, rating)}
-                | rating_fields(estimate_of(rating))
-                for version, rating in rated_versions(session, account.name)
-            ],
+            "versions": [row_document(row) | {"plays": row.current} for row in rows],
             "submissions": [
                 submission_document(session, account, each)
                 for each in submissions_of(session, account, _SUBMISSIONS_SHOWN)
@@ -78,16 +82,16 @@ class EntrantPages:
         """A `token` signs in. So does a `key` that is a token. The join key makes an account."""
         fields, site = await fields_of(request), self._site
         token, is_new = fields.get("token", fields.get("key", "")).strip(), False
-        account = await site.read(lambda session: accounts.account_with(session, token))
-        if account is None and "token" in fields:
+        name = await site.read(lambda s: _name_of(s, accounts.account_with(s, token)))
+        if name is None and "token" in fields:
             raise NotSignedIn("that token is not valid here")
-        if account is None:
+        if name is None:
             self._require_join_key(request, token)
             self._joins.require_room(request)
-            account, token = await site.write(lambda s: _join(s, fields.get("name", "")))
+            name, token = await site.write(lambda s: _join(s, fields.get("name", "")))
             self._joins.note(request)
             is_new = True
-        document = {"name": account.name, "token": token}
+        document = {"name": name, "token": token}
         if is_new:
             response = site.respond(request, Page("site/joined.html", document))
         else:
@@ -111,26 +115,26 @@ class EntrantPages:
     async def _submit(self, request: Request) -> Response:
         site, token = self._site, _token_in(request)
 
-        def admit(session: Session) -> Account:
+        def admit(session: Session) -> tuple[Account, str]:
             account = accounts.signed_in(session, token)
             submissions.require_may_submit(
                 session, account, self._spec.settings.submissions_per_hour
             )
-            return account
+            return account, authors_in(session).name_of(account.author_id)
 
         def record(session: Session) -> Document:
             account = accounts.signed_in(session, token)  # The host may since have revoked it.
             submission = submissions.record(session, account, checked, sent_at)
             return submission_document(session, account, submission)
 
-        account = await site.read(admit)
+        account, name = await site.read(admit)
         if account.id in self._waiting:
             raise TooMany("your last upload is still being checked")
         if len(self._waiting) == MOST_WAITING:
             raise TooMany(f"{MOST_WAITING} uploads are waiting, which is the limit. Try again soon")
         self._waiting.add(account.id)
         try:
-            upload = self._spec, site.store.path.absolute(), account.name, *await _file_in(request)
+            upload = self._spec, site.store.path.absolute(), name, *await _file_in(request)
             sent_at = time.time()
             checked = await anyio.to_thread.run_sync(check_upload, *upload, limiter=self._checking)
             return see_other(request, "/me", await site.write(record))
@@ -147,10 +151,15 @@ class EntrantPages:
         return see_other(request, "/me", {"version": int(number)})
 
 
-def _join(session: Session, name: str) -> tuple[Account, str]:
+def _join(session: Session, name: str) -> tuple[str | None, str]:
     if is_frozen(require_arena(session)):
         raise Forbidden("the deadline has passed, so nobody can join")
-    return accounts.join(session, name)
+    account, token = accounts.join(session, name)
+    return _name_of(session, account), token
+
+
+def _name_of(session: Session, account: Account | None) -> str | None:
+    return authors_in(session).name_of(account.author_id) if account else None
 
 
 def _token_in(request: Request) -> str:
@@ -169,9 +178,3 @@ async def _file_in(request: Request) -> tuple[str, bytes]:
                 raise Refusal("choose a file to upload")
             return submissions.plain_file_name(file.filename or ""), await file.read()
     raise Refusal(f"the upload took over the limit of {_TIME_TO_SEND} s to arrive")
-
-
-def _latest_log(session: Session, account: Account) -> BotLog | None:
-    """From the last round of the version that plays."""
-    found = played_in(session, account.version_id, True, Tournament.format == "arena")
-    return log_of(session, *found) if found else None

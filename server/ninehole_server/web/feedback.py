@@ -1,18 +1,27 @@
-"""A page for one entrant. Of the others it has only their results, and their moves in replays."""
+"""A page for one entrant. Of the others it has only what the public may see."""
+
+from typing import Any
 
 from sqlmodel import Session
 
 from ninehole_server.judge.summary import Summary
 from ninehole_server.judge.values import usual_judge
-from ninehole_server.model.intake import Audience
 from ninehole_server.model.matches import MatchRecord
-from ninehole_server.ratings.meetings import head_to_head
-from ninehole_server.store.audiences import shown_to
-from ninehole_server.store.entrants import EntrantResult, entrant_results
+from ninehole_server.model.people import HOST
+from ninehole_server.ratings.meetings import HeadToHead, head_to_head
+from ninehole_server.store import arenas
+from ninehole_server.store.authors import authors_in, seen_by
+from ninehole_server.store.counting import counted_results, played_in
 from ninehole_server.store.logs import BotLog, log_of
-from ninehole_server.store.matches import records_named, results_of, sample_of_records
+from ninehole_server.store.matches import records_named, sample_of_records
 from ninehole_server.store.reports import report_on
-from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.store.tables import Tournament
+from ninehole_server.store.tournaments import StoredTournament, find_tournament
+from ninehole_server.store.versions import find_version
+from ninehole_server.views.audiences import leaders_only, with_errors
+from ninehole_server.views.bots import arena_rivals
+from ninehole_server.views.gradebook import Grade, arena_gradebook, tournament_gradebook
+from ninehole_server.views.ladders import arena_ladder
 from ninehole_server.web.rendering import render
 from ninehole_server.web.replays import shown_match
 from ninehole_server.workbench.reviews import review_stored
@@ -20,52 +29,88 @@ from ninehole_server.workbench.reviews import review_stored
 REVIEWED_MATCHES = 30
 MOST_MISTAKES = 3
 _FAULT = "Your commonest fault"
+Rivals = list[tuple[str, HeadToHead]]
+Part = tuple[StoredTournament, str]
+"""A tournament, and the entrant's name in it."""
 
 
-class FeedbackPages:
-    def __init__(self, session: Session, stored: StoredTournament, audience: Audience) -> None:
-        self._session, self._tournament = session, stored.shown
-        self._audience = audience
-        self._report = report_on(session, self._tournament)
-        self._labels = dict(
-            zip(stored.shown.names, shown_to(session, stored, audience).names, strict=True)
-        )
-        self._judge = usual_judge(stored.rules, stored.seats)
-        counted = self._tournament.entries.keys() - self._tournament.not_counted.keys()
-        self._met = head_to_head(results_of(session, self._tournament), stored.rules.holes, counted)
-        results = entrant_results(self._report)
-        self.entrants = [r for r in results if r.name and not (r.entry and r.entry.is_sample)]
+class TournamentFeedback:
+    """Its session is for the pages' audience. Only each one's own grade is read as the host."""
 
-    def page_for(self, entrant: EntrantResult) -> str:
-        name, session, standings = entrant.name, self._session, self._report.standings
-        log, review, replays = None, None, []
-        if entrant.entry:
-            seen = self._tournament.relabelled(self._labels)
-            own = self._labels[name]
-            log = log_of(session, seen, own)
-            if self._judge:
-                review = review_stored(session, seen, own, REVIEWED_MATCHES, self._judge)
-            replays = [
-                (about, shown_match(record, seen.rules, about["title"] == _FAULT))
-                for about, record in _worth_seeing(session, seen, log, review)
+    def __init__(self, session: Session, id: int) -> None:
+        self._session = session
+        self._seen = with_errors(session, leaders_only(session, find_tournament(session, str(id))))
+        with seen_by(session, HOST):
+            report = report_on(session, find_tournament(session, str(id)))
+            self.grades = [
+                g for g in tournament_gradebook(session, report).grades if not g.is_sample
             ]
-        return render(
-            "feedback.html",
-            tournament=self._tournament,
-            entrant=entrant,
-            hides_reason=self._audience.display_names and entrant.status == "void",
-            label=self._labels.get(name),
-            ranked=sum(not row.withdrawn for row in standings),
-            rivals=[
-                (self._labels[row.name], met)
-                for row in standings
-                if (met := self._met.get((name, row.name)))
-            ],
-            log=log,
-            review=review if review and review.matches else None,
-            most_mistakes=MOST_MISTAKES,
-            replays=replays,
-        )
+        self._labels = dict(zip(report.tournament.names, self._seen.names, strict=True))
+        self._ranked = [self._labels[row.name] for row in report.standings if not row.withdrawn]
+        results = counted_results(session, self._seen)
+        self._met = head_to_head(results, self._seen.rules.holes, set(self._ranked))
+
+    def page_for(self, grade: Grade) -> str:
+        seen, label = self._seen, self._labels.get(grade.entrant) if grade.version else None
+        rivals = [
+            (name, met) for name in self._ranked if (met := self._met.get((label or "", name)))
+        ]
+        part, out = (seen, label) if label else None, seen.not_counted.get(label or "")
+        about = {"title": seen.name, "label": label, "out": out, "ranked": len(self._ranked)}
+        return _page(self._session, grade, part, rivals, about)
+
+
+class ArenaFeedback:
+    """The results are those of the whole arena. The log and the review are of the last round."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, self._ladder = session, arena_ladder(session, running=False)
+        with seen_by(session, HOST):
+            self.grades = arena_gradebook(session).grades
+
+    def page_for(self, grade: Grade) -> str:
+        assert grade.member
+        session, authors = self._session, authors_in(self._session)
+        part, rivals, label = None, [], authors.name_of(grade.member.author)
+        if grade.version:
+            version = find_version(session, label, grade.version)
+            listed = {row.version for row in self._ladder.showing(top=authors.audience.top).rows}
+            rivals = [
+                (r.name, met) for r, met in arena_rivals(session, version).items() if r in listed
+            ]
+            if last := played_in(session, version.id, True, Tournament.format == "arena"):
+                seen = with_errors(session, leaders_only(session, last[0]))
+                part = seen, seen.names[last[0].names.index(last[1])]
+        out = {"banned": "the host banned you", "paused": grade.problem}.get(grade.status)
+        title, ranked = arenas.require_arena(session).name, len(self._ladder.rows)
+        about = {"title": title, "label": label, "out": out, "ranked": ranked}
+        return _page(session, grade, part, rivals, about)
+
+
+def _page(
+    session: Session, grade: Grade, part: Part | None, rivals: Rivals, about: dict[str, Any]
+) -> str:
+    log, review, replays, tournament = None, None, [], None
+    if part:
+        tournament, name = part
+        log = log_of(session, tournament, name)
+        if judge := usual_judge(tournament.rules, tournament.seats):
+            review = review_stored(session, tournament, name, REVIEWED_MATCHES, judge)
+        replays = [
+            (words, shown_match(record, tournament.rules, words["title"] == _FAULT))
+            for words, record in _worth_seeing(session, tournament, log, review)
+        ]
+    return render(
+        "feedback.html",
+        **about,
+        tournament=tournament,
+        grade=grade,
+        rivals=rivals,
+        log=log,
+        review=review if review and review.matches else None,
+        most_mistakes=MOST_MISTAKES,
+        replays=replays,
+    )
 
 
 def _worth_seeing(

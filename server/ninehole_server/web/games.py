@@ -7,7 +7,7 @@ from typing import Any
 
 import anyio
 import anyio.to_thread
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -18,7 +18,8 @@ from ninehole_server.config.flags import Flags
 from ninehole_server.judge.values import usual_judge
 from ninehole_server.model.bots import SAMPLES, BotVersion
 from ninehole_server.store.arenas import playing_versions
-from ninehole_server.store.tables import Entry, Tournament, Version
+from ninehole_server.store.authors import authors_in
+from ninehole_server.store.counting import usual_versions
 from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.store.versions import load_version
 from ninehole_server.util.children import Child
@@ -31,7 +32,7 @@ from ninehole_server.workbench.reviews import review_stored
 MOST_GAMES, MOST_AN_ADDRESS = 8, 4
 IDLE_MINUTES = 15
 MOST_HOLES = 18
-_ARENAS_LIMITS = "move_time", "time_bank", "start_time", "memory_limit"
+_ARENAS_LIMITS = "move_time", "time_bank", "start_time", "memory_limit", "trusted"
 _MOST_RIVALS, _MOST_KEPT, _MOST_OFFERED = 3, 200, 1000
 
 
@@ -72,28 +73,20 @@ class GamePages:
             {"most_holes": MOST_HOLES, "usual": request.query_params.get("bot", "greedy")},
         )
 
-    def _stored_bots(self, session: Session) -> dict[str, int]:
-        """By name, the version to play: the one on an arena's ladder, or else the latest."""
+    def _stored_bots(self, session: Session) -> dict[str, int | None]:
+        """By name, the id of the version to play: the current one."""
         if self._site.arena_name:
-            found = [(a.name, number) for a, number, _ in playing_versions(session) if not a.paused]
+            ids = {a.author_id: a.version_id for a, _, _ in playing_versions(session) if a.may_play}
         else:
-            has_copy = func.json_extract(Version.launch, "$.entry").is_not(None)
-            latest = select(Version.name, func.max(Version.number)).where(has_copy)
-            found = list(session.exec(latest.group_by(Version.name).limit(_MOST_OFFERED)))
-        return {name: number for name, number in sorted(found) if name not in SAMPLES}
+            ids = {key: v.id for key, v in usual_versions(session).items() if v.launch["entry"]}
+        found = sorted((authors_in(session).name_of(key), id) for key, id in ids.items())
+        return {name: id for name, id in found[:_MOST_OFFERED] if name not in SAMPLES}
 
-    def _rivals(self, session: Session, names: list[str]) -> tuple[list[str | BotVersion], bool]:
-        """The bots, and whether they need the sandbox. One that has ever played in it does."""
-        stored, spec = self._stored_bots(session), self._site.spec
+    def _rivals(self, session: Session, names: list[str]) -> list[str | BotVersion]:
+        stored = self._stored_bots(session)
         if unknown := [name for name in names if name not in (*SAMPLES, *stored)]:
             raise NotFound(f'no bot is called "{unknown[0]:.100}"')
-        own = [name for name in names if name in stored]
-        sandboxed = func.json_extract(Tournament.limits, "$.sandbox") == 1
-        played = select(Entry.number).join(Tournament).join(Version).where(sandboxed)
-        was_sandboxed = session.exec(played.where(col(Version.name).in_(own)).limit(1)).all()
-        needs_it = spec.limits.sandbox if spec else bool(was_sandboxed or self._site.arena_name)
-        bots = [load_version(session, n, stored[n]) if n in stored else n for n in names]
-        return bots, needs_it and bool(own)
+        return [load_version(session, stored[name]) if name in stored else name for name in names]
 
     async def _start(self, request: Request) -> Response:
         fields, address = await fields_of(request), address_of(request)
@@ -103,7 +96,7 @@ class GamePages:
             raise Refusal("choose at least one bot, and one of the presets")
         if holes not in ("", *map(str, range(1, MOST_HOLES + 1))):
             raise Refusal(f"a game has 1 to {MOST_HOLES} holes")
-        bots, sandbox = await self._site.read(lambda session: self._rivals(session, names))
+        bots = await self._site.read(lambda session: self._rivals(session, names))
         self._starts.require_room(request)
         others = [game.address for game in self._games.values() if game.is_open]
         if len(others) >= MOST_GAMES or others.count(address) >= MOST_AN_ADDRESS:
@@ -118,7 +111,7 @@ class GamePages:
             flags = flags.setting(**{key: getattr(spec.limits, key) for key in _ARENAS_LIMITS})
         id = secrets.token_urlsafe(16)
         self._games[id] = _Game(
-            Child(host_for_parent, bots, flags.setting(sandbox=sandbox)), address
+            Child(host_for_parent, bots, flags.setting(trusted=self._site.trusted)), address
         )
         for old in [old for old, game in self._games.items() if not game.is_open][:-_MOST_KEPT]:
             del self._games[old]

@@ -13,6 +13,7 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from ninehole_server.arena.refusals import TooMany
+from ninehole_server.store.authors import authors_in
 from ninehole_server.views.live import Live, read_live
 from ninehole_server.web.replays import shown_match
 from ninehole_server.web.site import Page, Site, routes
@@ -36,6 +37,7 @@ class LivePages:
         self._site, self._viewers, self._reading = site, 0, asyncio.Lock()
         self._shown: _Shown | None = None
         self._featured, self._featured_until = "", 0.0
+        self._names: dict[int | None, str] = {}
         self.routes = [
             *routes("/live", self._page, "GET"),
             Route("/live/events", self._events),
@@ -52,7 +54,9 @@ class LivePages:
         began, site = time.thread_time(), self._site
         live = read_live(session, site.store.path, site.arena_is_running)
         html = site.html("site/live_board.html", **live.document)
-        if live.featured and time.monotonic() > self._featured_until:
+        names = authors_in(session).names
+        if live.featured and (time.monotonic() > self._featured_until or names != self._names):
+            self._names = names
             stored, record = live.featured
             shown = shown_match(record, stored.rules, judged=False)
             self._featured = site.html("site/live_match.html", tournament=stored, shown=shown)

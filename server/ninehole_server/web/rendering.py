@@ -15,9 +15,9 @@ from ninehole_server.judge.wording import move_words, opinion_note
 from ninehole_server.model.stages import explanations, result_word
 from ninehole_server.model.titles import ARENA_STATES, LEAD_NOTE, rules_title
 from ninehole_server.ratings.fit import MEAN
-from ninehole_server.util.text import count, escape_controls, signed
+from ninehole_server.util.text import count, elo_text, escape_controls, signed
 from ninehole_server.web.charts import interval_scale, scale_of
-from ninehole_server.web.faults import for_outsiders, without_folders
+from ninehole_server.web.folders import without_folders
 from ninehole_server.web.replays import with_faces
 
 _PACKAGE = "ninehole_server.web"
@@ -52,9 +52,9 @@ def _environment() -> Environment:
         finalize=lambda value: escape_controls(value) if type(value) is str else value,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    environment.filters |= {"counted": count, "number": "{:,}".format, "elo": "{:.0f}".format}
+    environment.filters |= {"counted": count, "number": "{:,}".format, "elo": elo_text}
     environment.filters |= {"signed": signed, "breakable": _breakable, "faces": with_faces}
-    environment.filters |= {"for_outsiders": for_outsiders, "without_folders": without_folders}
+    environment.filters |= {"without_folders": without_folders}
     environment.filters["bot_path"] = lambda name: f"/bots/{quote(name, safe='')}"
     environment.filters["first_word"] = lambda text: text.partition(" ")[0]
     environment.globals["ARENA_STATES"] = ARENA_STATES

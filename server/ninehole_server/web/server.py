@@ -13,6 +13,7 @@ import anyio.to_thread
 import uvicorn
 
 from ninehole._arena_client import LOOPBACK_NAMES
+from ninehole_server.arena.accounts import without_tokens
 from ninehole_server.arena.loop import News, play_on
 from ninehole_server.arena.setting_up import set_up
 from ninehole_server.plans.arenas import ArenaSpec, read_arena
@@ -20,7 +21,7 @@ from ninehole_server.runner import sandbox
 from ninehole_server.scheduler.endpoints import Listen, split_address
 from ninehole_server.scheduler.session import HostOptions
 from ninehole_server.store import locks
-from ninehole_server.store.arenas import accounts_in, arena_in
+from ninehole_server.store.arenas import arena_in
 from ninehole_server.store.database import open_database
 from ninehole_server.util.children import Child
 from ninehole_server.util.errors import InputError, RunError, ungroup_errors
@@ -29,7 +30,7 @@ from ninehole_server.util.text import count
 from ninehole_server.web.app import make_app
 from ninehole_server.web.games import GamePages
 from ninehole_server.web.live import LivePages
-from ninehole_server.web.site import Site
+from ninehole_server.web.site import Site, SiteOptions
 from ninehole_server.workers.jobs import Jobs
 
 USUAL_PORT = 8009
@@ -39,9 +40,9 @@ _RESTART_AFTER = 2.0  # Seconds.
 Tell = Callable[[str], None]
 
 
-def serve(file: Path | None, db: Path, options: HostOptions, tell: Tell) -> None:
+def serve(file: Path | None, db: Path, options: HostOptions, site: SiteOptions, tell: Tell) -> None:
     """Until a signal stops it. The first thing that it tells is its address."""
-    spec, listen = read_arena(file, db) if file else None, options.listen
+    spec, listen = read_arena(file, db, site.trust) if file else None, options.listen
     _require_what_it_needs(spec, options)
     with contextlib.ExitStack() as stack:
         listener = stack.enter_context(_bind(listen))
@@ -54,7 +55,7 @@ def serve(file: Path | None, db: Path, options: HostOptions, tell: Tell) -> None
                 set_up(session, spec)
         with store.reading() as session:
             arena = arena_in(session)
-            no_token = sum(bool(a.member_id and not a.token_hash) for a in accounts_in(session))
+            no_token = len(without_tokens(session))
         host, port = listener.getsockname()[:2]
         is_local, scheme = ipaddress.ip_address(host).is_loopback, "https" if listen.key else "http"
         name = socket.gethostname() if ipaddress.ip_address(host).is_unspecified else host
@@ -66,7 +67,7 @@ def serve(file: Path | None, db: Path, options: HostOptions, tell: Tell) -> None
         with ungroup_errors():
             anyio.run(
                 _run,
-                lambda: Site(store, spec, arena.name if arena else None),
+                lambda: Site(store, spec, arena.name if arena else None, site),
                 listener,
                 hosts,
                 options,
@@ -88,14 +89,8 @@ def _require_what_it_needs(spec: ArenaSpec | None, options: HostOptions) -> None
     if spec is None:
         return
     options.jobs.require_dask()
-    try:
-        if spec.limits.sandbox:
-            sandbox.require()
-    except InputError as error:
-        advice = (
-            "If you trust every entrant with this machine, put trusted = true in the arena's file"
-        )
-        raise InputError(f"an arena runs other people's code, and {error}\n{advice}") from None
+    if spec.limits.sandbox:
+        sandbox.require("an arena runs other people's code")
 
 
 def _bind(listen: Listen) -> socket.socket:

@@ -13,9 +13,10 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import Route
 
 from ninehole_server.arena.refusals import NotFound, Refusal
+from ninehole_server.model.people import Audience
 from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.store import locks
-from ninehole_server.store.audiences import without_entrants_text
+from ninehole_server.store.authors import seen_by
 from ninehole_server.store.database import Database
 from ninehole_server.store.errors import Unreadable
 from ninehole_server.store.tournaments import StoredTournament, find_tournament
@@ -38,10 +39,22 @@ class Page(NamedTuple):
     more: dict[str, Any] | None = None
 
 
+class SiteOptions(NamedTuple):
+    trust: bool = False
+    real_names: bool = False
+
+
 class Site:
-    def __init__(self, store: Database, spec: ArenaSpec | None, arena_name: str | None) -> None:
+    """Its sessions are public, so no page can read more than anyone may see."""
+
+    def __init__(
+        self, store: Database, spec: ArenaSpec | None, arena_name: str | None, options: SiteOptions
+    ) -> None:
         """With a name and no `spec`, the store has an arena that this server is not running."""
         self.store, self.spec, self.arena_name = store, spec, arena_name
+        self.trusted = options.trust
+        real_names = options.real_names or bool(spec and spec.settings.real_names)
+        self._audience = Audience.of(public=True, display_names=False, real_names=real_names)
         self._threads = anyio.CapacityLimiter(_PAGES_AT_ONCE)
         self._remembered: dict[Hashable, Any] = {}
         self._remembering = threading.Lock()
@@ -52,13 +65,17 @@ class Site:
 
     async def read(self, work: Callable[[Session], T]) -> T:
         return await anyio.to_thread.run_sync(
-            _within, self.store.reading, work, limiter=self._threads
+            self._within, self.store.reading, work, limiter=self._threads
         )
 
     async def write(self, work: Callable[[Session], T]) -> T:
         return await anyio.to_thread.run_sync(
-            _within, self.store.writing, work, limiter=self._threads
+            self._within, self.store.writing, work, limiter=self._threads
         )
+
+    def _within(self, transaction: Callable[[], Any], work: Callable[[Session], T]) -> T:
+        with transaction() as session, seen_by(session, self._audience):
+            return work(session)
 
     def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
         """For what is slow to work out. The key must change whenever the result would."""
@@ -71,12 +88,8 @@ class Site:
                 del self._remembered[next(iter(self._remembered))]
         return found
 
-    def public(self, stored: StoredTournament) -> StoredTournament:
-        """In an arena, what a bot raises or prints is for its author alone."""
-        return without_entrants_text(stored) if self.arena_name else stored
-
     def tournament(self, session: Session, id: str) -> StoredTournament:
-        return self.public(or_not_found(partial(find_tournament, session, id)))
+        return or_not_found(partial(find_tournament, session, id))
 
     def html(self, template: str, **values: object) -> str:
         site = {"name": self.arena_name, "open": self.spec is not None}
@@ -122,8 +135,3 @@ def or_not_found(find: Callable[[], T]) -> T:
         raise
     except InputError as error:
         raise NotFound(str(error)) from None
-
-
-def _within(transaction: Callable[[], Any], work: Callable[[Session], T]) -> T:
-    with transaction() as session:
-        return work(session)

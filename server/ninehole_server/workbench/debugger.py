@@ -118,8 +118,11 @@ class Rerun:
 
 
 @contextlib.contextmanager
-def open_rerun(bot: BotVersion, plan: Plan, record: MatchRecord, seat: int) -> Iterator[Rerun]:
+def open_rerun(
+    bot: BotVersion, plan: Plan, record: MatchRecord, seat: int, trust: bool
+) -> Iterator[Rerun]:
     """As in a tournament, the bot is loaded from a copy, and runs with that as working folder."""
+    bot.require_trust(trust, "debug")
     if bot.entry is None:
         raise InputError(f"{bot.name} is not a local Python bot, so it cannot run in this process")
     with tempfile.TemporaryDirectory(prefix="ninehole-") as folder:

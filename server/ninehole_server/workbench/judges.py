@@ -14,10 +14,14 @@ from ninehole._judging import Questions
 from ninehole.rules import events
 from ninehole.rules.options import Rules
 from ninehole_server.judge.values import Judge, Values
-from ninehole_server.model.bots import BotVersion
+from ninehole_server.model.bots import BotVersion, Entrant
+from ninehole_server.model.matches import Limits
 from ninehole_server.replay.walk import deal_again
-from ninehole_server.runner.launching import command_for, copy_into, environment_for
+from ninehole_server.runner import sandbox
+from ninehole_server.runner.installed_bot import InstalledBot
+from ninehole_server.runner.process_trees import TREE_ID_VARIABLE
 from ninehole_server.runner.stand_in import training_command
+from ninehole_server.runner.workspace import open_workspace
 from ninehole_server.util.errors import InputError
 
 _LAST_LINES = 10
@@ -63,18 +67,31 @@ class _ProcessJudge:
 
 
 @contextlib.contextmanager
-def open_judge(bot: BotVersion, rules: Rules, seats: int) -> Iterator[Judge]:
-    """It runs from a copy, with no clock and no sandbox. It is tried at once, on a first move."""
+def open_judge(
+    bot: BotVersion, rules: Rules, seats: int, limits: Limits, private: Sequence[Path]
+) -> Iterator[Judge]:
+    """It is launched as any bot is, but has no clock. It is tried at once, on a first move."""
     if bot.entry is None:
         raise InputError(f"--judge: {bot.name} is not a Python bot, so it has no action_values")
-    with tempfile.TemporaryDirectory(prefix="ninehole-") as parent, tempfile.TemporaryFile() as log:
-        folder = copy_into(Path(parent).resolve(), bot)
-        command, pipe = [*command_for(bot, folder), _judging.OPTION], subprocess.PIPE
+    with open_workspace([bot], limits, private) as workspace, tempfile.TemporaryFile() as log:
+        installed, tree_id = (
+            InstalledBot(Entrant(bot.name, bot), workspace),
+            workspace.new_tree_id(),
+        )
         process = subprocess.Popen(
-            command, cwd=folder, env=environment_for(bot), stdin=pipe, stdout=pipe, stderr=log
+            [*installed.command(server=""), _judging.OPTION],
+            cwd=installed.folder,
+            env=installed.environment("", "", "") | {TREE_ID_VARIABLE: tree_id},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            **_wire.DETACHED,
         )
         try:
-            judge, first = _ProcessJudge(bot, process, folder, log), deal_again(rules, seats, b"")
+            if installed.sandboxed:
+                workspace.watch(tree_id, process.pid, sandbox.MAX_PROCESSES)
+            judge = _ProcessJudge(bot, process, installed.folder, log)
+            first = deal_again(rules, seats, b"")
             seen: list[events.Event | View] = [*events.decode(bytes(first.logs[0])), first.view()]
             judge.values([Questions(MatchInfo(seat=0, seats=seats, rules=rules), seen)])
             yield judge

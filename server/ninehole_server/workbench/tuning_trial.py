@@ -6,8 +6,8 @@ from pathlib import Path
 import anyio
 
 from ninehole_server.model.bots import Entrant
+from ninehole_server.model.spaces import Range, Space
 from ninehole_server.model.tournaments import Plan
-from ninehole_server.model.tunings import Range, Space, TuningTerms
 from ninehole_server.runner.interface import Setup, event_queue
 from ninehole_server.runner.runner import open_runner
 from ninehole_server.store.locks import private_paths
@@ -17,7 +17,7 @@ from ninehole_server.util.text import params_text
 
 def tried_space(plan: Plan, db: Path) -> Space:
     """Its space, in which a range for a param that takes floats is one of floats."""
-    space, bot = TuningTerms.of(plan).space, plan.entrants[0].bot
+    space, bot = plan.tuning_terms.space, plan.entrants[0].bot
     entrants = []
     for number in range(max(len(values.extremes) for values in space.values())):
         params = {name: v.extremes[number % len(v.extremes)] for name, v in space.items()}

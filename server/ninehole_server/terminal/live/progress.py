@@ -15,9 +15,9 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
-from ninehole_server.intake.locating import uses_a_samples_name
-from ninehole_server.model.intake import LeftOut
+from ninehole_server.model.bots import SAMPLES
 from ninehole_server.model.matches import MatchRecord
+from ninehole_server.model.people import LeftOut
 from ninehole_server.replay.narration import result_line
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.listener import MANY_BOTS, Listener
@@ -75,12 +75,17 @@ class Quiet(Listener):
         saved = f", resumed with {tournament.matches:,} saved" * (tournament.sessions > 1)
         if saved or not tournament.practice:
             say(self.console, size_of(tournament) + saved)
-        for entry in tournament.entries.values():
-            if uses_a_samples_name(entry.bot, entry.launch["origin"]):
+        for name, entry in tournament.entries.items():
+            if entry.bot in SAMPLES and not entry.is_sample:
                 warning = "has a sample's name, so the ratings take it for a version of that one"
-                say(self.console, f"{entry.name} {warning}. Rename it.", "yellow")
+                say(self.console, f"{name} {warning}. Rename it.", "yellow")
         if tournament.limits.sandbox:
             say(self.console, "Each bot is in a sandbox.", "dim")
+        elif any(entry.confined for entry in tournament.entries.values()):
+            where = (
+                "with no sandbox, as you trust it" if tournament.limits.trusted else "in a sandbox"
+            )
+            say(self.console, f"Other people's code runs {where}.", "dim")
         say(self.console, f"Commitment {tournament.commitment}", "dim")
         if len(tournament.commitments) > 1:
             why = "is for the matches added by an update, as the old secret may be known"

@@ -4,7 +4,6 @@ from rich.console import Group, RenderableType
 from rich.live import Live
 from rich.text import Text
 
-from ninehole_server.model.tunings import TuningTerms
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.sequencer import Unsaved
 from ninehole_server.spectate.live_state import LiveState
@@ -53,7 +52,7 @@ class TuningDisplay(BarDisplay):
         if self.confirming:
             say(self.console, "The best params now play the bot as it was given, on fresh deals.")
             return
-        terms, (bot, *rivals) = TuningTerms.of(live.tournament), live.tournament.names
+        terms, (bot, *rivals) = live.tournament.tuning_terms, live.tournament.names
         rival = "the best so far" if terms.self_play else listed(rivals)
         size = f"{terms.generations} generations of {terms.candidates} candidates"
         say(self.console, f"Tuning {bot} against {rival}, in {size}.")

@@ -5,7 +5,7 @@ from typing import Any
 
 from rich.console import Console
 
-from ninehole_server.model.tournaments import DuelTerms, TournamentSpec
+from ninehole_server.model.tournaments import TournamentSpec
 from ninehole_server.terminal.console import make_table, say
 from ninehole_server.util.text import count, listed
 
@@ -103,7 +103,7 @@ def _verdict(tournament: TournamentSpec, duel: Document) -> str:
     if duel["verdict"] == "equal":
         return f"They are equal, to within {within}."
     if duel["verdict"] == "undecided":
-        more = "--matches" if DuelTerms.of(tournament).fixed_length else "--max-matches"
+        more = "--matches" if tournament.duel_terms.fixed_length else "--max-matches"
         return f"Undecided: neither is shown to be better, nor both within {within}. Raise {more}."
     names = [bot["name"] for bot in duel["bots"]]
     better, worse = names if duel["verdict"] == "first" else reversed(names)

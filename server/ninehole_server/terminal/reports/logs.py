@@ -32,6 +32,8 @@ def show_log(
         say(console, f"Another of its submissions was left out: {log.left_out}", "yellow")
     if log.withdrawn:
         say(console, f"Withdrawn: {log.withdrawn}", "yellow")
+    if log.void:
+        say(console, f"Void: {log.void}", "yellow")
     for group in log.groups[:_MOST_GROUPS]:
         fault, record = group.first, group.record
         where = f"match {record.key.match_id}, hole {fault.hole + 1}, move {fault.move}"

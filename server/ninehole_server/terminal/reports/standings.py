@@ -98,6 +98,8 @@ def standings_notes(report: Report, causes: bool = True) -> Iterator[tuple[str, 
         yield f"No submission was found from {listed(missing)}.", "yellow"
     if causes:
         yield from ((note, "yellow") for note in identical_notes(tournament))
+    if tournament.deleted and not tournament.is_verifiable:
+        yield "Its deals derive from a name that has been erased, so it no longer verifies.", "dim"
     if tournament.void:
         why = f": {tournament.void_reason}" if tournament.void_reason else "."
         yield f"This tournament is void, and is out of the ratings{why}", "yellow"

@@ -22,6 +22,8 @@ def show_verified(console: Console, verifier: Verifier) -> None:
     show("Compare with what the host announced before play.")
     if verifier.withdrawn:
         show(f"Withdrawn, and so excused from later matches: {listed(verifier.withdrawn)}.")
+    if verifier.deleted:
+        show(f"Deleted, and so excused from later matches: {listed(verifier.deleted)}.")
     if verifier.remote:
         who, sessions = listed(sorted(verifier.remote)), count(verifier.sessions, "session")
         show(f"Remote, and so dealt afresh in each of the host's {sessions}: {who}.")

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from ninehole_server.util.errors import InputError
+
 
 @dataclass(frozen=True)
 class Member:
-    """A person or a team that has an id, from a roster or from a download's file names."""
+    """A person or a team, from a roster or a download. `id` is "" if neither gives one."""
 
     id: str
     name: str
@@ -15,6 +17,12 @@ class Member:
     """The name that its versions are stored under. Only a merge gives two members the same."""
     on_roster: bool = True
     late: bool = False
+    author: int | None = None
+    """The key of its stored author, once it has one."""
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return id_key(self.id), "" if self.id else self.bot
 
 
 def id_key(id: str) -> str:
@@ -23,12 +31,14 @@ def id_key(id: str) -> str:
 
 
 class LeftOut(NamedTuple):
-    """An entry that did not play. One that release 0.1.0 stored has no `name`."""
+    """An entry that did not play."""
 
     name: str
     cause: str
     missing: bool = False
     """It is on the roster, and sent nothing."""
+    names_others: bool = False
+    """The cause is about other people, so it is for the host alone."""
 
     @property
     def summary(self) -> str:
@@ -37,7 +47,7 @@ class LeftOut(NamedTuple):
         return " ".join([first.partition("Traceback (most")[0].strip(), *rest[-1:]])
 
     def __str__(self) -> str:
-        return f"{self.name}: {self.cause}" if self.name else self.cause
+        return f"{self.name}: {self.cause}"
 
 
 @dataclass(frozen=True)
@@ -60,12 +70,26 @@ class Intake:
 
 
 class Audience(NamedTuple):
-    """What the readers of a report may learn."""
+    """Who a report is for."""
 
+    public: bool = False
+    """It has no id, no error text, and nothing of the host's files."""
     display_names: bool = False
-    """Show only those, and no name or id from a roster or a file."""
+    """People have their display names, and the host's reasons, which may name them, are hidden."""
+    numbered_bots: bool = False
+    """The host's own bots are not named either."""
     top: int | None = None
     """Name only the entrants of this rank or better."""
 
+    @classmethod
+    def of(
+        cls, public: bool, display_names: bool, real_names: bool = False, top: int | None = None
+    ) -> "Audience":
+        """From a command's flags. A command is `public` if its output is meant for others."""
+        if display_names and real_names:
+            raise InputError("give --display-names or --real-names, and not both")
+        public = public or display_names
+        return cls(public, public and not real_names, display_names, top)
 
-HOST_ONLY = Audience()
+
+HOST = Audience()

@@ -3,9 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
-
-from ninehole_server.model.tournaments import TournamentSpec
+from typing import Any
 
 Point = Sequence[float]
 
@@ -14,9 +12,13 @@ Point = Sequence[float]
 class Range:
     """It has only whole numbers if both its ends are `int`."""
 
-    low: float
-    high: float
+    low: int | float
+    high: int | float
     coordinates = 1
+
+    def __post_init__(self) -> None:
+        if not 0 < self.high - self.low < math.inf:
+            raise ValueError("a range must run from a number to a higher one")
 
     @property
     def whole(self) -> bool:
@@ -41,6 +43,10 @@ class Choices:
 
     choices: Sequence[Any]
 
+    def __post_init__(self) -> None:
+        if len(self.choices) < 2:
+            raise ValueError("there must be at least two choices")
+
     @property
     def coordinates(self) -> int:
         return len(self.choices)
@@ -64,27 +70,3 @@ def coordinates_by_param(space: Space) -> Iterator[tuple[str, Range | Choices, s
 
 def params_at(space: Space, point: Point) -> dict[str, Any]:
     return {name: values.value_at(point[own]) for name, values, own in coordinates_by_param(space)}
-
-
-@dataclass(frozen=True)
-class TuningTerms:
-    """The tournament's `rounds` is the number of deals that each candidate plays."""
-
-    space: Space
-    given: Mapping[str, Any]
-    """The params that the bot entered with."""
-    typed: str | None
-    """How the bot was named, without its params. It is `None` for a class."""
-    generations: int
-    candidates: int
-    """In each generation."""
-    self_play: bool
-    """The one rival is the bot itself, with the best params so far."""
-
-    @classmethod
-    def of(cls, tuning: TournamentSpec) -> Self:
-        assert tuning.source
-        stored = tuning.source["tuning"]
-        kinds = stored["space"].items()
-        space = {name: Choices(**v) if "choices" in v else Range(**v) for name, v in kinds}
-        return cls(**stored | {"space": space})

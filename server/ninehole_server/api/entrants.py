@@ -1,0 +1,166 @@
+"""Renaming, merging and erasing entrants. No stored match changes."""
+
+import contextlib
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlmodel import Session, select
+
+from ninehole_server.config.schema import BotEntry, validate
+from ninehole_server.intake.locating import is_sample
+from ninehole_server.intake.rosters import read_roster
+from ninehole_server.model.kinds import RunTerms
+from ninehole_server.model.people import id_key
+from ninehole_server.store import erasing, locks, merging
+from ninehole_server.store.arenas import account_of, arena_in, require_arena
+from ninehole_server.store.authors import authors_in
+from ninehole_server.store.damage import check_rows
+from ninehole_server.store.database import Database, open_database, reading
+from ninehole_server.store.tables import Author, Backup
+from ninehole_server.store.tournaments import all_tournaments
+from ninehole_server.util.errors import InputError
+from ninehole_server.util.text import shell_line
+
+_TIME_TO_PAUSE = 30.0  # Seconds.
+
+
+def rename(db: Path, typed: str, new: str) -> tuple[str, str]:
+    """Returns its old name and its new one."""
+    new = str(validate(BotEntry, {"name": new}, lambda _: "the new name").name)
+    with open_database(db, "write") as store, store.writing() as session:
+        old = (author := _entrant(session, typed)).name
+        if new == old:
+            raise InputError(f"{old} already has that name")
+        if is_sample(new):
+            raise InputError(f"{new} is the name of a sample. Choose another")
+        if (owner := authors_in(session).named(new)) not in (None, author):
+            assert owner
+            merge = shell_line(["ninehole", "merge", old, owner.name])
+            raise InputError(f"the name {new} is taken. If they are one entrant: {merge}")
+        if any(row.name == new for row in authors_in(session).rows):
+            raise InputError(f"{new} is kept for the entrant that was merged into {old}")
+        merging.rename(session, author, new)
+    return old, new
+
+
+def merge(db: Path, typed: str, into: str) -> tuple[str, str, dict[int, int]]:
+    """Returns the two names, and the new number of each version that has moved."""
+    with open_database(db, "write") as store, store.writing() as session:
+        old, new = _entrant(session, typed), _entrant(session, into)
+        if old is new:
+            raise InputError(f"{typed} and {into} are already one entrant")
+        if account_of(session, old.id):
+            raise InputError(f"{old.name} has an account in the arena. To remove it, ban it")
+        return old.name, new.name, merging.merge(session, old, new)
+
+
+def undo_merge(db: Path, typed: str) -> tuple[str, str]:
+    """Returns the two names."""
+    with open_database(db, "write") as store, store.writing() as session:
+        authors = authors_in(session)
+        author = authors.require(typed, "entrant", merged=True)
+        if author.merged_into is None:
+            raise InputError(f"{author.name} has not been merged into anyone")
+        if author.merged_versions is None:
+            raise InputError(f"the merge of {author.name} was stored with no way to undo it")
+        if (into := authors[author.merged_into]).merged_into is not None:
+            raise InputError(f"{into.name} has since been merged too. Undo that first")
+        merging.undo_merge(session, author)
+    return author.name, into.name
+
+
+def description_of(db: Path, typed: str) -> str:
+    """All the people that `delete` would erase, to be confirmed."""
+    with reading(db) as session:
+        people = authors_in(session).merged_with(_to_erase(session, typed))
+    return " and ".join(f"{p.name} (id {p.person_id})" if p.person_id else p.name for p in people)
+
+
+class Erased(NamedTuple):
+    name: str
+    """What their matches are now under."""
+    unverifiable: list[int]
+    """The tournaments whose deals derive from their name."""
+    rosters: list[str]
+    """Those that still list them."""
+    copies: list[Path]
+
+
+def delete(db: Path, typed: str) -> Erased:
+    with open_database(db, "write") as store, _no_play(store):
+        with store.writing() as session:
+            author = _to_erase(session, typed)
+            rosters = _rosters_with(session, author)
+            unverifiable = erasing.erase(session, author)
+            check_rows(session, "backup")
+            backups = [Path(path) for path in session.exec(select(Backup.path))]
+        store.compact()
+    return Erased(author.name, unverifiable, rosters, _copies_of(db, backups))
+
+
+def _copies_of(db: Path, backups: list[Path]) -> list[Path]:
+    own = Path(os.path.realpath(db))
+    return sorted(file for file in {*backups, *own.parent.iterdir()} - {own} if is_database(file))
+
+
+def is_database(file: Path) -> bool:
+    with contextlib.suppress(OSError), file.open("rb") as opened:
+        return opened.read(72)[68:] == b"9hol"
+    return False
+
+
+@contextlib.contextmanager
+def _no_play(store: Database) -> Iterator[None]:
+    """A host could save their output again, and would take the smaller file for another one."""
+    with store.writing() as session:
+        arena = arena_in(session)
+        if is_playing := bool(
+            arena and not arena.paused and locks.is_held(store.path, locks.ARENA)
+        ):
+            assert arena
+            arena.paused = True
+    try:
+        give_up = time.monotonic() + (_TIME_TO_PAUSE if is_playing else 0)
+        while running := locks.running_tournaments(store.path):
+            if time.monotonic() >= give_up:
+                raise InputError(
+                    f"tournament {running[0]} is running. Stop it, or wait for its end"
+                )
+            time.sleep(0.1)
+        yield
+    finally:
+        if is_playing:
+            with store.writing() as session:
+                require_arena(session).paused = False
+
+
+def _rosters_with(session: Session, author: Author) -> list[str]:
+    ids = {id_key(p.person_id) for p in authors_in(session).merged_with(author) if p.person_id}
+    files = [t.kind.roster for t in all_tournaments(session) if isinstance(t.kind, RunTerms)]
+    arena, found = arena_in(session), []
+    for file in dict.fromkeys(filter(None, [*files, arena.roster if arena else None])):
+        with contextlib.suppress(InputError):  # It has gone, or is no longer a roster.
+            if any(id_key(row.member.id) in ids for row in read_roster(Path(file))):
+                found.append(file)
+    if arena and arena.has_roster and not arena.roster and account_of(session, author.id):
+        found.append("of the arena")  # Its path is stored when the arena next starts.
+    return found
+
+
+def _to_erase(session: Session, typed: str) -> Author:
+    author = _entrant(session, typed)
+    if (account := account_of(session, author.id)) and account.anchor:
+        raise InputError(f"{author.name} is an anchor. To remove it, edit the arena's file")
+    return author
+
+
+def _entrant(session: Session, typed: str) -> Author:
+    author = authors_in(session).require(typed, "entrant")
+    if is_sample(author.name):
+        raise InputError(f"{author.name} is a sample, and stays as it is")
+    if author.deleted:
+        raise InputError(f"{author.name} has been erased")
+    return author

@@ -1,0 +1,150 @@
+"""Erases a person. Their matches stay, under a name that says nothing."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from sqlmodel import Session, col, delete, select, tuple_, update
+
+from ninehole_server.model.bots import BotVersion
+from ninehole_server.model.tournaments import ANONYMOUS_SEAT
+from ninehole_server.store.arena_tables import Account, Arena, Submission
+from ninehole_server.store.authors import authors_in
+from ninehole_server.store.tables import (
+    Author,
+    Blob,
+    Entry,
+    Fault,
+    Match,
+    Omission,
+    Output,
+    Participant,
+    Seat,
+    Tournament,
+    Version,
+    VersionFile,
+)
+from ninehole_server.store.tournaments import find_tournament
+from ninehole_server.store.versions import launch_of
+from ninehole_server.util.names import squashed
+
+_NO_LAUNCH = launch_of(BotVersion.external(""))
+_SHORTEST_WORD = 3  # A shorter id or name, such as 7, is as likely to mean something else.
+# Text that the host, or somebody else's bot, may have put their name in.
+_FREE_TEXT: list[Any] = [
+    *(Tournament.name, Tournament.void_reason, Entry.void_reason, Omission.cause),
+    *(Arena.notice, Account.banned),
+]
+
+
+def erase(session: Session, author: Author) -> list[int]:
+    """Returns the tournaments whose deals derive from their name, and so no longer verify."""
+    authors = authors_in(session)
+    people = authors.merged_with(author)
+    keys = [person.id for person in people]
+    words = {word for person in people for word in _names_and_ids(person)}
+    versions = select(Version.id).where(Version.author_id == author.id)
+    entries = session.exec(select(Entry).where(col(Entry.version_id).in_(versions))).all()
+    files = {path for entry in entries for path in _paths_of(entry)}
+    named = [entry for entry in entries if not ANONYMOUS_SEAT.fullmatch(entry.name)]
+
+    for person in people:
+        name = f"Deleted {person.id}"
+        erased = Author(name=name, display_name=name, deleted=True)
+        person.sqlmodel_update(erased.model_dump(exclude={"id", "merged_into"}))
+    authors.note_changes()
+    _erase_seat_names(session, named)
+    for entry in entries:
+        _erase_entry(session, entry)
+    accounts = select(Account.id).where(col(Account.author_id).in_(keys))
+    session.exec(delete(Submission).where(col(Submission.account_id).in_(accounts)))
+    for table in (Account, Participant, Omission):
+        session.exec(delete(table).where(col(table.author_id).in_(keys)))
+    own = col(Version.author_id) == author.id
+    session.exec(update(Version).where(own).values(params={}, launch=_NO_LAUNCH))
+    session.exec(delete(VersionFile).where(col(VersionFile.version_id).in_(versions)))
+    session.exec(delete(Blob).where(col(Blob.hash).not_in(select(VersionFile.blob_hash))))
+    _erase_mentions(session, words, files, author.name)
+    return sorted({entry.tournament_id for entry in named})
+
+
+def _names_and_ids(person: Author) -> list[str]:
+    words = person.name, person.real_name, person.display_name, person.person_id
+    return list(filter(None, [*words, *person.former_names]))
+
+
+def _paths_of(entry: Entry) -> list[str]:
+    origin, file = entry.launch["origin"].replace("\\", "/"), entry.launch["entry"]
+    return [origin, f"{origin}/{file}"]
+
+
+def _erase_seat_names(session: Session, entries: Iterable[Entry]) -> None:
+    """A later version has the first one's seat name and then its number, as a gauntlet needs."""
+    firsts: dict[tuple[int, str], int] = {}
+    for entry in sorted(entries, key=lambda entry: entry.number):
+        base, ending = re.fullmatch(r"(.*?)(@\d+)?", entry.name, re.DOTALL).groups("")  # type: ignore[union-attr]
+        seat = f"erased-{firsts.setdefault((entry.tournament_id, base), entry.number)}{ending}"
+        tournament = session.get_one(Tournament, entry.tournament_id)
+        if lobby := tournament.lobby:
+            seats = {name: token for name, token in lobby["seats"].items() if name != entry.name}
+            tournament.lobby = lobby | {"seats": seats}
+        entry.name = seat
+
+
+def _erase_entry(session: Session, entry: Entry) -> None:
+    entry.launch, entry.output, entry.void_reason = _NO_LAUNCH, "", None
+    entry.ending = "@" if (entry.ending or "").startswith("@") else ""
+    if entry.withdrawn and entry.replaced_by is None:
+        entry.withdrawn = "it was withdrawn"
+    elif entry.withdrawn:
+        entry.withdrawn = "a later version replaced it"
+    own = Match.tournament_id == entry.tournament_id, Seat.entry_number == entry.number
+    seats = select(Seat.match_id, Seat.seat).join(Match).where(*own)
+    for table, change in (
+        (Output, delete(Output)),
+        (Fault, update(Fault).values(detail="", trace="")),
+    ):
+        session.exec(change.where(tuple_(table.match_id, table.seat).in_(seats)))
+    if (tournament := session.get_one(Tournament, entry.tournament_id)).format == "duel":
+        tournament.outcome = find_tournament(session, str(tournament.id)).outcome  # With new names.
+
+
+def _erase_mentions(session: Session, words: set[str], files: set[str], new: str) -> None:
+    """In other rows. Someone else who has the same name keeps it."""
+    longest_first = sorted((w for w in words if len(w) >= _SHORTEST_WORD), key=len, reverse=True)
+    either = "|".join(map(re.escape, longest_first)) or "(?!)"
+    pattern = re.compile(rf"(?<![^\W_])(?:{either})(?![^\W_])", re.IGNORECASE)
+    for column in _FREE_TEXT:
+        for text in session.exec(select(column).distinct()).all():
+            if text and pattern.search(text):
+                changed = {column.key: pattern.sub(new, text)}
+                session.exec(update(column.class_).where(column == text).values(changed))
+    in_file_names = {squashed("".join(order)) for w in longest_first for order in _orders(w)}
+
+    def is_theirs(folder: str, argument: str) -> bool:
+        path = posixpath.normpath(posixpath.join(folder, argument).replace("\\", "/"))
+        parts = set(map(squashed, re.split(r"[/\\_.@:]", argument)))
+        return bool(path in files or pattern.search(argument) or parts & in_file_names)
+
+    _erase_arguments(session, is_theirs)
+
+
+def _orders(name: str) -> list[list[str]]:
+    """A file's name may have the last name first."""
+    words = name.split()
+    return [words[at:] + words[:at] for at in range(len(words))]
+
+
+def _erase_arguments(session: Session, is_theirs: Callable[[str, str], bool]) -> None:
+    """Their files, as they were typed. A flag that named the tournament is not needed again."""
+    for tournament in session.exec(select(Tournament).where(Tournament.format != "arena")):
+        kind = dict(tournament.kind or {})
+        if "flags" in kind:
+            kind["flags"] = {key: value for key, value in kind["flags"].items() if key != "name"}
+            others = [a for a in kind["arguments"] or () if not is_theirs(kind["folder"], a)]
+            if len(others) < len(kind["arguments"] or ()):
+                kind["arguments"] = others or None
+        elif kind.get("typed") and is_theirs("", kind["typed"]):
+            kind["typed"] = None
+        tournament.kind = kind or tournament.kind

@@ -1,0 +1,16 @@
+"""Comparing names, and finding one that is free."""
+
+import itertools
+import unicodedata
+from collections.abc import Callable
+
+
+def squashed(text: str) -> str:
+    """Only its letters and digits, in lower case and without accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+def first_free(name: str, ending: str, is_taken: Callable[[str], bool]) -> str:
+    """The name itself, or else with an `ending` such as "-{}", numbered from 2."""
+    numbered = (name + ending.format(number) for number in itertools.count(2))
+    return next(itertools.filterfalse(is_taken, itertools.chain([name], numbered)))
