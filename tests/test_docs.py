@@ -20,9 +20,11 @@ from ninehole_server.config.schema import BotEntry, Settings
 from ninehole_server.plans.arenas import ArenaSettings
 from support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 API = [getattr(ninehole_server, name) for name in ninehole_server.__all__ if name.islower()]
+KEYWORDS = {name for call in API for name in inspect.signature(call).parameters}
 FOR_TESTING = "IllegalMove", "Rules", "parse_options", "play_match", "position"
+ELSEWHERE = *FOR_TESTING, "Simulation"
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
@@ -60,27 +62,42 @@ def test_the_examples_run(here, page, monkeypatch):
         assert store.execute("SELECT * FROM fault").fetchall() == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def links_of(page):
+    """Each link within the project, as a path and an anchor, which may be empty."""
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", BLOCK.sub("", text_of(page)))
+    return [(page.parent / target if target else page, anchor) for target, anchor in links]
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.+)", BLOCK.sub("", text_of(page)), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "docs/example.ipynb"], ids=lambda page: page.name)
 def test_links_within_the_project_lead_somewhere(page):
-    prose = BLOCK.sub("", text_of(page))
-    for target, anchor in re.findall(r"\]\((?!https:)([^)#]+)#?([^)]*)\)", prose):
-        assert (page.parent / target).exists()
+    for target, anchor in links_of(page):
+        assert target.exists()
         if anchor:
-            headings = re.findall(r"^#+ (.+)", text_of(page.parent / target), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in anchors_of(target)
+
+
+def test_the_readme_links_to_every_page():
+    readme, *others = PAGES
+    assert set(others) - {target for target, _ in links_of(readme)} == set()
 
 
 @pytest.mark.parametrize(
     "page, names",
     [
-        ("docs/bots.md", {*ninehole.__all__, *ninehole.events.__all__} - {*FOR_TESTING}),
-        ("docs/testing.md", FOR_TESTING),
-        ("docs/bots.md", [name for name in dir(ninehole.View) if not name.startswith("_")]),
-        ("docs/testing.md", list(inspect.signature(ninehole.position).parameters)[1:]),
-        ("docs/api.md", ninehole_server.__all__),
-        ("docs/api.md", {name for call in API for name in inspect.signature(call).parameters}),
+        ("docs/writing-a-bot.md", {*ninehole.__all__, *ninehole.events.__all__} - {*ELSEWHERE}),
+        ("docs/search-and-learning.md", ["Simulation"]),
+        ("docs/improving-a-bot.md", FOR_TESTING),
+        ("docs/writing-a-bot.md", [name for name in dir(ninehole.View) if name[0] != "_"]),
+        ("docs/improving-a-bot.md", list(inspect.signature(ninehole.position).parameters)[1:]),
+        ("docs/python-api.md", ninehole_server.__all__),
+        ("docs/python-api.md", KEYWORDS),
         ("docs/rules.md", READERS),
-        ("docs/arena.md", ArenaSettings.model_fields),
+        ("docs/running-an-arena.md", ArenaSettings.model_fields),
         ("docs/hosting.md", [*Settings.model_fields, *BotEntry.model_fields]),
     ],
 )

@@ -1,6 +1,6 @@
 """Host Ninehole tournaments from Python: `import ninehole_server as nh`.
 
-The names in `__all__` are public, and docs/api.md describes them. Every submodule is private.
+The names in `__all__` are public: see docs/python-api.md. Every submodule is private.
 """
 
 import os

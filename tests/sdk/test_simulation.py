@@ -181,7 +181,7 @@ def test_a_wrong_move_changes_nothing_and_a_finished_hole_takes_none():
 
 
 def test_the_example_in_the_docs_plays():
-    page, names = (ROOT / "docs" / "search.md").read_text(encoding="utf-8"), {}
+    page, names = (ROOT / "docs/search-and-learning.md").read_text(encoding="utf-8"), {}
     exec(page.split("```python")[1].split("```")[0], names)
     assert play_match([names["Closer"], RandomBot], seed=1).places == (1, 2)
 

@@ -123,6 +123,6 @@ def test_it_knocks_on_the_lead_that_it_is_given():
 
 
 def test_the_page_has_a_row_for_every_trial():
-    page = (ROOT / "docs/strategy.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/figures.md").read_text(encoding="utf-8")
     assert TRIALS
     assert [trial.advice for trial in TRIALS if f"| {trial.advice} |" not in page] == []

@@ -1,4 +1,4 @@
-"""The rows of docs/strategy.md: each piece of advice, and the two bots that put it to the test."""
+"""The rows of docs/figures.md: each piece of advice, and the two bots that put it to the test."""
 
 from dataclasses import dataclass
 

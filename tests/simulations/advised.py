@@ -1,6 +1,6 @@
 """`tactician`, with a switch for each piece of rule-book advice. The defaults play as it does.
 
-It is meant for grids whose lines are columns of two. docs/strategy.md has the results.
+It is meant for grids whose lines are columns of two. docs/figures.md has the results.
 """
 
 import math

@@ -1,5 +1,6 @@
-"""Views to arrays, and numbers to actions. Trained weights depend on every position: docs/rl.md.
+"""Views to arrays, and numbers to actions. Trained weights depend on every position.
 
+docs/search-and-learning.md lists them.
 Seats are counted round from the one that looks, so that one policy serves in any seat.
 """
 

@@ -1,4 +1,4 @@
-"""Secret, checkable deals. Stored matches depend on every byte here: see docs/deals.md."""
+"""Secret, checkable deals. Stored matches depend on every byte here: see docs/methods.md."""
 
 import hashlib
 import hmac

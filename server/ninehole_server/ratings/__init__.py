@@ -1,1 +1,1 @@
-"""Pure functions from results to numbers. docs/ratings.md gives the method."""
+"""Pure functions from results to numbers. docs/methods.md gives the method."""
