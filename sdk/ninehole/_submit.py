@@ -4,13 +4,16 @@ import io
 import json
 import os
 import re
+import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlencode
 
 from ninehole._arena_client import ArenaClient, Refused
+from ninehole._databases import HEADER_SIZE, is_database_file
 from ninehole._join import JoinError, printable
 from ninehole._sources import NEVER_REPLACED, imports_in, module_files
 
@@ -53,6 +56,7 @@ def _token_file(client: ArenaClient, name: str | None, usual_name: str, key: str
     home = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
     folder = home / "ninehole" / "tokens" / quote(client.address, safe="")
     kept = {unquote(file.stem): file for file in sorted(folder.glob("*.token"))}
+    _make_private(folder.parent, folder, *kept.values())
     if key and _TOKEN.fullmatch(key.strip()):  # It says who this is, whoever else uses this login.
         kept = {}
     if name is None and len(kept) > 1 and usual_name not in kept:
@@ -65,12 +69,20 @@ def _token_file(client: ArenaClient, name: str | None, usual_name: str, key: str
             return file
     if key is None:
         raise JoinError(f"to join as {name}, add --key with the join key or your token", 2)
-    folder.mkdir(parents=True, exist_ok=True, mode=0o700)  # First, as a token is given only once.
+    for place in (folder.parent, folder):  # First, as a token is given only once.
+        place.mkdir(parents=True, exist_ok=True, mode=0o700)
     joined = client.call("join", urlencode({"name": name, "key": key}).encode())
     file = folder / f"{_as_file_name(str(joined['name']))}.token"
-    file.touch(mode=0o600)
-    file.write_text(f"{joined['token']}\n", encoding="utf-8")
-    return file
+    handle, draft = tempfile.mkstemp(dir=folder)  # Only its owner can read it.
+    with open(handle, "w", encoding="utf-8") as opened:
+        opened.write(f"{joined['token']}\n")
+    return Path(draft).replace(file)
+
+
+def _make_private(*paths: Path) -> None:
+    for path in paths:
+        if path.exists() and (mode := path.stat().st_mode) & 0o077:
+            path.chmod(mode & 0o700)
 
 
 def _as_file_name(name: str) -> str:
@@ -93,12 +105,15 @@ def _packed(bot: Path) -> tuple[str, bytes]:
     if not bot.exists():
         hint = ". With the SDK alone, put params in the bot's bot.toml" * ("=" in bot.name)
         raise JoinError(f"no such file or folder: {bot}{hint}", 2)
+    if is_database_file(str(bot.resolve())):
+        raise JoinError(f"{bot} is a Ninehole database, or part of one, and is never sent", 2)
     root, files = bot if bot.is_dir() else bot.parent, _files_of(bot)
     if len(files) > MAX_FILES or sum(file.stat().st_size for file in files) > MAX_UNPACKED:
         limit = f"{MAX_FILES:,} files and {MAX_UNPACKED >> 20} MiB"
         raise JoinError(f"{bot} is too large to submit: the limit is {limit}", 2)
     if files == [bot]:
-        name, content = bot.name, bot.read_bytes()
+        name = bot.name
+        content = _without_databases(bot) if zipfile.is_zipfile(bot) else bot.read_bytes()
     else:
         options: dict[str, Any] = {"compression": zipfile.ZIP_DEFLATED, "strict_timestamps": False}
         with zipfile.ZipFile(buffer := io.BytesIO(), "w", **options) as archive:
@@ -114,6 +129,29 @@ def _packed(bot: Path) -> tuple[str, bytes]:
     return name, content
 
 
+def _without_databases(file: Path) -> bytes:
+    """The zip as it is, or a new one if it holds a Ninehole database."""
+
+    def header_of(name: str) -> bytes:
+        if name not in items:
+            return b""
+        with archive.open(name) as opened:
+            return opened.read(HEADER_SIZE)
+
+    try:
+        with zipfile.ZipFile(file) as archive:
+            items = {item.filename: item for item in archive.infolist()}
+            wanted = [name for name in items if not is_database_file(name, header_of)]
+            if wanted == archive.namelist():
+                return file.read_bytes()
+            with zipfile.ZipFile(buffer := io.BytesIO(), "w") as copy:
+                for name in wanted:
+                    copy.writestr(items[name], archive.read(name))
+            return buffer.getvalue()
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
+        raise JoinError(f"{file} is damaged, or needs a password. Zip it again", 2) from None
+
+
 def _files_of(bot: Path) -> list[Path]:
     files = list(_walk(bot))
     for file in files if bot.suffix == ".py" and bot.is_file() else ():  # The list grows.
@@ -125,11 +163,15 @@ def _files_of(bot: Path) -> list[Path]:
 
 
 def _walk(path: Path) -> Iterator[Path]:
-    """Hidden files, virtual environments and Ninehole's own database are left out."""
-    if not path.is_dir():
+    """Hidden files, virtual environments and Ninehole's databases are left out."""
+    if _is_wanted(path):
         yield path
     for parent, folders, names in os.walk(path):
         skipped = "pyvenv.cfg" in names or Path(parent).name == "__pycache__"
         folders[:] = [] if skipped else sorted(name for name in folders if not name.startswith("."))
-        wanted = (name for name in sorted(names) if not name.startswith((".", "ninehole.db")))
-        yield from () if skipped else filter(Path.is_file, (Path(parent, name) for name in wanted))
+        wanted = (name for name in sorted(names) if not name.startswith("."))
+        yield from () if skipped else filter(_is_wanted, (Path(parent, name) for name in wanted))
+
+
+def _is_wanted(path: Path) -> bool:
+    return path.is_file() and not is_database_file(str(path.resolve()))

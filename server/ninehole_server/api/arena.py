@@ -69,7 +69,7 @@ def issue_tokens(db: Path, output: Path | None) -> int:
             names = {"name": author.real_name, "display_name": author.display_name}
             rows.append({"id": author.person_id, **names, "token": new_token(account)})
         if rows:
-            with writing_to(output) as out:
+            with writing_to(output, private=True) as out:
                 write_rows(out, list(rows[0]), rows, excel=False)
     return len(rows)
 

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
@@ -106,8 +107,11 @@ def _choose_format(format: str | None, output: Path | None, default: str) -> str
 
 
 @contextmanager
-def writing_to(path: Path | None) -> Iterator[TextIO]:
-    """An existing file is replaced only once the new one is whole."""
+def writing_to(path: Path | None, private: bool = False) -> Iterator[TextIO]:
+    """An existing file is replaced only once the new one is whole.
+
+    A `private` file can be read only by its owner, from the moment that it is made.
+    """
     if path is None or str(path) == "-":
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", newline="")
@@ -119,9 +123,9 @@ def writing_to(path: Path | None) -> Iterator[TextIO]:
                 yield file
             return
         target = Path(os.path.realpath(path))
-        draft = target.with_name(f".ninehole-{os.getpid()}.part")
+        draft = target.with_name(f".ninehole-{os.urandom(4).hex()}.part")
         with clean_up_unless_finished(draft.unlink):
-            with _open(draft, path) as file:
+            with _open(draft, path, 0o600 if private else 0o666) as file:
                 yield file
             draft.replace(target)
     except BrokenPipeError:  # Its reader has had enough.
@@ -130,8 +134,8 @@ def writing_to(path: Path | None) -> Iterator[TextIO]:
         raise RunError(f"--output: {path} could not be written: {error.strerror}") from None
 
 
-def _open(file: Path, output: Path) -> TextIO:
+def _open(file: Path, output: Path, mode: int = 0o666) -> TextIO:
     try:
-        return file.open("w", encoding="utf-8", newline="")
+        return open(file, "w", encoding="utf-8", newline="", opener=partial(os.open, mode=mode))
     except OSError as error:
         raise InputError(f"--output: {output} cannot be written: {error.strerror}") from None

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import takewhile
 from pathlib import Path, PurePath
 
+from ninehole._databases import is_database_file
 from ninehole._name_clashes import is_part_of_python
 from ninehole._sources import NEVER_REPLACED, imports_in, is_package, module_files, names_package
 from ninehole_server.model.bots import File
@@ -20,7 +21,7 @@ _NODE_MODULES = "node_modules"
 
 
 class Snapshot:
-    """The files under `root`, except the `excluded` ones: other entrants, and the database."""
+    """The files under `root`, except any database, and the `excluded` ones: other entrants."""
 
     def __init__(self, root: Path, excluded: Set[Path], confined_to: Path | None = None) -> None:
         self.root, self._confined_to = root, confined_to
@@ -31,7 +32,7 @@ class Snapshot:
 
     def add(self, path: Path) -> bool:
         """Add a file or a folder. Returns whether that was allowed."""
-        if path.resolve() in self._excluded:
+        if self._is_private(path):
             return False
         for each in self._walk(path, set()) if path.is_dir() else [path]:
             self._read(each)
@@ -96,7 +97,7 @@ class Snapshot:
             raise InputError(f"no such file: {pattern}")
         allowed = [self.add(self.root / name) for name in sorted(found)]
         if not any(allowed):
-            raise InputError(f"{pattern} is another entrant or the database, and is never copied")
+            raise InputError(f"{pattern} is another entrant or a database, and is never copied")
 
     def add_content(self, name: str, file: File) -> None:
         self._make_room(len(file.content))
@@ -113,6 +114,11 @@ class Snapshot:
             paths = [path for path in paths if path.is_file() or is_package(path)]
         self._add_once(paths)
 
+    def _is_private(self, path: Path) -> bool:
+        # The database in use is excluded by its path, as to open it would drop SQLite's locks.
+        real = path.resolve()
+        return real in self._excluded or is_database_file(str(real))
+
     def _walk(self, folder: Path, ancestors: set[Path]) -> Iterator[Path]:
         """The files, and the folders that would otherwise be missing as they have none."""
         ancestors, found = ancestors | {folder.resolve()}, False
@@ -121,7 +127,7 @@ class Snapshot:
         for path in sorted(folder.iterdir()):
             if path.name.startswith(".") or path.name in skipped or not os.path.exists(path):
                 continue
-            if path.resolve() in self._excluded or path.resolve() in ancestors:
+            if self._is_private(path) or path.resolve() in ancestors:
                 continue
             if path.is_file() or (path.is_dir() and not (path / "pyvenv.cfg").exists()):
                 found = True

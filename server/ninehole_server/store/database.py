@@ -12,6 +12,7 @@ from urllib.parse import quote
 import sqlalchemy as sa
 from sqlmodel import Session
 
+from ninehole import _databases
 from ninehole.rules.actions import IllegalMove
 from ninehole_server.store import arena_tables  # noqa: F401  # Importing it declares the tables.
 from ninehole_server.store.errors import Damage, damaged, explain
@@ -20,7 +21,7 @@ from ninehole_server.util.errors import InputError
 
 # Oldest first. They are listed here because importing alembic is slow.
 REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006")
-APPLICATION_ID = int.from_bytes(b"9hol")
+APPLICATION_ID = int.from_bytes(_databases.APPLICATION_ID)
 _BUSY_SECONDS = 60
 
 

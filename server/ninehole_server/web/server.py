@@ -36,6 +36,8 @@ from ninehole_server.workers.jobs import Jobs
 USUAL_PORT = 8009
 _MOST_CONNECTIONS = 800
 _RESTART_AFTER = 2.0  # Seconds.
+# Every join key that the example arena, the manual, the help or a message shows.
+_EXAMPLE_KEYS = ("acorn", "a word", "a word that you tell them", "join_key")
 
 Tell = Callable[[str], None]
 
@@ -47,6 +49,10 @@ def serve(file: Path | None, db: Path, options: HostOptions, site: SiteOptions, 
     with contextlib.ExitStack() as stack:
         listener = stack.enter_context(_bind(listen))
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or answers wait 40 ms.
+        host, port = listener.getsockname()[:2]
+        is_local, scheme = ipaddress.ip_address(host).is_loopback, "https" if listen.key else "http"
+        if spec and (listen.advertise or not is_local):
+            _require_own_key(spec, file)
         only_read = spec is None and os.path.exists(db)
         store = stack.enter_context(open_database(db, "read" if only_read else "create"))
         if spec:
@@ -56,8 +62,6 @@ def serve(file: Path | None, db: Path, options: HostOptions, site: SiteOptions, 
         with store.reading() as session:
             arena = arena_in(session)
             no_token = len(without_tokens(session))
-        host, port = listener.getsockname()[:2]
-        is_local, scheme = ipaddress.ip_address(host).is_loopback, "https" if listen.key else "http"
         name = socket.gethostname() if ipaddress.ip_address(host).is_unspecified else host
         tell(f"{scheme}://{f'[{name}]' if ':' in name else name}:{port}")
         for note in _notes(spec, is_local, listen, no_token):
@@ -91,6 +95,14 @@ def _require_what_it_needs(spec: ArenaSpec | None, options: HostOptions) -> None
     options.jobs.require_dask()
     if spec.limits.sandbox:
         sandbox.require("an arena runs other people's code")
+
+
+def _require_own_key(spec: ArenaSpec, file: Path | None) -> None:
+    if (key := spec.settings.join_key) and key.strip().lower() in _EXAMPLE_KEYS:
+        raise InputError(
+            f'{file}: the join key "{key}" is from an example, so anyone could guess it. '
+            "Choose your own join_key before you let other machines in"
+        )
 
 
 def _bind(listen: Listen) -> socket.socket:
