@@ -22,9 +22,10 @@ from ninehole_server.intake.reader import EntrantReader
 from ninehole_server.plans.planning import plan_tournament
 from ninehole_server.referee import certificates
 from ninehole_server.runner.interface import Setup
+from ninehole_server.util.children import pack
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import shell_line
-from ninehole_server.workers import messages
+from ninehole_server.workers.worker import Start
 from support import HASTY
 
 NO_GRPC_SETTINGS = {k: v for k, v in os.environ.items() if not k.startswith("GRPC_")}
@@ -105,7 +106,7 @@ def test_a_worker_is_sent_nothing_whose_pickle_differs_between_pythons(here):
     """The standard library's classes move between modules, as pathlib's did in 3.13."""
     plan = plan_tournament(["greedy", "champion"], Flags(database=here.path / "db"))
     setup = Setup(plan.entrants, plan.rules, plan.limits, [here.path / "db"])
-    data = messages.pack(messages.Start(setup, "job 1", 2))[8:]
+    data = pack(Start(setup, "job 1", 2))[8:]
     modules = set()
 
     class Noting(pickle.Unpickler):

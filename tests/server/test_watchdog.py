@@ -40,7 +40,7 @@ def workspace():
 
 
 def watchdog_of(workspace):
-    return workspace._watchdog._process
+    return workspace._watchdog._child.process
 
 
 def survives(cat):

@@ -11,7 +11,7 @@ from pathlib import Path
 from ninehole_server.model.bots import BotVersion
 from ninehole_server.model.matches import Limits
 from ninehole_server.runner import sandbox
-from ninehole_server.runner.watchdog_process import WatchdogProcess
+from ninehole_server.runner.watchdog import Watchdog
 from ninehole_server.util.errors import RunError
 
 
@@ -19,7 +19,7 @@ class Workspace:
     def __init__(self, folder: Path, limits: Limits, private: Sequence[Path]) -> None:
         self.folder, self.limits, self.private = folder, limits, private
         self._numbers = itertools.count()
-        self._watchdog = WatchdogProcess(folder, limits.memory_limit)
+        self._watchdog = Watchdog(folder, limits.memory_limit)
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(prefix="bot-", dir=self.folder))

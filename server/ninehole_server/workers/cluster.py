@@ -15,7 +15,6 @@ from distributed import Client, LocalCluster
 from ninehole import _wire
 from ninehole_server.runner import machine
 from ninehole_server.util.errors import InputError, RunError
-from ninehole_server.workers.messages import code_digest
 from ninehole_server.workers.transports import (
     Location,
     Transport,
@@ -23,6 +22,7 @@ from ninehole_server.workers.transports import (
     WorkerProcess,
     share_cores,
 )
+from ninehole_server.workers.worker import code_digest
 
 _CONNECT_TIME = 10.0  # Seconds.
 _CLOSE_TIME = 5.0
@@ -72,7 +72,7 @@ class Cluster:
                 await future.cancel()  # Dask drops the actor, and that ends the process.
 
 
-class _ActorTransport(Transport):
+class _ActorTransport:
     def __init__(self, actor: Any) -> None:
         self._actor = actor
 

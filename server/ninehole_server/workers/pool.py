@@ -2,13 +2,13 @@
 
 import contextlib
 import math
+import pickle
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 
 import anyio
 from anyio.abc import TaskGroup
-from anyio.streams.buffered import BufferedByteReceiveStream
 
 from ninehole_server.referee.clock import Clock
 from ninehole_server.runner import machine
@@ -21,10 +21,10 @@ from ninehole_server.runner.interface import (
     RunnerReady,
     Setup,
 )
+from ninehole_server.util.children import pack
 from ninehole_server.util.errors import RunError
 from ninehole_server.util.tasks import first_of
 from ninehole_server.util.text import count
-from ninehole_server.workers import messages
 from ninehole_server.workers.jobs import Jobs, usual_jobs
 from ninehole_server.workers.transports import (
     Location,
@@ -33,6 +33,7 @@ from ninehole_server.workers.transports import (
     share_cores,
     start_here,
 )
+from ninehole_server.workers.worker import Start, Stop, code_digest
 
 SILENCE = 30.0  # Seconds, after which a worker is taken to be lost.
 _CHECK_EVERY = 0.5
@@ -51,9 +52,9 @@ class WorkerRunner:
         self.scope, self.ended = anyio.CancelScope(), anyio.Event()
         self.outbox, self.unsent = anyio.create_memory_object_stream[bytes](math.inf)
 
-    def send(self, order: Order | messages.Start | messages.Stop) -> None:
+    def send(self, order: Order | Start | Stop) -> None:
         if not self.ended.is_set():  # The scheduler may not have read of its loss yet.
-            self.outbox.send_nowait(messages.pack(order))
+            self.outbox.send_nowait(pack(order))
 
     async def keep_sending(self, transport: Transport) -> None:
         async for data in self.unsent:
@@ -96,7 +97,7 @@ class WorkerPool:
         self._restarting.cancel()
         workers = list(self.workers.values())
         for worker in workers:
-            worker.send(messages.Stop())
+            worker.send(Stop())
         with anyio.move_on_after(_STOP_TIME):
             for worker in (worker for worker in workers if worker.ready):
                 await worker.ended.wait()
@@ -119,7 +120,7 @@ class WorkerPool:
                     if name not in workers and len(workers) != self._jobs.number:
                         deadline = self._clock.now() + SILENCE + self._setup.limits.start_time
                         workers[name] = WorkerRunner(locations[name], deadline)
-                        workers[name].send(messages.Start(self._setup, name, workers[name].cores))
+                        workers[name].send(Start(self._setup, name, workers[name].cores))
                         self._tasks.start_soon(self._run_worker, workers[name])
                 await anyio.sleep(_CHECK_EVERY)
 
@@ -142,7 +143,7 @@ class WorkerPool:
             with worker.scope, worker.outbox, worker.unsent:
                 async with worker.connect() as transport, anyio.create_task_group() as tasks:
                     tasks.start_soon(worker.keep_sending, transport)
-                    await self._pass_on_events(worker, BufferedByteReceiveStream(transport))
+                    await self._pass_on_events(worker, transport)
         except* WorkerLost as group:
             reason = str(group.exceptions[0])
         finally:
@@ -155,9 +156,9 @@ class WorkerPool:
         elif self._losses[worker.name] == _MOST_LOSSES:
             self._emit(Notice(f"Lost {self._last_loss}."))
 
-    async def _pass_on_events(self, worker: WorkerRunner, pipe: BufferedByteReceiveStream) -> None:
+    async def _pass_on_events(self, worker: WorkerRunner, transport: Transport) -> None:
         while True:
-            events = await messages.receive(pipe)
+            events = pickle.loads(await transport.receive())
             worker.deadline = self._clock.now() + SILENCE
             if not worker.ready:
                 if self._jobs.cluster and not any(other.ready for other in self.workers.values()):
@@ -172,7 +173,7 @@ class WorkerPool:
 
 
 async def _locations_here(cores_each: list[int]) -> list[Location]:
-    connect = partial(start_here, messages.code_digest())
+    connect = partial(start_here, code_digest())
     return [Location(f"job {n}", cores, connect) for n, cores in enumerate(cores_each, start=1)]
 
 

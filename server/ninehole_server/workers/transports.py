@@ -2,21 +2,20 @@
 
 import contextlib
 import os
-import subprocess
-import sys
 import tempfile
-from abc import abstractmethod
+import weakref
 from collections.abc import AsyncIterator, Callable, Mapping
-from typing import NamedTuple
+from functools import partial
+from typing import IO, NamedTuple, Protocol
 
 import anyio
-from anyio.abc import ObjectReceiveStream
+import anyio.to_thread
 
-from ninehole import _wire
+from ninehole_server.util.children import Child
+from ninehole_server.workers.worker import work
 
 # A runner's referee and one quick bot keep about this many cores busy, and so do two slow bots.
 CORES_A_RUNNER = 2
-CHUNK = 1 << 20
 _ERROR_TAIL = 2000
 
 
@@ -24,14 +23,11 @@ class WorkerLost(Exception):
     """The message says why, as far as that is known."""
 
 
-class Transport(ObjectReceiveStream[bytes]):
-    """Bytes between a host and one worker. `send` and `receive` may raise `WorkerLost`."""
+class Transport(Protocol):
+    """It carries the bytes of a `Child` that is a worker. Either method may raise `WorkerLost`."""
 
-    @abstractmethod
     async def send(self, data: bytes) -> None: ...
-
-    async def aclose(self) -> None:
-        pass
+    async def receive(self) -> bytes: ...
 
 
 class Location(NamedTuple):
@@ -48,56 +44,39 @@ def share_cores(cores: int, runners: int | None = None) -> list[int]:
     return [max(1, (cores + number) // runners) for number in range(runners)]
 
 
-class WorkerProcess(Transport):
+class WorkerProcess:
     """The process is killed when this object is deleted. On a cluster the object is a Dask actor,
     which is deleted when its client goes."""
 
-    def __init__(self) -> None:
-        self._kill: Callable[[], None] = lambda: None
-
     async def start(self, code_digest: str, variables: Mapping[str, str]) -> None:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
-        self._process = await anyio.open_process(
-            [sys.executable, "-P", "-m", "ninehole_server.workers.worker", code_digest],
-            stdin=subprocess.PIPE,
-            stderr=self._errors,
-            env={**os.environ, **variables},
-            **_wire.DETACHED,
-        )
-        self._kill = self._process.kill
+        self._child = Child(work, code_digest, variables=variables, errors=self._errors)
+        self.close = weakref.finalize(self, _kill, self._child, self._errors)
+        # One for each pipe. Many workers would use up the threads that all of anyio's calls share.
+        threads = anyio.CapacityLimiter(2)
+        self._in_thread = partial(anyio.to_thread.run_sync, abandon_on_cancel=True, limiter=threads)
 
     async def send(self, data: bytes) -> None:
-        assert self._process.stdin
-        with contextlib.suppress(anyio.BrokenResourceError, OSError):  # `receive` will say why.
-            await self._process.stdin.send(data)
+        await self._in_thread(self._child.send_bytes, data)
 
     async def receive(self) -> bytes:
-        assert self._process.stdout
-        try:
-            return await self._process.stdout.receive(CHUNK)
-        except (anyio.EndOfStream, anyio.ClosedResourceError):
-            code = await self._process.wait()
+        if data := await self._in_thread(self._child.receive_bytes):
+            return data
+        code = await self._in_thread(self._child.process.wait)
         self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - _ERROR_TAIL))
         said = self._errors.read().decode(errors="replace").strip().rpartition("\n")[2]
         raise WorkerLost("its process was killed" if code < 0 else said or "its process ended")
 
-    async def aclose(self) -> None:
-        self.__del__()
-        with contextlib.suppress(anyio.BrokenResourceError, OSError):
-            await self._process.aclose()
 
-    def __del__(self) -> None:
-        with contextlib.suppress(ProcessLookupError):
-            self._kill()
+def _kill(child: Child, errors: IO[bytes]) -> None:
+    child.process.kill()
+    child.close()
+    errors.close()
 
 
 @contextlib.asynccontextmanager
 async def start_here(code_digest: str) -> AsyncIterator[Transport]:
     process = WorkerProcess()
-    with anyio.CancelScope(shield=True):
-        await process.start(code_digest, {})
-    try:
+    await process.start(code_digest, {})
+    with contextlib.closing(process):
         yield process
-    finally:
-        with anyio.CancelScope(shield=True):
-            await process.aclose()
