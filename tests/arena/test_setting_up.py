@@ -1,13 +1,16 @@
 """An arena's file, and its play without a server."""
 
+import gc
 import threading
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import pairwise
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
-from ninehole_server.arena import accounts, loop, submissions
+from ninehole_server.arena import accounts, loop, pairing, submissions
 from ninehole_server.arena.checking import Checked
 from ninehole_server.arena.ladder import OUT_OF_TIME
 from ninehole_server.arena.setting_up import set_up
@@ -120,6 +123,32 @@ def test_a_bot_that_turns_slow_is_stopped_for_the_round_and_charged(here, monkey
         place = own_place(store)
         assert place.account.paused is None
         assert place.account.seconds_used > 0.5 and place.rating.seconds_a_match > 0.2
+
+
+def held_by_this_process():
+    while gc.collect():
+        pass
+    return len(gc.get_objects()), psutil.Process().num_fds()
+
+
+@pytest.mark.slow
+def test_rounds_leave_nothing_behind_in_the_process_that_plays(here, monkeypatch):
+    monkeypatch.setattr(pairing, "_MOST_DEALS", 3)
+    never_rests = 'trusted = true\nelo_margin = 5\nanchors = ["greedy", "random"]'
+    spec, held = spec_of(here, f"{KEY}{never_rests}\n[rules]\nholes = 1"), []
+    with open_database(here.path / "ninehole.db", "create") as store:
+        with store.writing() as session:
+            set_up(session, spec)
+        arena = loop._Loop(Host(), spec, store, ONE_JOB)
+        for _ in range(3):
+            assert arena.step(0) and arena.step(0)  # One plays a round, and one counts it.
+            held.append(held_by_this_process())
+        with store.reading() as session:
+            assert find_tournament(session, "3").finished
+    # A cache may still be filling in some rounds, but a leak adds to every one.
+    objects, files = zip(*held, strict=True)
+    assert min(after - before for before, after in pairwise(objects)) < 20
+    assert min(after - before for before, after in pairwise(files)) <= 0
 
 
 def test_an_entrant_cannot_fill_the_disk(here, monkeypatch):

@@ -34,7 +34,6 @@ _NEWCOMERS_WAIT = 10.0  # Seconds. A job that has run for longer makes way for o
 # In one job, a bot may think for so many seconds, or as long as it usually needs for so many deals.
 _LEAST_ALLOWANCE, _DEALS_ALLOWED = 40.0, 4
 _MOST_ATTEMPTS, _LONGEST_REST = 4, 300
-_MOST_JOBS = 100  # For one process, which grows by some tens of kilobytes with each.
 
 
 class News(NamedTuple):
@@ -42,8 +41,6 @@ class News(NamedTuple):
 
     text: str
     fatal: bool = False
-    retires: bool = False
-    """The process has done its share, and a new one is to take over."""
 
 
 def play_on(parent: Parent, spec: ArenaSpec, db: Path, jobs: Jobs) -> None:
@@ -54,9 +51,6 @@ def play_on(parent: Parent, spec: ArenaSpec, db: Path, jobs: Jobs) -> None:
             if loop.rescued_to or not (os.path.exists(db) and os.path.samestat(file, os.stat(db))):
                 safe = f" Its matches are in {loop.rescued_to}." * bool(loop.rescued_to)
                 parent.send(News(f"{db} was moved, replaced or deleted.{safe}", fatal=True))
-                return
-            if loop.jobs == _MOST_JOBS:
-                parent.send(News("", retires=True))
                 return
             is_late = time.time() >= (spec.settings.deadline or float("inf"))
             if seen == (now := (watcher.execute("PRAGMA data_version").fetchone(), is_late)):
@@ -74,11 +68,10 @@ def play_on(parent: Parent, spec: ArenaSpec, db: Path, jobs: Jobs) -> None:
 
 class _Loop:
     rescued_to: Path | None = None
-    jobs = 0
 
     def __init__(self, parent: Parent, spec: ArenaSpec, store: Database, jobs: Jobs) -> None:
         self._parent, self._spec, self._store = parent, spec, store
-        self._options = HostOptions(jobs, check_store=False)
+        self._options = HostOptions(jobs, database=store)
 
     def step(self, failures: int) -> bool:
         """Returns whether there was anything to do."""
@@ -129,7 +122,6 @@ class _Loop:
                     reason = "it could not be played"
                     update_tournament(writing, listener.tournament, void=True, void_reason=reason)
             raise
-        self.jobs += 1
         if listener.tournament:
             with self._store.writing() as writing:
                 _note_times(writing, listener.tournament, listener.seconds, listener.matches)

@@ -54,6 +54,9 @@ class HostOptions:
     """From this resume on, no bot runs in the sandbox."""
     check_store: bool = True
     """A server that hosts many short sessions checks its large store only once."""
+    database: Database | None = None
+    """A process that hosts many sessions keeps one open for them all. Each new one would compile
+    its statements again, and SQLAlchemy would keep those after it had been closed."""
 
 
 class HostSession:
@@ -125,7 +128,7 @@ class HostSession:
         from ninehole_server.store.database import open_database
         from ninehole_server.store.hosted import HostedStore
 
-        database = self._stack.enter_context(
+        database = self._options.database or self._stack.enter_context(
             open_database(self._db, purpose, self._options.check_store)
         )
         self._store = HostedStore(self._stack, database)

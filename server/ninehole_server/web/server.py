@@ -178,16 +178,13 @@ async def _run(
 
 
 async def _keep_playing(spec: ArenaSpec, db: Path, jobs: Jobs, tell: Tell) -> None:
-    """When the process that plays retires or dies, another takes its place."""
+    """When the process that plays dies, another takes its place."""
     while True:
         with contextlib.closing(Child(play_on, spec, db, jobs)) as child:
             news: News | None
             while news := await anyio.to_thread.run_sync(child.receive, abandon_on_cancel=True):
                 if news.fatal:
                     raise RunError(news.text)
-                if news.retires:
-                    break
                 tell(news.text)
-        if news is None:
-            tell("The process that plays has died, and is started again.")
-            await anyio.sleep(_RESTART_AFTER)
+        tell("The process that plays has died, and is started again.")
+        await anyio.sleep(_RESTART_AFTER)
