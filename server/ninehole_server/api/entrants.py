@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sqlmodel import Session, select
 
+from ninehole._databases import is_database_file
 from ninehole_server.config.schema import BotEntry, validate
 from ninehole_server.intake.locating import is_sample
 from ninehole_server.intake.rosters import read_roster
@@ -103,13 +104,8 @@ def delete(db: Path, typed: str) -> Erased:
 
 def _copies_of(db: Path, backups: list[Path]) -> list[Path]:
     own = Path(os.path.realpath(db))
-    return sorted(file for file in {*backups, *own.parent.iterdir()} - {own} if is_database(file))
-
-
-def is_database(file: Path) -> bool:
-    with contextlib.suppress(OSError), file.open("rb") as opened:
-        return opened.read(72)[68:] == b"9hol"
-    return False
+    others = {*backups, *own.parent.iterdir()} - {*locks.files_of(db)}
+    return sorted(file for file in others if file.is_file() and is_database_file(str(file)))
 
 
 @contextlib.contextmanager

@@ -27,7 +27,6 @@ from ninehole_server.model.matches import Limits, MatchRecord
 from ninehole_server.model.tournaments import TournamentSpec
 from ninehole_server.plans.practice import plan_review
 from ninehole_server.scheduler.listener import Listener
-from ninehole_server.store.authors import spellings
 from ninehole_server.store.copies import reading_at_length
 from ninehole_server.store.database import reading
 from ninehole_server.store.locks import private_paths
@@ -35,6 +34,7 @@ from ninehole_server.store.match_ids import find_match
 from ninehole_server.store.names import find_entrant
 from ninehole_server.store.tournaments import StoredTournament, find_tournament
 from ninehole_server.util.errors import InputError, RunError, prefix_errors
+from ninehole_server.util.names import spellings
 from ninehole_server.workbench import judges
 from ninehole_server.workbench.reviews import review_stored
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import grpc
 
 from ninehole import _wire
+from ninehole._invitation import Refused, Unreachable
 from ninehole.rules.spelling import unknown
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.api import watch_site
@@ -16,6 +17,7 @@ from ninehole_server.spectate import addresses, connection
 from ninehole_server.spectate.client import SpectatorClient
 from ninehole_server.store import locks
 from ninehole_server.util.errors import InputError, RunError
+from ninehole_server.util.names import spellings
 
 _LOOK_EVERY = 0.1  # Seconds.
 _CONNECT_EVERY = 0.5
@@ -39,8 +41,10 @@ def watching(
     """
     client.wants_next = follow is None
     with ExitStack() as stack:
-        if fetch := _site_to_follow(db, tournament, server):
-            responses = watch_site.responses(fetch, client.request)
+        if server is not None and server.startswith(("http://", "https://")):
+            responses = watch_site.responses(watch_site.from_server(server), client.request)
+        elif server is None and tournament is None and locks.is_held(db, locks.ARENA):
+            responses = watch_site.responses(watch_site.from_store(db), client.request)
         else:
             found = (
                 _connect_remotely(server, wait, tell)
@@ -64,28 +68,16 @@ def watching(
 
 def _bot_to_follow(typed: str, names: Sequence[str], db: Path | None) -> str:
     """With the host's own store, it may also be named by an id or a display name."""
-    from ninehole_server.store.authors import authors_in, spellings  # The store is slow to load.
-    from ninehole_server.store.database import reading
-
     wanted = spellings(typed)
     if db and set(names).isdisjoint(wanted):
+        from ninehole_server.store.authors import authors_in  # The store is slow to load.
+        from ninehole_server.store.database import reading
+
         with reading(db) as session:
             wanted = [author.name] if (author := authors_in(session).find(typed)) else []
     if found := next((name for name in wanted if name in names), None):
         return found
     raise InputError(f"--follow: {unknown('bot', typed, names)}")
-
-
-def _site_to_follow(
-    db: Path, tournament: str | None, server: str | None
-) -> watch_site.Fetch | None:
-    if server is not None:
-        return (
-            watch_site.from_server(server) if server.startswith(("http://", "https://")) else None
-        )
-    return (
-        watch_site.from_store(db) if tournament is None and locks.is_held(db, locks.ARENA) else None
-    )
 
 
 def _connect_locally(
@@ -112,11 +104,13 @@ def _connect_remotely(server: str, wait: float, tell: Callable[[str], None]) -> 
     invitation, give_up, told = connection.read_invitation(server), time.monotonic() + wait, False
     while True:
         try:
-            return connection.connect(invitation), invitation.token
-        except RunError:
+            return invitation.connect(), invitation.token
+        except Refused as refusal:
+            raise InputError(str(refusal)) from None
+        except Unreachable as problem:
             if wait and not told:
                 tell(f"Waiting up to {wait:g} s for the host at {invitation.address}.")
                 told = True
             if time.monotonic() >= give_up:
-                raise
+                raise RunError(str(problem)) from None
         time.sleep(_CONNECT_EVERY)

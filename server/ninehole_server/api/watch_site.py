@@ -14,39 +14,36 @@ from ninehole_server.store import locks
 from ninehole_server.util.errors import RunError
 
 Document = dict[str, Any]
-Fetch = Callable[[], Document | None]
-"""Gives what `/api/live` does, or `None` once the arena has stopped."""
+"""What `/api/live` gives."""
 
 _EVERY = 1.0  # Seconds.
 
 
-def from_server(address: str) -> Fetch:
-    def fetch() -> Document:
-        try:
-            return ArenaClient(address).call("live")
-        except JoinError as error:
-            raise RunError(str(error)) from None
-
-    return fetch
+def from_server(address: str) -> Iterator[Document]:
+    try:
+        while live := ArenaClient(address).call("live"):
+            yield live
+    except JoinError as error:
+        raise RunError(str(error)) from None
 
 
-def from_store(db: Path) -> Fetch:
+def from_store(db: Path) -> Iterator[Document]:
+    """Until the arena has stopped."""
     from ninehole_server.store.database import reading
     from ninehole_server.views.live import read_live  # Not at the top: the store is slow to load.
 
-    def fetch() -> Document | None:
-        if not locks.is_held(db, locks.ARENA):
-            return None
+    while locks.is_held(db, locks.ARENA):
         with reading(db) as session:
-            return read_live(session, db, arena_is_running=True).document
+            live = read_live(session, db, arena_is_running=True)
+        yield live.document
 
-    return fetch
 
-
-def responses(fetch: Fetch, request: Callable[[], pb.WatchRequest]) -> Iterator[pb.WatchResponse]:
+def responses(
+    documents: Iterator[Document], request: Callable[[], pb.WatchRequest]
+) -> Iterator[pb.WatchResponse]:
     seen: set[str] = set()
     shown, billing, notice, last = "", None, "", pb.WatchResponse()
-    while live := fetch():
+    for live in documents:
         arena, tournament, wanted = live["arena"], live["tournament"] or {}, request()
         response = last = pb.WatchResponse(
             saved=tournament.get("matches", 0),

@@ -5,19 +5,10 @@ from collections.abc import Callable, Iterator
 
 import grpc
 
-from ninehole._invitation import Invitation, Refused, Unreachable
+from ninehole._invitation import Invitation
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole.v1.spectator_pb2_grpc import SpectatorServiceStub
 from ninehole_server.util.errors import InputError, RunError
-
-
-def connect(invitation: Invitation) -> grpc.Channel:
-    try:
-        return invitation.connect()
-    except Refused as refusal:
-        raise InputError(str(refusal)) from None
-    except Unreachable as problem:
-        raise RunError(str(problem)) from None
 
 
 def responses(

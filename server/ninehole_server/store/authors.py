@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from pathlib import PurePath
 
 from sqlmodel import Session, col, select
 
@@ -20,7 +19,7 @@ from ninehole_server.store.damage import check_rows
 from ninehole_server.store.documents import parse
 from ninehole_server.store.tables import Author
 from ninehole_server.util.errors import InputError
-from ninehole_server.util.names import first_free
+from ninehole_server.util.names import first_free, spellings
 from ninehole_server.util.text import listed
 
 
@@ -201,11 +200,6 @@ def _needs_name(author: Author, member: Member) -> bool:
         return False
     fits = author.name == member.name or author.name.startswith(f"{member.name:.50} (")
     return member.name != author.real_name or not fits
-
-
-def spellings(typed: str) -> list[str]:
-    """A bot may be named by its file, as it was when it was entered."""
-    return [typed, typed.removesuffix(".py"), PurePath(typed).name, PurePath(typed).stem]
 
 
 def authors_in(session: Session) -> Authors:

@@ -3,11 +3,17 @@
 import itertools
 import unicodedata
 from collections.abc import Callable
+from pathlib import PurePath
 
 
 def squashed(text: str) -> str:
     """Only its letters and digits, in lower case and without accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+def spellings(typed: str) -> list[str]:
+    """A bot may be named by its file, as it was when it was entered."""
+    return [typed, typed.removesuffix(".py"), PurePath(typed).name, PurePath(typed).stem]
 
 
 def first_free(name: str, ending: str, is_taken: Callable[[str], bool]) -> str:
