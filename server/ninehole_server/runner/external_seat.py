@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import anyio
 
@@ -17,23 +16,17 @@ _CHECK_EVERY = 0.1
 _LIST_TIME = 0.5  # Well above a round trip, or a distant bot would look slow and get one table.
 
 
-@dataclass(frozen=True)
-class SeatAccess:
-    token: str
-    timed: bool = True
-
-
 class ExternalSeat:
     """It has one connection for all its matches, and uses the same token when it reconnects."""
 
     def __init__(
-        self, name: str, access: SeatAccess, site: LaunchSite, is_needed: Callable[[], bool]
+        self, name: str, token: str, timed: bool, site: LaunchSite, is_needed: Callable[[], bool]
     ) -> None:
-        seconds = site.limits.move_time if access.timed else math.inf
+        seconds = site.limits.move_time if timed else math.inf
         self.player = Player(seconds, self._on_join, self._on_disconnect, _LIST_TIME, external=True)
         self._name, self._site, self._is_needed = name, site, is_needed
         self._stopped, self._joined, self._dropped = anyio.Event(), anyio.Event(), anyio.Event()
-        site.referee.register(self.player, access.token)
+        site.referee.register(self.player, token)
 
     def tell_withdrawn(self, reason: str) -> None:
         if self.player.link:

@@ -23,7 +23,7 @@ from ninehole_server.model.matches import MAX_PROCESSES, MatchRecord, MatchSpec
 from ninehole_server.referee.referee import Referee
 from ninehole_server.referee.service import listen
 from ninehole_server.runner import machine
-from ninehole_server.runner.external_seat import ExternalSeat, SeatAccess
+from ninehole_server.runner.external_seat import ExternalSeat
 from ninehole_server.runner.installed_bot import InstalledBot
 from ninehole_server.runner.interface import (
     HOST,
@@ -130,10 +130,11 @@ class LocalRunner:
         self._trial_failures = None
         return failures
 
-    def add_external_seat(self, name: str, access: SeatAccess) -> None:
+    def add_external_seat(self, name: str, token: str, timed: bool) -> None:
         key = name, _EVERY_ROTATION, ""
         self._max_processes += 1
-        self._supervise(key, ExternalSeat(name, access, self.site, partial(self._is_needed, key)))
+        is_needed = partial(self._is_needed, key)
+        self._supervise(key, ExternalSeat(name, token, timed, self.site, is_needed))
 
     def stop_bots(self) -> None:
         self._report_work()

@@ -13,7 +13,6 @@ from ninehole_server.model.tournaments import Plan
 from ninehole_server.referee import sockets
 from ninehole_server.referee.referee import new_token
 from ninehole_server.referee.service import play_handler
-from ninehole_server.runner.external_seat import SeatAccess
 from ninehole_server.runner.runner import LocalRunner
 from ninehole_server.spectate import addresses
 from ninehole_server.spectate.live_state import LiveState
@@ -61,7 +60,7 @@ class Endpoints:
             else dict.fromkeys(self._plan.external_seats, self.private_seat[1])
         )
         for name in seats.keys() - live.tournament.withdrawn.keys():
-            runner.add_external_seat(name, SeatAccess(seats[name], timed=bool(lobby)))
+            runner.add_external_seat(name, seats[name], timed=bool(lobby))
 
         services = [SpectatorService(live, [token := new_token()], private=True)]
         served = sockets.serve_locally([services[0].handler], runner.site.folder / "watch", _GRACE)
