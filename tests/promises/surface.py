@@ -74,9 +74,11 @@ def commands():
     yield from (f"champion.train {a.option_strings or a.dest}" for a in train._parser()._actions)
     for name, command in typer.main.get_command(app).commands.items():
         yield name
-        for place, parameter in enumerate(command.params):
+        if hasattr(command, "commands"):
+            yield f"{name} argument 0"
+        for place, parameter in _parameters_of(command):
             many = ", repeats" * bool(parameter.nargs < 0 or getattr(parameter, "multiple", False))
-            needed = ", required" * parameter.required
+            needed = ", required" * (parameter.required and parameter in command.params)
             if parameter.param_type_name == "argument":
                 yield f"{name} argument {place}{many}{needed}"
                 continue
@@ -84,6 +86,13 @@ def commands():
             variable = f", or {parameter.envvar}" * bool(parameter.envvar)
             for flag in parameter.opts:
                 yield f"{name} {flag}: {values} values{many}{needed}{variable}"
+
+
+def _parameters_of(command):
+    """A group's first argument names its action. It takes all that any of its actions takes."""
+    yield from enumerate(command.params)
+    for action in getattr(command, "commands", {}).values():
+        yield from enumerate(action.params, start=1)
 
 
 def files():

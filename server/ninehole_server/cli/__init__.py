@@ -4,88 +4,39 @@ import io
 import os
 import shutil
 import sys
-from collections.abc import Callable, Sequence
-from typing import Annotated
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-from ninehole_server.cli import (
-    arena,
-    backup,
-    check,
-    debug,
-    delete,
-    duel,
-    export,
-    feedback,
-    join,
-    logs,
-    match,
-    merge,
-    new,
-    play,
-    ratings,
-    rename,
-    replay,
-    resume,
-    review,
-    rules,
-    run,
-    score,
-    serve,
-    standings,
-    submit,
-    tune,
-    verify,
-    versions,
-    void,
-    watch,
-)
 from ninehole_server.cli.common import INTERRUPTED
 from ninehole_server.cli.flags import spread_groups
-from ninehole_server.cli.help import AgainstCommand, Command, Commands
-from ninehole_server.cli.list import ListCommand, list_
+from ninehole_server.cli.help import Command
 from ninehole_server.util.errors import UserError, describe
 from ninehole_server.util.garbage import delay_garbage_collection
 from ninehole_server.util.text import escape_controls, folded
 
-_SECTIONS: dict[str, Sequence[Callable[..., None]]] = {
-    "Write a bot": [
-        new.new,
-        check.check,
-        duel.duel,
-        review.review,
-        tune.tune,
-        debug.debug,
-        versions.versions,
-        submit.submit,
-    ],
-    "Host": [
-        run.run,
-        resume.resume,
-        serve.serve,
-        arena.arena,
-        export.export,
-        feedback.feedback,
-        backup.backup,
-        void.void,
-        rename.rename,
-        merge.merge,
-        delete.delete,
-    ],
-    "Watch and play": [watch.watch, replay.replay, match.match, play.play, join.join],
-    "See results": [standings.standings, ratings.ratings, list_, logs.logs, verify.verify],
-    "Learn the game": [rules.rules, score.score],
-}
-_PARSERS = {
-    "duel": duel.DuelCommand,
-    "list": ListCommand,
-    "review": AgainstCommand,
-    "tune": AgainstCommand,
+# Each command is the function of that name, in the module of that name.
+_SECTIONS = {
+    "Write a bot": "new check duel review tune debug versions submit",
+    "Host": "run resume serve arena export feedback backup void rename merge delete",
+    "Watch and play": "watch replay match play join",
+    "See results": "standings ratings list logs verify",
+    "Learn the game": "rules score",
 }
 
+
+class _Commands(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, names in _SECTIONS.items():
+            rows = [(n.ljust(9), self.commands[n].get_short_help_str(65)) for n in names.split()]
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
+
 app = typer.Typer(
-    cls=Commands,
+    cls=_Commands,
     help="Bot tournaments for the card game Golf. Start with: ninehole run",
     no_args_is_help=True,
     add_completion=False,
@@ -93,11 +44,13 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for title, commands in _SECTIONS.items():
-    for command in commands:
-        name = command.__name__.rstrip("_")
-        kind = _PARSERS.get(name, Command)
-        app.command(name, cls=kind, rich_help_panel=title)(spread_groups(command))
+for name in " ".join(_SECTIONS.values()).split():
+    module = import_module(f"{__name__}.{name}")
+    command = getattr(module, "list_" if name == "list" else name)
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=name)
+    else:
+        app.command(name, cls=Command)(spread_groups(command))
 
 
 @app.callback(invoke_without_command=True)
@@ -124,7 +77,8 @@ def main() -> None:
         words = [os.path.expanduser(word) if os.name == "nt" else word for word in sys.argv[1:]]
         # Typer would take 15 ms to build all the commands, so give it only the one that is named.
         named = [each for each in app.registered_commands if [each.name] == words[:1]]
-        app.registered_commands = named or app.registered_commands
+        if named:
+            app.registered_commands, app.registered_groups = named, []
         app(words, prog_name="ninehole")
     except UserError as error:
         _fail(str(error), error.exit_code)

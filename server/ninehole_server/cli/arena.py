@@ -1,101 +1,131 @@
 """`ninehole arena`"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from ninehole.rules.spelling import unknown
 from ninehole_server.cli.flags import DEFAULT_DB, Db, Excel, Json, Output
+from ninehole_server.cli.help import Command
 from ninehole_server.cli.ratings import print_ladder
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import count, one_line
 
-# Each action, what must follow it (in brackets if that is optional), and its flags.
-_ACTIONS = {
-    "ladder": ("", "--json"),
-    "pause": ("[ENTRANT]",),
-    "resume": ("[ENTRANT]",),
-    "ban": ("ENTRANT", "--reason"),
-    "unban": ("ENTRANT",),
-    "revoke": ("ENTRANT",),
-    "notice": ("TEXT",),
-    "tokens": ("", "--output"),
-    "gradebook": ("", "--output", "--excel"),
-}
+_FLAGS_WITH_VALUES = "--db", "--output", "--reason"
+
+Entrant = Annotated[str, typer.Argument(metavar="ENTRANT", help="A name or an id.")]
+EntrantOrAll = Annotated[
+    str | None, typer.Argument(metavar="[ENTRANT]", help="A name or an id. By default, everyone.")
+]
 
 
-def arena(
-    action: Annotated[
-        str, typer.Argument(metavar="[ACTION]", help="One of those above. By default, ladder.")
-    ] = "ladder",
-    what: Annotated[
-        str | None,
-        typer.Argument(metavar="[ENTRANT | TEXT]", help="An ENTRANT is a name or an id."),
-    ] = None,
-    reason: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="For ban. Only that entrant is told.")
-    ] = None,
-    output: Output = None,
-    excel: Excel = False,
-    db: Db = DEFAULT_DB,
-    as_json: Json = False,
-) -> None:
-    """Look after an arena, whether or not it is running.
+class _Actions(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Let flags come before the action, and let `ladder` be left out."""
+        for at, word in enumerate(args):
+            if word.startswith("-") or (at and args[at - 1] in _FLAGS_WITH_VALUES):
+                continue
+            if word not in self.commands:
+                hint = ". To void matches: ninehole void" if word == "void" else ""
+                raise InputError(unknown("action", word, self.commands) + hint)
+            return super().parse_args(ctx, [word, *args[:at], *args[at + 1 :]])
+        wants_help = any(word in ctx.help_option_names for word in args)
+        return super().parse_args(ctx, ["--help"] if wants_help else ["ladder", *args])
 
-    \b
-      ladder              show the ladder
-      pause [ENTRANT]     stop all play, or one bot's; resume undoes that
-      ban ENTRANT         take them off the ladder; unban undoes that
-      revoke ENTRANT      cancel their token, and print a new one
-      notice TEXT         post it above the ladder; "" takes it down
-      tokens              make tokens for those on the roster who have none
-      gradebook           write a CSV file, with a row for each entrant
+
+arena = typer.Typer(
+    cls=_Actions,
+    subcommand_metavar="[COMMAND]",
+    help="""Look after an arena, whether or not it is running.
 
     To take matches out of the ratings, use: ninehole void
 
     Example: ninehole arena notice "Entries close on Friday"
-    """
+    """,
+)
+
+
+@arena.command(cls=Command)
+def ladder(db: Db = DEFAULT_DB, as_json: Json = False) -> None:
+    """Show the ladder, as is done with no command."""
     from ninehole_server.api import arena as api
 
-    given = {"--reason": reason, "--output": output, "--excel": excel, "--json": as_json}
-    _check_usage(action, what, [flag for flag, value in given.items() if value])
-    if action == "ladder":
-        print_ladder(api.ladder(db), as_json)
-    elif action in ("pause", "resume"):
-        api.pause(db, what, action == "pause")
-        print(
-            one_line(f"{what or 'The arena'} {'is paused' if action == 'pause' else 'plays on'}.")
-        )
-    elif action in ("ban", "unban"):
-        name = api.ban(db, str(what), (reason or "") if action == "ban" else None)
-        print(one_line(f"{name} is {'banned' if action == 'ban' else 'no longer banned'}."))
-    elif action == "revoke":
-        print(
-            one_line(
-                "The old token of {} is cancelled. Give them this one: {}".format(
-                    *api.revoke(db, str(what))
-                )
-            )
-        )
-    elif action == "notice":
-        api.post_notice(db, str(what))
-        print("The notice is posted." if what else "The notice is taken down.")
-    elif action == "tokens":
-        made = api.issue_tokens(db, output)
-        advice = (
-            "They cannot be shown again." if made else "To replace one: ninehole arena revoke ID"
-        )
-        typer.echo(f"Made {count(made, 'token')}. {advice}", err=True)
-    else:
-        api.gradebook(db, output, excel)
+    print_ladder(api.ladder(db), as_json)
 
 
-def _check_usage(action: str, what: str | None, flags: list[str]) -> None:
-    if action not in _ACTIONS:
-        hint = " To void matches: ninehole void" * (action == "void")
-        raise InputError(unknown("action", action, _ACTIONS) + hint)
-    follows, *own_flags = _ACTIONS[action]
-    if (what is not None and not follows) or (what is None and follows[:1] not in ("", "[")):
-        raise InputError(f"write it as: ninehole arena {action} {follows}".strip())
-    if unused := [flag for flag in flags if flag not in own_flags]:
-        raise InputError(f"{action} has no use for {unused[0]}")
+@arena.command(cls=Command)
+def pause(entrant: EntrantOrAll = None, db: Db = DEFAULT_DB) -> None:
+    """Stop all play, or one bot's."""
+    from ninehole_server.api import arena as api
+
+    api.pause(db, entrant, True)
+    print(one_line(f"{entrant or 'The arena'} is paused."))
+
+
+@arena.command(cls=Command)
+def resume(entrant: EntrantOrAll = None, db: Db = DEFAULT_DB) -> None:
+    """Undo a pause."""
+    from ninehole_server.api import arena as api
+
+    api.pause(db, entrant, False)
+    print(one_line(f"{entrant or 'The arena'} plays on."))
+
+
+@arena.command(cls=Command)
+def ban(
+    entrant: Entrant,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Only that entrant is told.")] = "",
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Take an entrant off the ladder."""
+    from ninehole_server.api import arena as api
+
+    print(one_line(f"{api.ban(db, entrant, reason)} is banned."))
+
+
+@arena.command(cls=Command)
+def unban(entrant: Entrant, db: Db = DEFAULT_DB) -> None:
+    """Undo a ban."""
+    from ninehole_server.api import arena as api
+
+    print(one_line(f"{api.ban(db, entrant, None)} is no longer banned."))
+
+
+@arena.command(cls=Command)
+def revoke(entrant: Entrant, db: Db = DEFAULT_DB) -> None:
+    """Cancel an entrant's token, and print a new one."""
+    from ninehole_server.api import arena as api
+
+    name, token = api.revoke(db, entrant)
+    print(one_line(f"The old token of {name} is cancelled. Give them this one: {token}"))
+
+
+@arena.command(cls=Command)
+def notice(
+    text: Annotated[str, typer.Argument(metavar="TEXT", help='"" takes the notice down.')],
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Post a notice above the ladder."""
+    from ninehole_server.api import arena as api
+
+    api.post_notice(db, text)
+    print("The notice is posted." if text else "The notice is taken down.")
+
+
+@arena.command(cls=Command)
+def tokens(output: Output = None, db: Db = DEFAULT_DB) -> None:
+    """Make tokens for those on the roster who have none."""
+    from ninehole_server.api import arena as api
+
+    made = api.issue_tokens(db, output)
+    advice = "They cannot be shown again." if made else "To replace one: ninehole arena revoke ID"
+    typer.echo(f"Made {count(made, 'token')}. {advice}", err=True)
+
+
+@arena.command(cls=Command)
+def gradebook(output: Output = None, excel: Excel = False, db: Db = DEFAULT_DB) -> None:
+    """Write a CSV file, with a row for each entrant."""
+    from ninehole_server.api import arena as api
+
+    api.gradebook(db, output, excel)

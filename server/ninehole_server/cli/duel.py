@@ -1,23 +1,11 @@
 """`ninehole duel`"""
 
 from functools import partial
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 import typer
 
-from ninehole_server.cli.flags import (
-    BOT_HELP,
-    Game,
-    Json,
-    Workers,
-)
-from ninehole_server.cli.help import AgainstCommand
-
-
-class DuelCommand(AgainstCommand):
-    slips: ClassVar = {
-        "--rounds": "a duel stops when it knows. For a fixed length, use --matches N"
-    }
+from ninehole_server.cli.flags import BOT_HELP, Game, Json, Workers
 
 
 def duel(

@@ -1,26 +1,35 @@
 """Help in plain words, without the parser's own notation, and hints for likely slips."""
 
-from typing import Any, ClassVar
+from typing import Any
 
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperCommand
 
 from ninehole_server.util.errors import InputError
+
+_FOR_ROUNDS = {
+    "duel": "a duel stops when it knows. For a fixed length, use --matches N",
+    "review": "to say how long it plays, use --matches N",
+    "tune": "to say how long it plays, use --matches N",
+}
+LISTED = 20
+"""What an option whose value is shown as [N] means, if it has no number."""
 
 
 class Command(TyperCommand):
     allow_extra_args = True  # So that `parse_args` can say what may have been meant.
-    slips: ClassVar[dict[str, str]] = {}
-    """Flags of other commands, and what to say of them."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        for word in args:
-            if hint := self.slips.get(word.partition("=")[0]):
-                raise InputError(hint)
+        if self.name in _FOR_ROUNDS and any(word.partition("=")[0] == "--rounds" for word in args):
+            raise InputError(_FOR_ROUNDS[self.name])
+        for option in (each for each in self.params if not _is_argument(each)):
+            if option.metavar == "BOT...":
+                args = _repeat_flag(option.opts[0], args)
+            elif option.metavar == "[N]":
+                args = _fill_in_number(option.opts[0], args)
         if extra := super().parse_args(ctx, args):
-            by_id = extra[0].isdecimal() and any(p.name == "tournament" for p in self.params)
-            hint = (
-                f"Write --tournament {extra[0]}" if by_id else f"See: ninehole {self.name} --help"
-            )
+            hint = f"See: {ctx.command_path} --help"
+            if extra[0].isdecimal() and any(p.name == "tournament" for p in self.params):
+                hint = f"Write --tournament {extra[0]}"
             raise InputError(f'{self.name} has no use for "{extra[0]}". {hint}')
         return []
 
@@ -40,31 +49,25 @@ class Command(TyperCommand):
                     formatter.write_dl(rows)
 
 
-class AgainstCommand(Command):
-    slips: ClassVar = {"--rounds": "to say how long it plays, use --matches N"}
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """Let `--against` take every word up to the next flag."""
-        spread: list[str] = []
-        listing = False
-        for word in args:
-            if listing and not word.startswith("-"):
-                spread += [word] if spread[-1] == "--against" else ["--against", word]
-            else:
-                spread.append(word)
-                listing = word == "--against"
-        return super().parse_args(ctx, spread)
+def _repeat_flag(flag: str, args: list[str]) -> list[str]:
+    """Let the flag take every word up to the next flag."""
+    spread: list[str] = []
+    listing = False
+    for word in args:
+        if listing and not word.startswith("-"):
+            spread += [word] if spread[-1] == flag else [flag, word]
+        else:
+            spread.append(word)
+            listing = word == flag
+    return spread
 
 
-class Commands(TyperGroup):
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {}
-        for name, command in self.commands.items():
-            title = getattr(command, "rich_help_panel", "")
-            sections.setdefault(title, []).append((name.ljust(9), command.get_short_help_str(65)))
-        for title, rows in sections.items():
-            with formatter.section(title):
-                formatter.write_dl(rows)
+def _fill_in_number(flag: str, args: list[str]) -> list[str]:
+    """Let the flag stand without its number."""
+    return [
+        f"{word}={LISTED}" if word == flag and after.startswith("--") else word
+        for word, after in zip(args, [*args[1:], "--"], strict=False)
+    ]
 
 
 def _is_argument(parameter: Any) -> bool:

@@ -1,30 +1,18 @@
 """`ninehole list`"""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from ninehole_server.cli.common import command_line, match_command, print_json
 from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, TournamentId
-from ninehole_server.cli.help import Command
-
-_LISTED = 20
-
-
-class ListCommand(Command):
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """Let `--matches` stand without its number."""
-        bare = (
-            f"{word}={_LISTED}" if word == "--matches" and after.startswith("--") else word
-            for word, after in zip(args, [*args[1:], "--"], strict=False)
-        )
-        return super().parse_args(ctx, list(bare))
+from ninehole_server.cli.help import LISTED
 
 
 def list_(
     matches: Annotated[
         int | None,
-        typer.Option(metavar="[N]", min=1, help=f"List N matches instead. By default, {_LISTED}."),
+        typer.Option(metavar="[N]", min=1, help=f"List N matches instead. By default, {LISTED}."),
     ] = None,
     bot: Annotated[str | None, typer.Option(metavar="NAME", help="This bot's matches.")] = None,
     faults: Annotated[
@@ -63,7 +51,7 @@ def list_(
             say(make_console(), "No tournament is stored yet.")
         return
     wanted = MatchFilter(bot, faults, close, upsets)
-    stored, found, total = queries.matches(db, tournament, wanted, matches or _LISTED)
+    stored, found, total = queries.matches(db, tournament, wanted, matches or LISTED)
     if as_json:
         print_json(found_document(stored, found, total))
         return
