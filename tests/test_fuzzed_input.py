@@ -28,7 +28,7 @@ from ninehole_server.plans.planning import plan_tournament
 from ninehole_server.referee.messages import ProtocolError, read_request
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee
-from ninehole_server.replay.walk import after_each_move
+from ninehole_server.replay.replay import Replay
 from ninehole_server.util.errors import InputError
 from support import ROOT
 
@@ -239,4 +239,4 @@ def test_client_messages(data):
             player.charge(FaultCause("crash", str(refusal)))
     assert len(records) == 2
     for record in records:
-        assert list(after_each_move(record, rules))[-1].hole.scores == record.totals
+        assert Replay.of(record, rules).frames[-1].hole.scores == record.totals

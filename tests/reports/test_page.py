@@ -8,7 +8,7 @@ from ninehole import Rules, events
 from ninehole.rules.presets import PRESETS
 from ninehole_server.model.matches import Fault, FaultCause
 from ninehole_server.model.people import Audience
-from ninehole_server.replay.walk import after_each_move
+from ninehole_server.replay.replay import Replay
 from ninehole_server.store.authors import seen_by
 from ninehole_server.store.database import reading
 from ninehole_server.store.tournaments import find_tournament
@@ -117,12 +117,13 @@ def test_the_frames_end_at_the_cards_that_were_scored(monkeypatch, preset, seats
     plan = plan_for("abcdefgh"[:seats], seats, Rules.preset(preset, holes=2))
     record = played(plan, "abcdefgh"[:seats])
     *_, hole = replays.shown_match(record, plan.rules).holes
-    *_, last = after_each_move(record, plan.rules)
+    replay = Replay.of(record, plan.rules)
+    last = replay.frames[-1]
     table = {place: card for frame in hole["frames"] for place, card in frame[2].items()}
-    revealed = [e.grid for e in last.events if isinstance(e, events.Scored)]
+    revealed = [e.grid for e in replay.events_in(last, "all") if isinstance(e, events.Scored)]
     assert list(table.values())[:-2] == [str(card) for grid in revealed for card in grid]
     assert tuple(map(sum, zip(hole["before"], hole["scores"], strict=True))) == record.totals
-    assert len(hole["frames"]) == min(last.number + 1, most_moves) + 2
+    assert len(hole["frames"]) == min(last.move + 1, most_moves) + 2
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ from ninehole.rules.presets import PRESETS
 from ninehole_server.model.matches import Limits, MatchKey, MatchSpec
 from ninehole_server.referee import messages
 from ninehole_server.referee.table import Table, requests_for
-from ninehole_server.replay.walk import after_each_move
+from ninehole_server.replay.replay import Replay
 
 
 def in_every_variant(test):
@@ -88,9 +88,8 @@ def test_a_record_replays_to_the_same_scores(table, seed, dawdle):
     live, rng = open_table(table, seed), Random(seed)
     while not live.match.over:
         live.play(random_move(live.match, rng, dawdle))
-    scores = [
-        step.hole.scores for step in after_each_move(live.record(), table[0]) if step.hole.scores
-    ]
+    frames = Replay.of(live.record(), table[0]).frames
+    scores = [frame.hole.scores for frame in frames if frame.hole.scores]
     assert scores == live.match.scores
     assert tuple(map(sum, zip(*scores, strict=True))) == live.record().totals
 

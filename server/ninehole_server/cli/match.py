@@ -5,11 +5,7 @@ from typing import Annotated
 import typer
 
 from ninehole_server.cli.common import logs_command, print_json
-from ninehole_server.cli.flags import (
-    BOT_HELP,
-    Game,
-    Json,
-)
+from ninehole_server.cli.flags import BOT_HELP, Game, Json
 from ninehole_server.util.errors import RunError
 
 
@@ -29,8 +25,10 @@ def match(
     """
     from ninehole_server.api import functions as api
     from ninehole_server.cli.interrupts import stoppable
+    from ninehole_server.replay.replay import Replay
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.live.progress import Quiet
+    from ninehole_server.terminal.remarks import Remarks
     from ninehole_server.terminal.reports.match_log import show_match
 
     db, console = game["db"], make_console(stderr=as_json)
@@ -45,6 +43,7 @@ def match(
         if as_json:
             print_json(played.to_dict())
             return
-        show_match(console, played._record, played._report.tournament.rules)
+        record, rules = played._record, played._report.tournament.rules
+        show_match(console, record, Replay.of(record, rules), Remarks(record))
         see_logs = logs_command(played.tournament, db)
         say(console, f"See what the bots printed, and any faults: {see_logs}", "dim")

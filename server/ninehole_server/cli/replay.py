@@ -76,7 +76,7 @@ def replay(
     if remarks.judge:
         say(console, opinion_note(remarks.judge), "dim")
     if viewer is None:
-        show_match(console, record, stored.rules, hole and hole - 1, remarks)
+        show_match(console, record, replayed, remarks, hole and hole - 1)
         return
     for at, frame in enumerate(replayed.frames):
         if hole in (None, frame.hole.number + 1):

@@ -3,11 +3,12 @@
 from collections.abc import Container
 from dataclasses import dataclass
 
+from ninehole.rules import actions
 from ninehole.rules.actions import Action
 from ninehole.rules.menus import Menu
 from ninehole.rules.options import Rules
 from ninehole_server.model.matches import Fault, MatchRecord
-from ninehole_server.replay.walk import deal_again, walk
+from ninehole_server.replay.walk import deal_again, play_move
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,14 @@ def decisions_of(record: MatchRecord, rules: Rules, holes: Container[int] = ()) 
     faults = {(fault.hole, fault.move): fault for fault in record.faults}
     forfeited_at = {f.seat: (f.hole, f.move) for f in record.faults if f.seat in record.forfeits}
     decisions, log_sent = [], [0] * match.seats
-    for index, move in enumerate(walk(match, record.moves, record.key.match_id)):
-        hole, seat, place = move.hole, move.seat, (move.hole.number, move.number)
-        if not holes or hole.number in holes:
-            played = index, *place, seat, move.action, faults.get(place)
-            request = hole.observe(), hole.menu, bytes(match.logs[seat][log_sent[seat] :])
+    for index, code in enumerate(actions.split(record.moves)):
+        hole, seat, log = match.hole, match.hole.seat, match.logs[match.hole.seat]
+        place, wanted = (hole.number, match.moves_in_hole), not holes or hole.number in holes
+        if wanted:
+            request = hole.observe(), hole.menu, bytes(log[log_sent[seat] :])
+        log_sent[seat] = len(log)
+        play_move(match, code, record.key.match_id)
+        if wanted:
+            played = index, *place, seat, actions.decode(code), faults.get(place)
             decisions.append(Decision(*(played + request), place <= forfeited_at.get(seat, place)))
-        log_sent[seat] = move.log_start
     return decisions

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from ninehole.rules import events
+from ninehole.rules import actions, events
 from ninehole.rules.cards import CARD_OR_NONE
 from ninehole.rules.hole import Hole
 from ninehole.rules.options import Rules
@@ -12,7 +12,7 @@ from ninehole.rules.view import NOBODY
 from ninehole_server.model.matches import Fault, MatchRecord
 from ninehole_server.replay.board import Board
 from ninehole_server.replay.narration import places_touched, sentence
-from ninehole_server.replay.walk import deal_again, walk
+from ninehole_server.replay.walk import deal_again, play_move
 from ninehole_server.util.sequences import chunks
 
 Viewer = int | Literal["all", "public"]
@@ -26,6 +26,7 @@ class Frame:
     hole: Hole
     move: int | None
     mover: int
+    code: bytes
     events_by_seat: tuple[bytes, ...]
 
 
@@ -40,7 +41,9 @@ class Replay:
         self.frames: list[Frame] = []
         self._faults: dict[tuple[int, int], Fault] = {}
         self._match = deal_again(rules, len(names), deal_key)
-        self._add_frame(self._match.hole, None, 0, slice(None))
+        self.scores = self._match.scores
+        """Of each hole that is over."""
+        self._add_frame(self._match.hole, None, 0, b"", slice(None))
 
     @classmethod
     def of(cls, record: MatchRecord, rules: Rules, holes: Container[int] = ()) -> Self:
@@ -51,14 +54,16 @@ class Replay:
     def extend(self, moves: bytes, all_faults: Iterable[Fault], match_id: str = "") -> None:
         self._faults = {(fault.hole, fault.move): fault for fault in all_faults}
         match = self._match
-        for move in walk(match, moves, match_id):
-            move.play()
+        for code in actions.split(moves):
+            hole, number, mover = match.hole, match.moves_in_hole, match.hole.seat
+            log_start = len(match.logs[0])  # The seats' logs are always equally long.
+            play_move(match, code, match_id)
             next_hole = None
-            if match.hole is not move.hole:
-                next_hole = _start_of_next_hole(match.logs[0], move.log_start)
-            self._add_frame(move.hole, move.number, move.seat, slice(move.log_start, next_hole))
+            if match.hole is not hole:
+                next_hole = _start_of_next_hole(match.logs[0], log_start)
+            self._add_frame(hole, number, mover, code, slice(log_start, next_hole))
             if next_hole:
-                self._add_frame(match.hole, None, 0, slice(next_hole, None))
+                self._add_frame(match.hole, None, 0, b"", slice(next_hole, None))
 
     def start_of(self, hole: int) -> int:
         """The first frame of a hole, or the last frame if the hole has not begun."""
@@ -89,7 +94,7 @@ class Replay:
             hole=hole.number,
             grids=chunks([CARD_OR_NONE[card] for card in known], cards.size),
             face_up=chunks([bool(up or hole.scores) for up in cards.face_up], cards.size),
-            scores=self._match.scores[: hole.number + bool(hole.scores)],
+            scores=self.scores[: hole.number + bool(hole.scores)],
             top_discard=CARD_OR_NONE[cards.pile[-1]] if cards.pile else None,
             stock_size=cards.stock_size,
             holding=bool(hole.hand),
@@ -122,10 +127,12 @@ class Replay:
         merge = max if viewer == "all" else min
         return list(events.decode(bytes(map(merge, *frame.events_by_seat))))
 
-    def _add_frame(self, hole: Hole, move: int | None, mover: int, logged: slice) -> None:
+    def _add_frame(
+        self, hole: Hole, move: int | None, mover: int, code: bytes, logged: slice
+    ) -> None:
         if not self._holes or hole.number in self._holes:
             events_by_seat = tuple(bytes(log[logged]) for log in self._match.logs)
-            self.frames.append(Frame(hole.copy(), move, mover, events_by_seat))
+            self.frames.append(Frame(hole.copy(), move, mover, code, events_by_seat))
 
 
 def _start_of_next_hole(log: bytearray, at: int) -> int:

@@ -20,15 +20,13 @@ class Remarks:
         for _, hole, move, text in record.output:
             self._printed[hole, move] += (f"Printed: {line}" for line in text.splitlines())
 
-    def on_move(self, hole: int, move: int) -> list[str]:
-        mistake = self._mistakes.get((hole, move)) if self.show_costs else None
-        return [*self._printed.get((hole, move), ()), *([cost_line(mistake)] if mistake else [])]
-
     def on_frame(self, frame: Frame, viewer: Viewer) -> list[str]:
         """A seat is shown only its own, as a rival's could tell of cards that it did not see."""
         if frame.move is None or viewer not in ("all", frame.mover):
             return []
-        return self.on_move(frame.hole.number, frame.move)
+        place = frame.hole.number, frame.move
+        mistake = self._mistakes.get(place) if self.show_costs else None
+        return [*self._printed.get(place, ()), *([cost_line(mistake)] if mistake else [])]
 
     def is_mistake(self, frame: Frame, viewer: Viewer) -> bool:
         if frame.move is None or viewer not in ("all", frame.mover):

@@ -20,9 +20,10 @@ from ninehole_server.judge.costs import WORTH_SHOWING, mistakes_in
 from ninehole_server.judge.values import usual_judge
 from ninehole_server.judge.wording import cost_line, opinion_note, worth_a_line
 from ninehole_server.model.matches import MatchRecord
+from ninehole_server.replay.board import cancelled_slots
 from ninehole_server.replay.narration import ending_sentences, sentence
 from ninehole_server.replay.replay import Frame, Replay
-from ninehole_server.replay.walk import after_each_move
+from ninehole_server.replay.walk import played_holes
 from ninehole_server.util.text import count
 
 MOST_HOLES = 18
@@ -46,10 +47,10 @@ def shown_match(
     """Of a long match, only the last holes are shown, or else those with its faults."""
     moves: Counter[int] = Counter()
     totals = [(0,) * len(record.totals)]
-    for move in after_each_move(record, rules):
-        moves[move.hole.number] += 1
-        if move.hole.scores:
-            totals.append(tuple(map(sum, zip(totals[-1], move.hole.scores, strict=True))))
+    for played in played_holes(record, rules):
+        moves[played.hole.number] = len(played.codes)
+        if played.hole.scores:
+            totals.append(tuple(map(sum, zip(totals[-1], played.hole.scores, strict=True))))
     faulty = [fault.hole for fault in record.faults if about_faults]
     shown: set[int] = set()
     for number in dict.fromkeys([*faulty, *reversed(moves)]):
@@ -86,20 +87,21 @@ def _hole_data(replay: Replay, frames: list[Frame]) -> dict[str, Any]:
 
     start, *moves = frames
     opening = [sentence(replay.events_in(start, "all")[0], names)]
-    opening += ["Each seat has seen its bottom row"] * (hole.rules.opening == "peek")
+    if hole.rules.opening == "peek":
+        opening.append("Each seat has seen its bottom row")
     show(-1, opening, _cards(start.hole))
     for frame in moves[:MOST_MOVES]:
         seen = (e for e in replay.events_in(frame, "all") if not isinstance(e, events.Scored))
         kinds = [fault.cause.kind] if (fault := replay.fault_in(frame)) else []
         show(frame.mover, [sentence(event, names) for event in seen], _cards(frame.hole), *kinds)
-    skipped = len(moves[MOST_MOVES:])
-    over = "The hole is over" + f", after {count(skipped, 'more move')}" * bool(skipped)
+    over = "The hole is over"
+    if skipped := len(moves[MOST_MOVES:]):
+        over += f", after {count(skipped, 'more move')}"
     show(-1, [over, *ending_sentences(hole, names)], [card.upper() for card in _cards(hole)])
     cancelled = [
         seat * hole.cards.size + slot
         for seat in range(hole.seats)
-        for line in hole.rules._scorer.cancelled(hole.cards.grid(seat))
-        for slot in line
+        for slot in sorted(cancelled_slots(hole.rules, hole.cards.grid(seat)))
     ]
     return {"number": hole.number, "frames": shown, "scores": hole.scores, "cancelled": cancelled}
 

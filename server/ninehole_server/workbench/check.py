@@ -6,12 +6,12 @@ from pathlib import Path
 
 import anyio
 
-from ninehole.rules import actions
 from ninehole.rules.actions import Action
 from ninehole.rules.view import View
 from ninehole_server.model.matches import FaultCause, MatchKey, MatchRecord, MatchSpec
 from ninehole_server.model.tournaments import Plan
-from ninehole_server.replay.walk import before_each_move, position_at
+from ninehole_server.replay.decisions import decisions_of
+from ninehole_server.replay.walk import position_at
 from ninehole_server.runner.interface import (
     CannotStart,
     Event,
@@ -179,7 +179,8 @@ class _Check:
                 view = position_at(record, rules, fault.hole, fault.move)
                 problems.append(Problem(situation, set_up, names, view, fault.cause))
         elif first.moves != record.moves and not (first.faults or problems):
-            moves = zip(before_each_move(first, rules), actions.split(record.moves), strict=False)
-            move, other = next((move, code) for move, code in moves if move.code != code)
-            answers = move.action, actions.decode(other)
-            problems.append(Problem(situation, set_up, names, move.hole.view(), None, answers))
+            moves = zip(decisions_of(first, rules), decisions_of(record, rules), strict=False)
+            once, again = next((a, b) for a, b in moves if a.played != b.played)
+            view = position_at(first, rules, once.hole, once.move)
+            answers = once.played, again.played
+            problems.append(Problem(situation, set_up, names, view, None, answers))
