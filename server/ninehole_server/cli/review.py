@@ -57,7 +57,7 @@ def review(
     from ninehole_server.api import reviewing
     from ninehole_server.cli.interrupts import stoppable
     from ninehole_server.terminal.console import make_console
-    from ninehole_server.terminal.live.tuning import BarDisplay
+    from ninehole_server.terminal.live.progress import BarDisplay
 
     if tests and as_json:
         raise InputError("give --tests or --json, and not both")

@@ -1,7 +1,6 @@
 """A duel as it is played."""
 
-from rich.console import Console, Group
-from rich.live import Live
+from rich.console import Console
 from rich.text import Text
 
 from ninehole_server.formats.duel import matches_a_deal
@@ -22,7 +21,6 @@ class DuelDisplay(Quiet):
 
     def __init__(self, console: Console) -> None:
         super().__init__(console)
-        self._display = Live(console=console, auto_refresh=False, transient=True)
         self._earlier: list[tuple[int, tuple[float, float, float]]] = []
         self._shown = 0
         self._next_line = 0
@@ -34,8 +32,6 @@ class DuelDisplay(Quiet):
         say(self.console, f"{first} against {second}{among}. A margin above 0 is for {first}.")
         if when_to_judge(live.tournament) == "always":
             say(self.console, "With --matches, a judge takes out more luck, and more time.", "dim")
-        if self.console.is_interactive:
-            self.on_close.enter_context(self._display)
 
     def saved(self, live: LiveState, batch: Unsaved) -> None:
         super().saved(live, batch)
@@ -61,7 +57,7 @@ class DuelDisplay(Quiet):
         bars = [Text.assemble(f"{n:>7,} ", self._bar(values, reach, width)) for n, values in rows]
         ends = f"{-reach:+.2f}".ljust(width // 2) + "0" + f"{reach:+.2f}".rjust(width // 2)
         axis = plain(f"matches {ends}", "dim")
-        self._display.update(Group("", axis, *bars, "", plain(margin_line(duel))), refresh=True)
+        self.draw("", axis, *bars, "", plain(margin_line(duel)))
 
     def _bar(self, values: tuple[float, float, float], reach: float, width: int) -> Text:
         half = width // 2

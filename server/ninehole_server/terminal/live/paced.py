@@ -1,9 +1,9 @@
 """A tournament that is played slowly for an audience, and the keys that control it."""
 
 import time
+from contextlib import ExitStack
 
-from rich.console import Console, Group
-from rich.live import Live
+from rich.console import Console
 
 from ninehole_server.referee.pace import Pacer
 from ninehole_server.scheduler.endpoints import Endpoints
@@ -32,7 +32,7 @@ class PacedDisplay(Quiet):
     def __init__(self, console: Console) -> None:
         super().__init__(console)
         self._client = SpectatorClient()
-        self._display = Live(console=console, auto_refresh=False, transient=True)
+        self._on_close = ExitStack()
         self._hold_until, self._catching_up = 0.0, False
 
     def started(self, live: LiveState, endpoints: Endpoints) -> None:
@@ -43,7 +43,7 @@ class PacedDisplay(Quiet):
             "s": "skip the stage" if live.format.only_pairs else "skip to the end"
         }
         if self.console.is_interactive:
-            self._pressed = self.on_close.enter_context(keyboard())
+            self._pressed = self._on_close.enter_context(keyboard())
 
     def saved(self, live: LiveState, batch: Unsaved) -> None:
         response = self._spectator.catch_up(self._client.request())
@@ -64,6 +64,10 @@ class PacedDisplay(Quiet):
         """What is printed above the table may be out of sight, so it goes below the table too."""
         super().announce(text, style)
         self._client.feed.append((text, style))
+
+    def close(self) -> None:
+        with self._on_close:
+            super().close()
 
     def _obey(self, key: str, pace: Pacer) -> None:
         if key == " ":
@@ -89,8 +93,6 @@ class PacedDisplay(Quiet):
         client, console = self._client, self.console
         if client.replay is None:
             return
-        if not self._display.is_started:
-            self.on_close.enter_context(self._display)
         renderer = BoardRenderer(console.width, console.options.ascii_only)
         keys = keys_lines(self._keys, console.width)
         # Closing adds a line, and what scrolls away cannot be wiped.
@@ -98,4 +100,4 @@ class PacedDisplay(Quiet):
         speed = "Skipping." if pace.skipping else f"{pace.seconds:.2g} s a move."
         status = f"{'Paused.' if pace.paused else speed} {self._hint}"
         lines = spectator_lines(client, renderer, height, status)
-        self._display.update(Group(*lines[:height], *keys), refresh=True)
+        self.draw(*lines[:height], *keys)

@@ -3,7 +3,6 @@
 import time
 from collections import deque
 from collections.abc import Sequence
-from contextlib import ExitStack
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
@@ -48,33 +47,44 @@ class Quiet(Listener):
     shows_loading = False
 
     def __init__(self, console: Console) -> None:
-        self.console, self.on_close = console, ExitStack()
+        self.console = console
         self._warned = False
-        self._loading = Live(console=console, auto_refresh=False, transient=True)
-        self.on_close.callback(self._loading.stop)
+        self._drawn: Live | None = None
+
+    def draw(self, *parts: RenderableType) -> None:
+        """Below all that has been printed, and in place of what was last drawn."""
+        if self._drawn is None:
+            self._drawn = Live(console=self.console, auto_refresh=False, transient=True)
+            self._drawn.start()
+        self._drawn.update(Group(*parts), refresh=True)
+
+    def wipe(self) -> None:
+        if self._drawn:
+            drawn, self._drawn = self._drawn, None
+            drawn.stop()
 
     def loading(self, tried: int, bots: int) -> None:
         if not self.shows_loading or bots < MANY_BOTS:
             return
         line = f"Loading the bots: {tried} of {bots}"
         if self.console.is_interactive:
-            self._loading.start()
-            self._loading.update(plain(line), refresh=True)
+            self.draw(plain(line))
         elif tried % 10 == 0 or tried == bots:
             say(self.console, line)
 
     def started(self, live: LiveState, endpoints: Endpoints) -> None:
         collect_garbage_rarely()
-        self._loading.stop()
+        self.wipe()
         tournament = live.tournament
         for problem in live.left_out:
             say(self.console, f"Left out: {problem}", "yellow")
         for note in identical_notes(tournament):
             say(self.console, note, "yellow")
         say(self.console, heading(tournament), "bold")
-        saved = f", resumed with {tournament.matches:,} saved" * (tournament.sessions > 1)
-        if saved or not tournament.practice:
-            say(self.console, size_of(tournament) + saved)
+        if tournament.sessions > 1:
+            say(self.console, f"{size_of(tournament)}, resumed with {tournament.matches:,} saved")
+        elif not tournament.practice:
+            say(self.console, size_of(tournament))
         for name, entry in tournament.entries.items():
             if entry.bot in SAMPLES and not entry.is_sample:
                 warning = "has a sample's name, so the ratings take it for a version of that one"
@@ -101,7 +111,7 @@ class Quiet(Listener):
                 say(self.console, f"Waiting for {who}. {away}")
 
     def nothing_to_play(self, left_out: Sequence[LeftOut]) -> None:
-        self._loading.stop()
+        self.wipe()
         for problem in left_out:
             say(make_console(stderr=True), f"Left out: {problem}")
 
@@ -122,7 +132,7 @@ class Quiet(Listener):
         say(self.console, text, style)
 
     def close(self) -> None:
-        self.on_close.close()
+        self.wipe()
 
 
 class Lines(Quiet):
@@ -138,43 +148,52 @@ class Lines(Quiet):
         super().saved(live, batch)
 
 
-class Dashboard(Quiet):
-    """A progress bar, live standings and the latest matches. It is wiped at the end."""
+class BarDisplay(Quiet):
+    """On a terminal, a progress bar that is wiped at the end."""
+
+    def started(self, live: LiveState, endpoints: Endpoints) -> None:
+        super().started(live, endpoints)
+        self._bar = Progress(
+            TextColumn("Matches"),
+            BarColumn(bar_width=None),
+            MofNCompleteColumn(),
+            TimeRemainingColumn(compact=True),
+            TextColumn("left"),
+            console=self.console,
+            expand=True,
+        )
+        total, done = live.tournament.scheduled, live.tournament.matches
+        self._task = self._bar.add_task("", total=total, completed=done)
+        self._next_frame = 0.0
+
+    def saved(self, live: LiveState, batch: Unsaved) -> None:
+        super().saved(live, batch)
+        self._bar.update(self._task, completed=live.saved, total=live.tournament.scheduled)
+        began = time.monotonic()
+        if self.console.is_interactive and (began >= self._next_frame or live.ending):
+            self.draw("", self._bar, "", *self.below_the_bar(live))
+            self._next_frame = began + (time.monotonic() - began) / _SHARE_OF_TIME
+
+    def below_the_bar(self, live: LiveState) -> list[RenderableType]:
+        return []
+
+
+class Dashboard(BarDisplay):
+    """Below the bar, it has live standings and the latest matches."""
 
     shows_loading = True
 
     def __init__(self, console: Console) -> None:
         super().__init__(console)
-        self._display = Live(console=console, auto_refresh=False, transient=True)
-        self._bar = Progress(
-            BarColumn(bar_width=None),
-            MofNCompleteColumn(),
-            TimeRemainingColumn(compact=True),
-            TextColumn("left"),
-            console=console,
-            expand=True,
-        )
         self._log: deque[MatchRecord] = deque(maxlen=_LOG_LINES)
-        self._next_frame = 0.0
-
-    def started(self, live: LiveState, endpoints: Endpoints) -> None:
-        super().started(live, endpoints)
-        total, done = live.tournament.scheduled, live.tournament.matches
-        self._task = self._bar.add_task("", total=total, completed=done)
-        self.on_close.enter_context(self._display)
 
     def saved(self, live: LiveState, batch: Unsaved) -> None:
-        super().saved(live, batch)
         for record in [record for record in self._log if record.key in batch.cancelled]:
             self._log.remove(record)
         self._log.extend(batch.records)
-        self._bar.update(self._task, completed=live.saved)
-        if (began := time.monotonic()) >= self._next_frame or live.ending:
-            self._bar.update(self._task, total=live.tournament.scheduled)
-            self._display.update(self._frame(live), refresh=True)
-            self._next_frame = began + (time.monotonic() - began) / _SHARE_OF_TIME
+        super().saved(live, batch)
 
-    def _frame(self, live: LiveState) -> RenderableType:
+    def below_the_bar(self, live: LiveState) -> list[RenderableType]:
         console, standings, stages = self.console, live.standings(), live.format.stages()
         spare = console.height - _LOG_LINES - 11
         ascii = console.options.ascii_only
@@ -186,4 +205,4 @@ class Dashboard(Quiet):
             line.truncate(self.console.width, overflow="crop")
         more = f"and {hidden} more" if hidden > 0 else ""
         table = make_table(*standings_table(standings[:room]))
-        return Group("", self._bar, "", table, plain(more, "dim"), *(ties or log))
+        return [table, plain(more, "dim"), *(ties or log)]

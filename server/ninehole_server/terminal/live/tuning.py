@@ -1,45 +1,14 @@
-"""A tuning or a review as it is played."""
+"""A tuning as it is played."""
 
-from rich.console import Group, RenderableType
-from rich.live import Live
-from rich.text import Text
+from rich.console import RenderableType
 
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.sequencer import Unsaved
 from ninehole_server.spectate.live_state import LiveState
-from ninehole_server.terminal.board.renderer import BoardRenderer
 from ninehole_server.terminal.console import make_table, say
-from ninehole_server.terminal.live.progress import Quiet
+from ninehole_server.terminal.live.progress import BarDisplay
 from ninehole_server.terminal.reports.tunings import effects_table
-from ninehole_server.util.text import count, listed, params_text
-
-_BAR_WIDTH = 40
-
-
-class BarDisplay(Quiet):
-    """On a terminal, a bar that is wiped at the end."""
-
-    _display: Live
-
-    def started(self, live: LiveState, endpoints: Endpoints) -> None:
-        super().started(live, endpoints)
-        if self.console.is_interactive:
-            self._display = Live(console=self.console, auto_refresh=False, transient=True)
-            self.on_close.enter_context(self._display)
-
-    def saved(self, live: LiveState, batch: Unsaved) -> None:
-        super().saved(live, batch)
-        if batch and self.console.is_interactive:
-            total, renderer = (
-                live.tournament.scheduled,
-                BoardRenderer(0, self.console.options.ascii_only),
-            )
-            bar = renderer.bar(live.saved / total, _BAR_WIDTH)
-            line = Text.assemble(bar, f" {live.saved:,} of {count(total, 'match')}")
-            self._display.update(Group(line, *self.below_the_bar(live)), refresh=True)
-
-    def below_the_bar(self, live: LiveState) -> list[RenderableType]:
-        return []
+from ninehole_server.util.text import listed, params_text
 
 
 class TuningDisplay(BarDisplay):
@@ -68,4 +37,4 @@ class TuningDisplay(BarDisplay):
     def below_the_bar(self, live: LiveState) -> list[RenderableType]:
         if self.confirming or not (live.outcome and live.outcome["effects"]):
             return []
-        return ["", make_table(*effects_table(live.outcome, self.console.options.ascii_only))]
+        return [make_table(*effects_table(live.outcome, self.console.options.ascii_only))]
