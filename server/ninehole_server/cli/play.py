@@ -5,11 +5,7 @@ from typing import Annotated
 import typer
 
 from ninehole_server.cli.common import has_terminal, match_command
-from ninehole_server.cli.flags import (
-    BOT_HELP,
-    Game,
-    Judge,
-)
+from ninehole_server.cli.flags import BOT_HELP, Game, Judge
 from ninehole_server.util.errors import RunError
 
 

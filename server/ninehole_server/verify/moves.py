@@ -1,5 +1,6 @@
 """Checking the holes, moves and scores of one exported match against the rules."""
 
+import json
 from functools import lru_cache
 
 from ninehole.rules import actions
@@ -9,13 +10,22 @@ from ninehole.rules.replaying import play_moves
 from ninehole.rules.scoring import find_places
 from ninehole_server.replay.documents import MOVES_CACHED, action_text, hole_summary, move_document
 from ninehole_server.replay.walk import deal_again
-from ninehole_server.verify.problems import Invalid, check_same
 from ninehole_server.verify.schema import ExportedMatch
 
 _KINDS = {
     action_text(actions.encode(kind)).split()[0]: kind
     for kind in range(actions.FLIP, actions.PASS + 1)
 }
+
+
+class Invalid(Exception):
+    """The message continues a sentence that names the line and the match."""
+
+
+def check_same(where: str, what: str, stated: object, actual: object, source: str) -> None:
+    if stated != actual:
+        shown, expected = json.dumps(stated), json.dumps(actual)
+        raise Invalid(f"{where}: the {what} is {shown}, but by {source} it is {expected}")
 
 
 def check_moves(match: ExportedMatch, rules: Rules, deal_key: bytes) -> None:

@@ -15,8 +15,7 @@ from ninehole.rules.options import Rules, for_seats
 from ninehole_server.model.matches import MatchKey, MatchSpec
 from ninehole_server.util.errors import InputError, RunError
 from ninehole_server.util.text import listed
-from ninehole_server.verify.moves import check_moves
-from ninehole_server.verify.problems import Invalid, check_same
+from ninehole_server.verify.moves import Invalid, check_moves, check_same
 from ninehole_server.verify.schema import FORMAT, ExportedMatch
 
 _SEEDS_TRIED = 10_000  # Small seeds are tried, in case the export hides that it had one.

@@ -12,7 +12,7 @@ from ninehole._sources import imports_in
 from ninehole_server.model.bots import BotVersion, File
 from ninehole_server.runner.launching import unpack
 from ninehole_server.util.cleanup import clean_up_unless_finished
-from ninehole_server.util.errors import InputError, describe
+from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import toml_value
 
 
@@ -21,15 +21,14 @@ def write_starter(path: Path) -> Path:
     file = path if path.suffix.lower() == ".py" else path / "bot.py"
     if file != path:
         _require_room(path)
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.touch(exist_ok=False)
+    with prefix_errors(""):
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.touch(exist_ok=False)
+        except FileExistsError as error:
+            raise InputError(f"{error.filename} already exists: choose another name") from None
         with clean_up_unless_finished(file.unlink):
             file.write_bytes(Path(__file__).with_name("starter.py").read_bytes())
-    except FileExistsError as error:
-        raise InputError(f"{error.filename} already exists: choose another name") from None
-    except OSError as error:
-        raise InputError(describe(error)) from None
     return file
 
 
@@ -43,14 +42,11 @@ def restore(bot: BotVersion, folder: Path) -> Path:
     launch = {"path": bot.entry} if bot.entry else {"command": bot.command, "files": [*bot.files]}
     optional = {"python": bot.python, "params": bot.params}
     keys = {"name": bot.name, **launch, **{key: value for key, value in optional.items() if value}}
-    try:
-        with clean_up_unless_finished(lambda: _empty(folder)):
-            unpack(bot, folder)
-            described = "".join(f"{key} = {toml_value(value)}\n" for key, value in keys.items())
-            if "bot.toml" not in bot.files or bot.params:
-                (folder / "bot.toml").write_text(described, encoding="utf-8")
-    except OSError as error:
-        raise InputError(describe(error)) from None
+    with prefix_errors(""), clean_up_unless_finished(lambda: _empty(folder)):
+        unpack(bot, folder)
+        described = "".join(f"{key} = {toml_value(value)}\n" for key, value in keys.items())
+        if "bot.toml" not in bot.files or bot.params:
+            (folder / "bot.toml").write_text(described, encoding="utf-8")
     return folder
 
 

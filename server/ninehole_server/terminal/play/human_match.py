@@ -18,7 +18,7 @@ from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.sequencer import Unsaved
 from ninehole_server.scheduler.session import HostOptions, HostSession
 from ninehole_server.spectate.live_state import LiveState
-from ninehole_server.terminal.play.person import Person, PersonChannel, Prompt
+from ninehole_server.terminal.play.person import Person, PersonChannel
 
 
 class HumanMatch(Listener):
@@ -29,19 +29,16 @@ class HumanMatch(Listener):
         self.record: MatchRecord | None = None
         self.withdrawn: dict[str, str] = {}
         self.warnings: list[str] = []
-        self._plan, self._session = (
-            plan,
-            HostSession(db, HostOptions(check_store=check_store), self),
-        )
+        self._plan = plan
+        self._session = HostSession(db, HostOptions(check_store=check_store), self)
         self._thread = ThreadPoolExecutor(1)
-        self._played_out = False
 
     def __enter__(self) -> Self:
         self._hosting = self._thread.submit(self._session.start, self._plan)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.wants_stop = not self._played_out
+        self.wants_stop = not self.channel.played_out
         with self._thread:
             self._hosting.result()
 
@@ -61,12 +58,6 @@ class HumanMatch(Listener):
             self.channel.prompts.put(None)
 
     def _connect_person(self, names: tuple[str, ...], server: str, token: str) -> None:
-        def show(prompt: Prompt) -> None:
-            self._played_out = bool(prompt.verdict)
-            self.channel.prompts.put(prompt)
-
-        # Functions are not copied for each match, as other params are.
-        params = {"names": names, "show": show, "wait": lambda: self.channel.replies.get()}
-        params["note"] = lambda event: self.channel.seen.append(event)
+        params = {"names": names, "channel": lambda: self.channel}
         with contextlib.suppress(grpc.RpcError):
             _client.serve(Person, params, server, token)

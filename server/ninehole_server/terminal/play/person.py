@@ -26,16 +26,11 @@ class Prompt:
 
 
 class Person(Bot):
-    """Runs in its own thread, where it passes each prompt to `show` and waits for a reply."""
+    """Runs in its own thread, where it shows each prompt and waits for a reply."""
 
-    def __init__(
-        self,
-        names: Sequence[str],
-        show: Callable[[Prompt], None],
-        wait: Callable[[], Action | None],
-        note: Callable[[events.Event], None],
-    ) -> None:
-        self._names, self._show, self._wait, self._note = names, show, wait, note
+    def __init__(self, names: Sequence[str], channel: Callable[[], "PersonChannel"]) -> None:
+        """The channel comes by a function, as any other param is copied for each match."""
+        self._names, self._channel = names, channel()
         self._log: list[str] = []
         self._marked: set[tuple[int, int]] = set()
         self._scored: list[events.Scored] = []
@@ -46,11 +41,10 @@ class Person(Bot):
         self._info = info
 
     def on_event(self, event: events.Event) -> None:
-        self._note(event)
+        self._channel.seen.append(event)
         if isinstance(event, events.HoleStarted):
             if self._scored:
-                self._show(self._hole_ending())
-                self._wait()
+                self._channel.ask(self._hole_ending())
             self._log, self._scored, self._marked = [], [], set()
         if isinstance(event, events.Knocked):
             self._knocker = event.seat
@@ -77,14 +71,14 @@ class Person(Bot):
             marked=self._marked,
             numbered=True,
         )
-        self._show(Prompt(board, [*self._log], view))
         self._marked = set()
-        return self._wait() or view.legal_actions[0]
+        return self._channel.ask(Prompt(board, [*self._log], view)) or view.legal_actions[0]
 
     def on_match_end(self, result: MatchResult) -> None:
         winners = winners_of(self._names, result.places)
         verdict = f"{listed(winners)} {'wins' if len(winners) == 1 else 'tie'}."
-        self._show(replace(self._hole_ending(), verdict=verdict))
+        self._channel.played_out = True
+        self._channel.prompts.put(replace(self._hole_ending(), verdict=verdict))
 
     def _hole_ending(self) -> Prompt:
         rules, grids = self._info.rules, [event.grid for event in self._scored]
@@ -115,7 +109,12 @@ class PersonChannel:
         self.replies: queue.SimpleQueue[Action | None] = queue.SimpleQueue()
         self.seen: list[events.Event] = []
         """All that the person has been told, for the judge."""
+        self.played_out = False
         self._judge = judge
+
+    def ask(self, prompt: Prompt) -> Action | None:
+        self.prompts.put(prompt)
+        return self.replies.get()
 
     def hint(self, view: View) -> str:
         """With no judge for the rules, it comes from `tactician`."""

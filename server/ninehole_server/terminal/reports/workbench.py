@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 from statistics import median
 
 from rich.console import Console
+from rich.text import Text
 
 from ninehole.rules.actions import Action
 from ninehole.rules.view import View
 from ninehole_server.replay.decisions import Decision
 from ninehole_server.store.histories import DuelSummary, VersionHistory
-from ninehole_server.terminal.board.grids import show_position
+from ninehole_server.terminal.board.grids import card_text, grid_rows, show_position
 from ninehole_server.terminal.console import make_table, say
 from ninehole_server.terminal.wording import date
-from ninehole_server.util.sequences import chunks
 from ninehole_server.util.text import count, listed, one_line, toml_value
 from ninehole_server.workbench.check import Findings, Problem
 
@@ -77,13 +77,10 @@ def _show_problem(console: Console, problem: Problem) -> None:
 def show_changes(
     console: Console, asked: int, changes: Sequence[tuple[Decision, View, Action | str]]
 ) -> None:
-    def grid(view: View) -> str:
-        names = [f"{card or '..'!s:2}" for card in view.grid]
-        return " / ".join(map(" ".join, chunks(names, view.rules.columns)))
-
     rows = []
     for decision, view, answer in changes:
-        position = grid(view), view.top_discard or "", view.drawn or ""
+        grid = Text(" / ").join(grid_rows(list(map(card_text, view.grid)), view.rules.columns))
+        position = grid, view.top_discard or "", view.drawn or ""
         played = f"({decision.fault.cause.kind})" if decision.fault else decision.played
         rows.append([decision.hole + 1, decision.move, *position, played, answer])
     if changes:
@@ -91,7 +88,9 @@ def show_changes(
         console.print(make_table(headings, rows))
     failures = sum(isinstance(answer, str) for _, _, answer in changes)
     summary = f"It would choose otherwise on {len(changes):,} of {count(asked, 'move')}"
-    say(console, summary + f", and fail on {failures:,} of those" * bool(failures) + ".", "bold")
+    if failures:
+        summary += f", and fail on {failures:,} of those"
+    say(console, f"{summary}.", "bold")
     if changes:
         say(console, "To stop in it at one of them, add its --hole and --move.")
 
