@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 
 from ninehole_server.store import locks
-from ninehole_server.store.copies import write_backup
 from ninehole_server.store.database import open_database
 from ninehole_server.store.tables import Backup
 from ninehole_server.util.errors import InputError
@@ -26,7 +25,7 @@ def backup(db: Path, file: Path, replace: bool = False) -> None:
             raise InputError(f"{file} is in use, as there is a {file}-wal. Name another file")
         store.check_pages()
         try:
-            write_backup(store, target)
+            store.back_up(target)
         except OSError as error:
             raise InputError(f"{file} cannot be written: {error.strerror}") from None
     with (

@@ -1,10 +1,14 @@
 """Opens a database file. A file that is not Ninehole's, or is read-only, is never changed."""
 
+import itertools
+import logging
 import os
 import sqlite3
+import tempfile
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import Literal
 from urllib.parse import quote
@@ -15,14 +19,18 @@ from sqlmodel import Session
 from ninehole import _databases
 from ninehole.rules.actions import IllegalMove
 from ninehole_server.store import arena_tables  # noqa: F401  # Importing it declares the tables.
-from ninehole_server.store.errors import Damage, damaged, explain
+from ninehole_server.store.errors import Busy, Damage, damaged, explain
 from ninehole_server.store.tables import Row
-from ninehole_server.util.errors import InputError
+from ninehole_server.util.cleanup import clean_up_unless_finished
+from ninehole_server.util.errors import InputError, RunError, UserError, describe
+from ninehole_server.util.text import one_line
 
 # Oldest first. They are listed here because importing alembic is slow.
 REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006")
 APPLICATION_ID = int.from_bytes(_databases.APPLICATION_ID)
 _BUSY_SECONDS = 60
+_WRITER_WAIT = 0.1  # Seconds. A checkpoint that has to wait longer is left to that other writer.
+_READER_WAIT = 3  # Seconds. Only the emptying of the log waits for readers.
 
 
 def sqlite_url(path: PurePath) -> str:
@@ -43,7 +51,63 @@ def translating_errors(path: Path) -> Iterator[None]:
         raise damaged(path, error) from None
 
 
+def copy_database(source: sqlite3.Connection, file: Path) -> None:
+    """Fill an empty file. It is whole only once this has returned."""
+    url = sqlite_url(file.absolute())
+    with closing(sqlite3.connect(url, uri=True)) as copy:
+        copy.execute("PRAGMA journal_mode = OFF")
+        source.backup(copy)
+
+
+class WriteAheadLog:
+    """Makes every checkpoint, which is the copying of the log into the main file.
+
+    Before 3.51.3, SQLite can damage a database if one connection checkpoints while another writes.
+    So one connection here holds the write lock, while the other checkpoints.
+    """
+
+    def __init__(self, database: "Database") -> None:
+        self._path, self._one_thread = database.path, threading.Lock()
+        # These are opened at once, as they still reach the files after a move or a deletion.
+        with translating_errors(self._path):
+            self.connection = database.connect(_READER_WAIT)
+            self._locker = database.connect(_WRITER_WAIT)
+            for connection in (self.connection, self._locker):
+                connection.execute("PRAGMA schema_version").fetchall()
+
+    def close(self) -> None:
+        with self._one_thread:
+            self._locker.close()
+            self.connection.close()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keeps every writer out. Raises `Busy` if one is at work."""
+        with self._one_thread, translating_errors(self._path), self._locker:
+            self._locker.execute("BEGIN IMMEDIATE")
+            yield
+
+    def checkpoint(self) -> bool:
+        """Call this while `locked`. Returns whether readers let the whole log be copied."""
+        assert self._locker.in_transaction
+        ((busy, logged, copied),) = self.connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        return not busy and copied == logged
+
+    def empty(self) -> bool:
+        """Copy the whole log, and cut its file to nothing. Returns whether others allowed that."""
+        with suppress(Busy), translating_errors(self._path):
+            with self.locked():
+                self.checkpoint()
+            # This kind takes the write lock itself. If it cannot, it goes on without the lock,
+            # and so it is tried only when no writer was found just now.
+            ((busy, _, _),) = self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            return not busy
+        return False
+
+
 class Database:
+    _log: WriteAheadLog | None = None
+
     def __init__(self, path: Path, options: str = "mode=rw", foreign_keys: bool = True) -> None:
         self.path, self._foreign_keys = path, foreign_keys
         self._url = f"{sqlite_url(path.absolute())}?{options}"
@@ -51,17 +115,55 @@ class Database:
             "sqlite://", creator=lambda: self.connect(), poolclass=sa.QueuePool
         )
 
+    @property
+    def log(self) -> WriteAheadLog:
+        self._log = self._log or WriteAheadLog(self)
+        return self._log
+
     def close(self) -> None:
+        if self._log:
+            self._log.close()
+            self._log = None
+        self.forget_pages()
+
+    def forget_pages(self) -> None:
+        """Connections remember the pages that they have read. After this, the file is read anew."""
         self._engine.dispose()
 
     def reading(self) -> AbstractContextManager[Session]:
         """All reads see the same state, whatever is written in the meantime."""
         return self._transaction("BEGIN")
 
-    def writing(self) -> AbstractContextManager[Session]:
-        """Either all the changes are saved, or none."""
+    @contextmanager
+    def writing(self, checkpoint: bool = True) -> Iterator[Session]:
+        """Either all the changes are saved, or none. They are then copied into the main file."""
+        log = self.log if checkpoint else None
         # Lock at once: that can wait for another writer, but a reader that starts to write cannot.
-        return self._transaction("BEGIN IMMEDIATE")
+        with self._transaction("BEGIN IMMEDIATE") as session:
+            yield session
+        if log:
+            with suppress(UserError), log.locked():  # If it fails, the changes are safe in the log.
+                log.checkpoint()
+
+    def compact(self) -> None:
+        """Leave no deleted bytes in the file or its log. No host may be playing."""
+        with translating_errors(self.path), closing(self.connect()) as connection:
+            connection.execute("VACUUM")
+        if not self.log.empty():
+            raise RunError(
+                f"{self.path} still holds deleted data, as another program is using it. "
+                "Close that program, and try again"
+            )
+
+    def back_up(self, file: Path) -> None:
+        """`file` appears, or is replaced, only once it is whole. Only its owner can read it."""
+        folder = tempfile.TemporaryDirectory(prefix=".ninehole-", dir=file.parent)
+        with folder, clean_up_unless_finished(folder.cleanup):
+            draft = Path(folder.name, file.name)
+            draft.touch(mode=0o600)
+            with translating_errors(file), closing(self.connect()) as source:
+                copy_database(source, draft)
+            draft.replace(file)
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Session]:
@@ -78,6 +180,7 @@ class Database:
             self._url, timeout=timeout, uri=True, isolation_level=None, check_same_thread=False
         )
         connection.execute(f"PRAGMA foreign_keys = {self._foreign_keys:d}")
+        connection.execute("PRAGMA wal_autocheckpoint = 0")  # See `WriteAheadLog`.
         return connection
 
     def _revision(self, session: Session) -> str | None:
@@ -103,15 +206,31 @@ class Database:
     def _upgrade(self) -> None:
         self._use_wal()
         with self.writing() as session:
-            run = session.connection().exec_driver_sql
-            if self._revision(session):  # Read again, as another host may have made it meanwhile.
-                migrate(session.connection())
+            # Read again, as another process may have made or upgraded it meanwhile.
+            revision = self._revision(session)
+            if revision is None:
+                _create_tables(session.connection())
+            if revision in (None, REVISIONS[-1]):
                 return
-            # This avoids loading alembic. A test checks that the migrations build the same tables.
-            Row.metadata.create_all(session.connection())
-            run("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
-            run("INSERT INTO alembic_version VALUES (?)", (REVISIONS[-1],))
-            run(f"PRAGMA application_id = {APPLICATION_ID}")
+            copy = self._keep_copy()
+            with clean_up_unless_finished(copy.unlink):  # After a failure, nothing has changed.
+                migrate(session.connection())
+        news = f"{self.path} was upgraded for this release. A copy from before that is {copy}"
+        logging.getLogger("ninehole").warning(one_line(news))
+
+    def _keep_copy(self) -> Path:
+        """Call this with the write lock held, so that no other process chooses the same name."""
+        first = f"{os.path.realpath(self.path)}.before-{REVISIONS[-1]}"
+        names = itertools.chain([first], (f"{first}.{number}" for number in itertools.count(2)))
+        copy = Path(next(name for name in names if not os.path.lexists(name)))
+        try:
+            self.back_up(copy)
+        except (OSError, RunError) as error:
+            raise RunError(
+                f"{self.path} is from an earlier release, and was not upgraded, "
+                f"as no copy of it could be kept: {describe(error)}"
+            ) from None
+        return copy
 
     def _use_wal(self) -> None:
         # This pragma ignores the busy timeout, and two hosts may be creating the file at once.
@@ -138,6 +257,15 @@ class TemporaryCopy(Database):
 
     def connect(self, timeout: float = 0) -> sqlite3.Connection:
         return self._copy
+
+
+def _create_tables(connection: sa.Connection) -> None:
+    """This avoids loading alembic. A test checks that the migrations build the same tables."""
+    run = connection.exec_driver_sql
+    Row.metadata.create_all(connection)
+    run("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
+    run("INSERT INTO alembic_version VALUES (?)", (REVISIONS[-1],))
+    run(f"PRAGMA application_id = {APPLICATION_ID}")
 
 
 def migrate(connection: sa.Connection) -> None:
@@ -195,7 +323,7 @@ def open_database(
         raise InputError(f"{path} {what} read-only. Make it writable, or give another --db")
     if protected and revision != REVISIONS[-1]:
         with closing(Database(path, safe_options)) as old, closing(TemporaryCopy(old)) as copy:
-            with copy.writing() as session:
+            with copy.writing(checkpoint=False) as session:
                 migrate(session.connection())
             yield copy
         return

@@ -7,22 +7,25 @@ import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from sqlmodel import Session, func, select
 
 from ninehole_server.store.batches import Batch, open_spare, rows_of
-from ninehole_server.store.copies import copy_database
-from ninehole_server.store.database import Database, open_database, translating_errors
+from ninehole_server.store.database import (
+    Database,
+    copy_database,
+    open_database,
+    translating_errors,
+)
 from ninehole_server.store.errors import Busy, Unreadable
 from ninehole_server.store.matches import check_matches
 from ninehole_server.store.tables import Match, Tournament
 from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.util.errors import InputError, RunError, UserError, describe
 
-_LOCK_WAIT = 0.1  # Seconds. A checkpoint that has to wait longer is left for the next save.
 _SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
 
 
@@ -39,15 +42,8 @@ class HostedStore:
         self._spare = stack.enter_context(open_spare(self._real.parent))
 
     def _use(self, database: Database) -> None:
-        self.database, self._name, stack = database, database.path, self._stack
+        self.database, self._name, self._log = database, database.path, database.log
         self._path, self._real = database.path.absolute(), Path(os.path.realpath(database.path))
-        # These are opened at once, as they still reach the files after a move or a deletion.
-        with translating_errors(self._name):
-            self._own, self._locker = (
-                stack.enter_context(closing(database.connect(_LOCK_WAIT))) for _ in range(2)
-            )
-            for connection in (self._own, self._locker):
-                connection.execute("PRAGMA schema_version").fetchall()
         files = (self._path, Path(f"{self._real}-wal"), Path(f"{self._real}-shm"))
         self._identities = {file: _identity_of(file) for file in files}
         self._stamp = _stamp_of(self._path)  # As it was when it last held this tournament.
@@ -88,8 +84,8 @@ class HostedStore:
         gone = [file for file, known in self._identities.items() if _identity_of(file) != known]
         if gone:
             # Empty the log into our own file, or it would damage the next one to take this name.
-            with suppress(UserError), translating_errors(self._name):
-                self._own.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+            with suppress(UserError):
+                self._log.empty()
             name = self._name if gone[0] == self._path else gone[0]
             how = "replaced" if os.path.exists(gone[0]) else "deleted or moved"
             self._rescue(f"{name} was {how} during play", self._copy_whole)
@@ -104,28 +100,26 @@ class HostedStore:
     def _write(self, batch: Batch) -> None:
         assert self._tournament
         if batch:
-            with self.database.writing() as session:
+            with self.database.writing(checkpoint=False) as session:
                 added = batch.write(session, self._tournament)
             self._matches += added
             self._spare.add(replace(batch, output={}))
         self._checkpoint()
 
     def _checkpoint(self) -> None:
-        """Copy the write-ahead log into the main file, as far as readers allow.
+        """As `Database.writing` does, but never over a file that has been overwritten.
 
         If saves piled up between checkpoints, a reader could leave the main file with half of them.
-        The write lock is held, as before SQLite 3.51.3 a write during a checkpoint can be lost.
         """
-        with suppress(Busy), translating_errors(self._name), self._locker:
-            self._locker.execute("BEGIN IMMEDIATE")
+        with suppress(Busy), self._log.locked():
             if self._is_overwritten():
                 return
-            ((_, logged, copied),) = self._own.execute("PRAGMA wal_checkpoint(PASSIVE)")
+            caught_up = self._log.checkpoint()
             self._checked_at = time.monotonic()
-            if copied == logged:
+            if caught_up:
                 self._up_to_date_at = self._checked_at
             # If the size is wrong, the file may have been overwritten during the checkpoint.
-            ((size,),) = self._own.execute(_SIZE)
+            ((size,),) = self._log.connection.execute(_SIZE)
             if (stamp := _stamp_of(self._path)) and stamp[0] == size:
                 self._stamp = stamp
 
@@ -136,7 +130,7 @@ class HostedStore:
             return False
         if stamp and self._stamp and stamp[0] < self._stamp[0]:  # No host makes it smaller.
             return True
-        self.database.close()  # Its connections remember the pages that they have read.
+        self.database.forget_pages()
         matches = select(func.count()).where(Match.tournament_id == tournament.id)
         state = select(Tournament.secret, Tournament.sessions, matches.scalar_subquery())
         try:
@@ -169,7 +163,7 @@ class HostedStore:
 
     def _copy_whole(self, file: Path) -> None:
         with translating_errors(file):
-            copy_database(self._own, file)
+            copy_database(self._log.connection, file)
 
     def _store_again(self, file: Path) -> None:
         assert self._tournament
