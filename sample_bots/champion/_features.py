@@ -109,7 +109,7 @@ def describe(game: Game, tables: Tables, moves: Moves) -> Features:
         grids[..., _KNOWLEDGE:], kept = known.grids, known.kept
         told[..., _POWERS:] = _knowledge.describe_powers(game, tables, moves, patterns, gains)
         settled &= ~known.others_know_more
-    if game.rules.knock and not game.first_format:
+    if game.weighs_knocks:
         knocks = _knocks.describe(game, tables, moves, scores - kept, unknown, shares)
         told[..., _KNOCKS:_POWERS] = knocks.features
         lead += knocks.lead

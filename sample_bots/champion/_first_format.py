@@ -3,6 +3,8 @@
 Their features are the first ones of today's, so the rows for all the others are zeros.
 """
 
+from functools import lru_cache
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -10,16 +12,31 @@ import numpy as np
 from ninehole import Rules
 
 from ._features import GRID_FEATURES, MOVE_FEATURES, TABLE_FEATURES
-from ._game import Floats, game_of
+from ._game import Floats, Game
 from ._network import GRID_UNITS, Network
 
 _TWO_SEATS, _MORE_SEATS = "two_seats", "more_seats"
 _GRID_ROWS, _MOVE_ROWS, _TABLE_ROWS = 11, 13, 2 * GRID_UNITS + 14
 _FIRST_UNITS, _SECOND_UNITS = 64, 32
+_MOST_PATTERNS = 1600
+
+
+class _FirstGame(Game):
+    """Describes positions as they were described when these weights were trained."""
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules)
+        self.tracks_knowledge = self.weighs_knocks = self.lines_cross = False
+
+    def _widest_pattern(self) -> int:
+        return 2 if comb(self.kinds + 4, 3) > _MOST_PATTERNS else 3
+
+
+_game_of = lru_cache(_FirstGame)
 
 
 def shapes(rules: Rules) -> dict[str, tuple[int, ...]]:
-    game = game_of(rules, first_format=True)
+    game = _game_of(rules)
     layers = {
         "patterns": (len(game.patterns), GRID_UNITS),
         "grid": (_GRID_ROWS, GRID_UNITS),
@@ -52,7 +69,7 @@ def network(arrays: dict[str, Any], rules: Rules, more_seats: bool) -> Network:
         "odds": stored["table"][_TABLE_ROWS:],
         "first_bias": np.zeros(_FIRST_UNITS, np.float32),
     }
-    return Network(game_of(rules, first_format=True), stored | rearranged)
+    return Network(_game_of(rules), stored | rearranged)
 
 
 def _padded(layer: Floats, rows: int) -> Floats:

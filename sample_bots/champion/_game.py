@@ -1,7 +1,6 @@
 """What never changes under one set of rules, as arrays: the kinds of card, and their patterns."""
 
 from functools import lru_cache
-from math import comb
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +15,6 @@ Masks = NDArray[np.uint8]
 _RANKS = "A23456789TJQKX"
 _JOKER = _RANKS.index("X")
 _ANY_RANK, _NO_RANK = len(_RANKS), len(_RANKS) + 1
-_MAX_FIRST_FORMAT_PATTERNS = 1600
 
 POWERS = None, "peek-own", "peek-other", "trade", "peek-trade"
 NO_POWER, PEEK_OWN, PEEK_OTHER, TRADE, PEEK_TRADE = range(len(POWERS))
@@ -28,13 +26,11 @@ PACK = [*(Card.parse(rank + suit) for rank in _RANKS[:_JOKER] for suit in "SHDC"
 class Game:
     """Cards that play alike are one kind. Two more kinds are `unknown`, and `gap`, which pads.
 
-    A pattern is the kinds in up to three slots of one line, in any order. With `first_format`,
-    positions are described as they were for the weights that release 0.1.0 trained.
+    A pattern is the kinds in up to three slots of one line, in any order.
     """
 
-    def __init__(self, rules: Rules, first_format: bool = False) -> None:
+    def __init__(self, rules: Rules) -> None:
         self.rules, self.size = rules, rules.rows * rules.columns
-        self.first_format = first_format
         self.kind_of: dict[Card | None, int] = {}
         faces: dict[tuple[int, int, bool, int], int] = {}
         for card in PACK if rules.jokers else PACK[:-1]:
@@ -51,7 +47,8 @@ class Game:
         peeks = rules.opening == "peek" or np.isin(powers, [PEEK_OWN, PEEK_OTHER, PEEK_TRADE]).any()
         self.has_secrets = bool(peeks or rules.swap_face_down)
         """Whether one seat can know a card in a grid that another does not."""
-        self.tracks_knowledge = (self.has_secrets or self.has_trades) and not first_format
+        self.tracks_knowledge = self.has_secrets or self.has_trades
+        self.weighs_knocks = rules.knock
 
         self.values = np.array([*values, 0, 0], np.float32)
         # The network counts in typical cards, so that house values of any size train alike.
@@ -70,8 +67,7 @@ class Game:
         self.lines_cross = bool((self._in_line.sum(0) > 1).any())
         self.in_one_line: Floats = np.minimum(self._in_line.T @ self._in_line, 1)
         """By slot and slot, 1 if they share a line."""
-        narrow = first_format and comb(self.kinds + 4, 3) > _MAX_FIRST_FORMAT_PATTERNS
-        width = min(longest, 2 if narrow else 3)
+        width = min(longest, self._widest_pattern())
         self._windows = self._padded(self._find_windows(width), width)
         self._list_patterns(width)
 
@@ -101,7 +97,7 @@ class Game:
         at = (missing * (_NO_RANK + 1) + rank) * len(unseen) + np.arange(len(unseen))
         chances = chance.take(at)
         scores -= (chances * values[self._lines].sum(1) + found.take(at)).sum(0)
-        if self.lines_cross and not self.first_format:
+        if self.lines_cross:
             # A card in two matched lines has been saved twice, and should be saved once.
             times = np.tensordot(self._in_line, chances, (0, 0))
             never = np.exp(
@@ -113,6 +109,9 @@ class Game:
     def match(self, cards: Ints) -> Flags:
         """Whether the known cards along the last axis can all be of one rank."""
         return np.asarray(np.bitwise_and.reduce(self._fits[cards], -1) != 0)
+
+    def _widest_pattern(self) -> int:
+        return 3
 
     def _line_odds(self, unseen: Floats, total: Floats) -> tuple[Floats, Floats]:
         """By a line's unknown cards, rank and position: its chance, and what they save by it."""

@@ -13,7 +13,6 @@ import pytest
 from ninehole import Rules, Simulation, View
 from ninehole._build import SOURCE_VARIABLE
 from ninehole.rl import GolfEnv
-from support import ROOT
 
 
 def copied(thing):
@@ -78,11 +77,6 @@ def test_a_copy_of_a_subclass_keeps_what_it_added():
     twin = copy.deepcopy(node)
     assert (type(twin), twin.depth, twin.name) == (Named, 3, "root")
     assert play_out(twin) == play_out(node)
-
-
-def test_a_view_that_the_first_release_pickled_loads():
-    view, answers = pickle.loads((ROOT / "tests/promises/view-0.1.0.pickle").read_bytes())
-    assert (view.grids, view.legal_actions, view.swap_gains(view.top_discard)) == answers
 
 
 def test_a_bots_tests_can_patch_the_view():

@@ -5,12 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ninehole.rules.pickling import OldPart
-
 FLIP, DRAW, TAKE, SWAP, DISCARD, KNOCK, PEEK, TRADE, PASS = range(1, 10)
 CODE_SIZE = 4
 _MOST_LISTED = 12
-Menu = OldPart  # For views that release 0.1.0 pickled.
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,14 +10,12 @@ from itertools import combinations
 from math import perm
 
 from ninehole.rules.cards import JOKER_RANK, NO_CARD, RANK_OF, RANKS
-from ninehole.rules.pickling import OldPart
 from ninehole.rules.scorer import Scorer
 from ninehole.rules.scoring import Line
 
 _ANY = -1
 _MOST_EXACT = 5  # A product of more counts of cards may be rounded more than once, as a float.
 _RANK_COUNT, _JACK = len(RANKS), RANKS.index("J")
-_Open = OldPart  # For views that release 0.1.0 pickled.
 
 
 class _Term:
@@ -83,9 +81,6 @@ class Odds:
         self._points = [0] * _RANK_COUNT
         self._swaps: dict[bytes, _Swaps] = {}
         self._count(copies)
-
-    def __setstate__(self, state: object) -> None:
-        """Release 0.1.0 pickled one inside a view, which now works its odds out again."""
 
     def _count(self, copies: bytes) -> None:
         self.size = total = 0

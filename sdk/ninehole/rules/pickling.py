@@ -1,7 +1,7 @@
 """Pickles the engine's objects by their `__slots__`, so either build can read the other's."""
 
 from inspect import ismemberdescriptor
-from typing import Any, Self
+from typing import Any
 
 
 def by_slots(thing: Any, kind: Any) -> tuple[Any, ...]:
@@ -25,13 +25,3 @@ def _restore(kind: Any, values: dict[str, Any]) -> Any:
     for name, value in values.items():
         setattr(thing, name, value)
     return thing
-
-
-class OldPart:
-    """Loads in place of a private object inside a `View` that release 0.1.0 pickled."""
-
-    def __new__(cls, *fields: object) -> Self:
-        return super().__new__(cls)
-
-    def __setstate__(self, state: Any) -> None:
-        self.state = state

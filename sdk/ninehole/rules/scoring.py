@@ -3,10 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Protocol
 
-from ninehole.rules.pickling import OldPart
-
 Line = tuple[int, ...]
-Scorer = OldPart  # For views that release 0.1.0 pickled.
 
 
 def find_lines(rows: int, columns: int, kinds: Collection[str]) -> tuple[Line, ...]:

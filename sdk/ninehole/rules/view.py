@@ -8,7 +8,7 @@ from typing import Any
 
 from ninehole.rules.actions import Action, Trade
 from ninehole.rules.cards import CARD_OR_NONE, CARDS, Card
-from ninehole.rules.menus import Menu, menu
+from ninehole.rules.menus import Menu
 from ninehole.rules.odds import Odds
 from ninehole.rules.options import Rules
 from ninehole.rules.phases import PHASES, Phase
@@ -193,12 +193,6 @@ class View:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return View, (self._rules, self._seats, self._seat, self._data, self._menu, self._clock)
-
-    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
-        """Only release 0.1.0 pickled a view in this way."""
-        old = state[1]
-        place = old["_rules"], old["_seats"], old["_seat"]
-        View.__init__(self, *place, old["_data"], menu(old["_menu"].state[1]["codes"]))
 
     def __repr__(self) -> str:
         columns = self._rules.columns
