@@ -96,13 +96,14 @@ class History:
         played = [id for id in self.people() if self.names[id] in self.bots_in(self.tournaments)]
         words = [self.rng.choice(played)] if played and self.rng.random() < 0.7 else []
         command("void", *map(self.anyhow, words), "--tournament", self.tournaments)
-        self.voided.add((*words, "--tournament", self.tournaments))
+        self.voided.add((*words, self.tournaments))
 
     def unvoid(self):
-        for words in sorted(self.voided, key=str):
-            if words[0] not in self.merged and words[0] in (*self.names, "--tournament"):
-                if words[0] == "--tournament" or self.names[words[0]] in self.bots_in(words[-1]):
-                    command("void", *words, "--undo")
+        for *who, tournament in sorted(self.voided, key=str):
+            if all(
+                id in self.people() and self.names[id] in self.bots_in(tournament) for id in who
+            ):
+                command("void", *who, "--tournament", tournament, "--undo")
         self.voided.clear()
 
     def rename(self):
@@ -169,7 +170,7 @@ def check_tournament(history, site, id):
         assert [*figures(grade), grade["rank"]] in [
             [*figures(row), "" if row["withdrawn"] else str(row["rank"])] for row in own
         ]
-    return sorted(figures(row, ("matches", "wins", "losses")) + [row["elo"] or 0] for row in rows)
+    return sorted([row["matches"], row["wins"], row["losses"], row["elo"] or 0] for row in rows)
 
 
 def check_ladder(history, site):

@@ -22,7 +22,7 @@ from ninehole_server.store.damage import check_rows
 from ninehole_server.store.database import Database, open_database, reading
 from ninehole_server.store.tables import Author, Backup
 from ninehole_server.store.tournaments import all_tournaments
-from ninehole_server.util.errors import InputError
+from ninehole_server.util.errors import InputError, RunError
 from ninehole_server.util.text import shell_line
 
 _TIME_TO_PAUSE = 30.0  # Seconds.
@@ -98,7 +98,11 @@ def delete(db: Path, typed: str) -> Erased:
             unverifiable = erasing.erase(session, author)
             check_rows(session, "backup")
             backups = [Path(path) for path in session.exec(select(Backup.path))]
-        store.compact()
+        try:
+            store.compact()
+        except RunError as error:
+            again = shell_line(["ninehole", "delete", author.name, "--yes", "--db", str(db)])
+            raise RunError(f"they are erased, but {error}: {again}") from None
     return Erased(author.name, unverifiable, rosters, _copies_of(db, backups))
 
 
@@ -147,16 +151,16 @@ def _rosters_with(session: Session, author: Author) -> list[str]:
 
 
 def _to_erase(session: Session, typed: str) -> Author:
-    author = _entrant(session, typed)
+    author = _entrant(session, typed, or_deleted=True)
     if (account := account_of(session, author.id)) and account.anchor:
         raise InputError(f"{author.name} is an anchor. To remove it, edit the arena's file")
     return author
 
 
-def _entrant(session: Session, typed: str) -> Author:
+def _entrant(session: Session, typed: str, or_deleted: bool = False) -> Author:
     author = authors_in(session).require(typed, "entrant")
     if is_sample(author.name):
         raise InputError(f"{author.name} is a sample, and stays as it is")
-    if author.deleted:
+    if author.deleted and not or_deleted:
         raise InputError(f"{author.name} has been erased")
     return author

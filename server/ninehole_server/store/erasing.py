@@ -43,7 +43,7 @@ def erase(session: Session, author: Author) -> list[int]:
     authors = authors_in(session)
     people = authors.merged_with(author)
     keys = [person.id for person in people]
-    words = {word for person in people for word in _names_and_ids(person)}
+    words = {word for person in people if not person.deleted for word in _names_and_ids(person)}
     versions = select(Version.id).where(Version.author_id == author.id)
     entries = session.exec(select(Entry).where(col(Entry.version_id).in_(versions))).all()
     files = {path for entry in entries for path in _paths_of(entry)}

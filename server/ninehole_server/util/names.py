@@ -1,9 +1,9 @@
 """Comparing names, and finding one that is free."""
 
 import itertools
+import re
 import unicodedata
 from collections.abc import Callable
-from pathlib import PurePath
 
 
 def squashed(text: str) -> str:
@@ -13,7 +13,8 @@ def squashed(text: str) -> str:
 
 def spellings(typed: str) -> list[str]:
     """A bot may be named by its file, as it was when it was entered."""
-    return [typed, typed.removesuffix(".py"), PurePath(typed).name, PurePath(typed).stem]
+    file = re.split(r"[/\\]", typed.rstrip("/\\"))[-1]
+    return [typed, typed.removesuffix(".py"), file, file.rpartition(".")[0] or file]
 
 
 def first_free(name: str, ending: str, is_taken: Callable[[str], bool]) -> str:
