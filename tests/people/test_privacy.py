@@ -77,7 +77,7 @@ def written_files(here, *flags):
     return {str(f.relative_to(here.path)): f.read_text() for f in here.path.rglob("*.html")}
 
 
-@pytest.mark.timeout(300)
+@pytest.mark.timeout(150)
 def test_no_route_of_the_site_has_anything_private(planted, copy):
     with serving(copy, "arena.toml") as site:
         game = site.http.post("/api/games", data={"bot1": "Barn Owl", "holes": 1}).json()["id"]

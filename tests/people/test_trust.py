@@ -132,7 +132,8 @@ def test_with_a_roster_no_file_runs_bare_and_none_takes_in_a_module_beside_it(he
     here.write("entries/misnamed.py", spy + "#")
     here.write("mine/baseline.py", spy + "##")
     files = "entries/101.py", "entries/102.py", "entries/misnamed.py", "mine/baseline.py"
-    week = here.json("run", *files, "--roster", "class.csv", "--skip-broken", "--rounds", 1, *QUICK)
+    here.run("run", *files, "--roster", "class.csv", "--skip-broken", "--rounds", 1, *QUICK)
+    week = here.json("standings")
     assert "No module named 'marks'" in week["left_out"][0]["cause"]
     assert not (here.path / "escapes").exists()
     assert b"for the host only" not in (here.path / "ninehole.db").read_bytes()

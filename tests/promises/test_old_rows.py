@@ -20,6 +20,7 @@ PRIVATE = {
 
 def copy_of(here, name):
     shutil.copy(RELEASES / "227d17f" / f"{name}.db", here.path / "ninehole.db")
+    assert "was upgraded" in here.run("list").stderr
     return here
 
 

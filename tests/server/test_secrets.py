@@ -3,6 +3,8 @@
 import io
 import os
 import sqlite3
+import subprocess
+import sys
 import zipfile
 from contextlib import closing
 from pathlib import Path
@@ -105,6 +107,14 @@ def test_a_private_file_is_private_while_it_is_written(here, loose_umask):
     with writing_to(Path("grades.csv")):
         pass
     assert is_private(Path("tokens.csv")) and not is_private(Path("grades.csv"))
+
+
+def test_a_file_that_the_shell_made_for_private_output_becomes_private(here):
+    code = "from ninehole_server.api.export import writing_to\nwith writing_to(None, True): pass"
+    with here.write("tokens.csv", "").open("w") as file:
+        os.chmod(file.name, 0o644)
+        subprocess.run([sys.executable, "-c", code], stdout=file, check=True)
+    assert is_private(Path("tokens.csv"))
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@
 
 import io
 import os
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -115,6 +116,8 @@ def writing_to(path: Path | None, private: bool = False) -> Iterator[TextIO]:
     if path is None or str(path) == "-":
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", newline="")
+        if private and os.name == "posix" and stat.S_ISREG(os.fstat(1).st_mode):
+            os.fchmod(1, 0o600)  # The shell has made this file.
         yield sys.stdout
         return
     try:

@@ -19,7 +19,7 @@ from ninehole_server.intake.people import Members, Namesakes
 from ninehole_server.intake.unpacking import Submission, Unpacker
 from ninehole_server.model.bots import BotVersion
 from ninehole_server.model.people import Member
-from ninehole_server.util.errors import InputError, prefix_errors
+from ninehole_server.util.errors import InputError, describe
 from ninehole_server.util.text import listed
 
 
@@ -45,10 +45,10 @@ class Candidate:
     def checking(self) -> Iterator[None]:
         """An error in the block becomes its `problem`."""
         try:
-            with prefix_errors(self.place):
-                yield
-        except InputError as error:
-            self.problem, self.names_others = str(error), isinstance(error, Namesakes)
+            yield
+        except (InputError, OSError) as error:
+            self.problem = f"{self.place}: {describe(error)}" if self.place else describe(error)
+            self.names_others = isinstance(error, Namesakes)
 
 
 def candidate_for(argument: BotArgument, folder: Path, place: str = "") -> Candidate:
