@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from forking import run_forked
+from forking.servers import SERVERS
 
 ROOT = Path(__file__).parent.parent
 NINEHOLE = [sys.executable, "-P", "-m", "ninehole_server"]
@@ -84,11 +84,15 @@ class Folder:
             options = {"cwd": self.path, "env": os.environ | env, "encoding": "utf-8"}
             done = subprocess.run([*NINEHOLE, *arguments], capture_output=True, **options)
         else:
-            done = run_forked(arguments, self.path)
+            done = SERVERS.run(arguments, self.path)
         assert done.returncode == code, done.stdout[-2000:] + done.stderr
         assert "Traceback" not in done.stderr or done.stderr.startswith(("Error: ", "Left out: "))
         assert "ninehole_server/" not in done.stderr
         return done
+
+    def fork(self, *arguments):
+        """A quicker `start`, for a test that is not about how a process begins or ends."""
+        return SERVERS.start(list(map(str, arguments)), self.path)
 
     def start(self, *arguments, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

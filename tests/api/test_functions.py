@@ -20,6 +20,8 @@ from ninehole_server.referee.player import Player
 from sample_bots.greedy import Greedy
 from support import HASTY, ROOT, bot_source, faults_in
 
+pytestmark = pytest.mark.forked_bots
+
 QUICK = {"holes": 1, "seed": 7, "progress": False}
 FLAGS = ["--holes", 1, "--seed", 7]
 

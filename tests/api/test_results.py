@@ -9,6 +9,8 @@ import ninehole_server as nh
 from ninehole import Take
 from support import Folder, bot_source
 
+pytestmark = pytest.mark.forked_bots
+
 # It prints each view in one write, as its two processes share a log. It fails once in hole 2.
 SPY = bot_source(
     """

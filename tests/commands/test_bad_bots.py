@@ -7,6 +7,8 @@ import pytest
 
 from support import FIRST_TO, MOST_JOBS, ROOT, Folder, bot_source, by_name, faults_in, main_path
 
+pytestmark = pytest.mark.forked_bots
+
 ONCE_A_MATCH = "view.hole == 1 and view.turn == 0 and view.phase == 'turn'"
 FILE = """
 seed = 1

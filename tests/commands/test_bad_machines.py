@@ -105,7 +105,7 @@ if first_to({str(here.path / "once")!r}):
     here.write("mine.py", source)
     settings = "rounds = 3\nmove_time = 1\ntime_bank = 0\nstart_time = 4\n"
     here.write("t.toml", settings + '[[bots]]\npath = "mine.py"\n[[bots]]\nsample = "greedy"')
-    with here.start("run", "t.toml") as host:
+    with here.fork("run", "t.toml") as host:
         with ExitStack() as suspended, listener.accept()[0] as line:
             for pid in {int(line.recv(20)), host.pid}:
                 os.kill(pid, signal.SIGSTOP)

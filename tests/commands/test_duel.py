@@ -10,6 +10,8 @@ import pytest
 
 from support import HASTY, ROOT, bot_source
 
+pytestmark = pytest.mark.forked_bots
+
 QUICK = ["--holes", 3, "--seed", 1]
 
 
@@ -76,7 +78,7 @@ def test_against_seats_each_in_turn_with_the_same_cards_and_fresh_rivals(here):
 
 def test_a_stopped_duel_keeps_its_margin(here):
     here.write("mine.py", HASTY)
-    with here.start("duel", "mine.py", "greedy", "--matches", 100_000, *QUICK) as host:
+    with here.fork("duel", "mine.py", "greedy", "--matches", 100_000, *QUICK) as host:
         assert any("points a hole" in line for line in host.stdout)
         host.terminate()
         so_far = host.communicate()[1].removeprefix("Stopped. ").rstrip(".\n")

@@ -6,6 +6,8 @@ import pytest
 
 from support import HASTY, bot_source, by_name, faults_in
 
+pytestmark = pytest.mark.forked_bots
+
 QUICK = ["greedy", "--rounds", 1, "--holes", 1]
 
 

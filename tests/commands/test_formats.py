@@ -11,6 +11,8 @@ from ninehole_server.util.errors import RunError, UserError
 from ninehole_server.verify.verifier import Verifier
 from support import HASTY, Folder, bot_source, by_name
 
+pytestmark = pytest.mark.forked_bots
+
 QUICK = ["--holes", 1, "--seed", 2]
 
 

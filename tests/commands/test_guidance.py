@@ -12,6 +12,8 @@ from ninehole import Rules
 from ninehole_server.util.text import folded
 from support import HASTY, ROOT, bot_source
 
+pytestmark = pytest.mark.forked_bots
+
 QUICK = ["--rounds", 1, "--holes", 1]
 
 

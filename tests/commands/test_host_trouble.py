@@ -11,6 +11,8 @@ from ninehole_server.runner.usage import UsageMeter
 from ninehole_server.util.errors import RunError
 from support import FIRST_TO, HASTY, bot_source, faults_in
 
+pytestmark = pytest.mark.forked_bots
+
 RUN = "run", "mine.py", "greedy", "--rounds", 3, "--holes", 2
 
 

@@ -23,6 +23,8 @@ from ninehole_server.workers import cluster, pool
 from ninehole_server.workers.jobs import Jobs
 from support import Folder, bot_source, by_name, faults_in
 
+pytestmark = pytest.mark.forked_bots
+
 # Where the variable GATE is set, a process's second match calls that port and waits for a byte.
 GATED = bot_source(
     top="""
@@ -110,7 +112,7 @@ def test_two_jobs_give_the_export_of_one_though_one_is_killed(here, alone, gate)
 
 def test_a_cluster_gives_the_export_of_one_job_though_a_worker_is_killed(here, alone, dask, gate):
     bot = here.write("gated.py", GATED)
-    with here.start(*RUN, "--cluster", dask.address, "--jobs", 2) as host:
+    with here.fork(*RUN, "--cluster", dask.address, "--jobs", 2) as host:
         assert any("Waiting for a worker" in line for line in host.stdout)
         bot.unlink()  # Only the snapshot is left.
         doomed = dask.add_worker(GATE=str(gate.getsockname()[1]))
@@ -129,14 +131,14 @@ def test_a_cluster_gives_the_export_of_one_job_though_a_worker_is_killed(here, a
 def test_a_killed_host_leaves_no_bot_on_the_cluster(here, dask, gate):
     here.write("gated.py", GATED)
     dask.add_worker(GATE=str(gate.getsockname()[1]))
-    with here.start(*RUN, "--cluster", dask.address) as host, gate.accept()[0] as line:
+    with here.fork(*RUN, "--cluster", dask.address) as host, gate.accept()[0] as line:
         line.recv(20)
         host.kill()
         assert line.recv(1) == b""
 
 
 def test_a_run_stops_in_plain_words_if_the_scheduler_dies(here, dask):
-    with here.start("run", "greedy", "random", "--cluster", dask.address) as host:
+    with here.fork("run", "greedy", "random", "--cluster", dask.address) as host:
         assert any("Waiting for a worker" in line for line in host.stdout)
         dask.scheduler.kill()
         cause, way_on = host.communicate()[1].splitlines()
@@ -209,12 +211,13 @@ def test_jobs_withdraw_a_bot_at_the_same_match_and_bring_back_all_output(here):
     assert here.read("logs", "gated").count("played") >= 10
 
 
-def test_a_run_stops_and_can_be_resumed_if_every_job_keeps_dying(here):
+def test_a_run_stops_and_can_be_resumed_if_every_job_keeps_dying(here, monkeypatch):
     killing = 'if "TAME" not in os.environ: os.kill(os.getppid(), signal.SIGKILL); time.sleep(600)'
     here.write("killer.py", bot_source(killing))
     done = here.run("run", "killer.py", "random", "--rounds", 4, "--holes", 1, "--jobs", 2, code=1)
     assert "no worker can play" in done.stderr and "resume --tournament 1" in done.stderr
-    here.run("resume", "--jobs", 1, env={"TAME": "1"})
+    monkeypatch.setenv("TAME", "1")
+    here.run("resume", "--jobs", 1)
     assert len(here.export()) == 8
 
 

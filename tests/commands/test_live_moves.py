@@ -39,7 +39,7 @@ def watched_run(here):
     gate = here.write("gate", "1")
     here.write("gated.py", GATED.replace("{gate!r}", repr(str(gate))))
     flags = "--move-time", 600, "--rounds", 1, "--holes", 1, "--jobs", 2
-    with here.start("run", "gated.py", "greedy", *flags) as host:
+    with here.fork("run", "gated.py", "greedy", *flags) as host:
         host.stdout.readline()
         ((target, token),) = addresses.running_hosts(here.path / "ninehole.db").values()
         with _wire.local_channel(target) as channel:

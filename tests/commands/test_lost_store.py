@@ -11,6 +11,8 @@ import ninehole_server as nh
 from ninehole_server.scheduler.listener import Listener
 from support import FIRST_TO, bot_source
 
+pytestmark = pytest.mark.forked_bots
+
 
 def deleting_bot(here, folder):
     act = f"if first_to({str(here.path / 'once')!r}): shutil.rmtree({str(here.path / folder)!r})"

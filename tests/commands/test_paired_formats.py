@@ -18,6 +18,8 @@ from ninehole_server.spectate.client import SpectatorClient
 from ninehole_server.spectate.spectator import Spectator
 from support import ROOT, bot_source, by_name
 
+pytestmark = pytest.mark.forked_bots
+
 OLD_SWISS = ROOT / "tests/data/old_swiss"
 
 

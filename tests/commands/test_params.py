@@ -66,6 +66,7 @@ def test_what_fits_or_cannot_be_judged_passes():
     assert [misfit.serious for misfit in misfits(WithFields, {"real": "x"})] == [True]
 
 
+@pytest.mark.forked_bots
 @pytest.mark.parametrize("source", [HURRIED, HURRIED.replace(": pass", ": hurry + 1")])
 def test_text_for_a_number_is_refused_by_name_before_a_new_run(here, source):
     here.write("mine.py", source)
@@ -74,6 +75,7 @@ def test_text_for_a_number_is_refused_by_name_before_a_new_run(here, source):
     assert not (here.path / "ninehole.db").exists()
 
 
+@pytest.mark.forked_bots
 def test_another_misfit_plays_with_a_warning(here):
     here.write("mine.py", HURRIED)
     warning = 'Warning: mine: param "depth" should be a whole number, not 2.5'
@@ -81,6 +83,7 @@ def test_another_misfit_plays_with_a_warning(here):
     assert here.json("check", "mine.py:depth=2.5", "--holes", 1)["warnings"] == [warning]
 
 
+@pytest.mark.forked_bots
 def test_a_stored_tournament_goes_on_with_a_param_that_a_new_one_would_refuse(here):
     here.write("mine.py", HURRIED)
     here.run("run", "mine.py:hurry=2", *QUICK)

@@ -22,6 +22,8 @@ from ninehole.v1 import referee_pb2_grpc, spectator_pb2
 from ninehole_server.spectate import connection
 from support import FIRST_TO, HASTY, bot_source, by_name, faults_in
 
+pytestmark = pytest.mark.forked_bots
+
 REMOTE = '[[bots]]\nname = "{}"\nremote = true\n'
 
 
@@ -142,7 +144,7 @@ def test_strangers_are_refused_and_cannot_keep_a_contestant_out(here, stack):
     here.write("t.toml", "rounds = 1\n" + REMOTE.format("ann") + '[[bots]]\nsample = "greedy"')
     assert "add --listen" in here.run("run", "t.toml", code=2).stderr
     flags = "--holes", 1, "--listen", "127.0.0.1:0", "--advertise", "localhost"
-    host = started(stack, here.start("run", "t.toml", *flags))
+    host = started(stack, here.fork("run", "t.toml", *flags))
     sent = invitations(host)
     own = sent["ann"]
     assert own.address.startswith("localhost:")
@@ -167,7 +169,7 @@ def test_strangers_are_refused_and_cannot_keep_a_contestant_out(here, stack):
         stub = referee_pb2_grpc.RefereeServiceStub(stack.enter_context(own.connect()))
         calls += [stub.Play(iter(silent.wait, True)) for _ in range(4)]
         stack.enter_context(socket.create_connection(("127.0.0.1", own.address.rpartition(":")[2])))
-    watcher = started(stack, here.start("watch", "--server", own))
+    watcher = started(stack, here.fork("watch", "--server", own))
     until(watcher, "matches played")
     assert "ann" in here.read("join", "ann.py", "--server", own)
     assert host.wait() == 0 and watcher.stdout.read().count("result: ") == 2
@@ -187,7 +189,7 @@ def test_a_remote_bot_that_has_played_all_its_matches_may_stay_away(here, stack)
         "t.toml",
         'format = "gauntlet"\nrounds = 1\n[[bots]]\nsample = "greedy"\n' + REMOTE.format("ann"),
     )
-    host = started(stack, here.start("run", "t.toml", "--holes", 1, "--listen", "127.0.0.1:0"))
+    host = started(stack, here.fork("run", "t.toml", "--holes", 1, "--listen", "127.0.0.1:0"))
     here.run("join", "ann.py", "--server", invitations(host)["ann"])
     host.wait()
     here.write(
@@ -205,9 +207,9 @@ def test_a_remote_bot_that_hangs_or_dies_is_started_again_and_told_of_its_withdr
     )
     settings = "rounds = 9\nmax_faults = 1\nmove_time = 0.3\n"
     here.write("t.toml", settings + REMOTE.format("ann") + '[[bots]]\nsample = "greedy"')
-    host = started(stack, here.start("run", "t.toml", "--holes", 1, "--listen", "127.0.0.1:0"))
+    host = started(stack, here.fork("run", "t.toml", "--holes", 1, "--listen", "127.0.0.1:0"))
     external = started(
-        stack, here.start("join", "ann.py", "--server", invitations(host)["ann"], "--wait", 1)
+        stack, here.fork("join", "ann.py", "--server", invitations(host)["ann"], "--wait", 1)
     )
     assert (host.wait(), external.wait()) == (1, 1)
     told = external.stdout.read()
@@ -225,7 +227,7 @@ def test_a_remote_spectator_gets_a_deal_only_once_all_its_rotations_are_over(her
     top = f"{FIRST_TO}STUCK = not first_to({str(here.path / 'first')!r})"
     here.write("mine.py", bot_source("if STUCK: time.sleep(600)", top))
     flags = "--holes", 1, "--move-time", 600, "--listen", "127.0.0.1:0", "--jobs", 1
-    host = started(stack, here.start("run", "mine.py", "greedy", "--rounds", 2, *flags))
+    host = started(stack, here.fork("run", "mine.py", "greedy", "--rounds", 2, *flags))
     invitation = invitations(host)["Spectators"]
     until(host, "2/4 ")
     with invitation.connect() as channel:
@@ -259,7 +261,7 @@ def test_a_hosts_own_certificate_is_checked_against_the_systems_roots(here, stac
     here.write("t.toml", REMOTE.format("ann") + REMOTE.format("bob"))
     flags = ["--listen", "127.0.0.1:0", "--tls-cert", "cert.pem", "--tls-key"]
     assert "not a PEM certificate" in here.run("run", "t.toml", *flags, "t.toml", code=2).stderr
-    invitation = invitations(started(stack, here.start("run", "t.toml", *flags, "key.pem")))["ann"]
+    invitation = invitations(started(stack, here.fork("run", "t.toml", *flags, "key.pem")))["ann"]
     with pytest.raises(Refused, match="is not trusted"):
         invitation.connect()
     monkeypatch.setenv("SSL_CERT_FILE", str(here.path / "root.pem"))

@@ -7,6 +7,8 @@ import pytest
 
 from support import MOST_JOBS, Folder, bot_source, faults_in
 
+pytestmark = pytest.mark.forked_bots
+
 # The bot stalls after as many matches as the environment allows, so a run cannot end unasked.
 STALLING = bot_source(
     act="if len(PLAYED) >= int(os.environ.get('ALLOWED', 10**9)): time.sleep(600)",
@@ -94,7 +96,7 @@ def test_a_full_disk_stops_the_run_and_loses_nothing(here, unbroken):
 
 def test_two_hosts_cannot_run_one_tournament_while_others_share_the_database(here, monkeypatch):
     monkeypatch.setenv("ALLOWED", "0")
-    with with_bots(here).start("run", "mine.py", "greedy", "--move-time", 600) as host:
+    with with_bots(here).fork("run", "mine.py", "greedy", "--move-time", 600) as host:
         host.stdout.readline()
         assert "tournament 1 is already running" in here.run("resume", code=2).stderr
         assert "0 of 100 matches, running" in here.run("standings").stdout
@@ -109,10 +111,12 @@ def test_a_resume_in_which_too_few_bots_start_changes_nothing(here, monkeypatch)
     here.write("mine.py", STALLING + "assert 'BROKEN' not in os.environ")
     monkeypatch.setenv("ALLOWED", "0")
     terms = "--rounds", 1, "--holes", 1, "--move-time", 600
-    with here.start("run", "mine.py", "random", *terms) as host:
+    with here.fork("run", "mine.py", "random", *terms) as host:
         host.stdout.readline()
         host.kill()
     monkeypatch.delenv("ALLOWED")
-    errors = here.run("resume", env={"BROKEN": "1"}, code=1).stderr
+    monkeypatch.setenv("BROKEN", "1")
+    errors = here.run("resume", code=1).stderr
+    monkeypatch.delenv("BROKEN")
     assert "too few bots could start" in errors and errors.endswith(" resume --tournament 1\n")
     assert here.json("resume")["matches"] == 2 and faults_in(here.export()) == []

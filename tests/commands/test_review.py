@@ -7,6 +7,8 @@ import pytest
 import ninehole_server as nh
 from support import bot_source
 
+pytestmark = pytest.mark.forked_bots
+
 SHORT = "--holes", 2, "--seed", 1
 # It values a move by its place in the list, and counts the events that it is told.
 JUDGE = """

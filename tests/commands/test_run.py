@@ -13,6 +13,8 @@ from ninehole import Card, Rules
 from ninehole.rules.presets import PRESETS
 from support import HASTY, Folder, bot_source, by_name, faults_in
 
+pytestmark = pytest.mark.forked_bots
+
 ARGUMENTS = ["mine.py", "greedy", "counter", "--rounds", 3, "--seed", 5]
 
 
@@ -146,7 +148,7 @@ def test_eight_seats(here):
 
 
 def test_two_hosts_can_make_and_share_one_database(here):
-    hosts = [here.start("run", "random", "greedy", "--rounds", 5, "--holes", 1) for _ in range(2)]
+    hosts = [here.fork("run", "random", "greedy", "--rounds", 5, "--holes", 1) for _ in range(2)]
     assert [(host.communicate()[1], host.returncode) for host in hosts] == [("", 0)] * 2
     assert [row["matches"] for row in here.json("list")["tournaments"]] == [10, 10]
 

@@ -28,6 +28,8 @@ from ninehole_server.terminal.remarks import Remarks
 from stocking import plan_for, played, stock
 from support import bot_source
 
+pytestmark = pytest.mark.forked_bots
+
 NAMES = ["[/x]", "ann", "bob", "a very long name indeed", "é", "zed"]
 
 
@@ -172,7 +174,7 @@ def test_a_cancelled_line_is_dimmed():
 async def test_watch_follows_a_slow_match_as_it_is_played(here):
     here.write("slow.py", bot_source("if view.turn == 1: time.sleep(600)"))
     flags = "--move-time", 600, "--rounds", 1
-    with here.start("run", "slow.py", "greedy", *flags) as host:
+    with here.fork("run", "slow.py", "greedy", *flags) as host:
         try:
             host.stdout.readline()
             ((target, token),) = addresses.running_hosts(here.path / "ninehole.db").values()
@@ -196,11 +198,11 @@ async def test_watch_follows_a_slow_match_as_it_is_played(here):
 
 
 def test_a_spectator_who_stops_reading_is_skipped_ahead_and_the_log_names_the_bots(here):
-    with here.start("run", "random", "greedy", "--rounds", 10**6, "--holes", 1) as host:
+    with here.fork("run", "random", "greedy", "--rounds", 10**6, "--holes", 1) as host:
         try:
             host.stdout.readline()
             ((target, token),) = addresses.running_hosts(here.path / "ninehole.db").values()
-            with _wire.local_channel(target) as channel, here.start("watch", "--log") as watcher:
+            with _wire.local_channel(target) as channel, here.fork("watch", "--log") as watcher:
                 responses = connection.responses(channel, token, pb.WatchRequest)
                 saved = next(responses).saved
                 next(line for line in host.stdout if line.startswith(f"{saved + 2100}/"))

@@ -8,6 +8,8 @@ import pytest
 from ninehole.rules.presets import PRESETS
 from support import NINEHOLE, ROOT
 
+pytestmark = pytest.mark.forked_bots
+
 
 def on_a_terminal(*arguments):
     pty = pytest.importorskip("pty")

@@ -9,6 +9,8 @@ import pytest
 import ninehole_server as nh
 from support import MOST_JOBS, bot_source
 
+pytestmark = pytest.mark.forked_bots
+
 # With the right mood it plays as counter does. With any other it plays at random.
 MOODY = """
 import os
@@ -67,7 +69,7 @@ def test_it_finds_the_param_that_matters_and_confirms_it_on_fresh_deals(here, ma
 def test_a_stopped_tuning_resumes_to_the_same_result(here, made):
     flags = "moody.py", *PARAMS, "--against", "random", "--matches", 120, *SHORT
     whole = here.json("tune", *flags, "--db", "whole.db")
-    with here.start("tune", *flags) as host:
+    with here.fork("tune", *flags) as host:
         assert any("After generation" in line for line in host.stdout)
         host.send_signal(signal.SIGINT)
         assert "resume --tournament 1" in host.communicate()[1]

@@ -25,7 +25,7 @@ def test_it_waits_past_its_time_for_a_host_whose_bots_are_slow_to_load(here):
     here.write("slow.py", bot_source(WAIT_FOR.format(str(move)), top))
     db, told, wait = here.path / "new/t.db", [], 1.5
     flags = "--rounds", 1, "--holes", 1, "--move-time", 600, "--jobs", 1, "--db", db
-    with here.start("run", "slow.py", "greedy", *flags) as host:
+    with here.fork("run", "slow.py", "greedy", *flags) as host:
         while not loading.exists():
             assert host.poll() is None
             threading.Event().wait(0.02)

@@ -12,6 +12,8 @@ from ninehole_server.workbench.starter import MyBot
 from sample_bots.random import Random
 from support import HASTY, NINEHOLE, ROOT, bot_source
 
+pytestmark = pytest.mark.forked_bots
+
 
 def test_new_writes_a_file_or_a_folder_and_never_overwrites(here):
     assert "duel bots/mine.py greedy" in here.read("new", "bots/mine.py")

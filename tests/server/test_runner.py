@@ -16,7 +16,7 @@ from ninehole_server.runner.runner import open_runner
 from ninehole_server.util.tasks import receive_all
 from support import bot_source
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.forked_bots]
 
 SPY = bot_source(
     top="import json",
