@@ -20,6 +20,7 @@ from ninehole_server.config.schema import BotEntry, Settings
 from ninehole_server.plans.arenas import ArenaSettings
 from support import ROOT
 
+pytestmark = pytest.mark.forked_bots
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 API = [getattr(ninehole_server, name) for name in ninehole_server.__all__ if name.islower()]
 KEYWORDS = {name for call in API for name in inspect.signature(call).parameters}

@@ -5,6 +5,7 @@ import pytest
 import ninehole_server as nh
 from support import HASTY
 
+pytestmark = pytest.mark.forked_bots
 QUIET = {"progress": False, "jobs": 1}
 
 

@@ -16,6 +16,7 @@ from ninehole_server.cli import app
 from serving import serving
 from support import zipped
 
+pytestmark = pytest.mark.forked_bots
 STEPS = "run", "update", "void", "rename", "merge", "delete", "unvoid", "unmerge"
 FIGURES = "elo", "elo_low", "elo_high", "matches"
 BOT = """from sample_bots.greedy import Greedy

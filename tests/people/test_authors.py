@@ -12,6 +12,7 @@ from ninehole_server.store import locks
 from serving import ARENA, bearer, serving
 from support import HASTY, Folder, by_name, zipped
 
+pytestmark = pytest.mark.forked_bots
 ROSTER = "id,name,display name\n101,{},Owl\n102,{},Fox\n103,{},Hare\n"
 NAMES = "Ann Abel", "Bo Birk", "Cy Cruz"
 

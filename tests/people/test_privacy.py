@@ -10,6 +10,7 @@ from serving import ARENA, serving
 from support import HASTY, Folder, bot_source, zipped
 from walking import leaks, walk
 
+pytestmark = pytest.mark.forked_bots
 ROSTER = """id,name,display name
 zqid1,Ann Zqname,Barn Owl
 zqid2,Bo Zqname,greedy

@@ -14,6 +14,7 @@ import ninehole_server as nh
 from promises.test_releases import RELEASES, as_far_as
 from serving import bearer, require, serving
 
+pytestmark = pytest.mark.forked_bots
 ARENAS = ["arena", "open-arena"]
 STORES = ["class", *ARENAS, "workbench"]
 RATING = ["elo", "elo_low", "elo_high", "matches"]

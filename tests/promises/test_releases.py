@@ -11,6 +11,7 @@ import pytest
 
 from support import ROOT
 
+pytestmark = pytest.mark.forked_bots
 HERE = Path(__file__).parent
 RELEASES = sorted((HERE / "releases").iterdir())
 
