@@ -121,8 +121,7 @@ class History:
 
     def unmerge(self):
         for id in list(self.merged)[-1:]:
-            command("merge", id, "--undo")
-            del self.merged[id]
+            command("merge", id, self.merged.pop(id), "--undo")
 
     def delete(self):
         if len(self.people()) > 2:

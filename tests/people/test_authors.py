@@ -88,11 +88,11 @@ def test_a_merge_is_undone_whole(week):
     assert "Bo Birk@1 is now Ann Abel@2" in week.read("merge", "Fox", 101)
     week.run("merge", 101, 103)
     assert [row["name"] for row in week.json("ratings")["ladders"][0]["ratings"]] == ["Cy Cruz"]
-    assert "Undo that first" in week.run("merge", 102, "--undo", code=2).stderr
-    for typed in (101, 102):
-        week.run("merge", typed, "--undo")
+    assert "Undo that first" in week.run("merge", 102, 101, "--undo", code=2).stderr
+    for pair in ((101, 103), (102, 101)):
+        week.run("merge", *pair, "--undo")
     assert [week.read(*report) for report in reports] == before
-    assert "has not been merged" in week.run("merge", 102, "--undo", code=2).stderr
+    assert "has not been merged" in week.run("merge", 102, 101, "--undo", code=2).stderr
 
 
 def test_a_voided_bot_is_not_called_withdrawn(week):

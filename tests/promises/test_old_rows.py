@@ -63,7 +63,7 @@ def test_after_a_deletion_an_old_tournament_replays_and_says_that_it_no_longer_v
         "no longer verifies" in here.run("export", "--tournament", 1, "--output", "1.jsonl").stderr
     )
     assert "no longer verifies" in here.run("verify", "1.jsonl", code=1).stderr
-    assert "no way to undo" in here.run("merge", 70109, "--undo", code=2).stderr
+    assert "no way to undo" in here.run("merge", 70109, 70108, "--undo", code=2).stderr
 
 
 def test_an_entry_that_was_left_out_with_no_name_gets_one(here):

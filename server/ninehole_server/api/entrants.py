@@ -58,16 +58,17 @@ def merge(db: Path, typed: str, into: str) -> tuple[str, str, dict[int, int]]:
         return old.name, new.name, merging.merge(session, old, new)
 
 
-def undo_merge(db: Path, typed: str) -> tuple[str, str]:
+def undo_merge(db: Path, typed: str, typed_into: str) -> tuple[str, str]:
     """Returns the two names."""
     with open_database(db, "write") as store, store.writing() as session:
         authors = authors_in(session)
         author = authors.require(typed, "entrant", merged=True)
-        if author.merged_into is None:
-            raise InputError(f"{author.name} has not been merged into anyone")
+        into = authors.require(typed_into, "entrant", merged=True)
+        if author.merged_into != into.id:
+            raise InputError(f"{author.name} has not been merged into {into.name}")
         if author.merged_versions is None:
             raise InputError(f"the merge of {author.name} was stored with no way to undo it")
-        if (into := authors[author.merged_into]).merged_into is not None:
+        if into.merged_into is not None:
             raise InputError(f"{into.name} has since been merged too. Undo that first")
         merging.undo_merge(session, author)
     return author.name, into.name

@@ -66,6 +66,7 @@ def print_ladder(ladder: "LadderView", as_json: bool) -> None:
     from ninehole_server.views.ladders import front_document
 
     if as_json:
-        print_json(front_document(ladder))
+        document = front_document(ladder)
+        print_json(document | {"standings": document["ladder"]})
     else:
         show_ladder(make_console(), ladder)
