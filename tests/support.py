@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -10,6 +11,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from forking.servers import SERVERS
 
@@ -107,6 +109,19 @@ class Folder:
 
     def export(self, *arguments):
         return [json.loads(line) for line in self.read("export", *arguments).splitlines()]
+
+
+def made_once(tmp_path_factory, make):
+    """A folder that `make` fills, once for all the processes of a test run. Only read or copy it."""
+    base = tmp_path_factory.getbasetemp()
+    path = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / make.__name__
+    with FileLock(f"{path}.lock"):
+        if not (made := Path(f"{path}.made")).exists():
+            shutil.rmtree(path, ignore_errors=True)
+            path.mkdir()
+            make(Folder(path))
+            made.touch()
+    return Folder(path)
 
 
 def zipped(files):

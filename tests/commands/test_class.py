@@ -80,7 +80,7 @@ def test_two_weeks_a_final_the_grades_and_the_feedback(here):
     assert sorted(causes, key=NAMES.index) == NAMES[BROKEN : SILENT + 1]
     assert "syntax error" in causes[NAMES[BROKEN]] and "essay.pdf" in causes[NAMES[ESSAY]]
     assert re.search("new.*old", causes[NAMES[TWO_BOTS]])
-    table, page = here.read("standings"), here.read("export", "--format", "html")
+    table, page = here.read("standings"), here.read("export", "--format", "html", "--real-names")
     assert all(name in table and name in page for name in NAMES)
     assert "syntax error" in here.read("logs", 5000 + BROKEN)
 
@@ -90,7 +90,7 @@ def test_two_weeks_a_final_the_grades_and_the_feedback(here):
     here.run("rename", 5012, "Cy Able")
     names = [name.replace("Cy Abel", "Cy Able") for name in NAMES]
     assert "copied <work>" in here.read("standings")
-    assert "copied &lt;work&gt;" in here.read("export", "--format", "html")
+    assert "copied &lt;work&gt;" in here.read("export", "--format", "html", "--real-names")
 
     grades = gradebook(here)
     assert sorted(grades) == sorted(names)
@@ -113,7 +113,7 @@ def test_two_weeks_a_final_the_grades_and_the_feedback(here):
     assert "Team AA" in public and "Elo after each tournament" in public
     assert not [word for word in (*names, *NAMES, "private-line", "copied") if word in public]
 
-    here.run("feedback", "--output", "pages")
+    here.run("feedback", "--output", "pages", "--real-names")
     pages = {file.name[:4]: file.read_text() for file in (here.path / "pages").iterdir()}
     assert sorted(pages) == [str(5000 + number) for number in range(30)]
     for id, page in pages.items():

@@ -76,7 +76,8 @@ def test_a_broken_entry_is_accounted_for_and_a_late_one_has_its_commitment_publi
     assert "Left out 1 broken bot. Once mended: " in first
     assert "syntax error" in here.read("logs", "late")
     page = here.read("export", "--format", "html")
-    assert "Club &lt;open&gt;" in page and "late.py, line 1" in page and str(here.path) not in page
+    assert "Club &lt;open&gt;" in page and "<bdi>late</bdi></b> Left out" in page
+    assert "late.py" not in page and str(here.path) not in page
 
     here.write("entries/late.py", HASTY)
     assert "Announce it too" in here.read("resume", "--update")

@@ -90,8 +90,8 @@ def test_a_stored_tournament_goes_on_with_a_param_that_a_new_one_would_refuse(he
     as_typed = plan_tournament(["mine.py:hurry=2..5"], Flags(database=here.path / "ninehole.db"))
     with closing(sqlite3.connect(here.path / "ninehole.db")) as db, db:
         stored = '{"hurry": "2..5"}', as_typed.entrants[0].bot.hash
-        db.execute("UPDATE version SET params = ?, hash = ? WHERE name = 'mine'", stored)
-        db.execute("UPDATE tournament SET source = json_set(source, '$.arguments', NULL)")
+        db.execute("UPDATE version SET params = ?, hash = ? WHERE id = 1", stored)
+        db.execute("UPDATE tournament SET kind = json_set(kind, '$.arguments', NULL)")
     shown = here.read("resume", "--update", "--rounds", 2)
     assert 'Warning: mine: param "hurry" must be a number' in shown and len(here.export()) == 4
 
@@ -136,6 +136,6 @@ def test_a_stored_tournament_goes_on_with_nan_for_a_command(here):
     bot = plan_tournament(["mine", "greedy"], Flags(database=here.path / "x.db")).entrants[0].bot
     with closing(sqlite3.connect(here.path / "ninehole.db")) as db, db:
         stored = json.dumps(bot.params), bot.hash
-        db.execute("UPDATE version SET params = ?, hash = ? WHERE name = 'mine'", stored)
+        db.execute("UPDATE version SET params = ?, hash = ? WHERE id = 1", stored)
     shown = here.read("resume", "--update", "--rounds", 2)
     assert 'Warning: mine: param "gains" holds nan' in shown and len(here.export()) == 4

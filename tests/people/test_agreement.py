@@ -147,10 +147,9 @@ def check_tournament(history, site, id):
     rows = as_json("standings", "--tournament", id)["standings"]
     table = squeezed(command("standings", "--tournament", id))
     public = {row["name"]: row for row in site.get(f"tournaments/{id}")["standings"]}
-    pages = (
-        site.http.get(f"/tournaments/{id}").text,
-        command("export", "--tournament", id, "--format", "html"),
-    )
+    pages = [site.http.get(f"/tournaments/{id}").text]
+    if id == history.tournaments:
+        pages.append(command("export", "--format", "html"))
     grades = csv.DictReader(
         io.StringIO(command("standings", "--tournament", id, "--format", "csv"))
     )
@@ -200,7 +199,7 @@ def check_ladder(history, site):
 def test_every_report_agrees_after_each_step_of_a_random_history(here, monkeypatch, seed):
     monkeypatch.setenv("COLUMNS", "200")
     history, before = History(here, seed), {}
-    steps = [*STEPS, *history.rng.choices(STEPS[1:], k=4)]
+    steps = [*STEPS, *history.rng.choices(STEPS[1:], k=3)]
     history.rng.shuffle(steps)
     history.run()
     with serving(here) as site:

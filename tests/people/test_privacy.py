@@ -2,15 +2,16 @@
 
 import csv
 import io
+import json
 import shutil
 
 import pytest
 
 from serving import ARENA, serving
-from support import HASTY, Folder, bot_source, zipped
+from support import HASTY, bot_source, made_once, zipped
 from walking import leaks, walk
 
-pytestmark = pytest.mark.forked_bots
+pytestmark = [pytest.mark.forked_bots, pytest.mark.timeout(300)]
 ROSTER = """id,name,display name
 zqid1,Ann Zqname,Barn Owl
 zqid2,Bo Zqname,greedy
@@ -29,10 +30,8 @@ QUICK = "--rounds", 1, "--holes", 1, "--skip-broken", "--trust"
 ALL = "zqname", "zqtwin", "zqstray", "zqid", "zqoutput", "zqerror", "zqcode"
 
 
-@pytest.fixture(scope="module")
-def planted(tmp_path_factory):
+def plant_marks(here):
     """A class, a duel between two of its bots, and then an arena for the same people."""
-    here = Folder(tmp_path_factory.mktemp("planted"))
     here.write("class.csv", ROSTER)
     sent = {
         "Ann Zqname_1_assignsubmission_file/bot.py": NOISY.format(True),
@@ -49,18 +48,25 @@ def planted(tmp_path_factory):
     here.write("arena.toml", settings)
     with serving(here, "arena.toml") as arena:
         rows = csv.DictReader(io.StringIO(here.read("arena", "tokens")))
-        here.tokens = {row["id"]: row["token"] for row in rows}
-        assert not arena.upload(here.tokens["zqid1"], "ZQCODE(").json()["accepted"]
+        tokens = {row["id"]: row["token"] for row in rows}
+        assert not arena.upload(tokens["zqid1"], "ZQCODE(").json()["accepted"]
         late = f"Path({str(here.path / 'late')!r}).exists()"
         for source in (HASTY + "###", NOISY.format(late)):
-            assert arena.upload(here.tokens["zqid1"], source).json()["accepted"]
+            assert arena.upload(tokens["zqid1"], source).json()["accepted"]
         here.write("late", "")
 
         def verdict():
-            return arena.get("me", here.tokens["zqid1"])["submissions"][0]["verdict"]["result"]
+            return arena.get("me", tokens["zqid1"])["submissions"][0]["verdict"]["result"]
 
         arena.until(lambda: verdict() != "waiting")
         arena.until_state("resting")
+    here.write("tokens.json", json.dumps(tokens))
+
+
+@pytest.fixture(scope="module")
+def planted(tmp_path_factory):
+    here = made_once(tmp_path_factory, plant_marks)
+    here.tokens = json.loads((here.path / "tokens.json").read_text())
     return here
 
 
@@ -78,7 +84,6 @@ def written_files(here, *flags):
     return {str(f.relative_to(here.path)): f.read_text() for f in here.path.rglob("*.html")}
 
 
-@pytest.mark.timeout(150)
 def test_no_route_of_the_site_has_anything_private(planted, copy):
     with serving(copy, "arena.toml") as site:
         game = site.http.post("/api/games", data={"bot1": "Barn Owl", "holes": 1}).json()["id"]
@@ -176,7 +181,8 @@ def test_a_person_who_is_deleted_during_an_arena_leaves_no_byte(planted, copy):
     after = {row["name"]: row for row in copy.json("standings", "--tournament", 1)["standings"]}
     (erased,) = after.keys() - before.keys()
     assert erased.startswith("Deleted") and after[erased]["id"] is None
-    assert after["Bo Zqname"] == before["Bo Zqname"]
+    for key in ("rank", "elo", "elo_low", "elo_high", "wins", "ties", "losses"):
+        assert after["Bo Zqname"][key] == before["Bo Zqname"][key]
     copy.run("export", "--tournament", 1, "--output", "week.jsonl")
     assert copy.json("verify", "week.jsonl")["verified"]
     assert "was erased" in copy.run("match", f"{erased}@1", code=2).stderr

@@ -103,7 +103,7 @@ def test_hostile_names_stay_text_and_fit_a_phone(page):
     assert page.locator("img, script:not([type])").count() == 1  # The page's own script.
     for place in ("#standings", ".replay[open] .seats", "#ladder"):
         assert set(HOSTILE) <= set(page.locator(f"{place} bdi").all_inner_texts())
-    assert "OSError: <b>\\x1b[31m</b> 'w.bin' xxx" in page.locator("#faults").inner_text()
-    assert "/home/pat" not in page.content()
+    assert set(HOSTILE) & set(page.locator("#faults bdi").all_inner_texts())
+    assert "OSError" not in page.content() and "/home/pat" not in page.content()
     too_wide = "boxes => boxes.filter(box => box.scrollWidth > box.clientWidth).length"
     assert page.locator("html, .scroll, .felt, .grid").evaluate_all(too_wide) == 0

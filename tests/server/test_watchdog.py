@@ -35,7 +35,7 @@ def start():
 
 @pytest.fixture
 def workspace():
-    with open_workspace(Limits(memory_limit=50), []) as workspace:
+    with open_workspace([], Limits(memory_limit=50), []) as workspace:
         yield workspace
 
 
@@ -104,7 +104,7 @@ def test_a_new_watchdog_kills_the_orphans_of_a_tree(start, workspace, order):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it needs the setsid command")
 def test_orphans_are_killed_after_their_root_has_gone(start):
-    with open_workspace(Limits(), []) as workspace:
+    with open_workspace([], Limits(), []) as workspace:
         _, root, line = start_with_orphans(start, workspace)
         root.kill()
         root.wait()

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from ninehole.rules.spelling import unknown
 from ninehole_server.api.queries import means_the_arena, refuse_a_tuning
@@ -21,8 +21,10 @@ from ninehole_server.store.tournaments import StoredTournament, find_tournament
 from ninehole_server.util.cleanup import clean_up_unless_finished
 from ninehole_server.util.errors import InputError, RunError
 from ninehole_server.views.audiences import leaders_only
-from ninehole_server.views.gradebook import Gradebook, arena_gradebook, tournament_gradebook
 from ninehole_server.views.matches import write_csv, write_jsonl
+
+if TYPE_CHECKING:
+    from ninehole_server.views.gradebook import Gradebook
 
 _FORMATS = ["jsonl", "csv", "html"]
 _ENDINGS = {".jsonl": "jsonl", ".csv": "csv", ".html": "html", ".htm": "html"}
@@ -75,7 +77,10 @@ def gradebook(
     excel: bool,
     audience: Audience = HOST,
     of_arena: bool = False,
-) -> Gradebook:
+) -> "Gradebook":
+    # Not at the top: numpy is slow.
+    from ninehole_server.views.gradebook import arena_gradebook, tournament_gradebook
+
     require_other_file(db, output)
     with reading_at_length(db) as session, seen_by(session, audience):
         if of_arena or means_the_arena(session, tournament):

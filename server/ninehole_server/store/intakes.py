@@ -37,11 +37,12 @@ def read_intake(session: Session, tournament: int, entered: set[str]) -> Intake:
         public = {LeftOut(each.name, causes[each.missing], each.missing) for each in left_out}
         return Intake(left_out=tuple(sorted(public)))
     participants = select(Participant).where(Participant.tournament_id == tournament)
-    members = (
-        member_of(session, authors[row.author_id], row.on_roster, row.late)
-        for row in session.exec(participants.order_by(col(Participant.id)))
-    )
-    return Intake(tuple(members), tuple(left_out))
+    members: dict[int, Member] = {}
+    for row in session.exec(participants.order_by(col(Participant.id))):
+        author = authors[row.author_id]
+        author = author if author.person_id else authors.owner(author)  # A stray file is nobody.
+        members.setdefault(author.key, member_of(session, author, row.on_roster, row.late))
+    return Intake(tuple(members.values()), tuple(left_out))
 
 
 def member_of(session: Session, author: Author, on_roster: bool, late: bool = False) -> Member:
