@@ -112,7 +112,7 @@ class Folder:
 
 
 def made_once(tmp_path_factory, make):
-    """A folder that `make` fills, once for all the processes of a test run. Only read or copy it."""
+    """A folder that `make` fills, once for all the processes of a run. Only read or copy it."""
     base = tmp_path_factory.getbasetemp()
     path = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / make.__name__
     with FileLock(f"{path}.lock"):

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from ninehole_server.arena import accounts, loop, pairing, submissions
+from ninehole_server.arena.agenda import Job, next_job
 from ninehole_server.arena.checking import Checked
 from ninehole_server.arena.ladder import OUT_OF_TIME
 from ninehole_server.arena.setting_up import set_up
@@ -19,9 +20,10 @@ from ninehole_server.plans.arenas import read_arena, read_upload
 from ninehole_server.store.arena_tables import Rating
 from ninehole_server.store.authors import authors_in, seen_by
 from ninehole_server.store.database import open_database
-from ninehole_server.store.tournaments import find_tournament
+from ninehole_server.store.tournaments import begin_session, find_tournament
 from ninehole_server.util.errors import InputError
 from ninehole_server.workers.jobs import ONE_JOB
+from serving import require
 from support import ROOT, bot_source
 
 KEY = 'join_key = "acorn"\n'
@@ -171,3 +173,15 @@ def test_a_bot_that_stops_loading_is_paused_and_a_table_may_have_three_seats(her
             with pytest.raises(InputError, match="give a new --db"):
                 set_up(session, replace(spec, seats=2))
         assert own_place(store).account.paused is None
+
+
+@pytest.mark.slow
+def test_a_round_that_began_with_trust_goes_on_in_the_sandbox_once_that_is_taken_back(here):
+    require("bwrap")
+    with arena_with(here, bot_source(top="print(os.uname().nodename)")) as (spec, store, _):
+        with store.writing() as session:
+            begin_session(session, None, next_job(session, spec).what, scheduled=1)
+        spec = replace(spec, limits=replace(spec.limits, trusted=False, sandbox=True))
+        loop._Loop(Host(), spec, store, ONE_JOB)._play(Job(1, may_wait=False), last_attempt=False)
+    outputs = [log["output"] for log in here.json("logs", "--tournament", 1)["bots"]]
+    assert set("".join(outputs).split()) == {"sandbox"}

@@ -136,4 +136,48 @@ def test_a_roster_closes_the_door_that_a_join_key_had_opened(here):
         assert arena.http.get("/api/me", headers=bearer(token)).status_code == 401
         assert arena.upload(token, HASTY).status_code == 401
         assert "Ann Abel" not in arena.ladder()
+        here.run("merge", "Ann Abel", 101)
+    assert here.json("versions", 101)["versions"]
     assert grades(here, "status") == dict.fromkeys(("101", "102", "103"), ("missing",))
+
+
+def test_a_blank_display_name_becomes_a_random_one_and_a_missing_column_changes_none(week):
+    week.write("class.csv", "id,name\n101,Ann Abel\n102,Bo Birk\n103,Cy Cruz")
+    week.run("resume", "--update")
+    assert grades(week, "display_name")["101"] == ("Owl",)
+    week.write("class.csv", ROSTER.format(*NAMES).replace("Owl", ""))
+    week.run("resume", "--update")
+    (name,) = grades(week, "display_name")["101"]
+    week.run("resume", "--update")
+    assert name.startswith("Entrant ") and grades(week, "display_name")["101"] == (name,)
+
+
+def test_a_file_that_is_named_for_an_id_is_that_persons_even_if_broken_or_entered_earlier(here):
+    quick = "--rounds", 1, "--holes", 1, "--skip-broken", "--trust", "--name", "CS 101"
+    here.write("entries/102.py", HASTY)
+    here.run("run", "entries/102.py", "greedy", *quick)
+    here.write("entries/101.zip", "damaged")
+    here.write("class.csv", ROSTER.format(*NAMES))
+    here.run("run", "entries/*", "greedy", "--roster", "class.csv", *quick)
+    statuses = grades(here, "status")
+    assert statuses == {"101": ("left out",), "102": ("played",), "103": ("missing",)}
+    assert "Bo Birk" in by_name(here.json("standings", "--tournament", 1))
+    assert "Erased Ann Abel" in here.read("delete", 101, "--yes")
+    assert here.json("standings")["name"] == "CS 101"
+
+
+def test_a_deleted_person_whose_entry_was_broken_does_not_come_back(week):
+    files = {f"x{n}_{n}_90{n}_bot.py": HASTY + f"# {n}" for n in (101, 102)}
+    week.write("next.zip", zipped(files | {"cruzcy_103_903_bot.py": "def marked_code(:"}))
+    quick = "--rounds", 1, "--holes", 1, "--skip-broken", "--trust"
+    week.run("run", "next.zip", "--roster", "class.csv", *quick)
+    week.run("delete", 103, "--yes")
+    week.write("class.csv", ROSTER.format(*NAMES).partition("103")[0])
+    week.run("resume", "--update", "--rounds", 2)
+    stored = (week.path / "ninehole.db").read_bytes()
+    assert not [mark for mark in (b"marked_code", b"cruzcy", b"Cy Cruz") if mark in stored]
+
+
+def test_the_order_of_the_entrants_does_not_follow_their_names(week):
+    match_of = {m["seats"][0]: m["versions"][0] for m in week.export()}
+    assert week.json("standings")["bots"] == sorted(NAMES, key=match_of.get)

@@ -147,3 +147,12 @@ def test_a_file_from_a_download_is_its_senders_even_in_practice(here, escapes, w
         file = download.extract("abelann_101_900_bot.py", here.path)
     assert "Ann Abel" in here.json("match", file, *QUICK)["seat_names"]
     assert not escapes.exists()
+
+
+@pytest.mark.parametrize("name", ["evanseve_105_9005_bot.py", "bot.py"])
+def test_late_work_from_somebody_new_is_confined_even_with_no_roster(here, week, escapes, name):
+    here.write("week.zip", (week.path / "week.zip").read_bytes())
+    here.write("late.zip", zipped({name: bot_source(top=ESCAPES.format(str(escapes)))}))
+    here.run("run", "week.zip", "--rounds", 1, *QUICK)
+    assert len(here.json("resume", "--update", "late.zip")["standings"]) == 3
+    assert not escapes.exists() and "evanseve" not in here.read("export", "--format", "html")

@@ -1,5 +1,7 @@
 """What older releases stored about people is safe, and private, once it has been upgraded."""
 
+import csv
+import io
 import json
 import shutil
 import sqlite3
@@ -77,3 +79,32 @@ def test_an_entry_that_was_left_out_with_no_name_gets_one(here):
     left_out = here.json("standings", "--tournament", 1)["left_out"]
     assert [each["name"] for each in left_out] == ["pat", "lee"]
     assert "syntax error" in here.read("logs", "pat.py", "--tournament", 1)
+
+
+def changed(here, name, *changes):
+    shutil.copy(RELEASES / "227d17f" / f"{name}.db", here.path / "ninehole.db")
+    with closing(sqlite3.connect("ninehole.db")) as store, store:
+        for change in changes:
+            assert store.execute(change).rowcount
+    return here
+
+
+def test_two_people_who_were_merged_in_a_class_keep_their_own_accounts(here):
+    members = (
+        "('80101', 'Player One', 'A', 'Player Two'), ('80102', 'Player Two', 'B', 'Player Two')"
+    )
+    changed(here, "arena", f"INSERT INTO member VALUES {members}", "DELETE FROM former_name")
+    rows = csv.DictReader(io.StringIO(here.read("arena", "gradebook")))
+    assert {"80101", "80102"} <= {row["id"] for row in rows if row["elo"]}
+
+
+def test_a_real_name_that_the_roster_had_corrected_does_not_become_a_display_name(here):
+    changed(here, "arena", "UPDATE account SET name = 'Playr Four' WHERE member_id = '80104'")
+    rows = csv.DictReader(io.StringIO(here.read("arena", "gradebook")))
+    assert {row["id"]: row["display_name"] for row in rows}["80104"].startswith("Entrant ")
+
+
+def test_a_bot_that_the_host_had_named_in_a_class_stays_the_hosts(here):
+    renamed = "SET name = 'baseline' WHERE name = 'greedy'"
+    changed(here, "class", f"UPDATE version {renamed}", f"UPDATE entry {renamed}")
+    assert "baseline" in here.read("export", "--tournament", 1, "--format", "html")

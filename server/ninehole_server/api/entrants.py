@@ -53,7 +53,7 @@ def merge(db: Path, typed: str, into: str) -> tuple[str, str, dict[int, int]]:
         old, new = _entrant(session, typed), _entrant(session, into)
         if old is new:
             raise InputError(f"{typed} and {into} are already one entrant")
-        if account_of(session, old.id):
+        if (account := account_of(session, old.id)) and account.admitted:
             raise InputError(f"{old.name} has an account in the arena. To remove it, ban it")
         return old.name, new.name, merging.merge(session, old, new)
 

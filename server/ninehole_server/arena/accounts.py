@@ -46,7 +46,8 @@ def admit(session: Session, roster: Sequence[Member]) -> None:
     keys = dict.fromkeys(authors.owner(author).key for author in authors.enrol(roster))
     session.add_all(Account(author_id=key) for key in keys if key not in accounts)
     for key, account in accounts.items():
-        account.admitted = account.anchor or not roster or key in keys
+        is_welcome = account.anchor or not roster or key in keys
+        account.admitted = is_welcome and authors[key].merged_into is None
 
 
 def without_tokens(session: Session) -> list[Account]:

@@ -5,6 +5,7 @@ import time
 import traceback
 from collections import Counter
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from ninehole_server.arena import ladder
 from ninehole_server.arena.accounts import charge
 from ninehole_server.arena.agenda import Job, contenders_in, next_job
 from ninehole_server.arena.pairing import SECONDS_A_SEAT
+from ninehole_server.model.tournaments import Plan
 from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.listener import Listener
@@ -86,6 +88,11 @@ class _Loop:
             self._play(job, last_attempt=failures + 1 >= _MOST_ATTEMPTS)
         return bool(result or job)
 
+    def _with_present_trust(self, store: Database, stored: StoredTournament, plan: Plan) -> Plan:
+        """The arena may have been trusted when the job began, and not be now."""
+        now = self._spec.limits
+        return replace(plan, limits=replace(plan.limits, sandbox=now.sandbox, trusted=now.trusted))
+
     def _count(self, result: ladder.RoundResult) -> None:
         with self._store.writing() as session:
             ladder.count_round(session, result)
@@ -112,7 +119,7 @@ class _Loop:
         session = HostSession(self._store.path, self._options, listener)
         try:
             if isinstance(job.what, int):
-                session.resume(job.what, None)
+                session.resume(job.what, self._with_present_trust)
             else:
                 session.start(job.what)
         except Exception:

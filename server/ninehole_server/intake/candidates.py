@@ -79,7 +79,7 @@ def identify(candidates: list[Candidate], members: Members) -> None:
     """Give each candidate its member, if it has one, and that member's name."""
     sent = {each: each.sent.sender for each in candidates if isinstance(each.sent, Submission)}
     of_senders = members.of_senders(sent.values())
-    for each in (each for each in candidates if not each.problem):
+    for each in candidates:
         with each.checking():
             if id := each.argument.entry.id:
                 each.member = members.with_id(id, each.name)
@@ -108,16 +108,17 @@ def _identify_strangers(candidates: list[Candidate], members: Members) -> None:
     files = [each.sent for each in candidates if each.member and isinstance(each.sent, Path)]
     folders = {file.parent for file in files}
     for each in candidates:
-        in_doubt = members.has_roster and each.sent and _is_bare(each) and not each.place
+        in_doubt = members.is_a_class and each.sent and _is_bare(each)
         if not (in_doubt or each.in_download) or (each.member and each.member.on_roster):
             continue
         among_people = isinstance(each.sent, Path) and each.sent.parent in folders
         if each.in_download or each.by_pattern or among_people or each.names_others:
             each.member = each.member or members.stranger(each.name)
         each.confined = True
-        if members.has_roster and not each.problem:
+        if members.has_roster and not (each.problem or each.place):
             name = each.member.bot if each.member else each.name
-            members.warnings.append(f"{name} is not on the roster.")
+            whose = "" if each.member else " It is taken for your own bot, so its name is public."
+            members.warnings.append(f"{name} is not on the roster.{whose}")
 
 
 def _is_bare(candidate: Candidate) -> bool:

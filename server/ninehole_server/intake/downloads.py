@@ -41,7 +41,7 @@ def read_names(names: Iterable[str], is_known: Callable[[str], bool]) -> dict[st
     """Those of these names that come from a download.
 
     Other files can look like Canvas's, as bot_20260115_1200_b.py does. So it takes two senders, or
-    one whose id `is_known`, and no id may have two names.
+    one who is late or whose id `is_known`, and no id may have two names.
     """
     moodle, canvas = {}, {}
     for name in names:
@@ -54,7 +54,9 @@ def read_names(names: Iterable[str], is_known: Callable[[str], bool]) -> dict[st
             canvas[name] = SentFile(sender, found["file"] or found["typed"])
     senders = {(sender.name, sender.number) for sender, _ in canvas.values()}
     numbers = {number for _, number in senders}
-    plausible = len({name for name, _ in senders}) > 1 or any(map(is_known, numbers))
+    plausible = len({name for name, _ in senders}) > 1 or any(
+        sender.late or is_known(sender.number) for sender, _ in canvas.values()
+    )
     return moodle | (canvas if plausible and len(numbers) == len(senders) else {})
 
 

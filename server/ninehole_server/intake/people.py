@@ -31,9 +31,12 @@ class Namesakes(InputError):
 class Members:
     """The roster's rows, and then anyone else whose submission has an id."""
 
-    def __init__(self, database: Path, roster: Sequence[RosterRow] = ()) -> None:
+    def __init__(
+        self, database: Path, roster: Sequence[RosterRow] = (), is_a_class: bool = False
+    ) -> None:
+        """It `is_a_class` if it has a roster, or if people are in it already."""
         self.warnings: list[str] = []
-        self.has_roster = bool(roster)
+        self.has_roster, self.is_a_class = bool(roster), bool(roster) or is_a_class
         self._database = database
         self._by_id: defaultdict[str, set[str]] = defaultdict(set)
         self._by_name: defaultdict[str, set[str]] = defaultdict(set)
@@ -53,7 +56,8 @@ class Members:
         return *self._members.values(), *self._without_ids.values()
 
     def is_known(self, id: str) -> bool:
-        return id_key(id) in self._by_id or self._authors.with_id(id) is not None
+        """In a class, any id is taken for somebody's."""
+        return self.is_a_class or self._authors.with_id(id) is not None
 
     def current(self, name: str) -> str:
         """What a bot is called now, if it has been renamed or merged."""

@@ -115,11 +115,12 @@ def _read_row(cells: dict[str, str]) -> RosterRow | None:
                 f'"{one_line(text):.100}" is not one line of at most {MAX_NAME} characters. '
                 "Is a closing quote missing?"
             )
-    return RosterRow(Member(id, name or id, display_name), tuple(ids))
+    has_column = not cells.keys().isdisjoint(_DISPLAY_NAMES)
+    return RosterRow(Member(id, name or id, display_name if has_column else None), tuple(ids))
 
 
 def _require_new(member: Member, number: int, seen: dict[tuple[str, str], int]) -> None:
-    for what, text in (("id", member.id), ("display name", member.display_name)):
+    for what, text in (("id", member.id), ("display name", member.display_name or "")):
         key = what, id_key(text) if what == "id" else text.casefold()
         if text and (earlier := seen.setdefault(key, number)) != number:
             raise InputError(f'row {earlier} has the {what} "{text}" too. Each needs its own')

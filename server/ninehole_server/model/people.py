@@ -12,7 +12,8 @@ class Member:
 
     id: str
     name: str
-    display_name: str = ""
+    display_name: str | None = None
+    """It is "" if the roster has such a column, and their cell is blank."""
     bot: str = ""
     """The name that its versions are stored under. Only a merge gives two members the same."""
     on_roster: bool = True

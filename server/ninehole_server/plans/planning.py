@@ -49,8 +49,16 @@ def plan_tournament(arguments: Sequence[GivenBot], flags: Flags) -> Plan:
     kind = run_terms(texts if len(texts) == len(arguments) else None, written, flags, roster)
     kind = replace(kind, read=tuple(entrant.bot.hash for entrant in entrants))
     intake = replace(reader.intake(entrants), identical=identical_groups(entrants))
+    if settings.format == "round-robin":
+        entrants = _with_people_mixed(entrants)
     more = {"intake": intake, "skip_broken": flags.skip_broken, "warnings": (*members.warnings,)}
     return make_plan(settings, entrants, flags, str(file or ""), kind=kind, **more)
+
+
+def _with_people_mixed(entrants: list[Entrant]) -> list[Entrant]:
+    """A download is in the order of their real names, and the schedule would show that order."""
+    people = iter(sorted((e for e in entrants if e.bot.of_a_person), key=lambda e: e.bot.hash))
+    return [next(people) if entrant.bot.of_a_person else entrant for entrant in entrants]
 
 
 def run_terms(

@@ -67,7 +67,10 @@ def update(
         raise InputError('an update cannot turn rounds = "auto" on or off, or change its terms')
     if new.rounds < old.rounds:
         raise InputError(f"an update cannot lower the rounds, from {old.rounds} to {new.rounds}")
-    new = _without_the_deleted(new, stored)
+    with store.reading() as session:
+        has_erased = any(authors_in(session)[each.author].deleted for each in old.intake.members)
+    if has_erased or stored.deleted:
+        new = _without_the_deleted(new, stored, read_again=not adds_bots)
     if roster := [member for member in new.intake.members if member.on_roster]:
         with store.writing() as session:  # So that the old plan and the new have the same names.
             authors_in(session).enrol(roster)
@@ -103,15 +106,20 @@ def _terms(plan: Plan) -> RunTerms:
     return plan.kind
 
 
-def _without_the_deleted(new: Plan, stored: StoredTournament) -> Plan:
-    """A download may still hold the files of somebody who has been erased."""
-    entries = stored.entries.values()
-    erased, known = {e.hash for e in entries if e.deleted}, {e.bot for e in entries}
-    known |= {member.bot for member in new.intake.members if member.author is not None}
-    gone = {e.bot.name for e in new.entrants if e.bot.hash in erased and e.bot.name not in known}
-    members = tuple(member for member in new.intake.members if member.bot not in gone)
+def _without_the_deleted(new: Plan, stored: StoredTournament, read_again: bool) -> Plan:
+    """A download may still hold their files. Their code shows whose those are, if it ever played.
+    If not, they seem to be somebody new who is not on the roster."""
+    entries, intake = stored.entries.values(), new.intake
+    erased = {entry.hash for entry in entries if entry.deleted}
+    gone = {entrant.bot.name for entrant in new.entrants if entrant.bot.hash in erased}
+    if read_again:
+        gone |= {member.bot for member in intake.members if not member.on_roster}
+    gone -= {entry.bot for entry in entries}
+    gone -= {member.bot for member in intake.members if member.author is not None}
+    members = tuple(member for member in intake.members if member.bot not in gone)
+    left_out = tuple(each for each in intake.left_out if each.name not in gone)
     entrants = tuple(entrant for entrant in new.entrants if entrant.bot.name not in gone)
-    return replace(new, entrants=entrants, intake=replace(new.intake, members=members))
+    return replace(new, entrants=entrants, intake=Intake(members, left_out))
 
 
 def _under_present_names(session: Session, plan: Plan) -> Plan:
@@ -135,7 +143,7 @@ def _with_bots(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
         roster = read_roster(Path(file))
     else:
         roster = [RosterRow(m, (m.id,)) for m in old.intake.members if m.on_roster]
-    members = Members(flags.database, roster)
+    members = Members(flags.database, roster, is_a_class=bool(old.intake.members))
     reader = EntrantReader(flags.database, old.limits, flags.skip_broken, members)
     entrants = tuple(reader.named(arguments))
     settings = with_flags(with_flags(Settings(), replace(flags, settings=_rounds_of(old))), flags)

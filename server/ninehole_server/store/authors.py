@@ -4,6 +4,7 @@ A session has an audience, which is the host unless `seen_by` says otherwise. Wh
 through the session has the names, and only the fields, that this audience may see.
 """
 
+import re
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,6 +22,8 @@ from ninehole_server.store.tables import Author
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.names import first_free, spellings
 from ninehole_server.util.text import listed
+
+_RANDOM_NAME = re.compile(r"Entrant \d{5}")
 
 
 class Authors:
@@ -103,7 +106,7 @@ class Authors:
         """
         if self.audience.public:
             return next((self[key] for key, name in self.names.items() if name == typed), None)
-        found = self._by_name.get(typed) or self.with_id(typed) or self._in_any_spelling(typed)
+        found = self.with_id(typed) or self._by_name.get(typed) or self._in_any_spelling(typed)
         return self.owner(found) if found and not merged else found
 
     def require(self, typed: str, what: str = "bot", merged: bool = False) -> Author:
@@ -153,7 +156,10 @@ class Authors:
             if needed:
                 author = self._give_name(author, member, shared=namesakes[member.name] > 1)
             assert author
-            if member.on_roster and member.display_name:
+            is_random = _RANDOM_NAME.fullmatch(author.display_name or "")
+            if member.on_roster and (
+                member.display_name or (member.display_name == "" and not is_random)
+            ):
                 author.display_name = member.display_name
             while not author.display_name:
                 random_name = f"Entrant {10_000 + secrets.randbelow(90_000)}"
@@ -173,12 +179,14 @@ class Authors:
         return named if named and named.real_name else next(same, None)
 
     def _give_name(self, author: Author | None, member: Member, shared: bool) -> Author:
-        """Someone new takes over the bot that has their name, unless that is another person's."""
+        """Someone new takes over the bot that has their name or id, unless it is another's."""
         name, holder = member.name, self._by_name.get(member.name)
         is_clear = not (shared or plain_choice(name) in SAMPLES)
-        if is_clear and not author and holder and holder.name == name and _is_unclaimed(holder):
-            author = holder
-        elif holder or not is_clear:
+        for found in (holder if is_clear else None, self._by_name.get(member.id)):
+            if not author and found and found.name in (name, member.id) and _is_unclaimed(found):
+                author = found
+                del self._by_name[found.name]
+        if name in self._by_name or not is_clear:
             name = f"{name:.50} ({member.id:.40})" if member.id else f"{name:.90} (2)"
             name = first_free(name, " ({})", self._by_name.__contains__)
         author = author or self.add(name)
@@ -191,7 +199,7 @@ class Authors:
 def _is_unclaimed(author: Author) -> bool:
     """Somebody who joined an arena chose their own name, so that proves nothing."""
     joined = author.display_name and not author.real_name
-    return not (author.person_id or joined)
+    return not (author.person_id or joined or author.name in SAMPLES)
 
 
 def _needs_name(author: Author, member: Member) -> bool:

@@ -32,10 +32,8 @@ from ninehole_server.util.names import squashed
 _NO_LAUNCH = launch_of(BotVersion.external(""))
 _SHORTEST_WORD = 3  # A shorter id or name, such as 7, is as likely to mean something else.
 # Text that the host, or somebody else's bot, may have put their name in.
-_FREE_TEXT: list[Any] = [
-    *(Tournament.name, Tournament.void_reason, Entry.void_reason, Omission.cause),
-    *(Arena.notice, Account.banned),
-]
+_REASONS: list[Any] = [Tournament.void_reason, Entry.void_reason, Omission.cause, Account.banned]
+_TITLES: list[Any] = [Tournament.name, Arena.notice]  # A number here, as in CS 101, is no id.
 
 
 def erase(session: Session, author: Author) -> list[int]:
@@ -59,8 +57,10 @@ def erase(session: Session, author: Author) -> list[int]:
         _erase_entry(session, entry)
     accounts = select(Account.id).where(col(Account.author_id).in_(keys))
     session.exec(delete(Submission).where(col(Submission.account_id).in_(accounts)))
-    for table in (Account, Participant, Omission):
+    for table in (Account, Omission):
         session.exec(delete(table).where(col(table.author_id).in_(keys)))
+    took_part = col(Participant.author_id).in_(keys)
+    session.exec(update(Participant).where(took_part).values(on_roster=False, late=False))
     own = col(Version.author_id) == author.id
     session.exec(update(Version).where(own).values(params={}, launch=_NO_LAUNCH))
     session.exec(delete(VersionFile).where(col(VersionFile.version_id).in_(versions)))
@@ -112,15 +112,19 @@ def _erase_entry(session: Session, entry: Entry) -> None:
 
 def _erase_mentions(session: Session, words: set[str], files: set[str], new: str) -> None:
     """In other rows. Someone else who has the same name keeps it."""
-    longest_first = sorted((w for w in words if len(w) >= _SHORTEST_WORD), key=len, reverse=True)
-    either = "|".join(map(re.escape, longest_first)) or "(?!)"
-    pattern = re.compile(rf"(?<![^\W_])(?:{either})(?![^\W_])", re.IGNORECASE)
-    for column in _FREE_TEXT:
-        for text in session.exec(select(column).distinct()).all():
-            if text and pattern.search(text):
-                changed = {column.key: pattern.sub(new, text)}
+    words = {word for word in words if len(word) >= _SHORTEST_WORD}
+    pattern = _any_of(words)
+    for columns, found in (
+        (_REASONS, pattern),
+        (_TITLES, _any_of(w for w in words if not w.isdecimal())),
+    ):
+        for column in columns:
+            for text in filter(
+                found.search, filter(None, session.exec(select(column).distinct()).all())
+            ):
+                changed = {column.key: found.sub(new, text)}
                 session.exec(update(column.class_).where(column == text).values(changed))
-    in_file_names = {squashed("".join(order)) for w in longest_first for order in _orders(w)}
+    in_file_names = {squashed("".join(order)) for w in words for order in _orders(w)}
 
     def is_theirs(folder: str, argument: str) -> bool:
         path = posixpath.normpath(posixpath.join(folder, argument).replace("\\", "/"))
@@ -128,6 +132,12 @@ def _erase_mentions(session: Session, words: set[str], files: set[str], new: str
         return bool(path in files or pattern.search(argument) or parts & in_file_names)
 
     _erase_arguments(session, is_theirs)
+
+
+def _any_of(words: Iterable[str]) -> re.Pattern[str]:
+    """As whole words, in any case."""
+    either = "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
+    return re.compile(rf"(?<![^\W_])(?:{either})(?![^\W_])", re.IGNORECASE)
 
 
 def _orders(name: str) -> list[list[str]]:

@@ -47,6 +47,6 @@ def read_intake(session: Session, tournament: int, entered: set[str]) -> Intake:
 
 def member_of(session: Session, author: Author, on_roster: bool, late: bool = False) -> Member:
     """For the host alone."""
-    names = author.real_name or author.name, author.display_name or ""
+    names = author.real_name or author.name, author.display_name
     bot = authors_in(session).name_of(author.id)
     return Member(author.person_id or "", *names, bot, on_roster, late, author.id)

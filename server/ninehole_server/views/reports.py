@@ -77,7 +77,7 @@ def tournament_document(tournament: StoredTournament) -> Document:
         "void_reason": tournament.void_reason,
         "format": tournament.format,
         "seats": tournament.seats,
-        "bots": tournament.names,
+        "bots": tournament.names if tournament.shows_errors else sorted(tournament.names),
         "commitment": tournament.commitment,
         "scheduled": tournament.scheduled,
         "matches": tournament.matches,

@@ -1,11 +1,13 @@
 """One row for each author, confined versions, and typed terms for each kind of tournament."""
 
+import glob
 import json
 import os
 import re
 import secrets
 import zlib
-from pathlib import PurePath
+from difflib import get_close_matches
+from pathlib import Path, PurePath
 from typing import Any
 
 import sqlalchemy as sa
@@ -120,6 +122,7 @@ class _Authors:
         self._former = {row.name: row.bot for row in _rows("SELECT * FROM former_name")}
         self._by_name: dict[str, int] = {}
         self.by_id: dict[str, int] = {}
+        self.people: set[int] = set()
         for member in _rows("SELECT * FROM member ORDER BY name != bot"):
             key = self.named(member.bot)
             if key in self.by_id.values():  # Two people were merged.
@@ -150,8 +153,9 @@ class _Authors:
         display_name = display_name or f"Entrant {10_000 + secrets.randbelow(90_000)}"
         change = "UPDATE author SET person_id = ?, real_name = ?, display_name = ?"
         _run(f"{change} WHERE id = ? AND display_name IS NULL", id, name, display_name, key)
+        self.people.add(key)
         if id:
-            self.by_id[_id_key(id)] = key
+            self.by_id.setdefault(_id_key(id), key)
 
     def _upgrade_account(self, account: Any) -> None:
         """Its name was the public one, and was the real one if the roster had no display names."""
@@ -161,15 +165,13 @@ class _Authors:
             if not account.anchor:
                 _run("UPDATE author SET display_name = name WHERE id = ?", key)
         else:
-            if (known := self.by_id.get(_id_key(id))) is None:
-                is_clear = real not in (*self._by_name, *_SAMPLES)
-                key = self._add(real if is_clear else f"{real} ({id})")
-                was_real = name.startswith(real.replace("@", " at "))
+            # If they were in a class too, the arena's versions follow those.
+            known = "SELECT id FROM author WHERE id = ? AND merged_into IS NULL"
+            if not (key := _run(known, self.by_id.get(_id_key(id))).scalar() or 0):
+                names = real, f"{real} ({id})", f"{real} ({id}, 2)"
+                key = self._add(next(n for n in names if n not in (*self._by_name, *_SAMPLES)))
+                was_real = name.startswith(real) or get_close_matches(name.lower(), [real.lower()])
                 self.make_person(key, id, real, "" if was_real else name)
-            else:  # They were in a class too, so the arena's versions follow those.
-                key = _run(
-                    "SELECT coalesce(merged_into, id) FROM author WHERE id = ?", known
-                ).one()[0]
             self._by_name[name] = key
             (last,) = _run("SELECT max(number) FROM version WHERE author_id = ?", key).one()
             move = "UPDATE version SET author_id = ?, number = number + ?, name = ? WHERE name = ?"
@@ -208,15 +210,16 @@ def _upgrade_run(id: int, source: dict[str, Any], entries: list[Any], authors: _
         authors.by_id[_id_key(m["id"])]: (m["on_roster"], m["late"]) for m in intake["members"]
     }
     is_a_class = bool(people) or "_assignsubmission_" in str(source["arguments"])
-    sent = [e for e in entries if not _is_sample(e) and (is_a_class or _was_sent(source, e))]
-    for entry in (entry for entry in sent if json.loads(entry.launch)["origin"]):
-        authors.make_person(entry.author_id, None, entry.bot)
+    sent = [e for e in entries if _was_sent(source, e) or (is_a_class and _is_named_for_file(e))]
+    for entry in (*sent, *(entry for entry in entries if entry.author_id in authors.people)):
+        if entry.bot not in _SAMPLES:
+            authors.make_person(entry.author_id, None, entry.bot)
         _run("UPDATE version SET confined = 1 WHERE id = ?", entry.version_id)
     for key, flags in people.items():
         _run("INSERT INTO participant VALUES (NULL, ?, ?, ?, ?)", id, key, *flags)
     for name, cause, missing in intake["left_out"]:
         key, names_others = authors.named(name), "on the roster, it could be" in cause
-        if is_a_class or sent:
+        if (is_a_class or sent) and name not in _SAMPLES:
             authors.make_person(key, None, name)
         add = "INSERT INTO omission VALUES (NULL, ?, ?, ?, ?, ?)"
         _run(add, id, key, cause, missing, names_others)
@@ -236,14 +239,25 @@ def _name_in(message: str) -> str:
     return path.parent.name if path.stem == "bot" and path.parent.name else path.stem
 
 
+def _is_named_for_file(entry: Any) -> bool:
+    """In a class, such a bot may be a student's. One that the host has named is the host's."""
+    launch = json.loads(entry.launch)
+    path = PurePath(launch["origin"], launch["entry"] or "")
+    name = re.sub(r"(@|-)\d+$|:.*", "", entry.name)
+    return not (_is_sample(entry) or launch["in_place"]) and name in (*path.parts, path.stem)
+
+
 def _was_sent(source: dict[str, Any], entry: Any) -> bool:
-    """Whether it lay in a download, where it was put in a folder with its sender's name."""
-    origin = PurePath(json.loads(entry.launch)["origin"])
-    typed = {
-        PurePath(os.path.normpath(PurePath(source["folder"], a))) for a in source["arguments"] or ()
-    }
-    above = (folder for folder in origin.parents if folder in typed or folder.suffix == ".zip")
-    return any(f.stem != entry.name and entry.name in origin.relative_to(f).parts for f in above)
+    """Whether it came in a download, which is read as if each sender had a folder in it."""
+    origin, name = Path(json.loads(entry.launch)["origin"]), entry.name.partition("@")[0]
+    typed = {Path(os.path.normpath(Path(source["folder"], a))) for a in source["arguments"] or ()}
+    for own in (place for place in (origin, *origin.parents) if place.name == name):
+        download = next((f for f in own.parents if f in typed or f.suffix == ".zip"), None)
+        if download and download.stem != name and not own.exists():
+            return True
+        if glob.glob(f"{glob.escape(str(own))}*_assignsubmission_*"):
+            return True
+    return False
 
 
 def _upgrade_duel(row: Any, source: dict[str, Any] | None, entries: list[Any]) -> Any:
