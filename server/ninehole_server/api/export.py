@@ -17,7 +17,8 @@ from ninehole_server.store.authors import seen_by
 from ninehole_server.store.copies import reading_at_length
 from ninehole_server.store.matches import records_of
 from ninehole_server.store.reports import report_on
-from ninehole_server.store.tournaments import StoredTournament, find_tournament
+from ninehole_server.store.stored import StoredTournament
+from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.util.cleanup import clean_up_unless_finished
 from ninehole_server.util.errors import InputError, RunError
 from ninehole_server.views.audiences import leaders_only

@@ -21,9 +21,9 @@ from ninehole_server.store.match_ids import find_match
 from ninehole_server.store.names import entrant_named, find_entrant, find_seat
 from ninehole_server.store.output import output_in
 from ninehole_server.store.reports import Report, report_on
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Tournament
 from ninehole_server.store.tournaments import (
-    StoredTournament,
     all_tournaments,
     confirmation_of,
     find_tournament,

@@ -24,7 +24,8 @@ from ninehole_server.store.database import reading
 from ninehole_server.store.match_ids import find_match
 from ninehole_server.store.matches import records_of
 from ninehole_server.store.reports import Report
-from ninehole_server.store.tournaments import StoredTournament, find_tournament
+from ninehole_server.store.stored import StoredTournament
+from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.store.versions import load_version
 from ninehole_server.util.errors import InputError, RunError
 from ninehole_server.views.matches import match_document

@@ -32,7 +32,8 @@ from ninehole_server.store.database import reading
 from ninehole_server.store.locks import private_paths
 from ninehole_server.store.match_ids import find_match
 from ninehole_server.store.names import find_entrant
-from ninehole_server.store.tournaments import StoredTournament, find_tournament
+from ninehole_server.store.stored import StoredTournament
+from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.util.errors import InputError, RunError, prefix_errors
 from ninehole_server.util.names import spellings
 from ninehole_server.workbench import judges

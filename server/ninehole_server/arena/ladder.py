@@ -16,8 +16,9 @@ from ninehole_server.store.arenas import (
     sums_by_pair,
 )
 from ninehole_server.store.matches import records_of
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Tournament
-from ninehole_server.store.tournaments import StoredTournament, latest_tournaments
+from ninehole_server.store.tournaments import latest_tournaments
 
 OUT_OF_TIME = "it used up its share of the round's time"
 TAKEN_OUT = "the host took it out"

@@ -25,7 +25,8 @@ from ninehole_server.spectate.live_state import LiveState
 from ninehole_server.store.arena_tables import Rating, Submission
 from ninehole_server.store.arenas import accounts_in, require_arena
 from ninehole_server.store.database import Database, open_database
-from ninehole_server.store.tournaments import StoredTournament, update_tournament
+from ninehole_server.store.stored import StoredTournament
+from ninehole_server.store.tournaments import update_tournament
 from ninehole_server.util.children import Parent
 from ninehole_server.util.errors import UserError, describe
 from ninehole_server.util.text import count

@@ -11,7 +11,7 @@ from ninehole_server.cli.flags import DEFAULT_DB
 from ninehole_server.util.text import shell_line
 
 if TYPE_CHECKING:
-    from ninehole_server.store.tournaments import StoredTournament
+    from ninehole_server.store.stored import StoredTournament
 
 INTERRUPTED = 130
 

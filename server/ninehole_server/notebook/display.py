@@ -12,7 +12,7 @@ from ninehole_server.model.stages import explanations
 from ninehole_server.replay.narration import result_line
 from ninehole_server.replay.walk import finished_holes
 from ninehole_server.store.reports import Report
-from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.terminal.console import make_table, say
 from ninehole_server.terminal.reports import duels, reviews, standings, tunings
 from ninehole_server.terminal.reports.match_log import show_scorecard

@@ -10,7 +10,7 @@ from ninehole_server.model.matches import MatchRecord
 from ninehole_server.replay.documents import CARD_NAMES, action_text
 from ninehole_server.replay.walk import finished_holes, played_holes
 from ninehole_server.store.reports import Report
-from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.util.errors import InputError
 from ninehole_server.views.reports import standings_document
 

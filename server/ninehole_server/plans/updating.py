@@ -32,7 +32,8 @@ from ninehole_server.plans.planning import (
 )
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.database import Database
-from ninehole_server.store.tournaments import StoredTournament, find_tournament, plan_of
+from ninehole_server.store.stored import StoredTournament
+from ninehole_server.store.tournaments import find_tournament, plan_of
 from ninehole_server.store.versions import number_for
 from ninehole_server.util.errors import InputError
 

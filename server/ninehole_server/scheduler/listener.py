@@ -12,7 +12,7 @@ from ninehole_server.scheduler.sequencer import Unsaved
 from ninehole_server.spectate.live_state import LiveState
 
 if TYPE_CHECKING:
-    from ninehole_server.store.tournaments import StoredTournament
+    from ninehole_server.store.stored import StoredTournament
 
 MANY_BOTS = 9  # From so many on, loading them takes long enough to be shown.
 

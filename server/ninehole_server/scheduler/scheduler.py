@@ -25,7 +25,7 @@ from ninehole_server.spectate.live_state import LiveState
 from ninehole_server.store.hosted import HostedStore
 from ninehole_server.store.matches import records_among
 from ninehole_server.store.scoreboards import scoreboard_of
-from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.util.tasks import receive_all
 from ninehole_server.util.text import count
 from ninehole_server.workers.dispatcher import Dispatcher

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from ninehole_server.scheduler.scheduler import Scheduler
     from ninehole_server.store.database import Database
     from ninehole_server.store.hosted import HostedStore
-    from ninehole_server.store.tournaments import StoredTournament
+    from ninehole_server.store.stored import StoredTournament
 
 _CHECK_STOP_EVERY = 0.05  # Seconds.
 _WARN_BEHIND = 5.0  # Seconds.

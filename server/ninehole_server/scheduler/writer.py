@@ -15,7 +15,7 @@ from ninehole_server.store import tournaments
 from ninehole_server.store.batches import Batch
 from ninehole_server.store.errors import Busy
 from ninehole_server.store.hosted import HostedStore
-from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.store.stored import StoredTournament
 
 _OUTPUT_EVERY = 2.0  # Seconds. A bot's output is written whole, so it is written less often.
 _MOST_BY_MATCH = 4_000_000  # Characters that are kept with their matches, for a bot in a session.

@@ -20,7 +20,7 @@ from ninehole_server.spectate.worker_matches import WorkerMatches
 from ninehole_server.util.text import count, listed
 
 if TYPE_CHECKING:
-    from ninehole_server.store.tournaments import StoredTournament
+    from ninehole_server.store.stored import StoredTournament
 
 _KEPT = 2000  # Results. A spectator who is further behind than this misses some.
 _SHARE_OF_TIME = 0.02  # The most time to spend on the fit, as the referee waits meanwhile.

@@ -75,17 +75,16 @@ class Authors:
         if not self.audience.public:
             return {row.id: row.name for row in owners}
         taken: dict[str, int | None] = {}
-        for row in sorted(owners, key=lambda row: row.id in self._people):
-            if (person := self._people.get(row.id)) and self.audience.display_names:
-                wanted = str(person.display_name)
-            elif person:
-                wanted = row.real_name or row.name
-            elif self.audience.numbered_bots and row.name not in SAMPLES:
-                wanted = f"Bot {row.id}"
-            else:
-                wanted = row.name
-            reserved = SAMPLES if person else ()
-            taken[first_free(wanted, " ({})", lambda n: n in taken or n in reserved)] = row.id  # noqa: B023
+        for row in (row for row in owners if row.id not in self._people):
+            is_hidden = self.audience.numbered_bots and row.name not in SAMPLES
+            taken[f"Bot {row.id}" if is_hidden else row.name] = row.id
+        for row in (row for row in owners if row.id in self._people):
+            wanted = row.real_name or row.name
+            if self.audience.display_names:
+                wanted = str(self._people[row.id].display_name)
+            taken[first_free(wanted, " ({})", lambda name: name in taken or name in SAMPLES)] = (
+                row.id
+            )
         return {key: name for name, key in taken.items()}
 
     @cached_property

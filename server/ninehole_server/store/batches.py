@@ -13,7 +13,7 @@ from sqlmodel import Session
 
 from ninehole_server.model.matches import MatchKey, MatchRecord, Withdrawal
 from ninehole_server.store import matches, tournaments
-from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.store.stored import StoredTournament
 
 _VERSIONS = "SELECT version_id FROM entry WHERE tournament_id = :id"
 _MATCHES = "SELECT id FROM match WHERE tournament_id = :id"

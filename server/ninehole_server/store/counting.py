@@ -10,8 +10,9 @@ from ninehole_server.model.matches import Result
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.damage import check_rows
 from ninehole_server.store.matches import results_of
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Entry, Match, Tournament, Version
-from ninehole_server.store.tournaments import StoredTournament, find_tournament
+from ninehole_server.store.tournaments import find_tournament
 
 # These are about an entry that is joined to its tournament.
 VOID = col(Tournament.void) | col(Entry.void)

@@ -5,7 +5,6 @@ import logging
 import os
 import sqlite3
 import tempfile
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
@@ -17,9 +16,9 @@ import sqlalchemy as sa
 from sqlmodel import Session
 
 from ninehole import _databases
-from ninehole.rules.actions import IllegalMove
 from ninehole_server.store import arena_tables  # noqa: F401  # Importing it declares the tables.
-from ninehole_server.store.errors import Busy, Damage, damaged, explain
+from ninehole_server.store.checkpoints import WriteAheadLog
+from ninehole_server.store.errors import Damage, damaged, translating_errors
 from ninehole_server.store.tables import Row
 from ninehole_server.util.cleanup import clean_up_unless_finished
 from ninehole_server.util.errors import InputError, RunError, UserError, describe
@@ -29,8 +28,6 @@ from ninehole_server.util.text import one_line
 REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006")
 APPLICATION_ID = int.from_bytes(_databases.APPLICATION_ID)
 _BUSY_SECONDS = 60
-_WRITER_WAIT = 0.1  # Seconds. A checkpoint that has to wait longer is left to that other writer.
-_READER_WAIT = 3  # Seconds. Only the emptying of the log waits for readers.
 
 
 def sqlite_url(path: PurePath) -> str:
@@ -39,70 +36,12 @@ def sqlite_url(path: PurePath) -> str:
     return f"file://{'' if text.startswith('/') else '/'}{quote(os.fsencode(text), safe='/:')}"
 
 
-@contextmanager
-def translating_errors(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except sa.exc.DatabaseError as error:
-        raise explain(path, error.orig) from error
-    except sqlite3.DatabaseError as error:
-        raise explain(path, error) from error
-    except (Damage, IllegalMove) as error:  # Moves are checked only as they are played again.
-        raise damaged(path, error) from None
-
-
 def copy_database(source: sqlite3.Connection, file: Path) -> None:
     """Fill an empty file. It is whole only once this has returned."""
     url = sqlite_url(file.absolute())
     with closing(sqlite3.connect(url, uri=True)) as copy:
         copy.execute("PRAGMA journal_mode = OFF")
         source.backup(copy)
-
-
-class WriteAheadLog:
-    """Makes every checkpoint, which is the copying of the log into the main file.
-
-    Before 3.51.3, SQLite can damage a database if one connection checkpoints while another writes.
-    So one connection here holds the write lock, while the other checkpoints.
-    """
-
-    def __init__(self, database: "Database") -> None:
-        self._path, self._one_thread = database.path, threading.Lock()
-        # These are opened at once, as they still reach the files after a move or a deletion.
-        with translating_errors(self._path):
-            self.connection = database.connect(_READER_WAIT)
-            self._locker = database.connect(_WRITER_WAIT)
-            for connection in (self.connection, self._locker):
-                connection.execute("PRAGMA schema_version").fetchall()
-
-    def close(self) -> None:
-        with self._one_thread:
-            self._locker.close()
-            self.connection.close()
-
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Keeps every writer out. Raises `Busy` if one is at work."""
-        with self._one_thread, translating_errors(self._path), self._locker:
-            self._locker.execute("BEGIN IMMEDIATE")
-            yield
-
-    def checkpoint(self) -> bool:
-        """Call this while `locked`. Returns whether readers let the whole log be copied."""
-        assert self._locker.in_transaction
-        ((busy, logged, copied),) = self.connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
-        return not busy and copied == logged
-
-    def empty(self) -> bool:
-        """Copy the whole log, and cut its file to nothing. Returns whether others allowed that."""
-        with suppress(Busy), translating_errors(self._path):
-            with self.locked():
-                self.checkpoint()
-            # This kind takes the write lock itself. If it cannot, it goes on without the lock,
-            # and so it is tried only when no writer was found just now.
-            ((busy, _, _),) = self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            return not busy
-        return False
 
 
 class Database:
@@ -117,7 +56,7 @@ class Database:
 
     @property
     def log(self) -> WriteAheadLog:
-        self._log = self._log or WriteAheadLog(self)
+        self._log = self._log or WriteAheadLog(self.path, self.connect)
         return self._log
 
     def close(self) -> None:

@@ -7,10 +7,11 @@ from typing import Any
 
 from sqlmodel import Session, col, delete, select, tuple_, update
 
-from ninehole_server.model.bots import BotVersion
+from ninehole_server.model.bots import BotVersion, split_version
 from ninehole_server.model.tournaments import ANONYMOUS_SEAT
 from ninehole_server.store.arena_tables import Account, Arena, Submission
 from ninehole_server.store.authors import authors_in
+from ninehole_server.store.loading import REPLACED
 from ninehole_server.store.tables import (
     Author,
     Blob,
@@ -83,13 +84,13 @@ def _erase_seat_names(session: Session, entries: Iterable[Entry]) -> None:
     """A later version has the first one's seat name and then its number, as a gauntlet needs."""
     firsts: dict[tuple[int, str], int] = {}
     for entry in sorted(entries, key=lambda entry: entry.number):
-        base, ending = re.fullmatch(r"(.*?)(@\d+)?", entry.name, re.DOTALL).groups("")  # type: ignore[union-attr]
-        seat = f"erased-{firsts.setdefault((entry.tournament_id, base), entry.number)}{ending}"
+        base, version = split_version(entry.name)
+        seat = f"erased-{firsts.setdefault((entry.tournament_id, base), entry.number)}"
         tournament = session.get_one(Tournament, entry.tournament_id)
         if lobby := tournament.lobby:
             seats = {name: token for name, token in lobby["seats"].items() if name != entry.name}
             tournament.lobby = lobby | {"seats": seats}
-        entry.name = seat
+        entry.name = seat if version is None else f"{seat}@{version}"
 
 
 def _erase_entry(session: Session, entry: Entry) -> None:
@@ -98,7 +99,7 @@ def _erase_entry(session: Session, entry: Entry) -> None:
     if entry.withdrawn and entry.replaced_by is None:
         entry.withdrawn = "it was withdrawn"
     elif entry.withdrawn:
-        entry.withdrawn = "a later version replaced it"
+        entry.withdrawn = REPLACED
     own = Match.tournament_id == entry.tournament_id, Seat.entry_number == entry.number
     seats = select(Seat.match_id, Seat.seat).join(Match).where(*own)
     for table, change in (
@@ -113,17 +114,11 @@ def _erase_entry(session: Session, entry: Entry) -> None:
 def _erase_mentions(session: Session, words: set[str], files: set[str], new: str) -> None:
     """In other rows. Someone else who has the same name keeps it."""
     words = {word for word in words if len(word) >= _SHORTEST_WORD}
-    pattern = _any_of(words)
-    for columns, found in (
-        (_REASONS, pattern),
-        (_TITLES, _any_of(w for w in words if not w.isdecimal())),
-    ):
-        for column in columns:
-            for text in filter(
-                found.search, filter(None, session.exec(select(column).distinct()).all())
-            ):
-                changed = {column.key: found.sub(new, text)}
-                session.exec(update(column.class_).where(column == text).values(changed))
+    pattern, names = _any_of(words), _any_of(word for word in words if not word.isdecimal())
+    for column in _REASONS:
+        _replace_in(session, column, pattern, new)
+    for column in _TITLES:
+        _replace_in(session, column, names, new)
     in_file_names = {squashed("".join(order)) for w in words for order in _orders(w)}
 
     def is_theirs(folder: str, argument: str) -> bool:
@@ -132,6 +127,13 @@ def _erase_mentions(session: Session, words: set[str], files: set[str], new: str
         return bool(path in files or pattern.search(argument) or parts & in_file_names)
 
     _erase_arguments(session, is_theirs)
+
+
+def _replace_in(session: Session, column: Any, pattern: re.Pattern[str], new: str) -> None:
+    for text in session.exec(select(column).distinct()).all():
+        if text and pattern.search(text):
+            changed = {column.key: pattern.sub(new, text)}
+            session.exec(update(column.class_).where(column == text).values(changed))
 
 
 def _any_of(words: Iterable[str]) -> re.Pattern[str]:
@@ -154,7 +156,9 @@ def _erase_arguments(session: Session, is_theirs: Callable[[str, str], bool]) ->
             kind["flags"] = {key: value for key, value in kind["flags"].items() if key != "name"}
             others = [a for a in kind["arguments"] or () if not is_theirs(kind["folder"], a)]
             if len(others) < len(kind["arguments"] or ()):
-                kind["arguments"] = others or None
+                kind["arguments"] = (
+                    others if len(others) > 1 else None
+                )  # One would face the samples.
         elif kind.get("typed") and is_theirs("", kind["typed"]):
             kind["typed"] = None
         tournament.kind = kind or tournament.kind

@@ -1,7 +1,13 @@
 """Says in plain words why SQLite failed. See https://sqlite.org/rescode.html for its codes."""
 
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+import sqlalchemy as sa
+
+from ninehole.rules.actions import IllegalMove
 from ninehole_server.util.errors import InputError, RunError, UserError
 
 
@@ -64,3 +70,15 @@ def explain(path: Path, error: BaseException | None) -> UserError:
         return damaged(path, error)
     kind, cause = _CAUSES.get(code) or _CAUSES.get(primary) or (RunError, f"failed: {error}")
     return kind(f"{path} {cause} (SQLITE_{code})" if code else f"{path} {cause}")
+
+
+@contextmanager
+def translating_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sa.exc.DatabaseError as error:
+        raise explain(path, error.orig) from error
+    except sqlite3.DatabaseError as error:
+        raise explain(path, error) from error
+    except (Damage, IllegalMove) as error:  # Moves are checked only as they are played again.
+        raise damaged(path, error) from None

@@ -14,16 +14,11 @@ from pathlib import Path
 from sqlmodel import Session, func, select
 
 from ninehole_server.store.batches import Batch, open_spare, rows_of
-from ninehole_server.store.database import (
-    Database,
-    copy_database,
-    open_database,
-    translating_errors,
-)
-from ninehole_server.store.errors import Busy, Unreadable
+from ninehole_server.store.database import Database, copy_database, open_database
+from ninehole_server.store.errors import Busy, Unreadable, translating_errors
 from ninehole_server.store.matches import check_matches
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Match, Tournament
-from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.util.errors import InputError, RunError, UserError, describe
 
 _SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"

@@ -9,8 +9,9 @@ from ninehole_server.model.matches import Fault, FaultCause, MatchKey, MatchReco
 from ninehole_server.store import tables
 from ninehole_server.store.matches import faulty_records, records_of
 from ninehole_server.store.output import latest_with_output, output_in
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Match, Seat
-from ninehole_server.store.tournaments import StoredTournament, output_of
+from ninehole_server.store.tournaments import output_of
 
 
 @dataclass

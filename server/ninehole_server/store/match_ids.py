@@ -9,8 +9,9 @@ from sqlmodel import Session, col, select
 from ninehole_server.model.matches import ID_LENGTH, MatchRecord
 from ninehole_server.store.errors import Damage
 from ninehole_server.store.matches import check_matches, records_of
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Fault, Match, Tournament
-from ninehole_server.store.tournaments import StoredTournament, find_tournament
+from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import one_line
 

@@ -17,8 +17,8 @@ from ninehole_server.model.matches import MOST_ROTATIONS, FaultCause, MatchKey, 
 from ninehole_server.store.damage import check_rows
 from ninehole_server.store.errors import Damage
 from ninehole_server.store.output import output_rows
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Fault, Match, Output, Seat
-from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.util.sequences import chunks
 
 _IDS_AT_ONCE = 500

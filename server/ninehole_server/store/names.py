@@ -7,7 +7,7 @@ from sqlmodel import Session
 from ninehole.rules.spelling import unknown
 from ninehole_server.model.bots import split_version
 from ninehole_server.store.authors import authors_in
-from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.names import spellings
 

@@ -12,8 +12,8 @@ from sqlmodel import Session, col, select
 
 from ninehole_server.model.matches import MatchKey, MoveOutput
 from ninehole_server.store.errors import Damage
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Match, Output, Seat
-from ninehole_server.store.tournaments import StoredTournament
 
 
 def output_rows(match_id: int | None, output: Sequence[MoveOutput]) -> Iterator[dict[str, Any]]:

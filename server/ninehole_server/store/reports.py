@@ -16,7 +16,7 @@ from ninehole_server.ratings.standings import FormatScore, Scoreboard, Standing
 from ninehole_server.store.errors import Damage
 from ninehole_server.store.matches import count_decisions, results_of
 from ninehole_server.store.scoreboards import scoreboard_of
-from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.store.stored import StoredTournament
 
 
 @dataclass(frozen=True)

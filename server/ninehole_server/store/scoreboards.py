@@ -8,8 +8,8 @@ from sqlmodel import Session, col, func
 
 from ninehole_server.ratings.standings import Scoreboard
 from ninehole_server.store.matches import check_matches
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Match, Seat
-from ninehole_server.store.tournaments import StoredTournament
 
 _RADIX = 1 << 16  # Above any entry's number, place or rotation.
 

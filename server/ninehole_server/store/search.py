@@ -13,8 +13,8 @@ from ninehole_server.model.matches import MatchKey, Result
 from ninehole_server.ratings.notable import Upset, close_margin, margin_of, upset_in
 from ninehole_server.store.matches import KEY_COLUMNS, rows_with_seats
 from ninehole_server.store.reports import Report, report_on
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Match
-from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.util.text import count
 
 

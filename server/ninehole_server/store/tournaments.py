@@ -1,186 +1,31 @@
-"""Stored tournaments and their entries."""
+"""Storing a tournament and its entries, and finding it again."""
 
 import re
 import time
-from collections.abc import Collection, Container, Iterable, Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Any, Self
+from dataclasses import asdict, fields, replace
+from typing import Any
 
-from sqlalchemy.orm import defer
 from sqlmodel import Session, col, func, select, update
 
-from ninehole.rules.dealing import commitment
 from ninehole.rules.options import options_of
-from ninehole_server.model.bots import Entrant, is_a_real_sample, split_version
-from ninehole_server.model.kinds import DuelTerms, Kind, RoundTerms, RunTerms, TuningTerms
-from ninehole_server.model.matches import NO_STEP, Limits, Withdrawal
-from ninehole_server.model.people import Intake, Member
+from ninehole_server.model.bots import Entrant
+from ninehole_server.model.kinds import RunTerms
+from ninehole_server.model.matches import NO_STEP
 from ninehole_server.model.tournaments import (
-    ANONYMOUS_SEAT,
-    Extension,
     Plan,
-    StopTerms,
     TournamentSpec,
 )
-from ninehole_server.store import documents
-from ninehole_server.store.authors import Authors, authors_in
+from ninehole_server.store.authors import authors_in
 from ninehole_server.store.damage import check_rows
-from ninehole_server.store.documents import Launch, parse
-from ninehole_server.store.errors import Damage
-from ninehole_server.store.intakes import read_intake, save_intake
+from ninehole_server.store.intakes import save_intake
+from ninehole_server.store.loading import REPLACED, load_tournament
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Entry, Match, Seat, Tournament, Version
 from ninehole_server.store.versions import launch_of, load_version, save_version
 from ninehole_server.util.errors import InputError
-from ninehole_server.util.names import first_free
 
 _NOTHING_STORED = "no tournament is stored yet"
-_PUBLIC_COLUMNS = {
-    *("id", "name", "format", "seats", "rounds", "secret", "seeded", "rated", "practice"),
-    *("started_at", "sessions", "void"),
-}
-_REPLACED = "a later version replaced it"
 _ENDING = re.compile(r"(@\d+)?(:.*|-\d+| \(.*\))?")
-
-
-@dataclass(frozen=True, kw_only=True)
-class StoredEntry:
-    number: int
-    seat: str
-    """The name that its deals derive from. It is "" if the audience may not learn that."""
-    author: int
-    bot: str
-    """Its author's name."""
-    version_id: int
-    version: int
-    hash: str
-    is_sample: bool
-    is_remote: bool
-    deleted: bool
-    confined: bool
-    withdrawal: Withdrawal | None
-    void: bool
-    replaced_by: int | None
-    # The public have none of these.
-    void_reason: str | None = None
-    params: Mapping[str, Any] = field(default_factory=dict)
-    launch: Launch | None = None
-
-    @property
-    def is_verifiable(self) -> bool:
-        return bool(self.seat) and not (self.deleted and self.seat.startswith("erased-"))
-
-
-@dataclass(frozen=True, kw_only=True)
-class StoredTournament(TournamentSpec):
-    """As the audience of its session may see it. Its entrants have the names that they have now."""
-
-    id: int
-    scheduled: int
-    started_at: int
-    finished: bool
-    sessions: int
-    void: bool
-    entries: Mapping[str, StoredEntry]
-    matches: int
-    intake: Intake
-    hidden: frozenset[str] = frozenset()
-    """The entrants that a report is not to list."""
-    # The public have none of these.
-    void_reason: str | None = None
-    lobby: dict[str, Any] | None = None
-    shows_errors: bool = False
-    """Whether what is read for it has the text of faults, and what its bots printed."""
-
-    def relabelled(self, names: Iterable[str]) -> Self:
-        """Whatever is read for the copy has these names, in order, in place of the entrants'."""
-        labels = dict(zip(self.names, names, strict=False))
-        groups = tuple(tuple(labels[name] for name in group) for group in self.intake.identical)
-        lobby = self.lobby and self.lobby | {
-            "seats": {labels[name]: token for name, token in self.lobby["seats"].items()}
-        }
-        entries = {labels[name]: entry for name, entry in self.entries.items()}
-        intake = replace(self.intake, identical=groups)
-        return replace(self, entries=entries, intake=intake, lobby=lobby)
-
-    def with_only(self, names: Collection[str]) -> Self:
-        return replace(self, entries={n: e for n, e in self.entries.items() if n in names})
-
-    def members_of(self, bot: str) -> list[Member]:
-        return [member for member in self.intake.members if member.bot == bot]
-
-    @property
-    def seat_names(self) -> dict[str, str]:
-        return {name: entry.seat or name for name, entry in self.entries.items()}
-
-    @property
-    def exported_names(self) -> dict[str, str]:
-        """By entrant. A match keeps the names that it was played under, unless they say nothing."""
-        seats = {n: s for n, s in self.seat_names.items() if not ANONYMOUS_SEAT.fullmatch(s)}
-        taken = set(seats.values())
-        for name in self.entries.keys() - seats.keys():
-            seats[name] = first_free(name, " ({})", taken.__contains__)
-        return seats
-
-    @property
-    def is_verifiable(self) -> bool:
-        """Whether the audience has all the names that its deals derive from."""
-        return all(entry.is_verifiable for entry in self.entries.values())
-
-    @property
-    def deleted(self) -> set[str]:
-        return {name for name, entry in self.entries.items() if entry.deleted}
-
-    @property
-    def replaced(self) -> dict[str, str]:
-        names, entries = self.names, self.entries.items()
-        return {name: names[e.replaced_by] for name, e in entries if e.replaced_by is not None}
-
-    @property
-    def names(self) -> list[str]:
-        return list(self.entries)
-
-    @property
-    def commitment(self) -> str:
-        return commitment(self.secret)
-
-    @property
-    def commitments(self) -> list[str]:
-        """Oldest first. Matches that are added once it is over have a new secret."""
-        return list(dict.fromkeys(commitment(each.secret) for each in self.extensions))
-
-    def is_from_seed(self, secret: bytes) -> bool:
-        """`seeded` is about the first secret. One that an update brings is always random."""
-        return self.seeded and secret == self.extensions[0].secret
-
-    @property
-    def abandoned(self) -> bool:
-        """A single match that did not reach its end. It has no result, and cannot be resumed."""
-        return self.format == "match" and not (self.finished or self.matches)
-
-    @property
-    def withdrawals(self) -> dict[str, Withdrawal]:
-        return {name: entry.withdrawal for name, entry in self.entries.items() if entry.withdrawal}
-
-    @property
-    def withdrawn(self) -> dict[str, str]:
-        return {name: withdrawal.reason for name, withdrawal in self.withdrawals.items()}
-
-    @property
-    def voided(self) -> set[str]:
-        return {name for name, entry in self.entries.items() if entry.void}
-
-    @property
-    def void_reasons(self) -> dict[str, str]:
-        return {
-            name: ": ".join(filter(None, ["the host voided it", entry.void_reason]))
-            for name, entry in self.entries.items()
-            if entry.void
-        }
-
-    @property
-    def not_counted(self) -> dict[str, str]:
-        """The bots whose matches do not count, and why."""
-        return self.withdrawn | self.void_reasons
 
 
 def begin_session(
@@ -219,7 +64,7 @@ def begin_session(
         elif sandboxed and not (entry := stored.entries[entrant.name]).is_sample:
             session.get_one(Version, entry.version_id).confined = True
     session.flush()
-    return _load(session, row).relabelled(plan.names)
+    return load_tournament(session, row).relabelled(plan.names)
 
 
 def update_intake(session: Session, stored: StoredTournament, plan: Plan) -> None:
@@ -250,7 +95,7 @@ def _add_entry(
         old = session.get_one(Entry, (tournament, plan.names.index(old_name)))
         old.replaced_by, old.ending = number, "@"
         if old.withdrawn is None:
-            old.withdrawn, old.withdrawn_at = _REPLACED, NO_STEP
+            old.withdrawn, old.withdrawn_at = REPLACED, NO_STEP
 
 
 def _replaced_matches(session: Session, stored: StoredTournament, plan: Plan) -> int:
@@ -298,7 +143,7 @@ def find_tournament(
     if found is None:
         raise InputError(problem)
     _check(session, "= :id", id=found)
-    return _load(session, session.get_one(Tournament, found))
+    return load_tournament(session, session.get_one(Tournament, found))
 
 
 def _why_no_default(session: Session) -> str:
@@ -324,7 +169,7 @@ def all_tournaments(session: Session) -> list[StoredTournament]:
     """Oldest first. An arena's rounds are left out, as there may be very many."""
     _check(session, "IN (SELECT id FROM tournament WHERE format IS NOT 'arena')")
     chosen = select(Tournament).where(Tournament.format != "arena").order_by(col(Tournament.id))
-    return [_load(session, row) for row in session.exec(chosen).all()]
+    return [load_tournament(session, row) for row in session.exec(chosen).all()]
 
 
 def latest_tournaments(session: Session, most: int, *conditions: Any) -> list[StoredTournament]:
@@ -366,128 +211,3 @@ def _check(session: Session, ids: str, **parameters: Any) -> None:
     check_rows(session, "entry", entries, **parameters)
     versions = f"id IN (SELECT version_id FROM entry WHERE {entries})"
     check_rows(session, "version", versions, **parameters)
-
-
-def _load(session: Session, row: Tournament) -> StoredTournament:
-    """It is built from what anyone may see. The rest is added only for those who may see that."""
-    assert row.id
-    authors, place = authors_in(session), f"table tournament, id {row.id}: "
-    kind_type, outcome_type = documents.KINDS.get(row.format, documents.USUAL_KIND)
-    kind: Kind = parse(kind_type, row.kind, place + "kind")
-    lobby: dict[str, Any] | None = parse(documents.Lobby | None, row.lobby, place + "lobby")
-    extensions = parse(documents.Extensions, row.earlier, place + "earlier")
-    entries = _entries(session, row.id, lobby["seats"] if lobby else ())
-    stored = StoredTournament(
-        **row.model_dump(include=_PUBLIC_COLUMNS),
-        scheduled=row.scheduled + _tiebreak_matches(session, row),
-        rules=parse(documents.StoredRules, row.rules, place + "rules"),
-        limits=parse(Limits, row.limits, place + "limits"),
-        terms=parse(StopTerms, row.terms, place + "terms"),
-        earlier=tuple(Extension(n, rounds, bytes.fromhex(hex)) for n, rounds, hex in extensions),
-        kind=kind if isinstance(kind, RoundTerms | DuelTerms) else None,
-        outcome=parse(outcome_type, row.outcome, place + "outcome"),
-        finished=row.finished_at is not None,
-        entries=entries,
-        matches=session.exec(select(func.count()).where(Match.tournament_id == row.id)).one(),
-        intake=read_intake(session, row.id, {entry.bot for entry in entries.values()}),
-    )
-    if isinstance(kind, TuningTerms):
-        _check_candidates(kind, stored.outcome, place)
-        stored = replace(stored, kind=replace(kind, typed=None))
-    if isinstance(kind, DuelTerms) and (duel := stored.outcome):
-        bots = [bot | {"name": name} for bot, name in zip(duel["bots"], entries, strict=False)]
-        stored = replace(stored, outcome=duel | {"bots": bots, "withdrawn": [*stored.withdrawn]})
-    if _shows_reasons(authors):
-        stored = replace(stored, void_reason=row.void_reason)
-    if authors.audience.public:
-        return stored
-    names, by_seat = stored.names, {entry.seat: name for name, entry in entries.items()}
-    groups = kind.identical if isinstance(kind, RunTerms) else ()
-    identical = tuple(tuple(names[n] for n in group if n < len(names)) for group in groups)
-    if lobby:
-        lobby["seats"] = {by_seat[s]: token for s, token in lobby["seats"].items() if s in by_seat}
-    intake = replace(stored.intake, identical=identical)
-    return replace(stored, kind=kind, intake=intake, lobby=lobby, shows_errors=True)
-
-
-def _shows_reasons(authors: Authors) -> bool:
-    """The host's reason for voiding someone may well name a person."""
-    return not (authors.audience.display_names and authors.has_people)
-
-
-def _check_candidates(terms: TuningTerms, outcome: dict[str, Any] | None, place: str) -> None:
-    size = sum(values.coordinates for values in terms.space.values())
-    for each in outcome["generations"] if outcome else ():
-        if list(map(len, [each["best"], *each["candidates"]])) != [size] * (1 + terms.candidates):
-            raise Damage(f"{place}the candidates in its outcome do not fit its params")
-
-
-def _tiebreak_matches(session: Session, row: Tournament) -> int:
-    """The matches of the tie-break deals that have been begun. `row.scheduled` leaves them out."""
-    if row.format != "knockout":
-        return 0
-    beyond = Match.tournament_id == row.id, Match.round >= row.rounds
-    deals = select(Match.stage, Match.round, Match.bots).where(*beyond).distinct()
-    return len(session.exec(deals).all()) * row.seats
-
-
-def _entries(session: Session, tournament: int, remote: Container[str]) -> dict[str, StoredEntry]:
-    """If two would have one name, the later version gets its number too."""
-    authors, labelled = authors_in(session), dict[str, StoredEntry]()
-    rows = session.exec(
-        select(Entry, Version)
-        .options(defer(Entry.output))  # type: ignore[arg-type]
-        .join(Version, col(Version.id) == Entry.version_id)
-        .where(Entry.tournament_id == tournament)
-        .order_by(col(Version.number), col(Entry.number))
-    )
-    for row, version in rows:
-        entry = _entry(authors, row, version, row.name in remote)
-        with_version = f"{entry.bot}@{entry.version}"
-        if row.ending is None:
-            label = entry.seat if _names_nobody(authors, version) else entry.bot
-        else:
-            label = (
-                with_version + row.ending[1:] if row.ending[:1] == "@" else entry.bot + row.ending
-            )
-        if label in labelled:
-            label = first_free(with_version, "-{}", labelled.__contains__)
-        labelled[label] = entry
-    return dict(sorted(labelled.items(), key=lambda item: item[1].number))
-
-
-def _names_nobody(authors: Authors, version: Version) -> bool:
-    return not (authors.is_person(version.author_id) or authors.audience.numbered_bots)
-
-
-def _entry(authors: Authors, row: Entry, version: Version, is_remote: bool) -> StoredEntry:
-    assert version.id
-    place = f"table entry, tournament_id {row.tournament_id}, number {row.number}: launch"
-    launch, bot = parse(Launch, row.launch, place), authors.name_of(version.author_id)
-    is_public, reason = authors.audience.public, row.withdrawn
-    if reason and is_public:
-        reason = "it was withdrawn" if row.replaced_by is None else _REPLACED
-    seat_is_public = (
-        _names_nobody(authors, version)
-        or ANONYMOUS_SEAT.fullmatch(row.name)
-        or split_version(row.name)[0] == bot
-    )
-    entry = StoredEntry(
-        number=row.number,
-        seat=row.name if seat_is_public or not is_public else "",
-        author=version.author_id,
-        bot=bot,
-        version_id=version.id,
-        version=version.number,
-        hash=version.hash,
-        is_sample=is_a_real_sample(bot, launch["origin"]),
-        is_remote=is_remote,
-        deleted=authors[version.author_id].deleted,
-        confined=version.confined,
-        withdrawal=Withdrawal(reason, row.withdrawn_at) if reason else None,
-        void=row.void,
-        replaced_by=row.replaced_by,
-    )
-    if _shows_reasons(authors):
-        entry = replace(entry, void_reason=row.void_reason)
-    return entry if is_public else replace(entry, params=version.params, launch=launch)

@@ -7,7 +7,8 @@ from sqlmodel import Session
 from ninehole_server.model.people import HOST, Intake
 from ninehole_server.store.authors import authors_in, seen_by
 from ninehole_server.store.reports import report_on
-from ninehole_server.store.tournaments import StoredTournament, find_tournament
+from ninehole_server.store.stored import StoredTournament
+from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.names import first_free
 

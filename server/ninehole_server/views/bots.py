@@ -11,8 +11,8 @@ from ninehole_server.store import arenas
 from ninehole_server.store.arena_tables import Account, Submission
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.counting import counted_results, played_in
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Tournament, Version
-from ninehole_server.store.tournaments import StoredTournament
 from ninehole_server.views.ladders import LadderView, row_document
 from ninehole_server.views.reports import Document, timestamp
 

@@ -13,7 +13,8 @@ from ninehole_server.store import arenas
 from ninehole_server.store.arena_tables import Account, Arena, Rating
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.counting import counted_results
-from ninehole_server.store.tournaments import StoredTournament, all_tournaments
+from ninehole_server.store.stored import StoredTournament
+from ninehole_server.store.tournaments import all_tournaments
 from ninehole_server.views.reports import Document, rating_fields, timestamp
 
 MOST_PAST_RATINGS = 20  # Tournaments. Each needs a fit of its own.

@@ -12,8 +12,9 @@ from ninehole_server.store.locks import is_held
 from ninehole_server.store.matches import check_matches, records_of
 from ninehole_server.store.reports import report_on
 from ninehole_server.store.search import deal_is_over
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Match, Tournament
-from ninehole_server.store.tournaments import StoredTournament, latest_tournaments
+from ninehole_server.store.tournaments import latest_tournaments
 from ninehole_server.views.ladders import arena_ladder, front_document
 from ninehole_server.views.reports import Document, rating_fields, stages_document
 

@@ -13,7 +13,7 @@ from ninehole_server.formats import format_of
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.replay.documents import MOVES_CACHED, hole_summary, move_document
 from ninehole_server.replay.walk import finished_holes, played_holes
-from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.verify.schema import FORMAT
 from ninehole_server.views.spreadsheets import begin_csv
 

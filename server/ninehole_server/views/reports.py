@@ -8,7 +8,7 @@ from ninehole_server.ratings.fit import Estimate
 from ninehole_server.store.logs import BotLog
 from ninehole_server.store.reports import Report
 from ninehole_server.store.search import FoundMatch
-from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.store.stored import StoredTournament
 
 Document = dict[str, Any]
 

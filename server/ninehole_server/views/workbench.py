@@ -8,7 +8,7 @@ from ninehole_server.judge.costs import Mistake
 from ninehole_server.judge.summary import Summary
 from ninehole_server.replay.decisions import Decision
 from ninehole_server.store.histories import VersionHistory
-from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.util.text import params_text
 from ninehole_server.views.reports import Document, timestamp
 from ninehole_server.workbench.check import Findings, Problem

@@ -11,7 +11,7 @@ from ninehole_server.judge.values import usual_judge
 from ninehole_server.store.arenas import account_of
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.counting import played_in, state_of_ratings, usual_versions
-from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.versions import versions_of
 from ninehole_server.views.bots import bot_record
 from ninehole_server.views.ladders import (

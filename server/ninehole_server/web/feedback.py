@@ -15,8 +15,9 @@ from ninehole_server.store.counting import counted_results, played_in
 from ninehole_server.store.logs import BotLog, log_of
 from ninehole_server.store.matches import records_named, sample_of_records
 from ninehole_server.store.reports import report_on
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Tournament
-from ninehole_server.store.tournaments import StoredTournament, find_tournament
+from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.store.versions import find_version
 from ninehole_server.views.audiences import leaders_only, with_errors
 from ninehole_server.views.bots import arena_rivals

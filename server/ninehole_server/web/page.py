@@ -10,7 +10,7 @@ from ninehole_server.store.logs import fault_kinds
 from ninehole_server.store.matches import records_among, results_of
 from ninehole_server.store.reports import report_on
 from ninehole_server.store.search import notable_matches
-from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.terminal.reports import duels
 from ninehole_server.views.ladders import LadderView, tournament_ladders
 from ninehole_server.web.charts import MOST_CURVES, MOST_POINTS, Chart, chart_of

@@ -11,8 +11,9 @@ from ninehole_server.store import search
 from ninehole_server.store.match_ids import find_match
 from ninehole_server.store.matches import records_of
 from ninehole_server.store.names import find_entrant
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Tournament
-from ninehole_server.store.tournaments import StoredTournament, confirmation_of, latest_tournaments
+from ninehole_server.store.tournaments import confirmation_of, latest_tournaments
 from ninehole_server.terminal.reports.tunings import effects_table, verdict_lines
 from ninehole_server.views.matches import match_document, write_jsonl
 from ninehole_server.views.reports import found_document, standings_document, tournament_document

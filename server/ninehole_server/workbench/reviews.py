@@ -9,7 +9,7 @@ from ninehole_server.judge.costs import Seated, mistakes_of
 from ninehole_server.judge.summary import Summary
 from ninehole_server.judge.values import Judge
 from ninehole_server.store.matches import sample_of_records
-from ninehole_server.store.tournaments import StoredTournament
+from ninehole_server.store.stored import StoredTournament
 
 _HOLES_AT_ONCE = 90
 

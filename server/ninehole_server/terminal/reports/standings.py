@@ -17,7 +17,7 @@ from ninehole_server.util.text import count, listed, signed
 
 if TYPE_CHECKING:
     from ninehole_server.store.reports import Report
-    from ninehole_server.store.tournaments import StoredTournament
+    from ninehole_server.store.stored import StoredTournament
 
 
 def heading(tournament: StoredTournament) -> str:
