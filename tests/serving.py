@@ -2,8 +2,9 @@
 
 import os
 import shutil
-import subprocess
 from contextlib import contextmanager
+from functools import partial
+from subprocess import STDOUT
 
 import httpx
 import pytest
@@ -74,9 +75,10 @@ def bearer(token):
 
 
 @contextmanager
-def serving(here, *arguments):
-    flags = "--listen", "127.0.0.1:0"
-    with here.start("serve", *arguments, *flags, stderr=subprocess.STDOUT) as process:
+def serving(here, *arguments, forked=True):
+    words = "serve", *arguments, "--listen", "127.0.0.1:0"
+    start = partial(here.fork, one_pipe=True) if forked else partial(here.start, stderr=STDOUT)
+    with start(*words) as process:
         with (served := Served(process)).http:
             yield served
         if process.poll() is None:

@@ -92,9 +92,9 @@ class Folder:
         assert "ninehole_server/" not in done.stderr
         return done
 
-    def fork(self, *arguments):
+    def fork(self, *arguments, one_pipe=False):
         """A quicker `start`, for a test that is not about how a process begins or ends."""
-        return SERVERS.start(list(map(str, arguments)), self.path)
+        return SERVERS.start(list(map(str, arguments)), self.path, one_pipe)
 
     def start(self, *arguments, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

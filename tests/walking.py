@@ -11,7 +11,7 @@ from ninehole_server.web.live import LivePages
 from ninehole_server.web.site import Site, SiteOptions
 from serving import bearer
 
-_QUERIES = ("", "?only=faults", "?version=1", "?hint")
+_QUERIES = ("", "?only=faults&version=1&hint")
 
 
 def all_routes():

@@ -7,6 +7,7 @@ import pytest
 from serving import ARENA, chromium_page, serving
 from support import HASTY, bot_source
 
+pytestmark = pytest.mark.forked_bots
 NAME = "<img src=x> O'Neil/2"
 
 

@@ -24,6 +24,8 @@ SECRETIVE = bot_source(
     top="LATE = Path({!r})",
 )
 
+pytestmark = pytest.mark.forked_bots
+
 
 @pytest.fixture(autouse=True)
 def own_tokens(tmp_path, monkeypatch):
@@ -38,7 +40,7 @@ def test_from_a_first_upload_through_a_kill_to_the_final(here):
     here.write("helper.py", "import os\nassert os.uname().nodename == 'sandbox'")
     here.write("broken.py", bot_source("1 / 0"))
     here.write("good.py", GOOD)
-    with serving(here, "arena.toml") as arena:
+    with serving(here, "arena.toml", forked=False) as arena:
         to = "--to", arena.address
         assert "add --key" in here.run("submit", "first.py", *to, code=2).stderr
         sdk = [sys.executable, "-m", "ninehole", "submit", "first.py", *to, "--json"]
@@ -87,7 +89,7 @@ def test_from_a_first_upload_through_a_kill_to_the_final(here):
         assert "4 submissions an hour" in arena.upload(token, GOOD).json()["problem"]
         here.write("round.jsonl", arena.http.get("/tournaments/1/export").text)
         assert here.json("verify", "round.jsonl")["verified"]
-        with here.start("watch", "--log") as watcher:
+        with here.fork("watch", "--log") as watcher:
             assert watcher.stdout.readline().startswith("Club <ladder>: Round")
             assert "showing the moves of" in watcher.stdout.readline()
             watcher.terminate()

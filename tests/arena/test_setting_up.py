@@ -26,6 +26,7 @@ from ninehole_server.workers.jobs import ONE_JOB
 from serving import require
 from support import ROOT, bot_source
 
+pytestmark = pytest.mark.forked_bots
 KEY = 'join_key = "acorn"\n'
 
 
@@ -147,9 +148,10 @@ def test_rounds_leave_nothing_behind_in_the_process_that_plays(here, monkeypatch
             held.append(held_by_this_process())
         with store.reading() as session:
             assert find_tournament(session, "3").finished
-    # A cache may still be filling in some rounds, but a leak adds to every one.
+    # A cache may still be filling in some rounds, but a leak adds to every one. An engine that
+    # outlives its round keeps about 660 objects, and a round without a leak adds about 20.
     objects, files = zip(*held, strict=True)
-    assert min(after - before for before, after in pairwise(objects)) < 20
+    assert min(after - before for before, after in pairwise(objects)) < 100
     assert min(after - before for before, after in pairwise(files)) <= 0
 
 

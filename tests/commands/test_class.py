@@ -9,9 +9,10 @@ import pytest
 
 from support import bot_source, by_name, zipped
 
+pytestmark = pytest.mark.forked_bots
 NAMES = [f"{first} {last}" for first in ("Ann", "Bo", "Cy", "Di", "Ed") for last in
          ("Abel", "Birk", "Cruz", "Dahl", "Egan", "Núñez")]  # fmt: skip
-GAME = "--rounds", 1, "--holes", 1, "--skip-broken", "--roster", "class.csv"
+GAME = "--rounds", 1, "--holes", 1, "--skip-broken", "--roster", "class.csv", "--trust"
 BROKEN, ESSAY, TWO_BOTS, ESCAPES, SILENT, FAULTY, COPIER = 4, 5, 6, 7, 8, 9, 11
 
 
@@ -124,7 +125,7 @@ def test_two_weeks_a_final_the_grades_and_the_feedback(here):
     assert all(part in pages["5001"] for part in ("output-of-1-", "Mistake 1", 'class="replay"'))
 
     best = [name for name, row in grades.items() if row["status"] == "played"][:4]
-    final = here.json("run", "--from-tournament", 2, "--top", 4, "--rounds", 1)
+    final = here.json("run", "--from-tournament", 2, "--top", 4, "--rounds", 1, "--trust")
     semis, (last,) = (stage["ties"] for stage in final["stages"])
     assert [tie["bots"] for tie in semis] == [[best[0], best[3]], [best[1], best[2]]]
     assert last["bots"] == [tie["winner"] for tie in semis]

@@ -95,11 +95,11 @@ def test_two_remote_bots_finish_through_a_cut_connection_and_a_restarted_host(he
     here.write(
         "t.toml", "rounds = 30\nmove_time = 60\n" + REMOTE.format("ann") + REMOTE.format("bob")
     )
-    host = started(stack, here.start("run", "t.toml", "--holes", 1, "--listen", "127.0.0.1:0"))
+    host = started(stack, here.fork("run", "t.toml", "--holes", 1, "--listen", "127.0.0.1:0"))
     sent, cable = invitations(host), Cable(stack)
     cable.host_port = int(sent["ann"].address.rpartition(":")[2])
     ann = started(
-        stack, here.start("join", "ann.py", "--server", sent["ann"]._replace(address=cable.address))
+        stack, here.fork("join", "ann.py", "--server", sent["ann"]._replace(address=cable.address))
     )
     assert "Away: bob." in until(host, "ann has joined")
     sdk_alone = [
@@ -121,7 +121,7 @@ def test_two_remote_bots_finish_through_a_cut_connection_and_a_restarted_host(he
     host.kill()
     host.wait()
     here.write("gate", "1000")
-    host = started(stack, here.start("resume"))
+    host = started(stack, here.fork("resume"))
     assert invitations(host) == sent
     shown, _ = host.communicate()
     assert (host.returncode, ann.wait(), bob.wait()) == (0, 0, 0)

@@ -24,6 +24,8 @@ _open_process = anyio.open_process
 @dataclass
 class BotForker:
     address: str = ""
+    commands: str = ""
+    """The address of the server that forks commands."""
     server_variables: dict[str, str] | None = None
     """Those that a process reads as it starts. A bot that is to have others is not forked."""
     samples_only: bool = True

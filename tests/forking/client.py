@@ -83,11 +83,13 @@ class Forked:
 class ForkedWithPipes(Forked):
     """It is used as a `Popen` is, whose `stdout` and `stderr` are pipes of text."""
 
-    def __init__(self, address, arguments, folder, environment):
+    def __init__(self, address, arguments, folder, environment, one_pipe=False):
+        """With `one_pipe`, all that it prints goes to `stdout`."""
         readers, writers = zip(os.pipe(), os.pipe(), strict=True)
         self.stdout, self.stderr = (os.fdopen(reader, encoding="utf-8") for reader in readers)
         with open(os.devnull) as nothing, open(writers[0], "wb"), open(writers[1], "wb"):
-            super().__init__(address, arguments, folder, environment, [nothing.fileno(), *writers])
+            streams = [nothing.fileno(), writers[0], writers[0 if one_pipe else 1]]
+            super().__init__(address, arguments, folder, environment, streams)
 
     def communicate(self):
         with ThreadPoolExecutor() as threads:

@@ -5,9 +5,13 @@ import gc
 import importlib
 import os
 import pkgutil
+import shutil
 import sys
+import tempfile
 from contextlib import suppress
+from pathlib import Path
 
+from forking import children
 from forking.bots import BotForker
 from forking.server import fork_on_request
 
@@ -20,6 +24,7 @@ MODULES = [
     "ninehole_server.judge.luck",
     "ninehole_server.scheduler.scheduler",
     "ninehole_server.web.page",
+    "ninehole_server.web.server",
     "sample_bots.champion",
     "typer._adapters",
 ]
@@ -28,10 +33,15 @@ MODULES = [
 def serve():
     gc.disable()
     _preload()
+    _warm_up()
     fork_on_request()
     gc.enable()
     bots, sys.argv = sys.argv[0], ["__main__.py", *sys.argv[1:]]
-    BotForker.from_json(bots).install()
+    (forker := BotForker.from_json(bots)).install()
+    children.install(forker.commands, forker)
+    if sys.argv[1:2] == [children.AS_A_CHILD]:
+        del sys.argv[1]
+        children.children.main()
     _run_command()
 
 
@@ -47,6 +57,17 @@ def _preload():
             importlib.import_module(name)
     with suppress(Exception):
         importlib.import_module("sqlalchemy.orm").configure_mappers()
+
+
+def _warm_up():
+    """The first page that a process writes compiles templates and validators, and loads weights."""
+    kept = Path(__file__).parents[1] / "promises/releases/227d17f/class.db"
+    with suppress(Exception), tempfile.TemporaryDirectory() as folder:
+        from ninehole_server.api.export import export
+        from ninehole_server.model.people import Audience
+
+        store = Path(shutil.copy(kept, folder))
+        export(store, "1", Path(folder, "page.html"), None, True, False, Audience(public=True))
 
 
 def _run_command():

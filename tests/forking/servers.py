@@ -13,17 +13,17 @@ from ninehole import _wire
 
 class Servers:
     def __init__(self):
-        self.bots, self._commands = BotForker(), ""
+        self.bots = BotForker()
 
     @contextmanager
     def running(self):
         for_bots = _wire.BOT_DEFAULTS | dict(os.environ)
         self.bots.server_variables = variables_read_at_start(for_bots)
         with tempfile.TemporaryDirectory() as folder:
-            self.bots.address, self._commands = f"{folder}/bots", f"{folder}/commands"
+            self.bots.address, self.bots.commands = f"{folder}/bots", f"{folder}/commands"
             with (
                 fork_server("forking.bot_server", self.bots.address, for_bots),
-                fork_server("forking.command_server", self._commands, os.environ),
+                fork_server("forking.command_server", self.bots.commands, os.environ),
             ):
                 self.bots.install()
                 yield
@@ -36,7 +36,9 @@ class Servers:
             tempfile.TemporaryFile("w+", encoding="utf-8") as stderr,
         ):
             streams = [file.fileno() for file in (nothing, stdout, stderr)]
-            process = Forked(self._commands, self._words(arguments), folder, os.environ, streams)
+            process = Forked(
+                self.bots.commands, self._words(arguments), folder, os.environ, streams
+            )
             try:
                 process.wait()
             finally:
@@ -46,8 +48,10 @@ class Servers:
             printed = stdout.read(), stderr.read()
         return subprocess.CompletedProcess(arguments, process.returncode, *printed)
 
-    def start(self, arguments, folder):
-        return ForkedWithPipes(self._commands, self._words(arguments), folder, os.environ)
+    def start(self, arguments, folder, one_pipe=False):
+        return ForkedWithPipes(
+            self.bots.commands, self._words(arguments), folder, os.environ, one_pipe
+        )
 
     def _words(self, arguments):
         return [self.bots.to_json(), *arguments]

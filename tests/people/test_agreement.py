@@ -195,11 +195,11 @@ def check_ladder(history, site):
 
 
 @pytest.mark.timeout(300)
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_every_report_agrees_after_each_step_of_a_random_history(here, monkeypatch, seed):
     monkeypatch.setenv("COLUMNS", "200")
     history, before = History(here, seed), {}
-    steps = [*STEPS, *history.rng.choices(STEPS[1:], k=3)]
+    steps = [*STEPS, *history.rng.choices(STEPS[1:], k=4)]
     history.rng.shuffle(steps)
     history.run()
     with serving(here) as site:

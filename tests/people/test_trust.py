@@ -9,6 +9,7 @@ import pytest
 from serving import require, serving
 from support import HASTY, Folder, bot_source, by_name, zipped
 
+pytestmark = pytest.mark.forked_bots
 # If it can, it adds a line to a file of the host's.
 ESCAPES = """
 try:
@@ -32,6 +33,7 @@ COMMANDS = {
 
 @pytest.fixture(scope="module")
 def week(tmp_path_factory):
+    """Each process of the run has its own, as they would mistake each other's escapes."""
     require("bwrap")
     here = Folder(tmp_path_factory.mktemp("week"))
     methods = f"def __init__(self, extra=0): pass\n{VALUES}"

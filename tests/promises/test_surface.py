@@ -10,6 +10,7 @@ import pytest
 from promises import surface
 from support import bot_source
 
+pytestmark = pytest.mark.forked_bots
 HERE = Path(__file__).parent
 RELEASE = HERE / "releases" / "0.1.0"
 

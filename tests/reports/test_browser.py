@@ -8,6 +8,7 @@ from serving import chromium_page
 from stocking import plan_for, played, stock
 from support import Folder
 
+pytestmark = pytest.mark.forked_bots
 HOSTILE = [
     "<img src=x onerror=\"document.title='owned'\">",
     "</script><script>document.title='owned'</script>",
