@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 JAVASCRIPT := sample_bots/javascript
-PYTEST := $(BIN)/pytest --numprocesses 3 --dist worksteal
+PYTEST := $(BIN)/pytest --numprocesses 4 --dist worksteal
 
 # The tests that a difference between the compiled core and its source would fail.
 CORE_TESTS := tests/rules tests/test_fuzzed_input.py tests/sdk/test_simulation.py \
