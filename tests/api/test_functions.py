@@ -200,9 +200,12 @@ print(resumed.to_frame("moves").equals(unbroken.to_frame("moves")))
 """
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", script], **pipes) as python:
-        assert any("/60" in line and " 0/60" not in line for line in python.stderr)
-        python.send_signal(signal.SIGINT)
-        stop, *results = python.communicate()[0].splitlines()
+        try:
+            assert any("/60" in line and " 0/60" not in line for line in python.stderr)
+            python.send_signal(signal.SIGINT)
+            stop, *results = python.communicate()[0].splitlines()
+        finally:
+            python.kill()
     assert "resume(db='ninehole.db', tournament=1) plays the rest" in stop
     assert results == ["False True True 60", "True"]
 

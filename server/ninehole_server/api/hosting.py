@@ -45,7 +45,12 @@ class ProgressBar(Listener):
         stops_itself = live.format.stops_early and not tournament.duel_terms.fixed_length
         total = None if stops_itself or tournament.terms.auto else tournament.scheduled
         title = one_line(tournament.name)
-        self._bar = _tqdm(desc=title, total=total, initial=live.saved, unit=" matches")
+        # Saves come only a few times a second. One that tqdm skipped would be missing from
+        # the bar for as long as the next match takes.
+        every_save = {"mininterval": 0, "miniters": 1}
+        self._bar = _tqdm(
+            desc=title, total=total, initial=live.saved, unit=" matches", **every_save
+        )
 
     def saved(self, live: LiveState, batch: Unsaved) -> None:
         if live.ending == "finished":
