@@ -10,10 +10,20 @@ from support import MOST_JOBS, Folder, bot_source, faults_in
 pytestmark = pytest.mark.forked_bots
 
 # The bot stalls after as many matches as the environment allows, so a run cannot end unasked.
+# It counts only those against `random`, the one rival that takes a discard. Matches against the
+# other may be cancelled, and a test that waited for one that lasts could then wait for ever.
 STALLING = bot_source(
-    act="if len(PLAYED) >= int(os.environ.get('ALLOWED', 10**9)): time.sleep(600)",
-    top="PLAYED = []",
-    methods="def on_match_end(self, result): PLAYED.append(print('over'))",
+    act="if len(COUNTED) >= int(os.environ.get('ALLOWED', 10**9)): time.sleep(600)",
+    top="from ninehole import events\nCOUNTED = []",
+    methods="""
+    counts = False
+    def on_match_start(self, info): self.seat = info.seat
+    def on_event(self, event):
+        self.counts |= isinstance(event, events.Took) and event.seat != self.seat
+    def on_match_end(self, result):
+        print('over')
+        if self.counts: COUNTED.append(result)
+    """,
 )
 # It forfeits three matches in four, so it is withdrawn some way into the schedule.
 SHAKY = bot_source(
@@ -63,8 +73,8 @@ def test_a_tournament_stopped_in_every_way_ends_as_an_unbroken_one(here, unbroke
     stop(RUN, signal.SIGKILL, allowed=1)
     here.write("mine.py", "spoilt(")
     errors = stop(["resume"], signal.SIGINT, allowed=20)
-    stop(["resume"], signal.SIGTERM, allowed=100)
-    stop(["resume"], signal.SIGKILL, allowed=100)
+    stop(["resume"], signal.SIGTERM, allowed=50)
+    stop(["resume"], signal.SIGKILL, allowed=50)
     assert {match["secret"] for match in here.export()} == {None}
     assert "unfinished" in here.read("standings") and " resume " in here.read("standings")
     assert "unfinished. Carry on with: " in here.read("watch", "--wait", 0)
