@@ -14,9 +14,9 @@ from support import FIRST_TO, bot_source
 pytestmark = pytest.mark.forked_bots
 
 
-def deleting_bot(here, folder):
+def deleting_bot(here, folder, then="pass"):
     act = f"if first_to({str(here.path / 'once')!r}): shutil.rmtree({str(here.path / folder)!r})"
-    here.write("mine.py", bot_source(act, top=f"import shutil\n{FIRST_TO}"))
+    here.write("mine.py", bot_source(f"{act}; {then}", top=f"import shutil\n{FIRST_TO}"))
 
 
 def rescued_file(message):
@@ -24,8 +24,8 @@ def rescued_file(message):
 
 
 def test_a_run_stops_and_its_own_advice_finishes_it(here):
-    deleting_bot(here, "store")
-    terms = "--rounds", 40, "--holes", 1, "--db", "store/x.db"
+    deleting_bot(here, "store", then="time.sleep(600)")  # So the run cannot end first.
+    terms = "--rounds", 40, "--holes", 1, "--move-time", 600, "--db", "store/x.db"
     errors = here.run("run", "mine.py", "random", *terms, code=1).stderr
     file = rescued_file(errors)
     assert "store/x.db was deleted or moved" in errors and errors.endswith(f" --db {file}\n")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from losses import LOSSES, another_database
 from ninehole import Rules
 from ninehole_server.api.backup import backup
 from ninehole_server.model.matches import FaultCause
@@ -89,31 +90,13 @@ def test_another_writer_is_no_loss(path, store):
     assert not store.rescue_if_lost()
 
 
-def another_database():
-    stock(other := Path("other.db"), plan_for("yz", secret=bytes(32)), [])
-    return other
-
-
-LOSSES = {
-    "deleted": Path.unlink,
-    "deleted with its log": lambda path: [file.unlink() for file in path.parent.iterdir()],
-    "log deleted": lambda path: os.unlink(f"{path}-wal"),
-    "folder deleted": lambda path: shutil.rmtree(path.parent),
-    "moved": lambda path: path.rename("moved.db"),
-    "folder moved": lambda path: path.parent.rename("moved"),
-    "replaced": lambda path: another_database().replace(path),
-    "overwritten": lambda path: shutil.copyfile(another_database(), path),
-    "emptied": lambda path: os.truncate(path, 0),
-}
-
-
 @pytest.mark.parametrize("loss", LOSSES)
 def test_a_lost_database_leaves_every_match_in_a_private_file(path, host, store, loss):
     LOSSES[loss](path)
     store.save(Batch(RECORDS[2:3]))
     store.save(Batch(RECORDS[3:]))
     host.close()
-    assert str(path) in store.loss
+    assert str(path) in str(store.loss)
     assert matches_in(store.rescued_to) == RECORDS
     assert store.rescued_to.stat().st_mode & 0o077 == 0
     if loss in ("replaced", "overwritten"):
@@ -137,12 +120,12 @@ def test_a_database_that_is_overwritten_in_the_middle_of_a_save_is_left_whole(pa
 
         def write(self, session, tournament):
             added = super().write(session, tournament)
-            shutil.copyfile(other, path)
+            if not store.loss:
+                shutil.copyfile(other, path)
             return added
 
     other = another_database()
     store.save(Overtaken(RECORDS[2:]))
-    assert store.rescue_if_lost()
     host.close()
     assert matches_in(store.rescued_to) == RECORDS
     with reading(path) as session:
@@ -153,7 +136,7 @@ def test_a_database_that_is_overwritten_in_the_middle_of_a_save_is_left_whole(pa
 def test_matches_that_were_damaged_during_play_are_found_at_the_end(path, host, store):
     with closing(sqlite3.connect(path, isolation_level=None)) as other:
         other.execute("DELETE FROM seat WHERE seat = 1")
-    assert store.rescue_if_lost(thorough=True)
+    assert store.rescue_if_lost()
     host.close()
     assert matches_in(store.rescued_to) == RECORDS[:2]
 

@@ -54,6 +54,8 @@ class HostOptions:
     """From this resume on, no bot runs in the sandbox."""
     check_store: bool = True
     """A server that hosts many short sessions checks its large store only once."""
+    rescues: bool = True
+    """An arena's server rescues its database if that is lost, so its sessions do not."""
     database: Database | None = None
     """A process that hosts many sessions keeps one open for them all. Each new one would compile
     its statements again, and SQLAlchemy would keep those after it had been closed."""
@@ -131,16 +133,17 @@ class HostSession:
         database = self._options.database or self._stack.enter_context(
             open_database(self._db, purpose, self._options.check_store)
         )
-        self._store = HostedStore(self._stack, database)
+        self._store = HostedStore(self._stack, database, self._options.rescues)
         return self._store
 
     def _fail_if_store_lost(self) -> None:
         """This takes the place of any other error, as the loss may well have caused that."""
         if store := self._store:
-            store.rescue_if_lost(thorough=True)
-            if file := store.rescued_to:
-                self._listener.rescued_to = file
-                raise RunError(f"{store.loss}. Every match is safe in {file}: give that as --db")
+            store.rescue_if_lost()
+            if loss := store.loss:
+                self._listener.rescued_to = file = store.rescued_to
+                what = "Only this tournament" if loss.overwritten else "Every match"
+                raise RunError(f"{loss}. {what} is safe in {file}: give that as --db")
 
     def _has_work(self) -> bool:
         plan, stored = self._plan, self._stored

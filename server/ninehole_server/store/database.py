@@ -6,7 +6,7 @@ import os
 import sqlite3
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import Literal
@@ -18,7 +18,8 @@ from sqlmodel import Session
 from ninehole import _databases
 from ninehole_server.store import arena_tables  # noqa: F401  # Importing it declares the tables.
 from ninehole_server.store.checkpoints import WriteAheadLog
-from ninehole_server.store.errors import Damage, damaged, translating_errors
+from ninehole_server.store.errors import Busy, Damage, damaged, translating_errors
+from ninehole_server.store.losses import FileWatch, count_write
 from ninehole_server.store.tables import Row
 from ninehole_server.util.cleanup import clean_up_unless_finished
 from ninehole_server.util.errors import InputError, RunError, UserError, describe
@@ -45,24 +46,33 @@ def copy_database(source: sqlite3.Connection, file: Path) -> None:
 
 
 class Database:
-    _log: WriteAheadLog | None = None
+    after_write: Callable[[], None] | None = None
+    _opened: tuple[WriteAheadLog, FileWatch] | None = None
 
     def __init__(self, path: Path, options: str = "mode=rw", foreign_keys: bool = True) -> None:
         self.path, self._foreign_keys = path, foreign_keys
-        self._url = f"{sqlite_url(path.absolute())}?{options}"
+        self._url, self._options = sqlite_url(path.absolute()), options
         self._engine = sa.create_engine(
             "sqlite://", creator=lambda: self.connect(), poolclass=sa.QueuePool
         )
 
     @property
     def log(self) -> WriteAheadLog:
-        self._log = self._log or WriteAheadLog(self.path, self.connect)
-        return self._log
+        return self._open_for_writing()[0]
+
+    @property
+    def watch(self) -> FileWatch:
+        return self._open_for_writing()[1]
+
+    def _open_for_writing(self) -> tuple[WriteAheadLog, FileWatch]:
+        if self._opened is None:
+            self._opened = WriteAheadLog(self.path, self.connect), FileWatch(self.path, self._url)
+        return self._opened
 
     def close(self) -> None:
-        if self._log:
-            self._log.close()
-            self._log = None
+        if self._opened:
+            self.log.close()
+            self._opened = None
         self.forget_pages()
 
     def forget_pages(self) -> None:
@@ -75,14 +85,44 @@ class Database:
 
     @contextmanager
     def writing(self, checkpoint: bool = True) -> Iterator[Session]:
-        """Either all the changes are saved, or none. They are then copied into the main file."""
-        log = self.log if checkpoint else None
+        """Either all the changes are saved, or none. They are then copied into the main file.
+
+        Raises `Lost` if the database has gone, before the write or during it.
+        """
+        if checkpoint:
+            self.require_in_place()
         # Lock at once: that can wait for another writer, but a reader that starts to write cannot.
         with self._transaction("BEGIN IMMEDIATE") as session:
+            connection = session.connection().connection.driver_connection
+            assert connection
+            changes_before = connection.total_changes
             yield session
-        if log:
-            with suppress(UserError), log.locked():  # If it fails, the changes are safe in the log.
-                log.checkpoint()
+            session.flush()
+            if connection.total_changes != changes_before:
+                count_write(connection)
+        if checkpoint:
+            with suppress(UserError):  # If it fails, the changes are safe in the log.
+                self.checkpoint()
+            self.require_in_place()
+        if self.after_write:
+            self.after_write()
+
+    def checkpoint(self) -> bool | None:
+        """Returns whether readers let the whole log be copied, or `None` if it was not tried."""
+        with suppress(Busy), self.log.locked():
+            return None if self.watch.loss() else self.log.checkpoint()
+        return None
+
+    def require_in_place(self) -> None:
+        """After a loss, the log is emptied, or it would damage the file that has this name now."""
+        if (loss := self.watch.loss()) is None:
+            return
+        with suppress(UserError, OSError):
+            if loss.overwritten:
+                os.truncate(self.watch.log_file, 0)
+            else:
+                self.log.empty()
+        raise loss
 
     def compact(self) -> None:
         """Leave no deleted bytes in the file or its log. No host may be playing."""
@@ -115,8 +155,9 @@ class Database:
             session.commit()
 
     def connect(self, timeout: float = _BUSY_SECONDS) -> sqlite3.Connection:
+        url = f"{self._url}?{self._options}"
         connection = sqlite3.connect(
-            self._url, timeout=timeout, uri=True, isolation_level=None, check_same_thread=False
+            url, timeout=timeout, uri=True, isolation_level=None, check_same_thread=False
         )
         connection.execute(f"PRAGMA foreign_keys = {self._foreign_keys:d}")
         connection.execute("PRAGMA wal_autocheckpoint = 0")  # See `WriteAheadLog`.
