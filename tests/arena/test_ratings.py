@@ -66,8 +66,19 @@ def test_a_newcomer_goes_first_and_meets_an_anchor(seats):
     assert choose_round(SETTLED, seats, 30, random.Random(1)) is None
     doubtful, newcomer = Contender(20, 1500, 200, 10), Contender(21, seconds_used=100)
     round = choose_round([*SETTLED, doubtful, newcomer], seats, 30, random.Random(1))
-    assert round.for_newcomer and {newcomer, SETTLED[4]} <= {*round.tables[0]}
+    assert {newcomer, SETTLED[4]} <= {*round.tables[0]}
     assert {len({*table}) for table in round.tables} == {seats}
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+def test_a_newcomer_and_a_slow_bot_share_no_round(seats):
+    quick = Contender(20)
+    slow = [Contender(21, seconds_a_match=60), Contender(22, 1500, 99, 9, 60, anchor=True)]
+    for seed in range(20):
+        for first, apart in ((quick, slow), (slow[0], [quick])):
+            round = choose_round([*SETTLED, *slow, quick], seats, 30, random.Random(seed), first)
+            bots = {bot for table in round.tables for bot in table}
+            assert first in bots and bots.isdisjoint(apart)
 
 
 def test_a_slow_bot_gets_no_more_of_the_machine_than_a_quick_one():

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
 
+from ninehole_server.arena.pausing import bots_to_pause
 from ninehole_server.ratings.fit import Estimate
 from ninehole_server.ratings.pair_sums import Pair, PairSums, sums_of
 from ninehole_server.store.arena_tables import Arena, Rating, RoundPart
@@ -20,10 +21,7 @@ from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Tournament
 from ninehole_server.store.tournaments import latest_tournaments
 
-OUT_OF_TIME = "it used up its share of the round's time"
-TAKEN_OUT = "the host took it out"
 _MOST_RETIRED = 400  # Versions. Older ones keep their last rating, so that the fit stays quick.
-_FEWEST_TO_JUDGE = 4  # Matches. Of at least so many, a bot must forfeit half to be paused.
 
 
 def estimate_of(rating: Rating) -> Estimate | None:
@@ -53,16 +51,7 @@ def uncounted_round(session: Session) -> RoundResult | None:
         return None
     round, records = found[0], list(records_of(session, found[0]))
     versions = {name: entry.version_id for name, entry in round.entries.items()}
-    played = Counter(name for record in records for name in record.key.seats)
-    forfeits = Counter(record.key.seats[seat] for record in records for seat in record.forfeits)
-    failing = {
-        name: f"it forfeited {lost} of its {played[name]} matches"
-        for name, lost in forfeits.items()
-        if 2 * lost >= played[name] >= _FEWEST_TO_JUDGE
-    }
-    failing |= {
-        name: why for name, why in round.withdrawn.items() if why not in (OUT_OF_TIME, TAKEN_OUT)
-    }
+    failing = bots_to_pause(session, round, records)
     return RoundResult(round, versions, sums_of(records, round.rules, versions), failing)
 
 

@@ -36,7 +36,11 @@ class Contender:
 class Round(NamedTuple):
     tables: list[tuple[Contender, ...]]
     deals: int
-    for_newcomer: bool
+
+
+def is_slow(seconds_a_match: float, seats: int) -> bool:
+    """Whether such a bot needs longer for one deal than a round should take."""
+    return seats * seconds_a_match > ROUND_SECONDS
 
 
 def doubts_about(bots: Sequence[Contender], elo_margin: float) -> dict[int, float]:
@@ -62,9 +66,13 @@ def doubts_about(bots: Sequence[Contender], elo_margin: float) -> dict[int, floa
 
 
 def choose_round(
-    bots: Sequence[Contender], seats: int, elo_margin: float, rng: random.Random
+    bots: Sequence[Contender],
+    seats: int,
+    elo_margin: float,
+    rng: random.Random,
+    newcomer: Contender | None = None,
 ) -> Round | None:
-    """One bot is in most need, and the round is built round it. `None` if nothing is in doubt."""
+    """It is for the `newcomer`, or else for the bot in most need. `None` if nothing is in doubt."""
     doubts = doubts_about(bots, elo_margin)
     if len(bots) < seats or max(doubts.values()) <= 1:
         return None
@@ -72,9 +80,11 @@ def choose_round(
     def need(bot: Contender) -> tuple[bool, float]:
         return bot.is_newcomer, min(doubts[bot.id], 3) / (bot.seconds_used + ROUND_SECONDS)
 
-    first = max((bot for bot in bots if doubts[bot.id] > 1), key=need)
-    rivals = _rivals_for(first, [bot for bot in bots if bot is not first], doubts, rng)
-    group = [first, *rivals[: max(seats, _MOST_BOTS) - 1]]
+    first = newcomer or max((bot for bot in bots if doubts[bot.id] > 1), key=need)
+    rivals = _rivals_for(first, [bot for bot in bots if bot is not first], doubts, seats, rng)
+    # A newcomer shares a round with a slow bot only if the first table cannot be filled otherwise.
+    more = [rival for rival in rivals[seats - 1 :] if not _holds_up(first, rival, seats)]
+    group = [first, *rivals[: seats - 1], *more][: max(seats, _MOST_BOTS)]
     pairs = [(first, rival) for rival in group[1:]]
     for nth in range(2):
         for bot in (bot for bot in group[1:] if doubts[bot.id] > 1):
@@ -83,11 +93,21 @@ def choose_round(
     tables = _affordable([_filled(pair, group, seats, rng) for pair in pairs])
     deals = min(_MOST_DEALS, max(_FEWEST_DEALS, first.matches // (8 * seats)))
     deals = max(1, min(deals, int(ROUND_SECONDS / sum(map(_seconds_a_deal, tables)))))
-    return Round(tables, deals, first.is_newcomer)
+    return Round(tables, deals)
+
+
+def _holds_up(one: Contender, other: Contender, seats: int) -> bool:
+    """Whether one of the two is slow, and the other is a newcomer that would wait for it."""
+    quicker, slower = sorted((one, other), key=lambda bot: bot.seconds_a_match)
+    return quicker.is_newcomer and not quicker.anchor and is_slow(slower.seconds_a_match, seats)
 
 
 def _rivals_for(
-    first: Contender, others: list[Contender], doubts: dict[int, float], rng: random.Random
+    first: Contender,
+    others: list[Contender],
+    doubts: dict[int, float],
+    seats: int,
+    rng: random.Random,
 ) -> list[Contender]:
     """In a random order that favours the near, the doubtful, the quick and the little used.
 
@@ -99,7 +119,7 @@ def _rivals_for(
         cost = (1 + bot.seconds_a_match / 0.2) * (1 + bot.seconds_used / 60)
         return rng.expovariate(weight / cost)
 
-    ordered = sorted(others, key=wait)
+    ordered = sorted(others, key=lambda bot: (_holds_up(first, bot, seats), wait(bot)))
     anchor = next((bot for bot in ordered if bot.anchor), None)
     return sorted(ordered, key=lambda bot: bot is not anchor)
 

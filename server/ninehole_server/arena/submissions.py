@@ -5,15 +5,21 @@ import time
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from sqlmodel import Session
+from sqlmodel import Session, col, select, update
 
 from ninehole_server.arena.checking import Checked
 from ninehole_server.arena.ladder import is_frozen
 from ninehole_server.arena.refusals import Forbidden, NotFound, Refusal, TooLarge, TooMany
 from ninehole_server.plans.arenas import UPLOAD_ENDINGS
 from ninehole_server.store.arena_tables import Account, Rating, Submission
-from ninehole_server.store.arenas import rated_versions, require_arena, submissions_of
+from ninehole_server.store.arenas import (
+    UNPLAYED_DUEL,
+    rated_versions,
+    require_arena,
+    submissions_of,
+)
 from ninehole_server.store.authors import authors_in
+from ninehole_server.store.tables import Tournament
 from ninehole_server.store.versions import save_version, size_of_versions
 from ninehole_server.util.text import count, listed
 
@@ -63,7 +69,8 @@ def record(session: Session, account: Account, checked: Checked, sent_at: float)
 
 
 def choose_version(session: Session, account: Account, number: str) -> None:
-    """It keeps the rating that it had. A bot that was paused plays again."""
+    """It keeps the rating that it had. A bot that was paused plays again, and so does a verdict
+    that could not be played."""
     _require_open(session, account)
     own = {
         str(version.number): version.id for version, _ in rated_versions(session, account.author_id)
@@ -71,6 +78,9 @@ def choose_version(session: Session, account: Account, number: str) -> None:
     if number not in own:
         raise NotFound(f'you have no version "{number:.20}"')
     account.version_id, account.paused = own[number], None
+    unplayed = select(Tournament.id).where(UNPLAYED_DUEL, Tournament.id == Submission.duel_id)
+    its_upload = col(Submission.version_id) == account.version_id
+    session.exec(update(Submission).where(its_upload, unplayed.exists()).values(duel_id=None))
 
 
 def _require_open(session: Session, account: Account, at: float | None = None) -> None:

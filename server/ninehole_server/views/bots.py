@@ -134,7 +134,9 @@ def _verdict(session: Session, account: Account, submission: Submission) -> Docu
     if duel is None or not (duel.finished_at or duel.void):
         will_come = duel or account.version_id == submission.version_id
         return verdict | {"result": "waiting" if will_come else "skipped"}
-    outcome = duel.outcome or {"verdict": "undecided", "matches": 0}
+    if problem := arenas.why_unplayed(session, duel.id, account.author_id):
+        return verdict | {"result": "unplayed", "matches": 0, "problem": problem}
+    outcome = duel.outcome or {}
     figures = {key: outcome.get(key) for key in ("matches", "margin", "margin_low", "margin_high")}
     result = _VERDICTS.get(outcome["verdict"], outcome["verdict"])
     return verdict | {"result": result, "tournament": str(duel.id), **figures}
