@@ -9,28 +9,41 @@ import time
 from pathlib import Path
 from statistics import median
 
-from benchmarks.arena.servers import server
+from benchmarks.arena.servers import quick_bot, server
 
-ROUNDS, STEP = 400, 50
-NEVER_RESTS = 'trusted = true\nelo_margin = 5\nanchors = ["greedy", "random"]\n[rules]\nholes = 1'
+ROUNDS, STEP = 2000, 200
+SETTINGS = """trusted = true
+elo_margin = 5
+move_time = 20
+anchors = ["greedy", "random"]
+[rules]
+holes = 1"""
 
 
 def main() -> None:
-    player, player_sizes = None, []
-    with tempfile.TemporaryDirectory() as folder, server(Path(folder), NEVER_RESTS) as arena:
+    steps = []
+    with tempfile.TemporaryDirectory() as folder, server(Path(folder), SETTINGS) as arena:
+        player, token, rounds = None, arena.join("ada"), 0
         for end in range(STEP, ROUNDS + 1, STEP):
             sizes = []
-            while (rounds := arena.http.get("/api/ladder").json()["arena"]["rounds"]) < end:
+            while rounds < end:
+                state = arena.http.get("/api/ladder").json()["arena"]
+                if (rounds := state["rounds"]) == 0:
+                    continue
+                player = player or arena.process.children()[0]  # One process must play them all.
+                if state["state"] == "resting":
+                    assert arena.upload(token, quick_bot(rounds))["accepted"]
                 paths = "/ladder", "/live", "/bots/greedy", f"/tournaments/{rounds - 1}"
                 arena.http.get(random.choice(paths))
-                player = player or arena.process.children()[0]  # One process must play them all.
                 sizes.append([each.memory_info().rss / 2**20 for each in (arena.process, player)])
-                time.sleep(0.2)
+                time.sleep(0.5)
             site, playing = map(median, zip(*sizes, strict=True))
-            player_sizes.append(playing)
+            steps.append((site, playing))
             print(f"To round {end}: {site:.1f} MiB in the server, and {playing:.1f} in its player.")
-    growth = (player_sizes[-1] - player_sizes[0]) * 1024 / (ROUNDS - STEP)
-    print(f"The player grew by {growth:.1f} KiB a round.")
+    later = steps[len(steps) // 2 - 1], steps[-1]
+    for name, before, after in zip(("server", "player"), *later, strict=True):
+        growth = (after - before) * 1024 / (ROUNDS // 2)
+        print(f"In the second half, the {name} grew by {growth:.1f} KiB a round.")
 
 
 if __name__ == "__main__":

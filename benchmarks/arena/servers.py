@@ -2,7 +2,8 @@
 
 import contextlib
 import subprocess
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,9 +48,18 @@ def server(folder: Path, arena: str | None = "") -> Iterator[Server]:
     ) as child:
         assert child.stdout
         address = child.stdout.readline().strip()
+        reader = threading.Thread(target=_print_failures, args=[child.stdout])
+        reader.start()
         try:
             with httpx.Client(base_url=address, trust_env=False, timeout=300) as http:
                 yield Server(psutil.Process(child.pid), http)
         finally:
             child.terminate()
-            print(*(line for line in child.stdout if "failed" in line or "died" in line), end="")
+            reader.join()
+
+
+def _print_failures(lines: Iterable[str]) -> None:
+    """All the lines are read as they come, or a full pipe would stop the server."""
+    for line in lines:
+        if "failed" in line or "died" in line:
+            print(line, end="")

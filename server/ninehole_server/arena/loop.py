@@ -1,5 +1,6 @@
 """Plays an arena's jobs, one after another. It runs in a process of its own."""
 
+import gc
 import time
 import traceback
 from contextlib import closing
@@ -76,6 +77,7 @@ class _Loop:
             self._note_state(playing=job is not None)
         if job:
             self._play(job, last_attempt=failures + 1 >= _MOST_ATTEMPTS)
+            gc.collect()  # gRPC keeps every event loop, until a moment when it has no server left.
         return bool(result or job)
 
     def _with_present_trust(self, store: Database, stored: StoredTournament, plan: Plan) -> Plan:
