@@ -43,10 +43,12 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
+        if self._local:
+            self._local.abandon()
         bots = self._rivals[:]
         self._seat, self._lead = int(self.np_random.integers(len(bots) + 1)), 0.0
         bots.insert(self._seat, Bot)  # It is never asked to move.
-        self._local = LocalMatch(bots, self._rules, self.np_random.bytes(32))
+        self._local = LocalMatch(bots, self._rules, self.np_random.bytes(32), env=self)
         self._local.play_on(until_seat=self._seat)
         return encode(self.view()), {}
 
