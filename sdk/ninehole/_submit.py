@@ -1,37 +1,36 @@
 """Sends a bot to an arena, and keeps the token that says whose it is."""
 
-import io
 import json
 import os
 import re
 import tempfile
-import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlencode
 
 from ninehole._arena_client import ArenaClient, Refused
-from ninehole._databases import HEADER_SIZE, is_database_file
 from ninehole._join import JoinError, printable
-from ninehole._sources import NEVER_REPLACED, imports_in, module_files
+from ninehole._packing import MAX_FILES, MAX_UNPACKED, MAX_UPLOAD, pack
 
-MAX_UPLOAD = 10 << 20
-MAX_FILES, MAX_UNPACKED = 1000, 50 << 20
+__all__ = ["MAX_FILES", "MAX_UNPACKED", "MAX_UPLOAD", "submit"]
+
 _TOKEN = re.compile("nh[0-9a-f]{48}")
 _WAIT = 900  # Seconds. Other uploads may be ahead of this one.
 
 
-def submit(bot: Path, to: str, name: str | None, key: str | None, as_json: bool) -> int:
-    """Prints the result, and returns the exit code."""
+def submit(
+    bot: Path, to: str, name: str | None, key: str | None, as_json: bool, params: str = "{}"
+) -> int:
+    """Prints the result, and returns the exit code. `params` is a table in TOML."""
     client = ArenaClient(to)
     try:
-        file_name, content = _packed(bot)
+        file_name, content = pack(bot, params)
         file = _token_file(client, name, Path(file_name).stem, key)
         token = file.read_text(encoding="utf-8").strip()
     except OSError as error:
-        raise JoinError(f"{error.filename}: {error.strerror}", 2) from None
+        problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        raise JoinError(problem, 2) from None
     result = client.call(f"submissions?{urlencode({'file': file_name})}", content, token, _WAIT)
     if as_json:
         print(json.dumps(result, indent=2))
@@ -97,81 +96,3 @@ def _owner_of(client: ArenaClient, file: Path) -> str | None:
         if refusal.status != 401:
             raise
         return None
-
-
-def _packed(bot: Path) -> tuple[str, bytes]:
-    """A folder is sent whole, and a Python file with the modules beside it that it imports."""
-    bot = Path(os.path.abspath(bot.parent if bot.name == "bot.toml" else bot))
-    if not bot.exists():
-        hint = ". With the SDK alone, put params in the bot's bot.toml" * ("=" in bot.name)
-        raise JoinError(f"no such file or folder: {bot}{hint}", 2)
-    if is_database_file(str(bot.resolve())):
-        raise JoinError(f"{bot} is a Ninehole database, or part of one, and is never sent", 2)
-    root, files = bot if bot.is_dir() else bot.parent, _files_of(bot)
-    if len(files) > MAX_FILES or sum(file.stat().st_size for file in files) > MAX_UNPACKED:
-        limit = f"{MAX_FILES:,} files and {MAX_UNPACKED >> 20} MiB"
-        raise JoinError(f"{bot} is too large to submit: the limit is {limit}", 2)
-    if files == [bot]:
-        name = bot.name
-        content = _without_databases(bot) if zipfile.is_zipfile(bot) else bot.read_bytes()
-    else:
-        options: dict[str, Any] = {"compression": zipfile.ZIP_DEFLATED, "strict_timestamps": False}
-        with zipfile.ZipFile(buffer := io.BytesIO(), "w", **options) as archive:
-            for file in files:
-                archive.write(file, file.relative_to(root))
-            if bot != root:
-                archive.writestr("bot.toml", f"path = {json.dumps(bot.name, ensure_ascii=False)}\n")
-        name, content = f"{bot.name.removesuffix('.py')}.zip", buffer.getvalue()
-    if len(content) > MAX_UPLOAD:
-        raise JoinError(
-            f"{bot} is too large to submit: the limit is {MAX_UPLOAD >> 20} MiB, zipped", 2
-        )
-    return name, content
-
-
-def _without_databases(file: Path) -> bytes:
-    """The zip as it is, or a new one if it holds a Ninehole database."""
-
-    def header_of(name: str) -> bytes:
-        if name not in items:
-            return b""
-        with archive.open(name) as opened:
-            return opened.read(HEADER_SIZE)
-
-    try:
-        with zipfile.ZipFile(file) as archive:
-            items = {item.filename: item for item in archive.infolist()}
-            wanted = [name for name in items if not is_database_file(name, header_of)]
-            if wanted == archive.namelist():
-                return file.read_bytes()
-            with zipfile.ZipFile(buffer := io.BytesIO(), "w") as copy:
-                for name in wanted:
-                    copy.writestr(items[name], archive.read(name))
-            return buffer.getvalue()
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
-        raise JoinError(f"{file} is damaged, or needs a password. Zip it again", 2) from None
-
-
-def _files_of(bot: Path) -> list[Path]:
-    files = list(_walk(bot))
-    for file in files if bot.suffix == ".py" and bot.is_file() else ():  # The list grows.
-        imports = imports_in(file.read_bytes()) if file.suffix == ".py" else ()
-        names = {names[0] for _, names in imports} - {*NEVER_REPLACED, "sample_bots"}
-        modules = (module for name in sorted(names) for module in module_files(bot.parent, name))
-        files += [each for module in modules for each in _walk(module) if each not in files]
-    return files
-
-
-def _walk(path: Path) -> Iterator[Path]:
-    """Hidden files, virtual environments and Ninehole's databases are left out."""
-    if _is_wanted(path):
-        yield path
-    for parent, folders, names in os.walk(path):
-        skipped = "pyvenv.cfg" in names or Path(parent).name == "__pycache__"
-        folders[:] = [] if skipped else sorted(name for name in folders if not name.startswith("."))
-        wanted = (name for name in sorted(names) if not name.startswith("."))
-        yield from () if skipped else filter(_is_wanted, (Path(parent, name) for name in wanted))
-
-
-def _is_wanted(path: Path) -> bool:
-    return path.is_file() and not is_database_file(str(path.resolve()))

@@ -11,8 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from ninehole import Bot, _submit
+from ninehole import Bot
 from ninehole._join import JoinError
+from ninehole._packing import LABEL_FILE, pack
 from ninehole_server.api.backup import backup
 from ninehole_server.api.export import writing_to
 from ninehole_server.config.flags import Flags
@@ -69,24 +70,25 @@ def test_no_database_is_copied_with_a_bot(archive, bot):
 
 @pytest.mark.parametrize("bot", ["mine", "sent.zip"])
 def test_no_database_is_uploaded_with_a_bot(archive, bot):
-    with zipfile.ZipFile(io.BytesIO(_submit._packed(Path(bot))[1])) as sent:
-        assert set(sent.namelist()) == OWN and sent.read("bot.py").decode() == HASTY
+    with zipfile.ZipFile(io.BytesIO(pack(Path(bot))[1])) as sent:
+        files = {name.removeprefix("mine/"): sent.read(name) for name in sent.namelist()}
+    assert files.keys() - {LABEL_FILE} == OWN and files["bot.py"].decode() == HASTY
 
 
 def test_a_zip_with_no_database_is_uploaded_as_it_is(here):
     file = here.write("sent.zip", zipped({"bot.py": HASTY}))
-    assert _submit._packed(file) == ("sent.zip", file.read_bytes())
+    assert pack(file) == ("sent.zip", file.read_bytes())
 
 
 def test_a_zip_that_cannot_be_looked_into_is_not_uploaded(here):
     file = here.write("sent.zip", b"XX" + zipped({"bot.py": HASTY})[2:])
     with pytest.raises(JoinError, match="is damaged"):
-        _submit._packed(file)
+        pack(file)
 
 
 def test_a_database_is_not_uploaded_as_the_bot_itself(folder):
     with pytest.raises(JoinError, match="is a Ninehole database"):
-        _submit._packed(folder / "weights.bin")
+        pack(folder / "weights.bin")
 
 
 def test_no_database_is_copied_with_a_class(folder):

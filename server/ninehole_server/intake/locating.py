@@ -2,13 +2,15 @@
 
 import os
 import shutil
-from collections.abc import Mapping, Set
-from dataclasses import dataclass, field, replace
+from collections.abc import Set
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import sample_bots
+from ninehole._packing import LABEL_FILE
+from ninehole._snapshots import BotPaths
 from ninehole._wire import PARAMS_VARIABLE
 from ninehole.rules.spelling import plain_choice, unknown
 from ninehole_server.config.schema import MAX_NAME, BotEntry, validate
@@ -17,8 +19,8 @@ from ninehole_server.intake.archives import OTHER_ARCHIVES
 from ninehole_server.intake.bot_files import find_entry
 from ninehole_server.intake.notebooks import files_of_notebook, is_notebook
 from ninehole_server.intake.searching import entry_of_notebook, find_bot_below
-from ninehole_server.intake.snapshots import Snapshot, enclosing_package
-from ninehole_server.model.bots import SAMPLES, BotVersion, File, params_as_json
+from ninehole_server.intake.snapshots import Snapshot
+from ninehole_server.model.bots import SAMPLES, BotVersion, params_as_json
 from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import one_line
 
@@ -28,25 +30,16 @@ MAX_PARAMS = (32_767 if os.name == "nt" else 128 << 10) - len(f"{PARAMS_VARIABLE
 
 
 @dataclass(frozen=True, kw_only=True)
-class Located:
+class Located(BotPaths):
     """A bot that has been found on disk, and not yet copied."""
 
     name: str
-    root: Path
     params: dict[str, Any]
-    listed: tuple[Path, ...] = ()
-    entry: Path | None = None
-    whole_folder: bool = False
-    command: tuple[str, ...] | None = None
     python: str | None = None
     remote: bool = False
     author_folder: Path | None = None
     """The folder that its author controls, if the bot is below it or has a bot.toml there."""
     notebook: Path | None = None
-    from_notebook: Mapping[str, bytes] = field(default_factory=dict)
-    """The files that the notebook gives. They include the `entry`, and are not on disk."""
-    alone: bool = False
-    """It is a person's one file, so the modules beside it are not theirs."""
 
     @property
     def own_path(self) -> Path | None:
@@ -94,9 +87,7 @@ def take_snapshot(bot: Located, excluded: Set[Path], confined: bool = False) -> 
     confined_to = (bot.author_folder or bot.root).resolve() if confined else None
     own = {bot.own_path, bot.entry and bot.entry.resolve()}
     hidden = {*excluded} - own | ({bot.notebook.resolve()} if bot.notebook else set())
-    snapshot = _fill(Snapshot(bot.root, hidden, confined_to), bot)
-    if package := bot.entry and not bot.alone and enclosing_package(bot.root, snapshot.files):
-        snapshot = _fill(Snapshot(package, hidden, confined_to), bot)
+    snapshot = Snapshot.of(bot, hidden, confined_to)
     version = BotVersion(
         name=bot.name,
         params=bot.params,
@@ -118,26 +109,6 @@ def require_launchable(bot: BotVersion) -> BotVersion:
             f"JSON, and the limit is {MAX_PARAMS:,}. Put the data in a file beside the bot"
         )
     return bot
-
-
-def _fill(snapshot: Snapshot, bot: Located) -> Snapshot:
-    for name, content in bot.from_notebook.items():
-        snapshot.add_content((bot.root / name).relative_to(snapshot.root).as_posix(), File(content))
-    if bot.whole_folder:
-        snapshot.add(bot.root)
-    if bot.entry:
-        snapshot.add(bot.entry)
-        if not bot.alone:
-            snapshot.follow_imports(bot.entry)
-    for pattern in bot.listed:
-        snapshot.add_listed(pattern)
-    for word in bot.command or ():  # A program or script that the command names is part of it.
-        path = Path(os.path.abspath(bot.root / word))
-        if os.path.isfile(path) and path.is_relative_to(bot.root) and not os.path.isabs(word):
-            snapshot.add(path)
-    if bot.command:
-        snapshot.add_node_modules()
-    return snapshot
 
 
 def _locate_python(written: str, folder: Path, bot: Located) -> str:
@@ -183,6 +154,8 @@ def _locate_path(path: Path, folder: Path, read_bot_toml: bool) -> Located:
         raise InputError(f'no such file or folder: "{path}"{suggest_path(path)}')
     if read_bot_toml and path.name == "bot.toml":
         path = path.parent
+    if read_bot_toml and (path / LABEL_FILE).is_file():
+        return _locate_by_label(path)
     if read_bot_toml and (path / "bot.toml").is_file():
         return _locate_by_toml(path)
     path = _absolute(path)
@@ -225,6 +198,18 @@ def _locate_by_toml(folder: Path) -> Located:
         found = locate(entry, folder, in_bot_toml=True)
     name = entry.name or default_name(_absolute(folder).name)
     return replace(found, name=name, author_folder=None if entry.sample else folder)
+
+
+def _locate_by_label(folder: Path) -> Located:
+    """In an upload from `submit`, the bot is found from the same path that its author typed."""
+    file = folder / LABEL_FILE
+    label = validate(BotEntry, read_toml(file), lambda at: f"{file}: {at}" if at else str(file))
+    path = _absolute(folder / (label.path or "."))
+    named = path.parent if path.name == "bot.toml" else path
+    if folder.resolve() not in Path(os.path.realpath(named)).parents:
+        raise InputError(f'{file}: "path" must be that of a file or a folder beside it')
+    found = _locate_path(named, folder, read_bot_toml=True)
+    return replace(found, params=found.params | label.params, author_folder=folder)
 
 
 def suggest_path(path: Path, also: tuple[str, ...] = ()) -> str:
