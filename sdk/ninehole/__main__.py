@@ -24,7 +24,12 @@ def main() -> None:
     )
     send = commands.add_parser("submit", help="Send a bot to an arena.")
     send.add_argument("bot", type=Path, help="A Python file, a folder, a zip or a notebook.")
-    send.add_argument("--to", required=True, metavar="URL", help="The arena's address.")
+    send.add_argument(
+        "--to",
+        required=True,
+        metavar="URL",
+        help="The arena's address. If it has no HTTPS, start it with http://",
+    )
     send.add_argument("--name", help="Your name on the ladder. By default, the bot's.")
     send.add_argument("--key", help="The join key, or your token. It is needed only once.")
     send.add_argument("--json", action="store_true", help="Print one JSON document.")

@@ -1,5 +1,6 @@
 """Sends a bot to an arena, and keeps the token that says whose it is."""
 
+import contextlib
 import json
 import os
 import re
@@ -26,12 +27,14 @@ def submit(
     client = ArenaClient(to)
     try:
         file_name, content = pack(bot, params)
-        file = _token_file(client, name, Path(file_name).stem, key)
-        token = file.read_text(encoding="utf-8").strip()
+        with _mentioning_plain_tokens(client):
+            file = _token_file(client, name, Path(file_name).stem, key)
+            token = file.read_text(encoding="utf-8").strip()
+            path = f"submissions?{urlencode({'file': file_name})}"
+            result = client.call(path, content, token, _WAIT)
     except OSError as error:
         problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         raise JoinError(problem, 2) from None
-    result = client.call(f"submissions?{urlencode({'file': file_name})}", content, token, _WAIT)
     if as_json:
         print(json.dumps(result, indent=2))
     else:
@@ -50,12 +53,38 @@ def _lines(result: dict[str, Any], address: str, token_file: Path) -> Iterator[s
     yield f"To sign in there, use the token in {token_file}"
 
 
-def _token_file(client: ArenaClient, name: str | None, usual_name: str, key: str | None) -> Path:
-    """If no token that works is kept, this joins with the key."""
+def _token_folder(address: str) -> Path:
     home = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-    folder = home / "ninehole" / "tokens" / quote(client.address, safe="")
+    return home / "ninehole" / "tokens" / quote(address, safe="")
+
+
+def _kept_tokens(address: str) -> dict[str, Path]:
+    """Their files, by name."""
+    folder = _token_folder(address)
     kept = {unquote(file.stem): file for file in sorted(folder.glob("*.token"))}
     _make_private(folder.parent, folder, *kept.values())
+    return kept
+
+
+@contextlib.contextmanager
+def _mentioning_plain_tokens(client: ArenaClient) -> Iterator[None]:
+    """If no arena answers in HTTPS, someone who has joined one there in plain HTTP is told so."""
+    try:
+        yield
+    except Refused:
+        raise
+    except JoinError as error:
+        plain = client.plain_address
+        if _kept_tokens(client.address) or not _kept_tokens(plain):
+            raise
+        advice = f"Your token is for {plain}. If the arena is still there, use: --to {plain}"
+        raise JoinError(f"{error}. {advice}", error.exit_code) from None
+
+
+def _token_file(client: ArenaClient, name: str | None, usual_name: str, key: str | None) -> Path:
+    """If no token that works is kept, this joins with the key."""
+    # An arena may move from plain HTTP to HTTPS. A token from HTTPS never goes the other way.
+    kept = _kept_tokens(client.plain_address) | _kept_tokens(client.address)
     if key and _TOKEN.fullmatch(key.strip()):  # It says who this is, whoever else uses this login.
         kept = {}
     if name is None and len(kept) > 1 and usual_name not in kept:
@@ -68,6 +97,7 @@ def _token_file(client: ArenaClient, name: str | None, usual_name: str, key: str
             return file
     if key is None:
         raise JoinError(f"to join as {name}, add --key with the join key or your token", 2)
+    folder = _token_folder(client.address)
     for place in (folder.parent, folder):  # First, as a token is given only once.
         place.mkdir(parents=True, exist_ok=True, mode=0o700)
     joined = client.call("join", urlencode({"name": name, "key": key}).encode())

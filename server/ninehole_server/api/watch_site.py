@@ -21,7 +21,8 @@ _EVERY = 1.0  # Seconds.
 
 def from_server(address: str) -> Iterator[Document]:
     try:
-        while live := ArenaClient(address).call("live"):
+        client = ArenaClient(address)
+        while live := client.call("live"):
             yield live
     except JoinError as error:
         raise RunError(str(error)) from None

@@ -16,7 +16,12 @@ def submit(
             "Params follow a colon. To send data files, name the folder that holds them all.",
         ),
     ],
-    to: Annotated[str, typer.Option(metavar="URL", help="The arena's address.")],
+    to: Annotated[
+        str,
+        typer.Option(
+            metavar="URL", help="The arena's address. If it has no HTTPS, start it with http://"
+        ),
+    ],
     name: Annotated[
         str | None,
         typer.Option(
