@@ -58,17 +58,21 @@ def test_memory_processes_and_scratch_are_capped_and_faults_are_explained(here):
             case 1: [subprocess.Popen(["sleep", "600"]) for _ in range(70)]; time.sleep(600)
             case 2: [Path(f"/tmp/{n}").write_bytes(bytes(2**25)) for n in range(3)]
             case 3: os.kill(os.getpid(), signal.SIGSEGV)
+            case 4:
+                [os.posix_fallocate(os.memfd_create(""), 0, 50 << 20) for _ in range(4)]
+                time.sleep(600)
     """
     here.write("mine.py", bot_source(act, "import subprocess"))
     settings = "sandbox = true\nmemory_limit = 200\nmax_faults = 9\nmove_time = 60\n"
     here.write("t.toml", settings + '[[bots]]\npath = "mine.py"\n[[bots]]\nsample = "greedy"')
-    here.run("run", "t.toml", "--rounds", 1, "--holes", 4)
+    here.run("run", "t.toml", "--rounds", 1, "--holes", 5)
     matches = here.export()
     assert [fault["detail"] for fault in faults_in(matches)] == [
         "the process was killed for going over the memory_limit of 200 MiB",
         "the process was killed for going over the limit of 64 processes",
         "OSError: [Errno 28] No space left on device",
         "the process was killed by SIGSEGV",
+        "the process was killed for going over the memory_limit of 200 MiB",
     ]
     assert "add --trust" in here.run("debug", matches[0]["id"], code=2).stderr
 

@@ -126,23 +126,3 @@ class ProcessTrees:
             if leader and leader.may_have_started(process):
                 return leader.tree_id
         return details.environ().get(TREE_ID_VARIABLE, "")
-
-
-def holds_more_than(tree: list[psutil.Process], limit: int) -> bool:
-    return sum(map(_resident, tree)) > limit and sum(map(_proportional_size, tree)) > limit
-
-
-def _resident(process: psutil.Process) -> int:
-    try:
-        return process.memory_info().rss
-    except (psutil.Error, OSError):
-        return 0
-
-
-def _proportional_size(process: psutil.Process) -> int:
-    """Slower than `_resident`, but pages that forked children share are counted only once."""
-    try:
-        memory = process.memory_full_info()
-    except (psutil.Error, OSError):
-        return _resident(process)
-    return int(getattr(memory, "pss", memory.rss))

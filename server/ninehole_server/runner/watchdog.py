@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ninehole_server.runner import process_trees
-from ninehole_server.runner.process_trees import Identity, ProcessTrees, holds_more_than
+from ninehole_server.runner.memory import MemoryLimit
+from ninehole_server.runner.process_trees import Identity, ProcessTrees
 from ninehole_server.util.children import Child, Parent
 
 _CHECK_EVERY = 0.1  # Seconds.
@@ -87,6 +88,7 @@ class Watchdog:
 
 def _guard(host: Parent, folder: Path, mebibytes: int, order: _Order | None) -> None:
     trees, next_check = ProcessTrees(prefix=folder.name), 0.0
+    memory = MemoryLimit(mebibytes)
     most_processes: dict[str, int] = {}
     while order:
         for tree_id, tree in order.to_watch.items():
@@ -96,7 +98,7 @@ def _guard(host: Parent, folder: Path, mebibytes: int, order: _Order | None) -> 
         if order.to_kill:
             trees.kill(set(order.to_kill))
         if time.monotonic() >= next_check:
-            _enforce_limits(trees, folder, mebibytes, most_processes)
+            _enforce_limits(trees, folder, memory, most_processes)
             next_check = time.monotonic() + _CHECK_EVERY
         try:
             order = host.receive(timeout=_CHECK_EVERY)
@@ -111,14 +113,16 @@ def _guard(host: Parent, folder: Path, mebibytes: int, order: _Order | None) -> 
 
 
 def _enforce_limits(
-    trees: ProcessTrees, folder: Path, mebibytes: int, most_processes: dict[str, int]
+    trees: ProcessTrees, folder: Path, memory: MemoryLimit, most_processes: dict[str, int]
 ) -> None:
-    for tree_id, tree in trees.members_by_tree().items():
+    members = trees.members_by_tree()
+    too_large = memory.exceeded_by(members)
+    for tree_id, tree in members.items():
         processes = most_processes.get(tree_id, 0)
         if 0 < processes < len(tree):
             exceeded_limit = f"the limit of {processes} processes"
-        elif holds_more_than(tree, mebibytes << 20):
-            exceeded_limit = f"the memory_limit of {mebibytes:,} MiB"
+        elif tree_id in too_large:
+            exceeded_limit = f"the memory_limit of {memory.mebibytes:,} MiB"
         else:
             continue
         with contextlib.suppress(OSError):
