@@ -80,6 +80,13 @@ def test_a_zip_with_no_database_is_uploaded_as_it_is(here):
     assert pack(file) == ("sent.zip", file.read_bytes())
 
 
+def test_a_database_is_not_taken_out_of_a_zip_if_that_would_garble_its_names(here, folder):
+    files = {"caf__.py": HASTY, "weights.bin": (folder / "weights.bin").read_bytes()}
+    file = here.write("mac.zip", zipped(files).replace(b"caf__", "café".encode()))
+    with pytest.raises(JoinError, match="holds a Ninehole database"):
+        pack(file)
+
+
 def test_a_zip_that_cannot_be_looked_into_is_not_uploaded(here):
     file = here.write("sent.zip", b"XX" + zipped({"bot.py": HASTY})[2:])
     with pytest.raises(JoinError, match="is damaged"):

@@ -204,7 +204,7 @@ def _locate_by_label(folder: Path) -> Located:
     """In an upload from `submit`, the bot is found from the same path that its author typed."""
     file = folder / LABEL_FILE
     label = validate(BotEntry, read_toml(file), lambda at: f"{file}: {at}" if at else str(file))
-    path = _absolute(folder / (label.path or "."))
+    path = _absolute(find_path(folder, label.path or "."))
     named = path.parent if path.name == "bot.toml" else path
     if folder.resolve() not in Path(os.path.realpath(named)).parents:
         raise InputError(f'{file}: "path" must be that of a file or a folder beside it')
