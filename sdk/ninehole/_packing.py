@@ -31,6 +31,7 @@ LABEL_FILE = "ninehole-upload.toml"
 _NAME_IS_UTF8 = 0x800  # A flag of an item in a zip.
 # One import statement, which may go on in brackets or after a backslash.
 _IMPORT = re.compile(r"\b(?:from +[\w.]+ +)?import\b *(?:\([^()]*\)|(?:\\\n|[^\n;])*)")
+_RUN_MAGIC = re.compile(r"""%run +(?:-\w+ +)*["']?(?:\./)?(\w+)""")
 
 
 class _File(NamedTuple):
@@ -144,15 +145,17 @@ def _matches(pattern: str, folder: Path) -> bool:
 
 
 def _code_with_imports(notebook: Path) -> Iterator[bytes]:
-    """Each cell that is plain Python, and the import statements of any other."""
+    """Each cell that is plain Python, and the imports of any other. `%run` counts as one."""
     try:
         cells = json.loads(notebook.read_bytes())["cells"]
         sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     except (ValueError, LookupError, TypeError, RecursionError):
         raise JoinError(f"{notebook} is damaged, or is not a Jupyter notebook", 2) from None
     for source in sources:
-        is_plain = parse(source.encode(errors="replace"))
-        parts = [source] if is_plain else _IMPORT.findall(source.replace("\r\n", "\n"))
+        parts = [source]
+        if not parse(source.encode(errors="replace")):
+            parts = _IMPORT.findall(source.replace("\r\n", "\n"))
+            parts += [f"import {name}" for name in _RUN_MAGIC.findall(source)]
         yield from filter(parse, (part.encode(errors="replace") for part in parts))
 
 

@@ -164,6 +164,12 @@ def test_a_program_that_runs_in_place_is_sent_with_its_whole_folder(here, tmp_pa
     assert {f"js/{name}" for name in files} == {*NODE, "js/bot.toml"}
 
 
+def test_a_file_that_a_notebook_runs_is_sent_with_it(here):
+    write(here, {"a.ipynb": notebook("%run -i ./tools.py", HASTY), "tools.py": ""})
+    names = zipfile.ZipFile(io.BytesIO(pack(Path("a.ipynb"))[1])).namelist()
+    assert {Path(name).name for name in names} == {LABEL_FILE, "a.ipynb", "tools.py"}
+
+
 def test_too_many_packages_are_refused_and_not_dropped(here):
     packages = {f"js/node_modules/a/{number}.js": "" for number in range(MAX_FILES)}
     write(here, NODE | packages | {"js/bot.toml": NODE_TOML})
