@@ -125,13 +125,14 @@ def test_namesakes_in_different_weeks_never_share_a_bot(here):
     [
         "id,name,display name\n007,Zoë Day,Z\n".encode(),
         "id,name,display name\n007.0,Zoë Day,Z\n-,,".encode(),
+        "id,name,display name,mark\n007,Zoë Day,Z,3\nTotal,,,3".encode(),
         "\ufeffID;Name;Display Name\r\n007;Zoë Day;Z\r\n;;\r\n".encode(),
         "Student ID\tFirst name\tLast name\tNickname\n007\tZoë\tDay\tZ".encode("utf-16"),
         'Autumn\n\nname, id, alias, mark\n Zoë  Day , ="007", Z, 3'.encode("cp1252"),
     ],
 )
 def test_a_roster_is_read_as_spreadsheets_save_it(here, saved):
-    (row,) = read_roster(here.write("class.csv", saved))
+    (row,) = read_roster(here.write("class.csv", saved)).rows
     assert (row.member.id, row.member.name, row.member.display_name) == ("007", "Zoë Day", "Z")
 
 
@@ -157,4 +158,4 @@ def test_moodles_numbers_are_not_taken_for_the_rosters_ids(here):
     here.write("sent/inner/Cy Cox_7_assignsubmission_file/bot.py", HASTY)
     planned = plan(here, "sent", roster="id,name\n1,Ann Ash\n2,Bob Bay\n3,Cy Cox")
     assert list(own(planned)) == ["Annie Ash", "Cy Cox"]
-    assert planned.warnings == ("Annie Ash is not on the roster.",)
+    assert planned.warnings[0] == "Annie Ash is not on the roster."

@@ -20,6 +20,7 @@ from ninehole_server.store.arenas import account_of, arena_in, require_arena
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.damage import check_rows
 from ninehole_server.store.database import Database, open_database, reading
+from ninehole_server.store.intakes import teams_of
 from ninehole_server.store.tables import Author, Backup
 from ninehole_server.store.tournaments import all_tournaments
 from ninehole_server.util.errors import InputError, RunError
@@ -37,12 +38,7 @@ def rename(db: Path, typed: str, new: str) -> tuple[str, str]:
             raise InputError(f"{old} already has that name")
         if is_sample(new):
             raise InputError(f"{new} is the name of a sample. Choose another")
-        if (owner := authors_in(session).named(new)) not in (None, author):
-            assert owner
-            merge = shell_line(["ninehole", "merge", old, owner.name])
-            raise InputError(f"the name {new} is taken. If they are one entrant: {merge}")
-        if any(row.name == new for row in authors_in(session).rows):
-            raise InputError(f"{new} is kept for the entrant that was merged into {old}")
+        authors_in(session).require_free(new, author)
         merging.rename(session, author, new)
     return old, new
 
@@ -89,13 +85,15 @@ class Erased(NamedTuple):
     rosters: list[str]
     """Those that still list them."""
     copies: list[Path]
+    teams: list[str]
+    """Those that they were in. A team's code is not erased with one of its members."""
 
 
 def delete(db: Path, typed: str) -> Erased:
     with open_database(db, "write") as store, _no_play(store):
         with store.writing() as session:
             author = _to_erase(session, typed)
-            rosters = _rosters_with(session, author)
+            rosters, teams = _rosters_with(session, author), teams_of(session, author)
             unverifiable = erasing.erase(session, author)
             check_rows(session, "backup")
             backups = [Path(path) for path in session.exec(select(Backup.path))]
@@ -104,7 +102,7 @@ def delete(db: Path, typed: str) -> Erased:
         except RunError as error:
             again = shell_line(["ninehole", "delete", author.name, "--yes", "--db", str(db)])
             raise RunError(f"they are erased, but {error}: {again}") from None
-    return Erased(author.name, unverifiable, rosters, _copies_of(db, backups))
+    return Erased(author.name, unverifiable, rosters, _copies_of(db, backups), teams)
 
 
 def _copies_of(db: Path, backups: list[Path]) -> list[Path]:
@@ -144,7 +142,7 @@ def _rosters_with(session: Session, author: Author) -> list[str]:
     arena, found = arena_in(session), []
     for file in dict.fromkeys(filter(None, [*files, arena.roster if arena else None])):
         with contextlib.suppress(InputError):  # It has gone, or is no longer a roster.
-            if any(id_key(row.member.id) in ids for row in read_roster(Path(file))):
+            if any(id_key(row.member.id) in ids for row in read_roster(Path(file)).rows):
                 found.append(file)
     if arena and arena.has_roster and not arena.roster and account_of(session, author.id):
         found.append("of the arena")  # Its path is stored when the arena next starts.

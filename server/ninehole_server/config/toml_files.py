@@ -4,10 +4,11 @@ import os
 import re
 import tomllib
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ninehole_server.util.encodings import encoding_of
+from ninehole_server.util.encodings import WESTERN, encoding_of
 from ninehole_server.util.errors import InputError
 
 MAX_FILE_SIZE = 1 << 20
@@ -27,7 +28,8 @@ _ESCAPE = re.compile(r'\\(?:[btnfr"\\]|u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8})|(\\)')
 _SEPARATORS = str.maketrans({"\\": "/", "\b": "/b", "\t": "/t", "\n": "/n", "\f": "/f", "\r": "/r"})
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, code_pages: Sequence[str] = WESTERN) -> tuple[str, str]:
+    """The text, and the encoding that it was read in."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_SIZE + 1)
@@ -36,13 +38,14 @@ def read_text(path: Path) -> str:
     if len(data) > MAX_FILE_SIZE:
         raise InputError(f"{path}: larger than the limit of {MAX_FILE_SIZE >> 20} MiB")
     try:
-        return re.sub(r"\r+\n?", "\n", data.decode(encoding_of(data)))
+        encoding = encoding_of(data, code_pages)
+        return re.sub(r"\r+\n?", "\n", data.decode(encoding)), encoding
     except UnicodeError:
         raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252") from None
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path)
+    text, _ = read_text(path)
     try:
         escaped = _STRING_OR_COMMENT.sub(_keep_backslashes, text)
         _check_depth(_STRING_OR_COMMENT.sub("", escaped), path)

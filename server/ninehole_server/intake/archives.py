@@ -2,13 +2,16 @@
 
 import os
 import shutil
+import unicodedata
 import zipfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from ninehole_server.intake.snapshots import MAX_BYTES, MAX_FILES
+from ninehole_server.util.encodings import FROM_ZIPS, encoding_of, is_a_guess
 from ninehole_server.util.errors import InputError
+from ninehole_server.util.host_faults import raise_if_host_fault
 from ninehole_server.util.text import one_line
 
 CLUTTER = ("__pycache__", "__MACOSX", "desktop.ini", "Thumbs.db")
@@ -16,7 +19,7 @@ OTHER_ARCHIVES = (".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz")
 _MAX_DEPTH = 32
 # With any other method, Python may unpack far more into memory than the zip says that it holds.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-_ENCRYPTED = 1
+_ENCRYPTED, _NAME_IS_UTF8 = 0x1, 0x800  # Flags of an item.
 
 
 @dataclass
@@ -46,13 +49,17 @@ def is_clutter(name: str) -> bool:
 
 
 def files_in(archive: Path) -> list[PurePosixPath]:
-    with _open(archive) as opened:
+    with _open(archive, _encoding_of_names(archive)) as opened:
         return list(_wanted(archive, opened))
 
 
-def unpack(archive: Path, folder: Path, allowance: Allowance) -> None:
-    """Hidden files and virtual environments are left out. A link becomes a plain file."""
-    with _open(archive) as opened:
+def unpack(archive: Path, folder: Path, allowance: Allowance) -> str | None:
+    """Hidden files and virtual environments are left out. A link becomes a plain file.
+
+    Returns the encoding of its names, if that had to be guessed.
+    """
+    encoding = _encoding_of_names(archive)
+    with _open(archive, encoding) as opened:
         wanted = _wanted(archive, opened)
         allowance.use(archive, len(wanted), sum(item.file_size for item in wanted.values()))
         folder.mkdir(parents=True, exist_ok=True)
@@ -62,13 +69,27 @@ def unpack(archive: Path, folder: Path, allowance: Allowance) -> None:
             except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError):
                 raise _damaged(archive) from None
             except OSError as error:
+                raise_if_host_fault(archive.name, error)
                 problem = f'"{path}" cannot be unpacked: {error.strerror}'
                 raise InputError(f"{archive}: {problem}") from None
+    return encoding if is_a_guess(encoding, "".join(map(str, wanted))) else None
 
 
-def _open(archive: Path) -> zipfile.ZipFile:
+def _encoding_of_names(archive: Path) -> str:
+    """Unless a name is marked as UTF-8, a zip does not say what its encoding is. A Mac uses UTF-8
+    even so, and Windows uses a code page for the user's language."""
+    with _open(archive, "latin-1") as opened:  # Each byte becomes one character.
+        unmarked = [i.orig_filename for i in opened.infolist() if not i.flag_bits & _NAME_IS_UTF8]
+    names = "\n".join(name for name in unmarked if not name.isascii())
     try:
-        return zipfile.ZipFile(archive)
+        return encoding_of(names.encode("latin-1"), FROM_ZIPS) if names else "utf-8"
+    except UnicodeError:
+        raise _damaged(archive) from None
+
+
+def _open(archive: Path, encoding: str) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(archive, metadata_encoding=encoding)
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
         raise _damaged(archive) from None
 
@@ -80,7 +101,8 @@ def _damaged(archive: Path) -> InputError:
 def _wanted(archive: Path, opened: zipfile.ZipFile) -> dict[PurePosixPath, zipfile.ZipInfo]:
     items = {}
     for item in opened.infolist():
-        path = PurePosixPath(item.filename.replace("\\", "/"))  # As some Windows tools write them.
+        name = unicodedata.normalize("NFC", item.filename)  # A Mac writes an accent apart.
+        path = PurePosixPath(name.replace("\\", "/"))  # As some Windows tools write them.
         if not path.parts:
             continue
         if problem := _why_refused(path, item):

@@ -20,6 +20,7 @@ from ninehole_server.intake.unpacking import Submission, Unpacker
 from ninehole_server.model.bots import BotVersion
 from ninehole_server.model.people import Member
 from ninehole_server.util.errors import InputError, describe
+from ninehole_server.util.host_faults import raise_if_host_fault
 from ninehole_server.util.text import listed
 
 
@@ -43,10 +44,11 @@ class Candidate:
 
     @contextmanager
     def checking(self) -> Iterator[None]:
-        """An error in the block becomes its `problem`."""
+        """An error in the block becomes its `problem`, unless the host's machine is at fault."""
         try:
             yield
         except (InputError, OSError) as error:
+            raise_if_host_fault(self.name, error)
             self.problem = f"{self.place}: {describe(error)}" if self.place else describe(error)
             self.names_others = isinstance(error, Namesakes)
 
@@ -90,6 +92,7 @@ def identify(candidates: list[Candidate], members: Members) -> None:
                 each.member = found
             elif each.sent:
                 each.member = members.of_file(each.name)
+    _identify_teams(candidates, members)
     _identify_strangers(candidates, members)
     by_member: defaultdict[tuple[str, str], list[Candidate]] = defaultdict(list)
     for each in candidates:
@@ -100,6 +103,17 @@ def identify(candidates: list[Candidate], members: Members) -> None:
         if len(sources := list(dict.fromkeys(each.argument.target for each in own))) > 1:
             for each in own:
                 each.problem = f"cannot tell which is their bot: {listed(sources, 'or')}"
+                each.names_others = members.is_team(each.member)  # A file may have a member's id.
+
+
+def _identify_teams(candidates: list[Candidate], members: Members) -> None:
+    """A file that is no person's may be a team's. Then each team's members are given its bot."""
+    senders = {each.member.identity for each in candidates if each.member}
+    for each in candidates:
+        if isinstance(each.sent, Path) and not (each.member or each.problem):
+            with each.checking():
+                each.member = members.team_of_file(each.name, senders)
+    members.join_teams(senders)
 
 
 def _identify_strangers(candidates: list[Candidate], members: Members) -> None:

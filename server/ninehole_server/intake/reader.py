@@ -25,6 +25,7 @@ from ninehole_server.intake.locating import (
     require_launchable,
     take_snapshot,
 )
+from ninehole_server.intake.missing import find_missing
 from ninehole_server.intake.people import Members
 from ninehole_server.intake.unpacking import Submission, Unpacker
 from ninehole_server.model.bots import BotVersion, Entrant
@@ -54,7 +55,7 @@ class EntrantReader:
         self._members, self._private = members, [*private, *files_of(database)]
         self._broken: list[LeftOut] = []
         self._stack = ExitStack()
-        self._unpacker = Unpacker(self._stack, (members or Members(database)).is_known, allowance)
+        self._unpacker = Unpacker(self._stack, members or Members(database), allowance)
 
     def named(self, given: Sequence[GivenBot], rivals: Sequence[str] = ()) -> list[Entrant]:
         """The `rivals` are added if there is only one bot, and it was not named by a pattern."""
@@ -98,14 +99,15 @@ class EntrantReader:
             bots = self._snapshots(candidates)
         return self._unless_broken([Entrant(b.name, b, each.place) for each, b in bots.items()])
 
-    def intake(self, entrants: Sequence[Entrant]) -> Intake:
+    def intake(self, entrants: Sequence[Entrant], is_late_work: bool = False) -> Intake:
         """Whoever is on the roster, and has neither an entrant nor a broken entry, is missing."""
-        members = self._members.all if self._members else ()
-        names = *(e.bot.name for e in entrants), *(each.name for each in self._broken)
-        seen = set(map(self._members.current, names) if self._members else names)
-        missing = (m.bot for m in members if m.bot not in seen and m.on_roster)
-        nothing = (LeftOut(name, "no submission was found", True) for name in missing)
-        return Intake(members, (*self._broken, *dict.fromkeys(nothing)))
+        members = self._members
+        assert members
+        members.warnings += self._unpacker.guesses
+        guesses = [*members.roster.guesses, *self._unpacker.guesses]
+        entered = {entrant.bot.name for entrant in entrants}
+        missing = find_missing(members, entered, self._broken, guesses, is_late_work)
+        return Intake(members.all, (*self._broken, *missing))
 
     def _typed(self, given: Sequence[GivenBot]) -> list[Candidate]:
         candidates = []

@@ -16,12 +16,20 @@ from pathlib import Path
 from ninehole_server.config.schema import BotEntry, validate
 from ninehole_server.config.toml_files import find_path, read_toml
 from ninehole_server.intake.archives import Allowance, files_in, is_clutter, is_zip, unpack
-from ninehole_server.intake.downloads import Sender, SentFile, original_names, read_names
+from ninehole_server.intake.downloads import (
+    People,
+    Sender,
+    SentFile,
+    names_before_canvas,
+    read_names,
+)
 from ninehole_server.intake.searching import places_with_bots, walk
 from ninehole_server.util.errors import InputError
+from ninehole_server.util.host_faults import host_fault
 
 _DOWNLOAD_FILES, _DOWNLOAD_BYTES = 100_000, 4 << 30
 _MOST_NESTED_ZIPS = 3
+_CODE = (".py", ".ipynb", ".toml")
 
 
 @dataclass(frozen=True)
@@ -36,11 +44,13 @@ class Unpacker:
     def __init__(
         self,
         stack: contextlib.ExitStack,
-        is_known: Callable[[str], bool],
+        people: People,
         allowance: Callable[[], Allowance] = Allowance,
     ) -> None:
-        """`is_known` says whether an id is somebody's. `allowance` gives the limits for a bot."""
-        self._stack, self._is_known, self._allowance = stack, is_known, allowance
+        """`allowance` gives the limits for a bot."""
+        self._stack, self._people, self._allowance = stack, people, allowance
+        self.guesses: list[str] = []
+        """How the zips were read whose names are not Unicode."""
         self._sources: dict[Path, str] = {}
 
     def is_temporary(self, path: Path) -> bool:
@@ -62,7 +72,7 @@ class Unpacker:
             if not self._is_download({parts[depth] for parts in paths if parts[depth:]}):
                 return []
             folder = self._new_folder(path, "files")
-            unpack(path, folder, Allowance("a download", _DOWNLOAD_FILES, _DOWNLOAD_BYTES))
+            self._unpack(path, folder, Allowance("a download", _DOWNLOAD_FILES, _DOWNLOAD_BYTES))
             path = folder.joinpath(*paths[0][:depth])
         elif not path.is_dir():
             return []
@@ -90,14 +100,14 @@ class Unpacker:
         if isinstance(sent, Submission):
             folder = self._gather(sent, allowance)
         elif is_zip(sent):
-            unpack(sent, folder := self._new_folder(sent, sent.stem), allowance)
+            self._unpack(sent, folder := self._new_folder(sent, sent.stem), allowance)
         elif sent.is_dir() and _zips_to_open(sent):
             _copy(sent, folder := self._new_folder(sent, sent.resolve().name), allowance)
         else:
             return sent
         for _ in range(_MOST_NESTED_ZIPS):
             for archive in _zips_to_open(folder):
-                unpack(archive, archive.with_suffix(""), allowance)
+                self._unpack(archive, archive.with_suffix(""), allowance)
                 archive.unlink()
         for file in folder.rglob("bot.toml"):
             _require_own_paths(file)
@@ -108,14 +118,25 @@ class Unpacker:
         origin, name = Path(self.in_own_paths(root)), Path(root).name
         return str(origin if origin.name == name else origin / name)
 
+    def _unpack(self, archive: Path, folder: Path, allowance: Allowance) -> None:
+        if encoding := unpack(archive, folder, allowance):
+            self.guesses.append(
+                f"The names in {self.in_own_paths(str(archive))} are not Unicode, so their "
+                f"encoding was guessed. They were read as {encoding}. To be sure of them, unpack "
+                "it on the computer that made it, and give the folder."
+            )
+
     def _names(self, names: Iterable[str]) -> dict[str, SentFile]:
-        return read_names(names, self._is_known)
+        return read_names(names, self._people)
 
     def _is_download(self, names: set[str]) -> bool:
         return names.isdisjoint(("bot.py", "bot.toml")) and 2 * len(self._names(names)) > len(names)
 
     def _new_folder(self, source: Path, name: str) -> Path:
-        parent = self._stack.enter_context(tempfile.TemporaryDirectory(prefix="ninehole-"))
+        try:
+            parent = self._stack.enter_context(tempfile.TemporaryDirectory(prefix="ninehole-"))
+        except OSError as error:
+            raise host_fault(source.name, error) from None
         folder = Path(parent).resolve() / (name.strip(". ") or "bot")
         self._sources[folder] = self.in_own_paths(os.path.abspath(source))
         return folder
@@ -126,13 +147,17 @@ class Unpacker:
         folder.mkdir()
         for path, sent_as in files.items():
             _copy(path, folder / sent_as.lstrip("."), allowance)
-        copies = _contents(folder)
-        code = b"".join(p.read_bytes() for p in copies if p.suffix == ".py" and p.is_file())
-        for path, original in zip(
-            copies, original_names([p.name for p in copies], code), strict=True
-        ):
-            path.rename(folder / original)
+        if submission.sender.system == "Canvas":
+            _undo_canvas_renaming(folder)
         return folder
+
+
+def _undo_canvas_renaming(folder: Path) -> None:
+    files = [path for path in _contents(folder) if path.is_file()]
+    code = {file.name: file.read_bytes() for file in files if file.suffix in _CODE}
+    originals = names_before_canvas([file.name for file in files], code)
+    for file, original in zip(files, originals, strict=True):
+        file.rename(folder / original)
 
 
 def _require_own_paths(file: Path) -> None:
@@ -160,7 +185,7 @@ def _copy(source: Path, target: Path, allowance: Allowance) -> None:
     """Links are left out, as they could lead to a rival's files."""
     files = [path for path in (walk(source) if source.is_dir() else [source]) if path.is_file()]
     files = [file for file in files if not file.is_symlink()]
-    allowance.use(source, len(files), sum(file.stat().st_size for file in files))
+    allowance.use(target, len(files), sum(file.stat().st_size for file in files))
     for file in files:
         copy = target / file.relative_to(source)
         copy.parent.mkdir(parents=True, exist_ok=True)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from ninehole_server.util.errors import InputError
 
+NOTHING_SENT = "no submission was found"
+
 
 @dataclass(frozen=True)
 class Member:
@@ -15,11 +17,18 @@ class Member:
     display_name: str | None = None
     """It is "" if the roster has such a column, and their cell is blank."""
     bot: str = ""
-    """The name that its versions are stored under. Only a merge gives two members the same."""
+    """The name that its versions, or its team's, are stored under."""
     on_roster: bool = True
     late: bool = False
     author: int | None = None
     """The key of its stored author, once it has one."""
+    team: "Member | None" = None
+    """The team that sent a bot for them, in this tournament."""
+
+    @property
+    def sender(self) -> "Member":
+        """Whose bot they are graded on."""
+        return self.team or self
 
     @property
     def identity(self) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """Reads an arena's file, and the bots that are uploaded to it."""
 
 import contextlib
+import logging
 import os
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -23,6 +24,7 @@ from ninehole_server.model.matches import Limits
 from ninehole_server.model.people import Member
 from ninehole_server.plans.planning import read_rules
 from ninehole_server.util.errors import InputError, prefix_errors
+from ninehole_server.util.text import one_line
 
 UPLOAD_ENDINGS = ".py", ".zip", ".ipynb"
 _USUAL_ANCHORS = ["greedy", "counter", "tactician", "champion"]
@@ -107,7 +109,10 @@ def read_arena(file: Path, database: Path, trust: bool = False) -> ArenaSpec:
     spec = ArenaSpec(settings, game.seats, rules, game.limits, anchors, ())
     if settings.roster:
         path = find_path(file.parent, settings.roster)
-        members = tuple(row.member for row in read_roster(path))
+        roster = read_roster(path)
+        for warning in roster.warnings:
+            logging.getLogger("ninehole").warning(one_line(warning))
+        members = tuple(row.member for row in roster.rows)
         spec = replace(spec, roster=members, roster_file=os.path.abspath(path))
     return spec
 

@@ -21,7 +21,7 @@ from ninehole_server.intake.identical import identical_groups
 from ninehole_server.intake.locating import DEFAULT_RIVALS, suggest_path
 from ninehole_server.intake.people import Members
 from ninehole_server.intake.reader import EntrantReader
-from ninehole_server.intake.rosters import read_roster
+from ninehole_server.intake.rosters import Roster, read_roster
 from ninehole_server.model.bots import Entrant
 from ninehole_server.model.kinds import RunTerms
 from ninehole_server.model.tournaments import Plan
@@ -38,7 +38,7 @@ def plan_tournament(arguments: Sequence[GivenBot], flags: Flags) -> Plan:
     settings = with_flags(written, flags)
     folder = file.parent if file and "roster" not in flags.settings else Path()
     roster = find_path(folder, settings.roster) if settings.roster else None
-    members = Members(flags.database, read_roster(roster) if roster else ())
+    members = Members(flags.database, read_roster(roster) if roster else Roster())
     private = [path for path in (file, roster) if path]
     reader = EntrantReader(flags.database, settings.limits, flags.skip_broken, members, private)
     texts = [argument for argument in arguments if isinstance(argument, str)]

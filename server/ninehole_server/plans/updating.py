@@ -18,10 +18,10 @@ from ninehole_server.intake.identical import identical_groups
 from ninehole_server.intake.locating import is_sample
 from ninehole_server.intake.people import Members
 from ninehole_server.intake.reader import EntrantReader
-from ninehole_server.intake.rosters import RosterRow, read_roster
+from ninehole_server.intake.rosters import Roster, RosterRow, read_roster
 from ninehole_server.model.bots import BotVersion, Entrant, is_folder, split_version
 from ninehole_server.model.kinds import RunTerms
-from ninehole_server.model.people import Intake, LeftOut, Member
+from ninehole_server.model.people import NOTHING_SENT, Intake, LeftOut, Member
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.plans.planning import (
     is_tournament_file,
@@ -34,7 +34,7 @@ from ninehole_server.store.authors import authors_in
 from ninehole_server.store.database import Database
 from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tournaments import find_tournament, plan_of
-from ninehole_server.store.versions import number_for
+from ninehole_server.store.versions import as_stored, number_for
 from ninehole_server.util.errors import InputError
 
 Replacing = Literal["all", "people", "none"]
@@ -92,8 +92,9 @@ def update(
     kind = replace(_terms(new), named_later=tuple(sorted(later)))
     plan = replace(old, entrants=entrants, limits=new.limits, kind=kind)
     identical = identical_groups(each for each in entrants if each.name not in plan.replaced)
-    left_out = _still_left_out(old, new, read_again=not (adds_bots or from_python))
-    intake = Intake(_all_members(old, new, changed), left_out, identical)
+    members = _all_members(old, new, changed)
+    left_out = _still_left_out(old, new, members, read_again=not (adds_bots or from_python))
+    intake = Intake(members, left_out, identical)
     plan = replace(plan, intake=intake, skip_broken=flags.skip_broken, warnings=new.warnings)
     if added or new.rounds > old.rounds:
         # The secret of a tournament that is over may have been exported.
@@ -116,7 +117,7 @@ def _without_the_deleted(new: Plan, stored: StoredTournament, read_again: bool) 
     if read_again:
         gone |= {member.bot for member in intake.members if not member.on_roster}
     gone -= {entry.bot for entry in entries}
-    gone -= {member.bot for member in intake.members if member.author is not None}
+    gone -= {member.bot for member in intake.members if member.sender.author is not None}
     members = tuple(member for member in intake.members if member.bot not in gone)
     left_out = tuple(each for each in intake.left_out if each.name not in gone)
     entrants = tuple(entrant for entrant in new.entrants if entrant.bot.name not in gone)
@@ -124,7 +125,8 @@ def _without_the_deleted(new: Plan, stored: StoredTournament, read_again: bool) 
 
 
 def _under_present_names(session: Session, plan: Plan) -> Plan:
-    """A file may still have the name that its bot had before a rename or a merge."""
+    """A file may still have the name that its bot had before a rename or a merge. It may also be
+    a stored version under a new name."""
 
     def present(name: str) -> str:
         author = authors_in(session).named(name)
@@ -134,7 +136,9 @@ def _under_present_names(session: Session, plan: Plan) -> Plan:
     for each in plan.entrants:
         was, now = each.bot.name, present(each.bot.name)
         name = now + each.name.removeprefix(was) if each.name.startswith(was) else each.name
-        entrants.append(replace(each, name=name, bot=replace(each.bot, name=now)))
+        author = authors_in(session).named(now)
+        bot = as_stored(session, replace(each.bot, name=now), author.id if author else None)
+        entrants.append(replace(each, name=name, bot=bot))
     left_out = tuple(each._replace(name=present(each.name)) for each in plan.intake.left_out)
     return replace(plan, entrants=tuple(entrants), intake=replace(plan.intake, left_out=left_out))
 
@@ -143,7 +147,7 @@ def _with_bots(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
     if (file := _terms(old).roster) and os.path.exists(file):
         roster = read_roster(Path(file))
     else:
-        roster = [RosterRow(m, (m.id,)) for m in old.intake.members if m.on_roster]
+        roster = Roster([_row_of(member) for member in old.intake.members if member.on_roster])
     members = Members(flags.database, roster, is_a_class=bool(old.intake.members))
     reader = EntrantReader(flags.database, old.limits, flags.skip_broken, members)
     entrants = tuple(reader.named(arguments))
@@ -153,29 +157,50 @@ def _with_bots(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
         entrants=entrants,
         rounds=settings.most_rounds,
         terms=replace(old.terms, auto=settings.terms.auto),
-        intake=reader.intake(entrants),
+        intake=reader.intake(entrants, is_late_work=True),
         warnings=tuple(members.warnings),
     )
 
 
-def _still_left_out(old: Plan, new: Plan, read_again: bool) -> tuple[LeftOut, ...]:
+def _row_of(member: Member) -> RosterRow:
+    groups = (member.team.name,) if member.team else ()
+    return RosterRow(replace(member, team=None), (member.id,), groups)
+
+
+def _bots_sent(plan: Plan) -> set[str]:
+    return {*(each.bot.name for each in plan.entrants), *(each.name for each in plan.intake.broken)}
+
+
+def _still_left_out(
+    old: Plan, new: Plan, members: Sequence[Member], read_again: bool
+) -> tuple[LeftOut, ...]:
     """An earlier cause stands until its entrant sends something else."""
-    sent = {*(each.bot.name for each in new.entrants), *(each.name for each in new.intake.broken)}
-    earlier = [each for each in old.intake.left_out if each.name not in sent]
+    sent = _bots_sent(new)
+    earlier = [each for each in old.intake.broken if each.name not in sent]
     if read_again:  # A stray file may have been removed.
-        members = {member.bot for member in old.intake.members if member.id}
-        earlier = [each for each in earlier if each.name in members]
-    known = {*(each.bot.name for each in old.entrants), *(each.name for each in earlier)}
-    return *earlier, *(e for e in new.intake.left_out if not (e.missing and e.name in known))
+        with_ids = {member.bot for member in old.intake.members if member.id}
+        earlier = [each for each in earlier if each.name in with_ids]
+    missing = {each.name: each for each in old.intake.left_out if each.missing}
+    for each in (each for each in new.intake.left_out if each.missing):
+        # Late work can raise a doubt about who is missing, but cannot settle an earlier one.
+        if read_again or each.name not in missing or each.cause != NOTHING_SENT:
+            missing[each.name] = each
+    known = {*sent, *(each.bot.name for each in old.entrants), *(each.name for each in earlier)}
+    without = {member.bot for member in members} - known
+    return *earlier, *new.intake.broken, *(e for e in missing.values() if e.name in without)
 
 
 def _all_members(old: Plan, new: Plan, changed: set[str]) -> tuple[Member, ...]:
+    """People stay with their team, or with their own bot, if the update says nothing of it."""
     members = {member.identity: member for member in old.intake.members}
+    not_sent_again = _bots_sent(old) - _bots_sent(new)
     for member in new.intake.members:
         before = members.get(member.identity, member)
-        members[member.identity] = (
-            member if member.bot in changed else replace(member, late=before.late)
-        )
+        if member.bot not in changed:
+            member = replace(member, late=before.late)
+            if before.bot in not_sent_again and (before.team or member.team):
+                member = replace(member, bot=before.bot, team=before.team)
+        members[member.identity] = member
     return tuple(members.values())
 
 

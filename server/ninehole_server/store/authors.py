@@ -21,7 +21,7 @@ from ninehole_server.store.documents import parse
 from ninehole_server.store.tables import Author
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.names import first_free, spellings
-from ninehole_server.util.text import listed
+from ninehole_server.util.text import listed, shell_line
 
 _RANDOM_NAME = re.compile(r"Entrant \d{5}")
 
@@ -41,6 +41,9 @@ class Authors:
         self._by_id = {id_key(row.person_id): row for row in self.rows if row.person_id}
         self._by_name = {name: row for row in self.rows for name in row.former_names}
         self._by_name |= {row.name: row for row in self.rows}
+        self._forget_shown_names()
+
+    def _forget_shown_names(self) -> None:
         for cached in ("names", "_people"):
             vars(self).pop(cached, None)
 
@@ -134,9 +137,17 @@ class Authors:
             self._session.add(author)
             self._session.flush()
         self._by_key[author.id] = self._by_name[name] = author
-        for cached in ("names", "_people"):
-            vars(self).pop(cached, None)
+        self._forget_shown_names()
         return author
+
+    def require_free(self, name: str, author: Author) -> None:
+        """The author may take back a name that it once had, but not one of anybody else's."""
+        holder = self._by_name.get(name, author)
+        if (owner := self.owner(holder)) is not author:
+            merge = shell_line(["ninehole", "merge", author.name, owner.name])
+            raise InputError(f"the name {name} is taken. If they are one entrant: {merge}")
+        if holder is not author and holder.name == name:
+            raise InputError(f"{name} is kept for the entrant that was merged into {author.name}")
 
     def for_bot(self, name: str) -> Author:
         return self.named(name) or self.add(name)

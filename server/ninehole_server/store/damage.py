@@ -66,7 +66,10 @@ _TESTS: dict[str, dict[str, str]] = {
     },
     "blob": {},
     "author": {"merged_into": f"merged_into IS NULL OR {_MERGES_END}"},
-    "participant": _HAS_AUTHOR,
+    "participant": {
+        **_HAS_AUTHOR,
+        "team_id": "team_id IS NULL OR EXISTS (SELECT 1 FROM author WHERE id = t.team_id)",
+    },
     "omission": _HAS_AUTHOR,
     "backup": {},
     "arena": {},

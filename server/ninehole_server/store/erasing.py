@@ -58,16 +58,24 @@ def erase(session: Session, author: Author) -> list[int]:
         _erase_entry(session, entry)
     accounts = select(Account.id).where(col(Account.author_id).in_(keys))
     session.exec(delete(Submission).where(col(Submission.account_id).in_(accounts)))
-    for table in (Account, Omission):
-        session.exec(delete(table).where(col(table.author_id).in_(keys)))
-    took_part = col(Participant.author_id).in_(keys)
-    session.exec(update(Participant).where(took_part).values(on_roster=False, late=False))
+    session.exec(delete(Account).where(col(Account.author_id).in_(keys)))
+    _erase_participation(session, keys)
     own = col(Version.author_id) == author.id
     session.exec(update(Version).where(own).values(params={}, launch=_NO_LAUNCH))
     session.exec(delete(VersionFile).where(col(VersionFile.version_id).in_(versions)))
     session.exec(delete(Blob).where(col(Blob.hash).not_in(select(VersionFile.blob_hash))))
     _erase_mentions(session, words, files, author.name)
     return sorted({entry.tournament_id for entry in named})
+
+
+def _erase_participation(session: Session, keys: list[int | None]) -> None:
+    """If a team was left out, that stays on record, as its members' grades rest on it."""
+    own = col(Omission.author_id).in_(keys)
+    of_a_team = select(Participant).where(Participant.team_id == Omission.author_id).exists()
+    session.exec(delete(Omission).where(own, ~of_a_team))
+    session.exec(update(Omission).where(own).values(cause="its team's submission was erased"))
+    took_part = update(Participant).where(col(Participant.author_id).in_(keys))
+    session.exec(took_part.values(on_roster=False, late=False, team_id=None))
 
 
 def _names_and_ids(person: Author) -> list[str]:

@@ -1,8 +1,10 @@
 """Who was meant to be in a tournament, and whose entries were left out."""
 
+from dataclasses import replace
+
 from sqlmodel import Session, col, delete, select
 
-from ninehole_server.model.people import Intake, LeftOut, Member
+from ninehole_server.model.people import NOTHING_SENT, Intake, LeftOut, Member
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.damage import check_rows
 from ninehole_server.store.tables import Author, Omission, Participant
@@ -12,9 +14,18 @@ def save_intake(session: Session, tournament: int, intake: Intake) -> None:
     authors = authors_in(session)
     for table in (Participant, Omission):
         session.exec(delete(table).where(col(table.tournament_id) == tournament))
-    for member, author in zip(intake.members, authors.enrol(intake.members), strict=True):
-        ids = {"tournament_id": tournament, "author_id": author.key}
-        session.add(Participant(**ids, on_roster=member.on_roster, late=member.late))
+    people = authors.enrol(intake.members)
+    teams = {member.team.identity: member.team for member in intake.members if member.team}
+    of_teams = dict(zip(teams, authors.enrol(list(teams.values())), strict=True))
+    for member, author in zip(intake.members, people, strict=True):
+        row = Participant(
+            tournament_id=tournament,
+            author_id=author.key,
+            on_roster=member.on_roster,
+            late=member.late,
+            team_id=of_teams[member.team.identity].key if member.team else None,
+        )
+        session.add(row)
     for name, cause, missing, names_others in intake.left_out:
         ids = {"tournament_id": tournament, "author_id": authors.for_bot(name).key}
         session.add(Omission(**ids, cause=cause, missing=missing, names_others=names_others))
@@ -33,15 +44,22 @@ def read_intake(session: Session, tournament: int, entered: set[str]) -> Intake:
         if (name := authors.name_of(row.author_id)) not in entered or not row.missing
     ]
     if authors.audience.public:  # They are sorted, as the roster's order says who is who.
-        causes = {True: "no submission was found", False: "it could not be loaded"}
+        causes = {True: NOTHING_SENT, False: "it could not be loaded"}
         public = {LeftOut(each.name, causes[each.missing], each.missing) for each in left_out}
         return Intake(left_out=tuple(sorted(public)))
     participants = select(Participant).where(Participant.tournament_id == tournament)
     members: dict[int, Member] = {}
-    for row in session.exec(participants.order_by(col(Participant.id))):
+    rows = session.exec(participants.order_by(col(Participant.id))).all()
+    teams = {row.team_id for row in rows if row.team_id}
+    for row in rows:
         author = authors[row.author_id]
         author = author if author.person_id else authors.owner(author)  # A stray file is nobody.
-        members.setdefault(author.key, member_of(session, author, row.on_roster, row.late))
+        member = member_of(session, author, row.on_roster, row.late)
+        if row.team_id:
+            team = member_of(session, authors[row.team_id], on_roster=True)
+            member = replace(member, bot=team.bot, team=team)
+        if author.id not in teams:  # A stray file may have turned out to be a team's.
+            members.setdefault(author.key, member)
     return Intake(tuple(members.values()), tuple(left_out))
 
 
@@ -50,3 +68,11 @@ def member_of(session: Session, author: Author, on_roster: bool, late: bool = Fa
     names = author.real_name or author.name, author.display_name
     bot = authors_in(session).name_of(author.id)
     return Member(author.person_id or "", *names, bot, on_roster, late, author.id)
+
+
+def teams_of(session: Session, author: Author) -> list[str]:
+    """The names of those that the author has been in, unless they have been erased."""
+    authors = authors_in(session)
+    own = col(Participant.author_id).in_([each.id for each in authors.merged_with(author)])
+    teams = filter(None, session.exec(select(Participant.team_id).where(own)))
+    return sorted({authors.name_of(team) for team in teams if not authors[team].deleted})

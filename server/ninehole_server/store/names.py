@@ -13,11 +13,18 @@ from ninehole_server.util.names import spellings
 
 
 def entrant_named(session: Session, stored: StoredTournament, typed: str) -> str | None:
-    """By its own name, or by its author. Of an author's entrants, it is the latest."""
+    """By its own name, or by its author. Of an author's entrants, it is the latest.
+
+    A member of a team stands for the team.
+    """
     if found := next((name for name in spellings(typed) if name in stored.entries), None):
         return found
     who, version = split_version(typed)
-    author = authors_in(session).find(who)
+    authors = authors_in(session)
+    author = authors.find(who)
+    for member in stored.intake.members:
+        if author and member.team and member.author == author.id:
+            author = authors.owner(authors[member.team.author])
     own = (
         name
         for name, entry in reversed([*stored.entries.items()])

@@ -137,6 +137,8 @@ class Participant(Row, table=True):
     author_id: int = Field(foreign_key="author.id")
     on_roster: bool
     late: bool
+    team_id: int | None = Field(default=None, foreign_key="author.id")
+    """The author whose result is theirs, if they were in a team that sent something."""
 
 
 class Omission(Row, table=True):

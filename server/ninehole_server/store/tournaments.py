@@ -21,7 +21,7 @@ from ninehole_server.store.intakes import save_intake
 from ninehole_server.store.loading import REPLACED, load_tournament
 from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Entry, Match, Seat, Tournament, Version
-from ninehole_server.store.versions import launch_of, load_version, save_version
+from ninehole_server.store.versions import load_version, save_version
 from ninehole_server.util.errors import InputError
 
 _NOTHING_STORED = "no tournament is stored yet"
@@ -90,7 +90,7 @@ def _add_entry(
     if entrant.replaces or (ending is None and authors.name_of(version.author_id) != bot.name):
         ending = ""
     ids: dict[str, Any] = {"tournament_id": tournament, "number": number, "version_id": version.id}
-    session.add(Entry(**ids, name=plan.seat_names[name], ending=ending, launch=launch_of(bot)))
+    session.add(Entry(**ids, name=plan.seat_names[name], ending=ending, launch=version.launch))
     for old_name in entrant.replaces:
         old = session.get_one(Entry, (tournament, plan.names.index(old_name)))
         old.replaced_by, old.ending = number, "@"

@@ -1,11 +1,14 @@
 """Stored versions of bots."""
 
 import time
+from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Any
 
 from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import Session, col, func, select
 
+from ninehole._sources import imports_in
 from ninehole_server.model.bots import BotVersion, File, is_a_real_sample
 from ninehole_server.model.people import Member
 from ninehole_server.store.authors import authors_in
@@ -33,6 +36,41 @@ def number_for(session: Session, bot: BotVersion, author: int | None) -> int:
     return numbers.get(bot.hash) or 1 + max(numbers.values(), default=0)
 
 
+def as_stored(session: Session, bot: BotVersion, author: int | None) -> BotVersion:
+    """If the author has sent the same files under another name, the bot gets that name back."""
+    versions = versions_of(session, author) if bot.of_a_person and bot.entry else []
+    hashes = {version.hash for version in versions}
+    if bot.hash in hashes:
+        return bot
+    entries = dict.fromkeys(
+        parse(Launch, version.launch, f"table version, id {version.id}: launch")["entry"]
+        for version in reversed(versions)
+    )
+    for entry in filter(None, entries):
+        renamed = _with_entry_named(bot, entry)
+        if renamed.hash in hashes and not _depends_on_entry_name(bot, entry):
+            return renamed
+    return bot
+
+
+def _with_entry_named(bot: BotVersion, entry: str) -> BotVersion:
+    if entry in bot.files:
+        return bot
+    files = {entry if path == bot.entry else path: file for path, file in bot.files.items()}
+    return replace(bot, entry=entry, files=files)
+
+
+def _depends_on_entry_name(bot: BotVersion, other: str) -> bool:
+    """It may import its main file by either name, or find a file such as bot.json by it."""
+    own, renamed = PurePosixPath(bot.entry or ""), PurePosixPath(other)
+    used = {"__init__", *(PurePosixPath(path).stem for path in bot.files if path != bot.entry)}
+    for source in (file.content for path, file in bot.files.items() if path.endswith(".py")):
+        for _, names in imports_in(source):
+            if names[0] not in ("ninehole", "sample_bots"):
+                used.update(names)
+    return own.parent != renamed.parent or own.stem in used or renamed.stem in used
+
+
 def save_version(session: Session, bot: BotVersion, sandboxed: bool = False) -> Version:
     """The bot's row, with the next number if it is new. `sandboxed` is how it is to play."""
     authors = authors_in(session)
@@ -41,6 +79,7 @@ def save_version(session: Session, bot: BotVersion, sandboxed: bool = False) -> 
         authors.enrol([Member("", author.name, on_roster=False)])
     if author.deleted:
         raise InputError(f"{author.name} was erased, so it can have no new entry")
+    bot = as_stored(session, bot, author.id)
     number = number_for(session, bot, author.id)
     confined = bot.confined or (sandboxed and not is_a_real_sample(bot.name, bot.origin))
     same = Version.author_id == author.id, Version.number == number

@@ -69,6 +69,7 @@ def _row(grade: Grade) -> dict[str, object]:
     row = vars(grade) | rating_fields(grade.rating) | grade.more | {"name": grade.name}
     if member := grade.member:
         row |= {"id": member.id, "display_name": member.display_name, "late": int(member.late)}
+        row["team"] = member.team.name if member.team else None
     return row
 
 
@@ -114,6 +115,8 @@ def tournament_gradebook(session: Session, report: Report) -> Gradebook:
         status = "missing" if all(each.missing for each in left_out[bot]) else "left out"
         grades += for_each_member(bot, Grade(entrant=bot, member=None, status=status))
     columns = [*_TOURNAMENT_COLUMNS, *_margin_fields((sample, None) for sample in samples)]
+    if any(member.team for member in tournament.intake.members):
+        columns.append("team")
     return Gradebook(f"tournament {tournament.id}", columns, grades, tournament.finished)
 
 

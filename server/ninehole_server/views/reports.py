@@ -61,7 +61,7 @@ def stages_document(stages: list[Stage]) -> list[Document]:
 
 
 def _member(tournament: StoredTournament, bot: str) -> Document:
-    member = next(iter(tournament.members_of(bot)), None)
+    member = next((each.sender for each in tournament.members_of(bot)), None)
     return {"id": member and (member.id or None), "display_name": member and member.display_name}
 
 
