@@ -137,3 +137,14 @@ def test_a_teams_files_are_not_named_to_its_members(week):
     week.run("feedback", "--output", "pages")
     (page,) = (file.read_text() for file in (week.path / "pages").glob("770102*"))
     assert "Ask the host" in page and "770101" not in page
+
+
+def test_a_late_file_with_a_tutorial_groups_name_replaces_nobodys_own_work(week):
+    own = {"quillada_770101_901_bot.py": HASTY, "fenncy_770103_902_bot.py": HASTY + "#"}
+    week.write("own.zip", zipped(own))
+    week.run("run", "own.zip", *QUICK)
+    week.write("herons fix.py", HASTY + "##")
+    assert "not on the roster" in week.read("resume", "--update", "herons fix.py")
+    after = rows(week)
+    assert (after["Ada"]["status"], after["Bo"]["status"]) == ("played", "missing")
+    assert "team" not in after["Ada"]

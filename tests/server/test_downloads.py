@@ -23,6 +23,7 @@ Participant 5,Ada Quill,Herons
 Participant 6,Bo Marsh,Herons
 Participant 7,Cy Fenn,Voles
 """
+IN_MANY = SHEET.replace("Group", "Groups")
 GROUPS = """name,canvas_user_id,user_id,group_name
 "Quill, Ada",4101,,Team_1
 "Marsh, Bo",4102,,Team_1
@@ -111,7 +112,7 @@ def test_canvas_can_have_any_letters_and_numbers_in_a_name(here, name, late):
         (moodle("Herons_7"), SHEET, ["Herons", "Herons", None]),
         (
             moodle("Herons_7"),
-            SHEET.replace("h,Herons", 'h,"Monday, herons"'),
+            IN_MANY.replace("h,Herons", 'h,"Monday, herons"'),
             ["Herons"] * 2 + [None],
         ),
         (moodle("Ada Quill_5", "Cy Fenn_7"), SHEET, ["Ada Quill", None, "Cy Fenn"]),
@@ -146,7 +147,7 @@ def test_a_file_is_a_teams_unless_a_member_sent_their_own(here):
 
 def test_a_person_in_two_teams_is_refused(here):
     with pytest.raises(InputError, match="Bo Marsh in both Herons and Voles"):
-        plan(here, moodle("Herons_1", "Voles_2"), SHEET.replace("h,Herons", 'h,"Herons, Voles"'))
+        plan(here, moodle("Herons_1", "Voles_2"), IN_MANY.replace("h,Herons", 'h,"Herons, Voles"'))
 
 
 def test_a_groups_number_is_nobodys_even_if_the_roster_has_no_groups(here):

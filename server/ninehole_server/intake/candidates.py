@@ -108,7 +108,7 @@ def identify(candidates: list[Candidate], members: Members) -> None:
 
 def _identify_teams(candidates: list[Candidate], members: Members) -> None:
     """A file that is no person's may be a team's. Then each team's members are given its bot."""
-    senders = {each.member.identity for each in candidates if each.member}
+    senders = members.sent_earlier | {each.member.identity for each in candidates if each.member}
     for each in candidates:
         if isinstance(each.sent, Path) and not (each.member or each.problem):
             with each.checking():
@@ -121,6 +121,7 @@ def _identify_strangers(candidates: list[Candidate], members: Members) -> None:
     taken for a person's if it came in a download, by a pattern, or from among people's files."""
     files = [each.sent for each in candidates if each.member and isinstance(each.sent, Path)]
     folders = {file.parent for file in files}
+    on_roster = {member.bot for member in members.all if member.on_roster}
     for each in candidates:
         in_doubt = members.is_a_class and each.sent and _is_bare(each)
         if not (in_doubt or each.in_download) or (each.member and each.member.on_roster):
@@ -132,7 +133,8 @@ def _identify_strangers(candidates: list[Candidate], members: Members) -> None:
         if members.has_roster and not (each.problem or each.place):
             name = each.member.bot if each.member else each.name
             whose = "" if each.member else " It is taken for your own bot, so its name is public."
-            members.warnings.append(f"{name} is not on the roster.{whose}")
+            if name not in on_roster:  # It may have been merged with somebody who is.
+                members.warnings.append(f"{name} is not on the roster.{whose}")
 
 
 def _is_bare(candidate: Candidate) -> bool:

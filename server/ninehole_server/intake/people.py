@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from ninehole_server.intake.downloads import Sender
 from ninehole_server.intake.groups import Group, Groups
 from ninehole_server.intake.rosters import Roster
-from ninehole_server.model.people import Member, id_key
+from ninehole_server.model.people import Intake, Member, id_key
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.names import squashed
 from ninehole_server.util.text import listed
@@ -25,7 +25,7 @@ _SHORTEST_IN_A_NAME = 4  # A shorter id must be the whole of a file's name, as b
 _MOST_WORDS = 20
 _NUMBER_COLUMNS = {"Canvas": "Canvas ID", "Moodle": "Identifier"}
 _BEFORE_MOODLES_NUMBER = ("Participant", "Teilnehmer/in")
-_NO_ROSTER = Roster()
+_NO_ROSTER, _NO_INTAKE = Roster(), Intake()
 
 
 class Namesakes(InputError):
@@ -36,11 +36,16 @@ class Members:
     """The roster's rows, and then anyone else whose submission has an id."""
 
     def __init__(
-        self, database: Path, roster: Roster = _NO_ROSTER, is_a_class: bool = False
+        self, database: Path, roster: Roster = _NO_ROSTER, earlier: Intake = _NO_INTAKE
     ) -> None:
-        """It `is_a_class` if it has a roster, or if people are in it already."""
+        """For late work, give the tournament's `earlier` intake."""
         self.roster, self.warnings = roster, roster.warnings
-        self.has_roster, self.is_a_class = bool(roster.rows), bool(roster.rows) or is_a_class
+        self.has_roster, self.is_a_class = bool(roster.rows), bool(roster.rows or earlier.members)
+        missing = {each.name for each in earlier.left_out if each.missing}
+        self.sent_earlier = {
+            m.identity for m in earlier.members if not (m.team or m.bot in missing)
+        }
+        """Those who have already sent work of their own."""
         self.maybe_teams: list[str] = []
         """Senders from Canvas who have the id of a row, and not its name."""
         self._groups = Groups(roster.rows)

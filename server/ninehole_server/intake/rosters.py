@@ -29,7 +29,8 @@ _FIRST_NAMES = ("firstname", "givenname", "vorname")
 _LAST_NAMES = ("lastname", "surname", "familyname", "nachname")
 _DISPLAY_NAMES = ("displayname", "display", "nickname", "alias")
 _TEAMS = ("team", "teamname", "groupname")
-_GROUPS = (*_TEAMS, "teams", "group", "groups", "gruppe", "gruppen")
+_LISTS_OF_GROUPS = ("groups", "teams", "gruppen")
+_GROUPS = (*_TEAMS, "group", "gruppe", *_LISTS_OF_GROUPS)
 _ANY_NAMES = {*_NAMES, *_FIRST_NAMES, *_LAST_NAMES}
 _KNOWN = {*_IDS, *_ANY_NAMES, *_DISPLAY_NAMES, *_GROUPS}
 _MOST_HEADINGS_SHOWN = 8
@@ -183,7 +184,8 @@ def _name_in(cells: dict[str, str]) -> str:
 def _groups_in(cells: dict[str, str]) -> tuple[str, ...]:
     """Moodle puts commas between a person's groups, and a group's name may have one too."""
     whole = [_whole_number(cells.get(heading, "")) for heading in _GROUPS]
-    parts = [part.strip() for cell in whole for part in cell.split(",")]
+    lists = (cells.get(heading, "") for heading in _LISTS_OF_GROUPS)
+    parts = [part.strip() for cell in lists for part in cell.split(",")]
     names = dict.fromkeys([*whole, *parts])
     return tuple(one_line(name)[:MAX_NAME] for name in names if name.strip("-"))
 

@@ -148,7 +148,7 @@ def _with_bots(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
         roster = read_roster(Path(file))
     else:
         roster = Roster([_row_of(member) for member in old.intake.members if member.on_roster])
-    members = Members(flags.database, roster, is_a_class=bool(old.intake.members))
+    members = Members(flags.database, roster, earlier=old.intake)
     reader = EntrantReader(flags.database, old.limits, flags.skip_broken, members)
     entrants = tuple(reader.named(arguments))
     settings = with_flags(with_flags(Settings(), replace(flags, settings=_rounds_of(old))), flags)
