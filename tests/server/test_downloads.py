@@ -196,7 +196,7 @@ def test_a_submission_that_fits_no_row_puts_the_missing_in_doubt(here):
     [
         ("Zoë Day", "Windows-1252"),
         ("Jürgen Weiß", "Windows-1252"),
-        ("Paweł Wiśniewski", "Windows-1250"),
+        ("José Muñoz Lefèvre", "Windows-1252"),
         ("Ирина Лесная", "Windows-1251"),
         ("王伟", "GB18030"),
     ],
@@ -244,6 +244,15 @@ def test_nobody_is_missing_over_a_wrong_guess(here, in_zip, in_roster):
     roster = "\n".join(["name", "דוד כהן", "Ada", "Bo"]).encode(in_roster)
     with pytest.raises(InputError, match=r"may have been misread.\n.* not Unicode"):
         plan(here, unmarked("דוד כהן", in_zip, "Ada_1", "Bo_2"), roster)
+
+
+def test_a_polish_roster_is_refused_if_its_names_are_needed_and_else_is_questioned(here):
+    name = "Łukasz Żak"
+    with pytest.raises(InputError, match='save it as "CSV UTF-8"'):
+        plan(here, moodle(f"{name}_31", "Bo_32"), f"name\n{name}\nBo".encode("cp1250"))
+    roster = "Identifier,name\nParticipant 31,Paweł Nowak".encode("cp1250")
+    planned = plan(here, moodle("Paweł Nowak_31"), roster)
+    assert "not Unicode" in planned.warnings[0] and not planned.intake.left_out
 
 
 def version_numbers(here, uploads):

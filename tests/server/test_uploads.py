@@ -85,6 +85,15 @@ SHAPES = {
         {"mine/src/a.py": HASTY, "mine/b.py": HASTY}
         | {"mine/bot.toml": 'path = "src/a.py"\nparams = { depth = 2, width = 1 }'},
     ),
+    "hidden files that are listed": (
+        "mine",
+        {"mine/bot.py": HASTY, "mine/bot.toml": 'files = [".settings"]', "mine/.settings": "1"}
+        | {"mine/Thumbs.db": "", "mine/.private": ""},
+    ),
+    "the most files": (
+        "mine",
+        {f"mine/{n}": "" for n in range(1, MAX_FILES)} | {"mine/bot.py": HASTY},
+    ),
     "a bot further down": ("work", {"work/notes.txt": "", "work/src/bot.py": HASTY}),
     "a program with its files": (
         "mine",

@@ -43,6 +43,8 @@ def delete(
         )
     for roster in erased.rosters:
         lines.append(f"Warning: they are still on the roster {roster}. Remove them from it.")
+    for team in erased.teams:
+        lines.append(f"The code of their team, {team}, is kept. To erase it, delete the team too.")
     if erased.copies:
         lines.append("These copies of the database may still hold them:")
         lines += (f"  {copy}" for copy in erased.copies)

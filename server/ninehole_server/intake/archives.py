@@ -8,7 +8,9 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from ninehole_server.intake.snapshots import MAX_BYTES, MAX_FILES
+from ninehole._packing import LABEL_FILE
+from ninehole._snapshots import MAX_BYTES, MAX_FILES
+from ninehole_server.config.toml_files import MAX_FILE_SIZE
 from ninehole_server.util.encodings import FROM_ZIPS, encoding_of, is_a_guess
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.host_faults import raise_if_host_fault
@@ -61,7 +63,8 @@ def unpack(archive: Path, folder: Path, allowance: Allowance) -> str | None:
     encoding = _encoding_of_names(archive)
     with _open(archive, encoding) as opened:
         wanted = _wanted(archive, opened)
-        allowance.use(archive, len(wanted), sum(item.file_size for item in wanted.values()))
+        sizes = [item.file_size for item in wanted.values() if not _is_label(item)]
+        allowance.use(archive, len(sizes), sum(sizes))
         folder.mkdir(parents=True, exist_ok=True)
         for path, item in wanted.items():
             try:
@@ -107,10 +110,16 @@ def _wanted(archive: Path, opened: zipfile.ZipFile) -> dict[PurePosixPath, zipfi
             continue
         if problem := _why_refused(path, item):
             raise InputError(f'{archive}: "{one_line(item.filename):.200}" {problem}')
-        if not any(map(is_clutter, path.parts)):
-            items[path] = item
+        items[path] = item
+    if any(map(_is_label, items.values())):  # `submit` has already chosen the files.
+        return items
+    items = {path: item for path, item in items.items() if not any(map(is_clutter, path.parts))}
     environments = {path.parent for path in items if path.name == "pyvenv.cfg" and path.parts[1:]}
     return {p: item for p, item in items.items() if environments.isdisjoint((p, *p.parents))}
+
+
+def _is_label(item: zipfile.ZipInfo) -> bool:
+    return item.filename == LABEL_FILE and item.file_size <= MAX_FILE_SIZE
 
 
 def _why_refused(path: PurePosixPath, item: zipfile.ZipInfo) -> str | None:

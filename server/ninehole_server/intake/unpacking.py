@@ -183,9 +183,11 @@ def _zips_to_open(folder: Path) -> list[Path]:
 
 def _copy(source: Path, target: Path, allowance: Allowance) -> None:
     """Links are left out, as they could lead to a rival's files."""
-    files = [path for path in (walk(source) if source.is_dir() else [source]) if path.is_file()]
-    files = [file for file in files if not file.is_symlink()]
+    paths = list(walk(source)) if source.is_dir() else [source]
+    files = [path for path in paths if path.is_file() and not path.is_symlink()]
     allowance.use(target, len(files), sum(file.stat().st_size for file in files))
+    for folder in filter(Path.is_dir, paths):  # Some may be empty.
+        (target / folder.relative_to(source)).mkdir(parents=True, exist_ok=True)
     for file in files:
         copy = target / file.relative_to(source)
         copy.parent.mkdir(parents=True, exist_ok=True)

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from ninehole._submit import MAX_FILES, MAX_UNPACKED
+from ninehole._packing import MAX_FILES, MAX_UNPACKED
 from ninehole.rules.options import Rules
 from ninehole_server.config.flags import Flags
 from ninehole_server.config.schema import Name, Settings, Strict, Word, as_text, validate

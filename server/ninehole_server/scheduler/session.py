@@ -111,6 +111,8 @@ class HostSession:
                 self._fail_if_store_lost()
         if not self._has_work():
             self._keep_intake()
+            for warning in self._plan.warnings:
+                self._listener.warn(warning)
             self._listener.nothing_to_play(self._newly_broken)
         return self._stored.id if self._stored and self._listener.finished else None
 
