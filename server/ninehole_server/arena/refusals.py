@@ -29,3 +29,9 @@ class TooLarge(Refusal):
 
 class TooMany(Refusal):
     status = 429
+
+
+class Unavailable(Refusal):
+    """The request was in order, and may work later. The host is told of it too."""
+
+    status = 503

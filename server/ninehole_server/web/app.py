@@ -1,10 +1,9 @@
 """The web application: its routes, and what it says when a request fails."""
 
-import contextlib
 import logging
+import time
 from collections.abc import Collection
 
-import anyio
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -12,39 +11,29 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from ninehole_server.arena.refusals import NotFound, Refusal
+from ninehole_server.arena.refusals import NotFound, Refusal, Unavailable
 from ninehole_server.util.errors import UserError, describe
 from ninehole_server.util.text import one_line
 from ninehole_server.web import bots, tournaments
 from ninehole_server.web.entrants import EntrantPages
 from ninehole_server.web.games import GamePages
-from ninehole_server.web.guards import Guard
+from ninehole_server.web.guards import Guard, WrongName
 from ninehole_server.web.live import LivePages
-from ninehole_server.web.site import FORM_SECONDS, Page, Site, routes
+from ninehole_server.web.site import Page, Site, routes
+
+_TELL_AGAIN_AFTER = 60  # Seconds.
 
 
 def make_app(
     site: Site, live: LivePages, games: GamePages, hosts: Collection[str] | None
 ) -> Starlette:
+    explain = _Problems(site).explain
+
     async def export(request: Request) -> Response:
         return await site.read(lambda s: tournaments.export(site, s, request.path_params["id"]))
 
     async def no_arena(request: Request) -> Response:
         raise NotFound("no arena is running here. Its host starts one with: ninehole serve FILE")
-
-    async def explain(request: Request, error: Exception) -> Response:
-        if isinstance(error, HTTPException):
-            status, problem = error.status_code, error.detail
-        elif isinstance(error, Refusal):
-            status, problem = error.status, str(error)
-        else:  # Its message may name the host's files.
-            status, problem = 503, "the server cannot do that now. Its host has been told why"
-            if not isinstance(error, ClientDisconnect):
-                logging.getLogger("ninehole").error(one_line(describe(error)))
-        with contextlib.suppress(ClientDisconnect, RuntimeError), anyio.move_on_after(FORM_SECONDS):
-            async for _ in request.stream():  # Or a client that is still sending would not hear.
-                pass
-        return site.respond(request, Page("site/problem.html", {"problem": problem}), status)
 
     closed = [*routes("/join", no_arena, "POST"), *routes("/submissions", no_arena, "POST")]
     all_routes: list[Route] = [
@@ -63,6 +52,36 @@ def make_app(
     failures = HTTPException, UserError, OSError, ClientDisconnect
     return Starlette(
         routes=all_routes,
-        middleware=[Middleware(Guard, hosts)],
+        middleware=[Middleware(Guard, hosts, explain)],
         exception_handlers=dict.fromkeys(failures, explain),
     )
+
+
+class _Problems:
+    """Says why a request failed: as a page, or under /api/ as JSON."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._quiet_until: dict[str, float] = {}
+
+    async def explain(self, request: Request, error: Exception) -> Response:
+        if isinstance(error, HTTPException):
+            status, problem = error.status_code, error.detail
+        elif isinstance(error, Refusal):
+            status, problem = error.status, str(error)
+        else:  # Its message may name the host's files.
+            status, problem = 503, "the server cannot do that now. Its host has been told why"
+            if not isinstance(error, ClientDisconnect):
+                logging.getLogger("ninehole").error(one_line(describe(error)))
+        if isinstance(error, Unavailable):
+            self._tell_host(problem)
+        # A page that is reached under a wrong name must not give away the arena's own.
+        more = {"site": None} if isinstance(error, WrongName) else None
+        page = Page("site/problem.html", {"problem": problem}, more)
+        return self._site.respond(request, page, status)
+
+    def _tell_host(self, problem: str) -> None:
+        """Hundreds of requests may meet the same problem."""
+        if time.monotonic() >= self._quiet_until.get(problem, 0):
+            self._quiet_until[problem] = time.monotonic() + _TELL_AGAIN_AFTER
+            logging.getLogger("ninehole").error(f"Requests are being refused: {problem}.")

@@ -11,10 +11,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from ninehole._submit import MAX_UPLOAD
 from ninehole_server.arena import accounts, submissions
 from ninehole_server.arena.checking import check_upload
 from ninehole_server.arena.ladder import is_frozen
-from ninehole_server.arena.refusals import Forbidden, NotSignedIn, Refusal, TooMany
+from ninehole_server.arena.refusals import Forbidden, NotSignedIn, Refusal, TooLarge, TooMany
 from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.store.arena_tables import Account
 from ninehole_server.store.arenas import require_arena, submissions_of
@@ -28,12 +29,12 @@ from ninehole_server.views.ladders import arena_document, arena_ladder, row_docu
 from ninehole_server.views.reports import Document, log_document
 from ninehole_server.views.workbench import review_document
 from ninehole_server.web.bots import review_of
-from ninehole_server.web.guards import RateLimit
+from ninehole_server.web.guards import UPLOAD_LIMIT, UPLOAD_SECONDS, RateLimit
 from ninehole_server.web.site import Page, Site, fields_of, routes, see_other
 
 MOST_WAITING = 30  # Uploads that are being received or checked.
+CHECKS_AT_ONCE = 2
 _COOKIE, _COOKIE_SECONDS = "ninehole_token", 365 * 86_400
-_TIME_TO_SEND = 120  # Seconds.
 _SUBMISSIONS_SHOWN = 20
 
 
@@ -42,7 +43,7 @@ class EntrantPages:
         self._site, self._spec = site, spec
         self._guesses = RateLimit(10, 10, "wrong keys")
         self._joins = RateLimit(100, 60, "new entrants from one address")
-        self._checking = anyio.CapacityLimiter(2)
+        self._checking = anyio.CapacityLimiter(CHECKS_AT_ONCE)
         self._waiting: set[int | None] = set()
         self.routes: list[Route] = [
             *site.pages("/me", self._own_page),
@@ -54,9 +55,10 @@ class EntrantPages:
 
     def _own_page(self, site: Site, session: Session, request: Request) -> Page:
         arena = require_arena(session)
-        if request.url.path == "/me" and not accounts.account_with(session, _token_in(request)):
+        token = _token_in(session, request)
+        if request.url.path == "/me" and not accounts.account_with(session, token):
             return Page("site/join.html", {"arena": arena_document(arena)})
-        account = accounts.signed_in(session, _token_in(request))
+        account = accounts.signed_in(session, token)
         name, version = authors_in(session).name_of(account.author_id), account.version_id
         last_round = played_in(session, version, True, Tournament.format == "arena")
         log = last_round and log_of(session, with_errors(session, last_round[0]), last_round[1])
@@ -82,14 +84,13 @@ class EntrantPages:
         """A `token` signs in. So does a `key` that is a token. The join key makes an account."""
         fields, site = await fields_of(request), self._site
         token, is_new = fields.get("token", fields.get("key", "")).strip(), False
+        own_cookies = await site.read(lambda session: _own_cookies(session, request))
         name = await site.read(lambda s: _name_of(s, accounts.account_with(s, token)))
         if name is None and "token" in fields:
             raise NotSignedIn("that token is not valid here")
         if name is None:
             self._require_join_key(request, token)
-            self._joins.require_room(request)
-            name, token = await site.write(lambda s: _join(s, fields.get("name", "")))
-            self._joins.note(request)
+            name, token = await site.write(lambda s: self._add(s, request, fields.get("name", "")))
             is_new = True
         document = {"name": name, "token": token}
         if is_new:
@@ -97,8 +98,18 @@ class EntrantPages:
         else:
             response = see_other(request, "/me", document)
         is_secure = request.url.scheme == "https"
-        response.set_cookie(_COOKIE, token, _COOKIE_SECONDS, httponly=True, secure=is_secure)
+        cookie = next(iter(own_cookies), f"{_COOKIE}_{secrets.token_hex(4)}")
+        response.set_cookie(cookie, token, _COOKIE_SECONDS, httponly=True, secure=is_secure)
         return response
+
+    def _add(self, session: Session, request: Request, name: str) -> tuple[str | None, str]:
+        """Joins are counted within the write, so that several at once cannot pass the limit."""
+        self._joins.require_room(request)
+        if is_frozen(require_arena(session)):
+            raise Forbidden("the deadline has passed, so nobody can join")
+        account, token = accounts.join(session, name)
+        self._joins.note(request)
+        return _name_of(session, account), token
 
     def _require_join_key(self, request: Request, key: str) -> None:
         self._guesses.require_room(request)
@@ -109,31 +120,32 @@ class EntrantPages:
 
     async def _sign_out(self, request: Request) -> Response:
         response = see_other(request, "/", {})
-        response.delete_cookie(_COOKIE)
+        for cookie in await self._site.read(lambda session: _own_cookies(session, request)):
+            response.delete_cookie(cookie)
         return response
 
     async def _submit(self, request: Request) -> Response:
-        site, token = self._site, _token_in(request)
+        site = self._site
 
-        def admit(session: Session) -> tuple[Account, str]:
-            account = accounts.signed_in(session, token)
+        def admit(session: Session) -> str:
             submissions.require_may_submit(
                 session, account, self._spec.settings.submissions_per_hour
             )
-            return account, authors_in(session).name_of(account.author_id)
+            return authors_in(session).name_of(account.author_id)
 
         def record(session: Session) -> Document:
-            account = accounts.signed_in(session, token)  # The host may since have revoked it.
+            account = _signed_in(session, request)  # The host may since have revoked it.
             submission = submissions.record(session, account, checked, sent_at)
             return submission_document(session, account, submission)
 
-        account, name = await site.read(admit)
+        account = await site.read(lambda session: _signed_in(session, request))
         if account.id in self._waiting:
             raise TooMany("your last upload is still being checked")
         if len(self._waiting) == MOST_WAITING:
             raise TooMany(f"{MOST_WAITING} uploads are waiting, which is the limit. Try again soon")
         self._waiting.add(account.id)
         try:
+            name = await site.read(admit)  # Only now is the last upload sure to be counted.
             upload = self._spec, site.store.path.absolute(), name, *await _file_in(request)
             sent_at = time.time()
             checked = await anyio.to_thread.run_sync(check_upload, *upload, limiter=self._checking)
@@ -142,39 +154,59 @@ class EntrantPages:
             self._waiting.remove(account.id)
 
     async def _choose_version(self, request: Request) -> Response:
-        number, token = (await fields_of(request)).get("version", ""), _token_in(request)
-        await self._site.write(
-            lambda session: submissions.choose_version(
-                session, accounts.signed_in(session, token), number
-            )
-        )
+        number = (await fields_of(request)).get("version", "")
+
+        def choose(session: Session) -> None:
+            submissions.choose_version(session, _signed_in(session, request), number)
+
+        await self._site.read(lambda s: _signed_in(s, request))  # A stranger gets no turn to write.
+        await self._site.write(choose)
         return see_other(request, "/me", {"version": int(number)})
-
-
-def _join(session: Session, name: str) -> tuple[str | None, str]:
-    if is_frozen(require_arena(session)):
-        raise Forbidden("the deadline has passed, so nobody can join")
-    account, token = accounts.join(session, name)
-    return _name_of(session, account), token
 
 
 def _name_of(session: Session, account: Account | None) -> str | None:
     return authors_in(session).name_of(account.author_id) if account else None
 
 
-def _token_in(request: Request) -> str:
-    bearer = request.headers.get("authorization", "").partition(" ")[2]
-    return bearer or request.cookies.get(_COOKIE, "")
+def _signed_in(session: Session, request: Request) -> Account:
+    return accounts.signed_in(session, _token_in(session, request))
+
+
+def _token_in(session: Session, request: Request) -> str:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":  # A proxy that asks for a password sends its own `Basic`.
+        return token
+    return next(iter(_own_cookies(session, request).values()), "")
+
+
+def _own_cookies(session: Session, request: Request) -> dict[str, str]:
+    """A browser sends its cookies to every port of a host, so some may be for another arena.
+
+    Each has a random ending to its name, so that it does not replace another arena's.
+    """
+    return {
+        name: token
+        for name, token in request.cookies.items()
+        if name.startswith(_COOKIE) and accounts.account_with(session, token)
+    }
 
 
 async def _file_in(request: Request) -> tuple[str, bytes]:
+    try:
+        with anyio.fail_after(UPLOAD_SECONDS):
+            name, content = await _receive_file(request)
+    except TimeoutError:
+        raise Refusal(f"the upload took over the limit of {UPLOAD_SECONDS} s to arrive") from None
+    if len(content) > MAX_UPLOAD:
+        raise TooLarge(UPLOAD_LIMIT)
+    return submissions.plain_file_name(name), content
+
+
+async def _receive_file(request: Request) -> tuple[str, bytes]:
     """A form's `bot`, or else the whole body, with its name in the address as `file`."""
-    with anyio.move_on_after(_TIME_TO_SEND):
-        if "file" in request.query_params:
-            content = await request.body()
-            return submissions.plain_file_name(request.query_params["file"]), content
-        async with request.form(max_files=1, max_fields=5) as form:
-            if not isinstance(file := form.get("bot"), UploadFile):
-                raise Refusal("choose a file to upload")
-            return submissions.plain_file_name(file.filename or ""), await file.read()
-    raise Refusal(f"the upload took over the limit of {_TIME_TO_SEND} s to arrive")
+    if "file" in request.query_params:
+        return request.query_params["file"], await request.body()
+    async with request.form(max_files=1, max_fields=5) as form:
+        if not isinstance(file := form.get("bot"), UploadFile):
+            raise Refusal("choose a file to upload")
+        return file.filename or "", await file.read()

@@ -3,12 +3,14 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ninehole_server.arena.refusals import Conflict, Unavailable
 from ninehole_server.config.flags import Flags
 from ninehole_server.intake.arguments import BotWithKeys
 from ninehole_server.judge.values import usual_judge
 from ninehole_server.model.bots import BotVersion
 from ninehole_server.model.titles import rules_title
 from ninehole_server.plans.practice import plan_play
+from ninehole_server.store.errors import Busy
 from ninehole_server.terminal.play.human_match import HumanMatch
 from ninehole_server.terminal.play.person import Prompt
 from ninehole_server.terminal.play.typed_moves import task
@@ -25,8 +27,14 @@ class Turn(NamedTuple):
     hint: str = ""
 
 
-def host_for_parent(parent: Parent, bots: list[str | BotVersion], flags: Flags) -> None:
-    """Sends a `Turn` for each prompt. The last has the stored match. Text means a failure."""
+def host_for_parent(parent: Parent) -> None:
+    """The parent first sends the bots and the flags."""
+    if (order := parent.receive()) is not None:
+        _host(parent, *order)
+
+
+def _host(parent: Parent, bots: list[str | BotVersion], flags: Flags) -> None:
+    """Sends a `Turn` for each prompt, or a `Refusal`. The last turn has the stored match."""
     try:
         plan = plan_play([b if isinstance(b, str) else BotWithKeys(b, {}) for b in bots], flags)
         judge = usual_judge(plan.rules, plan.seats)
@@ -38,13 +46,16 @@ def host_for_parent(parent: Parent, bots: list[str | BotVersion], flags: Flags) 
                     return
                 moves = {str(action): action for action in (view.legal_actions if view else ())}
                 match.channel.replies.put(moves.get(move))
+    except Busy:
+        parent.send(Unavailable("the database is locked, so the game has ended. Try again later"))
+        return
     except (UserError, OSError):  # Its message could quote a bot's code.
         prompt = None
     if prompt and match.record and match.tournament:
         stored = {"match": match.record.key.match_id, "tournament": str(match.tournament.id)}
         parent.send(Turn(_table(prompt) | stored))
     else:
-        parent.send("a bot could not play, so the game has ended")
+        parent.send(Conflict("a bot could not play, so the game has ended"))
 
 
 def _table(prompt: Prompt) -> dict[str, Any]:

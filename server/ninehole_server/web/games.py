@@ -60,7 +60,8 @@ class GamePages:
             *routes("/games/{id}", self._move, "POST"),
         ]
 
-    async def end_idle_games(self, seconds: float = 60 * IDLE_MINUTES) -> None:
+    async def end_idle_games(self, seconds: float | None = None) -> None:
+        seconds = 60 * IDLE_MINUTES if seconds is None else seconds
         for id, game in list(self._games.items()):
             if game.is_open and time.monotonic() - game.touched >= seconds:
                 await self._end(id)
@@ -110,12 +111,10 @@ class GamePages:
         if spec := self._site.spec:
             flags = flags.setting(**{key: getattr(spec.limits, key) for key in _ARENAS_LIMITS})
         id = secrets.token_urlsafe(16)
-        self._games[id] = _Game(
-            Child(host_for_parent, bots, flags.setting(trusted=self._site.trusted)), address
-        )
+        self._games[id] = _Game(Child(host_for_parent), address)
         for old in [old for old, game in self._games.items() if not game.is_open][:-_MOST_KEPT]:
             del self._games[old]
-        await self._await_turn(id)
+        await self._await_turn(id, (bots, flags.setting(trusted=self._site.trusted)))
         return see_other(request, f"/games/{id}", {"id": id})
 
     async def _move(self, request: Request) -> Response:
@@ -132,17 +131,18 @@ class GamePages:
             ):
                 if move not in (game.turn.table["moves"] or [""]):
                     raise Refusal(f'"{move:.40}" cannot be played now')
-                game.child.send(move)
-                await self._await_turn(id)
+                await self._await_turn(id, move)
         return see_other(request, f"/games/{id}", {"id": id})
 
-    async def _await_turn(self, id: str) -> None:
+    async def _await_turn(self, id: str, message: object) -> None:
+        """The message is sent from a thread, as large bots fill the pipe."""
         game = self._find(id)
         game.touched = time.monotonic()
-        turn: Turn | str | None = await anyio.to_thread.run_sync(game.child.receive)
+        await anyio.to_thread.run_sync(game.child.send, message)
+        turn: Turn | Refusal | None = await anyio.to_thread.run_sync(game.child.receive)
         if not isinstance(turn, Turn):
             await self._end(id)
-            raise Conflict(turn or "the game has ended")
+            raise turn or Conflict("the game has ended")
         game.turn, game.number, game.is_open = turn, game.number + 1, not turn.table["match"]
         if not game.is_open:
             await anyio.to_thread.run_sync(game.child.close)

@@ -1,19 +1,25 @@
 """What stands between strangers and the pages."""
 
+import contextlib
 import time
 from collections import OrderedDict
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
 from urllib.parse import urlsplit
 
-from starlette.datastructures import MutableHeaders
+import anyio
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ninehole._submit import MAX_UPLOAD
-from ninehole_server.arena.refusals import Forbidden, Refusal, TooLarge, TooMany
+from ninehole_server.arena.refusals import Forbidden, Refusal, TooLarge, TooMany, Unavailable
 from ninehole_server.util.text import count
+from ninehole_server.web import connections
 
+UPLOAD_SECONDS = 120  # For it to arrive.
+UPLOAD_LIMIT = f"the limit for an upload is {MAX_UPLOAD >> 20} MiB"
+_PAUSE_SECONDS = 3  # A client that pauses for this long is taken to have stopped sending.
 _MOST_ADDRESSES = 10_000
 _FORM_BYTES = 16 << 10
 _HEADERS = {
@@ -24,33 +30,40 @@ _HEADERS = {
 }
 
 
-class Guard:
-    """Refuses a wrong `Host`, a form from another site, and a body that is too large."""
+Explain = Callable[[Request, Exception], Awaitable[Response]]
 
-    def __init__(self, app: ASGIApp, hosts: Collection[str] | None) -> None:
+
+class WrongName(Refusal):
+    pass
+
+
+class Guard:
+    """Refuses a wrong `Host`, a connection too many, another site's form, and too large a body."""
+
+    def __init__(self, app: ASGIApp, hosts: Collection[str] | None, explain: Explain) -> None:
         """With no `hosts`, any name will do."""
-        self._app, self._hosts = app, hosts
+        self._app, self._hosts, self._explain = app, hosts, explain
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
-            await send(message)
-
+        request, exchange = Request(scope), _Exchange(Headers(scope=scope), receive, send)
+        answer = self._app
         try:
-            if scope["type"] == "http":
-                self._check(Request(scope))
+            self._check(request)
         except Refusal as refusal:
-            response = JSONResponse({"problem": str(refusal)}, refusal.status)
-            await response(scope, receive, send_with_headers)
-        else:
-            await self._app(scope, receive, send_with_headers)
+            answer = response = await self._explain(request, refusal)
+            response.headers["Connection"] = "close"
+        await answer(scope, exchange.receive, exchange.send)
 
     def _check(self, request: Request) -> None:
         headers, host = request.headers, request.headers.get("host", "")
         if self._hosts is not None and _name_in(host) not in self._hosts:
-            raise Refusal(
+            raise WrongName(
                 "this server does not answer to that name. Its host can add --advertise NAME"
+            )
+        if getattr(request.state, "site_is_full", False):
+            raise Unavailable(
+                f"the site has {connections.MOST_CONNECTIONS} connections, which is the limit. "
+                "Try again in a minute"
             )
         if request.method in ("GET", "HEAD"):
             return
@@ -63,17 +76,50 @@ class Guard:
             raise Forbidden("a form may be sent only from this site's own pages")
         if "transfer-encoding" in headers:
             raise Refusal("send the body with its Content-Length")
-        is_upload, size = (
-            request.url.path.endswith("/submissions"),
-            int(headers.get("content-length", 0)),
-        )
-        if size > _FORM_BYTES + MAX_UPLOAD * is_upload:
-            limit = (
-                f"an upload is {MAX_UPLOAD >> 20} MiB"
-                if is_upload
-                else f"a form is {_FORM_BYTES >> 10} KiB"
-            )
-            raise TooLarge(f"the limit for {limit}")
+        size = int(headers.get("content-length", 0))
+        if not request.url.path.endswith("/submissions"):
+            if size > _FORM_BYTES:
+                raise TooLarge(f"the limit for a form is {_FORM_BYTES >> 10} KiB")
+        elif size > MAX_UPLOAD + _FORM_BYTES:  # The file itself is measured when it has arrived.
+            raise TooLarge(UPLOAD_LIMIT)
+
+
+class _Exchange:
+    """One request and its answer. It adds the site's headers, and drops what is left of the body.
+
+    If the body were left unread, a client that is still sending would get a reset, and no answer.
+    """
+
+    def __init__(self, headers: Headers, receive: Receive, send: Send) -> None:
+        self._receive, self._send = receive, send
+        self._has_more = "transfer-encoding" in headers or headers.get("content-length", "0") != "0"
+        self._waits_for_permission = headers.get("expect", "").lower() == "100-continue"
+
+    async def receive(self) -> Message:
+        self._waits_for_permission = False  # uvicorn gives it now.
+        message = await self._receive()
+        self._has_more = message.get("more_body", False)
+        return message
+
+    async def send(self, message: Message) -> None:
+        if message["type"] == "http.response.start":
+            if not self._waits_for_permission:
+                await self._drop_body()
+            headers = MutableHeaders(scope=message)
+            headers.update(_HEADERS)
+            if self._has_more:
+                headers["Connection"] = "close"
+        elif self._has_more and not message.get("more_body"):
+            await self._send({**message, "more_body": True})
+            await self._drop_body()  # It may go on sending before it reads the answer.
+            message = {"type": "http.response.body"}
+        await self._send(message)
+
+    async def _drop_body(self) -> None:
+        with contextlib.suppress(TimeoutError), anyio.fail_after(UPLOAD_SECONDS):
+            while self._has_more:
+                with anyio.fail_after(_PAUSE_SECONDS):
+                    await self.receive()
 
 
 def _name_in(host: str) -> str | None:

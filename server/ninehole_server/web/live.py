@@ -14,6 +14,7 @@ from starlette.types import Receive, Scope, Send
 
 from ninehole_server.arena.refusals import TooMany
 from ninehole_server.store.authors import authors_in
+from ninehole_server.util.errors import UserError
 from ninehole_server.views.live import Live, read_live
 from ninehole_server.web.replays import shown_match
 from ninehole_server.web.site import Page, Site, routes
@@ -74,6 +75,7 @@ class LivePages:
         return HTMLResponse(self._featured)
 
     async def _events(self, request: Request) -> Response:
+        await self._latest()  # Any problem can be explained only before the stream begins.
         if self._viewers >= MOST_VIEWERS:
             raise TooMany(f"{MOST_VIEWERS} people are watching, which is the limit")
         pages = self
@@ -87,13 +89,16 @@ class LivePages:
 
         self._viewers += 1
         unbuffered = {"X-Accel-Buffering": "no"}  # For nginx.
-        return Counted(self._changes(), headers=unbuffered, media_type="text/event-stream")
+        return Counted(self._changes(request), headers=unbuffered, media_type="text/event-stream")
 
-    async def _changes(self) -> AsyncIterator[str]:
+    async def _changes(self, request: Request) -> AsyncIterator[str]:
         """A line with only a colon keeps the connection open, and finds one that has gone."""
         sent = ""
-        while not self.closing:
-            html = (await self._latest()).html
+        while request.method != "HEAD" and not self.closing:
+            try:
+                html = (await self._latest()).html
+            except (UserError, OSError):
+                return  # The browser asks again, and then the host is told why.
             yield ":\n\n" if html == sent else "data: " + html.replace("\n", "\ndata: ") + "\n\n"
             sent = html
             await anyio.sleep(_EVERY)

@@ -4,13 +4,11 @@ import contextlib
 import ipaddress
 import os
 import socket
-import ssl
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import anyio
 import anyio.to_thread
-import uvicorn
 
 from ninehole._arena_client import LOOPBACK_NAMES
 from ninehole_server.arena.accounts import without_tokens
@@ -25,16 +23,14 @@ from ninehole_server.store.arenas import arena_in
 from ninehole_server.store.database import open_database
 from ninehole_server.util.children import Child
 from ninehole_server.util.errors import InputError, RunError, ungroup_errors
-from ninehole_server.util.signals import on_stop_signals
 from ninehole_server.util.text import count
 from ninehole_server.web.app import make_app
+from ninehole_server.web.connections import USUAL_PORT, Server, bind, load_certificate
 from ninehole_server.web.games import GamePages
 from ninehole_server.web.live import LivePages
 from ninehole_server.web.site import Site, SiteOptions
 from ninehole_server.workers.jobs import Jobs
 
-USUAL_PORT = 8009
-_MOST_CONNECTIONS = 800
 _RESTART_AFTER = 2.0  # Seconds.
 # Every join key that the example arena, the manual, the help or a message shows.
 _EXAMPLE_KEYS = ("acorn", "a word", "a word that you tell them", "join_key")
@@ -47,8 +43,7 @@ def serve(file: Path | None, db: Path, options: HostOptions, site: SiteOptions, 
     spec, listen = read_arena(file, db, site.trust) if file else None, options.listen
     _require_what_it_needs(spec, options)
     with contextlib.ExitStack() as stack:
-        listener = stack.enter_context(_bind(listen))
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or answers wait 40 ms.
+        listener = stack.enter_context(bind(listen))
         host, port = listener.getsockname()[:2]
         is_local, scheme = ipaddress.ip_address(host).is_loopback, "https" if listen.key else "http"
         if spec and (listen.advertise or not is_local):
@@ -84,12 +79,8 @@ def _require_what_it_needs(spec: ArenaSpec | None, options: HostOptions) -> None
     split_address(listen.advertise or "", "--advertise")
     if bool(listen.certificate) != bool(listen.key):
         raise InputError("give both --tls-cert and --tls-key")
-    try:
-        if listen.certificate:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            context.load_cert_chain(listen.certificate, listen.key, password="")
-    except OSError as error:
-        raise InputError(f"--tls-cert and --tls-key cannot be used: {error.strerror}") from None
+    if listen.certificate and listen.key:
+        load_certificate(listen.certificate, listen.key)
     if spec is None:
         return
     options.jobs.require_dask()
@@ -103,20 +94,6 @@ def _require_own_key(spec: ArenaSpec, file: Path | None) -> None:
             f'{file}: the join key "{key}" is from an example, so anyone could guess it. '
             "Choose your own join_key before you let other machines in"
         )
-
-
-def _bind(listen: Listen) -> socket.socket:
-    """With no address, it takes the usual port, or any other if that is in use."""
-    host, port = split_address(listen.address or "", "--listen")
-    host = host.strip("[]") or "127.0.0.1"
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        return socket.create_server((host, USUAL_PORT if port is None else port), family=family)
-    except OSError as error:
-        if listen.address is None:
-            return socket.create_server((host, 0))
-        why = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-        raise InputError(f"--listen: cannot listen on {listen.address}: {why}") from None
 
 
 def _notes(spec: ArenaSpec | None, is_local: bool, listen: Listen, no_token: int) -> Iterator[str]:
@@ -133,14 +110,6 @@ def _notes(spec: ArenaSpec | None, is_local: bool, listen: Listen, no_token: int
         yield f"Tokens are still to be given to {count(no_token, 'entrant')}: ninehole arena tokens"
 
 
-class _Server(uvicorn.Server):
-    @contextlib.contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """uvicorn would raise the signal again, and end the process before the last save."""
-        on_stop_signals(self.handle_exit)
-        yield
-
-
 async def _run(
     make_site: Callable[[], Site],
     listener: socket.socket,
@@ -150,17 +119,7 @@ async def _run(
 ) -> None:
     site = make_site()
     live, games = LivePages(site), GamePages(site)
-    config = uvicorn.Config(
-        make_app(site, live, games, hosts),
-        log_level="error",
-        lifespan="off",
-        ws="none",
-        limit_concurrency=_MOST_CONNECTIONS,
-        timeout_graceful_shutdown=10,
-        ssl_certfile=options.listen.certificate,
-        ssl_keyfile=options.listen.key,
-    )
-    server = _Server(config)
+    server = Server(make_app(site, live, games, hosts), options.listen, tell)
 
     async def tidy() -> None:
         while not server.should_exit:

@@ -1,7 +1,10 @@
 """What all the pages share, and how a function becomes a page and its twin under /api/."""
 
+import asyncio
+import contextlib
 import threading
 from collections.abc import Awaitable, Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,13 +15,13 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from ninehole_server.arena.refusals import NotFound, Refusal
+from ninehole_server.arena.refusals import NotFound, Refusal, Unavailable
 from ninehole_server.model.people import Audience
 from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.store import locks
 from ninehole_server.store.authors import seen_by
 from ninehole_server.store.database import Database
-from ninehole_server.store.errors import Unreadable
+from ninehole_server.store.errors import Busy, Unreadable
 from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.util.errors import InputError
@@ -29,7 +32,9 @@ T = TypeVar("T")
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 FORM_SECONDS = 10
-_PAGES_AT_ONCE = 4
+WRITE_SECONDS = 20  # For a write to begin. `submit` waits 30 s for the answer to a join.
+LOCKED = "the database is locked, so nothing was saved. Try again in a few minutes"
+_PAGES_AT_ONCE = 4  # With the one writer, that is as many connections as the store keeps open.
 _REMEMBERED = 64
 
 
@@ -56,7 +61,8 @@ class Site:
         self.trusted = options.trust
         real_names = options.real_names or bool(spec and spec.settings.real_names)
         self._audience = Audience.of(public=True, display_names=False, real_names=real_names)
-        self._threads = anyio.CapacityLimiter(_PAGES_AT_ONCE)
+        self._readers = anyio.CapacityLimiter(_PAGES_AT_ONCE)
+        self._writer = ThreadPoolExecutor(1)
         self._remembered: dict[Hashable, Any] = {}
         self._remembering = threading.Lock()
 
@@ -66,13 +72,26 @@ class Site:
 
     async def read(self, work: Callable[[Session], T]) -> T:
         return await anyio.to_thread.run_sync(
-            self._within, self.store.reading, work, limiter=self._threads
+            self._within, self.store.reading, work, limiter=self._readers
         )
 
     async def write(self, work: Callable[[Session], T]) -> T:
-        return await anyio.to_thread.run_sync(
-            self._within, self.store.writing, work, limiter=self._threads
-        )
+        """Writes take turns, in a thread of their own. One that has been refused is never made."""
+        decided = threading.Lock()  # Whichever comes first takes it: the write, or the refusal.
+
+        def unless_refused(session: Session) -> T:
+            if not decided.acquire(blocking=False):
+                raise Unavailable(LOCKED)
+            return work(session)
+
+        job = self._writer.submit(self._within, self.store.writing, unless_refused)
+        writing = asyncio.wrap_future(job)
+        await asyncio.wait([writing], timeout=WRITE_SECONDS)
+        if writing.done() or not decided.acquire(blocking=False):
+            with contextlib.suppress(Busy):
+                return await writing
+        writing.cancel()
+        raise Unavailable(LOCKED)
 
     def _within(self, transaction: Callable[[], Any], work: Callable[[Session], T]) -> T:
         with transaction() as session, seen_by(session, self._audience):
@@ -92,9 +111,9 @@ class Site:
     def tournament(self, session: Session, id: str) -> StoredTournament:
         return or_not_found(partial(find_tournament, session, id))
 
-    def html(self, template: str, **values: object) -> str:
-        site = {"name": self.arena_name, "open": self.spec is not None}
-        return render(template, site=site, **values)
+    def html(self, template: str, **values: Any) -> str:
+        values.setdefault("site", {"name": self.arena_name, "open": self.spec is not None})
+        return render(template, **values)
 
     def respond(self, request: Request, page: Page, status: int = 200) -> Response:
         if wants_json(request):

@@ -1,19 +1,27 @@
 // What the server's pages add. Every form works without it.
 const board = document.querySelector("#board");
 if (board) {
-  const events = new EventSource("/live/events"), slot = document.querySelector("#match");
+  const slot = document.querySelector("#match"), notice = document.querySelector("#cut-off");
   const nextMatch = async () => {
     slot.innerHTML = await (await fetch("/live/match")).text();
     slot.querySelectorAll(".replay").forEach(setUp);
   };
-  events.onmessage = ({ data }) => {
-    // The server has escaped it. A keyboard's place in the page must not be lost.
-    if (!board.querySelector(":focus-visible")) board.innerHTML = data;
-    if (!slot.firstElementChild && board.querySelector("#results")) nextMatch();
+  const follow = () => {
+    const events = new EventSource("/live/events");
+    events.onmessage = ({ data }) => {
+      notice.hidden = true;
+      // The server has escaped it. A keyboard's place in the page must not be lost.
+      if (!board.querySelector(":focus-visible")) board.innerHTML = data;
+      if (!slot.firstElementChild && board.querySelector("#results")) nextMatch();
+    };
+    events.onerror = () => {
+      // A browser gives up after any refusal, such as a proxy's while the server restarts.
+      if (events.readyState !== EventSource.CLOSED) return;
+      notice.hidden = false;
+      setTimeout(follow, 15000);
+    };
   };
-  events.onerror = () => {
-    document.querySelector("#cut-off").hidden = events.readyState !== EventSource.CLOSED;
-  };
+  follow();
   slot.addEventListener("played", () => setTimeout(nextMatch, 3000));
 }
 
