@@ -21,6 +21,7 @@ USUAL_PORT = 8009
 MOST_CONNECTIONS = 800
 REQUEST_SECONDS = 20  # For the headers of a request. asyncio gives a TLS handshake 60 s.
 _UNREAD_SECONDS = 60  # For a client to take any more of an answer.
+_STOP_SECONDS = 10  # For the answers that are still to be given when the server is stopped.
 _OPEN_FILES = 8192  # Handshakes, and connections past the limit, need files as well.
 
 
@@ -131,7 +132,9 @@ class Server(uvicorn.Server):
             log_level="error",
             lifespan="off",
             ws="none",
-            timeout_graceful_shutdown=10,
+            # Whose X-Forwarded headers are believed. An older uvicorn leaves out ::1.
+            forwarded_allow_ips=os.environ.get("FORWARDED_ALLOW_IPS", "127.0.0.1,::1"),
+            timeout_graceful_shutdown=_STOP_SECONDS,
         )
         config.load()
         if listen.certificate and listen.key:

@@ -148,7 +148,9 @@ class EntrantPages:
             name = await site.read(admit)  # Only now is the last upload sure to be counted.
             upload = self._spec, site.store.path.absolute(), name, *await _file_in(request)
             sent_at = time.time()
-            checked = await anyio.to_thread.run_sync(check_upload, *upload, limiter=self._checking)
+            checked = await anyio.to_thread.run_sync(
+                check_upload, *upload, limiter=self._checking, abandon_on_cancel=True
+            )
             return see_other(request, "/me", await site.write(record))
         finally:
             self._waiting.remove(account.id)

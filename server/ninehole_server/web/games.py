@@ -139,7 +139,9 @@ class GamePages:
         game = self._find(id)
         game.touched = time.monotonic()
         await anyio.to_thread.run_sync(game.child.send, message)
-        turn: Turn | Refusal | None = await anyio.to_thread.run_sync(game.child.receive)
+        turn: Turn | Refusal | None = await anyio.to_thread.run_sync(
+            game.child.receive, abandon_on_cancel=True
+        )
         if not isinstance(turn, Turn):
             await self._end(id)
             raise turn or Conflict("the game has ended")

@@ -1,5 +1,6 @@
 """What stands between strangers and the pages."""
 
+import asyncio
 import contextlib
 import time
 from collections import OrderedDict
@@ -52,7 +53,13 @@ class Guard:
         except Refusal as refusal:
             answer = response = await self._explain(request, refusal)
             response.headers["Connection"] = "close"
-        await answer(scope, exchange.receive, exchange.send)
+        try:
+            await answer(scope, exchange.receive, exchange.send)
+        except asyncio.CancelledError:  # uvicorn would print it, and answer with a bare 500.
+            if not exchange.is_answered:
+                stopping = Unavailable("the server is stopping. Try again when it is back")
+                response = await self._explain(request, stopping)
+                await response(scope, receive, send)
 
     def _check(self, request: Request) -> None:
         headers, host = request.headers, request.headers.get("host", "")
@@ -91,6 +98,7 @@ class _Exchange:
     """
 
     def __init__(self, headers: Headers, receive: Receive, send: Send) -> None:
+        self.is_answered = False
         self._receive, self._send = receive, send
         self._has_more = "transfer-encoding" in headers or headers.get("content-length", "0") != "0"
         self._waits_for_permission = headers.get("expect", "").lower() == "100-continue"
@@ -105,6 +113,7 @@ class _Exchange:
         if message["type"] == "http.response.start":
             if not self._waits_for_permission:
                 await self._drop_body()
+            self.is_answered = True
             headers = MutableHeaders(scope=message)
             headers.update(_HEADERS)
             if self._has_more:

@@ -86,11 +86,14 @@ class Site:
 
         job = self._writer.submit(self._within, self.store.writing, unless_refused)
         writing = asyncio.wrap_future(job)
-        await asyncio.wait([writing], timeout=WRITE_SECONDS)
-        if writing.done() or not decided.acquire(blocking=False):
+        try:
+            await asyncio.wait([writing], timeout=WRITE_SECONDS)
+        finally:  # The wait is cancelled if the server stops.
+            if not writing.done() and decided.acquire(blocking=False):
+                writing.cancel()
+        if not writing.cancelled():
             with contextlib.suppress(Busy):
                 return await writing
-        writing.cancel()
         raise Unavailable(LOCKED)
 
     def _within(self, transaction: Callable[[], Any], work: Callable[[Session], T]) -> T:

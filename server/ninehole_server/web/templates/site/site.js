@@ -3,7 +3,8 @@ const board = document.querySelector("#board");
 if (board) {
   const slot = document.querySelector("#match"), notice = document.querySelector("#cut-off");
   const nextMatch = async () => {
-    slot.innerHTML = await (await fetch("/live/match")).text();
+    const answer = await fetch("/live/match").catch(() => null);
+    slot.innerHTML = answer?.ok ? await answer.text() : "";  // If empty, the next event asks again.
     slot.querySelectorAll(".replay").forEach(setUp);
   };
   const follow = () => {
