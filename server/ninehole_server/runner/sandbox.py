@@ -123,9 +123,11 @@ def _require_working() -> None:
     if trial.returncode:
         raise InputError(
             f"the sandbox cannot start: {trial.stderr.decode(errors='replace').strip()}\n"
-            "It needs bubblewrap 0.8 or later, prlimit, and user namespaces. On Ubuntu 24.04 or "
-            "later, allow those with: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0. "
-            "Most containers forbid them."
+            "It needs bubblewrap 0.8 or later, prlimit, and user namespaces. Most containers "
+            "forbid those. On Ubuntu 24.04 or later, allow them, now and after each reboot, with:\n"
+            "  echo kernel.apparmor_restrict_unprivileged_userns=0 | "
+            "sudo tee /etc/sysctl.d/60-ninehole.conf\n"
+            "  sudo sysctl --system"
         )
 
 
