@@ -9,10 +9,11 @@ from hypothesis import HealthCheck, settings
 from forking.servers import SERVERS
 from support import ROOT, Folder
 
-# The tests here start many processes, play many matches, or need node, chromium or bwrap.
+# The tests here start many processes, play many matches, or need node, chromium, bwrap or a proxy.
 SLOW = [
     "api",
     "arena/test_browsing.py",
+    "arena/test_proxies.py",
     "arena/test_running.py",
     "commands",
     "people",

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from serving import ARENA, chromium_page, serving
+from ninehole_server.web import live
+from serving import ARENA, chromium_page, serving, site_in_process
 from support import HASTY, bot_source
 
 pytestmark = pytest.mark.forked_bots
@@ -98,3 +99,15 @@ def test_a_whole_game_by_keyboard_with_a_reload_a_hint_and_a_review(here):
         assert sorted(stored["seats"]) == ["counter", "greedy", "player"] and stored["faults"] == []
         assert "You gave away" in page.locator("main").inner_text() and fits(page)
         assert complaints == []
+
+
+def test_a_live_page_that_was_refused_tries_again(here, monkeypatch):
+    monkeypatch.setattr(live, "MOST_VIEWERS", 0)
+    with site_in_process(here, monkeypatch) as site, chromium_page() as (page, _):
+        page.clock.install()
+        page.goto(f"{site.address}/live")
+        notice = page.get_by_text("This page is not following play")
+        notice.wait_for()
+        monkeypatch.setattr(live, "MOST_VIEWERS", 1)
+        page.clock.fast_forward("01:00")
+        notice.wait_for(state="hidden")
