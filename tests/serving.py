@@ -21,10 +21,10 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from playwright.sync_api import sync_playwright
 
-from ninehole_server.arena.checking import Checked
+from ninehole_server.arena.checking import Checked, Checker
 from ninehole_server.scheduler.endpoints import Listen
 from ninehole_server.scheduler.session import HostOptions
-from ninehole_server.web import connections, entrants, server
+from ninehole_server.web import connections, server
 from ninehole_server.web.site import SiteOptions
 
 # So wide a margin lets the arena rest after a round or two.
@@ -155,12 +155,12 @@ def held_checks(monkeypatch):
     """Each check puts its upload's size in `sizes`, and fails the bot once `go_on` is set."""
     checks = SimpleNamespace(sizes=queue.Queue(), go_on=threading.Event())
 
-    def check(spec, db, name, file_name, content):
+    async def check(checker, name, file_name, content):
         checks.sizes.put(len(content))
-        checks.go_on.wait()
+        await anyio.to_thread.run_sync(checks.go_on.wait, abandon_on_cancel=True)
         return Checked(problem="checked")
 
-    monkeypatch.setattr(entrants, "check_upload", check)
+    monkeypatch.setattr(Checker, "check", check)
     try:
         yield checks
     finally:

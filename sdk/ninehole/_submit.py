@@ -12,9 +12,7 @@ from urllib.parse import quote, unquote, urlencode
 
 from ninehole._arena_client import ArenaClient, Refused
 from ninehole._join import JoinError, printable
-from ninehole._packing import MAX_FILES, MAX_UNPACKED, MAX_UPLOAD, pack
-
-__all__ = ["MAX_FILES", "MAX_UNPACKED", "MAX_UPLOAD", "submit"]
+from ninehole._packing import pack
 
 _TOKEN = re.compile("nh[0-9a-f]{48}")
 _WAIT = 900  # Seconds. Other uploads may be ahead of this one.

@@ -20,6 +20,7 @@ from ninehole_server.store.database import open_database
 from ninehole_server.store.losses import Lost
 from ninehole_server.store.versions import load_version
 from ninehole_server.util.errors import InputError, RunError
+from serving import ARENA, serving
 from support import HASTY, Folder
 
 
@@ -99,3 +100,25 @@ def test_no_empty_arena_starts_beside_a_rescued_one(arena):
     with pytest.raises(InputError, match=rescued_file(failure.value).name):
         require_no_rescue(arena.store.path)
     require_no_rescue(arena.store.path.with_name("other.db"))
+
+
+@pytest.mark.slow
+@pytest.mark.forked_bots
+@pytest.mark.parametrize("loss, plays", [("deleted", False), ("moved", True), ("emptied", True)])
+def test_a_server_stops_and_rescues_one_file_that_it_can_go_on_from(here, loss, plays):
+    here.write("arena.toml", ARENA.format("trusted = true").replace("2000", "5"))
+    with serving(here, "arena.toml") as arena:
+        here.run("arena", "pause")
+        token = arena.join("ada")
+        assert arena.upload(token, HASTY).json()["accepted"]
+        if plays:
+            here.run("arena", "resume")
+            arena.until_rated("ada")
+        LOSSES[loss](here.path / "ninehole.db")
+        said = arena.process.communicate()[0]
+    assert arena.process.returncode == 1 and "Traceback" not in said
+    file = rescued_file(said)
+    assert list(here.path.glob("*rescued*")) == [file]
+    with serving(here, "arena.toml", "--db", file) as arena:
+        assert arena.get("me", token)["versions"][0]["plays"]
+        assert loss != "moved" or arena.ladder()["ada"]["elo"]

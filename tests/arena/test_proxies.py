@@ -15,9 +15,9 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from ninehole._submit import MAX_UPLOAD
-from ninehole_server.arena.checking import CHECK_SECONDS
-from ninehole_server.web.entrants import CHECKS_AT_ONCE, MOST_WAITING
+from ninehole._packing import MAX_UPLOAD
+from ninehole_server.arena.checking import CHECK_SECONDS, CHECKS_AT_ONCE, FIRST_TRY_SECONDS
+from ninehole_server.web.entrants import MOST_WAITING
 from serving import ARENA, KEY, Client, held_checks, new_certificate, require, site_in_process
 from support import HASTY, ROOT
 
@@ -171,7 +171,7 @@ def test_large_uploads_and_live_events_during_a_check(arena, here, monkeypatch):
 def test_nginx_waits_for_the_last_upload_in_the_queue():
     """Caddy has no such limit."""
     hours = int(re.search(r"proxy_read_timeout (\d+)h;", block("nginx"))[1])
-    assert 3600 * hours > CHECK_SECONDS * MOST_WAITING / CHECKS_AT_ONCE
+    assert 3600 * hours > (FIRST_TRY_SECONDS + CHECK_SECONDS) * MOST_WAITING / CHECKS_AT_ONCE
 
 
 def test_every_command_in_the_manual_names_the_same_database():

@@ -1,37 +1,27 @@
 """An arena's file, and its play without a server."""
 
 import gc
-import threading
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import pairwise
-from types import SimpleNamespace
 
 import psutil
 import pytest
 
-from ninehole_server.arena import accounts, loop, pairing, submissions
-from ninehole_server.arena.agenda import Job, next_job
-from ninehole_server.arena.checking import Checked
-from ninehole_server.arena.ladder import OUT_OF_TIME
+from arenas import KEY, spec_of, stepped_arena
+from ninehole_server.arena import accounts, pairing, submissions, timekeeping
+from ninehole_server.arena.agenda import next_job
+from ninehole_server.arena.pausing import OUT_OF_TIME
 from ninehole_server.arena.setting_up import set_up
 from ninehole_server.model.people import Audience
-from ninehole_server.plans.arenas import read_arena, read_upload
-from ninehole_server.store.arena_tables import Rating
+from ninehole_server.plans.arenas import read_arena
 from ninehole_server.store.authors import authors_in, seen_by
 from ninehole_server.store.database import open_database
-from ninehole_server.store.tournaments import begin_session, find_tournament
+from ninehole_server.store.tournaments import begin_session
 from ninehole_server.util.errors import InputError
-from ninehole_server.workers.jobs import ONE_JOB
 from serving import require
 from support import ROOT, bot_source
 
 pytestmark = pytest.mark.forked_bots
-KEY = 'join_key = "acorn"\n'
-
-
-def spec_of(here, text):
-    return read_arena(here.write("arena.toml", text), here.path / "ninehole.db")
 
 
 def test_the_ready_made_arena_has_the_four_anchors(here):
@@ -83,49 +73,17 @@ def test_a_roster_keeps_real_names_off_the_ladder_with_or_without_display_names(
     assert [name.split()[0] for name in names[1]] == ["Owl", "Entrant", "Entrant"]
 
 
-class Host:
-    """Takes the place of the server."""
-
-    def __init__(self):
-        self.gone, self.news = threading.Event(), []
-        self.send = self.news.append
-
-
-@contextmanager
-def arena_with(here, source, settings=""):
-    text = f'{KEY}trusted = true\nanchors = ["greedy", "counter"]\n{settings}\n[rules]\nholes = 1'
-    spec = spec_of(here, text)
-    bot = read_upload(here.write("upload/bot.py", source), "ada", here.path / "ninehole.db")
-    with open_database(here.path / "ninehole.db", "create") as store:
-        with store.writing() as session:
-            set_up(session, spec)
-            account, _ = accounts.join(session, "ada")
-            session.flush()
-            submissions.record(session, account, Checked(bot, seconds_a_match=0.001), 0)
-        yield spec, store, loop._Loop(Host(), spec, store, ONE_JOB)
-
-
-def own_place(store):
-    with store.reading() as session:
-        account = accounts.find_account(session, "ada")
-        return SimpleNamespace(account=account, rating=session.get_one(Rating, account.version_id))
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("seconds", [0.25, 1000], ids=["slow", "hung"])
 def test_a_bot_that_turns_slow_is_stopped_for_the_round_and_charged(here, monkeypatch, seconds):
-    monkeypatch.setattr(loop, "_LEAST_ALLOWANCE", 0.5)
-    with arena_with(here, bot_source(f"time.sleep({seconds})"), "move_time = 20") as (
-        _,
-        store,
-        arena,
-    ):
-        assert arena.step(0) and arena.step(0)
-        with store.reading() as session:
-            assert find_tournament(session, "1").withdrawn["ada"] == OUT_OF_TIME
-        place = own_place(store)
-        assert place.account.paused is None
-        assert place.account.seconds_used > 0.5 and place.rating.seconds_a_match > 0.2
+    monkeypatch.setattr(timekeeping, "_LEAST_ALLOWANCE", 0.5)
+    with stepped_arena(here, "move_time = 20") as arena:
+        arena.upload("ada", bot_source(f"time.sleep({seconds})"))
+        arena.play_round()
+        assert arena.tournament(1).withdrawn["ada"] == OUT_OF_TIME
+        assert arena.account("ada").paused is None
+        assert arena.account("ada").seconds_used > 0.5
+        assert arena.rating("ada").seconds_a_match > 0.2
 
 
 def held_by_this_process():
@@ -137,53 +95,48 @@ def held_by_this_process():
 @pytest.mark.slow
 def test_rounds_leave_nothing_behind_in_the_process_that_plays(here, monkeypatch):
     monkeypatch.setattr(pairing, "_MOST_DEALS", 3)
-    never_rests = 'trusted = true\nelo_margin = 5\nanchors = ["greedy", "random"]'
-    spec, held = spec_of(here, f"{KEY}{never_rests}\n[rules]\nholes = 1"), []
-    with open_database(here.path / "ninehole.db", "create") as store:
-        with store.writing() as session:
-            set_up(session, spec)
-        arena = loop._Loop(Host(), spec, store, ONE_JOB)
+    with stepped_arena(here, "elo_margin = 5", '"greedy", "random"') as arena:
+        held = []
         for _ in range(3):
-            assert arena.step(0) and arena.step(0)  # One plays a round, and one counts it.
+            arena.play_round()
             held.append(held_by_this_process())
-        with store.reading() as session:
-            assert find_tournament(session, "3").finished
-    # A cache may still be filling in some rounds, but a leak adds to every one. An engine that
-    # outlives its round keeps about 660 objects, and a round without a leak adds about 20.
+        assert arena.tournament(3).finished
+    # A cache may still be filling in some rounds, but a leak adds to every one. An event loop
+    # that outlives its round keeps about 20 objects.
     objects, files = zip(*held, strict=True)
-    assert min(after - before for before, after in pairwise(objects)) < 100
+    assert min(after - before for before, after in pairwise(objects)) < 15
     assert min(after - before for before, after in pairwise(files)) <= 0
 
 
 def test_an_entrant_cannot_fill_the_disk(here, monkeypatch):
     monkeypatch.setattr(submissions, "MOST_STORED", 1000)
-    with (
-        pytest.raises(InputError, match="the limit for all your versions"),
-        arena_with(here, "#" * 1001),
-    ):
-        pass
+    with stepped_arena(here) as arena, pytest.raises(InputError, match="limit for all your"):
+        arena.upload("ada", "#" * 1001)
 
 
 @pytest.mark.slow
 def test_a_bot_that_stops_loading_is_paused_and_a_table_may_have_three_seats(here):
-    with arena_with(here, "raise OSError('gone')", "seats = 3") as (spec, store, arena):
-        assert arena.step(0) and arena.step(0)
-        assert "OSError: gone" in own_place(store).account.paused
-        assert not arena.step(0)  # Too few are left for a table.
-        with store.writing() as session:
-            submissions.choose_version(session, accounts.find_account(session, "ada"), "1")
-            with pytest.raises(InputError, match="give a new --db"):
-                set_up(session, replace(spec, seats=2))
-        assert own_place(store).account.paused is None
+    with stepped_arena(here, "seats = 3") as arena:
+        arena.upload("ada", "raise OSError('gone')")
+        arena.play_round()
+        assert "OSError: gone" in arena.account("ada").paused
+        assert not arena.step()  # Too few are left for a table.
+        arena.choose_version("ada", 1)
+        assert arena.account("ada").paused is None
+        with arena.store.writing() as session, pytest.raises(InputError, match="give a new --db"):
+            set_up(session, replace(arena.spec, seats=2))
 
 
 @pytest.mark.slow
 def test_a_round_that_began_with_trust_goes_on_in_the_sandbox_once_that_is_taken_back(here):
     require("bwrap")
-    with arena_with(here, bot_source(top="print(os.uname().nodename)")) as (spec, store, _):
-        with store.writing() as session:
-            begin_session(session, None, next_job(session, spec).what, scheduled=1)
-        spec = replace(spec, limits=replace(spec.limits, trusted=False, sandbox=True))
-        loop._Loop(Host(), spec, store, ONE_JOB)._play(Job(1, may_wait=False), last_attempt=False)
+    with stepped_arena(here) as arena:
+        arena.upload("ada", bot_source(top="print(os.uname().nodename)"))
+        with arena.store.writing() as session:
+            begin_session(session, None, next_job(session, arena.spec).what, scheduled=1)
+        limits = replace(arena.spec.limits, trusted=False, sandbox=True)
+        arena.spec = replace(arena.spec, limits=limits)
+        arena.restart()
+        assert arena.step()
     outputs = [log["output"] for log in here.json("logs", "--tournament", 1)["bots"]]
     assert set("".join(outputs).split()) == {"sandbox"}

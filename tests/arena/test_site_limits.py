@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
-from ninehole._submit import MAX_UPLOAD
+from ninehole._packing import MAX_UPLOAD
 from ninehole_server.arena import accounts
 from ninehole_server.config.flags import Flags
 from ninehole_server.store import database

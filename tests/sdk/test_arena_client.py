@@ -18,7 +18,8 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from ninehole import _arena_client
 from ninehole._arena_client import ArenaClient, Refused
 from ninehole._join import JoinError
-from ninehole._submit import MAX_UPLOAD, _token_folder, submit
+from ninehole._packing import MAX_UPLOAD
+from ninehole._submit import _token_folder, submit
 from support import HASTY
 
 TOKEN = "nh" + "0" * 48

@@ -1,21 +1,24 @@
 """Reads an upload, and tries it in the sandbox. That is done in a process of its own."""
 
 import tempfile
-import threading
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+import anyio
+import anyio.to_thread
 
 from ninehole_server.arena.plans import plan_of
 from ninehole_server.intake.reader import EntrantReader
 from ninehole_server.model.bots import BotVersion, Entrant
 from ninehole_server.plans.arenas import ArenaSpec, read_upload
+from ninehole_server.store.errors import Unreadable
 from ninehole_server.store.locks import private_paths
 from ninehole_server.util.children import Child, Parent
 from ninehole_server.util.errors import InputError, RunError, UserError, describe
 from ninehole_server.workbench.check import Findings, check_bot
 
-CHECK_SECONDS = 180
+FIRST_TRY_SECONDS, CHECK_SECONDS = 15, 180
+CHECKS_AT_ONCE = 2  # In each of the two queues.
 _LONGEST_TEXT = 8000
 _ROUND_TRIP = 0.005  # Seconds.
 _MOVES_A_CARD = 3  # About how many a seat makes in a hole, for each card of its grid.
@@ -30,56 +33,97 @@ class Checked:
     seconds_a_match: float = 0.0
 
 
-def check_upload(spec: ArenaSpec, db: Path, name: str, file_name: str, content: bytes) -> Checked:
-    """Raises `RunError` if the fault is the host's."""
-    with closing(
-        Child(_check, replace(spec, anchors=(), roster=()), db, name, file_name, content)
-    ) as child:
-        too_late = threading.Timer(CHECK_SECONDS, child.close)
-        too_late.daemon = True
-        too_late.start()
-        found: Checked | str | None = child.receive()
-        too_late.cancel()
-    if isinstance(found, str):
-        raise RunError(f"the host could not check your bot: {found}")
-    return found or Checked(problem=f"its check gave no result within {CHECK_SECONDS} s")
+class CheckFailed(RunError):
+    """The fault is the host's, and not the bot's."""
 
 
-def _check(
-    parent: Parent, spec: ArenaSpec, db: Path, name: str, file_name: str, content: bytes
-) -> None:
+class Checker:
+    """Each upload gets a short try. If that gives no result, it waits in a second queue for a long
+    one. So slow bots do not hold up quick ones, and a check that was killed is tried again."""
+
+    def __init__(self, spec: ArenaSpec, db: Path) -> None:
+        self._spec, self._db = replace(spec, anchors=(), roster=()), db.absolute()
+        self._short_tries = anyio.Semaphore(CHECKS_AT_ONCE)
+        self._long_tries = anyio.Semaphore(CHECKS_AT_ONCE)
+
+    async def check(self, name: str, file_name: str, content: bytes) -> Checked:
+        try:
+            with tempfile.TemporaryDirectory(prefix="ninehole-") as folder:
+                (file := Path(folder).resolve() / "bot" / file_name).parent.mkdir()
+                await anyio.Path(file).write_bytes(content)
+                found = await self._try_twice(name, file)
+        except OSError as error:
+            found = f"{tempfile.gettempdir()}: {error.strerror}"
+        if isinstance(found, str):
+            raise CheckFailed(f"an upload by {name} could not be checked: {found}")
+        return found
+
+    async def _try_twice(self, name: str, file: Path) -> Checked | str:
+        """Text says why the host failed."""
+        async with self._short_tries:
+            with anyio.move_on_after(FIRST_TRY_SECONDS):
+                if found := await self._try(name, file):
+                    return found
+        async with self._long_tries:
+            with anyio.move_on_after(CHECK_SECONDS):
+                killed = "the process that checked it died. The machine may be short of memory"
+                return await self._try(name, file) or killed
+        return Checked(problem=f"its check took over the limit of {CHECK_SECONDS} s")
+
+    async def _try(self, name: str, file: Path) -> Checked | str | None:
+        """`None` if the process died."""
+        child = Child(_check, self._spec, self._db, name, file)
+        try:
+            found: Checked | str | None = await anyio.to_thread.run_sync(
+                child.receive, abandon_on_cancel=True
+            )
+            return found
+        finally:
+            with anyio.CancelScope(shield=True):
+                await anyio.to_thread.run_sync(child.close)
+
+
+def _check(parent: Parent, spec: ArenaSpec, db: Path, name: str, file: Path) -> None:
     try:
-        with tempfile.TemporaryDirectory(prefix="ninehole-") as folder:
-            (file := Path(folder).resolve() / "bot" / file_name).parent.mkdir()
-            file.write_bytes(content)
-            bot = read_upload(file, name, db)
-        rivals = EntrantReader(db).named(["greedy"] * (spec.seats - 1))
-        plan = plan_of(spec, "Check", [Entrant(name, bot), *rivals])
-        findings = check_bot(
-            replace(plan, limits=replace(plan.limits, max_faults=1)), private_paths(db)
-        )
-    except InputError as error:
-        parent.send(Checked(problem=str(error).removeprefix(f"{name}: ")[-_LONGEST_TEXT:]))
+        parent.send(_read_and_try(spec, db, name, file))
     except (UserError, OSError) as error:
         parent.send(describe(error))
-    else:
-        moves = _MOVES_A_CARD * spec.rules.holes * spec.rules.rows * spec.rules.columns
-        parent.send(_result(bot, findings, moves))
+
+
+def _read_and_try(spec: ArenaSpec, db: Path, name: str, file: Path) -> Checked:
+    """Any error that it raises is the host's."""
+    try:
+        bot = read_upload(file, name, db)
+    except Unreadable:
+        raise
+    except InputError as error:
+        return Checked(problem=str(error).removeprefix(f"{name}: ")[-_LONGEST_TEXT:])
+    rivals = EntrantReader(db).named(["greedy"] * (spec.seats - 1))
+    plan = plan_of(spec, "Check", [Entrant(name, bot), *rivals])
+    plan = replace(plan, limits=replace(plan.limits, max_faults=1))
+    try:
+        findings = check_bot(plan, private_paths(db))
+    except InputError as error:  # A refusal starts with the name of its bot.
+        if not str(error).startswith(f"{name}: "):
+            raise
+        return Checked(problem=str(error).removeprefix(f"{name}: ")[-_LONGEST_TEXT:])
+    if findings.no_start and not findings.no_start.startswith(f"{name} could not start"):
+        raise RunError(findings.no_start)
+    moves = _MOVES_A_CARD * spec.rules.holes * spec.rules.rows * spec.rules.columns
+    return _result(bot, findings, moves)
 
 
 def _result(bot: BotVersion, findings: Findings, moves: int) -> Checked:
     """Play that differs between two runs is allowed, as it is in a tournament."""
     faults = [(each.situation, each.cause) for each in findings.problems if each.cause]
     problems = [f"{c.kind} in {where}: {c.detail}\n{c.trace}".strip() for where, c in faults]
-    if problem := findings.no_start or "\n\n".join(problems):
-        printed = f"\n\nIt printed:\n{findings.output[-_LONGEST_TEXT // 4 :]}" * bool(
-            findings.output
-        )
-        return Checked(problem=problem[:_LONGEST_TEXT] + printed)
-    differs = ["It played one position in two ways. For chance, use self.rng."] * bool(
-        findings.problems
-    )
-    warnings = "\n".join([*findings.warnings, *differs])[:_LONGEST_TEXT]
+    if problem := (findings.no_start or "\n\n".join(problems))[:_LONGEST_TEXT]:
+        if findings.output:
+            problem += f"\n\nIt printed:\n{findings.output[-_LONGEST_TEXT // 4 :]}"
+        return Checked(problem=problem)
+    warnings = list(findings.warnings)
+    if findings.problems:
+        warnings.append("It played one position in two ways. For chance, use self.rng.")
     # The check asks for one move at a time, which costs more than a quick bot's thinking does.
     thinking = max(0, sum(findings.times) / max(1, len(findings.times)) - _ROUND_TRIP)
-    return Checked(bot, None, warnings, moves * thinking)
+    return Checked(bot, None, "\n".join(warnings)[:_LONGEST_TEXT], moves * thinking)

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -16,6 +15,7 @@ from google.protobuf.message import Message
 
 from ninehole import _wire
 from ninehole_server.util.errors import InputError
+from ninehole_server.util.open_files import allow_open_files
 
 Context = grpc.aio.ServicerContext[bytes, Message]
 
@@ -55,16 +55,7 @@ def bind_publicly(address: str, certificate: str, key: str) -> tuple[grpc.aio.Se
 
 def _spare_files() -> int:
     """Connections must leave enough open files for the bots and the database."""
-    if sys.platform == "win32":
-        return _MOST_CONNECTIONS
-    import resource
-
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = 2 * _MOST_CONNECTIONS
-    if 0 <= soft < wanted:
-        soft = wanted if hard < 0 else min(wanted, hard)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
-    return _MOST_CONNECTIONS if soft < 0 else min(_MOST_CONNECTIONS, soft // 2)
+    return allow_open_files(2 * _MOST_CONNECTIONS) // 2
 
 
 class Handler:

@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from ninehole_server.arena.checking import CheckFailed
 from ninehole_server.arena.refusals import NotFound, Refusal, Unavailable
 from ninehole_server.util.errors import UserError, describe
 from ninehole_server.util.text import one_line
@@ -22,6 +23,10 @@ from ninehole_server.web.live import LivePages
 from ninehole_server.web.site import Page, Site, routes
 
 _TELL_AGAIN_AFTER = 60  # Seconds.
+_NOT_CHECKED = (
+    "the host's machine could not check your bot. That is no fault of yours, and the host has "
+    "been told. Send it again later"
+)
 
 
 def make_app(
@@ -71,6 +76,8 @@ class _Problems:
             status, problem = error.status, str(error)
         else:  # Its message may name the host's files.
             status, problem = 503, "the server cannot do that now. Its host has been told why"
+            if isinstance(error, CheckFailed):
+                problem = _NOT_CHECKED
             if not isinstance(error, ClientDisconnect):
                 logging.getLogger("ninehole").error(one_line(describe(error)))
         if isinstance(error, Unavailable):

@@ -11,9 +11,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from ninehole._submit import MAX_UPLOAD
+from ninehole._packing import MAX_UPLOAD
 from ninehole_server.arena import accounts, submissions
-from ninehole_server.arena.checking import check_upload
+from ninehole_server.arena.checking import Checker
 from ninehole_server.arena.ladder import is_frozen
 from ninehole_server.arena.refusals import Forbidden, NotSignedIn, Refusal, TooLarge, TooMany
 from ninehole_server.plans.arenas import ArenaSpec
@@ -33,7 +33,6 @@ from ninehole_server.web.guards import UPLOAD_LIMIT, UPLOAD_SECONDS, RateLimit
 from ninehole_server.web.site import Page, Site, fields_of, routes, see_other
 
 MOST_WAITING = 30  # Uploads that are being received or checked.
-CHECKS_AT_ONCE = 2
 _COOKIE, _COOKIE_SECONDS = "ninehole_token", 365 * 86_400
 _SUBMISSIONS_SHOWN = 20
 
@@ -43,7 +42,7 @@ class EntrantPages:
         self._site, self._spec = site, spec
         self._guesses = RateLimit(10, 10, "wrong keys")
         self._joins = RateLimit(100, 60, "new entrants from one address")
-        self._checking = anyio.CapacityLimiter(CHECKS_AT_ONCE)
+        self._checker = Checker(spec, site.store.path)
         self._waiting: set[int | None] = set()
         self.routes: list[Route] = [
             *site.pages("/me", self._own_page),
@@ -146,11 +145,9 @@ class EntrantPages:
         self._waiting.add(account.id)
         try:
             name = await site.read(admit)  # Only now is the last upload sure to be counted.
-            upload = self._spec, site.store.path.absolute(), name, *await _file_in(request)
+            file_name, content = await _file_in(request)
             sent_at = time.time()
-            checked = await anyio.to_thread.run_sync(
-                check_upload, *upload, limiter=self._checking, abandon_on_cancel=True
-            )
+            checked = await self._checker.check(name, file_name, content)
             return see_other(request, "/me", await site.write(record))
         finally:
             self._waiting.remove(account.id)

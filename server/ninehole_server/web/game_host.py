@@ -10,6 +10,7 @@ from ninehole_server.judge.values import usual_judge
 from ninehole_server.model.bots import BotVersion
 from ninehole_server.model.titles import rules_title
 from ninehole_server.plans.practice import plan_play
+from ninehole_server.scheduler.session import HostOptions
 from ninehole_server.store.errors import Busy
 from ninehole_server.terminal.play.human_match import HumanMatch
 from ninehole_server.terminal.play.person import Prompt
@@ -28,17 +29,20 @@ class Turn(NamedTuple):
 
 
 def host_for_parent(parent: Parent) -> None:
-    """The parent first sends the bots and the flags."""
+    """The parent first sends the bots, the flags and whether it runs an arena."""
     if (order := parent.receive()) is not None:
         _host(parent, *order)
 
 
-def _host(parent: Parent, bots: list[str | BotVersion], flags: Flags) -> None:
+def _host(
+    parent: Parent, bots: list[str | BotVersion], flags: Flags, in_arena: bool = False
+) -> None:
     """Sends a `Turn` for each prompt, or a `Refusal`. The last turn has the stored match."""
     try:
         plan = plan_play([b if isinstance(b, str) else BotWithKeys(b, {}) for b in bots], flags)
         judge = usual_judge(plan.rules, plan.seats)
-        with HumanMatch(plan, Path(flags.database), judge, check_store=False) as match:
+        options = HostOptions(check_store=False, rescues=not in_arena)
+        with HumanMatch(plan, Path(flags.database), judge, options) as match:
             while (prompt := match.channel.prompts.get()) and not prompt.verdict:
                 view = prompt.view
                 parent.send(Turn(_table(prompt), match.channel.hint(view) if view else ""))

@@ -114,7 +114,8 @@ class GamePages:
         self._games[id] = _Game(Child(host_for_parent), address)
         for old in [old for old, game in self._games.items() if not game.is_open][:-_MOST_KEPT]:
             del self._games[old]
-        await self._await_turn(id, (bots, flags.setting(trusted=self._site.trusted)))
+        order = bots, flags.setting(trusted=self._site.trusted), spec is not None
+        await self._await_turn(id, order)
         return see_other(request, f"/games/{id}", {"id": id})
 
     async def _move(self, request: Request) -> Response:

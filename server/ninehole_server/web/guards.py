@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ninehole._submit import MAX_UPLOAD
+from ninehole._packing import MAX_UPLOAD
 from ninehole_server.arena.refusals import Forbidden, Refusal, TooLarge, TooMany, Unavailable
 from ninehole_server.util.text import count
 from ninehole_server.web import connections

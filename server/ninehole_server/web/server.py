@@ -5,6 +5,7 @@ import ipaddress
 import os
 import socket
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import anyio
@@ -13,6 +14,7 @@ import anyio.to_thread
 from ninehole._arena_client import LOOPBACK_NAMES
 from ninehole_server.arena.accounts import without_tokens
 from ninehole_server.arena.loop import News, play_on
+from ninehole_server.arena.safekeeping import Keeper, keeping, require_no_rescue
 from ninehole_server.arena.setting_up import set_up
 from ninehole_server.plans.arenas import ArenaSpec, read_arena
 from ninehole_server.runner import sandbox
@@ -23,6 +25,7 @@ from ninehole_server.store.arenas import arena_in
 from ninehole_server.store.database import open_database
 from ninehole_server.util.children import Child
 from ninehole_server.util.errors import InputError, RunError, ungroup_errors
+from ninehole_server.util.tasks import first_of
 from ninehole_server.util.text import count
 from ninehole_server.web.app import make_app
 from ninehole_server.web.connections import USUAL_PORT, Server, bind, load_certificate
@@ -46,14 +49,17 @@ def serve(file: Path | None, db: Path, options: HostOptions, site: SiteOptions, 
         listener = stack.enter_context(bind(listen))
         host, port = listener.getsockname()[:2]
         is_local, scheme = ipaddress.ip_address(host).is_loopback, "https" if listen.key else "http"
+        if spec:
+            require_no_rescue(db)
         if spec and (listen.advertise or not is_local):
             _require_own_key(spec, file)
-        only_read = spec is None and os.path.exists(db)
+        only_read, keeper = spec is None and os.path.exists(db), None
         store = stack.enter_context(open_database(db, "read" if only_read else "create"))
         if spec:
             stack.enter_context(locks.hold(db, locks.ARENA))
             with store.writing() as session:
                 set_up(session, spec)
+            keeper = stack.enter_context(keeping(store))
         with store.reading() as session:
             arena = arena_in(session)
             no_token = len(without_tokens(session))
@@ -67,6 +73,7 @@ def serve(file: Path | None, db: Path, options: HostOptions, site: SiteOptions, 
             anyio.run(
                 _run,
                 lambda: Site(store, spec, arena.name if arena else None, site),
+                keeper,
                 listener,
                 hosts,
                 options,
@@ -112,6 +119,7 @@ def _notes(spec: ArenaSpec | None, is_local: bool, listen: Listen, no_token: int
 
 async def _run(
     make_site: Callable[[], Site],
+    keeper: Keeper | None,
     listener: socket.socket,
     hosts: set[str] | None,
     options: HostOptions,
@@ -127,10 +135,16 @@ async def _run(
             await anyio.sleep(0.2)
         live.closing = True
 
+    async def run_arena(spec: ArenaSpec, keeper: Keeper) -> None:
+        """The server stops if the database is lost."""
+        play = partial(_keep_playing, spec, site.store.path, options.jobs, tell)
+        await first_of(play, keeper.watch)
+        server.should_exit = True
+
     async with anyio.create_task_group() as tasks:
         tasks.start_soon(tidy)
-        if site.spec:
-            tasks.start_soon(_keep_playing, site.spec, site.store.path, options.jobs, tell)
+        if site.spec and keeper:
+            tasks.start_soon(run_arena, site.spec, keeper)
         await server.serve([listener])
         await games.end_idle_games(seconds=0)
         tasks.cancel_scope.cancel()
