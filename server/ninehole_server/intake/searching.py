@@ -44,7 +44,9 @@ def places_with_bots(folder: Path) -> list[Path]:
 
 def entry_of_notebook(files: Mapping[str, bytes]) -> str | None:
     """Of the files that a notebook gives, the one with the bot."""
-    with_classes = [name for name, code in files.items() if re.search(rb"(?m)^class ", code)]
+    with_classes = [
+        name for name, code in files.items() if re.search(rb"(?m)^[ \t]*class \w", code)
+    ]
     own, *written = files
     if own in with_classes:
         return own

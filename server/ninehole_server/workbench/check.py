@@ -8,6 +8,7 @@ import anyio
 
 from ninehole.rules.actions import Action
 from ninehole.rules.view import View
+from ninehole_server.intake.notebooks.left_out import left_out_of
 from ninehole_server.model.matches import FaultCause, MatchKey, MatchRecord, MatchSpec
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.replay.decisions import decisions_of
@@ -35,6 +36,7 @@ _WHOLE_MATCHES_TIME = 3.0  # Seconds. A slow bot plays fewer.
 _MOVES_A_SEAT = 3  # From a set position, after which default moves end the match.
 _MOST_PROBLEMS = 3
 _WHOLE = "a whole match"
+_LEFT_OUT = "The bot plays without this code from its notebook (text cells are counted too):"
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,8 @@ class _Check:
         self._plan, self._name = plan, plan.entrants[0].name
         if (bot := plan.entrants[0].bot).entry:
             self.findings.file = str(Path(bot.origin, bot.entry))
+        if left_out := left_out_of(bot):
+            self.findings.warnings.append("\n  ".join([_LEFT_OUT, *left_out]))
         self._situations: dict[MatchKey, tuple[str, bool]] = {}  # As in `Problem`.
         self._specs: list[MatchSpec] = []
         self._records: dict[MatchKey, MatchRecord] = {}
