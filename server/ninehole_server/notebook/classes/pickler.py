@@ -15,11 +15,13 @@ import sysconfig
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path, PurePath
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, TypeVar
+from typing import Any, ForwardRef, TypeVar
 
 import cloudpickle
 
 import ninehole
+from ninehole_server.notebook.classes import generated
+from ninehole_server.notebook.classes.loader import compile_function, fill_dataclass
 from ninehole_server.notebook.classes.source import SourceListing, code_within
 from ninehole_server.util.errors import InputError
 
@@ -91,7 +93,9 @@ class ClassPickler(cloudpickle.Pickler):  # type: ignore[misc]
         if id(thing) in _SAVED_BY_NAME:
             return pkgutil.resolve_name, (_SAVED_BY_NAME[id(thing)],)
         if isinstance(thing, CodeType):
-            return marshal.loads, (marshal.dumps(self.source.add_code(thing), 2),)
+            if source := self.source.add_code(thing):
+                return compile_function, source
+            return marshal.loads, (marshal.dumps(thing, 2),)
         if isinstance(thing, ModuleType) and _is_own(thing):  # This way, two may import each other.
             own = {name: value for name, value in vars(thing).items() if not name.startswith("__")}
             self.source.add_values(own, f"{thing.__name__}.")
@@ -103,6 +107,8 @@ class ClassPickler(cloudpickle.Pickler):  # type: ignore[misc]
             return operator.call, (decorator, thing.__wrapped__)
         if isinstance(thing, TypeVar):  # Only a type checker has a use for its bounds.
             return operator.call, (TypeVar, thing.__name__)
+        if isinstance(thing, ForwardRef):  # It keeps its text as bytecode too.
+            return ForwardRef, (thing.__forward_arg__,)
         recipe = super().reducer_override(thing)
         if recipe is not NotImplemented and isinstance(thing, FunctionType):
             self._note_function(thing)
@@ -123,10 +129,16 @@ class ClassPickler(cloudpickle.Pickler):  # type: ignore[misc]
         if not members.get("__annotations__"):
             members.pop("__annotations__", None)
         self.source.add_values(members, f"{kind.__name__}.")
+        if generated.is_named_tuple(kind):
+            make, members = generated.named_tuple_recipe(kind, members)
+            return make, (), (members, state[1]), *rest
+        if generated.is_dataclass(kind):
+            members, options, fields = generated.dataclass_recipe(kind, members)
+            saved = rest[-1], (members, state[1]), options, fields
+            return make, arguments, saved, None, None, fill_dataclass
         return make, arguments, (members, state[1]), *rest
 
     def _note_function(self, function: FunctionType) -> None:
-        self.source.check_file_of(function)
         for code in code_within(function.__code__):
             for step in dis.get_instructions(code):
                 name = step.argval
