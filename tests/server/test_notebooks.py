@@ -291,6 +291,44 @@ def test_a_cell_is_read_as_ipython_reads_it(answer, cells):
     @register
     def one(): return 1
 
+    ONE = 1
+    def register(function):
+        TABLE["k"] = function()
+    ---
+    @register
+    def one(): return ONE
+
+    tables = [[TABLE]]
+    copied = tables[:]
+    ---
+    for number, (table,) in enumerate(copied):
+        train(table)
+
+    groups = {}
+    groups.setdefault("a", []).insert(0, TABLE)
+    ---
+    train(dict(all=groups)["all"].get("a")[0])
+
+    from collections import namedtuple
+    job = namedtuple("Job", "table")(TABLE)
+    ---
+    train(job.table)
+
+    class Log: hist = []
+    Log.hist.append(1)
+    TABLE["k"] = len(Log.hist)
+
+    numbers = iter([0, 1])
+    next(numbers)
+    TABLE["k"] = next(numbers)
+
+    print("5\\n1", file=(out := open("k.txt", mode="w")), flush=True)
+    out.close()
+    lines = open("k.txt")
+    lines.readline()
+    TABLE["k"] = int(lines.read())
+    lines.close()
+
     TABLE.update(k=1, other=2)
     del TABLE["other"]
     TABLE["k"] = len(TABLE)
@@ -438,6 +476,32 @@ def test_whatever_may_change_the_bot_is_kept(answer, cells):
     view = nh.match(Mine).view(0, 0)
     print(Mine().act(view))
 
+    TABLE = dict((name, 1) for name in map(str.lower, "K"))
+    ---
+    duel = nh.duel(Mine, "greedy")
+    best = max(TABLE, key=TABLE.get) / 0
+
+    train(TABLE)
+    ---
+    costs = {}
+    for move in nh.duel(Mine, "greedy").to_frame("moves").itertuples():
+        costs[move.drawn] = TABLE[move.drawn]
+        costs[move.drawn] += TABLE["k"]
+
+    class Table:
+        def __getitem__(self, key): return 1
+        def __setitem__(self, key, value): self.value = value
+    TABLE = Table()
+    ---
+    print(TABLE["k"] / 0)
+
+    import csv, pickle
+    train(TABLE)
+    with open("no-such-folder/table.csv", "w") as file:
+        csv.writer(file).writerow(TABLE)
+        file.write(str(TABLE))
+    pickle.dump(TABLE, open("no-such-folder/table.pkl", "wb"))
+
     import subprocess, time
     subprocess.check_call(["no-such-program"])
     time.sleep(-1)
@@ -478,10 +542,24 @@ class Model:
 class Optimizer:
     def __init__(self, weights): self.weights = weights
     def step(self): self.weights[0] += 1
+KEPT = []
+def keep(model): KEPT.append(model)
+def fit_all(): return [model.fit(1) for model in KEPT]
+def export(path): open(path, "w").close()
 """
 
 
 @cases("""
+    import learning
+    learning.keep(model := Model())
+    ---
+    history = learning.fit_all()
+
+    import learning, os
+    done = learning.export("model.bin")
+    ---
+    class model: weights = [os.path.exists("model.bin")]
+
     model = Model()
     history = model.fit(1)
 
@@ -514,9 +592,7 @@ def test_a_shell_line_whose_result_the_bot_needs_is_named(answer):
 
 
 def test_a_duel_whose_result_the_bot_needs_is_not_dropped(here):
-    sweep = (
-        "scores = {}\nfor k in (1, 2):\n    TABLE['k'] = k\n    scores[k] = nh.duel(Mine).margin"
-    )
+    sweep = "scores = {}\nfor k in (1, 2):\n    TABLE['k'] = k\n    scores[k] = nh.duel(Mine)"
     cells = SETUP, BOT.format("TABLE"), sweep, "TABLE['k'] = max(scores, key=scores.get)"
     (code,) = files_of_notebook(notebook(here, *cells)).values()
     assert sweep.encode() in code
@@ -573,6 +649,11 @@ def test_outputs_counts_and_the_name_of_the_file_make_no_new_version(here):
     assert files_of_notebook(ran) == files_of_notebook(notebook(here, *cells))
 
 
+def test_code_that_is_too_tangled_to_follow_is_kept(answer):
+    chain = "\n".join(f"def step{n}(table): step{n + 1}(table)" for n in range(300))
+    assert answer(chain, "step300 = train", "step0(TABLE)") == 1
+
+
 def test_a_notebook_with_too_much_code_is_refused(here, monkeypatch):
     monkeypatch.setattr(values, "_MOST_STEPS", 1000)
     with pytest.raises(InputError, match=r"too much code.*Put the bot in a \.py file"):
@@ -600,8 +681,8 @@ def test_a_notebook_plays_with_the_modules_that_it_writes_and_runs(here):
 
 
 def test_a_syntax_error_in_the_cell_of_the_bot_is_shown(here):
-    path = notebook(here, "from ninehole import Bot", BOT.format("("))
-    assert "syntax error" in here.run("match", path, code=2).stderr
+    path = notebook(here, "from ninehole import Bot", "!ls\n" + BOT.format("1 +"))
+    assert "syntax error: invalid syntax\n    return 1 +" in here.run("match", path, code=2).stderr
 
 
 def test_ipython_is_not_loaded_until_a_notebook_is_read():

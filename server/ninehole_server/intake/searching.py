@@ -12,6 +12,7 @@ from ninehole_server.util.errors import InputError
 
 _MOST_FOLDERS = 2000
 _MOST_NAMED = 10
+_CLASS = re.compile(rb"^[ \t]*class \w", re.MULTILINE)
 
 
 def find_bot_below(folder: Path) -> Path:
@@ -44,9 +45,7 @@ def places_with_bots(folder: Path) -> list[Path]:
 
 def entry_of_notebook(files: Mapping[str, bytes]) -> str | None:
     """Of the files that a notebook gives, the one with the bot."""
-    with_classes = [
-        name for name, code in files.items() if re.search(rb"(?m)^[ \t]*class \w", code)
-    ]
+    with_classes = [name for name, code in files.items() if _CLASS.search(code)]
     own, *written = files
     if own in with_classes:
         return own

@@ -2,13 +2,26 @@
 
 import ast
 from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ninehole_server.intake.notebooks import libraries
 from ninehole_server.intake.notebooks.libraries import is_from
-from ninehole_server.intake.notebooks.values import Kind, Value, Values, World, of_kind
+from ninehole_server.intake.notebooks.values import (
+    Kind,
+    TooHardToFollow,
+    Value,
+    Values,
+    World,
+    of_kind,
+)
 
 _CONSTRUCTORS = "__new__", "__init__", "__post_init__"
+_NOT_FOR_READING = "__call__", "__delitem__", "__iadd__", "__isub__", "__setattr__", "__setitem__"
+_MOST_STEPS = 300_000
+_MOST_NAMES_AT_ONE_PLACE = 4
+_OPEN_FILE = "<open file>"
 _CALLABLE = Kind.FUNCTION, Kind.METHOD, Kind.CLASS
 
 
@@ -38,17 +51,25 @@ class Calls(ABC):
         self.world = world
         self.changed: Values = set()
         self.changed_in_passing: Values = set()
-        """By drawing a random number, or by asking a bot for a move."""
+        """By what is seldom meant to train a bot, such as asking it for a move."""
         self.draws_from: Values = set()
         self.plays = False
         """Whether it has the host play matches."""
         self._lazy: Values = set()
         self._made: dict[tuple[object, Kind], Value] = {}
+        self._names_at: defaultdict[ast.AST, Values] = defaultdict(set)
+        self._steps = 0
         self._grew = False
         self._asking_a_bot = False
 
     @abstractmethod
     def _run_function(self, function: Value, arguments: Arguments) -> Values: ...
+
+    def _spend(self, steps: int) -> None:
+        self.world.spend(steps)
+        self._steps += steps
+        if self._steps > _MOST_STEPS:
+            raise TooHardToFollow
 
     def _make(self, site: object, kind: Kind, parts: Values | None = None) -> Value:
         if (site, kind) not in self._made:
@@ -56,8 +77,13 @@ class Calls(ABC):
         self._add(self._made[site, kind].parts, parts or set())
         return self._made[site, kind]
 
+    def _make_lazy(self, value: Value) -> None:
+        """For a generator, whose work is done by the statement that uses it."""
+        value.has_known_items = True
+        self._lazy.add(value)
+
     def _add(self, values: Values, more: Values) -> None:
-        self.world.spend(1 + len(more) // 20)
+        self._spend(1 + len(more) // 20)
         if not more <= values:
             values |= more
             self._grew = True
@@ -78,8 +104,11 @@ class Calls(ABC):
         while waiting:
             value = waiting.pop()
             if value.kind is not Kind.FUNCTION:
-                new = set().union(*(each.held() for each in value.ancestors())) - found
-                self.world.spend(1 + len(new))
+                held = value.held()
+                for kind in of_kind(value.ancestors()[1:], Kind.CLASS):
+                    held |= kind.held() - of_kind(kind.held(), Kind.FUNCTION)
+                self._spend(1 + len(held) // 20)
+                new = held - found
                 found |= new
                 waiting += new
         return found
@@ -92,19 +121,29 @@ class Calls(ABC):
         stateful = {module for module in modules if not is_from(module.name, libraries.STATELESS)}
         return (data | stateful | of_kind(values, Kind.CLASS)) - {self.world.process}
 
-    def _items(self, values: Values, site: ast.AST, given: Values | None = None) -> Values:
-        """What an index, a loop or an operator may get. A row of an array is that array."""
-        found = set(values)
+    def _items(
+        self, values: Values, site: ast.AST, given: Values | None = None, stores: bool = False
+    ) -> Values:
+        """What an index, a loop or an operator may get. It may call special methods."""
+
+        def is_called(name: str) -> bool:
+            return name.startswith("__") and (stores or name not in _NOT_FOR_READING)
+
+        found = {value for value in values if not value.has_known_items}
+        self._spend(len(values) // 5)
         for value in values - of_kind(values, Kind.LIBRARY, Kind.FUNCTION, Kind.METHOD):
             if value.kind is not Kind.UNKNOWN:
                 found |= value.held()
             if value.kind is Kind.INSTANCE:
-                found |= self._call_methods(value, site, given or set(), only_special=True)
+                found |= self._call_methods(value, site, given or set(), is_called)
         return found
 
     def _attribute(self, owner: Value, name: str, site: ast.AST) -> Values:
         if owner.kind is Kind.LIBRARY:
-            return {self.world.library(f"{owner.name}.{name}")}
+            names = self._names_at[site]  # Or `node = node.next` would make new ones for ever.
+            if len(names) < _MOST_NAMES_AT_ONE_PLACE:
+                names.add(owner)
+            return {self.world.library(f"{owner.name}.{name}") if owner in names else owner}
         if name == "__class__":
             return set(owner.parents)
         if name == "__dict__" or (owner.kind is Kind.DATA and name in libraries.CHANGING):
@@ -132,7 +171,7 @@ class Calls(ABC):
             return self._run_function(function, Arguments(site, [{owner}]))
         else:
             owners = {owner}
-        method = self._make((function, owner), Kind.METHOD, owners)
+        method = self._make(function, Kind.METHOD, owners)
         method.parents.add(function)
         return {method}
 
@@ -151,6 +190,8 @@ class Calls(ABC):
                 return self._call_method(callee, "__call__", arguments)
             case Kind.UNKNOWN | Kind.RANDOM:
                 return self._call_method(callee, "", arguments)
+            case Kind.DATA:  # Such as the class that `namedtuple` returns.
+                return {self._make(arguments.site, Kind.DATA, arguments.all())}
         return set()
 
     def _construct(self, kind: Value, arguments: Arguments) -> Value:
@@ -167,13 +208,10 @@ class Calls(ABC):
         if owner.kind in (Kind.DATA, Kind.TEXT):
             return self._call_plain(name, arguments.after({owner}), is_method=True)
         if owner.kind is Kind.RANDOM:
-            self._change({owner})
+            self.changed_in_passing.add(owner)
             return self._call_plain(name, arguments)
         if owner.kind is Kind.UNKNOWN:
-            if name in libraries.ONLY_LOOKING:
-                return {self._make(arguments.site, Kind.DATA)}
-            self._note_files(name, arguments)
-            return self._call_unknown(arguments.after({owner}))
+            return self._call_unknown_method(owner, name, arguments)
         found: Values = set()
         for callee in self._attribute(owner, name, arguments.site):
             if callee.kind is Kind.UNKNOWN:
@@ -182,14 +220,24 @@ class Calls(ABC):
                 found |= self._call(callee, arguments)
         return found
 
+    def _call_unknown_method(self, owner: Value, name: str, arguments: Arguments) -> Values:
+        self._note_files(name, arguments)
+        if name in libraries.SHARING:
+            return {self._make(arguments.site, Kind.UNKNOWN, {owner})}
+        if name in libraries.SENDING:
+            self._change({owner})
+        elif name not in libraries.ONLY_LOOKING and not name.startswith("save"):
+            return self._call_unknown(arguments.after({owner}))
+        return {self._make(arguments.site, Kind.DATA)}
+
     def _call_methods(
-        self, owner: Value, site: ast.AST, given: Values, only_special: bool = False
+        self, owner: Value, site: ast.AST, given: Values, is_called: Callable[[str], bool]
     ) -> Values:
         """Call each one, as code that cannot be seen might."""
         found: Values = set()
         for kind in of_kind(owner.ancestors(), Kind.CLASS):
             for name, members in list(kind.attributes.items()):
-                if name not in _CONSTRUCTORS and (name.startswith("__") or not only_special):
+                if name not in _CONSTRUCTORS and is_called(name):
                     for function in of_kind(members, Kind.FUNCTION):
                         for method in of_kind(self._bind(function, owner, site), *_CALLABLE):
                             found |= self._call(method, Arguments(site, anywhere=given))
@@ -201,7 +249,7 @@ class Calls(ABC):
         for callee in of_kind(values, *_CALLABLE):
             found |= self._call(callee, Arguments(site, anywhere=given))
         for instance in of_kind(values | found, Kind.INSTANCE):
-            found |= self._call_methods(instance, site, given)
+            found |= self._call_methods(instance, site, given, lambda _: True)
         return found
 
     def _call_unknown(self, arguments: Arguments) -> Values:
@@ -233,13 +281,24 @@ class Calls(ABC):
             if path.startswith(("pathlib", "os.path", "builtins.str")):
                 result |= of_kind(arguments.all(), Kind.TEXT)
             return result
-        if handle := self._note_files(name, arguments):
+        if handle := self._note_files("copyfile" if path == "shutil.copy" else name, arguments):
             return handle
-        if name in libraries.WRITING:
+        if not is_from(path, libraries.STATELESS):
+            arguments = self._share_with(callee, arguments)
+        elif name in libraries.WRITING:
             return set()
-        (result,) = self._call_unknown(arguments)
-        self._add(result.parts, {callee})
-        return {result}
+        (made,) = self._call_unknown(arguments)
+        self._add(made.parts, {callee})
+        return {made}
+
+    def _share_with(self, callee: Value, arguments: Arguments) -> Arguments:
+        """An unknown library may keep what it is given, and may write any file that is named."""
+        given = arguments.all()
+        if not any(word in callee.name for word in ("load", "read")):
+            for text in of_kind(given, Kind.TEXT):
+                given |= self.world.files_written_as(text.name) if "." in text.name else set()
+        self._add(self.world.package_of(callee).parts, given)
+        return Arguments(arguments.site, arguments.positional, anywhere=given | {callee})
 
     def _note_library_state(self, callee: Value, name: str, arguments: Arguments) -> None:
         path = callee.name
@@ -268,40 +327,43 @@ class Calls(ABC):
         site, first, given = arguments.site, arguments.first(), arguments.all()
         if handle := self._note_files(name, arguments, is_method):
             return handle
-        changes = name in libraries.CHANGING and (
-            is_method or name not in libraries.ONLY_AS_METHODS
-        )
-        if changes or "inplace" in arguments.keywords:
-            self._change(first)
-            others = given - first
-            stored = others if name == "append" else self._items(others, site)
-            for value in of_kind(first, Kind.DATA):
-                self._add(value.parts, stored)
+        if not (is_numeric and name in libraries.COPYING_IN_NUMPY):
+            self._note_plain_changes(name, arguments)
         for keyword in ("out", "file"):
             self._change(arguments.keywords.get(keyword, set()))
-        items = self._items(given, site)
+        held = self._items(given, site) | (given - first)
         result = self._make(site, Kind.DATA)
-        if name in libraries.NEW_DATA or name == "print":
-            return given | {result} if name == "format" else self._copy(name, given, result)
+        if name == "deepcopy":
+            return self._deep_copy(given, result)
+        if name in libraries.NEW_DATA:
+            return {result} | (of_kind(given, Kind.TEXT) if name == "format" else set())
         for callee in of_kind(given, *_CALLABLE):
-            items |= self._call(callee, Arguments(site, anywhere=items - {callee}))
+            held |= self._call(callee, Arguments(site, anywhere=held - {callee}))
         if not is_numeric:
-            self._add(result.parts, items)
+            self._add(result.parts, held)
         if name in libraries.LAZY:
-            self._lazy.add(result)
+            self._make_lazy(result)
         if name in libraries.SAME_DATA:
-            return items | {result}
+            is_one_of_them = not is_method and len(arguments.positional) > 1  # As in `max(a, b)`.
+            return held | {result} | (first if is_one_of_them else set())
         is_text = is_method and of_kind(first, Kind.TEXT)
         return {result} | (of_kind(given, Kind.TEXT) if is_text else set())
 
-    def _copy(self, name: str, given: Values, result: Value) -> Values:
+    def _note_plain_changes(self, name: str, arguments: Arguments) -> None:
+        if name in libraries.CHANGING or "inplace" in arguments.keywords:
+            self._change(first := arguments.first())
+            stored = arguments.all() - first
+            if name in ("extend", "extendleft", "update"):
+                stored = self._items(stored, arguments.site).union(*arguments.keywords.values())
+            for value in of_kind(first, Kind.DATA):
+                self._add(value.parts, stored)
+
+    def _deep_copy(self, given: Values, result: Value) -> Values:
         """A deep copy holds nothing of its original, but has the same methods."""
-        if name != "deepcopy":
-            return {result}
         within = self._within(given)
         copies = {self._make(result, Kind.UNKNOWN)} if of_kind(within, Kind.UNKNOWN) else set()
         for instance in of_kind(within, Kind.INSTANCE):
-            copy = self._make((result, *instance.parents), Kind.INSTANCE, {result})
+            copy = self._make(result, Kind.INSTANCE, {result})
             copy.parents |= instance.parents
             copies.add(copy)
         self._add(result.parts, copies)
@@ -309,20 +371,25 @@ class Calls(ABC):
 
     def _note_files(self, name: str, arguments: Arguments, is_method: bool = False) -> Values:
         """Note what it writes. If it opens a file for writing, returns the open file."""
-        paths, modes = arguments.all(), set()
+        named = [each for key, each in arguments.keywords.items() if key in libraries.PATH_KEYWORDS]
+        paths, modes = set[Value]().union(*arguments.positional, *named), set[str]()
         if name in ("open", "File", "GzipFile", "ZipFile"):
-            paths = arguments.first()
-            modes = {text.name for text in of_kind(arguments.all() - paths, Kind.TEXT)}
-        opens = any(len(mode) <= 3 and set(mode) & set("wax+") for mode in modes)
+            modes = {text.name for text in of_kind(paths, Kind.TEXT) if _is_mode(text.name)}
+            paths = {path for path in paths if path.name not in modes}
+        opens = any(set(mode) & set("wax+") for mode in modes)
         if not opens and name not in libraries.WRITING:
             return set()
         if is_method and name.startswith("write_"):
             paths = arguments.first()  # The other argument is what it writes.
         texts = of_kind(paths, Kind.TEXT)
         files = set[Value]().union(*(self.world.files_written_as(text.name) for text in texts))
-        self._change(files | {value for value in paths if value.name == "open file"})
+        self._change(files | {value for value in paths if value.name == _OPEN_FILE})
         if not opens:
             return set()
         handle = self._make(arguments.site, Kind.UNKNOWN, files)
-        handle.name = "open file"
+        handle.name = _OPEN_FILE
         return {handle}
+
+
+def _is_mode(text: str) -> bool:
+    return len(text) <= 3 and set(text) <= set("rwaxbt+")

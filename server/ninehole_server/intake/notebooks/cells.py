@@ -81,13 +81,13 @@ class _CellReader:
 
     def read(self, source: str, shown_as: str | None = None) -> None:
         """`shown_as` is the magic that this code stands for."""
-        if parsed := parse_cell(source):
-            tree, code = parsed
+        tree, code = parse_cell(source)
+        if tree:
             lines = code.split("\n")
             for node in tree.body:
                 self._read_statement(node, lines, shown_as)
-        elif _BOT_CLASS.search(source):
-            self._notebook.broken_bots[self._cell] = source
+        elif _BOT_CLASS.search(code):
+            self._notebook.broken_bots[self._cell] = code
         else:
             first_line = shown_as or source.strip().partition("\n")[0]
             self._note_problem(first_line, "the cell has a syntax error")
@@ -95,6 +95,8 @@ class _CellReader:
     def _read_statement(self, node: ast.stmt, lines: list[str], shown_as: str | None) -> None:
         first_line = shown_as or lines[node.lineno - 1]
         match node:
+            case ast.Expr(ast.Constant()):  # Text that serves as a comment.
+                pass
             case ast.Expr(value) if magic := magic_in(value):
                 self._read_magic(magic)
             case ast.If(test, body) if ast.unparse(test) == "__name__ == '__main__'":

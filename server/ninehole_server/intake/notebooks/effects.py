@@ -15,39 +15,66 @@ from ninehole_server.intake.notebooks.names import (
     bound_by,
     hidden_reads,
     names_in,
-    outside_functions,
+    nodes_run_by,
     parameters_of,
     read_when_called,
     variables_of,
 )
-from ninehole_server.intake.notebooks.values import Kind, Value, Values, World, of_kind
+from ninehole_server.intake.notebooks.values import (
+    Kind,
+    TooHardToFollow,
+    Value,
+    Values,
+    World,
+    of_kind,
+)
 
 _QUESTIONS = "act", "act_many", "action_values"
 _RESULT = "return"  # No variable can have this name.
+_CLASS_BODY = "<class>"
 _MOST_CONSTANTS = 50
 Scope = Value | None
 """It is `None` at the top of the notebook."""
 
 
 class Effects(Calls):
-    def __init__(self, world: World, statement: ast.stmt) -> None:
+    def __init__(self, world: World, statement: ast.stmt, reached: Values) -> None:
+        """`reached` is all that the statement can see."""
         super().__init__(world)
         self.bound: set[str] = set()
+        self.read: set[str] = set()
+        """Like `bound`, these are names at the top of the notebook."""
         self._followed: set[tuple[Value, bool]] = set()
+        try:
+            self._follow_until_settled(statement)
+        except (TooHardToFollow, RecursionError):
+            self._change_all(statement, reached)
+        for value in self._lazy:
+            value.delayed_changes = self.changed | {value}
+
+    def _follow_until_settled(self, statement: ast.stmt) -> None:
         self._grew = True
         while self._grew:
             self._grew = False
             self._followed.clear()
             self._follow(statement, None)
-        for value in self._lazy:
-            value.delayed_changes = self.changed | {value}
+
+    def _change_all(self, statement: ast.stmt, reached: Values) -> None:
+        """Assume the worst, for code that is too tangled to follow."""
+        self.changed |= reached - of_kind(reached, Kind.TEXT) - {self.world.process}
+        self.bound |= bound_by(statement)
+        for code in filter(None, [statement, *(value.code for value in reached)]):
+            for node in ast.walk(code):
+                self.bound.update(node.names if isinstance(node, ast.Global) else ())
+        for name in self.bound:
+            self.world.variables[name].add(Value(Kind.UNKNOWN, parts=set(reached)))
 
     def _follow_all(self, nodes: Iterable[ast.AST], scope: Scope) -> Values:
         return set().union(*(self._follow(node, scope) for node in nodes))
 
     def _follow(self, node: ast.AST, scope: Scope) -> Values:
         """Returns what an expression may be."""
-        self.world.spend(1)
+        self._spend(1)
         if isinstance(node, ast.expr):
             return self._evaluate(node, scope)
         follow = partial(self._follow, scope=scope)
@@ -67,11 +94,15 @@ class Effects(Calls):
             case ast.AnnAssign():
                 pass
             case ast.AugAssign(target, _, value):
-                before, added = follow(target), self._items(follow(value), node)
-                self._change(before - of_kind(before, Kind.LIBRARY, Kind.CLASS))
+                before, operand = follow(target), follow(value)
+                if isinstance(target, ast.Subscript):  # The item is most often a number.
+                    self.changed_in_passing |= of_kind(before, Kind.DATA, Kind.UNKNOWN)
+                else:
+                    self._change(before - of_kind(before, Kind.LIBRARY, Kind.CLASS))
+                self._items(before, node, operand, stores=True)
                 for each in of_kind(before, Kind.DATA):
-                    self._add(each.parts, added)
-                self._assign(target, self._combine(node, before | added), scope)
+                    self._add(each.parts, self._items(operand, node) - operand)
+                self._assign(target, self._combine(node, before | operand), scope)
             case ast.Delete(targets):
                 for target in targets:
                     self._assign(target, set(), scope)
@@ -81,7 +112,7 @@ class Effects(Calls):
                 self._assign(target, self._items(follow(items), node), scope)
                 self._follow_all(body + orelse, scope)
             case ast.withitem(manager, target):
-                entered = self._items(follow(manager), node)
+                entered = self._items(managers := follow(manager), node) | managers
                 if target:
                     self._assign(target, entered, scope)
             case ast.Match(subject, cases):
@@ -100,9 +131,12 @@ class Effects(Calls):
                 return self.world.text(value)
             case ast.Name(name):
                 owner = _owner_of(name, scope)
-                return set(owner.attributes[name]) if owner else self.world.look_up(name)
+                return set(owner.attributes[name]) if owner else self._look_up(name)
             case ast.Attribute(value, name):
                 return set().union(*(self._attribute(each, name, node) for each in follow(value)))
+            case ast.Subscript(value, ast.Slice() as index):
+                items = self._items(follow(value), node, follow(index))
+                return items | {self._make(node, Kind.DATA, items)}
             case ast.Subscript(value, index):
                 return self._items(follow(value), node, follow(index))
             case ast.Call():
@@ -120,12 +154,15 @@ class Effects(Calls):
                     parts = [part for part in parts if names_in(part)]
                 held = self._follow_all(parts, scope)
                 if isinstance(node, ast.Dict) and None in node.keys:
-                    held = self._items(held, node)
-                return {self._make(node, Kind.DATA, held)}
+                    held |= self._items(held, node)
+                made = self._make(node, Kind.DATA, held)
+                made.has_known_items = True
+                return {made}
             case ast.Starred(value):
                 return self._items(follow(value), node)
             case ast.Yield(ast.expr() as value) | ast.YieldFrom(value):
-                self._set(_RESULT, follow(value), scope)
+                values = follow(value)
+                self._set(_RESULT, values | self._items(values, node), scope)
                 return set()
             case ast.IfExp(test, body, orelse):
                 follow(test)
@@ -136,6 +173,13 @@ class Effects(Calls):
         if isinstance(node, ast.JoinedStr):
             return of_kind(operands, Kind.TEXT)
         return operands
+
+    def _look_up(self, name: str) -> Values:
+        self.read.add(name)
+        values = self.world.look_up(name)
+        for value in values:
+            self.changed_in_passing |= value.delayed_changes
+        return values
 
     def _combine(self, site: ast.AST, operands: Values) -> Values:
         """The result of an operator. A tensor remembers what it was computed from."""
@@ -202,7 +246,11 @@ class Effects(Calls):
                     self._add(self._holder(owner).attributes.setdefault(name, set()), values)
             case ast.Subscript(value, index):
                 self._change(owners := self._follow(value, scope))
-                self._items(owners, target, stored := values | self._follow(index, scope))
+                keys = self._follow(index, scope)
+                self._items(owners, target, values | keys, stores=True)
+                stored = values | of_kind(keys, Kind.INSTANCE)
+                if isinstance(index, ast.Slice):
+                    stored = self._items(values, target)
                 for owner in owners - of_kind(owners, Kind.TEXT):
                     self._add(self._holder(owner).parts, stored)
 
@@ -218,7 +266,8 @@ class Effects(Calls):
             if alias.name == "*":
                 self.world.star_imports.add(self.world.library(path.removesuffix(".*")))
             else:
-                self._set(*bound_by(alias), {self.world.library(path)}, scope)
+                (name,) = bound_by(alias)
+                self._set(name, {self.world.library(path)}, scope)
 
     def _new_scope(self, site: object, names: Iterable[str], around: Scope) -> Value:
         scope = self._make((site, around), Kind.SCOPE)
@@ -236,15 +285,16 @@ class Effects(Calls):
             self._follow_all(loop.ifs, scope)
         parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
         result = self._make(node, Kind.DATA, self._follow_all(parts, scope))
+        result.has_known_items = True
         if isinstance(node, ast.GeneratorExp):
-            self._lazy.add(result)
+            self._make_lazy(result)
         return result
 
     def _function(self, node: Function, scope: Scope) -> Value:
         function = self._make((node, scope), Kind.FUNCTION)
         if function.code is None:
             around = scope
-            while around and around.name == "class":  # A method does not see its class's names.
+            while around and around.name == _CLASS_BODY:  # A method does not see its class's names.
                 around = _around(around)
             function.code = node
             function.parents.update([around] if around else [])
@@ -266,7 +316,7 @@ class Effects(Calls):
     def _class(self, node: ast.ClassDef, around: Scope) -> Value:
         kind = self._make((node, around), Kind.CLASS)
         scope = self._new_scope(node, set[str]().union(*map(bound_by, node.body)), around)
-        scope.name = "class"
+        scope.name = _CLASS_BODY
         for name, values in scope.attributes.items():  # As in `TABLE = TABLE`.
             if not _owner_of(name, around):
                 self._add(values, self.world.variables.get(name, set()))
@@ -303,7 +353,7 @@ class Effects(Calls):
             scope.code = node
             scope.attributes |= {name: set() for name in variables_of(node)}
             if _runs_later(node):
-                self._lazy.add(self._make(function, Kind.DATA))
+                self._make_lazy(self._make(function, Kind.DATA))
         self._give_arguments(function, scope, arguments)
         if (function, self._asking_a_bot) not in self._followed:
             self._followed.add((function, self._asking_a_bot))
@@ -344,6 +394,5 @@ def _setters_of(owner: Value, name: str) -> Values:
 
 
 def _runs_later(function: Function) -> bool:
-    parts = (part for statement in body_of(function) for part in outside_functions(statement))
-    yields = any(isinstance(part, ast.Yield | ast.YieldFrom) for part in parts)
+    yields = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes_run_by(function))
     return yields or isinstance(function, ast.AsyncFunctionDef)

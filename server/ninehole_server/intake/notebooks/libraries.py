@@ -8,7 +8,7 @@ def _words(text: str) -> frozenset[str]:
 HOST = "ninehole_server"
 """It plays copies of a bot, in other processes."""
 DISPLAY = _words(
-    "IPython altair bokeh google.colab ipywidgets matplotlib mpl_toolkits plotly pylab seaborn"
+    "IPython altair bokeh google.colab ipywidgets matplotlib mpl_toolkits plotly seaborn"
 )
 """These show things to the person at the notebook."""
 NUMERIC = _words("cmath json math numpy pandas statistics")
@@ -45,11 +45,11 @@ CHANGING = _words(
     difference_update discard extend extendleft fill fill_diagonal heapify heappop heappush
     heappushpop heapreplace iadd imul insert insort insort_left insort_right intersection_update
     isub itemset move_to_end next partition place pop popitem popleft put put_along_axis putmask
-    remove resize reverse rotate setdefault setfield setitem shuffle sort subtract
-    symmetric_difference_update update"""
+    read readline readlines remove resize reverse rotate seek send setdefault setfield setitem
+    shuffle sort subtract symmetric_difference_update update"""
 )
 """A method of plain data that changes it, or a function that changes its first argument."""
-ONLY_AS_METHODS = _words("add append insert partition resize sort subtract")
+COPYING_IN_NUMPY = _words("add append insert partition resize sort subtract")
 """numpy's functions of these names return a new array."""
 SAME_DATA = _words(
     """__getitem__ array_split asanyarray asarray ascontiguousarray atleast_1d atleast_2d cast
@@ -57,13 +57,17 @@ SAME_DATA = _words(
     ravel reshape setdefault split squeeze swapaxes to_numpy transpose view"""
 )
 """These may return what they were given, or a part of it, and not a copy."""
-NEW_DATA = _words("abs bool deepcopy float format hash id int isinstance len range repr round str")
-LAZY = _words("filter map starmap")
+NEW_DATA = _words("abs bool float format hash id int isinstance len print range repr round str")
+LAZY = _words("filter iter map starmap")
 ONLY_LOOKING = _words(
     """describe get_params head hist item keys mean plot predict predict_proba score std summary
     sum tolist"""
 )
 """Methods that change nothing, whichever library they are from."""
+SHARING = _words("detach get_weights named_parameters numpy parameters state_dict")
+"""Methods that change nothing, and return something that shares the object's data."""
+SENDING = _words("write writelines writerow writerows")
+"""Methods that change their object, and not their arguments."""
 RANDOM_GENERATORS = _words("Generator Random RandomState SystemRandom default_rng")
 WRITING = _words(
     """copy2 copyfile copytree dump extractall makedirs mkdir move rename save save_model
@@ -71,6 +75,7 @@ WRITING = _words(
     tofile touch unpack_archive urlretrieve write_bytes write_text"""
 )
 """Functions and methods that make a file or a folder."""
+PATH_KEYWORDS = _words("dst f file filename filepath fname fp mode name path path_or_buf")
 
 
 def is_from(name: str, libraries: frozenset[str]) -> bool:

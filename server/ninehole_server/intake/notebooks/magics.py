@@ -11,6 +11,8 @@ from ninehole._sources import parse
 # The magics that run the code which follows them, each with its options as getopt takes them.
 _RUN_CODE = {"time": "", "capture": "", "prun": "D:l:rs:T:q", "timeit": "n:r:tcp:qov:"}
 _LONG_CELL = 100_000  # IPython is slow to read a pasted table, which needs nothing from it.
+# A magic that is alone in its cell needs no percent sign. Any other is left out as a syntax error.
+_USED_WITHOUT_SIGN = {*_RUN_CODE, "cat", "cd", "conda", "env", "ls", "matplotlib", "pip", "run"}
 _RUN_OPTIONS = "nidtN:b:pD:l:rs:T:em:G"
 
 
@@ -24,8 +26,8 @@ class Magic:
     body: str | None = None
 
 
-def parse_cell(source: str) -> tuple[ast.Module, str] | None:
-    """Its tree, and the Python that the tree is of. It is `None` after a syntax error."""
+def parse_cell(source: str) -> tuple[ast.Module | None, str]:
+    """Its tree, which is `None` after a syntax error, and the Python that the tree is of."""
     if len(source) > _LONG_CELL and (tree := parse(source.encode(errors="replace"))):
         return tree, source
     from IPython.core.inputtransformer2 import TransformerManager  # It is slow to import.
@@ -34,13 +36,11 @@ def parse_cell(source: str) -> tuple[ast.Module, str] | None:
         with warnings.catch_warnings(action="ignore"):
             code = TransformerManager().transform_cell(_without_title(source))
     except Exception:  # IPython also takes any error here as a fault of the cell.
-        return None
-    if tree := parse(code.encode(errors="replace")):
-        return tree, code
-    line = code.strip()
-    if "\n" not in line and line.partition(" ")[0].isidentifier():
-        return parse_cell(f"%{line}")  # A magic that is alone in its cell needs no percent sign.
-    return None
+        return None, source
+    tree, line = parse(code.encode(errors="replace")), code.strip()
+    if tree is None and "\n" not in line and line.partition(" ")[0] in _USED_WITHOUT_SIGN:
+        return parse_cell(f"%{line}")
+    return tree, code
 
 
 def _without_title(source: str) -> str:
@@ -96,12 +96,13 @@ def _code_run_by(magic: Magic) -> str | None:
     if magic.name != "timeit":
         return code
     # It runs the code in a function, and how often depends on the clock. Here it runs once.
-    if (parsed := parse_cell(code)) is None or not parsed[0].body:
+    tree, _ = parse_cell(code)
+    if tree is None or not tree.body:
         return None
     module = ast.parse("def _timed(): pass\n_timed()")
     function = module.body[0]
     assert isinstance(function, ast.FunctionDef)
-    function.body = parsed[0].body
+    function.body = tree.body
     return ast.unparse(module)
 
 
@@ -150,7 +151,7 @@ class MagicRemover(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def _statements_for(self, magic: Magic) -> list[ast.stmt]:
-        if (code := python_for(magic)) is None or (parsed := parse_cell(code)) is None:
+        if (code := python_for(magic)) is None or (tree := parse_cell(code)[0]) is None:
             return []
-        self.generic_visit(parsed[0])
-        return parsed[0].body
+        self.generic_visit(tree)
+        return tree.body

@@ -28,6 +28,11 @@ def body_of(function: Function) -> list[ast.stmt]:
     return [ast.Return(function.body)] if isinstance(function, ast.Lambda) else function.body
 
 
+def nodes_run_by(function: Function) -> Iterator[ast.AST]:
+    for statement in body_of(function):
+        yield from outside_functions(statement)
+
+
 def bound_by(node: ast.AST) -> set[str]:
     """The names that it may bind or delete, in the scope that it stands in."""
     names = set()
@@ -72,9 +77,8 @@ def parameters_of(function: Function) -> list[str]:
 
 
 def variables_of(function: Function) -> set[str]:
-    body = body_of(function)
-    names = set(parameters_of(function)).union(*map(bound_by, body))
-    for node in (inner for statement in body for inner in outside_functions(statement)):
+    names = set(parameters_of(function)).union(*map(bound_by, body_of(function)))
+    for node in nodes_run_by(function):
         if isinstance(node, ast.Global | ast.Nonlocal):
             names -= set(node.names)
     return names
@@ -83,9 +87,7 @@ def variables_of(function: Function) -> set[str]:
 def read_when_called(function: Function) -> set[str]:
     """The names from outside it that it may read, or that a function inside it may."""
     names = _read_in_turn(body_of(function))
-    for node in (
-        inner for statement in body_of(function) for inner in outside_functions(statement)
-    ):
+    for node in nodes_run_by(function):
         if isinstance(node, Function):
             names |= read_when_called(node)
     return names - variables_of(function)

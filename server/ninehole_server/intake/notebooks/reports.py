@@ -9,6 +9,8 @@ from ninehole_server.intake.notebooks.cells import Statement
 from ninehole_server.intake.notebooks.names import Comprehension, Function, bound_by, names_in
 
 _PLOT_METHODS = {"plot", "hist"}  # As pandas has.
+_PLOTS = {"area", "bar", "barh", "box", "line", "pie", "scatter"}
+_NOT_TAKEN_APART = ast.NamedExpr | Comprehension | ast.IfExp | ast.BoolOp | ast.Await
 
 
 class Reports:
@@ -18,7 +20,7 @@ class Reports:
         nodes = (node for statement in statements for node in ast.walk(statement.node))
         own = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
         self._plot_methods = _PLOT_METHODS - own
-        self._drawing = {"display"}
+        self._drawing = {"display"} - own
         """The names of modules that draw, and of their figures."""
         self._playing: set[str] = set()
 
@@ -46,7 +48,7 @@ class Reports:
         if not names & names_in(statement.node):
             return None
         splitter = _Splitter(names)
-        rest = splitter.visit(copy.deepcopy(statement.node))
+        splitter.visit(rest := copy.deepcopy(statement.node))
         if not splitter.steps or splitter.names & names_in(rest):
             return None
         removed = statement.removed + list(map(_first_line, splitter.steps))
@@ -110,8 +112,11 @@ class _Remover(ast.NodeTransformer):
 
     def _is_report(self, node: ast.AST) -> bool:
         while isinstance(node, ast.Call | ast.Attribute | ast.Subscript):
-            if isinstance(node, ast.Attribute) and node.attr in self._plot_methods:
-                return True
+            match node:
+                case ast.Call(ast.Attribute(attr=name)) if name in self._plot_methods:
+                    return True
+                case ast.Call(ast.Attribute(ast.Attribute(attr="plot"), kind)) if kind in _PLOTS:
+                    return True
             node = node.func if isinstance(node, ast.Call) else node.value
         return isinstance(node, ast.Name) and node.id in self._names
 
@@ -119,9 +124,8 @@ class _Remover(ast.NodeTransformer):
         """The calls in it that are not part of the report, as in `plt.plot(train(table))`."""
         if isinstance(node, ast.Lambda):
             return
-        if isinstance(node, ast.NamedExpr | Comprehension | ast.IfExp | ast.BoolOp | ast.Await) or (
-            isinstance(node, ast.Call) and not self._has_report(node)
-        ):
+        is_other_call = isinstance(node, ast.Call) and not self._has_report(node)
+        if isinstance(node, ast.expr) and (is_other_call or isinstance(node, _NOT_TAKEN_APART)):
             yield node
         else:
             for child in ast.iter_child_nodes(node):

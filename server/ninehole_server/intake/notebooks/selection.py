@@ -97,23 +97,23 @@ class _History:
     def add(self, node: ast.stmt, is_run: bool = False) -> int:
         """Returns its number. `is_run` marks the import that stands for a `%run`."""
         world, number = self._world, len(self._steps)
-        step, names = self._reach(
-            _names_read(node) | hidden_reads(node), world.files_named_in(node)
-        )
+        step, names = self._reach(_names_read(node), world.files_named_in(node))
         self._steps.append(step)
         earlier = {name: world.variables.pop(name, set()) for name in bound_by(node) - names}
-        effects = Effects(world, node)
+        effects = Effects(world, node, step.reached)
         replaced = always_bound_by(node)
         for name in earlier.keys() - replaced:
             world.variables[name] |= earlier[name]
+        if more := effects.read - effects.bound - names:  # As by a function that a decorator calls.
+            step.needs |= self._reach(more, set())[0].needs
         step.needs.update(*(draws.changed_by for draws in effects.draws_from))
         step.plays = effects.plays or any(self._steps[other].plays for other in step.needs)
 
         # To look at a duel, by asking the bot about one of its moves, is not to train the bot.
         changed = effects.changed | (set() if step.plays else effects.changed_in_passing)
-        for value in changed.union(*(value.delayed_changes for value in step.reached)):
+        for value in changed:
             value.changed_by.add(number)
-        for name in effects.bound:
+        for name in effects.bound | bound_by(node):
             self._bound_by[name] = {number} | (set() if name in replaced else self._bound_by[name])
         if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
             self._star_imports.add(number)
@@ -125,8 +125,8 @@ class _History:
         """Two parts of one loop. The second cannot run alone, and may affect the first."""
         first, second = self.add(rest), self.add(removed)
         self._steps[second].needs.add(first)
-        reached = self._reach(names_in(rest), set())[0].reached | self._steps[first].reached
-        if any(second in value.changed_by for value in reached):
+        again, _ = self._reach(names_in(rest), set())
+        if second in again.needs:
             self._steps[first].needs.add(second)
         return first, second
 
@@ -164,7 +164,7 @@ class _History:
 
 def _names_read(statement: ast.stmt) -> set[str]:
     """A function that is only defined reads nothing yet. Any other may be called at once."""
-    names = read_by(statement)
+    names = read_by(statement) | hidden_reads(statement)
     if not isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
         for node in outside_functions(statement):
             if isinstance(node, Function):

@@ -16,13 +16,16 @@ from pathlib import PureWindowsPath
 from ninehole_server.intake.notebooks import libraries
 from ninehole_server.intake.notebooks.names import Function
 
-_MOST_STEPS = 3_000_000
-_MOST_DOTS = 5
+_MOST_STEPS = 5_000_000
 _LONGEST_PATH = 200
 
 
 class TooMuchCode(Exception):
     pass
+
+
+class TooHardToFollow(Exception):
+    """One statement has used up its steps."""
 
 
 class Kind(Enum):
@@ -56,6 +59,8 @@ class Value:
     code: Function | None = None
     reads: set[str] = field(default_factory=set)
     """The notebook's names that its code reads."""
+    has_known_items: bool = False
+    """All its items are among its `parts`. An array's are not: a row shares the array's data."""
     delayed_changes: set["Value"] = field(default_factory=set)
     """What a generator or a coroutine changes when it is used."""
     changed_by: set[int] = field(default_factory=set)
@@ -113,7 +118,7 @@ class World:
         return {self.library(f"{module.name}.{name}") for module in self.star_imports}
 
     def library(self, name: str) -> Value:
-        value = self.named(Kind.LIBRARY, ".".join(name.split(".")[:_MOST_DOTS]))
+        value = self.named(Kind.LIBRARY, name)
         value.parts.add(self.package_of(value))
         return value
 

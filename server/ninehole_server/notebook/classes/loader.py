@@ -38,14 +38,14 @@ def compile_function(
     module = ast.parse("".join(f"import {name}\n" for name in imports))
     module.body.append(node)
     flags = __future__.annotations.compiler_flag if lazy_annotations else 0
-    code = compile(module, SOURCE_FILE, "exec", flags, dont_inherit=True)
+    code: CodeType = compile(module, SOURCE_FILE, "exec", flags, dont_inherit=True)
     for _ in range(len(headings) + 1):
         code = _last_defined_in(code)
     return code
 
 
 def _last_defined_in(code: CodeType) -> CodeType:
-    inner: list[CodeType] = [each for each in code.co_consts if isinstance(each, CodeType)]
+    inner = [each for each in code.co_consts if isinstance(each, CodeType)]
     last = [each for each in inner if each.co_name != "__annotate__"][-1]
     return _last_defined_in(last) if last.co_name.startswith("<generic parameters") else last
 
