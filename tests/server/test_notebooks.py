@@ -1,6 +1,8 @@
 """A notebook's bot has all that the notebook did to it, and none of its plots or duels."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -678,6 +680,20 @@ def test_a_notebook_plays_with_the_modules_that_it_writes_and_runs(here):
     ]
     here.run("match", notebook(here, *cells), "--holes", 1)
     assert "4 red waited" in here.read("logs", "mine")
+
+
+@pytest.mark.skipif(not (shutil.which("bwrap") or os.environ.get("CI")), reason="it needs bwrap")
+def test_a_notebook_saves_a_file_and_reads_it_back_in_the_sandbox(here):
+    save = "from ninehole import Bot\nwith open('word.txt', 'w') as file: file.write('saved')"
+    bot = BOT.format("print(open('word.txt').read()) or view.legal_actions[0]")
+    here.run("match", notebook(here, save, bot), "--holes", 1, "--sandbox")
+    assert "saved" in here.read("logs", "mine")
+
+
+def test_check_lists_what_was_left_out_of_a_bot_that_does_not_load(here):
+    path = notebook(here, "%run other.ipynb", "from ninehole import Bot\nN = n", BOT.format("N"))
+    error = here.run("check", path, code=2).stderr
+    assert "name 'n' is not defined" in error and "cell 1: %run other.ipynb" in error
 
 
 def test_a_syntax_error_in_the_cell_of_the_bot_is_shown(here):

@@ -102,7 +102,8 @@ class _Check:
                 async with open_runner(setup, sender) as runner:
                     failures = await runner.try_bots(plan.names, 0)
                     if refusals := refusals_of(plan.entrants, failures):
-                        raise InputError("\n".join(map(str, refusals.values())))
+                        causes = [*map(str, refusals.values()), *self.findings.warnings]
+                        raise InputError("\n".join(causes))
                     self.findings.class_name = runner.greetings[self._name].class_name or None
                     for name, failure in failures.items():
                         self._handle(CannotStart(runner.name, name, failure.reason))

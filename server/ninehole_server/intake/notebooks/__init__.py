@@ -26,6 +26,11 @@ from ninehole_server.intake.notebooks.values import TooMuchCode
 from ninehole_server.util.errors import InputError
 
 _MOST_FILES = 10_000
+_WRITABLE_FOLDER = """
+# The notebook saves files, and in the sandbox a bot's own folder is read-only.
+import os as _os, shutil as _shutil, tempfile as _tempfile
+if not _os.access(".", _os.W_OK):
+    _os.chdir(_shutil.copytree(".", _tempfile.mkdtemp(), dirs_exist_ok=True))"""
 
 
 def is_notebook(path: Path) -> bool:
@@ -54,6 +59,8 @@ def _code(notebook: Notebook, kept: list[Statement]) -> str:
     """A bot's cell with a syntax error is kept whole, so that loading it shows the error."""
     future = [statement for statement in kept if statement.is_future_import]
     parts = [statement.code for statement in future]
+    if any(statement.writes_files for statement in kept):
+        parts.append(_WRITABLE_FOLDER)
     others = (statement for statement in kept if not statement.is_future_import)
     for cell, statements in groupby(others, lambda statement: statement.cell):
         parts += ["", f"# Cell {cell}", *map(_runnable, statements)]

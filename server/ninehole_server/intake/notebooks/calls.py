@@ -55,6 +55,7 @@ class Calls(ABC):
         self.draws_from: Values = set()
         self.plays = False
         """Whether it has the host play matches."""
+        self.writes_files = False
         self._lazy: Values = set()
         self._made: dict[tuple[object, Kind], Value] = {}
         self._names_at: defaultdict[ast.AST, Values] = defaultdict(set)
@@ -379,6 +380,7 @@ class Calls(ABC):
         opens = any(set(mode) & set("wax+") for mode in modes)
         if not opens and name not in libraries.WRITING:
             return set()
+        self.writes_files = True
         if is_method and name.startswith("write_"):
             paths = arguments.first()  # The other argument is what it writes.
         texts = of_kind(paths, Kind.TEXT)

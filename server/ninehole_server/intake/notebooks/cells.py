@@ -34,6 +34,7 @@ class Statement:
     """Its lines, if they are its own and the node has not been changed."""
     removed: list[str] = field(default_factory=list)
     """The first line of each statement that was taken out of it."""
+    writes_files: bool = False
 
     @property
     def code(self) -> str:

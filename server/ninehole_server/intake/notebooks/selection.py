@@ -35,6 +35,7 @@ from ninehole_server.intake.notebooks.values import Kind, Value, Values, World, 
 class _Step:
     needs: set[int] = field(default_factory=set)
     reached: Values = field(default_factory=set)
+    writes_files: bool = False
     plays: bool = False
     """Whether the host would play matches, for it or for a step that it needs."""
 
@@ -59,6 +60,7 @@ def needed_statements(notebook: Notebook, sent_files: Set[str]) -> list[Statemen
     for place, choices in enumerate(versions):
         for step, statement in choices:
             if step in needed or statement.is_future_import:
+                statement.writes_files = any(history.writes_files(each) for each, _ in choices)
                 notebook.statements[place] = statement
                 kept.append(statement)
                 break
@@ -107,6 +109,7 @@ class _History:
         if more := effects.read - effects.bound - names:  # As by a function that a decorator calls.
             step.needs |= self._reach(more, set())[0].needs
         step.needs.update(*(draws.changed_by for draws in effects.draws_from))
+        step.writes_files = effects.writes_files
         step.plays = effects.plays or any(self._steps[other].plays for other in step.needs)
 
         # To look at a duel, by asking the bot about one of its moves, is not to train the bot.
@@ -129,6 +132,9 @@ class _History:
         if second in again.needs:
             self._steps[first].needs.add(second)
         return first, second
+
+    def writes_files(self, number: int) -> bool:
+        return self._steps[number].writes_files
 
     def needed_for(self, bots: set[str]) -> set[int]:
         waiting, needed = list(self._reach(bots, set())[0].needs), set[int]()
