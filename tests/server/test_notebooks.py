@@ -557,6 +557,16 @@ def export(path): open(path, "w").close()
     ---
     history = learning.fit_all()
 
+    import learning
+    learning.LEVEL = 1
+    ---
+    class Lazy:
+        @property
+        def weights(self):
+            from learning import LEVEL
+            return [LEVEL]
+    model = Lazy()
+
     import learning, os
     done = learning.export("model.bin")
     ---

@@ -300,7 +300,7 @@ class Effects(Calls):
             function.parents.update([around] if around else [])
             function.reads = {n for n in read_when_called(node) if not _owner_of(n, around)}
             function.reads |= hidden_reads(node)
-            function.parts |= self.world.files_named_in(node)
+            function.parts |= self.world.named_in(node)
         given = node.args
         positional = reversed(given.posonlyargs + given.args)
         defaults = [*zip(positional, reversed(given.defaults), strict=False)]

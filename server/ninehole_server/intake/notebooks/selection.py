@@ -94,12 +94,12 @@ class _History:
         for name, code in notebook.files.items():  # A module may read a file that a cell saves.
             if name.endswith(".py") and (tree := parse(code.encode(errors="replace"))):
                 package = self._world.library(PurePosixPath(name).parts[0].removesuffix(".py"))
-                package.parts |= self._world.files_named_in(tree)
+                package.parts |= self._world.named_in(tree)
 
     def add(self, node: ast.stmt, is_run: bool = False) -> int:
         """Returns its number. `is_run` marks the import that stands for a `%run`."""
         world, number = self._world, len(self._steps)
-        step, names = self._reach(_names_read(node), world.files_named_in(node))
+        step, names = self._reach(_names_read(node), world.named_in(node))
         self._steps.append(step)
         earlier = {name: world.variables.pop(name, set()) for name in bound_by(node) - names}
         effects = Effects(world, node, step.reached)
@@ -144,10 +144,10 @@ class _History:
                 waiting += self._steps[number].needs
         return needed
 
-    def _reach(self, names: set[str], files: Values) -> tuple[_Step, set[str]]:
+    def _reach(self, names: set[str], values: Values) -> tuple[_Step, set[str]]:
         """What code that starts from these can see now, and all the names that it may read."""
         world, step, seen = self._world, _Step(), set[str]()
-        waiting: list[Value | str] = [*names, *files, world.process]
+        waiting: list[Value | str] = [*names, *values, world.process]
         while waiting:
             world.spend(1)
             item = waiting.pop()

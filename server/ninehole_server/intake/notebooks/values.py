@@ -139,11 +139,16 @@ class World:
             return set()
         return set(self._files([path.name, path.suffix]))
 
-    def files_named_in(self, node: ast.AST) -> Values:
+    def named_in(self, node: ast.AST) -> Values:
+        """The files that it may read, and the libraries that it imports."""
         found: Values = set()
         for inner in ast.walk(node):
             if isinstance(inner, ast.Constant) and self.text(inner.value):
                 found.update(self.files_read_as(str(inner.value)))
+            elif isinstance(inner, ast.Import):
+                found.update(self.library(alias.name) for alias in inner.names)
+            elif isinstance(inner, ast.ImportFrom) and inner.module:
+                found.add(self.library(inner.module))
         return found
 
     def files_read_as(self, text: str) -> Iterator[Value]:
