@@ -162,7 +162,7 @@ def _locate_path(path: Path, folder: Path, read_bot_toml: bool) -> Located:
     if path.is_dir():
         return replace(_locate_in_folder(path, read_bot_toml), name=default_name(path.name))
     if is_notebook(path):
-        return replace(_locate_notebook(path), whole_folder=not read_bot_toml)
+        return _locate_notebook(path, whole_folder=not read_bot_toml)
     if path.suffix.lower() in OTHER_ARCHIVES:
         raise InputError(f"{path} is an archive that cannot be read: unpack it, or make it a zip")
     if path.suffix.lower() != ".py" or not path.is_file():
@@ -175,7 +175,7 @@ def _locate_path(path: Path, folder: Path, read_bot_toml: bool) -> Located:
 def _locate_in_folder(folder: Path, read_bot_toml: bool) -> Located:
     place = find_bot_below(folder)
     if is_notebook(place) and not place.is_dir():
-        found = replace(_locate_notebook(place), whole_folder=True)
+        found = _locate_notebook(place, whole_folder=True)
     elif place != folder and read_bot_toml and (place / "bot.toml").is_file():
         found = _locate_by_toml(place)
     else:
@@ -183,12 +183,12 @@ def _locate_in_folder(folder: Path, read_bot_toml: bool) -> Located:
     return found if place == folder else replace(found, author_folder=folder)
 
 
-def _locate_notebook(notebook: Path) -> Located:
-    files, folder = files_of_notebook(notebook), notebook.parent
+def _locate_notebook(notebook: Path, whole_folder: bool) -> Located:
+    files, folder = files_of_notebook(notebook, whole_folder), notebook.parent
     if (entry := entry_of_notebook(files)) is None:
         raise InputError(f'{notebook} has no cell that defines a bot, as "class Mine(Bot):" does')
     found = Located(name=default_name(notebook.stem), root=folder, params={}, entry=folder / entry)
-    return replace(found, notebook=notebook, from_notebook=files)
+    return replace(found, notebook=notebook, from_notebook=files, whole_folder=whole_folder)
 
 
 def _locate_by_toml(folder: Path) -> Located:

@@ -10,12 +10,15 @@ from ninehole_server.model.bots import CLASS_ORIGIN, BotVersion
 _MISSING_FILE = re.compile(r"FileNotFoundError|No such file or directory|ENOENT")
 _MISSING_MODULE = re.compile(r"No module named '([\w.]+)")
 _MISSING_PACKAGE = re.compile(r"Cannot find (?:module|package) '[^./]")
+_OTHER_PYTHON = "It was saved from a class, and needs Python"
 _NO_INPUT = "EOFError: EOF when reading a line"
 
 
 def advice_for(error: str, bot: BotVersion, sandboxed: bool) -> str:
     if _NO_INPUT in error:
         return "A bot has no keyboard, so input() fails. To choose moves, try: ninehole play"
+    if _OTHER_PYTHON in error:
+        return "This version holds bytecode. Use the Python that saved it, or enter the class again"
     if bot.in_place:
         return ""
     if sandboxed and "Read-only file system" in error:

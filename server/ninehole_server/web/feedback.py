@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlmodel import Session
 
+from ninehole_server.intake.notebooks.left_out import left_out_of
 from ninehole_server.judge.summary import Summary
 from ninehole_server.judge.values import usual_judge
 from ninehole_server.model.matches import MatchRecord
@@ -18,7 +19,7 @@ from ninehole_server.store.reports import report_on
 from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Tournament
 from ninehole_server.store.tournaments import find_tournament
-from ninehole_server.store.versions import find_version
+from ninehole_server.store.versions import find_version, load_version
 from ninehole_server.views.audiences import leaders_only, with_errors
 from ninehole_server.views.bots import arena_rivals
 from ninehole_server.views.gradebook import Grade, arena_gradebook, tournament_gradebook
@@ -92,9 +93,12 @@ def _page(
     session: Session, grade: Grade, part: Part | None, rivals: Rivals, about: dict[str, Any]
 ) -> str:
     log, review, replays, tournament = None, None, [], None
+    not_run: list[str] = []
     if part:
         tournament, name = part
         log = log_of(session, tournament, name)
+        entry = tournament.entries[name]
+        not_run = left_out_of(load_version(session, entry.version_id, entry.launch))
         if judge := usual_judge(tournament.rules, tournament.seats):
             review = review_stored(session, tournament, name, REVIEWED_MATCHES, judge)
         replays = [
@@ -107,6 +111,7 @@ def _page(
         tournament=tournament,
         grade=grade,
         rivals=rivals,
+        not_run=not_run,
         log=log,
         review=review if review and review.matches else None,
         most_mistakes=MOST_MISTAKES,
