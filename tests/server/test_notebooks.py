@@ -706,6 +706,14 @@ def test_check_lists_what_was_left_out_of_a_bot_that_does_not_load(here):
     assert "name 'n' is not defined" in error and "cell 1: %run other.ipynb" in error
 
 
+def test_feedback_lists_what_was_left_out_as_text(here):
+    cells = "from ninehole import Bot", BOT.format("view.legal_actions[0]"), "!echo '<b>'"
+    here.run("run", notebook(here, *cells), "random", "--rounds", 1, "--holes", 1)
+    here.run("feedback", "--output", "pages")
+    (page,) = (file.read_text() for file in here.path.glob("pages/*mine*"))
+    assert "cell 3: !echo &#39;&lt;b&gt;&#39;" in page
+
+
 def test_a_syntax_error_in_the_cell_of_the_bot_is_shown(here):
     path = notebook(here, "from ninehole import Bot", "!ls\n" + BOT.format("1 +"))
     assert "syntax error: invalid syntax\n    return 1 +" in here.run("match", path, code=2).stderr
