@@ -32,11 +32,15 @@ def main() -> None:
     )
     send.add_argument("--name", help="Your name on the ladder. By default, the bot's.")
     send.add_argument("--key", help="The join key, or your token. It is needed only once.")
+    send.add_argument(
+        "--wait", action="store_true", help="Wait for its verdict and its dearest mistakes."
+    )
     send.add_argument("--json", action="store_true", help="Print one JSON document.")
     options = parser.parse_args()
     try:
         if options.command == "submit":
-            sys.exit(submit(options.bot, options.to, options.name, options.key, options.json))
+            where = options.to, options.name, options.key
+            sys.exit(submit(options.bot, *where, options.json, wait=options.wait))
         _join(join, options)
     except JoinError as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)

@@ -13,13 +13,20 @@ from urllib.parse import quote, unquote, urlencode
 from ninehole._arena_client import ArenaClient, Refused
 from ninehole._join import JoinError, printable
 from ninehole._packing import pack
+from ninehole._verdicts import lines_about, wait_for_result
 
 _TOKEN = re.compile("nh[0-9a-f]{48}")
 _WAIT = 900  # Seconds. Other uploads may be ahead of this one.
 
 
 def submit(
-    bot: Path, to: str, name: str | None, key: str | None, as_json: bool, params: str = "{}"
+    bot: Path,
+    to: str,
+    name: str | None,
+    key: str | None,
+    as_json: bool,
+    params: str = "{}",
+    wait: bool = False,
 ) -> int:
     """Prints the result, and returns the exit code. `params` is a table in TOML."""
     client = ArenaClient(to)
@@ -33,22 +40,32 @@ def submit(
     except OSError as error:
         problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         raise JoinError(problem, 2) from None
+    waits = wait and bool(result.get("accepted"))
+    if not as_json:
+        _print(_lines(result, client.address, file, waits))
+    if waits:
+        result |= wait_for_result(client, token, result["version"])
+        if not as_json:
+            _print(lines_about(result, client.address))
     if as_json:
         print(json.dumps(result, indent=2))
-    else:
-        print("\n".join(map(printable, _lines(result, client.address, file))))
-    return 0 if result.get("accepted") else 1
+    return 0 if result.get("accepted") and not result.get("stopped") else 1
 
 
-def _lines(result: dict[str, Any], address: str, token_file: Path) -> Iterator[str]:
+def _print(lines: Iterator[str]) -> None:
+    print("\n".join(map(printable, lines)), flush=True)
+
+
+def _lines(result: dict[str, Any], address: str, token_file: Path, waits: bool) -> Iterator[str]:
     if not result.get("accepted"):
         yield f"The bot of {result.get('name')} was not accepted. Any earlier version plays on."
         yield from str(result.get("problem")).splitlines()
         return
     yield from result.get("warnings", ())
     yield f"Accepted as {result.get('name')}@{result.get('version')}. See the ladder: {address}"
-    yield f"Its verdict and its mistakes will be at {address}/me"
-    yield f"To sign in there, use the token in {token_file}"
+    if not waits:
+        yield f"To wait for its verdict and its mistakes, add --wait. They will be at {address}/me"
+    yield f"To sign in to the site, use the token in {token_file}"
 
 
 def _token_folder(address: str) -> Path:

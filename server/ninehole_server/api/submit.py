@@ -10,12 +10,14 @@ from ninehole_server.util.errors import InputError, RunError
 from ninehole_server.util.text import toml_value
 
 
-def submit(bot: str, to: str, name: str | None, key: str | None, db: Path, as_json: bool) -> int:
+def submit(
+    bot: str, to: str, name: str | None, key: str | None, db: Path, as_json: bool, wait: bool
+) -> int:
     """Prints the result, and returns the exit code."""
     try:
         with tempfile.TemporaryDirectory(prefix="ninehole-") as folder:
             path, params = _on_disk(bot, db, Path(folder))
-            return _submit.submit(path, to, name, key, as_json, params)
+            return _submit.submit(path, to, name, key, as_json, params, wait)
     except JoinError as error:
         raise (InputError if error.exit_code == 2 else RunError)(str(error)) from None
 

@@ -11,15 +11,17 @@ from sqlmodel import Session, col, func, select
 from ninehole_server.arena.accounts import recent_use
 from ninehole_server.arena.ladder import is_frozen
 from ninehole_server.arena.pairing import HEAVY_USE, Contender, choose_round, is_slow
-from ninehole_server.arena.plans import plan_round, plan_verdict
+from ninehole_server.arena.plans import plan_duel, plan_round
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.store.arena_tables import Account, Submission
 from ninehole_server.store.arenas import UNPLAYED_DUEL, playing_versions, require_arena
-from ninehole_server.store.tables import Entry, Tournament
+from ninehole_server.store.challenges import IS_CHALLENGE
+from ninehole_server.store.tables import Entry, Tournament, Version
 
 _FINAL_SHARE = 0.5  # The final goes on until the ratings are within this share of `elo_margin`.
 FIRST_RETRY = 60  # Seconds until a verdict that could not be played is tried again.
+_IS_OPEN = col(Tournament.finished_at).is_(None), col(Tournament.void).is_(False)
 
 
 class Job(NamedTuple):
@@ -29,7 +31,7 @@ class Job(NamedTuple):
 
 
 def next_job(session: Session, spec: ArenaSpec, began_at: float = 0) -> Job | None:
-    """A newcomer's first round, then whatever is unfinished, then a verdict, then any round.
+    """A newcomer's first round, then whatever is unfinished, a verdict, a challenge, any round.
 
     A verdict that could not be played before the arena `began_at` is tried again at once.
     """
@@ -44,7 +46,12 @@ def next_job(session: Session, spec: ArenaSpec, began_at: float = 0) -> Job | No
     if newcomer is None:
         for submission, account in _awaiting_a_verdict(session, began_at):
             if round is None or recent_use(account) < HEAVY_USE:
-                return Job(plan_verdict(session, spec, submission), submission.id)
+                ids = submission.version_id, submission.previous_id
+                return Job(plan_duel(session, spec, ids), submission.id)
+        for challenge, challenger in _waiting_challenges(session):
+            must_wait = round and challenger and recent_use(challenger) >= HEAVY_USE
+            if challenge and not must_wait:
+                return Job(challenge)
     if round is None:
         return None
     name = f"{'Final round' if is_frozen(arena) else 'Round'} {arena.rounds + 1}"
@@ -97,17 +104,29 @@ def _contenders_in(session: Session) -> list[Contender]:
 
 
 def _unfinished(session: Session, bots: list[Contender]) -> dict[int, list[Contender]]:
-    """The arena's unfinished tournaments by id, each with those of the `bots` that are in it."""
+    """The arena's unfinished rounds and verdicts by id, each with those of the `bots` in it."""
     in_arena = (col(Tournament.format) == "arena") | (
         func.json_extract(Tournament.kind, "$.in_arena") == 1
     )
-    is_open = col(Tournament.finished_at).is_(None), col(Tournament.void).is_(False)
-    ids = select(Tournament.id).where(*is_open, in_arena)
+    ids = select(Tournament.id).where(*_IS_OPEN, in_arena, ~IS_CHALLENGE)
     entries = select(Entry.tournament_id, Entry.version_id)
     versions = defaultdict(set)
     for id, version in session.exec(entries.where(col(Entry.tournament_id).in_(ids))):
         versions[id].add(version)
     return {id: [bot for bot in bots if bot.id in own] for id, own in versions.items()}
+
+
+def _waiting_challenges(session: Session) -> list[tuple[int | None, Account | None]]:
+    """Their ids, oldest first, each with the challenger unless they have been erased."""
+    made = (
+        select(Tournament.id, Account)
+        .select_from(Tournament)
+        .join(Entry)
+        .join(Version)
+        .outerjoin(Account, col(Account.author_id) == Version.author_id)
+        .where(*_IS_OPEN, IS_CHALLENGE, Entry.number == 0)
+    )
+    return list(session.exec(made.order_by(col(Tournament.id))))
 
 
 def _awaiting_a_verdict(session: Session, began_at: float) -> Iterator[tuple[Submission, Account]]:

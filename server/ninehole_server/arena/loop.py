@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ninehole_server.arena import ladder
 from ninehole_server.arena.agenda import FIRST_RETRY, Job, next_job
 from ninehole_server.arena.timekeeping import Timekeeper
+from ninehole_server.model.people import LeftOut
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.scheduler.session import HostOptions, HostSession
@@ -92,7 +93,7 @@ class _Loop:
         what = f"{count(round.matches, 'match')} between {count(len(round.names), 'bot')}"
         self._parent.send(News(f"{round.name} (tournament {round.id}): {what}."))
         for name, why in result.failing.items():
-            self._parent.send(News(f"{name} is paused: {why}"))
+            self._parent.send(News(f"{name} is paused: {LeftOut(name, why).summary}"))
 
     def _note_state(self, playing: bool) -> None:
         with self._store.writing() as session:

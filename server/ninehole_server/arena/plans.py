@@ -1,4 +1,4 @@
-"""What an arena plays: rounds, and the duels that compare an upload with the version before it."""
+"""What an arena plays: rounds, and the duels of verdicts and challenges."""
 
 import secrets
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from ninehole_server.model.bots import Entrant
 from ninehole_server.model.kinds import DuelTerms, RoundTerms
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.plans.arenas import ArenaSpec
-from ninehole_server.store.arena_tables import Rating, Submission
+from ninehole_server.store.arena_tables import Rating
 from ninehole_server.store.tables import Version
 from ninehole_server.store.versions import load_version
 
@@ -39,19 +39,20 @@ def plan_round(session: Session, spec: ArenaSpec, round: Round, name: str) -> Pl
     return plan_of(spec, name, entrants, rounds=round.deals, kind=RoundTerms(tables))
 
 
-def plan_verdict(session: Session, spec: ArenaSpec, submission: Submission) -> Plan:
+def plan_duel(
+    session: Session, spec: ArenaSpec, ids: Sequence[int | None], is_challenge: bool = False
+) -> Plan:
     """At a table of more than two, each of the two versions plays the anchors."""
-    ids = submission.version_id, submission.previous_id
     entrants = [_entrant(session, id, numbered=True) for id in ids]
     rivals = islice(cycle(spec.anchors), spec.seats - 1 if spec.seats > 2 else 0)
     for number, bot in enumerate(rivals):
         entrants.append(Entrant(bot.name + f" ({number + 1})" * (number >= len(spec.anchors)), bot))
     seconds = sum(SECONDS_A_SEAT + session.get_one(Rating, id).seconds_a_match for id in ids)
     matches = min(_MOST_DUEL_MATCHES, int(_DUEL_SECONDS / seconds))
-    plan = plan_of(
-        spec, "Verdict", entrants, rounds=max(1, matches // matches_a_deal(len(entrants)))
-    )
-    return replace(plan, format="duel", practice=True, kind=DuelTerms(_EQUAL_WITHIN, in_arena=True))
+    rounds = max(1, matches // matches_a_deal(len(entrants)))
+    plan = plan_of(spec, "Challenge" if is_challenge else "Verdict", entrants, rounds=rounds)
+    terms = DuelTerms(_EQUAL_WITHIN, in_arena=True, challenge=is_challenge)
+    return replace(plan, format="duel", practice=True, kind=terms)
 
 
 def _entrant(session: Session, id: int | None, numbered: bool) -> Entrant:

@@ -10,6 +10,7 @@ from ninehole_server.arena.accounts import charge
 from ninehole_server.arena.agenda import Job, should_make_way
 from ninehole_server.arena.pairing import SECONDS_A_SEAT, is_slow
 from ninehole_server.arena.pausing import MADE_WAY, OUT_OF_TIME, TAKEN_OUT
+from ninehole_server.model.kinds import DuelTerms
 from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.listener import Listener
@@ -78,13 +79,16 @@ class Timekeeper(Listener):
                 self.wants_stop |= should_make_way(session, self._spec, tournament.id, slowest)
 
     def save_times(self, session: Session) -> None:
-        """Call this when the job has ended or stopped."""
+        """Call this when the job has ended or stopped. A challenger pays for every bot's time."""
         assert self.tournament
         accounts = {account.author_id: account for account in accounts_in(session)}
-        for name, entry in self.tournament.entries.items():
+        kind, entries = self.tournament.kind, self.tournament.entries
+        is_challenge = isinstance(kind, DuelTerms) and kind.challenge
+        for name, entry in entries.items():
             used, matches = self._seconds[name], self._matches[name]
-            if entry.author in accounts:
-                charge(accounts[entry.author], used + SECONDS_A_SEAT * matches)
+            payer = entries[self.tournament.names[0]] if is_challenge else entry
+            if payer.author in accounts:
+                charge(accounts[payer.author], used + SECONDS_A_SEAT * matches)
             if rating := session.get(Rating, entry.version_id):
                 least = 0 if matches else rating.seconds_a_match
                 rating.seconds_a_match = max(least, used / max(1, matches))

@@ -34,6 +34,9 @@ def submit(
             metavar="JOIN_KEY", help="The join key, or your token. It is needed only once."
         ),
     ] = None,
+    wait: Annotated[
+        bool, typer.Option("--wait", help="Wait for its verdict and its dearest mistakes.")
+    ] = False,
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
@@ -45,4 +48,4 @@ def submit(
     """
     from ninehole_server.api import submit as api
 
-    raise typer.Exit(api.submit(bot, to, name, key, db, as_json))
+    raise typer.Exit(api.submit(bot, to, name, key, db, as_json, wait))

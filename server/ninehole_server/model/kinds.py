@@ -47,7 +47,9 @@ class DuelTerms:
     confirms: int | None = None
     """For the duel that ends a tuning, that tuning's id."""
     in_arena: bool = False
-    """It judges an upload."""
+    """It judges an upload, or is a `challenge`."""
+    challenge: bool = False
+    """The first bot's author asked for it."""
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from ninehole_server.store.documents import StoredRules, parse
 from ninehole_server.store.tables import Entry, Tournament, Version
 from ninehole_server.util.errors import InputError
 
-# A verdict's duel that is over, and has no whole deal to show for it.
+# A duel that is over, and has no whole deal to show for it.
 UNPLAYED_DUEL = sa.and_(
     col(Tournament.finished_at).is_not(None) | col(Tournament.void),
     func.coalesce(func.json_extract(Tournament.outcome, "$.matches"), 0) == 0,
@@ -83,13 +83,17 @@ def submissions_of(session: Session, account: Account, most: int | None = None) 
 
 
 def why_unplayed(session: Session, duel: int | None, author: int) -> str | None:
-    """`None` unless that verdict's duel is over, and has no match. Only the author may see it."""
+    """`None` unless that duel is over, and has no match. Only the author may see it."""
     if not session.exec(select(Tournament.id).where(Tournament.id == duel, UNPLAYED_DUEL)).first():
         return None
     withdrawn = Entry.tournament_id == duel, col(Entry.withdrawn).is_not(None)
-    own = select(Version.number, Entry.withdrawn).join(Entry).where(Version.author_id == author)
-    found = session.exec(own.where(*withdrawn))
-    reasons = [f"Version {number} was withdrawn: {why}" for number, why in found]
+    found = session.exec(select(Version, Entry.withdrawn).join(Entry).where(*withdrawn))
+    reasons = [
+        f"Version {version.number} was withdrawn: {why}"
+        if version.author_id == author
+        else "Another bot at the table could not play."
+        for version, why in found
+    ]
     return "\n".join(reasons) or "The fault was the host's, and not your bot's."
 
 

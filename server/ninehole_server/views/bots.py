@@ -1,4 +1,4 @@
-"""One bot's record, in an arena or across tournaments, and its author's uploads."""
+"""One bot's record, in an arena or across tournaments, and its author's uploads and challenges."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from sqlmodel import Session
 
 from ninehole_server.ratings.ladder import Version as Label
 from ninehole_server.ratings.meetings import HeadToHead, head_to_head
-from ninehole_server.store import arenas
+from ninehole_server.store import arenas, challenges
 from ninehole_server.store.arena_tables import Account, Submission
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.counting import counted_results, played_in
@@ -16,7 +16,7 @@ from ninehole_server.store.tables import Tournament, Version
 from ninehole_server.views.ladders import LadderView, row_document
 from ninehole_server.views.reports import Document, timestamp
 
-_MOST_RIVALS = 50
+_MOST_RIVALS, _MOST_LOSSES = 50, 3
 _VERDICTS = {"first": "better", "second": "worse"}
 
 
@@ -131,12 +131,32 @@ def _verdict(session: Session, account: Account, submission: Submission) -> Docu
         return None
     verdict: Document = {"against": session.get_one(Version, submission.previous_id).number}
     duel = session.get(Tournament, submission.duel_id) if submission.duel_id else None
-    if duel is None or not (duel.finished_at or duel.void):
-        will_come = duel or account.version_id == submission.version_id
+    if duel is None:
+        will_come = account.version_id == submission.version_id
         return verdict | {"result": "waiting" if will_come else "skipped"}
+    return verdict | _duel_result(session, account, duel)
+
+
+def challenge_document(session: Session, account: Account, challenge: Tournament) -> Document:
+    """For the challenger alone."""
+    own, rival = challenges.versions_in(session, challenge)
+    losses = challenges.worst_losses(session, challenge, _MOST_LOSSES)
+    return {
+        "version": own.number,
+        "rival": authors_in(session).name_of(rival.author_id),
+        "rival_version": rival.number,
+        "sent": timestamp(challenge.started_at),
+        **_duel_result(session, account, challenge),
+        "worst_losses": [loss._asdict() for loss in losses if challenge.finished_at],
+    }
+
+
+def _duel_result(session: Session, account: Account, duel: Tournament) -> Document:
+    if not (duel.finished_at or duel.void):
+        return {"result": "waiting"}
     if problem := arenas.why_unplayed(session, duel.id, account.author_id):
-        return verdict | {"result": "unplayed", "matches": 0, "problem": problem}
+        return {"result": "unplayed", "matches": 0, "problem": problem}
     outcome = duel.outcome or {}
     figures = {key: outcome.get(key) for key in ("matches", "margin", "margin_low", "margin_high")}
     result = _VERDICTS.get(outcome["verdict"], outcome["verdict"])
-    return verdict | {"result": result, "tournament": str(duel.id), **figures}
+    return {"result": result, "tournament": str(duel.id), **figures}
