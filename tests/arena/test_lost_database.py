@@ -2,8 +2,10 @@
 
 import re
 import shutil
+import time
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -16,6 +18,7 @@ from ninehole_server.api.backup import backup
 from ninehole_server.arena import accounts
 from ninehole_server.arena.safekeeping import keeping, require_no_rescue
 from ninehole_server.arena.setting_up import set_up
+from ninehole_server.store import losses
 from ninehole_server.store.database import open_database
 from ninehole_server.store.losses import Lost
 from ninehole_server.store.versions import load_version
@@ -74,6 +77,26 @@ def test_a_backup_that_is_copied_back_is_left_whole_and_loses_no_later_upload(ar
     assert code_by_token(arena.store.path, arena).keys() == {"ada"}
 
 
+def test_a_copy_that_was_changed_and_put_back_is_noticed(arena):
+    shutil.copyfile(arena.store.path, copy := Path("copy.db"))
+    host.post_notice(copy, "changed")
+    shutil.copyfile(copy, arena.store.path)
+    assert arena.store.watch.loss().overwritten
+
+
+def test_writes_that_a_long_read_held_back_are_no_loss(arena, monkeypatch):
+    clock = SimpleNamespace(time=lambda: now)
+    monkeypatch.setattr(losses, "time", clock)
+    monkeypatch.setattr(losses, "_MOST_A_SECOND", 2)
+    with arena.store.reading() as long_read:
+        accounts.find_account(long_read, "ada")
+        for number in range(20):
+            now = time.time() + number
+            with arena.store.writing() as session:
+                accounts.join(session, f"entrant {number}")
+    assert arena.store.checkpoint() and arena.store.watch.loss() is None
+
+
 def test_the_hosts_own_commands_are_no_loss_and_who_was_erased_is_not_brought_back(arena):
     path = arena.store.path
     with pytest.raises(RunError) as failure, keeping(arena.store) as keeper:
@@ -94,9 +117,10 @@ def test_looking_for_a_loss_leaves_no_file_open(arena):
     assert counts[-1] <= counts[1]
 
 
-def test_no_empty_arena_starts_beside_a_rescued_one(arena):
+@pytest.mark.parametrize("loss", ["deleted", "emptied", "folder deleted"])
+def test_no_arena_starts_again_without_what_was_rescued(arena, loss):
     with pytest.raises(RunError) as failure, keeping(arena.store):
-        arena.store.path.unlink()
+        LOSSES[loss](arena.store.path)
     with pytest.raises(InputError, match=rescued_file(failure.value).name):
         require_no_rescue(arena.store.path)
     require_no_rescue(arena.store.path.with_name("other.db"))

@@ -140,8 +140,13 @@ def test_each_person_is_graded_on_their_own_work_or_their_teams(here, files, ros
     assert graded_on(plan(here, files, roster)) == bots
 
 
+def test_a_teams_name_may_be_a_part_of_a_files(here):
+    planned = plan_of_files(here, ["golf-voles.py", "golf-herons.py"], SHEET)
+    assert graded_on(planned) == ["Herons", "Herons", "Voles"]
+
+
 def test_a_file_is_a_teams_unless_a_member_sent_their_own(here):
-    planned = plan_of_files(here, ["golf-voles.py", "Ada Quill.py", "herons.py"], SHEET)
+    planned = plan_of_files(here, ["voles.py", "Ada Quill.py", "herons.py"], SHEET)
     assert graded_on(planned) == ["Ada Quill", None, "Voles"]
 
 
@@ -253,6 +258,24 @@ def test_a_polish_roster_is_refused_if_its_names_are_needed_and_else_is_question
     roster = "Identifier,name\nParticipant 31,Paweł Nowak".encode("cp1250")
     planned = plan(here, moodle("Paweł Nowak_31"), roster)
     assert "not Unicode" in planned.warnings[0] and not planned.intake.left_out
+
+
+def test_a_stray_file_with_a_groups_name_in_it_is_no_team_among_individuals(here):
+    roster = "id,name,group\n1001,Jane,Monday\n1002,Rick,Monday\n1003,Ed,Friday"
+    planned = plan_of_files(here, ["1003.py", "bot_final_monday.py"], roster)
+    assert graded_on(planned) == [None, None, "Ed"]
+    assert "bot_final_monday could not be matched" in planned.warnings[-1]
+
+
+def test_moodles_number_in_a_german_id_column_is_no_lasting_id(here):
+    sheet = "ID,Vollständiger Name,E-Mail-Adresse\nTeilnehmer/in11,Runa Falk,runa@example.org"
+    assert read_roster(here.write("class.csv", sheet)).rows[0].member.id == "runa@example.org"
+
+
+def test_each_members_copy_from_an_older_moodle_is_their_own(here):
+    sent = moodle("A-Team-Ada Quill_5", "A-Team-Bo Marsh-Lee_6")
+    roster = "name,group\nAda Quill,A-Team\nBo Marsh-Lee,A-Team"
+    assert graded_on(plan(here, sent, roster)) == ["Ada Quill", "Bo Marsh-Lee"]
 
 
 def version_numbers(here, uploads):

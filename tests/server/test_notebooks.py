@@ -171,6 +171,11 @@ def cases(text):
     %pwd
     TABLE["k"] = text.count("!")
 
+    from tqdm.notebook import tqdm
+    from tqdm import tnrange
+    for _ in tqdm(tnrange(1)):
+        train(TABLE)
+
     train(TABLE); plt.show(); 1 / 0
 """)
 def test_a_cell_is_read_as_ipython_reads_it(answer, cells):
@@ -704,6 +709,12 @@ def test_check_lists_what_was_left_out_of_a_bot_that_does_not_load(here):
     path = notebook(here, "%run other.ipynb", "from ninehole import Bot\nN = n", BOT.format("N"))
     error = here.run("check", path, code=2).stderr
     assert "name 'n' is not defined" in error and "cell 1: %run other.ipynb" in error
+
+
+def test_check_names_the_loops_that_may_have_made_a_start_late(here):
+    cells = SETUP, BOT.format("TABLE"), "while TABLE:\n    train(TABLE)"
+    printed = here.run("check", notebook(here, *cells), "--start-time", 1, code=1).stdout
+    assert "cell 3: while TABLE:" in printed
 
 
 def test_feedback_lists_what_was_left_out_as_text(here):

@@ -36,12 +36,12 @@ _CHANGING_ROWS = dict.fromkeys(("arena", "author", "account"), "1")
 
 
 def require_no_rescue(db: Path) -> None:
-    """A service that starts again by itself must not go on with an empty arena."""
-    if not os.path.exists(db) and (files := rescued_from(db)):
+    """A service that starts again by itself must not go on without what was rescued."""
+    if files := rescued_from(db):
         newest = max(files, key=os.path.getmtime)
         raise InputError(
-            f"{db} is missing, and {newest} was rescued from it. Give that as --db, or rename it "
-            f"to {db.name}. To start a new arena, move it to another folder"
+            f"{db} was lost while it was in use, and was rescued to {newest}. To go on from the "
+            f"rescued file, give it as --db. To use {db}, move the rescued file to another folder"
         )
 
 

@@ -116,8 +116,13 @@ class Members:
         return None
 
     def team_of_file(self, name: str, senders: Set[tuple[str, str]]) -> Member | None:
-        """A group is no team if one of its members is among those who sent their own work."""
-        parts = [name] if self._groups.named(name) else _parts_among(name, self._groups.forms)
+        """A group is no team if one of its members is among those who sent their own work.
+
+        If anyone did, the file must have just the group's name, as bot_monday.py may be a person's.
+        """
+        parts = [name] if senders else _parts_among(name, self._groups.forms)
+        if self._groups.named(name):
+            parts = [name]
         groups = [
             group
             for part in parts
@@ -180,7 +185,7 @@ class Members:
             if any(_has_another_name(self._members[key], sender) for key in keys)
         )
         for sender in senders:
-            by_name = self._by_name.get(squashed(sender.name), set())
+            by_name = self._rows_named(sender)
             if sender.system == "Canvas" and 2 * len(claimed) >= len(senders):
                 by_name = set()  # The roster has Canvas's ids, so this is somebody else.
             keys = numbered[sender] or by_name - claimed
@@ -239,6 +244,14 @@ class Members:
                 if is_anonymous or words.intersection(_words(self._members[key].name)):
                     found.add(key)
         return found
+
+    def _rows_named(self, sender: Sender) -> set[str]:
+        """An older Moodle sends each member of a group a copy, under the name GROUP-PERSON."""
+        names = [sender.name]
+        for hyphen in re.finditer("-", sender.name if sender.system == "Moodle" else ""):
+            if self._groups.named(sender.name[: hyphen.start()]):
+                names.append(sender.name[hyphen.end() :])
+        return next(filter(None, (self._by_name.get(squashed(name)) for name in names)), set())
 
     def _rows_with(self, id: str) -> set[str]:
         return self._by_id.get(id_key(squashed(id)), set())

@@ -33,6 +33,7 @@ _LISTS_OF_GROUPS = ("groups", "teams", "gruppen")
 _GROUPS = (*_TEAMS, "group", "gruppe", *_LISTS_OF_GROUPS)
 _ANY_NAMES = {*_NAMES, *_FIRST_NAMES, *_LAST_NAMES}
 _KNOWN = {*_IDS, *_ANY_NAMES, *_DISPLAY_NAMES, *_GROUPS}
+_MOODLES_NUMBER = re.compile(r"(Participant |Teilnehmer/in ?)\d+")  # It is new for each assignment.
 _MOST_HEADINGS_SHOWN = 8
 _MOST_EXAMPLES = 5
 _ROWS_ABOVE_HEADINGS = 10
@@ -192,6 +193,7 @@ def _groups_in(cells: dict[str, str]) -> tuple[str, ...]:
 
 def _read_row(cells: dict[str, str], is_a_team: bool) -> RosterRow | None:
     ids = [_whole_number(cells[heading]) for heading in _IDS if squashed(cells.get(heading, ""))]
+    ids.sort(key=lambda id: bool(_MOODLES_NUMBER.fullmatch(id)))
     name = _first(cells, _TEAMS) if is_a_team else _name_in(cells)
     display_name = _first(cells, _DISPLAY_NAMES)
     if not ids and (name == "Points Possible" or not (name or display_name)):

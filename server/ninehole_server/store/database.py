@@ -19,7 +19,7 @@ from ninehole import _databases
 from ninehole_server.store import arena_tables  # noqa: F401  # Importing it declares the tables.
 from ninehole_server.store.checkpoints import WriteAheadLog
 from ninehole_server.store.errors import Busy, Damage, damaged, translating_errors
-from ninehole_server.store.losses import FileWatch, count_write
+from ninehole_server.store.losses import FileWatch
 from ninehole_server.store.tables import Row
 from ninehole_server.util.cleanup import clean_up_unless_finished
 from ninehole_server.util.errors import InputError, RunError, UserError, describe
@@ -98,8 +98,8 @@ class Database:
             changes_before = connection.total_changes
             yield session
             session.flush()
-            if connection.total_changes != changes_before:
-                count_write(connection)
+            if checkpoint and connection.total_changes != changes_before:
+                self.watch.count_write(connection)
         if checkpoint:
             with suppress(UserError):  # If it fails, the changes are safe in the log.
                 self.checkpoint()

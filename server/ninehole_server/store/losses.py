@@ -1,10 +1,12 @@
 """Notices when an open database is moved, deleted, replaced or overwritten.
 
 SQLite goes on writing in all these cases, and reports no error. A file that `cp` has written over
-is still the same file. So every write adds one to a counter in the file's header, which starts at
-a random number. Another database, or an earlier copy of this one, then has the wrong count.
+is still the same file. So every write adds a step to a counter in the file's header. The counter
+starts at a random number, and each file has its own size of step. Another database, an earlier
+copy of this one, or a copy that was changed, is then not a few steps on from the last count.
 """
 
+import hashlib
 import os
 import secrets
 import sqlite3
@@ -15,7 +17,7 @@ from pathlib import Path
 
 from ninehole_server.util.errors import RunError
 
-_COUNTS = 2**31 - 1  # The counter runs from 1 to this, and then starts again.
+_COUNTS = 2**31 - 1  # A prime. The counter runs from 1 to this, and then starts again.
 _MOST_A_SECOND = 10_000  # Writes, which other processes may make between two looks.
 
 
@@ -28,12 +30,6 @@ class Lost(RunError):
         """If it was not, then connections that are open can still read all of it."""
 
 
-def count_write(connection: sqlite3.Connection) -> None:
-    """Call this inside each transaction that has changed something."""
-    count = _count_in(connection) or secrets.randbelow(_COUNTS)
-    connection.execute(f"PRAGMA user_version = {count % _COUNTS + 1}")
-
-
 class FileWatch:
     def __init__(self, name: Path, url: str) -> None:
         """A connection to the database must be open, so that its log exists."""
@@ -41,11 +37,18 @@ class FileWatch:
         self.log_file = Path(f"{os.path.realpath(name)}-wal")
         files = self._path, self.log_file, Path(f"{os.path.realpath(name)}-shm")
         self._identities = {file: _identity_of(file) for file in files}
+        _, inode = self._identities[self._path] or (0, 0)
+        self._step = 1 + int.from_bytes(hashlib.sha256(b"%d" % inode).digest()) % (_COUNTS - 1)
         self._loss: Lost | None = None
         self._one_thread = threading.Lock()
-        self._counted_at = time.time()
+        self._counted_at, self._log_changed_at = time.time(), _changed_at(self.log_file)
         self.count = self._count_in_main_file() or 0
         """The counter of writes, at the last look. It is 0 until the first write."""
+
+    def count_write(self, connection: sqlite3.Connection) -> None:
+        """Call this inside each transaction that has changed something."""
+        count = _count_in(connection) or secrets.randbelow(_COUNTS)
+        connection.execute(f"PRAGMA user_version = {(count + self._step) % _COUNTS or _COUNTS}")
 
     def loss(self) -> Lost | None:
         """Looks at the files. Once there has been a loss, it always gives that one."""
@@ -57,18 +60,22 @@ class FileWatch:
         self._loss = self._loss or self._overwritten()
 
     def _find_loss(self) -> Lost | None:
-        now = time.time()
+        now, log_changed_at = time.time(), _changed_at(self.log_file)
         count = self._count_in_main_file()  # First, as it may be read from a file that replaced it.
         for file, known in self._identities.items():
             if _identity_of(file) != known:
                 how = "replaced" if os.path.exists(file) else "deleted or moved"
                 name = self._name if file == self._path else file
                 return Lost(f"{name} was {how} while it was in use", overwritten=False)
-        if count is not None:
-            most = _MOST_A_SECOND * (1 + abs(time.time() - self._counted_at))
-            if self.count and (count == 0 or (count - self.count) % _COUNTS > most):
-                return self._overwritten()
-            self.count, self._counted_at = count, now
+        if count is None:
+            return None
+        steps = (count - self.count) * pow(self._step, -1, _COUNTS) % _COUNTS
+        most = _MOST_A_SECOND * (1 + abs(time.time() - self._counted_at))
+        if self.count and (count == 0 or steps > most):
+            return self._overwritten()
+        # While a reader holds the main file back, writes pile up in the log. That time counts too.
+        if count != self.count or log_changed_at == self._log_changed_at:
+            self.count, self._counted_at, self._log_changed_at = count, now, log_changed_at
         return None
 
     def _overwritten(self) -> Lost:
@@ -92,6 +99,12 @@ class FileWatch:
 def _count_in(connection: sqlite3.Connection) -> int:
     ((count,),) = connection.execute("PRAGMA user_version")
     return int(count)
+
+
+def _changed_at(file: Path) -> int | None:
+    with suppress(OSError):
+        return file.stat().st_mtime_ns
+    return None
 
 
 def _identity_of(file: Path) -> tuple[int, int] | None:

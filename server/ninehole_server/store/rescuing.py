@@ -35,8 +35,9 @@ def rescue(database: Database, loss: Lost, store_again: Callable[[Session], None
 
 
 def rescued_from(path: Path) -> list[Path]:
-    """The files that have been rescued from this database, and still lie beside its place."""
-    return sorted(path.parent.glob(f"{glob.escape(_prefix_for(path))}*.db"))
+    """The files that were rescued from this database, into its folder or the working one."""
+    pattern = f"{glob.escape(_prefix_for(path))}*.db"
+    return [*path.parent.glob(pattern), *Path().glob(pattern)]
 
 
 def _prefix_for(path: Path) -> str:

@@ -8,7 +8,7 @@ import anyio
 
 from ninehole.rules.actions import Action
 from ninehole.rules.view import View
-from ninehole_server.intake.notebooks.left_out import left_out_of
+from ninehole_server.intake.notebooks.left_out import left_out_of, loops_of
 from ninehole_server.model.matches import FaultCause, MatchKey, MatchRecord, MatchSpec
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.replay.decisions import decisions_of
@@ -36,7 +36,11 @@ _WHOLE_MATCHES_TIME = 3.0  # Seconds. A slow bot plays fewer.
 _MOVES_A_SEAT = 3  # From a set position, after which default moves end the match.
 _MOST_PROBLEMS = 3
 _WHOLE = "a whole match"
-_LEFT_OUT = "The bot plays without this code from its notebook (text cells are counted too):"
+_LEFT_OUT = "This code from its notebook is left out. Cell numbers include text cells."
+_LOOPS = (
+    "These loops of its notebook run each time that it starts, as they may change the bot. Remove "
+    "any that only test it. If training is slow, save the result, and send the notebook's folder."
+)
 
 
 @dataclass(frozen=True)
@@ -165,6 +169,9 @@ class _Check:
                 self._note(record)
             case CannotStart(_, name, reason):
                 self.findings.no_start = f"{name} could not start: {reason}"
+                loops = loops_of(plan.entrants[0].bot)
+                if name == self._name and loops and "start time" in reason:
+                    self.findings.no_start += "\n" + "\n  ".join([_LOOPS, *loops])
             case Printed(self._name, text):
                 self._output.restore(text)
                 if warning := champion_warning(self._name, text, plan.rules, plan.seats):

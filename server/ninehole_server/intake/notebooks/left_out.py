@@ -17,11 +17,25 @@ _LONGEST_LINE = 60
 
 def left_out_of(bot: BotVersion) -> list[str]:
     """Lines such as `cell 4: plt.show()`. A bot that was not a notebook has none."""
+    marked = takewhile(lambda line: line.startswith(_MARK), _lines_of(bot))
+    return [line.removeprefix(_MARK) for line in marked]
+
+
+def loops_of(bot: BotVersion) -> list[str]:
+    """Those of its notebook's loops that run when it starts, in the same form."""
+    cell, loops = "", []
+    for line in _lines_of(bot):
+        if line.startswith("# Cell "):
+            cell = line.removeprefix("# Cell ")
+        elif line.startswith(("for ", "while ")):
+            loops.append(f"cell {cell}: {_short(line)}")
+    return loops
+
+
+def _lines_of(bot: BotVersion) -> list[str]:
     for name, file in bot.files.items():
         if PurePosixPath(name).name == CODE_FILE and file.content.startswith(_HEADING.encode()):
-            lines = file.content.decode(errors="replace").removeprefix(_HEADING).split("\n")
-            marked = takewhile(lambda line: line.startswith(_MARK), lines)
-            return [line.removeprefix(_MARK) for line in marked]
+            return file.content.decode(errors="replace").removeprefix(_HEADING).split("\n")
     return []
 
 

@@ -13,6 +13,7 @@ _RUN_CODE = {"time": "", "capture": "", "prun": "D:l:rs:T:q", "timeit": "n:r:tcp
 _LONG_CELL = 100_000  # IPython is slow to read a pasted table, which needs nothing from it.
 # A magic that is alone in its cell needs no percent sign. Any other is left out as a syntax error.
 _USED_WITHOUT_SIGN = {*_RUN_CODE, "cat", "cd", "conda", "env", "ls", "matplotlib", "pip", "run"}
+_PLAIN_BARS = {"tqdm_notebook": "tqdm", "tnrange": "trange"}
 _RUN_OPTIONS = "nidtN:b:pD:l:rs:T:em:G"
 
 
@@ -142,6 +143,15 @@ class MagicRemover(ast.NodeTransformer):
                 return [*before, node]
         message = f"The bot needs the result of {magic.first_line}, which only a notebook can run"
         node.value = ast.parse(f"__import__('sys').exit({message!r})", mode="eval").body
+        return node
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST:
+        """tqdm's bars for notebooks need Jupyter's widgets, so its plain ones take their place."""
+        if node.module == "tqdm.notebook":
+            node.module, self.changed = "tqdm", True
+        for alias in node.names if node.module == "tqdm" else ():
+            if plain := _PLAIN_BARS.get(alias.name):
+                alias.name, alias.asname, self.changed = plain, alias.asname or alias.name, True
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
