@@ -20,6 +20,7 @@ from ninehole_server.web.entrants import EntrantPages
 from ninehole_server.web.games import GamePages
 from ninehole_server.web.guards import Guard, WrongName
 from ninehole_server.web.live import LivePages
+from ninehole_server.web.once import working_once
 from ninehole_server.web.site import Page, Site, routes
 
 _TELL_AGAIN_AFTER = 60  # Seconds.
@@ -56,7 +57,7 @@ def make_app(
     ]
     failures = HTTPException, UserError, OSError, ClientDisconnect
     return Starlette(
-        routes=all_routes,
+        routes=list(map(working_once, all_routes)),
         middleware=[Middleware(Guard, hosts, explain)],
         exception_handlers=dict.fromkeys(failures, explain),
     )

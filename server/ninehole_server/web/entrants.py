@@ -3,8 +3,6 @@
 import secrets
 import time
 
-import anyio
-import anyio.to_thread
 from sqlmodel import Session
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
@@ -29,7 +27,7 @@ from ninehole_server.views.ladders import arena_document, arena_ladder, row_docu
 from ninehole_server.views.reports import Document, log_document
 from ninehole_server.views.workbench import review_document
 from ninehole_server.web.bots import review_of
-from ninehole_server.web.guards import UPLOAD_LIMIT, UPLOAD_SECONDS, RateLimit
+from ninehole_server.web.guards import UPLOAD_LIMIT, UPLOAD_SECONDS, RateLimit, time_limit
 from ninehole_server.web.site import Page, Site, fields_of, routes, see_other
 
 MOST_WAITING = 30  # Uploads that are being received or checked.
@@ -191,11 +189,8 @@ def _own_cookies(session: Session, request: Request) -> dict[str, str]:
 
 
 async def _file_in(request: Request) -> tuple[str, bytes]:
-    try:
-        with anyio.fail_after(UPLOAD_SECONDS):
-            name, content = await _receive_file(request)
-    except TimeoutError:
-        raise Refusal(f"the upload took over the limit of {UPLOAD_SECONDS} s to arrive") from None
+    with time_limit(UPLOAD_SECONDS, "the upload"):
+        name, content = await _receive_file(request)
     if len(content) > MAX_UPLOAD:
         raise TooLarge(UPLOAD_LIMIT)
     return submissions.plain_file_name(name), content

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections import OrderedDict
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from urllib.parse import urlsplit
 
 import anyio
@@ -22,7 +22,7 @@ UPLOAD_SECONDS = 120  # For it to arrive.
 UPLOAD_LIMIT = f"the limit for an upload is {MAX_UPLOAD >> 20} MiB"
 _PAUSE_SECONDS = 3  # A client that pauses for this long is taken to have stopped sending.
 _MOST_ADDRESSES = 10_000
-_FORM_BYTES = 16 << 10
+FORM_BYTES = 16 << 10
 _HEADERS = {
     "Content-Security-Policy": "frame-ancestors 'none'",  # The rest of the policy is in each page.
     "X-Content-Type-Options": "nosniff",
@@ -85,9 +85,9 @@ class Guard:
             raise Refusal("send the body with its Content-Length")
         size = int(headers.get("content-length", 0))
         if not request.url.path.endswith("/submissions"):
-            if size > _FORM_BYTES:
-                raise TooLarge(f"the limit for a form is {_FORM_BYTES >> 10} KiB")
-        elif size > MAX_UPLOAD + _FORM_BYTES:  # The file itself is measured when it has arrived.
+            if size > FORM_BYTES:
+                raise TooLarge(f"the limit for a form is {FORM_BYTES >> 10} KiB")
+        elif size > MAX_UPLOAD + FORM_BYTES:  # The file itself is measured when it has arrived.
             raise TooLarge(UPLOAD_LIMIT)
 
 
@@ -129,6 +129,15 @@ class _Exchange:
             while self._has_more:
                 with anyio.fail_after(_PAUSE_SECONDS):
                     await self.receive()
+
+
+@contextlib.contextmanager
+def time_limit(seconds: float, what: str) -> Iterator[None]:
+    """For the body of a request to arrive."""
+    with anyio.move_on_after(seconds) as limit:
+        yield
+    if limit.cancelled_caught:
+        raise Refusal(f"{what} took over the limit of {seconds} s to arrive")
 
 
 def _name_in(host: str) -> str | None:

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+import secrets
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
@@ -58,10 +59,16 @@ def _environment() -> Environment:
     environment.filters["bot_path"] = lambda name: f"/bots/{quote(name, safe='')}"
     environment.filters["first_word"] = lambda text: text.partition(" ")[0]
     environment.globals["ARENA_STATES"] = ARENA_STATES
+    environment.globals["once"] = _once
     helpers = scale_of, rules_title, explanations, result_word, move_words, opinion_note
     environment.globals |= {helper.__name__: helper for helper in helpers}
     environment.globals |= {"interval_scale": interval_scale, "MEAN": MEAN, "LEAD_NOTE": LEAD_NOTE}
     return environment
+
+
+def _once() -> Markup:
+    """The field by which `once.py` knows a form that is sent again."""
+    return Markup('<input type="hidden" name="once" value="{}">').format(secrets.token_hex(16))
 
 
 def _breakable(name: str) -> Markup:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import anyio
 import anyio.to_thread
+from cachetools import LRUCache
 from sqlmodel import Session
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
@@ -26,6 +27,7 @@ from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.util.errors import InputError
 from ninehole_server.views.reports import Document
+from ninehole_server.web.guards import time_limit
 from ninehole_server.web.rendering import render
 
 T = TypeVar("T")
@@ -63,7 +65,7 @@ class Site:
         self._audience = Audience.of(public=True, display_names=False, real_names=real_names)
         self._readers = anyio.CapacityLimiter(_PAGES_AT_ONCE)
         self._writer = ThreadPoolExecutor(1)
-        self._remembered: dict[Hashable, Any] = {}
+        self._remembered = LRUCache[Hashable, Any](_REMEMBERED)
         self._remembering = threading.Lock()
 
     @property
@@ -103,12 +105,10 @@ class Site:
     def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
         """For what is slow to work out. The key must change whenever the result would."""
         with self._remembering:
-            found: T | None = self._remembered.pop(key, None)
+            found: T | None = self._remembered.get(key)
         found = work() if found is None else found
         with self._remembering:
             self._remembered[key] = found
-            if len(self._remembered) > _REMEMBERED:
-                del self._remembered[next(iter(self._remembered))]
         return found
 
     def tournament(self, session: Session, id: str) -> StoredTournament:
@@ -145,10 +145,9 @@ def see_other(request: Request, path: str, document: Document) -> Response:
 
 
 async def fields_of(request: Request) -> dict[str, str]:
-    with anyio.move_on_after(FORM_SECONDS):
+    with time_limit(FORM_SECONDS, "the form"):
         async with request.form(max_files=0, max_fields=20, max_part_size=4096) as form:
             return {key: str(value) for key, value in form.items()}
-    raise Refusal(f"the form took over the limit of {FORM_SECONDS} s to arrive")
 
 
 def or_not_found(find: Callable[[], T]) -> T:
