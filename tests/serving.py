@@ -5,9 +5,10 @@ import queue
 import shutil
 import signal
 import socket
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from subprocess import STDOUT
@@ -124,9 +125,10 @@ def serving(here, *arguments, forked=True):
 
 
 @contextmanager
-def site_in_process(here, monkeypatch, address="127.0.0.1:0", **listen):
+def site_in_process(here, monkeypatch, address="127.0.0.1:0", arena=True, **listen):
     """An arena's site in a thread, so that its limits can be patched. No rounds are played.
 
+    With no `arena`, it only shows the store.
     The client's `told` is a queue of the lines that the server prints after its address.
     """
     settings = ARENA.format("trusted = true").replace("acorn", KEY)
@@ -136,7 +138,9 @@ def site_in_process(here, monkeypatch, address="127.0.0.1:0", **listen):
     options = HostOptions(listen=Listen(address, **listen))
     with ThreadPoolExecutor(1) as thread:
         db = here.path / "ninehole.db"
-        running = thread.submit(server.serve, file, db, options, SiteOptions(), told.put)
+        running = thread.submit(
+            server.serve, file if arena else None, db, options, SiteOptions(), told.put
+        )
         running.add_done_callback(lambda _: stops.put(None))
         stop = stops.get() or running.result()
         try:
@@ -148,6 +152,11 @@ def site_in_process(here, monkeypatch, address="127.0.0.1:0", **listen):
         finally:
             stop(signal.SIGTERM, None)
         running.result()
+
+
+def change_store(statement):
+    with closing(sqlite3.connect("ninehole.db", isolation_level=None, timeout=60)) as store:
+        store.execute(statement)
 
 
 @contextmanager

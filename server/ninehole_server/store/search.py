@@ -1,6 +1,6 @@
 """Searches a tournament for interesting matches. Only the best so far are held in memory."""
 
-import heapq
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
@@ -37,10 +37,14 @@ class MatchFilter:
     faults: bool = False
     close: bool = False
     upsets: bool = False
+    losses: bool = False
+    """Those in which the `bot` had no share of first place."""
 
     def accepts(self, match: FoundMatch, holes: int) -> bool:
         result = match.result
         if self.bot is not None and self.bot not in result.bots:
+            return False
+        if self.losses and self.bot and result.places[result.bots.index(self.bot)] == 1:
             return False
         if self.close and (match.margin is None or match.margin > close_margin(holes)):
             return False
@@ -52,7 +56,11 @@ class MatchFilter:
             -match.upset.elo_gap if self.upsets and match.upset else 0,
             (match.margin or 0) if self.close else 0,
             -self._faults(match) if self.faults else 0,
+            -self._points_behind(match.result) if self.losses else 0,
         )
+
+    def _points_behind(self, result: Result) -> int:
+        return result.totals[result.bots.index(self.bot)] - min(result.totals) if self.bot else 0
 
     def _faults(self, match: FoundMatch) -> int:
         result = match.result
@@ -68,20 +76,31 @@ class Notable(NamedTuple):
 
 
 def find_matches(
-    session: Session, tournament: StoredTournament, wanted: MatchFilter, limit: int
+    session: Session, tournament: StoredTournament, wanted: MatchFilter, limit: int, skip: int = 0
 ) -> tuple[list[FoundMatch], int]:
-    """The most interesting matches, or else the earliest, and how many pass the filter in all."""
+    """The most interesting matches, or else the earliest, and how many pass the filter in all.
+
+    It counts the matches with each sort key first, so that it need not hold those that it skips.
+    """
     elo = _elo_of(report_on(session, tournament))
-    total = 0
 
     def accepted() -> Iterator[FoundMatch]:
-        nonlocal total
-        for match in _matches(session, tournament, elo):
-            if wanted.accepts(match, tournament.rules.holes):
-                total += 1
-                yield match
+        matches = _matches(session, tournament, elo)
+        return (match for match in matches if wanted.accepts(match, tournament.rules.holes))
 
-    return heapq.nsmallest(limit, accepted(), key=wanted.order), total
+    next_place, total = {}, 0
+    for key, matches in sorted(Counter(map(wanted.order, accepted())).items()):
+        next_place[key] = total
+        total += matches
+    places, found = range(skip, min(total, skip + limit)), dict[int, FoundMatch]()
+    for match in accepted():
+        if len(found) == len(places):
+            break
+        key = wanted.order(match)
+        if next_place[key] in places:
+            found[next_place[key]] = match
+        next_place[key] += 1
+    return [found[place] for place in places], total
 
 
 def notable_matches(session: Session, report: Report) -> list[Notable]:

@@ -7,7 +7,7 @@ from sqlmodel import Session
 
 from ninehole.rules.options import Rules, options_of
 from ninehole_server.arena.ladder import estimate_of, is_frozen
-from ninehole_server.model.titles import rules_title
+from ninehole_server.model.titles import ARENA_STATES, rules_title
 from ninehole_server.ratings.ladder import Ladder, LadderRow, Version
 from ninehole_server.store import arenas
 from ninehole_server.store.arena_tables import Account, Arena, Rating
@@ -77,7 +77,7 @@ def arena_ladder(session: Session, running: bool, also: Account | None = None) -
             rank=rank,
             matches=rating.matches,
             rating=estimate_of(rating),
-            provisional=rating.error is None or rating.error > arena.elo_margin,
+            provisional=_is_provisional(arena, rating),
             anchor=account.anchor,
             paused=rank is not None and account.paused is not None,
         )
@@ -89,14 +89,16 @@ def arena_ladder(session: Session, running: bool, also: Account | None = None) -
         listed = {rating.version_id for _, _, rating in playing}
         own = arenas.rated_versions(session, also.author_id)
         rows += [row(also, v.number, rating, None) for v, rating in own if v.id not in listed]
-    return LadderView(Rules(**arena.rules), arena.seats, rows, arena_document(arena, running))
+    return LadderView(Rules(**arena.rules), arena.seats, rows, arena_document(session, running))
 
 
-def arena_document(arena: Arena, running: bool = True) -> Document:
-    state = "paused" if arena.paused else arena.state
+def arena_document(session: Session, running: bool = True) -> Document:
+    arena = arenas.require_arena(session)
+    state = _state_of(arena, running)
     return {
         "name": arena.name,
-        "state": state if running or state == "settled" else "stopped",
+        "state": state,
+        "state_text": _state_text(session, arena, state),
         "notice": arena.notice,
         "deadline": arena.deadline and timestamp(arena.deadline),
         "frozen": is_frozen(arena),
@@ -106,6 +108,38 @@ def arena_document(arena: Arena, running: bool = True) -> Document:
         "elo_margin": arena.elo_margin,
         "rounds": arena.rounds,
     }
+
+
+def _state_of(arena: Arena, running: bool) -> str:
+    """The stored state is out of date if the deadline has passed or moved since it was stored."""
+    if arena.state == "settled" and is_frozen(arena):
+        return "settled"
+    if not running:
+        return "stopped"
+    if arena.paused:
+        return "paused"
+    if is_frozen(arena):
+        return "final"
+    return "playing" if arena.state in ("playing", "final") else "resting"
+
+
+def _state_text(session: Session, arena: Arena, state: str) -> str:
+    if state not in ("resting", "settled"):
+        return ARENA_STATES[state]
+    on_ladder = arenas.playing_versions(session)
+    able = sum(account.may_play for account, _, _ in on_ladder)
+    if able < arena.seats:
+        why = f"A match needs {arena.seats} bots, and only {able} can play."
+        if state == "settled":
+            return f"Play is over. {why}"
+        return f"The arena is waiting for more bots. {why}"
+    if state == "resting" and any(_is_provisional(arena, rating) for _, _, rating in on_ladder):
+        return "No match is being played."
+    return ARENA_STATES[state]
+
+
+def _is_provisional(arena: Arena, rating: Rating) -> bool:
+    return rating.error is None or rating.error > arena.elo_margin
 
 
 def row_document(row: LadderRow) -> Document:

@@ -1,14 +1,14 @@
 """What is being played now, read from the store. It has only deals that are over."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlmodel import Session, col, select
 
 from ninehole.rules.options import options_of
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.store.arenas import arena_in
-from ninehole_server.store.locks import is_held
+from ninehole_server.store.locks import running_tournaments
 from ninehole_server.store.matches import check_matches, records_of
 from ninehole_server.store.reports import report_on
 from ninehole_server.store.search import deal_is_over
@@ -26,21 +26,28 @@ class Live(NamedTuple):
     featured: tuple[StoredTournament, MatchRecord] | None = None
 
 
-def read_live(session: Session, db: Path, arena_is_running: bool) -> Live:
-    """The tournament that saved a match last. In an arena, the ladder stands for its standings."""
-    arena = arena_in(session)
+def read_live(
+    session: Session, db: Path, arena_is_running: bool, wanted: StoredTournament | None = None
+) -> Live:
+    """With none `wanted`, an arena's latest round, or else the newest tournament that is running,
+    or else the one that saved a match last. An arena's ladder stands for the round's standings."""
+    arena = None if wanted else arena_in(session)
     document: Document = {"arena": None, "tournament": None, "standings": [], "stages": []}
+    document |= {"results": [], "also_running": []}
+    running_ids, running = running_tournaments(db), []
     if arena:
         ladder = front_document(arena_ladder(session, arena_is_running))
         document |= {"arena": ladder["arena"], "standings": ladder["ladder"]}
-    wanted = Tournament.format == "arena" if arena else Tournament.format != "match"
-    newest = (
-        select(Match.tournament_id).join(Tournament).where(wanted).order_by(col(Match.id).desc())
-    )
-    found = latest_tournaments(session, 1, Tournament.id == session.exec(newest.limit(1)).first())
-    if not found:
-        return Live(document | {"results": []})
-    stored = found[0]
+    kind = Tournament.format == "arena" if arena else Tournament.format != "match"
+    if not arena:
+        is_running = col(Tournament.id).in_(running_ids), col(Tournament.finished_at).is_(None)
+        running = latest_tournaments(session, len(running_ids), kind, *is_running)
+    stored = wanted or (running[0] if running else _last_played(session, kind))
+    if not stored:
+        return Live(document)
+    document["also_running"] = [
+        {"id": str(each.id), "name": each.name} for each in running if each.id != stored.id
+    ]
     if not arena:
         report = report_on(session, stored)
         document["stages"] = stages_document(report.stages)
@@ -54,13 +61,21 @@ def read_live(session: Session, db: Path, arena_is_running: bool) -> Live:
         "name": stored.name,
         "format": stored.format,
         "rules": options_of(stored.rules),
-        "running": not stored.finished and is_held(db, stored.id),
+        "running": not stored.finished and stored.id in running_ids,
+        "finished": stored.finished,
+        "void": stored.void,
         "matches": stored.matches,
         "scheduled": stored.scheduled,
     }
     records = _latest_records(session, stored)
     document["results"] = list(map(_result, records))
     return Live(document, (stored, records[0]) if records else None)
+
+
+def _last_played(session: Session, kind: Any) -> StoredTournament | None:
+    newest = select(Match.tournament_id).join(Tournament).where(kind).order_by(col(Match.id).desc())
+    found = latest_tournaments(session, 1, Tournament.id == session.exec(newest.limit(1)).first())
+    return found[0] if found else None
 
 
 def _latest_records(session: Session, stored: StoredTournament) -> list[MatchRecord]:

@@ -41,7 +41,11 @@ def make_app(
     async def no_arena(request: Request) -> Response:
         raise NotFound("no arena is running here. Its host starts one with: ninehole serve FILE")
 
-    closed = [*routes("/join", no_arena, "POST"), *routes("/submissions", no_arena, "POST")]
+    closed = [
+        *routes("/me", no_arena, "GET"),
+        *routes("/join", no_arena, "POST"),
+        *routes("/submissions", no_arena, "POST"),
+    ]
     all_routes: list[Route] = [
         *site.pages("/", bots.ladder_page if site.arena_name else tournaments.list_page),
         *site.pages("/ladder", bots.ladder_page),

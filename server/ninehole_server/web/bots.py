@@ -49,16 +49,22 @@ def bot_page(site: Site, session: Session, request: Request) -> Page:
     if account := account_of(session, author.id):
         ladders = [*ladders, arena_ladder(session, site.arena_is_running, also=account)]
     playing = [each for each in versions if account and each.id == account.version_id]
-    asked = [each for each in versions if str(each.number) == request.query_params.get("version")]
+    number = request.query_params.get("version")
+    asked = [each for each in versions if str(each.number) == number]
+    if number and not asked:
+        latest = versions[-1].number
+        raise NotFound(f'the bot {name} has no version "{number:.20}". Its latest is {latest}')
     (version, *_) = asked or playing or [usual_versions(session).get(author.id, versions[-1])]
     record = bot_record(session, versions, version, ladders, MOST_POINTS)
     reviewed, curves = review_of(site, session, version.id), defaultdict(list)
-    for number, step in enumerate(record.history, start=1):
-        curves[f"{name}@{step.version}"].append((number, step.elo))
+    for position, step in enumerate(record.history, start=1):
+        curves[f"{record.name}@{step.version}"].append((position, step.elo))
     document = record.document() | {"review": reviewed and review_document(*reviewed)}
+    is_shut_out = bool(account and (account.banned is not None or not account.admitted))
     more = {
         "chart": chart_of(dict(list(curves.items())[-MOST_CURVES:])),
         "summary": reviewed and reviewed[1],
+        "has_left": author.deleted or is_shut_out,
         "in_arena": bool(record.latest and record.latest[0].in_arena),
     }
     return Page("site/bot.html", document, more)

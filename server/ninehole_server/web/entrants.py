@@ -51,20 +51,19 @@ class EntrantPages:
         ]
 
     def _own_page(self, site: Site, session: Session, request: Request) -> Page:
-        arena = require_arena(session)
         token = _token_in(session, request)
         if request.url.path == "/me" and not accounts.account_with(session, token):
-            return Page("site/join.html", {"arena": arena_document(arena)})
+            return Page("site/join.html", {"arena": arena_document(session)})
         account = accounts.signed_in(session, token)
         name, version = authors_in(session).name_of(account.author_id), account.version_id
         last_round = played_in(session, version, True, Tournament.format == "arena")
         log = last_round and log_of(session, with_errors(session, last_round[0]), last_round[1])
         reviewed = review_of(site, session, version)
-        rows = arena_ladder(session, running=True, also=account).showing(name).rows
-        rows.sort(key=lambda row: -row.version.number)
+        ladder = arena_ladder(session, running=True, also=account)
+        rows = sorted(ladder.showing(name).rows, key=lambda row: -row.version.number)
         document = {
             "name": name,
-            "arena": arena_document(arena),
+            "arena": ladder.arena,
             "paused": account.paused,
             "banned": account.banned,
             "versions": [row_document(row) | {"plays": row.current} for row in rows],

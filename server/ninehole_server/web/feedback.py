@@ -7,7 +7,6 @@ from sqlmodel import Session
 from ninehole_server.intake.notebooks.left_out import left_out_of
 from ninehole_server.judge.summary import Summary
 from ninehole_server.judge.values import usual_judge
-from ninehole_server.model.matches import MatchRecord
 from ninehole_server.model.people import HOST
 from ninehole_server.ratings.meetings import HeadToHead, head_to_head
 from ninehole_server.store import arenas
@@ -25,12 +24,11 @@ from ninehole_server.views.bots import arena_rivals
 from ninehole_server.views.gradebook import Grade, arena_gradebook, tournament_gradebook
 from ninehole_server.views.ladders import arena_ladder
 from ninehole_server.web.rendering import render
-from ninehole_server.web.replays import shown_match
+from ninehole_server.web.replays import ShownMatch, shown_match
 from ninehole_server.workbench.reviews import review_stored
 
 REVIEWED_MATCHES = 30
 MOST_MISTAKES = 3
-_FAULT = "Your commonest fault"
 Rivals = list[tuple[str, HeadToHead]]
 Part = tuple[StoredTournament, str]
 """A tournament, and the entrant's name in it."""
@@ -101,10 +99,7 @@ def _page(
         not_run = left_out_of(load_version(session, entry.version_id, entry.launch))
         if judge := usual_judge(tournament.rules, tournament.seats):
             review = review_stored(session, tournament, name, REVIEWED_MATCHES, judge)
-        replays = [
-            (words, shown_match(record, tournament.rules, words["title"] == _FAULT))
-            for words, record in _worth_seeing(session, tournament, log, review)
-        ]
+        replays = _replays(session, tournament, log, review)
     return render(
         "feedback.html",
         **about,
@@ -119,23 +114,26 @@ def _page(
     )
 
 
-def _worth_seeing(
+def _replays(
     session: Session, tournament: StoredTournament, log: BotLog, review: Summary | None
-) -> list[tuple[dict[str, str], MatchRecord]]:
-    """Different matches, each with a title and a reason."""
-    wanted = [
-        (group.record, _FAULT, f"Hole {group.first.hole + 1}, move {group.first.move + 1}.")
+) -> list[tuple[dict[str, str], ShownMatch]]:
+    """Different matches, each with a title. Each opens at the move that it is shown for."""
+    moves = [
+        ("Your commonest fault", group.record, group.first.hole, group.first.move)
         for group in log.groups[:1]
     ]
     for number, mistake in enumerate(review.worst[:MOST_MISTAKES] if review else (), start=1):
         record = records_named(session, tournament, mistake.match)[0]
-        wanted.append(
-            (record, f"Mistake {number}", f"Hole {mistake.hole + 1}, move {mistake.move + 1}.")
-        )
-    if not wanted:
+        moves.append((f"Mistake {number}", record, mistake.hole, mistake.move))
+    if not moves:
+        about = {"title": "One of your matches", "reason": "", "bot": log.name}
         records = sample_of_records(session, tournament, log.name, 1)
-        wanted = [(record, "One of your matches", "") for record in records]
-    found: dict[str, tuple[dict[str, str], MatchRecord]] = {}
-    for record, title, reason in wanted:
-        found.setdefault(record.key.match_id, ({"title": title, "reason": reason}, record))
+        return [(about, shown_match(record, tournament.rules)) for record in records]
+    found = {}
+    for title, record, hole, move in moves:
+        if record.key not in found:
+            about = {"title": title, "reason": f"Hole {hole + 1}, move {move + 1}."}
+            about |= {"bot": log.name, "start": f"{hole + 1}.{move + 1}"}
+            holes = [its_hole for _, other, its_hole, _ in moves if other.key == record.key]
+            found[record.key] = about, shown_match(record, tournament.rules, with_holes=holes)
     return list(found.values())

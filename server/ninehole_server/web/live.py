@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from typing import NamedTuple
 
 import anyio
+from cachetools import LRUCache
 from sqlmodel import Session
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response, StreamingResponse
@@ -20,6 +21,8 @@ from ninehole_server.web.replays import shown_match
 from ninehole_server.web.site import Page, Site, routes
 
 MOST_VIEWERS = 200
+RESULT_SECONDS = 20.0  # How long a tournament is shown after its end, before another may be.
+_MOST_FEEDS = 16
 _EVERY = 1.0  # Seconds.
 _SHARE_OF_TIME = 0.02  # A large tournament is slow to read, and so is read less often.
 _FEATURE_FOR = 30.0  # Seconds, before another match is chosen for viewers to follow.
@@ -27,8 +30,48 @@ _FEATURE_FOR = 30.0  # Seconds, before another match is chosen for viewers to fo
 
 class _Shown(NamedTuple):
     live: Live
-    html: str
+    board: str
+    match: str
     until: float
+
+
+class _Feed:
+    """Follows the tournament that was asked for. With none, it follows each one to its end."""
+
+    def __init__(self, site: Site, asked: str | None) -> None:
+        self._site, self._asked = site, asked
+        self.shown: _Shown | None = None
+        self._followed: str | None = None
+        self._seen_running = 0.0
+        self._match, self._match_until = "", 0.0
+        self._match_is_for: object = None
+
+    def read(self, session: Session) -> _Shown:
+        began, site = time.thread_time(), self._site
+        if time.monotonic() > self._seen_running + RESULT_SECONDS:
+            self._followed = None
+        id = self._asked or self._followed
+        wanted = site.tournament(session, id) if id else None
+        live = read_live(session, site.store.path, site.arena_is_running, wanted)
+        tournament = None if live.document["arena"] else live.document["tournament"]
+        if tournament and tournament["running"]:
+            self._followed, self._seen_running = tournament["id"], time.monotonic()
+        subject = tournament["id"] if tournament else ""
+        board = site.html("site/live_board.html", **live.document, subject=subject)
+        self._choose_match(session, live, subject)
+        rest = min(10.0, max(_EVERY, (time.thread_time() - began) / _SHARE_OF_TIME))
+        return _Shown(live, board, self._match, time.monotonic() + rest)
+
+    def _choose_match(self, session: Session, live: Live, subject: str) -> None:
+        """Another is chosen early for a new tournament, or if somebody's name has changed."""
+        is_for = subject, authors_in(session).names
+        if is_for != self._match_is_for:
+            self._match, self._match_until, self._match_is_for = "", 0.0, is_for
+        if live.featured and time.monotonic() > self._match_until:
+            stored, record = live.featured
+            shown = shown_match(record, stored.rules, judged=False)
+            self._match = self._site.html("site/live_match.html", tournament=stored, shown=shown)
+            self._match_until = time.monotonic() + _FEATURE_FOR
 
 
 class LivePages:
@@ -36,46 +79,32 @@ class LivePages:
 
     def __init__(self, site: Site) -> None:
         self._site, self._viewers, self._reading = site, 0, asyncio.Lock()
-        self._shown: _Shown | None = None
-        self._featured, self._featured_until = "", 0.0
-        self._names: dict[int | None, str] = {}
+        self._feeds = LRUCache[str | None, _Feed](_MOST_FEEDS)
         self.routes = [
             *routes("/live", self._page, "GET"),
             Route("/live/events", self._events),
             Route("/live/match", self._match),
         ]
 
-    async def _latest(self) -> _Shown:
+    async def _latest(self, request: Request) -> _Shown:
+        asked = request.query_params.get("tournament")
         async with self._reading:
-            if self._shown is None or time.monotonic() > self._shown.until:
-                self._shown = await self._site.read(self._read)
-            return self._shown
-
-    def _read(self, session: Session) -> _Shown:
-        began, site = time.thread_time(), self._site
-        live = read_live(session, site.store.path, site.arena_is_running)
-        html = site.html("site/live_board.html", **live.document)
-        names = authors_in(session).names
-        if live.featured and (time.monotonic() > self._featured_until or names != self._names):
-            self._names = names
-            stored, record = live.featured
-            shown = shown_match(record, stored.rules, judged=False)
-            self._featured = site.html("site/live_match.html", tournament=stored, shown=shown)
-            self._featured_until = time.monotonic() + _FEATURE_FOR
-        rest = min(10.0, max(_EVERY, (time.thread_time() - began) / _SHARE_OF_TIME))
-        return _Shown(live, html, time.monotonic() + rest)
+            feed = self._feeds.get(asked) or _Feed(self._site, asked)
+            if feed.shown is None or time.monotonic() > feed.shown.until:
+                feed.shown = await self._site.read(feed.read)
+            self._feeds[asked] = feed
+            return feed.shown
 
     async def _page(self, request: Request) -> Response:
-        live, html, _ = await self._latest()
-        page = Page("site/live.html", live.document, {"board": html, "match": self._featured})
+        live, board, match, _ = await self._latest(request)
+        page = Page("site/live.html", live.document, {"board": board, "match": match})
         return self._site.respond(request, page)
 
     async def _match(self, request: Request) -> Response:
-        await self._latest()
-        return HTMLResponse(self._featured)
+        return HTMLResponse((await self._latest(request)).match)
 
     async def _events(self, request: Request) -> Response:
-        await self._latest()  # Any problem can be explained only before the stream begins.
+        await self._latest(request)  # Any problem can be explained only before the stream begins.
         if self._viewers >= MOST_VIEWERS:
             raise TooMany(f"{MOST_VIEWERS} people are watching, which is the limit")
         pages = self
@@ -92,13 +121,13 @@ class LivePages:
         return Counted(self._changes(request), headers=unbuffered, media_type="text/event-stream")
 
     async def _changes(self, request: Request) -> AsyncIterator[str]:
-        """A line with only a colon keeps the connection open, and finds one that has gone."""
+        """An empty event says that nothing has changed. So both ends notice a lost connection."""
         sent = ""
         while request.method != "HEAD" and not self.closing:
             try:
-                html = (await self._latest()).html
+                board = (await self._latest(request)).board
             except (UserError, OSError):
                 return  # The browser asks again, and then the host is told why.
-            yield ":\n\n" if html == sent else "data: " + html.replace("\n", "\ndata: ") + "\n\n"
-            sent = html
+            news, sent = "" if board == sent else board, board
+            yield "data: " + news.replace("\n", "\ndata: ") + "\n\n"
             await anyio.sleep(_EVERY)

@@ -98,6 +98,6 @@ def _digest(request: Request, body: _Body, response: Response) -> bytes:
         for name, value in request.cookies.items()
         if name.startswith("ninehole") and name not in changed
     )
-    sender = str(request.url), cookies, request.headers.get("authorization")
+    sender = request.url.path, request.url.query, cookies, request.headers.get("authorization")
     boundary = parse_options_header(request.headers.get("content-type"))[1].get(b"boundary", b"")
     return hashlib.sha256(repr(sender).encode() + body.data.replace(boundary, b"")).digest()

@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from ninehole_server.judge.wording import move_words, opinion_note
 from ninehole_server.model.stages import explanations, result_word
-from ninehole_server.model.titles import ARENA_STATES, LEAD_NOTE, rules_title
+from ninehole_server.model.titles import LEAD_NOTE, rules_title
 from ninehole_server.ratings.fit import MEAN
 from ninehole_server.util.text import count, elo_text, escape_controls, signed
 from ninehole_server.web.charts import interval_scale, scale_of
@@ -56,9 +56,8 @@ def _environment() -> Environment:
     environment.filters |= {"counted": count, "number": "{:,}".format, "elo": elo_text}
     environment.filters |= {"signed": signed, "breakable": _breakable, "faces": with_faces}
     environment.filters |= {"without_folders": without_folders}
-    environment.filters["bot_path"] = lambda name: f"/bots/{quote(name, safe='')}"
+    environment.filters["bot_path"] = _bot_path
     environment.filters["first_word"] = lambda text: text.partition(" ")[0]
-    environment.globals["ARENA_STATES"] = ARENA_STATES
     environment.globals["once"] = _once
     helpers = scale_of, rules_title, explanations, result_word, move_words, opinion_note
     environment.globals |= {helper.__name__: helper for helper in helpers}
@@ -69,6 +68,11 @@ def _environment() -> Environment:
 def _once() -> Markup:
     """The field by which `once.py` knows a form that is sent again."""
     return Markup('<input type="hidden" name="once" value="{}">').format(secrets.token_hex(16))
+
+
+def _bot_path(name: str, version: int | None = None) -> str:
+    path = f"/bots/{quote(name, safe='')}"
+    return f"{path}?version={version}" if version else path
 
 
 def _breakable(name: str) -> Markup:

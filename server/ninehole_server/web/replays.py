@@ -3,11 +3,12 @@
 The table is a list of cards: each grid, the top discard, and the card in hand. Lower case is face
 down. A frame is the mover's seat (-1 for none), its words, the places that changed, and any fault's
 kind. In the words, `{2}` stands for the name of seat 2. A hole's `costs` are by frame: the words
-for a move's cost, and whether it is a mistake to stop at.
+for a move's cost, whether it is a mistake to stop at, and the cost.
 """
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -42,9 +43,13 @@ class ShownMatch:
 
 
 def shown_match(
-    record: MatchRecord, rules: Rules, about_faults: bool = False, judged: bool = True
+    record: MatchRecord,
+    rules: Rules,
+    about_faults: bool = False,
+    judged: bool = True,
+    with_holes: Sequence[int] = (),
 ) -> ShownMatch:
-    """Of a long match, only the last holes are shown, or else those with its faults."""
+    """Of a long match, only some holes fit: those asked for, those with faults, and the last."""
     moves: Counter[int] = Counter()
     totals = [(0,) * len(record.totals)]
     for played in played_holes(record, rules):
@@ -53,19 +58,20 @@ def shown_match(
             totals.append(tuple(map(sum, zip(totals[-1], played.hole.scores, strict=True))))
     faulty = [fault.hole for fault in record.faults if about_faults]
     shown: set[int] = set()
-    for number in dict.fromkeys([*faulty, *reversed(moves)]):
+    for number in dict.fromkeys([*with_holes, *faulty, *reversed(moves)]):
         too_long = sum(moves[hole] for hole in (*shown, number)) > MOST_MOVES
         if shown and (too_long or len(shown) == MOST_HOLES):
             break
         shown.add(number)
     replay = Replay.of(record, rules, shown)
     judge = usual_judge(rules, len(record.totals)) if judged else None
-    costs: defaultdict[int, dict[int, tuple[str, bool]]] = defaultdict(dict)
+    costs: defaultdict[int, dict[int, tuple[str, bool, float]]] = defaultdict(dict)
     for each in worth_a_line(mistakes_in(judge, rules, record, shown) if judge else ()).values():
         if each.move < MOST_MOVES:
             costs[each.hole][each.move + 1] = (
                 with_faces(cost_line(each)),
                 each.cost >= WORTH_SHOWING,
+                round(each.cost, 2),
             )
     holes = [
         _hole_data(replay, list(frames)) | {"before": totals[number], "costs": costs[number]}

@@ -16,7 +16,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from ninehole_server.arena.refusals import NotFound, Refusal, Unavailable
+from ninehole_server.arena.refusals import NotFound, Unavailable
 from ninehole_server.model.people import Audience
 from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.store import locks

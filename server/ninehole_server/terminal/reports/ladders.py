@@ -5,7 +5,7 @@ from itertools import groupby
 from rich.console import Console
 from rich.text import Text
 
-from ninehole_server.model.titles import ARENA_STATES, LEAD_NOTE
+from ninehole_server.model.titles import LEAD_NOTE
 from ninehole_server.ratings.ladder import LadderRow, Progress
 from ninehole_server.terminal.console import make_table, plain, say
 from ninehole_server.terminal.wording import date, rating_cells
@@ -18,7 +18,7 @@ _LONGEST_NAME, _COLUMN = 24, 13
 def show_ladder(console: Console, ladder: LadderView) -> None:
     if arena := ladder.arena:
         say(console, f"{arena['name']}: {ladder.title}", "bold")
-        say(console, " ".join([ARENA_STATES[arena["state"]], arena["notice"]]).strip() + "\n")
+        say(console, " ".join([arena["state_text"], arena["notice"]]).strip() + "\n")
     else:
         say(console, f"{ladder.title}: {count(len(ladder.tournaments), 'tournament')}", "bold")
     groups = [list(group) for _, group in groupby(ladder.rows, key=lambda row: row.group)]

@@ -21,7 +21,7 @@ function setUp(replay) {
   const { names, rows, columns, holes } = JSON.parse(one("script").textContent);
   const steps = holes.flatMap((hole) => hole.frames.map((_, index) => ({ hole, index })));
   const slider = one("[type=range]"), reveal = one("[name=reveal]"), play = one("[data-go=play]");
-  const costs = one("[name=costs]");
+  const costs = one("[name=costs]"), whose = one(".mistakes select");
   const last = steps.length - 1;
   let at = 0, timer = null;
 
@@ -32,6 +32,7 @@ function setUp(replay) {
   const places = [...all(".grid span"), ...all(".middle .card")];
 
   function show(wanted) {
+    one(".missing").hidden = true;
     slider.value = at = Math.max(0, Math.min(last, wanted));
     const { hole, index } = steps[at];
     const [mover, words, changes, fault] = hole.frames[index];
@@ -66,6 +67,49 @@ function setUp(replay) {
     return steps.findIndex(({ hole, index }, step) => step > at && hole.costs[index]?.[1]);
   }
 
+  function listMistakes() {
+    const own = steps
+      .map(({ hole, index }, step) => {
+        const [words, isMistake, cost] = hole.costs[index] ?? [];
+        return { step, hole, index, words, isMistake, cost };
+      })
+      .filter(({ hole, index, isMistake }) => isMistake && hole.frames[index][0] === whose.selectedIndex)
+      .sort((a, b) => b.cost - a.cost);
+    one(".mistakes > small").textContent = own.length ? "The dearest is first." : "None cost half a point.";
+    one(".mistakes ol").replaceChildren(...own.map(({ step, hole, index, words }) => {
+      const [item, button, where] = ["li", "button", "small"].map((tag) => document.createElement(tag));
+      where.textContent = `Hole ${hole.number + 1}, move ${index}`;
+      button.append(where, words);
+      button.addEventListener("click", () => {
+        costs.checked = true;
+        go(step);
+        replay.scrollIntoView();
+      });
+      item.append(button);
+      return item;
+    }));
+  }
+
+  // A place such as 3.12 is hole 3, move 12.
+  const placeOf = ({ hole, index }) => `${hole.number + 1}.${index}`;
+
+  function showPlace(place) {
+    const step = steps.findIndex((each) => placeOf(each) === place);
+    pause();
+    show(step);
+    one(".missing").hidden = step >= 0;
+    const { hole, index } = steps[at], [mover] = hole.frames[index];
+    if (mover >= 0 && !whose.querySelector("[selected]")) whose.selectedIndex = mover;
+    listMistakes();
+  }
+
+  function putPlaceInAddress() {
+    // The live page changes its match, and a notebook's frame has no address.
+    if ("autoplay" in replay.dataset || location.protocol === "about:") return;
+    const match = document.querySelectorAll(".replay").length > 1 ? `${replay.dataset.match}.` : "";
+    history.replaceState(null, "", `#${match}${placeOf(steps[at])}`);
+  }
+
   function pause() {
     clearInterval(timer);
     timer = null;
@@ -91,27 +135,41 @@ function setUp(replay) {
   function go(wanted) {
     pause();
     show(wanted);
+    putPlaceInAddress();
   }
   for (const [name, target] of Object.entries(targets)) {
     one(`[data-go=${name}]`).addEventListener("click", () => go(target()));
   }
-  play.addEventListener("click", () => (timer ? pause() : start()));
+  play.addEventListener("click", () => (timer ? go(at) : start()));
   slider.addEventListener("input", () => go(Number(slider.value)));
   for (const box of [reveal, costs]) box.addEventListener("change", () => show(at));
+  whose.addEventListener("change", listMistakes);
+  replay.addEventListener("place", ({ detail }) => showPlace(detail));
   replay.addEventListener("toggle", () => replay.open || pause());
   replay.addEventListener("keydown", (event) => {
     const target = { ArrowLeft: targets.back, ArrowRight: targets.next }[event.key];
-    if (!target || event.altKey || event.metaKey) return;
+    if (!target || event.target === whose || event.altKey || event.metaKey) return;
     event.preventDefault();
     go(target());
   });
   slider.max = last;
   one(".player").hidden = false;
-  // An address that ends in #3.12 starts at hole 3, move 12.
-  const [hole, move] = location.hash.slice(1).split(".").map(Number);
-  const first = steps.findIndex((step) => step.hole.number + 1 === hole && step.index === move);
-  show(first);
+  showPlace(replay.dataset.start || placeOf(steps[0]));
   if ("autoplay" in replay.dataset) start();
 }
 
+// An address may end in #3.12, or in #MATCH.3.12 if the page has several replays.
+function followAddress() {
+  const [, match, place] = location.hash.match(/^#(?:(\w+)\.)?(\d+\.\d+)$/) ?? [];
+  const replay = document.querySelector(match ? `[data-match="${match}"]` : ".replay");
+  if (!place || !replay) return;
+  replay.open = true;
+  replay.dispatchEvent(new CustomEvent("place", { detail: place }));
+  replay.scrollIntoView();
+}
+
 document.querySelectorAll(".replay").forEach(setUp);
+followAddress();
+addEventListener("hashchange", followAddress);
+// A link to the present address causes no hashchange.
+addEventListener("click", ({ target }) => target.href === location.href && followAddress());
