@@ -71,7 +71,7 @@ def test_each_band_of_the_head_to_head_has_its_own_colour_and_no_heading_has_one
 def test_an_empty_tournament_has_a_page(page_of):
     page = page_of(plan_for("ab"), [], ladder=True, finished=False)
     assert "No match has been played" in page
-    assert "No rated match" in section(page, "ladder")
+    assert "No match counts" in section(page, "ladder")
 
 
 def test_an_unfinished_tournament_gives_away_nothing_of_an_open_deal(page_of):
