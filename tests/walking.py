@@ -3,6 +3,7 @@
 import itertools
 import re
 from types import SimpleNamespace
+from unittest.mock import patch
 from urllib.parse import quote
 
 from ninehole_server.web.app import make_app
@@ -17,8 +18,9 @@ _QUERIES = ("", "?only=faults&version=1&hint")
 def all_routes():
     """Those of an arena's site, which has every one."""
     spec = SimpleNamespace(settings=SimpleNamespace(real_names=False))
-    site = Site(None, spec, "", SiteOptions())
-    return make_app(site, LivePages(site), GamePages(site), None).routes
+    site = Site(SimpleNamespace(path=None), spec, "", SiteOptions())
+    with patch("ninehole_server.web.entrants.Checker"):
+        return make_app(site, LivePages(site), GamePages(site), None).routes
 
 
 def values_on(served):
