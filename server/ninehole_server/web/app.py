@@ -20,6 +20,7 @@ from ninehole_server.web.entrants import EntrantPages
 from ninehole_server.web.games import GamePages
 from ninehole_server.web.guards import Guard, WrongName
 from ninehole_server.web.live import LivePages
+from ninehole_server.web.once import working_once
 from ninehole_server.web.site import Page, Site, routes
 
 _TELL_AGAIN_AFTER = 60  # Seconds.
@@ -40,7 +41,11 @@ def make_app(
     async def no_arena(request: Request) -> Response:
         raise NotFound("no arena is running here. Its host starts one with: ninehole serve FILE")
 
-    closed = [*routes("/join", no_arena, "POST"), *routes("/submissions", no_arena, "POST")]
+    closed = [
+        *routes("/me", no_arena, "GET"),
+        *routes("/join", no_arena, "POST"),
+        *routes("/submissions", no_arena, "POST"),
+    ]
     all_routes: list[Route] = [
         *site.pages("/", bots.ladder_page if site.arena_name else tournaments.list_page),
         *site.pages("/ladder", bots.ladder_page),
@@ -56,7 +61,7 @@ def make_app(
     ]
     failures = HTTPException, UserError, OSError, ClientDisconnect
     return Starlette(
-        routes=all_routes,
+        routes=list(map(working_once, all_routes)),
         middleware=[Middleware(Guard, hosts, explain)],
         exception_handlers=dict.fromkeys(failures, explain),
     )

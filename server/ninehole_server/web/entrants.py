@@ -3,8 +3,6 @@
 import secrets
 import time
 
-import anyio
-import anyio.to_thread
 from sqlmodel import Session
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
@@ -29,7 +27,7 @@ from ninehole_server.views.ladders import arena_document, arena_ladder, row_docu
 from ninehole_server.views.reports import Document, log_document
 from ninehole_server.views.workbench import review_document
 from ninehole_server.web.bots import review_of
-from ninehole_server.web.guards import UPLOAD_LIMIT, UPLOAD_SECONDS, RateLimit
+from ninehole_server.web.guards import UPLOAD_LIMIT, UPLOAD_SECONDS, RateLimit, time_limit
 from ninehole_server.web.site import Page, Site, fields_of, routes, see_other
 
 MOST_WAITING = 30  # Uploads that are being received or checked.
@@ -53,20 +51,19 @@ class EntrantPages:
         ]
 
     def _own_page(self, site: Site, session: Session, request: Request) -> Page:
-        arena = require_arena(session)
         token = _token_in(session, request)
         if request.url.path == "/me" and not accounts.account_with(session, token):
-            return Page("site/join.html", {"arena": arena_document(arena)})
+            return Page("site/join.html", {"arena": arena_document(session)})
         account = accounts.signed_in(session, token)
         name, version = authors_in(session).name_of(account.author_id), account.version_id
         last_round = played_in(session, version, True, Tournament.format == "arena")
         log = last_round and log_of(session, with_errors(session, last_round[0]), last_round[1])
         reviewed = review_of(site, session, version)
-        rows = arena_ladder(session, running=True, also=account).showing(name).rows
-        rows.sort(key=lambda row: -row.version.number)
+        ladder = arena_ladder(session, running=True, also=account)
+        rows = sorted(ladder.showing(name).rows, key=lambda row: -row.version.number)
         document = {
             "name": name,
-            "arena": arena_document(arena),
+            "arena": ladder.arena,
             "paused": account.paused,
             "banned": account.banned,
             "versions": [row_document(row) | {"plays": row.current} for row in rows],
@@ -191,11 +188,8 @@ def _own_cookies(session: Session, request: Request) -> dict[str, str]:
 
 
 async def _file_in(request: Request) -> tuple[str, bytes]:
-    try:
-        with anyio.fail_after(UPLOAD_SECONDS):
-            name, content = await _receive_file(request)
-    except TimeoutError:
-        raise Refusal(f"the upload took over the limit of {UPLOAD_SECONDS} s to arrive") from None
+    with time_limit(UPLOAD_SECONDS, "the upload"):
+        name, content = await _receive_file(request)
     if len(content) > MAX_UPLOAD:
         raise TooLarge(UPLOAD_LIMIT)
     return submissions.plain_file_name(name), content
