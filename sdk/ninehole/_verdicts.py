@@ -4,20 +4,21 @@ import sys
 import time
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urlencode
 
 from ninehole._arena_client import ArenaClient, Refused
 from ninehole._join import JoinError
 
 ASK_EVERY = 2.0  # Seconds.
 _MOST_FAILURES = 30  # In a row, so that the wait outlasts a restart of the server.
+_WAITING = "Waiting for its matches. Ctrl-C stops the wait, and not the bot."
 _MOST_KINDS, _MOST_MISTAKES = 3, 3
 _VERDICTS = {"better": "Better than", "worse": "Worse than", "equal": "As good as"}
-_HOLD_UPS = {"paused": "The host has paused play.", "stopped": "The arena is not running."}
 
 
 def wait_for_result(client: ArenaClient, token: str, version: int) -> dict[str, Any]:
     """Its `verdict`, its `rating` and its `review`. `stopped` says why they will not all come."""
-    failures, told = 0, ""
+    failures, told, state = 0, "", ""
     while True:
         try:
             page, failures = client.call("me", token=token), 0
@@ -28,9 +29,12 @@ def wait_for_result(client: ArenaClient, token: str, version: int) -> dict[str, 
         else:
             if result := _result_in(page, version):
                 return result
-            waiting = "Waiting for its matches. Ctrl-C stops the wait, and not the bot."
-            if told != (told := _HOLD_UPS.get(page["arena"]["state"], waiting)):
-                print(told, file=sys.stderr)
+            # An arena that rests is about to notice the upload, unless it has too few bots.
+            arena = page["arena"]
+            is_held_up = arena["state"] == "paused" or (arena["state"] == state == "resting")
+            state, news = arena["state"], arena["state_text"] if is_held_up else _WAITING
+            if news != told:
+                print(told := news, file=sys.stderr)
         time.sleep(ASK_EVERY)
 
 
@@ -81,4 +85,6 @@ def _lines_about_review(review: dict[str, Any], address: str) -> Iterator[str]:
     yield "Its dearest mistakes:"
     for each in review["worst"][:_MOST_MISTAKES]:
         yield f"  {each['cost']:5.1f} points  It played {each['played']}, and not {each['best']}."
-        yield f"    {address}/matches/{each['match']}?tournament={review['tournament']}"
+        hole, move = each["hole"] + 1, each["move"] + 1
+        query = urlencode({"tournament": review["tournament"], "bot": review["bot"], "hole": hole})
+        yield f"    {address}/matches/{each['match']}?{query}#{hole}.{move}"

@@ -14,6 +14,7 @@ from ninehole_server.store.challenges import challenges_by
 from ninehole_server.store.matches import records_of
 from ninehole_server.store.tables import Tournament
 from ninehole_server.views.bots import challenge_document
+from serving import ARENA, chromium_page, serving
 from support import HASTY
 
 pytestmark = pytest.mark.forked_bots
@@ -102,3 +103,25 @@ def test_each_refusal_says_why(here):
         with arena.store.writing() as session:
             require_arena(session).deadline = 1
         assert "deadline" in refusal("ada", "greedy")
+
+
+@pytest.mark.slow
+def test_on_a_phone_one_double_click_makes_one_challenge_whose_losses_replay(here):
+    here.write("arena.toml", ARENA.format("trusted = true"))
+    with serving(here, "arena.toml") as arena, chromium_page() as (page, complaints):
+        token = arena.join("ada")
+        assert arena.upload(token, HASTY).json()["accepted"]
+        assert arena.http.post("/api/challenges", data={"bot": "greedy"}).status_code == 401
+        page.context.request.post(f"{arena.address}/join", form={"token": token})
+        page.goto(f"{arena.address}/bots/greedy")
+        fields = page.evaluate("Object.fromEntries(new FormData(document.forms[0]))")
+        page.get_by_role("button", name="Challenge it").click()
+        page.get_by_text("Version 1 against greedy@1").wait_for()
+        page.context.request.post(f"{arena.address}/challenges", form=fields)
+        arena.until(lambda: arena.get("me", token)["challenges"][0]["result"] == "worse")
+        assert len(arena.get("me", token)["challenges"]) == 1
+        page.reload()
+        assert "Worse than greedy@1" in page.inner_text("main")
+        page.get_by_text("Replay its worst losses").get_by_role("link").first.click()
+        page.wait_for_url("**/matches/**")
+        assert "ada" in page.inner_text("main") and not complaints

@@ -10,11 +10,11 @@ from ninehole_server.arena.refusals import Conflict, Forbidden, NotFound, TooMan
 from ninehole_server.formats import format_of
 from ninehole_server.model.people import HOST
 from ninehole_server.plans.arenas import ArenaSpec
-from ninehole_server.store.arena_tables import Account
+from ninehole_server.store.arena_tables import Account, Rating
 from ninehole_server.store.arenas import account_of, rated_versions, require_arena
 from ninehole_server.store.authors import authors_in, seen_by
 from ninehole_server.store.challenges import challenges_by
-from ninehole_server.store.tables import Tournament
+from ninehole_server.store.tables import Tournament, Version
 from ninehole_server.store.tournaments import begin_session
 from ninehole_server.util.text import count
 
@@ -26,14 +26,20 @@ def challenge(
     session: Session, spec: ArenaSpec, account: Account, name: str, number: str
 ) -> Tournament:
     """With no `number`, it is of the version that plays."""
-    rival = require_may_challenge(session, account, name, number)
+    rival = _require_may_challenge(session, account, name, number)
     with seen_by(session, HOST):
         plan = plan_duel(session, spec, (account.version_id, rival), is_challenge=True)
         stored = begin_session(session, None, plan, format_of(plan).most_matches())
     return session.get_one(Tournament, stored.id)
 
 
-def require_may_challenge(session: Session, account: Account, name: str, number: str) -> int:
+def can_be_challenged(session: Session, version: Version) -> bool:
+    account = account_of(session, version.author_id)
+    is_open = account and account.may_play and not is_frozen(require_arena(session))
+    return bool(is_open and session.get(Rating, version.id))
+
+
+def _require_may_challenge(session: Session, account: Account, name: str, number: str) -> int:
     """Returns the id of the rival's version."""
     rival = _rival(session, name, number)
     if is_frozen(require_arena(session)):

@@ -15,7 +15,7 @@ from ninehole_server.model.people import LeftOut
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.scheduler.session import HostOptions, HostSession
-from ninehole_server.store.arenas import require_arena
+from ninehole_server.store.arenas import playing_versions, require_arena
 from ninehole_server.store.database import Database, open_database
 from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tournaments import update_tournament
@@ -100,12 +100,16 @@ class _Loop:
             arena = require_arena(session)
             states = ("settled", "final") if ladder.is_frozen(arena) else ("resting", "playing")
             before, arena.state = arena.state, states[playing]
-        if before != arena.state and not playing:
-            news = {
-                "resting": "No rating is in doubt, so it rests.",
-                "settled": "The final is over.",
-            }
-            self._parent.send(News(news[arena.state]))
+            able = sum(account.may_play for account, _, _ in playing_versions(session))
+        if playing or before == arena.state:
+            return
+        if able < arena.seats:
+            news = f"Play has stopped: a match needs {arena.seats} bots, and only {able} can play."
+        elif arena.state == "settled":
+            news = "The final is over."
+        else:
+            news = "No rating of a bot that can play is in doubt, so it rests."
+        self._parent.send(News(news))
 
     def _play(self, job: Job, last_attempt: bool) -> None:
         listener = Timekeeper(self._spec, self._store, job, self._parent.gone)

@@ -45,6 +45,7 @@ def make_app(
         *routes("/me", no_arena, "GET"),
         *routes("/join", no_arena, "POST"),
         *routes("/submissions", no_arena, "POST"),
+        *routes("/challenges", no_arena, "POST"),
     ]
     all_routes: list[Route] = [
         *site.pages("/", bots.ladder_page if site.arena_name else tournaments.list_page),

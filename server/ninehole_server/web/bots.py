@@ -5,6 +5,7 @@ from collections import defaultdict
 from sqlmodel import Session
 from starlette.requests import Request
 
+from ninehole_server.arena.challenges import MOST_A_DAY, can_be_challenged
 from ninehole_server.arena.refusals import NotFound
 from ninehole_server.judge.summary import Summary
 from ninehole_server.judge.values import usual_judge
@@ -64,6 +65,7 @@ def bot_page(site: Site, session: Session, request: Request) -> Page:
     more = {
         "chart": chart_of(dict(list(curves.items())[-MOST_CURVES:])),
         "summary": reviewed and reviewed[1],
+        "challenges_a_day": MOST_A_DAY if site.spec and can_be_challenged(session, version) else 0,
         "has_left": author.deleted or is_shut_out,
         "in_arena": bool(record.latest and record.latest[0].in_arena),
     }

@@ -1,4 +1,4 @@
-"""Joining an arena, submitting to it, and an entrant's own page."""
+"""Joining an arena, submitting to it, challenging its bots, and an entrant's own page."""
 
 import secrets
 import time
@@ -10,7 +10,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from ninehole._packing import MAX_UPLOAD
-from ninehole_server.arena import accounts, submissions
+from ninehole_server.arena import accounts, challenges, submissions
 from ninehole_server.arena.checking import Checker
 from ninehole_server.arena.ladder import is_frozen
 from ninehole_server.arena.refusals import Forbidden, NotSignedIn, Refusal, TooLarge, TooMany
@@ -18,11 +18,12 @@ from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.store.arena_tables import Account
 from ninehole_server.store.arenas import require_arena, submissions_of
 from ninehole_server.store.authors import authors_in
+from ninehole_server.store.challenges import challenges_by
 from ninehole_server.store.counting import played_in
 from ninehole_server.store.logs import log_of
 from ninehole_server.store.tables import Tournament
 from ninehole_server.views.audiences import with_errors
-from ninehole_server.views.bots import submission_document
+from ninehole_server.views.bots import challenge_document, submission_document
 from ninehole_server.views.ladders import arena_document, arena_ladder, row_document
 from ninehole_server.views.reports import Document, log_document
 from ninehole_server.views.workbench import review_document
@@ -32,7 +33,7 @@ from ninehole_server.web.site import Page, Site, fields_of, routes, see_other
 
 MOST_WAITING = 30  # Uploads that are being received or checked.
 _COOKIE, _COOKIE_SECONDS = "ninehole_token", 365 * 86_400
-_SUBMISSIONS_SHOWN = 20
+_SUBMISSIONS_SHOWN, _CHALLENGES_SHOWN = 20, 10
 
 
 class EntrantPages:
@@ -47,6 +48,7 @@ class EntrantPages:
             *routes("/join", self._join, "POST"),
             *routes("/sign-out", self._sign_out, "POST"),
             *routes("/submissions", self._submit, "POST"),
+            *routes("/challenges", self._challenge, "POST"),
             *routes("/me/version", self._choose_version, "POST"),
         ]
 
@@ -70,6 +72,10 @@ class EntrantPages:
             "submissions": [
                 submission_document(session, account, each)
                 for each in submissions_of(session, account, _SUBMISSIONS_SHOWN)
+            ],
+            "challenges": [
+                challenge_document(session, account, each)
+                for each in challenges_by(session, account.author_id, _CHALLENGES_SHOWN)
             ],
             "log": log and log_document(log),
             "review": reviewed and review_document(*reviewed),
@@ -148,6 +154,18 @@ class EntrantPages:
             return see_other(request, "/me", await site.write(record))
         finally:
             self._waiting.remove(account.id)
+
+    async def _challenge(self, request: Request) -> Response:
+        fields = await fields_of(request)
+        rival = fields.get("bot", ""), fields.get("version", "")
+
+        def challenge(session: Session) -> Document:
+            account = _signed_in(session, request)
+            duel = challenges.challenge(session, self._spec, account, *rival)
+            return challenge_document(session, account, duel)
+
+        await self._site.read(lambda s: _signed_in(s, request))  # A stranger gets no turn to write.
+        return see_other(request, "/me#challenges", await self._site.write(challenge))
 
     async def _choose_version(self, request: Request) -> Response:
         number = (await fields_of(request)).get("version", "")
