@@ -13,6 +13,7 @@ from ninehole._invitation import Refused, Unreachable
 from ninehole.rules.spelling import unknown
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.api import watch_site
+from ninehole_server.model.bots import split_version
 from ninehole_server.spectate import addresses, connection
 from ninehole_server.spectate.client import SpectatorClient
 from ninehole_server.store import locks
@@ -46,50 +47,58 @@ def watching(
         elif server is None and tournament is None and locks.is_held(db, locks.ARENA):
             responses = watch_site.responses(watch_site.from_store(db), client.request)
         else:
-            found = (
-                _connect_remotely(server, wait, tell)
-                if server is not None
-                else _connect_locally(db, tournament, wait, tell)
-            )
-            if found is None:
+            if server is not None:
+                channel, token = _connect_remotely(server, wait, tell)
+            elif host := _find_local_host(db, tournament, wait, tell):
+                tournament, (target, token) = host
+                channel = _wire.local_channel(target)
+            else:
                 yield None
                 return
-            responses = connection.responses(
-                stack.enter_context(found[0]), found[1], client.request
-            )
+            responses = connection.responses(stack.enter_context(channel), token, client.request)
         first = next(responses)
         if follow is not None:
-            client.follow = _bot_to_follow(
-                follow, first.billing.bots, db if server is None else None
-            )
+            own_store = db if server is None else None
+            client.follow = _bot_to_follow(follow, first.billing.bots, own_store, tournament)
             client.wants_next = True
         yield chain([first], responses)
 
 
-def _bot_to_follow(typed: str, names: Sequence[str], db: Path | None) -> str:
-    """With the host's own store, it may also be named by an id or a display name."""
+def _bot_to_follow(
+    typed: str, names: Sequence[str], db: Path | None, tournament: str | None
+) -> str:
+    """With the host's own store, it may be named in any way that the other commands take."""
     wanted = spellings(typed)
     if db and set(names).isdisjoint(wanted):
-        from ninehole_server.store.authors import authors_in  # The store is slow to load.
-        from ninehole_server.store.database import reading
-
-        with reading(db) as session:
-            wanted = [author.name] if (author := authors_in(session).find(typed)) else []
+        wanted = [_stored_name(typed, db, tournament) or typed]
     if found := next((name for name in wanted if name in names), None):
         return found
     raise InputError(f"--follow: {unknown('bot', typed, names)}")
 
 
-def _connect_locally(
+def _stored_name(typed: str, db: Path, tournament: str | None) -> str | None:
+    """Of an entrant in the tournament. With none, of an author in the arena."""
+    from ninehole_server.store.authors import authors_in  # The store is slow to load.
+    from ninehole_server.store.database import reading
+    from ninehole_server.store.names import entrant_named
+    from ninehole_server.store.tournaments import find_tournament
+
+    with reading(db) as session:
+        if tournament:
+            return entrant_named(session, find_tournament(session, tournament), typed)
+        author = authors_in(session).find(split_version(typed)[0])
+        return author.name if author else None
+
+
+def _find_local_host(
     db: Path, tournament: str | None, wait: float, tell: Callable[[str], None]
-) -> Connected | None:
+) -> tuple[str, addresses.Address] | None:
     """The time begins again whenever a host is seen to be starting, as bots may be slow to load."""
     starting, give_up, told = addresses.StartSignal(db), time.monotonic() + wait, ""
     while True:
         hosts = addresses.running_hosts(db)
         if running := [number for number in hosts if tournament in (None, str(number))]:
-            target, token = hosts[max(running)]
-            return _wire.local_channel(target), token
+            return str(max(running)), hosts[max(running)]
         news = told or f"Waiting up to {wait:g} s for a host to start in {db}."
         if starting.received():
             give_up, news = time.monotonic() + wait, "A host is starting. Waiting for its bots."

@@ -51,6 +51,8 @@ def responses(
             scheduled=tournament.get("scheduled", 0),
             standings=map(_row, live["standings"]),
             results=[_result(each) for each in live["results"][::-1] if each["id"] not in seen],
+            stages=map(_stage, live["stages"]),
+            ending="finished" if _has_finished(live) else "",
         )
         seen = {each["id"] for each in live["results"]}
         if billing != (billing := _billing(live)):
@@ -75,7 +77,22 @@ def _billing(live: Document) -> pb.Billing:
         title=": ".join(part["name"] for part in parts) + state or "Nothing has been played",
         rules=_wire.encode_rules(Rules(**parts[-1]["rules"]) if parts else Rules()),
         bots=sorted(row["name"] for row in live["standings"]),
+        format=live["tournament"]["format"] if live["tournament"] else "",
     )
+
+
+def _has_finished(live: Document) -> bool:
+    """The site goes on, and may show another tournament later."""
+    if arena := live["arena"]:
+        return bool(arena["state"] == "settled")
+    played = live["tournament"]
+    return bool(played and not played["running"] and played["matches"] >= played["scheduled"])
+
+
+def _stage(stage: Document) -> pb.Stage:
+    fields = pb.Tie.DESCRIPTOR.fields_by_name
+    ties = (pb.Tie(**{key: tie[key] for key in fields}) for tie in stage["ties"])
+    return pb.Stage(title=stage["title"], ties=ties)
 
 
 def _row(row: Document) -> pb.StandingsRow:

@@ -7,7 +7,7 @@ import typer
 from ninehole_server.cli.common import has_terminal, print_json
 from ninehole_server.cli.flags import DEFAULT_DB, Db, Json, Judge, Log, TournamentId, Trust
 from ninehole_server.util.errors import InputError
-from ninehole_server.util.text import count, one_line
+from ninehole_server.util.text import count
 
 _MOST_JUDGED_UNASKED = 5000  # Moves. Any more would hold up the start for seconds.
 
@@ -44,6 +44,7 @@ def replay(
     """
     from ninehole_server.api import queries, reviewing
     from ninehole_server.judge.wording import opinion_note
+    from ninehole_server.replay.replay import Viewer
     from ninehole_server.terminal.console import make_console, say
     from ninehole_server.terminal.remarks import Remarks
     from ninehole_server.terminal.reports.match_log import show_match
@@ -57,7 +58,7 @@ def replay(
     start = replayed.start_of(first_hole) if move is None else replayed.frame_of(first_hole, move)
     if start is None:
         raise InputError(f"--move: hole {first_hole + 1} has no move {move}")
-    viewer = None if seat is None else queries.seat_in(db, stored, record, seat)
+    viewer: Viewer = "all" if seat is None else queries.seat_in(db, stored, record, seat)
     if as_json:
         print_json(match_document(stored, record))
         return
@@ -69,16 +70,10 @@ def replay(
         from ninehole_server.terminal.apps.replay import ReplayScreen
 
         title = f"Match {record.key.match_id} of {heading(stored)}"
-        ReplayScreen(title, replayed, start, "all" if viewer is None else viewer, remarks).show()
+        ReplayScreen(title, replayed, start, viewer, remarks).show()
         return
     console = make_console()
     say(console, heading(stored), "bold")
     if remarks.judge:
         say(console, opinion_note(remarks.judge), "dim")
-    if viewer is None:
-        show_match(console, record, replayed, remarks, hole and hole - 1)
-        return
-    for at, frame in enumerate(replayed.frames):
-        if hole in (None, frame.hole.number + 1):
-            lines = replayed.lines(at, viewer) + remarks.on_frame(frame, viewer)
-            say(console, "\n".join(map(one_line, lines)))
+    show_match(console, record, replayed, remarks, hole and hole - 1, viewer)

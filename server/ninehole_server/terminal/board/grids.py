@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from ninehole.rules.cards import CARD_OR_NONE, Card
-from ninehole.rules.hole import Hole
+from ninehole.rules.cards import Card
 from ninehole.rules.view import View
 from ninehole_server.terminal.console import plain, say
 from ninehole_server.util.sequences import chunks
@@ -30,14 +29,6 @@ def grid_rows(cards: Sequence[Text], columns: int) -> list[Text]:
 def revealed_rows(names: Sequence[str], columns: int, cancelled: Collection[int]) -> list[Text]:
     cards = [card_text(name, cancelled=slot in cancelled) for slot, name in enumerate(names)]
     return grid_rows(cards, columns)
-
-
-def grid_as_seen(hole: Hole, seat: int) -> Text:
-    """A seat's grid on one line, as that seat knows it."""
-    seen, face_up, size = hole.cards.seen[seat], hole.cards.face_up, hole.cards.size
-    places = range(seat * size, (seat + 1) * size)
-    cards = [card_text(CARD_OR_NONE[seen[place]], bool(face_up[place])) for place in places]
-    return Text(" / ").join(grid_rows(cards, hole.rules.columns))
 
 
 def show_position(console: Console, view: View, names: Sequence[str]) -> None:

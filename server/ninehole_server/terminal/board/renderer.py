@@ -4,15 +4,16 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
+from rich.cells import cell_len, chop_cells
 from rich.text import Text
 
-from ninehole.rules.cards import Card, code_of
-from ninehole.rules.options import Rules
-from ninehole_server.replay.board import Board, cancelled_slots
+from ninehole.rules.cards import Card
+from ninehole_server.replay.board import Board
+from ninehole_server.replay.turns import known_lines
 from ninehole_server.util.sequences import chunks
 from ninehole_server.util.text import one_line
 
-_SUITS = dict(zip("SHDC", "♠♥♦♣", strict=True))
+SUITS = dict(zip("SHDC", "♠♥♦♣", strict=True))
 _NAME_WIDTH = 12
 _LARGE_CARDS = (12, 7), (10, 5), (6, 3)  # Columns and lines, with the border.
 # The key is whether a card has just moved, and whether it is shown although it is face down.
@@ -27,9 +28,9 @@ def fitted(text: str | Text, width: int, style: str = "") -> Text:
     return line
 
 
-def shortened(text: str, width: int, style: str = "") -> Text:
+def shortened(text: str | Text, width: int, style: str = "") -> Text:
     """One line of the given width. It ends in "..." if it was cut."""
-    line = Text(one_line(text), style)
+    line = text if isinstance(text, Text) else Text(one_line(text), style)
     if line.cell_len > width > 3:
         line = fitted(line, width - 3).append("...")
     return fitted(line, width)
@@ -37,8 +38,10 @@ def shortened(text: str, width: int, style: str = "") -> Text:
 
 def name_in(name: str, width: int, style: str = "") -> Text:
     """A long name loses its middle, since similar names usually differ at the end."""
-    if len(name) > width > 4:
-        name = f"{name[: (width - 1) // 2]}~{name[-(width // 2) :]}"
+    name = one_line(name)
+    if cell_len(name) > width > 4:
+        start, end = chop_cells(name, (width - 1) // 2)[0], chop_cells(name[::-1], width // 2)[0]
+        name = f"{start}~{end[::-1]}"
     return fitted(name, width, style)
 
 
@@ -58,7 +61,7 @@ class BoardRenderer:
             return text
         longest_first = sorted(names, key=len, reverse=True)
         pattern = "|".join([*map(re.escape, longest_first), r"\b([2-9TJQKA])([SHDC])\b"])
-        return re.sub(pattern, lambda m: m[1] + _SUITS[m[2]] if m[1] else m[0], text)
+        return re.sub(pattern, lambda m: m[1] + SUITS[m[2]] if m[1] else m[0], text)
 
     def table(self, board: Board, room: int = 0) -> list[Text]:
         """The cards are as large as the width allows, and `room` lines."""
@@ -157,7 +160,8 @@ class BoardRenderer:
         return [fitted(line, width) for line in (_title(board, seat, width), *rows)]
 
     def _faces(self, board: Board, seat: int, roomy: bool) -> list[Text]:
-        cancelled, faces = _cancelled(board.rules, board.grids[seat]), []
+        cancelled = {slot for line in known_lines(board.rules, board.grids[seat]) for slot in line}
+        faces = []
         for slot, card in enumerate(board.grids[seat]):
             hidden = card is not None and not board.face_up[seat][slot]
             edges = _EDGES[(seat, slot) in board.marked, hidden]
@@ -170,7 +174,7 @@ class BoardRenderer:
         if card is None:
             face, style = ".." if self.plain else "░░", "bright_white on blue"
         else:
-            face = card.rank + (card.suit if self.plain else _SUITS.get(card.suit, "")).ljust(1)
+            face = card.rank + (card.suit if self.plain else SUITS.get(card.suit, "")).ljust(1)
             style = f"{'red' if card.suit in ('H', 'D') else 'black'} on bright_white"
         style = "dim strike" if cancelled else style
         just_moved = edges[0] in "[{"
@@ -182,11 +186,3 @@ def _title(board: Board, seat: int, width: int) -> Text:
     moving = seat == board.mover
     title = Text(">" * moving + f"{seat} " * board.numbered, "bold cyan" if moving else "bold")
     return title + name_in(board.names[seat], width - 1 - title.cell_len)
-
-
-def _cancelled(rules: Rules, grid: Sequence[Card | None]) -> set[int]:
-    if all(grid):
-        return cancelled_slots(rules, [code_of(card) for card in grid])
-    ranks = [card and card.rank for card in grid]
-    alike = (line for line in rules.line_slots if len({ranks[slot] for slot in line}) == 1)
-    return {slot for line in alike for slot in line if ranks[slot]}

@@ -9,14 +9,16 @@ from ninehole_server.referee.pace import Pacer
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.sequencer import Unsaved
 from ninehole_server.spectate.client import SpectatorClient
+from ninehole_server.spectate.live_log import LiveLog
 from ninehole_server.spectate.live_state import LiveState
+from ninehole_server.spectate.news import News
 from ninehole_server.spectate.spectator import Spectator
 from ninehole_server.terminal.board.renderer import BoardRenderer
-from ninehole_server.terminal.console import keys_lines, say
+from ninehole_server.terminal.console import keys_lines
 from ninehole_server.terminal.live.keys import keyboard
 from ninehole_server.terminal.live.progress import Quiet
 from ninehole_server.terminal.live.spectator_view import spectator_lines
-from ninehole_server.util.text import one_line
+from ninehole_server.terminal.log import LogPrinter
 
 _KEYS = {"space": "pause", "+/-": "speed", "n": "skip to the result"}
 
@@ -32,6 +34,7 @@ class PacedDisplay(Quiet):
     def __init__(self, console: Console) -> None:
         super().__init__(console)
         self._client = SpectatorClient()
+        self._log, self._printer = LiveLog(self._client), LogPrinter(console)
         self._on_close = ExitStack()
         self._hold_until, self._catching_up = 0.0, False
 
@@ -56,18 +59,21 @@ class PacedDisplay(Quiet):
             self._advance(live.pace)
             self._draw(live.pace)
         else:
-            for line in self._client.log(response):
-                say(self.console, one_line(line))
+            self._printer.show(self._log.entries(response))
             super().saved(live, batch)
 
     def announce(self, text: str, style: str) -> None:
         """What is printed above the table may be out of sight, so it goes below the table too."""
-        super().announce(text, style)
-        self._client.feed.append((text, style))
+        if self.console.is_interactive:
+            super().announce(text, style)
+            self._client.feed.append(News("notice", text))
+        else:
+            self._printer.show(self._log.announce(text))
 
     def close(self) -> None:
         with self._on_close:
             super().close()
+            self._printer.show(self._log.rest())
 
     def _obey(self, key: str, pace: Pacer) -> None:
         if key == " ":

@@ -3,6 +3,7 @@
 from rich.text import Text
 
 from ninehole_server.spectate.client import SpectatorClient
+from ninehole_server.spectate.news import winners_sentence
 from ninehole_server.terminal.board.renderer import (
     BoardRenderer,
     beside,
@@ -10,11 +11,13 @@ from ninehole_server.terminal.board.renderer import (
     name_in,
     shortened,
 )
+from ninehole_server.terminal.log import news_line
 from ninehole_server.terminal.reports.stages import live_lines
-from ninehole_server.util.text import signed
+from ninehole_server.util.text import one_line, signed
 
 _STANDINGS_WIDTH = 33
 _BESIDE_THE_TABLE = 15  # Lines that larger cards must leave.
+_BESIDE_A_BRACKET = 12  # And those, as well as a line for each place in the bracket.
 
 
 def spectator_lines(
@@ -25,7 +28,8 @@ def spectator_lines(
     progress = f" {client.saved:,}/{client.scheduled:,} {client.ending}".rstrip()
     title = fitted(client.about.title, min(len(client.about.title) + 1, width // 2), "bold")
     bar = renderer.bar(share, max(0, width - title.cell_len - len(progress)))
-    lines = [Text.assemble(title, bar, progress), fitted(_subtitle(client, status), width, "dim")]
+    lines = [Text.assemble(title, bar, progress), _second_line(client, status, width)]
+    knockout = client.about.format == "knockout" and bool(client.stages)
     scorecard: list[Text] = []
     left = width - _STANDINGS_WIDTH if width >= 2 * _STANDINGS_WIDTH else width
     if client.replay:
@@ -33,20 +37,36 @@ def spectator_lines(
         caption = client.replay.caption(client.at, "public")
         caption = [line for line in caption if not line.startswith("Last round: ")] or caption
         caption_line = shortened(renderer.words(". ".join(caption), board.names), width, "bold")
-        bracket = 4 * len(client.stages[0].ties) if client.stages else 0
-        room = height - _BESIDE_THE_TABLE - len(board.names) - min(bracket, height // 3)
-        lines += [Text(), *renderer.table(board, room), caption_line, Text()]
+        ties = len(client.stages[0].ties) if client.stages else 0
+        room = height - _BESIDE_THE_TABLE - len(board.names) - min(4 * ties, height // 3)
+        if knockout:
+            room = height - _BESIDE_A_BRACKET - 2 * ties
+        table = renderer.table(board, room)
+        if knockout and len(table) > room:
+            table = [line for line in table if line.plain.strip()]
+        lines += [Text(), *table, caption_line, Text()]
         scorecard = renderer.scorecard(board, min(left - 2, 54))
     spare = height - len(lines)
     wanted = 0 if client.stages else min(spare - 5, spare * 2 // 3)
-    standings = _standings_lines(client, max(len(scorecard), wanted, 4))
+    standings = [] if knockout else _standings_lines(client, max(len(scorecard), wanted, 4))
     side_by_side = beside(scorecard, standings, min(left, 58))
     lines += side_by_side if left < width else [*scorecard, *standings]
-    room = height - len(lines) - 4
-    if ties := live_lines(client.about.format, client.stages, width, room, renderer.plain):
-        lines += [Text(), *ties]
-    recent = list(client.feed)[-max(2, height - len(lines) - 1) :]
-    return [*lines, Text(), *(shortened(text, width, style) for text, style in recent)]
+    room = height - len(lines) - (2 if knockout else 4)
+    if stages := live_lines(client.about.format, client.stages, width, room, renderer.plain):
+        lines += [Text(), *stages]
+    if height - len(lines) > 2:
+        lines.append(Text())
+    recent = list(client.feed)[-max(1, height - len(lines)) :]
+    return [*lines, *(shortened(news_line(news), width) for news in recent)]
+
+
+def _second_line(client: SpectatorClient, status: str, width: int) -> Text:
+    """The winner, once an audience has seen the last move. Until then, what is being shown."""
+    if client.winners and (client.at_the_last_frame or not client.about.pace):
+        banner = Text(one_line(winners_sentence(client.winners)), "bold reverse green")
+        banner.align("center", width)
+        return banner
+    return fitted(_subtitle(client, status), width, "dim")
 
 
 def _subtitle(client: SpectatorClient, status: str) -> str:

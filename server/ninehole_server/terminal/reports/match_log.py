@@ -1,22 +1,15 @@
-"""One match, move by move."""
+"""A stored match, turn by turn."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator
 
-from rich.cells import cell_len
 from rich.console import Console
-from rich.text import Text
 
-from ninehole import events
-from ninehole.rules import actions, phases
-from ninehole.rules.cards import CARDS
-from ninehole.rules.hole import Hole
-from ninehole_server.model.matches import Fault, MatchRecord
-from ninehole_server.replay.board import cancelled_slots
-from ninehole_server.replay.narration import action_words, ending_sentences, sentence, winners_of
-from ninehole_server.replay.replay import Frame, Replay
-from ninehole_server.terminal.board.grids import grid_as_seen, revealed_rows, side_by_side
+from ninehole_server.model.matches import MatchRecord
+from ninehole_server.replay.narration import winners_of
+from ninehole_server.replay.replay import Replay, Viewer
+from ninehole_server.replay.turns import Turn, turns_of
 from ninehole_server.terminal.console import make_table, plain, say
+from ninehole_server.terminal.log import LogPrinter
 from ninehole_server.terminal.remarks import Remarks
 from ninehole_server.util.text import listed
 
@@ -24,70 +17,29 @@ _HOLES_A_SCORECARD = 9
 
 
 def show_match(
-    console: Console, record: MatchRecord, replay: Replay, remarks: Remarks, only: int | None = None
+    console: Console,
+    record: MatchRecord,
+    replay: Replay,
+    remarks: Remarks,
+    only_hole: int | None = None,
+    viewer: Viewer = "all",
 ) -> None:
-    for number, frames in groupby(replay.frames, key=lambda frame: frame.hole.number):
-        if only not in (None, number):
-            continue
-        start, *moves = frames
-        started = replay.events_in(start, "all")[0]
-        title, colon, rest = sentence(started, replay.names).partition(":")
-        say(console)
-        console.print(Text.assemble((title, "bold"), plain(colon + rest)))
-        if start.hole.rules.opening == "peek":
-            say(console, "  Each seat peeks at its bottom row. Lower case is face down.", "dim")
-        for line in _turn_lines(record, replay, moves, remarks):
-            console.print(line, soft_wrap=True)
-        _show_ending(console, moves[-1].hole, replay.names)
+    printer = LogPrinter(console)
+    for turn in turns_of(replay, viewer):
+        if only_hole in (None, turn.hole.number):
+            printer.show_turn(turn, _remarks_on(turn, record, remarks, viewer))
     say(console)
     show_scorecard(console, record, replay.scores)
 
 
-def _turn_lines(
-    record: MatchRecord, replay: Replay, moves: Iterable[Frame], remarks: Remarks
-) -> Iterator[Text]:
-    """A line for each turn: the mover, its grid afterwards, and what it did. Notes follow it."""
-    names = replay.names
-    actions_taken: list[str] = []
-    notes: list[Text] = []
-    for frame in moves:
-        hole, seat = frame.hole, frame.mover
-        first, *later = replay.events_in(frame, seat)
-        actions_taken.append(action_words(first, names))
-        if fault := replay.fault_in(frame):
-            notes += (plain(f"  {line}", "red") for line in _fault_lines(record, fault, frame))
-        said = remarks.on_frame(frame, "all")
-        notes += (plain(f"    Move {frame.move}. {line}", "dim") for line in said)
-        notable = (e for e in later if isinstance(e, events.LastRound | events.Reshuffled))
-        notes += (plain(f"  {sentence(event, names)}", "yellow") for event in notable)
-        if hole.scores or hole.seat != seat or hole.phase == phases.TURN:
-            name = plain(names[seat], "cyan" if seat % 2 else "green")
-            name.align("left", max(map(cell_len, names)))
-            did = plain(", ".join(actions_taken))
-            yield Text("  ").join([Text(), name, grid_as_seen(hole, seat), did])
-            yield from notes
-            actions_taken, notes = [], []
-
-
-def _fault_lines(record: MatchRecord, fault: Fault, frame: Frame) -> Iterator[str]:
-    name, cause, instead = record.key.seats[fault.seat], fault.cause, actions.decode(frame.code)
-    yield f"Fault by {name}, {cause.kind}: {cause.detail}. Played instead: {instead}."
-    own_faults = [each for each in record.faults if each.seat == fault.seat]
-    if fault.seat in record.forfeits and fault is own_faults[-1]:
-        yield f"{name} forfeits, and default moves are played for it from here."
-
-
-def _show_ending(console: Console, hole: Hole, names: Sequence[str]) -> None:
-    blocks = []
-    for seat, name in enumerate(names):
-        grid = hole.cards.grid(seat)
-        cancelled = cancelled_slots(hole.rules, grid)
-        rows = revealed_rows([str(CARDS[card]) for card in grid], hole.rules.columns, cancelled)
-        blocks.append([plain(f"{name} {hole.scores[seat]}", "bold"), *rows])
-    for note in ending_sentences(hole, names):
-        say(console, f"  {note}", "yellow")
-    for line in side_by_side(blocks, console.width):
-        console.print(line, soft_wrap=True)
+def _remarks_on(turn: Turn, record: MatchRecord, remarks: Remarks, viewer: Viewer) -> Iterator[str]:
+    if turn.seat in record.forfeits:
+        last_fault = [fault for fault in record.faults if fault.seat == turn.seat][-1:]
+        if any(fault in last_fault for fault, _ in turn.faults):
+            name = turn.names[turn.seat]
+            yield f"{name} forfeits, and default moves are played for it from here."
+    for frame in turn.frames:
+        yield from (f"Move {frame.move}. {line}" for line in remarks.on_frame(frame, viewer))
 
 
 def show_scorecard(console: Console, record: MatchRecord, scores: list[tuple[int, ...]]) -> None:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.text import Text
 
-from ninehole_server.model.stages import Stage, explanations, result_word, tie_line
+from ninehole_server.model.stages import Stage, Tie, explanations, result_word, tie_line
 from ninehole_server.terminal.board.renderer import name_in, shortened
 from ninehole_server.terminal.console import make_table, plain, say
+from ninehole_server.util.sequences import chunks
 
 _SHORTEST_NAME = 7
-_AS_ASCII = str.maketrans("─│┐┘├", "-|+++")
+_AS_ASCII = str.maketrans("─│┐┘├┬", "-|++++")
 _RESULTS = {"won": ("W", "green"), "lost": ("L", ""), "level": ("=", ""), "": (" ", "dim")}
 
 
@@ -34,47 +35,65 @@ def show_stages(console: Console, format: str, stages: list[Stage], order: Seque
 
 
 def live_lines(format: str, stages: list[Stage], width: int, room: int, ascii: bool) -> list[Text]:
-    """The whole bracket if there is room for it, or else the stage in play."""
+    """The bracket if there is room, at least from the stage in play. Or else that stage's ties."""
     if not stages or room < 2:
         return []
-    if format == "knockout" and 0 < len(tree := bracket(stages, width, ascii)) <= room:
-        return tree
     begun = [stage for stage in stages if any(any(tie.bots) for tie in stage.ties)]
+    for first in range(len(begun) if format == "knockout" else 0):
+        for spacing in (2, 1):
+            if 0 < len(tree := bracket(stages[first:], width, ascii, spacing)) <= room:
+                return tree
     lines = _listed((begun or stages)[-1], width)
     if len(lines) > room:
         lines[room - 1 :] = [Text(f"  and {len(lines) - room + 1} more", "dim")]
     return lines
 
 
-def bracket(stages: list[Stage], width: int, ascii: bool) -> list[Text]:
-    """Each stage is a column. It is empty if the names would have to be too short."""
-    names = [plain(name).cell_len for tie in stages[0].ties for name in tie.bots]
+def bracket(stages: list[Stage], width: int, ascii: bool, spacing: int = 2) -> list[Text]:
+    """Each stage is a column. In the first, there is a bot on every `spacing` lines.
+
+    It is empty if the names would have to be too short.
+    """
+    longest = max(plain(name).cell_len for tie in stages[0].ties for name in tie.bots)
     digits = max(len(str(wins)) for stage in stages for tie in stage.ties for wins in tie.wins)
-    around = digits + 5  # What a column holds beside the name.
-    room = (width - len(stages) * around) // (len(stages) + 1) - 1
-    if room < _SHORTEST_NAME:
+    around = digits + 6  # What a column holds beside the name.
+    for size in range(max(_SHORTEST_NAME, longest), _SHORTEST_NAME - 1, -1):
+        columns = [max(size + around, len(stage.title) + 1) for stage in stages]
+        if sum(columns) + size <= width:
+            break
+    else:
         return []
-    size = min(room, max(_SHORTEST_NAME, *names))
-    lines = [Text() for _ in range(4 * len(stages[0].ties) - 1)]
-    heading = Text(style="dim")
-    for number, stage in enumerate(stages):
-        heading += shortened(stage.title, size + around).append(" ")
-        cells = [Text(" " * (size + around + 1))] * len(lines)
-        for at, tie in enumerate(stage.ties):
-            middle, reach = (2 * at + 1) * (2 << number) - 1, 1 << number
-            for row in range(middle - reach + 1, middle + reach):
-                joint = "├─ " if row == middle else "│  "
-                cells[row] = Text(" " * (size + around - 2) + _drawn(joint, ascii))
-            for name, wins, side in zip(tie.bots, tie.wins, (-1, 1), strict=True):
-                style = "bold" if name == tie.winner else "dim" * bool(tie.decided_by)
-                empty = "(bye)" if any(tie.bots) else "?" * (not tie.decided_by)
-                score = f" {wins if all(tie.bots) else '':>{digits}} "
-                corner = _drawn("─┐  " if side < 0 else "─┘  ", ascii)
-                label = name_in(name, size, style) if name else name_in(empty, size, "dim")
-                cells[middle + side * reach] = Text.assemble(label, (score, style), corner)
+    rows = [place * spacing for place in range(2 * len(stages[0].ties))]
+    heading, lines = Text(style="dim"), [Text() for _ in range(rows[-1] + 1)]
+    for stage, column in zip(stages, columns, strict=True):
+        heading.append(stage.title.ljust(column))
+        cells = [Text(" " * column)] * len(lines)
+        spans = chunks(rows, 2)
+        for tie, (top, bottom) in zip(stage.ties, spans, strict=True):
+            labels = [_label(tie, side, column - around, digits) for side in (0, 1)]
+            cells[top : bottom + 1] = _joined(labels, bottom - top, ascii)
         lines = [line + cell for line, cell in zip(lines, cells, strict=True)]
-    lines[len(lines) // 2] += name_in(stages[-1].ties[0].winner or "?", size, "bold green")
+        rows = [(top + bottom) // 2 for top, bottom in spans]
+    lines[rows[0]] += name_in(stages[-1].ties[0].winner or "?", size, "bold green")
     return [heading, *lines]
+
+
+def _label(tie: Tie, side: int, size: int, digits: int) -> Text:
+    name = tie.bots[side]
+    if not name:
+        empty = "(bye)" if any(tie.bots) else "" if tie.decided_by else "?"
+        return name_in(empty, size + digits + 2, "dim")
+    style = "bold" if name == tie.winner else "dim" if tie.decided_by else ""
+    score = f" {tie.wins[side] if all(tie.bots) else '':>{digits}} "
+    return Text.assemble(name_in(name, size, style), (score, style))
+
+
+def _joined(labels: Sequence[Text], distance: int, ascii: bool) -> list[Text]:
+    """The two bots of a tie, `distance` lines apart, with a line from them to the next stage."""
+    joints = ["─┐  ", *[" │  "] * (distance - 1), "─┘  "]
+    joints[distance // 2] = " ├─ " if distance > 1 else "─┬─ "
+    texts = [labels[0], *[Text(" " * labels[0].cell_len)] * (distance - 1), labels[1]]
+    return [Text.assemble(t, _drawn(joint, ascii)) for t, joint in zip(texts, joints, strict=True)]
 
 
 def _drawn(text: str, ascii: bool) -> str:
