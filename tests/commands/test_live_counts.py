@@ -87,7 +87,7 @@ def test_matches_that_a_withdrawal_cancels_leave_every_count(here, capsys):
     assert notice in text
     for responses in audience.responses.values():
         client = SpectatorClient()
-        told = [line for response in responses for line in client.receive(response)]
+        told = [news.text for response in responses for news in client.receive(response)]
         assert client.saved == len(stored) and any(line.startswith(notice) for line in told)
         assert [(row.name, row.matches) for row in client.standings] == [
             (row["name"], row["matches"]) for row in rows

@@ -5,6 +5,7 @@ import time
 from dataclasses import replace
 
 import pytest
+from rich.cells import cell_len
 
 from games import Game
 from ninehole import Rules, _wire
@@ -137,6 +138,52 @@ def test_the_watch_screen_fits_80_by_24_with_six_seats_and_needs_no_unicode(pres
         assert text.replace("é", "").isascii() and "\x1b" not in text and "A sample" in text
 
 
+def finished_knockout(bots, name):
+    """Its stages, in which the first of each tie has won."""
+    places = 1 << (bots - 1).bit_length()
+    left, stages = [name.format(n) if n < bots else "" for n in range(places)], []
+    titles = {2: "Final", 4: "Semi-finals", 8: "Quarter-finals"}
+    while len(left) > 1:
+        half = len(left) // 2
+        ties = [
+            pb.Tie(bots=pair, wins=[12, 8], points=[0, 0], winner=pair[0], decided_by="matches")
+            for pair in zip(left[:half], left[half:], strict=True)
+        ]
+        stages.append(pb.Stage(title=titles.get(len(left), f"Last {len(left)}"), ties=ties))
+        left = left[:half]
+    return stages
+
+
+@pytest.mark.parametrize("name", ["b{}", "a very long name indeed {}", "高橋さんのボット{}"])
+@pytest.mark.parametrize("bots", [2, 5, 8, 16, 64])
+@pytest.mark.parametrize("preset", ["six", "nine"])
+def test_a_rooms_last_screen_has_the_bracket_and_the_winner(preset, bots, name):
+    plan, record, _ = replay_of(preset, holes=1)
+    client, key, stages = SpectatorClient(), record.key, finished_knockout(bots, name)
+    rules = _wire.encode_rules(plan.rules)
+    client.receive(
+        pb.WatchResponse(
+            billing=pb.Billing(title="Cup", rules=rules, format="knockout", pace=1),
+            footage=pb.Footage(id="m", bots=key.seats, key=key.deal_key, moves=record.moves),
+            stages=stages,
+            ending="finished",
+        )
+    )
+
+    def screen():  # At 100x34, less the keys and a host's spare line.
+        return spectator_lines(client, BoardRenderer(100, plain=False), 32)
+
+    assert "wins" not in screen()[1].plain
+    client.at = len(client.replay.frames) - 1
+    lines = screen()
+    assert len(lines) <= 32 and max(line.cell_len for line in lines) <= 100
+    assert lines[1].plain.strip() == f"{name.format(0)} wins the tournament."
+    (headings,) = (line.plain for line in lines if "Final" in line.plain)
+    assert re.split(" {2,}| (?=[A-Z])", headings.strip()) == [each.title for each in stages[-4:]]
+    corners = [cell_len(line.plain.partition("┘")[0]) for line in lines if "┘" in line.plain]
+    assert corners.count(min(corners)) == len(stages[-4:][0].ties)
+
+
 def test_cards_grow_with_the_terminal():
     board = replay_of("six", seats=2)[2].board(0, 0)
     sizes = [(80, 7), (80, 10), (80, 12), (200, 40)]
@@ -209,8 +256,8 @@ def test_a_spectator_who_stops_reading_is_skipped_ahead_and_the_log_names_the_bo
                 later = next(responses)
                 assert later.skipped + len(later.results) == later.saved - saved and later.skipped
                 for pattern in (
-                    r"\w{10}  (greedy|random) flips ",
-                    r"\w{10}  result: \w+ -?\d+, \w+ ",
+                    r"  (greedy|random) +flips ",
+                    r"result: \w+ -?\d+, \w+ ",
                 ):
                     next(line for line in watcher.stdout if re.match(pattern, line))
                 host.terminate()
@@ -227,21 +274,23 @@ def test_with_nothing_running_watch_says_so_and_offers_replays(here):
     plan, record, _ = replay_of()
     stock(here.path / "ninehole.db", plan, [record])
     assert f" replay {record.key.match_id}" in here.read("watch", "--wait", 0)
-    assert "ann draws a card" in here.read("replay", "--seat", "[/x]", "--hole", 2)
+    seen = here.read("replay", "--seat", "[/x]", "--hole", 2)
+    assert "Hole 2 of 2" in seen and "Hole 1 of" not in seen
 
 
 def test_a_paced_run_plays_one_table_at_a_time_and_tells_every_move(here):
-    lines = here.read(
-        "run", "greedy", "counter", "--pace", 0.08, "--rounds", 1, "--holes", 1
-    ).splitlines()
-    moves = [
-        line.split()[0]
-        for line in lines
-        if re.search(r"\w (flips|draws|takes|puts|discards \w\w$)", line)
-    ]
-    matches = sorted(here.export(), key=lambda match: moves.index(match["id"]))
-    assert len(matches) == 2
-    assert moves == [match["id"] for match in matches for _ in match["holes"][0]["moves"]]
+    flags = "--format", "knockout", "--set", "holes=1", "--rounds", 1, "--seed", 1
+    shown = here.read("run", "greedy", "counter", "--pace", 0.08, *flags)
+    told = re.findall(
+        r"^Match (\w+): (.*?)^result: [^\n]*match \1", shown, re.DOTALL | re.MULTILINE
+    )
+    matches = {match["id"]: match["holes"][0]["moves"] for match in here.export()}
+    assert len(told) == len(matches) >= 2
+    for match, lines in told:
+        first_words = (move["action"].split()[0] for move in matches[match])
+        turns = [word for word in first_words if word in ("draw", "take")]
+        assert re.findall(r"  (draw|take)s ", lines) == turns
+    assert shown.rindex("result: ") < shown.index("stage:  Final: ") < shown.index("winner: ")
 
 
 @pytest.mark.anyio

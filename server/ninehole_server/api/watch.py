@@ -56,12 +56,36 @@ def watching(
                 yield None
                 return
             responses = connection.responses(stack.enter_context(channel), token, client.request)
+            if server is None:
+                responses = _to_the_end(responses, db, tournament)
         first = next(responses)
         if follow is not None:
             own_store = db if server is None else None
             client.follow = _bot_to_follow(follow, first.billing.bots, own_store, tournament)
             client.wants_next = True
         yield chain([first], responses)
+
+
+def _to_the_end(
+    responses: Iterator[pb.WatchResponse], db: Path, tournament: str | None
+) -> Iterator[pb.WatchResponse]:
+    """A host does not wait for a slow spectator to read its last response, so ask the store."""
+    latest = next(responses)
+    yield latest
+    try:
+        for latest in responses:
+            yield latest
+    except RunError:
+        from ninehole_server.spectate.spectator import last_response
+        from ninehole_server.store.database import reading  # The store is slow to load.
+        from ninehole_server.store.reports import report_on
+        from ninehole_server.store.tournaments import find_tournament
+
+        with reading(db) as session:
+            report = report_on(session, find_tournament(session, tournament))
+        if not report.tournament.finished:
+            raise
+        yield last_response(report, latest.saved)
 
 
 def _bot_to_follow(

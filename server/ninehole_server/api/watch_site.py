@@ -8,7 +8,7 @@ from typing import Any
 from ninehole import _wire
 from ninehole._arena_client import ArenaClient
 from ninehole._join import JoinError
-from ninehole.rules.options import Rules
+from ninehole.rules.options import Rules, for_seats
 from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.store import locks
 from ninehole_server.util.errors import RunError
@@ -75,7 +75,7 @@ def _billing(live: Document) -> pb.Billing:
     state = f" ({live['arena']['state']})" if live["arena"] else ""
     return pb.Billing(
         title=": ".join(part["name"] for part in parts) + state or "Nothing has been played",
-        rules=_wire.encode_rules(Rules(**parts[-1]["rules"]) if parts else Rules()),
+        rules=_wire.encode_rules(Rules(**parts[-1]["rules"]) if parts else for_seats(Rules(), 2)),
         bots=sorted(row["name"] for row in live["standings"]),
         format=live["tournament"]["format"] if live["tournament"] else "",
     )

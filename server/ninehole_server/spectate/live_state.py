@@ -13,6 +13,7 @@ from ninehole.v1 import spectator_pb2 as pb
 from ninehole_server.formats.base import Format
 from ninehole_server.model.matches import MatchKey, MatchRecord, Withdrawal
 from ninehole_server.model.people import LeftOut
+from ninehole_server.model.stages import Stage
 from ninehole_server.ratings.standings import Scoreboard, Standing
 from ninehole_server.referee.messages import encode_fault
 from ninehole_server.runner.runner import LocalRunner
@@ -83,6 +84,7 @@ class LiveState:
         self._connected: set[str] = set()
         self._open_deals: dict[bytes, list[MatchRecord]] = {}
         self._standings: list[Standing] = []
+        self._saved_stages: list[Stage] = []
         self._stale, self._next_fit = True, 0.0
 
     def note_connection(self, name: str, connected: bool) -> str:
@@ -121,6 +123,8 @@ class LiveState:
         self._stale |= bool(records or withdrawn or ending)
         if self.format.has_tiebreaks:
             self.tournament = replace(self.tournament, scheduled=self.format.most_matches())
+        if self.pace.seconds:
+            self._saved_stages = self.format.stages(self.tournament.voided)
         self.feeds[True].extend(records)
         for key in cancelled:
             if deal := self._open_deals.get(key.deal_key):
@@ -143,6 +147,10 @@ class LiveState:
         """Use a scoreboard that is fresh from the store, as the old one cannot drop a result."""
         board.withdrawn |= self._board.withdrawn
         self._board, self._stale = board, True
+
+    def stages(self) -> list[Stage]:
+        """An audience must not hear who won a tie before it has the result of the last match."""
+        return self._saved_stages or self.format.stages(self.tournament.voided)
 
     def standings(self) -> list[Standing]:
         """Returns the same list object until there are new results and time to fit them."""

@@ -45,9 +45,9 @@ def decided_ties(before: Sequence[Stage], now: Sequence[Stage]) -> Iterator[News
 def new_leader(leader: str, previous: str) -> News:
     fields = {"bot": leader, "previous": previous or None}
     if previous:
-        text = f"{leader} takes the lead from {previous}."
+        text = f"{leader} takes first place from {previous}."
         return News("leader", text, [leader, previous], fields)
-    return News("leader", f"{leader} leads.", [leader], fields)
+    return News("leader", f"{leader} is in first place.", [leader], fields)
 
 
 def winners_sentence(winners: list[str]) -> str:

@@ -1,5 +1,7 @@
 """One spectator's place in a running tournament, and the responses that bring it up to date."""
 
+from typing import TYPE_CHECKING
+
 import anyio
 
 from ninehole import _wire
@@ -10,6 +12,9 @@ from ninehole_server.ratings.standings import Standing
 from ninehole_server.referee.messages import encode_fault
 from ninehole_server.runner.interface import MatchSoFar, WantedMatch
 from ninehole_server.spectate.live_state import LiveState
+
+if TYPE_CHECKING:
+    from ninehole_server.store.reports import Report
 
 _ANSWER_TIME = 2.0  # Seconds. A worker that is stuck delays a response by no more than this.
 
@@ -49,10 +54,9 @@ class Spectator:
             footage=self._footage(self._wanted(request), on_a_worker),
             ending=live.ending,
         )
-        if (stages := live.format.stages(tournament.voided)) != self._stages:
+        if (stages := live.stages()) != self._stages:
             self._stages = stages
-            for title, ties in stages:
-                response.stages.add(title=title, ties=[pb.Tie(**vars(tie)) for tie in ties])
+            response.stages.extend(map(_encode_stage, stages))
         if self._standings is None:
             response.billing.title = f"{tournament.name} (tournament {tournament.id})"
             response.billing.rules.CopyFrom(_wire.encode_rules(tournament.rules))
@@ -106,6 +110,23 @@ class Spectator:
         match = found or next(results, None)
         same_play = match and match.moves.startswith(shown.moves)  # It may have been begun again.
         return match if match and same_play else shown._replace(over=True)
+
+
+def last_response(report: "Report", saved_before: int) -> pb.WatchResponse:
+    """For a spectator who has missed the end of a tournament that finished."""
+    tournament = report.tournament
+    return pb.WatchResponse(
+        saved=tournament.matches,
+        scheduled=tournament.scheduled,
+        standings=map(_encode_row, report.standings),
+        stages=map(_encode_stage, report.stages),
+        skipped=max(0, tournament.matches - saved_before),
+        ending="finished",
+    )
+
+
+def _encode_stage(stage: Stage) -> pb.Stage:
+    return pb.Stage(title=stage.title, ties=[pb.Tie(**vars(tie)) for tie in stage.ties])
 
 
 def _whole(record: MatchRecord) -> MatchSoFar:

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ninehole_server.util.text import escape_controls, folded
+from ninehole_server.util.text import escape_controls, folded, one_line
 
 _PIPED_WIDTH = 1000  # Nothing is cut or folded for a program that reads it.
 
@@ -41,6 +41,11 @@ def ascii_only() -> bool:
 def plain(text: str, style: str = "") -> Text:
     """Escapes control codes, which rich would otherwise pass to the terminal."""
     return Text(escape_controls(text), style=style)
+
+
+def as_shown(console: Console, text: str) -> str:
+    """One line, with the escapes that printing would add, so that its width can be measured."""
+    return one_line(text).encode(console.encoding, "backslashreplace").decode(console.encoding)
 
 
 def say(console: Console, text: str = "", style: str = "") -> None:

@@ -6,8 +6,8 @@ On a pipe it has no styles, writes cards as the exports do, and never cuts or fo
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
@@ -18,6 +18,7 @@ from ninehole_server.replay.turns import Turn, known_lines
 from ninehole_server.spectate.news import News
 from ninehole_server.terminal.board.grids import grid_rows, side_by_side
 from ninehole_server.terminal.board.renderer import SUITS, name_in
+from ninehole_server.terminal.console import as_shown
 from ninehole_server.util.text import one_line
 
 # Neither light nor dark, so that they can be read on any background.
@@ -63,7 +64,7 @@ class LogPrinter:
         names = self._seat_names(turn.names)
         if turn.opens_hole:
             self._show_start(turn, names)
-        self._print(self._turn_line(turn, names), indent=4)
+        self._print(self._turn_line(turn, names), indent=max(name.cell_len for name in names) + 4)
         for fault, instead in turn.faults:
             kind, detail = fault.cause.kind, fault.cause.detail
             cause = f"{kind}: {detail}" if detail else kind
@@ -85,9 +86,9 @@ class LogPrinter:
         self._last_block = block
         if news.kind == "match":
             self._seat_names(news.bots)  # It may change their colours.
-        line = news_line(news)
+        line = news_line(replace(news, text=as_shown(self._console, news.text)))
         for bot in news.bots if self._console.is_terminal else ():
-            whole_name = rf"(?<= ){re.escape(one_line(bot))}(?![^ ,.])"
+            whole_name = rf"(?<= ){re.escape(as_shown(self._console, bot))}(?![^ ,.])"
             line.highlight_regex(whole_name, self._colour_of(bot))
         self._print(line, indent=_LABEL_WIDTH)
 
@@ -197,10 +198,9 @@ class LogPrinter:
             while self._colour_of(bot) in taken:
                 del self._colours[bot]
             taken.add(self._colour_of(bot))
-            encoding = self._console.encoding  # Escape now, so that the columns stay aligned.
-            shown = one_line(bot).encode(encoding, "backslashreplace").decode(encoding)
-            width = min(cell_len(shown), max(8, self._console.width // 6))
-            names.append(name_in(shown, width, f"bold {self._colour_of(bot)}"))
+            shown, widest = as_shown(self._console, bot), max(8, self._console.width // 6)
+            names.append(name := name_in(shown, widest, f"bold {self._colour_of(bot)}"))
+            name.rstrip()
         return names
 
     def _colour_of(self, bot: str) -> str:
@@ -210,7 +210,7 @@ class LogPrinter:
         return self._colours[bot]
 
     def _note(self, text: str, style: str) -> None:
-        self._print(Text(f"    {one_line(text)}", style), indent=6)
+        self._print(Text(f"    {as_shown(self._console, text)}", style), indent=6)
 
     def _print(self, line: Text, indent: int = 2) -> None:
         """What does not fit a terminal goes on below, with the `indent`."""

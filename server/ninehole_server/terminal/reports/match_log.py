@@ -8,7 +8,7 @@ from ninehole_server.model.matches import MatchRecord
 from ninehole_server.replay.narration import winners_of
 from ninehole_server.replay.replay import Replay, Viewer
 from ninehole_server.replay.turns import Turn, turns_of
-from ninehole_server.terminal.console import make_table, plain, say
+from ninehole_server.terminal.console import as_shown, make_table, plain, say
 from ninehole_server.terminal.log import LogPrinter
 from ninehole_server.terminal.remarks import Remarks
 from ninehole_server.util.text import listed
@@ -50,7 +50,7 @@ def show_scorecard(console: Console, record: MatchRecord, scores: list[tuple[int
         for seat, name in enumerate(names):
             cells = (plain(str(hole[seat]), "green" * (hole[seat] == min(hole))) for hole in holes)
             total = sum(hole[seat] for hole in scores[: start + len(holes)])
-            rows.append([name, *cells, plain(str(total), "bold")])
+            rows.append([as_shown(console, name), *cells, plain(str(total), "bold")])
         numbers = (f">{start + offset + 1:>3}" for offset in range(len(holes)))
         console.print(make_table(["Hole", *numbers, ">Total"], rows))
         say(console)
