@@ -3,7 +3,6 @@
 import io
 import json
 import re
-import subprocess
 from dataclasses import replace
 
 import pytest
