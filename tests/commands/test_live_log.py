@@ -281,11 +281,13 @@ def test_a_reader_gets_a_fast_match_slowly_and_its_result_only_at_the_end():
     first = first_response(rules, footage=footage(record, record.moves, True), results=results)
     batches = [list(log.entries(first))]
     assert not client.wants_next
+    batches += [list(log.entries(first_response(rules))) for _ in range(3)]  # An arena's rounds.
     batches += [list(log.entries(pb.WatchResponse())) for _ in range(record.decisions)]
     assert max(sum(isinstance(each, Turn) for each in batch) for batch in batches) == 2
     lines = printed(entry for batch in batches for entry in batch).splitlines()
     assert "notice: Left out 45 earlier results. See them with --results." in lines
     assert sum(line.startswith("result: cy") for line in lines) == 5
+    assert sum(line.startswith("Cup: ") for line in lines) == 2
     assert lines[-3].startswith("  Totals after hole 2") and lines[-1].endswith("(match shown)")
 
 
@@ -347,9 +349,7 @@ def test_a_spectator_who_misses_the_hosts_last_response_still_hears_who_won(here
 def test_watch_prints_json_for_one_bot_by_any_of_its_names_or_results_alone(here):
     here.write("mine.py", bot_source("if view.turn == 0 and view.drawn: 1 / 0"))
     flags = "--move-time", 600, "--rounds", 10**6, "--holes", 1, "--jobs", 1
-    with here.fork(
-        "run", "mine.py", "greedy", "counter", *flags, stdout=subprocess.DEVNULL
-    ) as host:
+    with here.fork("run", "mine.py", "greedy", "counter", "--json", *flags) as host:
         try:
             refused = here.run("watch", "--follow", "mien", "--wait", 600, code=2).stderr
             events, lines = [], []

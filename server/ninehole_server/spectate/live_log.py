@@ -86,8 +86,8 @@ class LiveLog:
 
 
 def _shortened(held: list[News]) -> Iterator[News]:
-    """Without the earlier results and faults."""
-    left_out: set[int] = set()
+    """Without the earlier results and faults, or the headings of an arena's earlier rounds."""
+    left_out = set([at for at, news in enumerate(held) if news.kind == "tournament"][:-1])
     for kind in ("result", "fault"):
         places = [at for at, news in enumerate(held) if news.kind == kind]
         if earlier := places[:-_RESULTS_TO_READ]:
