@@ -86,7 +86,7 @@ def _has_finished(live: Document) -> bool:
     if arena := live["arena"]:
         return bool(arena["state"] == "settled")
     played = live["tournament"]
-    return bool(played and not played["running"] and played["matches"] >= played["scheduled"])
+    return bool(played and played.get("finished") and not played.get("void"))
 
 
 def _stage(stage: Document) -> pb.Stage:

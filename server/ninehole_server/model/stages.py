@@ -72,14 +72,3 @@ def tie_line(tie: Tie) -> str:
     if not all(tie.bots):
         return f"{max(tie.bots)} has a bye"
     return f"{tie.bots[0]} {tie.score} {tie.bots[1]}"
-
-
-def newly_decided(before: list[Stage], now: list[Stage]) -> list[str]:
-    """A line for each tie that has ended."""
-    known = {(stage.title, tie) for stage in before for tie in stage.ties}
-    return [
-        f"{stage.title}: {tie_line(tie)}. {tie.explanation}".strip()
-        for stage in now
-        for tie in stage.ties
-        if tie.decided_by and any(tie.bots) and (stage.title, tie) not in known
-    ]
