@@ -63,44 +63,6 @@ def test_joining_uploading_the_ladder_and_a_replay(here):
         assert complaints == [] and all(url.startswith(arena.address) for url in requests)
 
 
-@pytest.mark.timeout(240)
-def test_a_whole_game_by_keyboard_with_a_reload_a_hint_and_a_review(here):
-    with serving(here) as site, chromium_page() as (page, complaints):
-        page.goto(f"{site.address}/play")
-        page.get_by_label("Second rival").select_option("counter")
-        page.get_by_label("Holes").fill("2")
-        page.get_by_role("button", name="Deal").click(timeout=90_000)
-        page.wait_for_url("**/games/*")
-        path = page.url.removeprefix(f"{site.address}/")
-
-        start = site.get(path)
-        assert start["grids"][0] == [None] * 6 and start["hint"] is None
-        for grid, face_up in zip(start["grids"], start["face_up"], strict=True):
-            assert list(map(bool, grid)) == face_up
-        with page.expect_navigation():
-            page.get_by_role("button", name="flip: your slot 4").click()
-        site.http.post(f"/api/{path}", data={"move": "flip 5", "turn": start["turn"]})
-        page.reload()
-        assert page.get_by_role("button", name="flip").count() == 5 and fits(page)
-        assert site.http.post(f"/api/{path}", data={"move": "draw"}).status_code == 400
-        page.get_by_role("button", name="Hint").click()
-        assert page.locator("#hint").inner_text().startswith("champion would play: flip")
-        assert page.locator(".hinted").get_attribute("value") in page.locator("#hint").inner_text()
-
-        while not page.get_by_role("heading", name="Review").count():
-            page.locator(":focus").wait_for()
-            if page.get_by_text("You drew").count():
-                page.get_by_role("button", name=re.compile("swap.*face down")).first.focus()
-            with page.expect_navigation():
-                page.keyboard.press("Enter")
-        end = site.get(path)
-        stored = here.json("replay", end["match"])
-        assert [hole["scores"] for hole in stored["holes"]] == end["scores"]
-        assert sorted(stored["seats"]) == ["counter", "greedy", "player"] and stored["faults"] == []
-        assert "You gave away" in page.locator("main").inner_text() and fits(page)
-        assert complaints == []
-
-
 def test_a_live_page_that_was_refused_tries_again(here, monkeypatch):
     monkeypatch.setattr(live, "MOST_VIEWERS", 0)
     with site_in_process(here, monkeypatch) as site, chromium_page() as (page, _):

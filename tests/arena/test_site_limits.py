@@ -4,6 +4,7 @@ import html
 import http.client
 import re
 import sqlite3
+import threading
 import time
 import urllib.error
 import urllib.request
@@ -14,9 +15,7 @@ import pytest
 
 from ninehole._packing import MAX_UPLOAD
 from ninehole_server.arena import accounts
-from ninehole_server.config.flags import Flags
-from ninehole_server.store import database
-from ninehole_server.web import connections, entrants, game_host, games, guards, live, tournaments
+from ninehole_server.web import connections, entrants, game_host, guards, live, tournaments
 from ninehole_server.web import site as site_module
 from serving import KEY, bearer, held_checks, site_in_process, upload_headers
 from stocking import plan_for, played, stock
@@ -182,14 +181,28 @@ def test_a_connection_past_the_limit_is_told_so_and_so_is_the_host(
         until(lambda: site.http.get(f"{prefix}/ladder").is_success)
 
 
-class QuietGame:
-    """Takes the place of a game's process. It is always the person's turn."""
+class QuietHost:
+    """Takes the place of a game's process. Its bots never move."""
 
-    def __init__(self, host):
-        self.send = self.close = lambda *_: None
+    def __init__(self, *_):
+        self.closed = False
+
+    def send(self, moves):
+        self.moves = moves
 
     def receive(self):
-        return game_host.Turn({"moves": ["draw"], "match": None, "tournament": None})
+        return game_host.Reply(self.moves, ())
+
+    def close(self):
+        self.closed = True
+
+
+@pytest.fixture
+def hosts(monkeypatch):
+    """Each that has been started."""
+    started = []
+    monkeypatch.setattr(game_host, "Child", lambda *_: started.append(QuietHost()) or started[-1])
+    return started
 
 
 def start_game(site, address="192.0.2.1", prefix="/api", **fields):
@@ -198,37 +211,34 @@ def start_game(site, address="192.0.2.1", prefix="/api", **fields):
     return site.http.post(f"{prefix}/games", data={"bot1": "greedy"} | fields, headers=headers)
 
 
-def leave(site, started):
-    assert site.http.post(f"/api/games/{started.json()['id']}", data={"move": "leave"}).is_success
-
-
-@BOTH_FORMS
-def test_games_at_once_are_limited_in_all_and_for_one_address(site, monkeypatch, prefix):
-    monkeypatch.setattr(games, "Child", QuietGame)
-    limit = "429 the limit is 8 games at once, and 4 from one address"
-    for address in ("192.0.2.1", "192.0.2.2"):
-        started = [start_game(site, address).raise_for_status() for _ in range(4)]
-        assert limit in refusal(start_game(site, address, prefix))
-    assert limit in refusal(start_game(site, "192.0.2.3", prefix))
-    leave(site, started[0])
-    assert start_game(site, "192.0.2.3").is_success
-
-
-def test_games_in_an_hour_and_their_holes_are_limited(site, monkeypatch):
-    monkeypatch.setattr(games, "Child", QuietGame)
+def test_games_in_an_hour_their_holes_and_their_processes_are_limited(site, hosts):
     assert refusal(start_game(site, holes=19)) == "400 a game has 1 to 18 holes"
-    for _ in range(60):
-        leave(site, start_game(site, holes=18))
-    assert "429 the limit is 60 games from one address" in refusal(start_game(site))
+    ids = [start_game(site, holes=18).json()["id"] for _ in range(60)]
+    assert [host.closed for host in hosts] == [True] * 52 + [False] * 8
+    assert site.get(f"games/{ids[0]}")["moves"]
+    for prefix in ("/api", ""):
+        assert "429 the limit is 60 games from one" in refusal(start_game(site, prefix=prefix))
     assert start_game(site, "192.0.2.2").is_success
 
 
-def test_a_game_with_no_moves_ends(site, monkeypatch):
-    monkeypatch.setattr(games, "Child", QuietGame)
+def test_one_address_cannot_keep_every_process_busy(site, hosts, monkeypatch):
+    go_on, receive = threading.Event(), QuietHost.receive
+    monkeypatch.setattr(
+        QuietHost, "receive", lambda host: (host not in hosts[:4] or go_on.wait()) and receive(host)
+    )
+    with ThreadPoolExecutor(8) as threads:
+        slow = [threads.submit(start_game, site) for _ in range(8)]
+        until(lambda: len(hosts) >= 4)
+        other, started = start_game(site, "192.0.2.2"), len(hosts)
+        go_on.set()
+    assert other.is_success and started == 5 and all(each.result().is_success for each in slow)
+
+
+def test_an_idle_game_is_kept_without_its_process(site, hosts, monkeypatch):
     path = f"/api/games/{start_game(site).json()['id']}"
-    assert site.http.post(path, data={"move": "draw"}).is_success
-    monkeypatch.setattr(games, "IDLE_MINUTES", 0)
-    until(lambda: site.http.post(path, data={"move": "none"}).status_code == 404)
+    monkeypatch.setattr(game_host, "IDLE_SECONDS", 0)
+    until(lambda: hosts[0].closed)
+    assert site.http.post(path, data={"move": "flip 0"}).is_success and len(hosts) == 1
 
 
 @contextmanager
@@ -265,16 +275,10 @@ def test_a_write_that_was_refused_for_a_lock_is_not_made_later(site, monkeypatch
     assert site.join("ada") and site.join("bo")
 
 
-@pytest.mark.slow
-def test_a_game_that_meets_a_locked_database_blames_no_bot(site, here, monkeypatch):
-    class Parent:
-        def receive(self):
-            return ["greedy"], Flags(database=here.path / "ninehole.db")
-
-        def send(self, value):
-            self.sent = value
-
-    monkeypatch.setattr(database.Database.connect, "__defaults__", (0.1,))
-    with locked_database():
-        game_host.host_for_parent(parent := Parent())
-    assert parent.sent.status == 503 and "the database is locked" in str(parent.sent)
+def test_a_game_that_meets_a_locked_database_blames_no_bot_and_goes_on(site, hosts, monkeypatch):
+    path = f"/api/games/{start_game(site).json()['id']}"
+    with monkeypatch.context() as patched, locked_database():
+        patched.setattr(site_module, "WRITE_SECONDS", 0.2)
+        answer = site.http.post(path, data={"move": "flip 0"})
+    assert "503 the database is locked, so nothing was saved" in refusal(answer)
+    assert site.http.post(path, data={"move": "flip 0"}).is_success

@@ -72,6 +72,15 @@ _TESTS: dict[str, dict[str, str]] = {
     },
     "omission": _HAS_AUTHOR,
     "backup": {},
+    "game": {
+        "key": "length(key) = 32",
+        "holes_seen": f"holes_seen {_COUNT}",
+        "turn": f"turn {_COUNT}",
+        "its seats are not those of its tournament": """json_valid(seats) AND NOT EXISTS (
+            SELECT number FROM entry WHERE tournament_id = t.tournament_id
+            EXCEPT SELECT value FROM json_each(t.seats)) AND json_array_length(seats) = (
+            SELECT seats FROM tournament WHERE id = t.tournament_id)""",
+    },
     "arena": {},
     "account": _HAS_AUTHOR,
     "submission": {},

@@ -17,6 +17,7 @@ from ninehole_server.store.tables import (
     Blob,
     Entry,
     Fault,
+    Game,
     Match,
     Omission,
     Output,
@@ -102,6 +103,7 @@ def _erase_seat_names(session: Session, entries: Iterable[Entry]) -> None:
 
 
 def _erase_entry(session: Session, entry: Entry) -> None:
+    session.exec(delete(Game).where(col(Game.tournament_id) == entry.tournament_id))
     entry.launch, entry.output, entry.void_reason = _NO_LAUNCH, "", None
     entry.ending = "@" if (entry.ending or "").startswith("@") else ""
     if entry.withdrawn and entry.replaced_by is None:

@@ -221,3 +221,21 @@ class Output(Row, table=True):
     seat: int = Field(primary_key=True)
     moves: bytes
     """A JSON list of the hole, the move and the text, for each move, compressed by zlib."""
+
+
+class Game(Row, table=True):
+    """A person's game in a browser. Its tournament gets the match only when the game is over."""
+
+    id: str = Field(primary_key=True)
+    """Whoever knows it may play."""
+    tournament_id: int = Field(foreign_key="tournament.id")
+    key: bytes
+    """As in `Match`. It gives away every card."""
+    seats: list[int] = Field(sa_type=JSON)
+    """By seat, the number of its entry. The person has seat 0."""
+    moves: bytes = b""
+    faults: list[Any] = Field(default_factory=list, sa_type=JSON)
+    holes_seen: int = 0
+    """After each hole, the game shows its scores until the person goes on."""
+    turn: int = 1
+    """It rises with every change. A form carries it, so that a stale form plays no move."""

@@ -1,87 +1,137 @@
-"""A person's match, hosted in a process of its own for a browser."""
+"""Runs the bots of a browser's game, in a process that can be stopped between any two turns."""
 
-from pathlib import Path
-from typing import Any, NamedTuple
+import asyncio
+import contextlib
+import math
+import time
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
 
-from ninehole_server.arena.refusals import Conflict, Unavailable
-from ninehole_server.config.flags import Flags
-from ninehole_server.intake.arguments import BotWithKeys
-from ninehole_server.judge.values import usual_judge
-from ninehole_server.model.bots import BotVersion
-from ninehole_server.model.titles import rules_title
-from ninehole_server.plans.practice import plan_play
-from ninehole_server.scheduler.session import HostOptions
-from ninehole_server.store.errors import Busy
-from ninehole_server.terminal.play.human_match import HumanMatch
-from ninehole_server.terminal.play.person import Prompt
-from ninehole_server.terminal.play.typed_moves import task
-from ninehole_server.terminal.reports.rule_book import rules_summary
-from ninehole_server.util.children import Parent
-from ninehole_server.util.errors import UserError
+import anyio
+import anyio.to_thread
 
+from ninehole._greeting import NO_GREETING
+from ninehole.rules import actions
+from ninehole.v1 import referee_pb2 as pb
+from ninehole_server.arena.refusals import Conflict
+from ninehole_server.model.matches import Fault, FaultCause, MatchRecord, MatchSpec
+from ninehole_server.referee.referee import new_token
+from ninehole_server.runner.interface import CannotStart, Finished, Play, Setup, event_queue
+from ninehole_server.runner.runner import LocalRunner, open_runner
+from ninehole_server.util.children import Child, Parent
+from ninehole_server.util.errors import UserError, ungroup_errors
+from ninehole_server.util.tasks import first_of
 
-class Turn(NamedTuple):
-    """The parent answers with one of the table's `moves`, or with "" if there are none."""
-
-    table: dict[str, Any]
-    """Only what the person's seat has been told."""
-    hint: str = ""
+MOST_HOSTS = 8
+IDLE_SECONDS = 300
 
 
-def host_for_parent(parent: Parent) -> None:
-    """The parent first sends the bots, the flags and whether it runs an arena."""
-    if (order := parent.receive()) is not None:
-        _host(parent, *order)
+class Start(NamedTuple):
+    setup: Setup
+    spec: MatchSpec
+    """After its initial moves, the person is to move."""
+    faults: list[Fault]
 
 
-def _host(
-    parent: Parent, bots: list[str | BotVersion], flags: Flags, in_arena: bool = False
-) -> None:
-    """Sends a `Turn` for each prompt, or a `Refusal`. The last turn has the stored match."""
-    try:
-        plan = plan_play([b if isinstance(b, str) else BotWithKeys(b, {}) for b in bots], flags)
-        judge = usual_judge(plan.rules, plan.seats)
-        options = HostOptions(check_store=False, rescues=not in_arena)
-        with HumanMatch(plan, Path(flags.database), judge, options) as match:
-            while (prompt := match.channel.prompts.get()) and not prompt.verdict:
-                view = prompt.view
-                parent.send(Turn(_table(prompt), match.channel.hint(view) if view else ""))
-                if (move := parent.receive()) is None:
-                    return
-                moves = {str(action): action for action in (view.legal_actions if view else ())}
-                match.channel.replies.put(moves.get(move))
-    except Busy:
-        parent.send(Unavailable("the database is locked, so the game has ended. Try again later"))
-        return
-    except (UserError, OSError):  # Its message could quote a bot's code.
-        prompt = None
-    if prompt and match.record and match.tournament:
-        stored = {"match": match.record.key.match_id, "tournament": str(match.tournament.id)}
-        parent.send(Turn(_table(prompt) | stored))
-    else:
-        parent.send(Conflict("a bot could not play, so the game has ended"))
+class Reply(NamedTuple):
+    """The game so far. Either the person is to move, or it is over and has its `record`."""
+
+    moves: bytes
+    faults: tuple[Fault, ...]
+    record: MatchRecord | None = None
 
 
-def _table(prompt: Prompt) -> dict[str, Any]:
-    board, view = prompt.board, prompt.view
-    return {
-        "title": rules_title(board.rules, len(board.names)),
-        "scoring": rules_summary(board.rules),
-        "columns": board.rules.columns,
-        "holes": board.rules.holes,
-        "hole": board.hole,
-        "names": list(board.names),
-        "grids": [[card and str(card) for card in grid] for grid in board.grids],
-        "face_up": [list(map(bool, grid)) for grid in board.face_up],
-        "changed": sorted(map(list, board.marked)),
-        "top_discard": board.top_discard and str(board.top_discard),
-        "drawn": board.hand and str(board.hand),
-        "stock_size": board.stock_size,
-        "finisher": board.finisher,
-        "scores": list(map(list, board.scores)),
-        "log": list(prompt.log),
-        "task": task(view) if view else prompt.verdict or prompt.log[-1],
-        "moves": list(map(str, view.legal_actions)) if view else [],
-        "match": None,
-        "tournament": None,
-    }
+class GameHosts:
+    """The server's side. When all places are taken, the host that has rested longest is stopped."""
+
+    def __init__(self) -> None:
+        self._idle: dict[str, tuple[Child, float]] = {}
+        self._busy = anyio.CapacityLimiter(MOST_HOSTS)
+
+    async def play(self, id: str, moves: bytes, load: Callable[[], Awaitable[Start]]) -> Reply:
+        """The bots answer these moves. `load` is called only if the game has no host."""
+        async with self._busy:
+            if id in self._idle:
+                child, _ = self._idle.pop(id)
+            else:
+                if len(self._idle) + self._busy.borrowed_tokens > MOST_HOSTS:
+                    await self.stop(next(iter(self._idle)))
+                # In a thread, as large bots fill the pipe.
+                child = await anyio.to_thread.run_sync(Child, host_for_parent, await load())
+            child.send(moves)
+            try:
+                reply = await anyio.to_thread.run_sync(child.receive, abandon_on_cancel=True)
+            finally:  # The wait is cancelled if the server stops.
+                self._idle[id] = child, time.monotonic()
+        if not (isinstance(reply, Reply) and reply.moves.startswith(moves)):
+            await self.stop(id)
+            raise Conflict("a bot could not start. Try again, or play against another")
+        return reply
+
+    async def stop(self, id: str) -> None:
+        if id in self._idle:
+            child, _ = self._idle.pop(id)
+            await asyncio.to_thread(child.close)
+
+    async def stop_idle(self, seconds: float | None = None) -> None:
+        since = time.monotonic() - (IDLE_SECONDS if seconds is None else seconds)
+        resting = [id for id, (_, used) in self._idle.items() if used <= since]
+        await asyncio.gather(*map(self.stop, resting))
+
+
+def host_for_parent(parent: Parent, start: Start) -> None:
+    """Each message has all the moves so far, and gets a `Reply`. It ends if a bot cannot start."""
+    with contextlib.suppress(UserError, OSError), ungroup_errors():
+        anyio.run(_host, parent, start)
+
+
+async def _host(parent: Parent, start: Start) -> None:
+    async def until_over() -> None:
+        async for event in events:
+            if isinstance(event, Finished):
+                parent.send(Reply(event.record.moves, event.record.faults, event.record))
+            if isinstance(event, Finished | CannotStart):
+                return
+
+    with event_queue() as (sender, events):
+        async with open_runner(start.setup, sender) as runner:
+            if not await runner.try_bots(start.spec.key.seats, start.spec.key.rotation):
+                await first_of(until_over, lambda: _play_for_person(parent, start, runner))
+
+
+class _PersonLink:
+    """Stands in for a client's stream, and passes on the id of each request for a move."""
+
+    max_tables, answers_together, greeting = 1, False, NO_GREETING
+
+    def __init__(self) -> None:
+        self._asking, self.requests = anyio.create_memory_object_stream[int](math.inf)
+
+    def send(self, message: pb.PlayResponse) -> None:
+        for id in message.requests.ids:
+            self._asking.send_nowait(id)
+
+    def close(self, why: FaultCause | None) -> None:
+        pass
+
+
+async def _play_for_person(parent: Parent, start: Start, runner: LocalRunner) -> None:
+    referee, token, link = runner.referee, new_token(), _PersonLink()
+    runner.add_external_seat(start.spec.key.seats[0], token, timed=False)
+    person = referee.player_for(token)
+    assert person
+    person.attach(link)
+    runner.send(Play([start.spec]))
+    request = await link.requests.receive()
+    table = next(referee.tables())
+    for fault in start.faults:
+        table.faults.append(fault)
+        table.seats[fault.seat].faults += 1
+    while True:
+        moves = await anyio.to_thread.run_sync(parent.receive, abandon_on_cancel=True)
+        if moves is None:
+            return
+        for code in actions.split(moves[len(table.match.moves) :]):
+            referee.receive(person, pb.Answers(ids=[request], actions=[code]))
+            request = await link.requests.receive()
+        parent.send(Reply(bytes(table.match.moves), tuple(table.faults)))

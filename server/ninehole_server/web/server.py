@@ -131,7 +131,7 @@ async def _run(
 
     async def tidy() -> None:
         while not server.should_exit:
-            await games.end_idle_games()
+            await games.hosts.stop_idle()
             await anyio.sleep(0.2)
         live.closing = True
 
@@ -146,7 +146,7 @@ async def _run(
         if site.spec and keeper:
             tasks.start_soon(run_arena, site.spec, keeper)
         await server.serve([listener])
-        await games.end_idle_games(seconds=0)
+        await games.hosts.stop_idle(seconds=0)
         tasks.cancel_scope.cancel()
 
 

@@ -5,13 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ninehole import Action, Bot, MatchInfo, MatchResult, View, events
-from ninehole._judging import Questions
 from ninehole_server.judge.values import Judge
 from ninehole_server.replay.board import Board
 from ninehole_server.replay.narration import knock_sentence, places_touched, sentence, winners_of
+from ninehole_server.terminal.play.hints import hint_for
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import listed
-from sample_bots.tactician import Tactician
 
 
 @dataclass(frozen=True)
@@ -117,16 +116,7 @@ class PersonChannel:
         return self.replies.get()
 
     def hint(self, view: View) -> str:
-        """With no judge for the rules, it comes from `tactician`."""
-        if self._judge is None:
-            return f"tactician would play: {Tactician().act(view)}"
-        info = MatchInfo(seat=view.seat, seats=view.seats, rules=view.rules)
         try:
-            [[values]] = self._judge.values([Questions(info, [*self.seen, view])])
+            return str(hint_for(view, self.seen, self._judge))
         except InputError as error:
             return str(error)
-        best, *others = sorted(range(len(values)), key=lambda move: -values[move])
-        hint = f"{self._judge.name} would play: {view.legal_actions[best]}"
-        for move in others[:1]:
-            hint += f" ({view.legal_actions[move]} costs {values[best] - values[move]:.1f})"
-        return hint

@@ -1,7 +1,7 @@
 """The rules in plain words, worked out from the options."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console
 from rich.padding import Padding
@@ -12,6 +12,7 @@ from ninehole.rules.checks import POWERS
 from ninehole.rules.options import USUAL_VALUES, Rules
 from ninehole.rules.presets import PRESETS
 from ninehole.rules.scoring import find_lines
+from ninehole_server.replay.board import cancelled_slots
 from ninehole_server.terminal.board.grids import revealed_rows
 from ninehole_server.terminal.console import make_table, plain, say
 from ninehole_server.util.text import count, listed
@@ -51,7 +52,16 @@ def _summary(rules: Rules) -> str:
 
 def show_rules(console: Console, preset: str, rules: Rules) -> None:
     say(console, f"{preset}: {_summary(rules)}", "bold")
+    for title, text in rule_sections(preset, rules).items():
+        say(console, f"\n{title}", "bold")
+        for line in plain(text).wrap(console, min(console.width, _WIDEST) - 2):
+            say(console, f"  {line.plain.rstrip()}")
+
+
+def rule_sections(preset: str, rules: Rules) -> dict[str, str]:
+    """By title, in the order to read them."""
     sections = {
+        "The goal": _goal(rules),
         "The deal": _deal(rules),
         "A turn": _turn(rules),
         "Power cards": _powers(rules),
@@ -59,16 +69,18 @@ def show_rules(console: Console, preset: str, rules: Rules) -> None:
         "Scoring": _scoring(rules),
         "The name": filter(None, [_NOTES.get(preset)]),
     }
-    for title, sentences in sections.items():
-        if text := " ".join(sentences):
-            say(console, f"\n{title}", "bold")
-            for line in plain(text).wrap(console, min(console.width, _WIDEST) - 2):
-                say(console, f"  {line.plain.rstrip()}")
+    return {title: text for title, sentences in sections.items() if (text := " ".join(sentences))}
 
 
 def rules_summary(rules: Rules) -> str:
     """What a person needs in order to choose a move."""
     return " ".join([*_scoring(rules), *_powers(rules)])
+
+
+def _goal(rules: Rules) -> Iterator[str]:
+    yield "Score as few points as you can. Your cards are your points, so swap high cards for low"
+    yield "ones, or match them so that they cancel." if rules.lines else "ones."
+    yield "Each deal of the cards is called a hole, and each player's place is called a seat."
 
 
 def _deal(rules: Rules) -> Iterator[str]:
@@ -116,10 +128,14 @@ def _powers(rules: Rules) -> Iterator[str]:
 def _ending(rules: Rules) -> Iterator[str]:
     knocks = "knocks or " if rules.knock else ""
     yield f"The first seat that {knocks}has all its cards face up is the finisher, and every"
-    yield "other seat has one more turn."
+    yield "other seat has one more turn. Then all cards are turned up and scored."
     if not rules.final_turn_take:
         yield "In that last round the top discard cannot be taken."
     yield f"If nobody finishes in {count(rules.turn_limit, 'turn')} each, it is scored as it lies."
+    yield from knock_stakes(rules)
+
+
+def knock_stakes(rules: Rules) -> Iterator[str]:
     penalty = {
         "add": f"adds {count(rules.penalty_points, 'point')}",
         "double": "has its score doubled, if that is above 0",
@@ -157,9 +173,8 @@ def _scoring(rules: Rules) -> Iterator[str]:
 
 
 def show_score(console: Console, names: list[str], rules: Rules) -> None:
-    scorer, codes = rules._scorer, rules._codes(names)
-    lines = scorer.cancelled(codes)
-    cancelled = {slot for line in lines for slot in line}
+    codes = rules._codes(names)
+    cancelled = cancelled_slots(rules, codes)
     points = [str(rules.value(CARDS[card])) for card in codes]
     width = max(map(len, points))
     cells = [("-" if slot in cancelled else text).rjust(width) for slot, text in enumerate(points)]
@@ -167,17 +182,27 @@ def show_score(console: Console, names: list[str], rules: Rules) -> None:
         worth = " ".join(cells[row * rules.columns : (row + 1) * rules.columns])
         console.print(Padding(Text.assemble(cards, "     ", worth), (0, 0, 0, 2), expand=False))
     say(console)
-    terms = [text for slot, text in enumerate(points) if slot not in cancelled]
+    *about_lines, total = score_working(names, rules)
+    for sentence in about_lines:
+        say(console, sentence)
+    say(console, total, "bold")
+
+
+def score_working(names: Sequence[str], rules: Rules) -> Iterator[str]:
+    """Which lines of a grid cancel, and then the sum."""
+    scorer, codes = rules._scorer, rules._codes(names)
+    lines, cancelled = scorer.cancelled(codes), cancelled_slots(rules, codes)
+    terms = [str(scorer.values[card]) for slot, card in enumerate(codes) if slot not in cancelled]
     for line in lines:
         jokers = codes[line[0]] == JOKER and rules.joker_line
         terms += [str(rules.joker_line)] * bool(jokers)
         outcome = f"is all jokers, and scores {rules.joker_line}" if jokers else "cancels"
         cards_in_line = " ".join(names[slot] for slot in line)
-        say(console, f"{_line_name(rules, line)} ({cards_in_line}) {outcome}.")
+        yield f"{_line_name(rules, line)} ({cards_in_line}) {outcome}."
     if not lines:
-        say(console, "No line cancels.")
+        yield "No line cancels."
     working = " + ".join(terms).replace("+ -", "- ") + " = " if len(terms) > 1 else ""
-    say(console, f"Score: {working}{scorer.score(codes)}", "bold")
+    yield f"Score: {working}{scorer.score(codes)}"
 
 
 def _line_name(rules: Rules, line: tuple[int, ...]) -> str:
