@@ -44,6 +44,7 @@ def test_a_whole_game_by_keyboard_and_without_scripts_against_a_sandboxed_bot(he
         page.goto(f"{site.address}/bots/tiring")
         tap(page, page.get_by_role("link", name="Play against it"))
         assert "no time limit" in text_of(page) and "learn it first" in text_of(page)
+        page.get_by_label("four A short game").check()
         page.get_by_label("Holes").fill("2")
         tap(page, button(page, "Deal"))
         said = []

@@ -71,7 +71,7 @@ class GameHosts:
     async def stop(self, id: str) -> None:
         if id in self._idle:
             child, _ = self._idle.pop(id)
-            await asyncio.to_thread(child.close)
+            await anyio.to_thread.run_sync(child.close)
 
     async def stop_idle(self, seconds: float | None = None) -> None:
         since = time.monotonic() - (IDLE_SECONDS if seconds is None else seconds)

@@ -195,7 +195,7 @@ class GamePages:
 def _find(session: Session, id: str) -> Game:
     if game := games.game_with(session, id):
         return game
-    raise NotFound("there is no such game. Perhaps you have left it")
+    raise NotFound("there is no such game. You have left it, or one of its bots was deleted")
 
 
 def _next_turn(session: Session, as_read: Game) -> Game:
