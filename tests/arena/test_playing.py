@@ -124,7 +124,7 @@ def test_back_and_deal_lose_no_game_and_leaving_asks_first(here, monkeypatch):
         open_games = page.get_by_role("link", name="Go back to your game against greedy")
         assert open_games.count() == 5 and "greedy (easy)" in text_of(page)
         tap(page, open_games.first)
-        for choice in (page.get_by_text("Keep playing"), button(page, "Leave for good")):
+        for choice in (page.get_by_text("Keep playing"), button(page, "End the game")):
             assert page.url == address
             tap(page, page.get_by_role("link", name="Leave"))
             tap(page, choice)
