@@ -54,6 +54,13 @@ def test_only_the_latest_answers_are_kept(site):
     assert join(site, values[1], "bot 1").status_code == 200
 
 
+def test_deal_starts_one_game(site):
+    value = re.search(r'name="once" value="(\w+)"', site.http.get("/play").text)[1]
+    answers = [site.http.post("/games", data={"once": value, "bot1": "greedy"}) for _ in range(2)]
+    assert answers[0].headers["location"] == answers[1].headers["location"]
+    assert site.http.get("/play").text.count("Go back to your game") == 1
+
+
 def test_signing_out_with_an_old_page_still_signs_out(site):
     token, value = site.join("ada"), new_value(site)
     for _ in range(2):

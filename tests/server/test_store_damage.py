@@ -15,7 +15,7 @@ from ninehole.rules.options import Rules, options_of
 from ninehole_server.api import queries, versions
 from ninehole_server.model.people import Intake, LeftOut, Member
 from ninehole_server.ratings.pair_sums import PairSums
-from ninehole_server.store import arenas, tables
+from ninehole_server.store import arenas, games, tables
 from ninehole_server.store.arena_tables import Account, Arena, Rating, RoundPart, Submission
 from ninehole_server.store.damage import check_rows
 from ninehole_server.store.database import open_database, reading, sqlite_url
@@ -50,6 +50,8 @@ def upgraded():
             people = Intake((Member("7", "bold"),), (LeftOut("brave", "it is broken"),))
             save_intake(session, 1, people)
             session.add(tables.Backup(path="copy.db"))
+            seats = list(range(session.get_one(tables.Tournament, 2).seats))
+            session.add(tables.Game(id="g", tournament_id=2, key=bytes(32), seats=seats))
             session.add(
                 Arena(
                     name="A",
@@ -83,6 +85,7 @@ def read_everything(path):
         arenas.require_arena(session)
         arenas.check_sums(session)
         check_rows(session, "backup")
+        games.game_with(session, "g")
         arenas.playing_versions(session)
         arenas.submissions_of(session, arenas.accounts_in(session)[0])
         for stored in all_tournaments(session):

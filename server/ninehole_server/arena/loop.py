@@ -64,7 +64,7 @@ def play_on(parent: Parent, spec: ArenaSpec, db: Path, jobs: Jobs) -> None:
 class _Loop:
     def __init__(self, parent: Parent, spec: ArenaSpec, store: Database, jobs: Jobs) -> None:
         self._parent, self._spec, self._store = parent, spec, store
-        self._options = HostOptions(jobs, rescues=False, database=store)
+        self._options = HostOptions(jobs, database=store)
         self._began_at = time.time()
 
     def step(self, failures: int) -> bool:

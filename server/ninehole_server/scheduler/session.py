@@ -52,13 +52,9 @@ class HostOptions:
     listen: Listen = field(default_factory=Listen)
     trust: bool = False
     """From this resume on, no bot runs in the sandbox."""
-    check_store: bool = True
-    """A server that hosts many short sessions checks its large store only once."""
-    rescues: bool = True
-    """An arena's server rescues its database if that is lost, so its sessions do not."""
     database: Database | None = None
-    """A process that hosts many sessions keeps one open for them all. Each new one would compile
-    its statements again, and SQLAlchemy would keep those after it had been closed."""
+    """An arena keeps one open for all its sessions, and rescues it itself if it is lost. Each new
+    one would compile its statements again, and SQLAlchemy would keep those after it was closed."""
 
 
 class HostSession:
@@ -133,9 +129,9 @@ class HostSession:
         from ninehole_server.store.hosted import HostedStore
 
         database = self._options.database or self._stack.enter_context(
-            open_database(self._db, purpose, self._options.check_store)
+            open_database(self._db, purpose)
         )
-        self._store = HostedStore(self._stack, database, self._options.rescues)
+        self._store = HostedStore(self._stack, database, rescues=self._options.database is None)
         return self._store
 
     def _fail_if_store_lost(self) -> None:

@@ -32,6 +32,7 @@ def render(template: str, site: Mapping[str, object] | None = None, **values: ob
     style, script = _asset("page.css"), _asset("replay.js")
     if site:
         style, script = style + _asset("site/site.css"), script + _asset("site/site.js")
+        style, script = style + _asset("site/game.css"), script + _asset("site/game.js")
     policy = (
         f"default-src 'none'; style-src {_source(style)}; script-src {_source(script)}; "
         "img-src data:; base-uri 'none'; "

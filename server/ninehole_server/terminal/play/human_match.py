@@ -24,15 +24,13 @@ from ninehole_server.terminal.play.person import Person, PersonChannel
 class HumanMatch(Listener):
     """Leaving the `with` block early stops the match. Any error of the host is raised there."""
 
-    def __init__(
-        self, plan: Plan, db: Path, judge: Judge | None, options: HostOptions | None = None
-    ) -> None:
+    def __init__(self, plan: Plan, db: Path, judge: Judge | None) -> None:
         self.channel = PersonChannel(judge)
         self.record: MatchRecord | None = None
         self.withdrawn: dict[str, str] = {}
         self.warnings: list[str] = []
         self._plan = plan
-        self._session = HostSession(db, options or HostOptions(), self)
+        self._session = HostSession(db, HostOptions(), self)
         self._thread = ThreadPoolExecutor(1)
 
     def __enter__(self) -> Self:
