@@ -3,11 +3,13 @@
 import io
 import json
 import os
+import resource
 import shutil
 import subprocess
 import sys
 import textwrap
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -129,6 +131,17 @@ def zipped(files):
         for name, content in files.items():
             archive.writestr(name, content)
     return buffer.getvalue()
+
+
+@contextmanager
+def room_for(size):
+    """A longer file fails to be written, as on a full disk."""
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def main_path(*values):

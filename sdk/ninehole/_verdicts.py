@@ -84,7 +84,8 @@ def _lines_about_review(review: dict[str, Any], address: str) -> Iterator[str]:
     yield ""
     yield "Its dearest mistakes:"
     for each in review["worst"][:_MOST_MISTAKES]:
-        yield f"  {each['cost']:5.1f} points  It played {each['played']}, and not {each['best']}."
+        yield f"  {each['cost']:5.1f} points  It {each['kind']}."
         hole, move = each["hole"] + 1, each["move"] + 1
         query = urlencode({"tournament": review["tournament"], "bot": review["bot"], "hole": hole})
+        yield f"    Played: {each['played']}. Better: {each['best']}."
         yield f"    {address}/matches/{each['match']}?{query}#{hole}.{move}"

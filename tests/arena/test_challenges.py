@@ -124,4 +124,5 @@ def test_on_a_phone_one_double_click_makes_one_challenge_whose_losses_replay(her
         assert "Worse than greedy@1" in page.inner_text("main")
         page.get_by_text("Replay its worst losses").get_by_role("link").first.click()
         page.wait_for_url("**/matches/**")
-        assert "ada" in page.inner_text("main") and not complaints
+        assert "bot=ada%401" in page.url and not complaints
+        assert page.get_by_label("Mistakes of").input_value() == "ada@1"

@@ -54,11 +54,15 @@ def test_only_the_latest_answers_are_kept(site):
     assert join(site, values[1], "bot 1").status_code == 200
 
 
-def test_deal_starts_one_game(site):
+def test_deal_starts_one_game_and_leaving_it_twice_is_no_error(site):
     value = re.search(r'name="once" value="(\w+)"', site.http.get("/play").text)[1]
     answers = [site.http.post("/games", data={"once": value, "bot1": "greedy"}) for _ in range(2)]
     assert answers[0].headers["location"] == answers[1].headers["location"]
     assert site.http.get("/play").text.count("Go back to your game") == 1
+    game = answers[0].headers["location"]
+    value = re.search(r'name="once" value="(\w+)"', site.http.get(f"{game}?leave").text)[1]
+    for _ in range(2):
+        assert site.http.post(game, data={"once": value, "move": "leave"}).status_code == 303
 
 
 def test_signing_out_with_an_old_page_still_signs_out(site):

@@ -53,7 +53,7 @@ def test_no_page_has_a_card_that_the_seat_has_not_seen(here, monkeypatch):
         seen = {card for card in [*game.table()["grids"][0], game.table()["top_discard"]] if card}
         seen |= {game.play("draw")["drawn"]}
         table = game.play("swap 3")
-        assert re.fullmatch(r"greedy replaced \S+ with it.", table["log"][-1])
+        assert re.fullmatch(r"greedy replaced \S+ with the card that it drew.", table["log"][-1])
         assert table["grids"][1] == [None] * 4
         faces = {with_faces(card) for card in seen | {table["top_discard"]}}
         table_and_steps = game.page("?hint").partition("<main>")[2].partition("</form>\n<div")[0]
@@ -86,7 +86,7 @@ def test_a_bots_faults_outlast_its_process(here, monkeypatch):
         rows("DELETE FROM arena")
         game = Game(site, "mine", rules="four", holes=2)
         assert game.play("flip 0", "flip 1")["forfeits"] == []
-        assert "mine@1 failed to give a legal move in time on 2 occasions" in game.page()
+        assert "mine@1 failed to move 2 times" in game.page()
     with site_in_process(here, monkeypatch) as game.site:
         rows("DELETE FROM arena")
         end = game.play_out()
@@ -107,8 +107,10 @@ def test_the_version_that_was_chosen_plays_or_the_page_says_why_not(here, monkey
         assert "ada (version 2, not rated yet)" in site.http.get("/play").text
         game = Game(site, "ada@1")
         assert "ada@1" in game.page() and game.play("flip 0", "flip 1")["face_up"][1][0]
-        assert problem("bot=ada&version=9") == "404 ada has no version 9. Its newest is 2"
+        assert problem("bot=ada&version=9") == "404 the bot ada has no version 9. Its latest is 2"
         assert problem("bot=bo") == '404 no bot is called "bo"'
+        here.run("arena", "pause", "ada")
+        assert "Play against it" not in site.http.get("/bots/ada").text
         here.run("arena", "ban", "ada")
         for query in ("bot=ada", "bot=ada&version=1"):
             assert re.fullmatch("409 .*the host has taken it out of the arena", problem(query))
@@ -116,8 +118,21 @@ def test_the_version_that_was_chosen_plays_or_the_page_says_why_not(here, monkey
     with site_in_process(here, monkeypatch) as game.site:
         game.play("draw")
         assert "taken it out of the arena" in game.send("discard").text
+        assert "cannot go on for now: you cannot play against ada" in game.page()
         here.run("delete", "ada", "--yes")
         assert game.send("").status_code == 404 and rows("SELECT * FROM game") == []
+
+
+def test_a_finished_game_leads_to_the_same_again_and_to_a_replay_of_your_seat(here, monkeypatch):
+    with site_in_process(here, monkeypatch) as site:
+        game = Game(site, "counter", rules="four")
+        match = game.play_out()["match"]
+        links = list(map(html.unescape, re.findall(r'href="(.*?)"', game.page())))
+        assert "/play?bot=counter&rules=four" in links
+        own = site.http.get(next(link for link in links if match in link)).text
+        assert "<bdi>Your seat</bdi>" in own and 'name="reveal" checked' in own
+        public = site.http.get(f"/matches/{match}").text
+        assert "<bdi>A person</bdi>" in public and "/bots/player" not in public
 
 
 def test_a_game_that_began_with_trust_is_sandboxed_by_a_server_without_it(here):

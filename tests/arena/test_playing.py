@@ -62,7 +62,7 @@ def test_a_whole_game_by_keyboard_and_without_scripts_against_a_sandboxed_bot(he
         for each, (score, _) in zip(
             [*(each for each in said if "Hole 1 is over" in each), text], end["scores"], strict=True
         ):
-            assert re.search(rf"You scored {score}\..* Score: (.* = )?{score}\.", each)
+            assert re.search(rf"You scored {score}\..* The cards: (.* = )?{score}\.", each)
         assert "You win.\n\ntiring@1 forfeited, and a forfeit comes last whatever" in text
         assert "You gave away" in text and in_sight(page, page.locator("#working li").first)
 

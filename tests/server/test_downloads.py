@@ -1,9 +1,7 @@
 """Canvas's and Moodle's names, teams, and rosters and zips in other languages."""
 
-import resource
 import tempfile
 import unicodedata
-from contextlib import contextmanager
 
 import pytest
 
@@ -15,7 +13,7 @@ from ninehole_server.plans.planning import plan_tournament
 from ninehole_server.store.database import open_database
 from ninehole_server.store.versions import load_version, save_version
 from ninehole_server.util.errors import InputError, RunError
-from support import HASTY, zipped
+from support import HASTY, room_for, zipped
 
 UUID = "5d0c1f7a-92be-4c31-8a6d-0f3e7b1c9a2e"
 SHEET = """Identifier,Full name,Group
@@ -302,22 +300,12 @@ def test_a_name_that_the_bot_relies_on_makes_a_new_version(here, other):
     assert version_numbers(here, uploads) == [1, 2]
 
 
-@contextmanager
-def files_limited_to(size):
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
-
-
 @pytest.mark.parametrize("given", ["week.zip", "week"], ids=["unpacking", "copying"])
 def test_a_file_that_the_host_cannot_write_stops_the_run(here, given):
     files = moodle("Ada_1") | {"Ada_1_assignsubmission_file/weights": bytes(5 << 20)}
     for name, content in files.items():
         here.write(f"week/{name}", content)
-    with files_limited_to(4 << 20), pytest.raises(RunError, match=r"File too large.*host's"):
+    with room_for(4 << 20), pytest.raises(RunError, match=r"File too large.*host's"):
         plan(here, files, given=given)
 
 

@@ -1,6 +1,5 @@
 """A write that fails or is stopped leaves nothing half-written."""
 
-import resource
 import signal
 from contextlib import contextmanager
 
@@ -10,6 +9,7 @@ from ninehole_server.api.export import writing_to
 from ninehole_server.model.bots import BotVersion, File
 from ninehole_server.util.errors import InputError, RunError
 from ninehole_server.workbench.files import restore, write_starter
+from support import room_for
 
 BOT = BotVersion(
     name="mine",
@@ -18,17 +18,6 @@ BOT = BotVersion(
     origin="",
     entry="bot.py",
 )
-
-
-@contextmanager
-def room_for(size):
-    """A longer file fails to be written, as on a full disk."""
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 @contextmanager

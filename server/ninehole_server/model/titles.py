@@ -6,7 +6,7 @@ from ninehole_server.util.text import count, toml_value
 LEAD_NOTE = "Lead is how many points a hole a bot scored below its rivals: higher is better."
 ARENA_STATES = {
     "playing": "Matches are being played.",
-    "resting": "No rating is in doubt, so it rests until the next upload.",
+    "resting": "No rating is in doubt, so the arena rests until the next upload.",
     "paused": "The host has paused play.",
     "stopped": "The arena is not running.",
     "final": "Entries are frozen, and the final is being played.",

@@ -24,6 +24,7 @@ from ninehole_server.views.ladders import (
 )
 from ninehole_server.views.workbench import review_document
 from ninehole_server.web.charts import MOST_CURVES, MOST_POINTS, chart_of
+from ninehole_server.web.game_choices import why_unplayable
 from ninehole_server.web.site import Page, Site
 from ninehole_server.workbench.reviews import review_stored
 
@@ -66,6 +67,7 @@ def bot_page(site: Site, session: Session, request: Request) -> Page:
         "chart": chart_of(dict(list(curves.items())[-MOST_CURVES:])),
         "summary": reviewed and reviewed[1],
         "challenges_a_day": MOST_A_DAY if site.spec and can_be_challenged(session, version) else 0,
+        "is_playable": not why_unplayable(session, version),
         "has_left": author.deleted or is_shut_out,
         "in_arena": bool(record.latest and record.latest[0].in_arena),
     }

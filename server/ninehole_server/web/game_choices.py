@@ -12,6 +12,7 @@ from ninehole_server.model.bots import SAMPLES, BotVersion, is_a_real_sample, sp
 from ninehole_server.store.arenas import account_of, arena_in, playing_versions
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.counting import usual_versions
+from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Version
 from ninehole_server.store.versions import load_version, versions_of
 from ninehole_server.terminal.reports.rule_book import rule_sections
@@ -53,6 +54,12 @@ def variants(session: Session) -> dict[str, Variant]:
     but = ", with some changes" if changes.keys() - {"holes"} else ""
     about = f"The game that the bots play in this arena. It is {preset}{but}."
     return {"arena": Variant(about, arena.rules)} | presets
+
+
+def variant_called(session: Session, rules: Rules, seats: int) -> str:
+    """The name of the one that a game was played by."""
+    preset, changes = nearest_preset(rules, seats)
+    return "arena" if changes.keys() - {"holes"} and arena_in(session) else preset
 
 
 def rules_page(site: Site, session: Session, request: Request) -> Page:
@@ -102,14 +109,27 @@ def rival_called(session: Session, typed: str) -> str | BotVersion:
         raise NotFound(f'no bot is called "{name:.100}"')
     if number is None:
         require_playable(session, versions[-1])
-        raise Conflict(f"{name} has no current version. Choose one on its page")
+        raise Conflict(f"the bot {name} has no current version. Choose one on its page")
     if not (version := next((each for each in versions if each.number == number), None)):
-        raise NotFound(f"{name} has no version {number}. Its newest is {versions[-1].number}")
+        latest = versions[-1].number
+        raise NotFound(f"the bot {name} has no version {number}. Its latest is {latest}")
     require_playable(session, version)
     return load_version(session, version.id)
 
 
+def why_stuck(session: Session, game: StoredTournament) -> str | None:
+    """Why one of a game's bots cannot be played any more, if that is so."""
+    versions = (session.get_one(Version, entry.version_id) for entry in game.entries.values())
+    _, *rivals = versions
+    return next(filter(None, (why_unplayable(session, version) for version in rivals)), None)
+
+
 def require_playable(session: Session, version: Version) -> None:
+    if why := why_unplayable(session, version):
+        raise Conflict(why)
+
+
+def why_unplayable(session: Session, version: Version) -> str | None:
     name, why = authors_in(session).name_of(version.author_id), ""
     if not version.launch["entry"]:
         why = "this site can run only Python bots of which it has a copy"
@@ -121,5 +141,4 @@ def require_playable(session: Session, version: Version) -> None:
             why = "the host has taken it out of the arena"
         elif account.paused is not None:
             why = "it is paused"
-    if why:
-        raise Conflict(f"you cannot play against {name}, because {why}")
+    return f"you cannot play against {name}, because {why}" if why else None

@@ -12,7 +12,7 @@ from ninehole_server.terminal.play.hints import hint_for
 from ninehole_server.terminal.reports.rule_book import rules_summary
 from ninehole_server.views.reports import Document
 from ninehole_server.views.workbench import review_document
-from ninehole_server.web.game_choices import sections_of
+from ninehole_server.web.game_choices import sections_of, variant_called, why_stuck
 from ninehole_server.web.game_position import PERSON, Position, paths_of, places_of
 from ninehole_server.web.game_words import Words
 from ninehole_server.web.site import Page, Site
@@ -35,7 +35,7 @@ def game_page(site: Site, session: Session, request: Request, position: Position
             lambda: review_stored(session, stored, position.names[PERSON], 1, judge),
         )
         document["review"] = review_document(stored, summary)
-    chosen = asked.get("chosen", "")
+    chosen, rival = asked.get("chosen", ""), stored.entries[position.names[1]].bot
     more = {
         "position": position,
         "words": words,
@@ -45,6 +45,8 @@ def game_page(site: Site, session: Session, request: Request, position: Position
         "hinted": places_of(hint.move) if hint else [],
         "marked": _changed_places(position),
         "paths_of": paths_of,
+        "stuck": why_stuck(session, position.stored) if position.needs_bots else None,
+        "again": {"bot": rival, "rules": variant_called(session, stored.rules, stored.seats)},
         "leaving": "leave" in asked and not stored.finished,
     }
     return Page("site/game.html", document, more | _buttons(position, chosen))

@@ -17,8 +17,8 @@ _COLUMNS = {1: [""], 2: ["left", "right"], 3: ["left", "centre", "right"]}
 _HOW_TO_PLAY = {
     "opening": "Tap a face-down card.",
     "flip": "Tap a face-down card.",
-    "drawn": "Tap the card of yours that it is to replace, or discard it.",
-    "taken": "Tap the card of yours that it is to replace.",
+    "drawn": "Tap one of your cards to swap it in, or discard it.",
+    "taken": "Tap one of your cards to swap it in.",
     "peek-own": "Tap it. Only you will see it.",
     "peek-other": "Tap it. Only you will see it.",
     "peek-trade": "Tap it. Only you will see it.",
@@ -69,6 +69,8 @@ class Words:
     def _how_to_play(self, view: View) -> Iterator[str]:
         if view.phase != "turn":
             yield _HOW_TO_PLAY[view.phase]
+            if view.phase == "drawn" and view.drawn and self._rules.power(view.drawn):
+                yield "This is a power card: discard it to use its power."
         elif Take() in view.legal_actions:
             yield "Tap the stock to draw, or the pile to take its card."
         else:
@@ -87,7 +89,8 @@ class Words:
             yield "You have one face-down card left. Turning it up ends the hole,"
             yield "after one more turn for each rival."
         else:
-            yield "Low cards are good. Turning up your last card ends the hole."
+            yield "Low cards are good. Turning up your last card ends the hole,"
+            yield "after one more turn for each rival."
 
     def move(self, move: Action, view: View) -> str:
         """It follows a word such as "would"."""
@@ -136,7 +139,8 @@ class Words:
             case events.Took(_, card):
                 return f"took {_face(card)}"
             case events.Swapped(_, _, card, discarded):
-                return f"replaced {_face(discarded)} with {_face(card) if card else 'it'}"
+                new = _face(card) if card else "the card that it drew"
+                return f"replaced {_face(discarded)} with {new}"
             case events.Discarded(_, card):
                 return f"discarded {_face(card)}"
             case events.Peeked(seat, owner, slot):
@@ -168,15 +172,14 @@ class Words:
         *about_lines, total = score_working(cards, self._rules)
         if self._rules.lines:
             yield from map(with_faces, about_lines)
-        yield f"{total}."
+        yield f"{total.replace('Score:', 'The cards:')}."
         if change := hole.scores[seat] - self._rules.score(cards):
             effect = "adds" if change > 0 else "takes off"
             yield f"The knock {effect} {count(abs(change), 'point')}, making {hole.scores[seat]}."
 
     def faults(self) -> Iterator[str]:
         for seat, faults in sorted(self._position.faults.items()):
-            failed = f"{self.names[seat]} failed to give a legal move in time"
-            failed += f" on {count(faults, 'occasion')}"
+            failed = f"{self.names[seat]} failed to move {count(faults, 'time')}"
             if seat in self._position.forfeits:
                 yield f"{failed}, so it has forfeited and comes last. The referee moves for it."
             else:

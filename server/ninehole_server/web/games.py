@@ -26,7 +26,7 @@ from ninehole_server.plans.planning import read_rules
 from ninehole_server.plans.practice import plan_play
 from ninehole_server.runner.interface import Setup
 from ninehole_server.store import games, locks
-from ninehole_server.store.tables import Game, Version
+from ninehole_server.store.tables import Game
 from ninehole_server.util.errors import InputError
 from ninehole_server.web import game_choices as choices
 from ninehole_server.web.game_host import GameHosts, Reply, Start
@@ -179,8 +179,8 @@ class GamePages:
 
     def _resume(self, position: Position, session: Session) -> Start:
         game = position.game
-        for entry in list(position.stored.entries.values())[1:]:
-            choices.require_playable(session, session.get_one(Version, entry.version_id))
+        if why := choices.why_stuck(session, position.stored):
+            raise Conflict(why)
         # The bots are asked only right after a move of the person's.
         before = game.moves[: -actions.CODE_SIZE]
         return self._start_for(games.plan_of_game(session, game), before, games.faults_of(game))

@@ -15,7 +15,7 @@ from ninehole_server.store.match_ids import find_match
 from ninehole_server.store.matches import records_of
 from ninehole_server.store.names import entrant_named, find_entrant
 from ninehole_server.store.stored import StoredTournament
-from ninehole_server.store.tables import Match, Tournament
+from ninehole_server.store.tables import Match, Tournament, Version
 from ninehole_server.store.tournaments import confirmation_of, latest_tournaments
 from ninehole_server.terminal.reports.tunings import effects_table, verdict_lines
 from ninehole_server.util.text import count
@@ -146,8 +146,19 @@ def match_page(site: Site, session: Session, request: Request) -> Page:
         for frame, (words, _, cost) in each["costs"].items()
     ]
     document = match_document(stored, record) | {"tournament": str(stored.id), "mistakes": costs}
+    is_own = "own" in asked  # The link on the page of a game says so.
+    person = "Your seat" if is_own else "A person"
+    labels = [person if _is_a_person(session, stored, name) else name for name in seats]
     more = {"tournament": stored, "shown": shown, "seats": seats, "bot": bot}
+    more |= {"labels": labels, "is_own": is_own}
     return Page("site/match.html", document, more)
+
+
+def _is_a_person(session: Session, stored: StoredTournament, name: str) -> bool:
+    """In a single match, a person's is the one seat that has no program."""
+    entry = stored.entries[name]
+    launch = session.get_one(Version, entry.version_id).launch
+    return stored.format == "match" and not (entry.deleted or launch["entry"] or launch["command"])
 
 
 def export(site: Site, session: Session, id: str) -> Response:

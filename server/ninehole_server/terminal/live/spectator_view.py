@@ -32,7 +32,8 @@ def spectator_lines(
     knockout = client.about.format == "knockout" and bool(client.stages)
     scorecard: list[Text] = []
     left = width - _STANDINGS_WIDTH if width >= 2 * _STANDINGS_WIDTH else width
-    if client.replay:
+    # Under the winner's name, a sample from an earlier stage would be taken for the final.
+    if client.replay and not (knockout and client.winners and not client.about.pace):
         board = client.replay.board(client.at, "public")
         caption = client.replay.caption(client.at, "public")
         caption = [line for line in caption if not line.startswith("Last round: ")] or caption

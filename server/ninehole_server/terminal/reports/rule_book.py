@@ -105,7 +105,7 @@ def _turn(rules: Rules) -> Iterator[str]:
     if rules.flip_after_discard:
         yield "After discarding a drawn card, turn up one of your face-down cards."
     if rules.knock:
-        yield "Or knock, as your whole turn, at any time before the last round."
+        yield "Or knock, as your whole turn, at any time until a seat has finished."
     yield "When the stock runs out, all discards but the top one are reshuffled."
 
 
@@ -200,7 +200,7 @@ def score_working(names: Sequence[str], rules: Rules) -> Iterator[str]:
         cards_in_line = " ".join(names[slot] for slot in line)
         yield f"{_line_name(rules, line)} ({cards_in_line}) {outcome}."
     if not lines:
-        yield "No line cancels."
+        yield "Nothing cancels."
     working = " + ".join(terms).replace("+ -", "- ") + " = " if len(terms) > 1 else ""
     yield f"Score: {working}{scorer.score(codes)}"
 

@@ -75,7 +75,7 @@ function setUp(replay) {
       })
       .filter(({ hole, index, isMistake }) => isMistake && hole.frames[index][0] === whose.selectedIndex)
       .sort((a, b) => b.cost - a.cost);
-    one(".mistakes > small").textContent = own.length ? `${own.length}, dearest first.` : "None cost half a point.";
+    one(".mistakes > small").textContent = own.length ? `${own.length} in all, the dearest first.` : "None cost half a point.";
     one(".mistakes ol").replaceChildren(...own.map(({ step, hole, index, words }) => {
       const [item, button, where] = ["li", "button", "small"].map((tag) => document.createElement(tag));
       where.textContent = `Hole ${hole.number + 1}, move ${index}`;
