@@ -1,5 +1,7 @@
 """A stored class holds source, and not bytecode, so that it outlives the Python that saved it."""
 
+import collections
+import gc
 import pickletools
 import subprocess
 import sys
@@ -9,6 +11,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from ninehole_server.notebook.classes import snapshot_class
+from ninehole_server.notebook.classes.generated import named_tuple_recipe
 
 CELL = '''
 from __future__ import annotations
@@ -127,6 +130,16 @@ def test_a_class_is_stored_with_no_bytecode_and_does_the_same(saved, here, place
     assert not any(isinstance(word, bytes) for word in words)
     done = python("import ninehole, cloudpickle; " + ANOTHER_PYTHON + ASK)
     assert (done.stdout, done.stderr) == (ANSWER, "")
+
+
+def test_a_garbage_collection_does_not_change_what_is_stored_of_a_named_tuple():
+    class Collecting(dict):
+        def items(self):
+            gc.collect()
+            return super().items()
+
+    kind = collections.namedtuple("Pair", "a b")
+    assert named_tuple_recipe(kind, Collecting(vars(kind)))[1] == {}
 
 
 def test_a_function_with_no_source_is_named_when_python_has_changed(saved):

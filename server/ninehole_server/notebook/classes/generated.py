@@ -53,11 +53,11 @@ def named_tuple_recipe(kind: Any, members: _Members) -> tuple[Callable[[], Any],
     """What makes the plain class, and the members that its author added."""
     options = {"defaults": kind.__new__.__defaults__, "module": kind.__module__, "rename": True}
     make = partial(collections.namedtuple, kind.__name__, kind._fields, **options)
-    standard = vars(make())
+    plain = make()  # It is kept, as a class that is collected loses its members.
 
     def is_own(name: str, member: object) -> bool:
         code = getattr(getattr(member, "__func__", member), "__code__", None)
         replaced = code and code.co_filename != collections.__file__ and name != "__new__"
-        return bool(replaced) or name not in standard
+        return bool(replaced) or name not in vars(plain)
 
     return make, {name: member for name, member in members.items() if is_own(name, member)}
