@@ -81,6 +81,15 @@ def test_a_long_read_does_not_hold_the_main_file_back(path, store):
         assert in_main_file(path) == RECORDS
 
 
+def test_a_copy_of_the_file_with_writes_still_in_its_log_is_no_loss(path, store):
+    with reading(path) as session:
+        find_tournament(session, "1")
+        store.save(Batch(RECORDS[2:]))
+        copy = Path(shutil.copytree(path.parent, "copied"), path.name)
+    stock(copy, plan_for("yz"), [])
+    assert matches_in(copy) == RECORDS
+
+
 def test_another_writer_is_no_loss(path, store):
     stock(path, PLAN, RECORDS)
     store.save(Batch())

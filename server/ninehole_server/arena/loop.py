@@ -108,7 +108,7 @@ class _Loop:
         elif arena.state == "settled":
             news = "The final is over."
         else:
-            news = "No rating of a bot that can play is in doubt, so it rests."
+            news = "No more matches are needed for now, so the arena rests."
         self._parent.send(News(news))
 
     def _play(self, job: Job, last_attempt: bool) -> None:

@@ -66,7 +66,9 @@ class Database:
 
     def _open_for_writing(self) -> tuple[WriteAheadLog, FileWatch]:
         if self._opened is None:
-            self._opened = WriteAheadLog(self.path, self.connect), FileWatch(self.path, self._url)
+            log = WriteAheadLog(self.path, self.connect)
+            with translating_errors(self.path):
+                self._opened = log, FileWatch(self.path, self._url, log.connection)
         return self._opened
 
     def close(self) -> None:

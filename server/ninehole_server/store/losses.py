@@ -31,8 +31,8 @@ class Lost(RunError):
 
 
 class FileWatch:
-    def __init__(self, name: Path, url: str) -> None:
-        """A connection to the database must be open, so that its log exists."""
+    def __init__(self, name: Path, url: str, connection: sqlite3.Connection) -> None:
+        """The `connection` is to that database, and stays open so that its log exists."""
         self._name, self._url, self._path = name, url, name.absolute()
         self.log_file = Path(f"{os.path.realpath(name)}-wal")
         files = self._path, self.log_file, Path(f"{os.path.realpath(name)}-shm")
@@ -44,6 +44,8 @@ class FileWatch:
         self._counted_at, self._log_changed_at = time.time(), _changed_at(self.log_file)
         self.count = self._count_in_main_file() or 0
         """The counter of writes, at the last look. It is 0 until the first write."""
+        # If the files were copied here, the log may hold writes that were made with another step.
+        self._count_in_log: int | None = _count_in(connection)
 
     def count_write(self, connection: sqlite3.Connection) -> None:
         """Call this inside each transaction that has changed something."""
@@ -69,14 +71,19 @@ class FileWatch:
                 return Lost(f"{name} was {how} while it was in use", overwritten=False)
         if count is None:
             return None
-        steps = (count - self.count) * pow(self._step, -1, _COUNTS) % _COUNTS
-        most = _MOST_A_SECOND * (1 + abs(time.time() - self._counted_at))
-        if self.count and (count == 0 or steps > most):
+        starts = filter(None, (self.count, self._count_in_log))
+        if self.count and not any(self._could_follow(start, count) for start in starts):
             return self._overwritten()
+        if count != self.count or count == self._count_in_log:
+            self._count_in_log = None
         # While a reader holds the main file back, writes pile up in the log. That time counts too.
         if count != self.count or log_changed_at == self._log_changed_at:
             self.count, self._counted_at, self._log_changed_at = count, now, log_changed_at
         return None
+
+    def _could_follow(self, before: int, count: int) -> bool:
+        steps = (count - before) * pow(self._step, -1, _COUNTS) % _COUNTS
+        return count != 0 and steps <= _MOST_A_SECOND * (1 + abs(time.time() - self._counted_at))
 
     def _overwritten(self) -> Lost:
         return Lost(f"{self._name} was overwritten while it was in use", overwritten=True)
