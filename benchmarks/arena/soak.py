@@ -75,7 +75,11 @@ def main() -> None:
 
 def check(folder: Path, seen: set[Any], accepted: list[tuple[str, int]]) -> None:
     matches = rows(folder, "SELECT id, code, moves FROM match")
-    sent = rows(folder, "SELECT name, number FROM submission JOIN version v ON v.id = version_id")
+    sent = rows(
+        folder,
+        "SELECT a.name, v.number FROM submission JOIN version v ON v.id = version_id "
+        "JOIN author a ON a.id = v.author_id",
+    )
     counted = "SELECT id FROM tournament WHERE id IN (SELECT tournament_id FROM round_part)"
     ((played, rated),) = rows(
         folder,
