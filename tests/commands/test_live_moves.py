@@ -10,13 +10,18 @@ from ninehole_server.api import queries
 from ninehole_server.spectate import addresses, connection
 from support import bot_source
 
-GATED = bot_source("while view.turn >= int(Path({gate!r}).read_text() or 0): time.sleep(0.01)")
+# It makes only as many moves as the gate's file says.
+GATED = bot_source(
+    "ASKED.append(view)\nwhile len(ASKED) > int(Path({gate!r}).read_text() or 0): time.sleep(0.01)",
+    top="ASKED = []",
+)
 
 
 class Watcher:
     """Asks for one match in play, and keeps all that it is sent of it."""
 
-    def __init__(self, channel, token):
+    def __init__(self, channel, token, gate):
+        self._gate = gate
         self.id, self.moves, self.over = "", b"", False
         self._responses = connection.responses(
             channel, token, lambda: pb.WatchRequest(next_match=not self.id)
@@ -33,18 +38,30 @@ class Watcher:
                     footage.over,
                 )
 
+    def read_a_move(self):
+        """The gate opens a move at a time. If one worker has both matches, the bot that waits in
+        the other one may hold its only core."""
+
+        def has_moved():
+            if self.moves == before:
+                self._gate.write_text(str(int(self._gate.read_text()) + 1))
+            return self.moves != before
+
+        before = self.moves
+        self.read_until(has_moved)
+
 
 @contextmanager
 def watched_run(here):
     gate = here.write("gate", "1")
     here.write("gated.py", GATED.replace("{gate!r}", repr(str(gate))))
-    flags = "--move-time", 600, "--rounds", 1, "--holes", 1, "--jobs", 2
+    flags = "--move-time", 600, "--rounds", 1, "--holes", 9, "--jobs", 2
     with here.fork("run", "gated.py", "greedy", *flags) as host:
         host.stdout.readline()
         ((target, token),) = addresses.running_hosts(here.path / "ninehole.db").values()
         with _wire.local_channel(target) as channel:
-            watcher = Watcher(channel, token)
-            watcher.read_until(lambda: watcher.moves)
+            watcher = Watcher(channel, token, gate)
+            watcher.read_a_move()
             assert not watcher.over
             yield host, watcher
         here.write("gate", "1000")
@@ -54,9 +71,7 @@ def watched_run(here):
 
 def test_a_match_on_a_worker_is_shown_move_by_move_to_its_end(here):
     with watched_run(here) as (_, watcher):
-        here.write("gate", "2")
-        before = watcher.moves
-        watcher.read_until(lambda: watcher.moves != before)
+        watcher.read_a_move()
         assert not watcher.over
         here.write("gate", "1000")
         watcher.read_until(lambda: watcher.over)
