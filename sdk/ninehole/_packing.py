@@ -28,7 +28,7 @@ MAX_UPLOAD = 10 << 20
 MAX_FILES, MAX_UNPACKED = 1000, 50 << 20
 LABEL_FILE = "ninehole-upload.toml"
 
-_NAME_IS_UTF8 = 0x800  # A flag of an item in a zip.
+NAME_IS_UTF8 = 0x800  # A flag of an item in a zip.
 # One import statement, which may go on in brackets or after a backslash.
 _IMPORT = re.compile(r"\b(?:from +[\w.]+ +)?import\b *(?:\([^()]*\)|(?:\\\n|[^\n;])*)")
 _RUN_MAGIC = re.compile(r"""%run +(?:-\w+ +)*["']?(?:\./)?(\w+)""")
@@ -174,7 +174,7 @@ def _without_databases(file: Path) -> bytes:
             wanted = [name for name in items if not is_database_file(name, header_of)]
             if wanted == archive.namelist():
                 return file.read_bytes()
-            if not all(name.isascii() or items[name].flag_bits & _NAME_IS_UTF8 for name in wanted):
+            if not all(name.isascii() or items[name].flag_bits & NAME_IS_UTF8 for name in wanted):
                 # The zip does not say how its names are encoded, so a new one could garble them.
                 raise JoinError(f"{file} holds a Ninehole database. Zip it again without that", 2)
             with zipfile.ZipFile(buffer := io.BytesIO(), "w") as copy:

@@ -100,9 +100,9 @@ class _Loop:
             arena = require_arena(session)
             states = ("settled", "final") if ladder.is_frozen(arena) else ("resting", "playing")
             before, arena.state = arena.state, states[playing]
+            if playing or before == arena.state:
+                return
             able = sum(account.may_play for account, _, _ in playing_versions(session))
-        if playing or before == arena.state:
-            return
         if able < arena.seats:
             news = f"Play has stopped: a match needs {arena.seats} bots, and only {able} can play."
         elif arena.state == "settled":

@@ -8,7 +8,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from ninehole._packing import LABEL_FILE
+from ninehole._packing import LABEL_FILE, NAME_IS_UTF8
 from ninehole._snapshots import MAX_BYTES, MAX_FILES
 from ninehole_server.config.toml_files import MAX_FILE_SIZE
 from ninehole_server.util.encodings import FROM_ZIPS, encoding_of, is_a_guess
@@ -21,7 +21,7 @@ OTHER_ARCHIVES = (".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz")
 _MAX_DEPTH = 32
 # With any other method, Python may unpack far more into memory than the zip says that it holds.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-_ENCRYPTED, _NAME_IS_UTF8 = 0x1, 0x800  # Flags of an item.
+_ENCRYPTED = 0x1  # A flag of an item.
 
 
 @dataclass
@@ -82,7 +82,7 @@ def _encoding_of_names(archive: Path) -> str:
     """Unless a name is marked as UTF-8, a zip does not say what its encoding is. A Mac uses UTF-8
     even so, and Windows uses a code page for the user's language."""
     with _open(archive, "latin-1") as opened:  # Each byte becomes one character.
-        unmarked = [i.orig_filename for i in opened.infolist() if not i.flag_bits & _NAME_IS_UTF8]
+        unmarked = [i.orig_filename for i in opened.infolist() if not i.flag_bits & NAME_IS_UTF8]
     names = "\n".join(name for name in unmarked if not name.isascii())
     try:
         return encoding_of(names.encode("latin-1"), FROM_ZIPS) if names else "utf-8"

@@ -191,9 +191,14 @@ def _locate_notebook(notebook: Path, whole_folder: bool) -> Located:
     return replace(found, notebook=notebook, from_notebook=files, whole_folder=whole_folder)
 
 
+def read_entry(file: Path) -> BotEntry:
+    """A bot.toml, or an upload's label."""
+    return validate(BotEntry, read_toml(file), lambda at: f"{file}: {at}" if at else str(file))
+
+
 def _locate_by_toml(folder: Path) -> Located:
     file = folder / "bot.toml"
-    entry = validate(BotEntry, read_toml(file), lambda at: f"{file}: {at}" if at else str(file))
+    entry = read_entry(file)
     with prefix_errors(str(file)):
         found = locate(entry, folder, in_bot_toml=True)
     name = entry.name or default_name(_absolute(folder).name)
@@ -203,7 +208,7 @@ def _locate_by_toml(folder: Path) -> Located:
 def _locate_by_label(folder: Path) -> Located:
     """In an upload from `submit`, the bot is found from the same path that its author typed."""
     file = folder / LABEL_FILE
-    label = validate(BotEntry, read_toml(file), lambda at: f"{file}: {at}" if at else str(file))
+    label = read_entry(file)
     path = _absolute(find_path(folder, label.path or "."))
     named = path.parent if path.name == "bot.toml" else path
     if folder.resolve() not in Path(os.path.realpath(named)).parents:

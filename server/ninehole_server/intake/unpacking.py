@@ -13,8 +13,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ninehole_server.config.schema import BotEntry, validate
-from ninehole_server.config.toml_files import find_path, read_toml
+from ninehole_server.config.toml_files import find_path
 from ninehole_server.intake.archives import Allowance, files_in, is_clutter, is_zip, unpack
 from ninehole_server.intake.downloads import (
     People,
@@ -23,6 +22,7 @@ from ninehole_server.intake.downloads import (
     names_before_canvas,
     read_names,
 )
+from ninehole_server.intake.locating import read_entry
 from ninehole_server.intake.searching import places_with_bots, walk
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.host_faults import host_fault
@@ -162,7 +162,7 @@ def _undo_canvas_renaming(folder: Path) -> None:
 
 def _require_own_paths(file: Path) -> None:
     """Even a message about a path outside would tell its author what the host has there."""
-    entry = validate(BotEntry, read_toml(file), lambda at: f"{file}: {at}" if at else str(file))
+    entry = read_entry(file)
     if entry.sample:
         raise InputError(f"{file}: it names a sample, and not a bot of its own")
     for written in filter(

@@ -80,7 +80,8 @@ class HostedStore:
             self._matches += added
             if self._spare:
                 self._spare.add(replace(batch, output={}))
-        self.database.require_in_place()
+        else:
+            self.database.require_in_place()  # A write checks that itself.
         # A reader may have held an earlier save back, and this one may have nothing to write.
         if (caught_up := self.database.checkpoint()) is not None:
             self._checked_at = time.monotonic()

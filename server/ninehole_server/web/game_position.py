@@ -59,12 +59,17 @@ class Position:
                 self.steps.append(Step(seat, next(decode(bytes(log[told:]))), _cards_of(hole)))
             elif match.hole.number == game.holes_seen and match.hole is not hole:
                 self.hole, self.dealt = match.hole, _cards_of(match.hole)
-        self.seen = list(decode(bytes(log)))
+        self._log = bytes(log)
         self.scores = match.scores[: game.holes_seen + 1]
         self.needs_bots = not stored.finished and (match.over or match.hole.seat != PERSON)
         self.can_deal_next = bool(self.hole.scores) and len(self.scores) < self.rules.holes
         self.view: View = self.hole.view_of(PERSON)
         self.faults = Counter(fault.seat for fault in faults_of(game))
+
+    @property
+    def seen(self) -> list[events.Event]:
+        """All that the person has been told, in every hole."""
+        return list(decode(self._log))
 
     @property
     def cards(self) -> Cards:

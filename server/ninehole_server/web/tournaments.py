@@ -157,8 +157,10 @@ def match_page(site: Site, session: Session, request: Request) -> Page:
 def _is_a_person(session: Session, stored: StoredTournament, name: str) -> bool:
     """In a single match, a person's is the one seat that has no program."""
     entry = stored.entries[name]
+    if stored.format != "match" or entry.deleted:
+        return False
     launch = session.get_one(Version, entry.version_id).launch
-    return stored.format == "match" and not (entry.deleted or launch["entry"] or launch["command"])
+    return not (launch["entry"] or launch["command"])
 
 
 def export(site: Site, session: Session, id: str) -> Response:
