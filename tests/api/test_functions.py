@@ -201,7 +201,10 @@ print(resumed.to_frame("moves").equals(unbroken.to_frame("moves")))
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", script], **pipes) as python:
         try:
-            assert any("/60" in line and " 0/60" not in line for line in python.stderr)
+            # The bar's latest drawing has no end of line, and it may be the only one past 0.
+            drawn = iter(python.stderr.buffer.read1, b"")
+            lines = (line for part in drawn for line in part.splitlines())
+            assert any(b"/60" in line and b" 0/60" not in line for line in lines)
             python.send_signal(signal.SIGINT)
             stop, *results = python.communicate()[0].splitlines()
         finally:
