@@ -1,8 +1,8 @@
 """The bot's end of the stream."""
 
 import queue
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Protocol
 
 from ninehole import _wire
 from ninehole._bot import Bot, answers_together
@@ -17,6 +17,15 @@ _LONGEST_TEXT = _wire.MAX_DETAIL + _wire.MAX_TRACE + _wire.MAX_PRINTED
 _MOST_WITH_TEXT = _wire.MAX_MESSAGE_TO_REFEREE // (5 * _LONGEST_TEXT)
 
 
+class Player(Protocol):
+    def start(self, start: pb.MatchStart) -> None: ...
+    def finish(self, end: pb.MatchEnd) -> None: ...
+    def answer_in_turn(self, requests: pb.Requests, progress: Progress) -> None: ...
+
+
+AnswerTogether = Callable[[pb.Requests, Progress, Callable[[], None]], None]
+
+
 def serve(
     kind: type[Bot],
     params: Mapping[str, Any],
@@ -24,14 +33,25 @@ def serve(
     token: str,
     greeting: Greeting = NO_GREETING,
 ) -> None:
-    """Play until the referee ends the stream."""
-    together = answers_together(kind)
-    outbox = _Outbox(pb.Join(token=token, max_tables=_wire.MAX_TABLES, answers_together=together))
     tables = Tables(kind, params)
+    answer_together = tables.answer_together if answers_together(kind) else None
+    play(tables, server, token, greeting, answer_together)
+
+
+def play(
+    tables: Player,
+    server: str,
+    token: str,
+    greeting: Greeting = NO_GREETING,
+    answer_together: AnswerTogether | None = None,
+) -> None:
+    """Play until the referee ends the stream."""
+    together = answer_together is not None
+    outbox = _Outbox(pb.Join(token=token, max_tables=_wire.MAX_TABLES, answers_together=together))
     with _wire.local_channel(server) as channel:
         try:
-            play = RefereeServiceStub(channel).Play
-            for message in play(outbox.messages(), metadata=greeting.to_metadata()):
+            open_stream = RefereeServiceStub(channel).Play
+            for message in open_stream(outbox.messages(), metadata=greeting.to_metadata()):
                 for start in message.starts:
                     tables.start(start)
                 for end in message.ends:
@@ -39,8 +59,8 @@ def serve(
                 if not (requests := message.requests).ids:
                     continue
                 outbox.progress = progress = Progress(requests.ids[:])
-                if together:
-                    tables.answer_together(requests, progress, outbox.expect_more)
+                if answer_together:
+                    answer_together(requests, progress, outbox.expect_more)
                 else:
                     if len(progress.ids) > 1:
                         outbox.expect_more()

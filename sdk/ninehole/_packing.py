@@ -21,6 +21,7 @@ from typing import NamedTuple
 
 from ninehole._databases import HEADER_SIZE, is_database_file
 from ninehole._join import JoinError
+from ninehole._languages import language_of
 from ninehole._snapshots import BotPaths, Snapshot, TooLarge
 from ninehole._sources import parse
 
@@ -96,6 +97,8 @@ def _files_to_send(bot: Path) -> tuple[Path, Mapping[str, _File]]:
         snapshot = _snapshot_of_folder(bot)
     elif bot.suffix.lower() == ".py":
         snapshot = _Snapshot.of(BotPaths(root=bot.parent, entry=bot))
+    elif language_of(bot):
+        snapshot = _Snapshot.of(BotPaths(root=bot.parent, listed=(bot,), alone=True))
     elif bot.suffix.lower() == ".ipynb":
         stand_in = bot.with_name(f"{bot.name}.py")  # It brings the modules, and is not sent.
         code = {stand_in.name: b"\n".join(_code_with_imports(bot))}
@@ -103,7 +106,7 @@ def _files_to_send(bot: Path) -> tuple[Path, Mapping[str, _File]]:
         snapshot = _Snapshot.of(paths)
         del snapshot.files[stand_in.relative_to(snapshot.root).as_posix()]
     else:
-        raise JoinError(f"{bot} is not a Python file, a notebook, a zip or a folder", 2)
+        raise JoinError(f"{bot} is not a file of source, a notebook, a zip or a folder", 2)
     if not snapshot.files:
         raise JoinError(f"{bot} is empty", 2)
     return snapshot.root, snapshot.files
@@ -125,6 +128,7 @@ def _snapshot_by_toml(file: Path, folder: Path) -> Snapshot[_File]:
     try:
         keys = tomllib.loads(file.read_text(encoding="utf-8-sig"))
         command = tuple(map(os.fspath, keys.get("command", ())))
+        build = tuple(map(os.fspath, keys.get("build", ())))
         patterns = list(map(os.fspath, keys.get("files", ())))
     except (ValueError, TypeError, RecursionError):
         snapshot = _Snapshot.of(BotPaths(root=folder, whole_folder=True))
@@ -133,7 +137,11 @@ def _snapshot_by_toml(file: Path, folder: Path) -> Snapshot[_File]:
     found = [file.parent / pattern for pattern in patterns if _matches(pattern, file.parent)]
     only_listed = command and found and len(found) == len(patterns) and file.parent == folder
     paths = BotPaths(
-        root=folder, whole_folder=not only_listed, command=command or None, listed=(file, *found)
+        root=folder,
+        whole_folder=not only_listed,
+        command=command or None,
+        build=build if build and file.parent == folder else None,
+        listed=(file, *found),
     )
     return _Snapshot.of(paths)
 

@@ -18,6 +18,7 @@ MAX_FILES = 10_000
 MAX_BYTES = 512 << 20
 
 _NODE_MODULES = "node_modules"
+_COMPILED_ENDINGS = (".o", ".class")
 # Control codes, line separators, overrides of text direction and lone surrogates.
 _NOT_PLAIN_TEXT = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -47,6 +48,7 @@ class BotPaths:
     entry: Path | None = None
     whole_folder: bool = False
     command: tuple[str, ...] | None = None
+    build: tuple[str, ...] | None = None
     from_notebook: Mapping[str, bytes] = field(default_factory=dict)
     """The files that a notebook gives. They include the `entry`, and are not on disk."""
     alone: bool = False
@@ -89,18 +91,27 @@ class Snapshot(Generic[F]):
             self.add_content(name, self.make_file(content, False))
         if bot.whole_folder:
             self.add(bot.root)
+            if bot.build:
+                self._drop_earlier_build(bot)
         if bot.entry:
             self.add(bot.entry)
         if not (bot.command or bot.alone):
             self.follow_imports(bot.entry)
         for pattern in bot.listed:
             self.add_listed(pattern)
-        for word in bot.command or ():  # A program or script that the command names is part of it.
+        for word in (*(bot.command or ()), *(bot.build or ())):  # The files that these name.
             path = Path(os.path.abspath(bot.root / word))
-            if os.path.isfile(path) and path.is_relative_to(bot.root) and not os.path.isabs(word):
+            is_own = os.path.isfile(path) and path.is_relative_to(bot.root)
+            if is_own and not os.path.isabs(word) and not _is_built_program(path, bot):
                 self.add(path)
         if bot.command:
             self.add_node_modules()
+
+    def _drop_earlier_build(self, bot: BotPaths) -> None:
+        """In a copy, `make` could take these for newer than their source."""
+        for name in list(self.files):
+            if name.endswith(_COMPILED_ENDINGS) or _is_built_program(self.root / name, bot):
+                self._size -= len(self.files.pop(name).content)
 
     def add(self, path: Path) -> bool:
         """Add a file or a folder. Returns whether that was allowed."""
@@ -201,7 +212,7 @@ class Snapshot(Generic[F]):
                 continue
             if self._is_private(path) or path.resolve() in ancestors:
                 continue
-            if path.is_file() or (path.is_dir() and not (path / "pyvenv.cfg").exists()):
+            if path.is_file() or (path.is_dir() and not _is_made_by_a_tool(path)):
                 found = True
                 yield from [path] if path.is_file() else self._walk(path, ancestors)
         if not found and folder != self.root:
@@ -227,6 +238,22 @@ class Snapshot(Generic[F]):
         if self._size > MAX_BYTES or len(self.files) == MAX_FILES:
             limit = f"{MAX_FILES:,} files and {MAX_BYTES >> 20} MiB"
             raise TooLarge(f"{self.root} is too large for a bot: the limit is {limit}")
+
+
+def _is_made_by_a_tool(folder: Path) -> bool:
+    """A virtual environment, or Cargo's `target`."""
+    return (folder / "pyvenv.cfg").exists() or (folder / ".rustc_info.json").exists()
+
+
+def _is_built_program(path: Path, bot: BotPaths) -> bool:
+    """Whether it is the bot's program, left from a build by its author. A script is source."""
+    if not (bot.build and bot.command):
+        return False
+    program = os.path.abspath(bot.root / bot.command[0])
+    if str(path) not in (program, f"{program}.exe"):
+        return False
+    with path.open("rb") as file:
+        return file.read(2) != b"#!"
 
 
 def _enclosing_package(root: Path, files: Mapping[str, _File]) -> Path | None:

@@ -16,9 +16,9 @@ cdef class Progress:
     cdef Py_ssize_t _sent
     cdef object _last_long
 
-    @cython.locals(place=Py_ssize_t, ended=double)
-    cdef add(self, answer)
-    cdef add_printed(self, text)
+    @cython.locals(place=Py_ssize_t)
+    cpdef add(self, answer, double ended=*)
+    cpdef add_printed(self, text)
 
 
 @cython.final

@@ -34,8 +34,9 @@ class Progress:
         self._printed: dict[int, str] = {}  # Likewise.
         self._sent = self._last_long = 0
 
-    def add(self, answer: _Answer) -> None:
-        place, ended = len(self._actions), monotonic()
+    def add(self, answer: _Answer, ended: float = 0.0) -> None:
+        """`ended` is when the answer was ready, if that was not just now."""
+        place, ended = len(self._actions), ended or monotonic()
         if ended - self.began > _LONG_MOVE:
             self._last_long = self.ids[place]
         self.began = ended

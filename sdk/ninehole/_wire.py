@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -26,6 +27,9 @@ PARAMS_VARIABLE = "NINEHOLE_PARAMS"
 
 # Starts the last output of a Python bot that does not load. The reason follows.
 REFUSAL_MARK = "This bot cannot be played: "
+# When a text bot fails, its relay prints the request under this heading, and then the cause.
+REQUEST_HEADING = "The program was sent:"
+FAULT_MARK = "This bot has failed: "
 
 BOT_DEFAULTS = {
     "PYTHONHASHSEED": "0",  # So that the order of a set of strings repeats.
@@ -71,6 +75,14 @@ def launchable(command: Sequence[str], folder: str | os.PathLike[str]) -> list[s
         elif found := shutil.which(program):
             program = os.path.abspath(found)
     return [program, *arguments]
+
+
+def describe_exit(code: int) -> str:
+    """What follows "the process", for a `returncode`."""
+    if code >= 0:
+        return f"exited with code {code}"
+    names = {-known.value: known.name for known in signal.Signals}
+    return f"was killed by {names.get(code, f'signal {-code}')}"
 
 
 def local_channel(target: str) -> grpc.Channel:

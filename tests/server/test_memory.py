@@ -13,6 +13,7 @@ import pytest
 
 from ninehole_server.runner import sandbox
 from ninehole_server.runner.memory import MemoryLimit
+from ninehole_server.runner.toolchains import runtime_of
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells of these files")
 needs_bwrap = pytest.mark.skipif(
@@ -86,7 +87,7 @@ def holding(code, sandboxed=False):
     python = os.path.realpath(sys.executable)
     command = [python, "-I", "-S", "-c", f"{TOOLS}\n{code}\nprint(flush=True)\nsys.stdin.read()"]
     if sandboxed:
-        command = sandbox.wrap(command, Path("/usr/bin"), sandbox.runtime_of(python), [])
+        command = sandbox.wrap(command, Path("/usr/bin"), runtime_of(python), [])
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"\n"
         root = psutil.Process(process.pid)

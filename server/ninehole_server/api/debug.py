@@ -19,6 +19,7 @@ from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import listed
 from ninehole_server.workbench.as_tests import Case, as_tests
 from ninehole_server.workbench.debugger import Rerun, open_rerun
+from ninehole_server.workbench.text_requests import StoredRequests
 
 
 class DebugSession:
@@ -67,8 +68,14 @@ class DebugSession:
 
     def changes(self) -> list[tuple[Decision, View, Action | str]]:
         """The faults, and the moves at which the bot would now choose otherwise."""
-        with contextlib.redirect_stdout(sys.stderr), self.rerun() as rerun:
-            answers = [(d, rerun.view_of(d), rerun.answer_and_follow(d)) for d in self.decisions]
+        if self.bot.protocol == "text":
+            self.bot.require_trust(self._trust, "debug")
+            requests = self._requests()
+            views = map(requests.view_of, self.decisions)
+            answers = [*zip(self.decisions, views, requests.answers(self.decisions), strict=True)]
+        else:
+            with contextlib.redirect_stdout(sys.stderr), self.rerun() as run:
+                answers = [(d, run.view_of(d), run.answer_and_follow(d)) for d in self.decisions]
         return [(d, view, answer) for d, view, answer in answers if d.fault or answer != d.played]
 
     def target(self) -> tuple[Decision, str]:
@@ -96,12 +103,24 @@ class DebugSession:
         comment = f"{what} To ask for certain moves, list them in the last line."
         return as_tests(self.bot, [Case(key.match_id, target.hole, target.move, view, comment)])
 
+    def request_at(self, target: Decision) -> tuple[str, View]:
+        """For a text bot. It has every event of the match so far."""
+        requests, earlier = self._requests(), self.decisions[: self.decisions.index(target)]
+        return requests.text_of(target, earlier).decode(), requests.view_of(target)
+
     def rerun(self) -> contextlib.AbstractContextManager[Rerun]:
+        self._require_its_rng()
+        return open_rerun(self.bot, self._plan, self.record, self.seat, self._trust)
+
+    def _requests(self) -> StoredRequests:
+        self._require_its_rng()
+        return StoredRequests(self.bot, self._plan, self.record, self.seat)
+
+    def _require_its_rng(self) -> None:
         if not self._verifiable:
             raise InputError(
                 "its rng derives from a name that has been erased, so it cannot be rerun"
             )
-        return open_rerun(self.bot, self._plan, self.record, self.seat, self._trust)
 
     def _index_of(self, hole: int, move: int) -> int:
         """A move past the end of its hole counts on into the next."""

@@ -15,6 +15,7 @@ from ninehole_server.intake.locating import is_sample
 from ninehole_server.intake.rosters import read_roster
 from ninehole_server.model.kinds import RunTerms
 from ninehole_server.model.people import id_key
+from ninehole_server.runner.build_cache import delete_builds
 from ninehole_server.store import erasing, locks, merging
 from ninehole_server.store.arenas import account_of, arena_in, require_arena
 from ninehole_server.store.authors import authors_in
@@ -23,6 +24,7 @@ from ninehole_server.store.database import Database, open_database, reading
 from ninehole_server.store.intakes import teams_of
 from ninehole_server.store.tables import Author, Backup
 from ninehole_server.store.tournaments import all_tournaments
+from ninehole_server.store.versions import load_version, versions_of
 from ninehole_server.util.errors import InputError, RunError
 from ninehole_server.util.text import shell_line
 
@@ -94,6 +96,9 @@ def delete(db: Path, typed: str) -> Erased:
         with store.writing() as session:
             author = _to_erase(session, typed)
             rosters, teams = _rosters_with(session, author), teams_of(session, author)
+            for version in versions_of(session, author.id):
+                if version.launch.get("build"):
+                    delete_builds(load_version(session, version.id))
             unverifiable = erasing.erase(session, author)
             check_rows(session, "backup")
             backups = [Path(path) for path in session.exec(select(Backup.path))]

@@ -6,9 +6,11 @@ from pathlib import Path
 from ninehole._join import Joiner, JoinError
 from ninehole_server.intake.reader import EntrantReader
 from ninehole_server.model.bots import BotVersion, is_folder
+from ninehole_server.model.matches import Limits
+from ninehole_server.runner.building import built
 from ninehole_server.runner.launching import command_for, copy_into, environment_for
 from ninehole_server.spectate.connection import read_invitation
-from ninehole_server.util.errors import InputError, RunError
+from ninehole_server.util.errors import InputError, RunError, prefix_errors
 from ninehole_server.util.text import one_line
 
 
@@ -16,6 +18,8 @@ def join(bot: str, server: str, wait: float, db: Path, trust: bool) -> None:
     """Returns when the tournament is over. The SDK prints each result as it comes."""
     invitation, version = read_invitation(server), EntrantReader(db).named([bot])[0].bot
     version.require_trust(trust, "join")
+    with prefix_errors(version.name):
+        version = built(version, Limits(trusted=True))
     with tempfile.TemporaryDirectory(prefix="ninehole-") as scratch:
         home = Path(version.origin) if _is_on_disk(version) else copy_into(Path(scratch), version)
         command = command_for(version, home) + ["--warn"] * bool(version.entry)

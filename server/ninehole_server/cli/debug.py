@@ -44,7 +44,8 @@ def debug(
 ) -> None:
     """Run a bot through a stored match, and stop in pdb.
 
-    It gets the same views, events and rng, and stops at its first fault or at --move.
+    It gets the same views, events and rng, and stops at its first fault or at --move. For a bot
+    that speaks text, it prints that request instead, to be piped to the program.
 
     Example: ninehole debug 8b3fe2 --hole 2 --move 17
     """
@@ -62,7 +63,8 @@ def debug(
     if test:
         print(escape_controls(session.as_test()))
         return
-    console, decisions = make_console(stderr=as_json), session.decisions
+    prints_request = session.bot.protocol == "text" and not lists_changes
+    console, decisions = make_console(stderr=as_json or prints_request), session.decisions
     heading = f"Match {session.record.key.match_id}, seat {session.seat}: {session.name}"
     say(console, f"{heading}, played by {session.label}", "bold")
     if session.bot.params:
@@ -77,15 +79,23 @@ def debug(
     target, note = session.target()
     if note:
         say(console, note)
+    fault = target.fault
+    what = f"{fault.cause.kind}: {fault.cause.detail}" if fault else f"played {target.played}"
+    outcome = f"Hole {target.hole + 1}, move {target.move}: {what}"
+    if prints_request:
+        request, view = session.request_at(target)
+        say(console, outcome)
+        show_position(console, view, session.names)
+        say(console, "Save the request with `> request.txt`, and give it to the program.", "dim")
+        print(request, end="")
+        return
     with session.rerun() as rerun:
         differing = [d for d in decisions if d.index < target.index and not rerun.repeat_move(d)]
         if differing and not bot:
             where = f"hole {differing[0].hole + 1}, move {differing[0].move}"
             warning = f"It chose otherwise this time at {where}, so its state may differ."
             say(console, warning, "yellow")
-        fault = target.fault
-        what = f"{fault.cause.kind}: {fault.cause.detail}" if fault else f"played {target.played}"
-        say(console, f"Hole {target.hole + 1}, move {target.move}: {what}")
+        say(console, outcome)
         show_position(console, rerun.view_of(target), session.names)
         say(console, "In pdb: `p view` prints, `n` steps, `l` lists and `q` quits.", "dim")
         rerun.stop_at(target, lambda text: say(console, text))

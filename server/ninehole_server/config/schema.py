@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import (
     AfterValidator,
@@ -19,6 +19,7 @@ from pydantic_core import ErrorDetails
 from ninehole.rules.checks import MAX_SEATS, MIN_SEATS, READERS, shown
 from ninehole.rules.spelling import plain_choice, unknown
 from ninehole_server.formats import FORMATS
+from ninehole_server.model.bots import Protocol
 from ninehole_server.model.matches import Limits
 from ninehole_server.model.tournaments import StopTerms
 from ninehole_server.util.errors import InputError
@@ -54,6 +55,12 @@ def _format(text: str) -> str:
     if plain_choice(text) not in FORMATS:
         raise ValueError(unknown("format", text, FORMATS))
     return plain_choice(text)
+
+
+def _protocol(written: object) -> str:
+    if (choice := plain_choice(str(written))) not in get_args(Protocol):
+        raise ValueError(unknown("protocol", str(written), get_args(Protocol)))
+    return choice
 
 
 def _rounds(value: object) -> object:
@@ -98,6 +105,8 @@ class BotEntry(Strict):
     path: Word | None = None
     sample: str | None = None
     command: Annotated[list[Word], Field(min_length=1)] | None = None
+    protocol: Annotated[Protocol, BeforeValidator(_protocol)] = "grpc"
+    build: Annotated[list[Word], Field(min_length=1)] | None = None
     remote: bool = False
     python: Word | None = None
     files: list[Word] = []

@@ -9,18 +9,20 @@ from pathlib import Path
 from typing import Any
 
 import sample_bots
+from ninehole._languages import language_of
 from ninehole._packing import LABEL_FILE
-from ninehole._snapshots import BotPaths
+from ninehole._snapshots import BotPaths, TooLarge
 from ninehole._wire import PARAMS_VARIABLE
 from ninehole.rules.spelling import plain_choice, unknown
 from ninehole_server.config.schema import MAX_NAME, BotEntry, validate
 from ninehole_server.config.toml_files import find_path, read_toml
 from ninehole_server.intake.archives import OTHER_ARCHIVES
 from ninehole_server.intake.bot_files import find_entry
+from ninehole_server.intake.commands import read_command
 from ninehole_server.intake.notebooks import files_of_notebook, is_notebook
-from ninehole_server.intake.searching import entry_of_notebook, find_bot_below
+from ninehole_server.intake.searching import ABOUT_OTHER_PROGRAMS, entry_of_notebook, find_bot_below
 from ninehole_server.intake.snapshots import Snapshot
-from ninehole_server.model.bots import SAMPLES, BotVersion, params_as_json
+from ninehole_server.model.bots import SAMPLES, BotVersion, Protocol, params_as_json
 from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import one_line
 
@@ -35,17 +37,22 @@ class Located(BotPaths):
 
     name: str
     params: dict[str, Any]
+    protocol: Protocol = "grpc"
     python: str | None = None
     remote: bool = False
     author_folder: Path | None = None
     """The folder that its author controls, if the bot is below it or has a bot.toml there."""
     notebook: Path | None = None
+    source: Path | None = None
+    """Its one file, in another language than Python, if it has no bot.toml."""
+    shares_its_folder: bool = False
+    """It is a command in a tournament file, so other bots may be in its folder."""
 
     @property
     def own_path(self) -> Path | None:
         """The file or folder that no other entrant may copy."""
-        path = self.root if self.whole_folder else self.notebook or self.entry
-        return path.resolve() if path else None
+        path = self.root if self.whole_folder else self.notebook or self.entry or self.source
+        return path.resolve() if path and not self.shares_its_folder else None
 
 
 def is_sample(name: str) -> bool:
@@ -63,7 +70,13 @@ def locate(entry: BotEntry, folder: Path, in_bot_toml: bool = False) -> Located:
             raise InputError('a remote bot has a "name" and nothing else, in a tournament file')
         return Located(name=entry.name, root=folder, params={}, remote=True)
     if entry.command is not None:
-        found = _locate_command(entry.command, folder)
+        found = _locate_command(entry, folder)
+        if not entry.files:
+            found = replace(found, whole_folder=True, shares_its_folder=not in_bot_toml)
+    elif entry.protocol == "text" and in_bot_toml:
+        raise InputError('a text bot needs a "command", such as command = ["./bot"]')
+    elif "protocol" in entry.model_fields_set:
+        raise InputError('"protocol" is for a bot with a "command"')
     elif entry.sample is not None:
         found = _locate_sample(entry.sample)
     elif entry.path is not None or in_bot_toml:
@@ -75,6 +88,7 @@ def locate(entry: BotEntry, folder: Path, in_bot_toml: bool = False) -> Located:
     return replace(
         found,
         name=entry.name or found.name,
+        build=tuple(entry.build) if entry.build else found.build,
         params=found.params | entry.params,
         listed=(*found.listed, *(find_path(folder, name) for name in entry.files)),
     )
@@ -87,7 +101,11 @@ def take_snapshot(bot: Located, excluded: Set[Path], confined: bool = False) -> 
     confined_to = (bot.author_folder or bot.root).resolve() if confined else None
     own = {bot.own_path, bot.entry and bot.entry.resolve()}
     hidden = {*excluded} - own | ({bot.notebook.resolve()} if bot.notebook else set())
-    snapshot = Snapshot.of(bot, hidden, confined_to)
+    try:
+        snapshot = Snapshot.of(bot, hidden, confined_to)
+    except TooLarge as error:
+        hint = '. List only what it needs under "files"' if bot.command else ""
+        raise TooLarge(f"{error}{hint}") from None
     version = BotVersion(
         name=bot.name,
         params=bot.params,
@@ -95,8 +113,9 @@ def take_snapshot(bot: Located, excluded: Set[Path], confined: bool = False) -> 
         origin=str(snapshot.root),
         entry=bot.entry.relative_to(snapshot.root).as_posix() if bot.entry else None,
         command=bot.command,
+        protocol=bot.protocol,
+        build=bot.build,
         python=bot.python,
-        in_place=bot.command is not None and not bot.listed,
     )
     return require_launchable(version)
 
@@ -132,21 +151,14 @@ def _locate_sample(written: str) -> Located:
     return Located(name=name, root=root, params={}, entry=root / f"{name}.py")
 
 
-def _locate_command(words: list[str], folder: Path) -> Located:
-    root, program = _absolute(folder), words[0]
-    on_path = shutil.which(program)  # On Windows, that looks in the host's working folder too.
-    if os.path.dirname(program) or not on_path or os.path.dirname(on_path) == os.curdir:
-        endings = ["", *os.environ.get("PATHEXT", "").lower().split(os.pathsep)]  # Such as .exe.
-        paths = [find_path(root, program + ending) for ending in endings]
-        path = next(filter(os.path.isfile, paths), paths[0])
-        if not os.path.isfile(path):
-            raise InputError(f'no such program: "{program}"')
-        if not os.access(path, os.X_OK):
-            raise InputError(f"{path} is not executable")
-        if not os.path.isabs(program):
-            program = "./" + Path(os.path.relpath(path, root)).as_posix()
-    name = default_name(Path(program).stem)
-    return Located(name=name, root=root, params={}, command=(program, *words[1:]))
+def _locate_command(entry: BotEntry, folder: Path) -> Located:
+    assert entry.command
+    root, build = _absolute(folder), tuple(entry.build) if entry.build else None
+    command = read_command(entry.command, root, is_built=bool(build))
+    name = default_name(Path(command[0]).stem)
+    return Located(
+        name=name, root=root, params={}, command=command, protocol=entry.protocol, build=build
+    )
 
 
 def _locate_path(path: Path, folder: Path, read_bot_toml: bool) -> Located:
@@ -165,8 +177,10 @@ def _locate_path(path: Path, folder: Path, read_bot_toml: bool) -> Located:
         return _locate_notebook(path, whole_folder=not read_bot_toml)
     if path.suffix.lower() in OTHER_ARCHIVES:
         raise InputError(f"{path} is an archive that cannot be read: unpack it, or make it a zip")
+    if language_of(path):
+        return _locate_source(path, whole_folder=not read_bot_toml)
     if path.suffix.lower() != ".py" or not path.is_file():
-        raise InputError(f'{path} is not a Python file. Other programs are entered by "command"')
+        raise InputError(f"{path} is not a bot's source. {ABOUT_OTHER_PROGRAMS}")
     if not read_bot_toml and path.is_relative_to(root := _absolute(folder)):
         return Located(name=root.name, root=root, params={}, entry=path, whole_folder=True)
     return Located(name=default_name(path.stem), root=path.parent, params={}, entry=path)
@@ -176,11 +190,23 @@ def _locate_in_folder(folder: Path, read_bot_toml: bool) -> Located:
     place = find_bot_below(folder)
     if is_notebook(place) and not place.is_dir():
         found = _locate_notebook(place, whole_folder=True)
+    elif place.is_file():
+        found = _locate_source(place, whole_folder=True)
     elif place != folder and read_bot_toml and (place / "bot.toml").is_file():
         found = _locate_by_toml(place)
     else:
         found = Located(name="", root=place, params={}, entry=find_entry(place), whole_folder=True)
     return found if place == folder else replace(found, author_folder=folder)
+
+
+def _locate_source(file: Path, whole_folder: bool) -> Located:
+    language = language_of(file)
+    assert language
+    entry = BotEntry.model_validate(language.keys_for(file.name))
+    found = _locate_command(entry, file.parent)
+    return replace(
+        found, name=default_name(file.stem), source=file, listed=(file,), whole_folder=whole_folder
+    )
 
 
 def _locate_notebook(notebook: Path, whole_folder: bool) -> Located:

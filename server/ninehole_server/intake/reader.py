@@ -155,13 +155,15 @@ class EntrantReader:
         if (self._limits.sandbox or candidate.confined or unpacked) and (own := bot.own_path):
             if (allowed := bot.author_folder) and not own.is_relative_to(allowed.resolve()):
                 raise InputError(f"{own} leads out of {allowed}, which the sandbox forbids")
-            link = bot.root if bot.whole_folder else bot.notebook or bot.entry
+            link = bot.root if bot.whole_folder else bot.notebook or bot.entry or bot.source
             if link and link.is_symlink():
                 raise InputError(f"{link} is a link, which the sandbox forbids: enter {own} itself")
         if unpacked and bot.python:
             raise InputError('a bot that comes in a zip or a download cannot name its "python"')
-        if bot.command and (unpacked or (candidate.confined and bot.author_folder)):
-            return replace(bot, listed=bot.listed or (bot.root,))
+        if bot.shares_its_folder and (self._limits.sandbox or candidate.confined):
+            raise InputError(
+                'in the sandbox, a "command" needs its "files", as this folder is not its own'
+            )
         has_own_folder = unpacked or bot.whole_folder or bot.author_folder
         is_a_file = isinstance(candidate.sent, Path) and candidate.sent.is_file()
         return replace(bot, alone=bool(candidate.member and is_a_file and not has_own_folder))

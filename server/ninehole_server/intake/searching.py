@@ -5,10 +5,16 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from ninehole._languages import language_of
 from ninehole_server.intake.archives import is_clutter
 from ninehole_server.intake.bot_files import has_own_bot
 from ninehole_server.intake.notebooks import files_of_notebook, is_notebook
 from ninehole_server.util.errors import InputError
+
+ABOUT_OTHER_PROGRAMS = (
+    "A bot is a .py file, a notebook, or one .cpp, .java, .rs or .js file. Any other program needs "
+    'a bot.toml in its folder, with protocol = "text", its "command", and any "build"'
+)
 
 _MOST_FOLDERS = 2000
 _MOST_NAMED = 10
@@ -16,10 +22,10 @@ _CLASS = re.compile(rb"^[ \t]*class \w", re.MULTILINE)
 
 
 def find_bot_below(folder: Path) -> Path:
-    """A folder or a notebook. With no better place to look, it is the folder itself."""
+    """A folder, or a file that is not Python. With no better place, it is the folder itself."""
     if not (found := places_with_bots(folder)):
         found = [path for path in walk(folder) if _may_be_code(path)]
-        found = [folder] if folder in found else found
+        found = [folder] if folder in found else found or _sources_in(folder)
     if len(found) > 1:
         raise InputError(
             f"{folder}: cannot tell which is the bot: {listing(found, folder)}. Name one. "
@@ -27,8 +33,9 @@ def find_bot_below(folder: Path) -> Path:
         )
     if not found:
         files = [path for path in walk(folder) if path.is_file()]
-        held = f"It holds only {listing(files, folder)}" if files else "It is empty"
-        raise InputError(f"{folder} holds no Python file, no notebook and no bot.toml. {held}")
+        held = f"It holds only {listing(files, folder)}. {ABOUT_OTHER_PROGRAMS}"
+        held = held if files else "It is empty"
+        raise InputError(f"{folder} holds no bot. {held}")
     return found[0]
 
 
@@ -67,6 +74,17 @@ def walk(folder: Path) -> Iterator[Path]:
 def listing(paths: list[Path], folder: Path) -> str:
     names = [path.relative_to(folder).as_posix() for path in paths[:_MOST_NAMED]]
     return ", ".join(names) + f", and {len(paths) - len(names)} more" * (len(paths) > len(names))
+
+
+def _sources_in(folder: Path) -> list[Path]:
+    """The one file of source that is not Python, or the one that is named as a starter's is."""
+    sources = [path for path in walk(folder) if path.is_file() and language_of(path)]
+    usual = [path for path in sources if path.stem.lower() in ("bot", "main")]
+    if len(sources) > 1 and len(usual) != 1:
+        raise InputError(
+            f"{folder}: cannot tell how to run {listing(sources, folder)}. {ABOUT_OTHER_PROGRAMS}"
+        )
+    return usual or sources
 
 
 def _has_a_bot(path: Path) -> bool:

@@ -165,9 +165,9 @@ def _require_own_paths(file: Path) -> None:
     entry = read_entry(file)
     if entry.sample:
         raise InputError(f"{file}: it names a sample, and not a bot of its own")
-    for written in filter(
-        None, (entry.path, entry.python, *(entry.command or ())[:1], *entry.files)
-    ):
+    program, *arguments = entry.command or [""]
+    relative = (word for word in arguments if not os.path.isabs(word))
+    for written in filter(None, (entry.path, entry.python, program, *relative, *entry.files)):
         if not find_path(file.parent, written).resolve().is_relative_to(file.parent):
             raise InputError(f'{file}: "{written}" is outside the bot\'s own folder')
 

@@ -6,9 +6,11 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from ninehole_server.util.errors import InputError
+
+Protocol = Literal["grpc", "text"]
 
 SAMPLES = ("random", "greedy", "counter", "tactician", "montecarlo", "champion")
 CLASS_ORIGIN = "<class "  # How `origin` starts for a class from a notebook or a script.
@@ -56,10 +58,13 @@ class BotVersion:
     """The folder that the files came from."""
     entry: str | None = None
     command: tuple[str, ...] | None = None
+    protocol: Protocol = "grpc"
+    build: tuple[str, ...] | None = None
     python: str | None = None
     """The interpreter for `entry`, if not the host's."""
     in_place: bool = False
-    """The command runs in `origin`, and `files` serve only to tell its versions apart."""
+    """Only a stored version can have this. Its command runs in `origin`, and its `files` serve
+    only to tell its versions apart."""
     confined: bool = False
     """It is other people's code, or has played in the sandbox, and so it runs only there."""
     author: int | None = field(default=None, compare=False)
@@ -76,6 +81,11 @@ class BotVersion:
     def is_external(self) -> bool:
         """Somebody else starts its client: it is a remote bot, or a person."""
         return self.entry is None and self.command is None
+
+    @property
+    def runs_the_sdk(self) -> bool:
+        """Its process is Python: the bot itself, or the relay for a text bot."""
+        return self.entry is not None or self.protocol == "text"
 
     @property
     def folder_name(self) -> str:
@@ -98,16 +108,17 @@ class BotVersion:
             raise InputError(f"{self.name} played from elsewhere, so there is no copy of it")
         if self.in_place:
             raise InputError(
-                f"{self.name} runs in place, so there is no copy of it. "
-                'List its "files" to make one, such as files = ["."]'
+                f"{self.name} ran in place, so there is no copy of it. Enter it again to make one"
             )
 
     @cached_property
     def hash(self) -> str:
         """The bot's name and the place of its folder do not affect the hash."""
         files = {path: [file.hash, file.executable] for path, file in self.files.items()}
-        described = json.dumps([files, self.entry, self.command, self.params], sort_keys=True)
-        return hashlib.sha256(described.encode()).hexdigest()[:16]
+        parts: list[object] = [files, self.entry, self.command, self.params]
+        if self.build or self.protocol != "grpc":  # Stored hashes must stay the same.
+            parts += self.protocol, self.build
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from ninehole._languages import BY_ENDING
 from ninehole._packing import MAX_FILES, MAX_UNPACKED
 from ninehole.rules.options import Rules
 from ninehole_server.config.flags import Flags
@@ -26,7 +27,7 @@ from ninehole_server.plans.planning import read_rules
 from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import one_line
 
-UPLOAD_ENDINGS = ".py", ".zip", ".ipynb"
+UPLOAD_ENDINGS = ".py", ".zip", ".ipynb", *BY_ENDING
 _USUAL_ANCHORS = ["greedy", "counter", "tactician", "champion"]
 _AS_IN_A_TOURNAMENT = {
     "seats",

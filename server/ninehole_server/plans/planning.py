@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ninehole._languages import BY_ENDING
 from ninehole.rules.checks import READERS, RulesError, shown
 from ninehole.rules.dealing import secret_from_seed
 from ninehole.rules.options import Rules, for_seats, merge_options
@@ -29,7 +30,7 @@ from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import count, one_line
 
 MAX_MATCHES = 100_000_000
-_BOT_ENDINGS = (".py", ".ipynb", ".zip", *OTHER_ARCHIVES)
+_BOT_ENDINGS = (".py", ".ipynb", ".zip", *BY_ENDING, *OTHER_ARCHIVES)
 
 
 def plan_tournament(arguments: Sequence[GivenBot], flags: Flags) -> Plan:

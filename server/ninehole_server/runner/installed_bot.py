@@ -1,9 +1,7 @@
 """An entrant as a runner holds it: the copy of its files, and what its processes print."""
 
 import math
-import os
-import shutil
-import sys
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -16,25 +14,35 @@ from ninehole_server.runner.advice import advice_for
 from ninehole_server.runner.output import Output
 from ninehole_server.runner.workspace import Workspace
 
-_PYTHON_NAME = f"python3.{sys.version_info.minor}"
-_SANDBOX_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
-
 
 class InstalledBot:
     def __init__(self, entrant: Entrant, workspace: Workspace) -> None:
         self.entrant, self.workspace = entrant, workspace
         self.output = Output()
         self._marker: Path | None = None
+        self._built = None if entrant.bot.build else entrant.bot
 
     @property
     def sandboxed(self) -> bool:
         """Every bot's process is launched by this class, and so obeys this."""
         return self.workspace.limits.sandboxes(self.entrant.bot)
 
+    @property
+    def is_built(self) -> bool:
+        return self._built is not None
+
+    def build(self, check_stop: Callable[[], None] = lambda: None) -> None:
+        """Call this before it is launched. It blocks, and raises `InputError` if it fails."""
+        # Not at the top: it is slow to import, and most bots have no build.
+        from ninehole_server.runner.building import built
+
+        workspace = self.workspace
+        self._built = built(self.entrant.bot, workspace.limits, workspace.private, check_stop)
+
     @cached_property
     def folder(self) -> Path:
         """The folder that the bot runs in."""
-        bot = self.entrant.bot
+        bot = self._built or self.entrant.bot
         if bot.in_place:
             return Path(bot.origin)
         self.workspace.require(self.workspace.folder)
@@ -61,8 +69,8 @@ class InstalledBot:
         self.require_its_copy()
 
     def put_back_missing_files(self) -> None:
-        if self._marker:
-            launching.copy_into(self._marker.parent, self.entrant.bot)
+        if self._marker and self._built:
+            launching.copy_into(self._marker.parent, self._built)
 
     def command(self, server: str) -> list[str]:
         """`server` is "" for a judge, which has no referee."""
@@ -71,31 +79,21 @@ class InstalledBot:
         if not self.sandboxed:
             return _wire.launchable(command, self.folder)
         bot.require_copy()
-        visible = [*launching.sdk_packages(), *sandbox.installed_packages()]
+        visible = launching.visible_to(bot)
         if server:
             visible.append(Path(server.removeprefix("unix:")))
-        # A virtual environment may hold a copy of its interpreter, and not a link to it.
-        for python in (sys.executable, os.path.join(sys.base_prefix, "bin", _PYTHON_NAME)):
-            visible += sandbox.runtime_of(python)
-        # Python 3.15 complains of any folder that an editable install names and it cannot see.
-        visible.append(Path(__file__).parent.parent)
-        if bot.python or not os.path.dirname(command[0]):
-            visible += sandbox.runtime_of(bot.python or shutil.which(command[0]) or "")
         return sandbox.wrap(command, self.folder, visible, workspace.private)
 
     def environment(self, server: str, token: str, params: str) -> dict[str, str]:
-        bot, sandboxed = self.entrant.bot, self.sandboxed
         own = {_wire.SERVER_VARIABLE: server, _wire.TOKEN_VARIABLE: token}
         own |= {_wire.PARAMS_VARIABLE: params} if params else {}
-        if sandboxed:
-            program = shutil.which(bot.command[0]) if bot.command else None
-            folders = os.path.dirname(program or sys.executable), *_SANDBOX_PATH
-            own |= sandbox.ENVIRONMENT | {"PATH": os.pathsep.join(folders)}
-        return launching.environment_for(bot, sandboxed) | own
+        return launching.environment_for(self.entrant.bot, self.sandboxed) | own
 
     def in_own_paths(self, text: str) -> str:
         """Replace the paths of the copy with those of the author's own files."""
-        return text and text.replace(str(self.folder), self.entrant.bot.origin)
+        if not (text and self.is_built):
+            return text
+        return text.replace(str(self.folder), self.entrant.bot.origin)
 
     def advice_for(self, error: str) -> str:
         return advice_for(error, self.entrant.bot, self.sandboxed)

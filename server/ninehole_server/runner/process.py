@@ -48,17 +48,16 @@ class BotProcess:
     def exit_description(self) -> str:
         if self.exceeded_limit:
             return f"the process was killed for going over {self.exceeded_limit}"
+        if relayed := self._split_report()[1]:
+            return relayed
         code = self._process.returncode or 0
         if self._installed.sandboxed and code > 128:  # bubblewrap adds 128 to a signal.
             code = 128 - code
-        if code >= 0:
-            return f"the process exited with code {code}"
-        names = {-known.value: known.name for known in signal.Signals}
-        return f"the process was killed by {names.get(code, f'signal {-code}')}"
+        return f"the process {_wire.describe_exit(code)}"
 
     async def dump_stack(self) -> None:
-        """Have a Python bot print where it is stuck, and die."""
-        if self._installed.entrant.bot.entry and not self.ended and sys.platform != "win32":
+        """Have a Python bot print where it is stuck, or a relay what it sent, and die."""
+        if self._installed.entrant.bot.runs_the_sdk and not self.ended and sys.platform != "win32":
             with contextlib.suppress(psutil.Error), anyio.move_on_after(_DUMP_TIME):
                 python = psutil.Process(self._process.pid)
                 if self._installed.sandboxed:  # The first two processes are bwrap's.
@@ -68,6 +67,8 @@ class BotProcess:
 
     def stack(self) -> str:
         """The bot's own frames in what `dump_stack` made it print."""
+        if self._split_report()[1]:
+            return self.last_lines()
         _, heading, dump = self.output().rpartition(_DUMP_HEADING)
         frames = _SDK_FRAME.split(dump)[0].rpartition("\n")[0]
         return heading + frames if heading and frames else ""
@@ -76,7 +77,20 @@ class BotProcess:
         return self._installed.in_own_paths(self._output.text())
 
     def last_lines(self) -> str:
-        return "\n".join(self.output().splitlines()[-_LAST_LINES:])
+        """For a text bot, the request that it failed on follows them."""
+        output = self._split_report()[0]
+        own, heading, request = output.rpartition(_wire.REQUEST_HEADING)
+        if not (heading and self._installed.entrant.bot.protocol == "text"):
+            return "\n".join(output.splitlines()[-_LAST_LINES:])
+        return "\n".join([*own.rstrip().splitlines()[-_LAST_LINES:], heading + request])
+
+    def _split_report(self) -> tuple[str, str]:
+        """The output, and the cause of a failure if a text bot's relay has ended with that."""
+        output = self.output()
+        before, mark, cause = output.rpartition(_wire.FAULT_MARK)
+        if not (mark and self._installed.entrant.bot.protocol == "text"):
+            return output, ""
+        return before.rstrip(), cause.partition("\n")[0][: _wire.MAX_DETAIL]
 
     async def _capture(self) -> None:
         assert self._process.stdout

@@ -16,12 +16,12 @@ ENVIRONMENT = {"HOME": "/tmp", "LANG": "C.UTF-8", "PYTHONDONTWRITEBYTECODE": "1"
 
 _MAX_THREADS = 512
 _SCRATCH_BYTES = 64 << 20
-_RUNTIME_PARTS = ("bin", "lib", "lib64", "pyvenv.cfg")
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 _JAVA_SETTINGS = list(Path("/etc").glob("java*"))
 _SYSTEM = [
     *(f"{root}/{part}" for root in ("", "/usr", "/usr/local") for part in ("bin", "lib", "lib64")),
-    *("/usr/libexec", "/usr/share", "/etc/alternatives", "/etc/ld.so.cache"),
+    *("/usr/include", "/usr/local/include", "/usr/libexec", "/usr/share"),
+    *("/etc/alternatives", "/etc/ld.so.cache"),
     *map(str, [*_JAVA_SETTINGS, "/etc/crypto-policies"]),
 ]
 # The sandbox's own /etc, which names its one user and its loopback address.
@@ -31,50 +31,38 @@ _ISOLATION = [
     *("--die-with-parent", "--new-session", "--hostname", "sandbox"),
     *("--uid", "1000", "--gid", "1000"),  # As in etc/passwd.
     *("--proc", "/proc", "--dev", "/dev"),
-    *("--size", str(_SCRATCH_BYTES), "--tmpfs", "/tmp"),
     *("--size", str(_SCRATCH_BYTES), "--tmpfs", "/dev/shm"),
 ]
 _RESOURCE_LIMITS = [
     "prlimit",
     f"--nproc={_MAX_THREADS}",
-    f"--fsize={_SCRATCH_BYTES}",
     "--nofile=256",
     "--core=0",
 ]
 
 
 def wrap(
-    command: Sequence[str], bot_folder: Path, visible: Iterable[Path], private: Iterable[Path]
+    command: Sequence[str],
+    bot_folder: Path,
+    visible: Iterable[Path],
+    private: Iterable[Path],
+    room: int = _SCRATCH_BYTES,
 ) -> list[str]:
-    """The command that runs this one in the sandbox. `private` paths are hidden everywhere."""
+    """The command that runs this one in the sandbox. `private` paths are hidden everywhere.
+
+    It may write `room` bytes in its own /tmp.
+    """
     mounts = {place: place.resolve() for place in (*map(Path, _SYSTEM), *visible, bot_folder)}
     mounts = {place: real for place, real in mounts.items() if real.exists()} | _ETC
     private = [*private, *(java / "management" for java in _JAVA_SETTINGS)]  # It has passwords.
-    words = [shutil.which("bwrap") or "bwrap", *_ISOLATION]
+    words = [shutil.which("bwrap") or "bwrap", *_ISOLATION, "--size", str(room), "--tmpfs", "/tmp"]
     for place, real in sorted(mounts.items()):
         words += ["--ro-bind", str(real), str(place)]
     for secret in sorted({Path(os.path.realpath(path)) for path in private}, reverse=True):
         if secret.exists() and secret not in mounts.values():
             words += _hide(secret, mounts)
     words += ["--remount-ro", "/", "--remount-ro", "/dev", "--chdir", str(bot_folder)]
-    return [*words, "--", *_RESOURCE_LIMITS, "--", *command]
-
-
-def runtime_of(program: str) -> Iterator[Path]:
-    """The folders that an interpreter needs, and those of any that it links to.
-
-    An entrant may have made these files. So nothing is run, and a folder is left out if it is a
-    link to somewhere outside its own installation.
-    """
-    path = Path(program)
-    for _ in range(10):
-        prefix = path.parent.parent
-        if path.parent.name == "bin" and path.is_file():
-            parts = (prefix / part for part in _RUNTIME_PARTS)
-            yield from (part for part in parts if part.resolve().is_relative_to(prefix.resolve()))
-        if not path.is_symlink():
-            return
-        path = Path(os.path.normpath(path.parent / os.readlink(path)))
+    return [*words, "--", *_RESOURCE_LIMITS, f"--fsize={room}", "--", *command]
 
 
 @functools.cache

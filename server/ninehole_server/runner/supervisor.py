@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 
 import anyio
+import anyio.from_thread
+from anyio.to_thread import run_sync
 
 from ninehole import _wire
 from ninehole_server.model.bots import Entrant
@@ -18,7 +20,7 @@ from ninehole_server.referee.referee import Referee
 from ninehole_server.runner.installed_bot import InstalledBot
 from ninehole_server.runner.interface import EventSender
 from ninehole_server.runner.process import BotProcess, launch
-from ninehole_server.util.errors import RunError
+from ninehole_server.util.errors import InputError, RunError
 from ninehole_server.util.tasks import first_of
 
 _START_ATTEMPTS = 3
@@ -104,6 +106,10 @@ class Supervisor:
             async with site.starting:
                 if self._stopped.is_set():
                     return None
+                if failure := await self._build():
+                    return failure
+                if not bot.is_built:  # It was stopped meanwhile.
+                    return None
                 token = site.referee.register(self.player)
                 bot.require_workspace(site.server)
                 try:
@@ -130,6 +136,19 @@ class Supervisor:
         self.player.charge(self._why_gone(process, ended_by_itself))
         site.referee.changed.set()
         return None
+
+    async def _build(self) -> StartFailure | None:
+        failures = []
+
+        async def build() -> None:
+            try:
+                await run_sync(self.installed.build, anyio.from_thread.check_cancelled)
+            except InputError as error:
+                failures.append(StartFailure(str(error), refused=True))
+
+        if not self.installed.is_built:
+            await first_of(build, self._stopped.wait)
+        return failures[0] if failures else None
 
     async def _serve(self, process: BotProcess) -> None:
         await first_of(self._disconnected.wait, process.wait, self._stopped.wait)

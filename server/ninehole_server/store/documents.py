@@ -1,13 +1,14 @@
 """Reads a JSON column as the type that it should hold."""
 
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired
 
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from ninehole.rules.checks import READERS
 from ninehole.rules.options import Rules
+from ninehole_server.model.bots import Protocol
 from ninehole_server.model.kinds import (
     DuelOutcome,
     DuelTerms,
@@ -40,6 +41,8 @@ class Launch(TypedDict):
 
     entry: str | None
     command: tuple[str, ...] | None
+    protocol: NotRequired[Protocol]
+    build: NotRequired[tuple[str, ...] | None]
     python: str | None
     in_place: bool
     origin: str

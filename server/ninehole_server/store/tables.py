@@ -61,7 +61,7 @@ class Version(Row, table=True):
     hash: str
     params: dict[str, Any] = Field(sa_type=JSON)
     launch: dict[str, Any] = Field(sa_type=JSON)
-    """`entry`, `command`, `python`, `in_place` and `origin`, as in `BotVersion`."""
+    """How it is started: see `store.documents.Launch`."""
     created_at: int
     """Seconds since 1970, as are all times here."""
     confined: bool = False

@@ -22,11 +22,12 @@ from ninehole.rules.actions import Action, IllegalMove
 from ninehole.rules.view import View
 from ninehole_server.formats import format_of
 from ninehole_server.model.bots import BotVersion
-from ninehole_server.model.matches import MatchRecord
+from ninehole_server.model.matches import Limits, MatchRecord
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.replay.decisions import Decision
+from ninehole_server.runner.building import built
 from ninehole_server.runner.launching import copy_into
-from ninehole_server.util.errors import InputError
+from ninehole_server.util.errors import InputError, prefix_errors
 
 
 class Rerun:
@@ -126,7 +127,8 @@ def open_rerun(
     if bot.entry is None:
         raise InputError(f"{bot.name} is not a local Python bot, so it cannot run in this process")
     with tempfile.TemporaryDirectory(prefix="ninehole-") as folder:
-        bot_folder = copy_into(Path(folder).resolve(), bot)
+        with prefix_errors(bot.name):
+            bot_folder = copy_into(Path(folder).resolve(), built(bot, Limits(trusted=True)))
         arguments, sys.argv = sys.argv, [str(bot_folder / bot.entry)]
         try:
             with contextlib.chdir(bot_folder):

@@ -5,9 +5,11 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 
+import sample_bots
+from ninehole._languages import Language
 from ninehole._sources import imports_in
 from ninehole_server.model.bots import BotVersion, File
 from ninehole_server.runner.launching import unpack
@@ -16,9 +18,14 @@ from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import toml_value
 
 
-def write_starter(path: Path) -> Path:
-    """A path that ends in .py is a file, and any other a folder. Returns the file."""
-    file = path if path.suffix.lower() == ".py" else path / "bot.py"
+def write_starter(path: Path, language: Language | None = None) -> Path:
+    """It is in Python by default. A path with an ending is a file, and any other a folder.
+
+    Returns the file to edit.
+    """
+    name = language.starter if language else "bot.py"
+    file = path if path.suffix else path / name
+    code = (Path(sample_bots.__file__).with_name("starters") / name).read_text(encoding="utf-8")
     if file != path:
         _require_room(path)
     with prefix_errors(""):
@@ -28,8 +35,15 @@ def write_starter(path: Path) -> Path:
         except FileExistsError as error:
             raise InputError(f"{error.filename} already exists: choose another name") from None
         with clean_up_unless_finished(file.unlink):
-            file.write_bytes(Path(__file__).with_name("starter.py").read_bytes())
+            file.write_text(code.replace("public class Bot", f"public class {file.stem}"), "utf-8")
+            if language and file != path:
+                _write_bot_toml(path, language.keys_for(name))
     return file
+
+
+def _write_bot_toml(folder: Path, keys: Mapping[str, object]) -> None:
+    lines = (f"{key} = {toml_value(value)}\n" for key, value in keys.items())
+    (folder / "bot.toml").write_text("".join(lines), encoding="utf-8")
 
 
 def restore(bot: BotVersion, folder: Path) -> Path:
@@ -39,14 +53,16 @@ def restore(bot: BotVersion, folder: Path) -> Path:
     _require_room(Path(os.path.realpath(folder)) if ".." in folder.parts else folder)
     if folder.name != bot.folder_name and _imports_its_folder_by_name(bot):
         folder /= bot.folder_name
+    launch: dict[str, object]
     launch = {"path": bot.entry} if bot.entry else {"command": bot.command, "files": [*bot.files]}
-    optional = {"python": bot.python, "params": bot.params}
+    if bot.protocol != "grpc":
+        launch["protocol"] = bot.protocol
+    optional = {"build": bot.build, "python": bot.python, "params": bot.params}
     keys = {"name": bot.name, **launch, **{key: value for key, value in optional.items() if value}}
     with prefix_errors(""), clean_up_unless_finished(lambda: _empty(folder)):
         unpack(bot, folder)
-        described = "".join(f"{key} = {toml_value(value)}\n" for key, value in keys.items())
         if "bot.toml" not in bot.files or bot.params:
-            (folder / "bot.toml").write_text(described, encoding="utf-8")
+            _write_bot_toml(folder, keys)
     return folder
 
 
@@ -84,6 +100,7 @@ def safe_name(name: str) -> str:
 
 def _with_settings(bot: BotVersion) -> dict[str, File]:
     settings = {"params": bot.params, "entry": bot.entry, "command": bot.command}
+    settings |= {"protocol": bot.protocol, "build": bot.build}
     return {**bot.files} | {
         f"({name})": File(json.dumps(value, sort_keys=True, ensure_ascii=False).encode())
         for name, value in settings.items()
