@@ -7,9 +7,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from forking.servers import SERVERS
-from support import ROOT, Folder
+from support import ROOT, Folder, shared_folder
 
-# The tests here start many processes, play many matches, or need node, chromium, bwrap or a proxy.
+# The tests here start many processes, play many matches, or need other programs.
 SLOW = [
     "api",
     "arena/test_browsing.py",
@@ -24,6 +24,7 @@ SLOW = [
     "sdk/test_champion_training.py",
     "sdk/test_montecarlo.py",
     "sdk/test_sample_bots.py",
+    "server/test_building.py",
     "test_docs.py",
 ]
 
@@ -72,7 +73,8 @@ def fork_servers():
 
 
 @pytest.fixture(autouse=True)
-def plain_environment(monkeypatch):
+def plain_environment(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("NINEHOLE_CACHE", str(shared_folder(tmp_path_factory) / "cache"))
     for name in ("NINEHOLE_DB", "FORCE_COLOR", "TTY_COMPATIBLE", "NO_COLOR", "COLUMNS", "LINES"):
         monkeypatch.delenv(name, raising=False)
 

@@ -113,10 +113,15 @@ class Folder:
         return [json.loads(line) for line in self.read("export", *arguments).splitlines()]
 
 
+def shared_folder(tmp_path_factory):
+    """For all the processes of a run."""
+    base = tmp_path_factory.getbasetemp()
+    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+
 def made_once(tmp_path_factory, make):
     """A folder that `make` fills, once for all the processes of a run. Only read or copy it."""
-    base = tmp_path_factory.getbasetemp()
-    path = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / make.__name__
+    path = shared_folder(tmp_path_factory) / make.__name__
     with FileLock(f"{path}.lock"):
         if not (made := Path(f"{path}.made")).exists():
             shutil.rmtree(path, ignore_errors=True)

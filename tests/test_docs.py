@@ -52,8 +52,8 @@ def run_block(here, code):
 def test_the_examples_run(here, page, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     for language, code in BLOCK.findall(text_of(page)):
-        if language in ("python", "toml"):
-            here.write(re.match(r"# (.+\.(?:py|toml))\n", code)[1], code)
+        if language in ("python", "toml", "cpp"):
+            here.write(re.match(r"(?:#|//) (.+\.(?:py|toml|cpp))\n", code)[1], code)
         elif language == "sh":
             printed = run_block(here, code)
             for promised in re.findall(r"^# (.+)", code, re.MULTILINE):

@@ -228,10 +228,8 @@ def test_a_run_stops_and_can_be_resumed_if_every_job_keeps_dying(here, monkeypat
         (["--cluster", ""], "give a Dask scheduler's address"),
         (["--cluster", "smoke://signals"], "--cluster smoke://signals: "),
         (["--cluster", "local", "--pace", 1], "--pace needs the host's own referee"),
-        (["in_place.toml", "--cluster", "local"], "runs in place, so there is no copy"),
     ],
 )
 def test_what_cannot_be_spread_is_refused_before_anything_is_stored(here, arguments, problem):
-    here.write("in_place.toml", '[[bots]]\ncommand = ["true"]\n[[bots]]\nsample = "greedy"\n')
     assert problem in here.run("run", *arguments, code=2).stderr
     assert not (here.path / "ninehole.db").exists()

@@ -89,15 +89,15 @@ def test_a_sandbox_that_cannot_start_refuses_the_run(here, monkeypatch, bwrap, r
     assert not (here.path / "ninehole.db").exists()
 
 
-def test_an_entry_cannot_reach_out_of_its_folder_or_run_in_place(here):
+def test_an_entry_cannot_reach_out_of_its_folder(here):
     here.write("answers.py", HASTY)
     here.write("entries/link/bot.py", HASTY)
     (here.path / "entries/link/stolen.txt").symlink_to("../../answers.py")
     here.write("entries/path/bot.toml", 'path = "../../answers.py"')
-    here.write("entries/place/bot.toml", 'command = ["true"]')
     errors = here.run("run", "entries/*", "--sandbox", code=2).stderr.splitlines()
-    assert ["leads out of" in error for error in errors] == [True, True, False]
-    assert "cannot be sandboxed: place runs in place" in errors[2]
+    assert ["leads out of" in error for error in errors] == [True, True]
+    here.write("open.toml", 'bots = [{command = ["true"]}, {sample = "greedy"}]')
+    assert 'needs its "files"' in here.run("run", "open.toml", "--sandbox", code=2).stderr
 
 
 @pytest.mark.parametrize("sandbox", [[], ["--sandbox"]], ids=["open", "sandboxed"])

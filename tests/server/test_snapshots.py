@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -68,9 +69,80 @@ def test_listed_files_are_added_and_must_exist_within_the_bots_folder(here):
         listing("outside.txt")
 
 
-def test_a_command_with_no_files_runs_in_place_and_its_program_sets_its_version(here):
+def test_a_command_with_no_files_is_copied_with_its_whole_folder(here):
     here.write("mine/bot.toml", 'command = ["./play", "--fast"]')
     here.write("mine/play", "one").chmod(0o755)
+    here.write("mine/data/table", "one")
     before = bot_of("mine")
-    here.write("mine/play", "two")
-    assert before.in_place and before.hash != bot_of("mine").hash
+    assert not before.in_place and before.files.keys() == {"bot.toml", "play", "data/table"}
+    here.write("mine/data/table", "two")
+    assert before.hash != bot_of("mine").hash
+
+
+def test_a_command_in_a_tournament_file_is_copied_with_no_rival_and_no_seed(here):
+    here.write("open.toml", 'seed = 1\nbots = [{command = ["sh", "play"]}, {path = "rival.py"}]')
+    for name in ("play", "table", "rival.py"):
+        here.write(name, HASTY)
+    assert bot_of("open.toml").files.keys() == {"play", "table"}
+
+
+def test_a_command_names_only_files_of_the_copy(here):
+    here.write("mine/play", "").chmod(0o755)
+    here.write("mine/.venv/pyvenv.cfg", "")
+    python = here.write("mine/.venv/bin/python", "")
+    python.chmod(0o755)
+    here.write("outside", "").chmod(0o755)
+
+    def command_of(*words):
+        here.write("mine/bot.toml", f"command = {json.dumps(words)}")
+        return bot_of("mine").command
+
+    full, long = str(here.path / "mine/play"), "x" * 5000
+    assert command_of(full, full, "/dev/null", long) == ("./play", "play", "/dev/null", long)
+    assert command_of(".venv/bin/python", "play") == (str(python), "play")
+    for words in (["../outside"], ["sh", "../outside"]):
+        with pytest.raises(InputError, match="is outside the bot's folder"):
+            command_of(*words)
+
+
+def test_what_its_author_built_is_not_taken_for_a_bot_that_has_a_build(here):
+    here.write("mine/bot.toml", 'build = ["make"]\ncommand = ["./bot"]')
+    here.write("mine/bot.c", "")
+    clean = bot_of("mine")
+    for name in ("bot", "bot.o", "Bot.class", "target/.rustc_info.json", "target/debug/bot"):
+        here.write(f"mine/{name}", "\x7fELF")
+    assert bot_of("mine").hash == clean.hash and clean.files.keys() == {"bot.toml", "bot.c"}
+    here.write("mine/bot", "#!/bin/sh")
+    assert "bot" in bot_of("mine").files
+
+
+@pytest.mark.parametrize(
+    "files, typed, kept, command",
+    [
+        (["a/Mine.java", "a/Other.java"], "a/Mine.java", ["Mine.java"], "Mine"),
+        (["a/src/Mine.java", "a/src/data"], "a", ["Mine.java", "data"], "Mine"),
+        (["a/main.rs", "a/cards.rs"], "a", ["cards.rs", "main.rs"], "./bot"),
+    ],
+)
+def test_source_in_another_language_needs_no_bot_toml(here, files, typed, kept, command):
+    for name in files:
+        here.write(name, "")
+    bot = bot_of(typed)
+    assert (sorted(bot.files), bot.protocol) == (kept, "text") and command in bot.command[-1]
+
+
+@pytest.mark.parametrize(
+    "files, problem",
+    [
+        ({"A.java": "", "B.java": ""}, "cannot tell how to run A.java, B.java.*needs a bot.toml"),
+        ({"bot.go": ""}, "It holds only bot.go.*needs a bot.toml"),
+        ({"bot.toml": 'protocol = "text"'}, 'a text bot needs a "command"'),
+        ({"bot.toml": 'protocol = "txt"\ncommand = ["sh"]'}, 'Did you mean "text"'),
+        ({"bot.toml": 'build = "make"\ncommand = ["sh"]'}, "build: must be a list"),
+    ],
+)
+def test_a_program_that_cannot_be_run_is_told_what_it_needs(here, files, problem):
+    for name, content in files.items():
+        here.write(f"mine/{name}", content)
+    with pytest.raises(InputError, match=problem):
+        bot_of("mine")

@@ -167,7 +167,7 @@ def test_an_arena_makes_the_version_that_check_made(here, tmp_path_factory, type
     assert "private" not in " ".join(zipfile.ZipFile(io.BytesIO(content)).namelist())
 
 
-def test_a_program_that_runs_in_place_is_sent_with_its_whole_folder(here, tmp_path_factory):
+def test_a_program_with_no_files_is_sent_with_its_whole_folder(here, tmp_path_factory):
     write(here, NODE | {"js/bot.toml": 'command = ["sh", "bot.js"]'})
     files = received(tmp_path_factory, *pack(Path("js"))).files
     assert {f"js/{name}" for name in files} == {*NODE, "js/bot.toml"}

@@ -101,6 +101,9 @@ def take_snapshot(bot: Located, excluded: Set[Path], confined: bool = False) -> 
     confined_to = (bot.author_folder or bot.root).resolve() if confined else None
     own = {bot.own_path, bot.entry and bot.entry.resolve()}
     hidden = {*excluded} - own | ({bot.notebook.resolve()} if bot.notebook else set())
+    if bot.shares_its_folder:  # Its command may name a file in the folder of another entrant.
+        named = [Path(os.path.realpath(bot.root / word)) for word in bot.command or ()]
+        hidden -= {folder for path in named if os.path.isfile(path) for folder in path.parents}
     try:
         snapshot = Snapshot.of(bot, hidden, confined_to)
     except TooLarge as error:

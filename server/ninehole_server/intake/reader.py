@@ -195,9 +195,6 @@ class EntrantReader:
                 )
                 origin = self._unpacker.origin_of(bot.origin) if unpacked else bot.origin
                 bot = replace(bot, origin=origin, confined=each.confined)
-                if self._limits.sandboxes(bot) and not bot.is_external:
-                    with prefix_errors("it cannot be sandboxed"):
-                        bot.require_copy()
                 each.bot = replace(bot, of_a_person=each.member is not None)
         own_paths = self._unpacker.in_own_paths
         broken = (

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ninehole._sources import imports_in, names_package
 from ninehole_server.model.bots import CLASS_ORIGIN, BotVersion
+from ninehole_server.model.matches import KILLED
 
 _MISSING_FILE = re.compile(r"FileNotFoundError|No such file or directory|ENOENT")
 _MISSING_MODULE = re.compile(r"No module named '([\w.]+)")
@@ -19,6 +20,8 @@ def advice_for(error: str, bot: BotVersion, sandboxed: bool) -> str:
         return "A bot has no keyboard, so input() fails. To choose moves, try: ninehole play"
     if _OTHER_PYTHON in error:
         return "This version holds bytecode. Use the Python that saved it, or enter the class again"
+    if bot.protocol == "text" and KILLED in error:
+        return "If it did write an answer, it forgot to flush standard output, or to end the line"
     if bot.in_place:
         return ""
     if sandboxed and "Read-only file system" in error:

@@ -186,6 +186,8 @@ class Supervisor:
         reason = f"{process.exit_description()} before it connected"
         if advice := self.installed.advice_for(process.last_lines()):
             reason += f". {advice}"
+        elif not self.installed.entrant.bot.runs_the_sdk and "code 0" in reason:
+            reason += '. If it reads its standard input, give it protocol = "text"'
         return StartFailure(reason, worth_retrying=not process.exceeded_limit)
 
     def _on_join(self) -> None:
