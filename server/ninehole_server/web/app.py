@@ -22,6 +22,7 @@ from ninehole_server.web.guards import Guard, WrongName
 from ninehole_server.web.live import LivePages
 from ninehole_server.web.once import working_once
 from ninehole_server.web.site import Page, Site, routes
+from ninehole_server.web.software import software_routes
 
 _TELL_AGAIN_AFTER = 60  # Seconds.
 _NOT_CHECKED = (
@@ -43,6 +44,7 @@ def make_app(
 
     closed = [
         *routes("/me", no_arena, "GET"),
+        *routes("/software", no_arena, "GET"),
         *routes("/join", no_arena, "POST"),
         *routes("/submissions", no_arena, "POST"),
         *routes("/challenges", no_arena, "POST"),
@@ -59,6 +61,7 @@ def make_app(
         *live.routes,
         *games.routes,
         *(EntrantPages(site, site.spec).routes if site.spec else closed),
+        *(software_routes(site, site.spec) if site.spec else []),
     ]
     failures = HTTPException, UserError, OSError, ClientDisconnect
     return Starlette(
