@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from dataclasses import replace
 
 from sqlmodel import Session
 from starlette.datastructures import UploadFile
@@ -15,6 +16,7 @@ from ninehole_server.arena.checking import Checker
 from ninehole_server.arena.ladder import is_frozen
 from ninehole_server.arena.refusals import Forbidden, NotSignedIn, Refusal, TooLarge, TooMany
 from ninehole_server.plans.arenas import ArenaSpec
+from ninehole_server.runner.advice import is_about_software
 from ninehole_server.store.arena_tables import Account
 from ninehole_server.store.arenas import require_arena, submissions_of
 from ninehole_server.store.authors import authors_in
@@ -151,6 +153,9 @@ class EntrantPages:
             file_name, content = await _file_in(request)
             sent_at = time.time()
             checked = await self._checker.check(name, file_name, content)
+            if checked.problem and is_about_software(checked.problem):
+                see = f"What this arena has is listed at {request.base_url}software"
+                checked = replace(checked, problem=f"{checked.problem}\n{see}")
             return see_other(request, "/me", await site.write(record))
         finally:
             self._waiting.remove(account.id)
