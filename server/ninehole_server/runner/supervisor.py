@@ -15,6 +15,7 @@ from ninehole_server.model.matches import FaultCause, Limits
 from ninehole_server.model.people import LeftOut
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee
+from ninehole_server.runner.compiled_code import for_compiled_code
 from ninehole_server.runner.installed_bot import InstalledBot
 from ninehole_server.runner.interface import EventSender
 from ninehole_server.runner.process import BotProcess, launch
@@ -153,7 +154,9 @@ class Supervisor:
         if error.errno in _SHORTAGES:  # No bot is to blame for these.
             name = self.installed.entrant.name
             raise RunError(f"this machine has no room to start {name}: {error.strerror}")
-        return StartFailure(f"it could not be launched: {error}", refused=True)
+        reason = f"it could not be launched: {error}"
+        advice = for_compiled_code(reason, self.installed.entrant.bot)
+        return StartFailure(f"{reason}\n{advice}".strip(), refused=True)
 
     def _why_no_start(self, process: BotProcess, ended_by_itself: bool) -> StartFailure:
         if not ended_by_itself:

@@ -24,6 +24,7 @@ from ninehole_server.runner.interface import (
     event_queue,
 )
 from ninehole_server.runner.output import Output
+from ninehole_server.runner.requirements import requirement_warnings
 from ninehole_server.runner.runner import LocalRunner, open_runner
 from ninehole_server.runner.stand_in import champion_warning
 from ninehole_server.runner.supervisor import refusals_of
@@ -79,6 +80,9 @@ def check_bot(plan: Plan, private: Sequence[Path] = ()) -> Findings:
     check = _Check(plan, private)
     with ungroup_errors():
         anyio.run(check.run)
+    if not check.findings.no_start:
+        bot = plan.entrants[0].bot
+        check.findings.warnings += requirement_warnings(bot, plan.limits.sandboxes(bot))
     return check.findings
 
 
