@@ -107,7 +107,7 @@ def test_a_failure_shows_the_compilers_words_and_is_not_kept(limits, cache):
 
 
 def test_a_missing_compiler_or_program_is_named(limits):
-    assert '"no-such-cc" is not installed' in failure_of("", limits, build=("no-such-cc", "a.c"))
+    assert 'no such program: "no-such-cc"' in failure_of("", limits, build=("no-such-cc", "a.c"))
     assert 'no such program: "bot". The build' in failure_of(":", limits, command=("./bot",))
 
 

@@ -116,7 +116,9 @@ def _run_script(
     if limit := workspace.exceeded_limit(tree_id):
         return f"it went over {limit.replace('memory_limit', 'memory limit')}"
     if code == build_script.NO_SUCH_PROGRAM and not toolchains.is_available(bot.build[0]):
-        return f'"{bot.build[0]}" is not installed on the machine that runs the bot'
+        return (
+            f'the host has no such program: "{bot.build[0]}". Use another, or ask for it'
+        )
     return f"it {_wire.describe_exit(128 - code if code > 128 else code)}" if code else ""
 
 
@@ -148,6 +150,5 @@ def _require_program(bot: BotVersion) -> None:
     program = bot.command[0] if bot.command else ""
     if program.startswith("./") and not {program[2:], f"{program[2:]}.exe"} & bot.files.keys():
         raise InputError(
-            f'no such program: "{program[2:]}". The build did not make it, and it is not '
-            "installed on the machine that runs the bot"
+            f'no such program: "{program[2:]}". The build did not make it, and the host lacks it'
         )

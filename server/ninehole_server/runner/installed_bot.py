@@ -96,7 +96,7 @@ class InstalledBot:
         return text.replace(str(self.folder), self.entrant.bot.origin)
 
     def advice_for(self, error: str) -> str:
-        return advice_for(error, self.entrant.bot, self.sandboxed)
+        return advice_for(error, self._built or self.entrant.bot, self.sandboxed)
 
     def explain(self, cause: FaultCause) -> FaultCause:
         detail, trace = self.in_own_paths(cause.detail), self.in_own_paths(cause.trace)
