@@ -8,8 +8,8 @@ from ninehole import Phase, Rules, play_match
 from ninehole.rules.options import for_seats
 from ninehole.rules.presets import PRESETS
 from ninehole_server.workbench.positions import find_positions
-from ninehole_server.workbench.starter import MyBot
 from sample_bots.random import Random
+from sample_bots.starters.bot import MyBot
 from support import HASTY, NINEHOLE, ROOT, bot_source
 
 pytestmark = pytest.mark.forked_bots

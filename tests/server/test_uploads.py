@@ -188,7 +188,7 @@ def test_too_many_packages_are_refused_and_not_dropped(here):
 
 @pytest.mark.parametrize(
     "name, problem",
-    [("notes.txt", "not a Python file"), ("a.ipynb", "is damaged"), ("empty/", "is empty")],
+    [("notes.txt", "not a file of source"), ("a.ipynb", "is damaged"), ("empty/", "is empty")],
 )
 def test_what_is_no_bot_is_not_sent(here, name, problem):
     write(here, {name: "text"})

@@ -116,9 +116,7 @@ def _run_script(
     if limit := workspace.exceeded_limit(tree_id):
         return f"it went over {limit.replace('memory_limit', 'memory limit')}"
     if code == build_script.NO_SUCH_PROGRAM and not toolchains.is_available(bot.build[0]):
-        return (
-            f'the host has no such program: "{bot.build[0]}". Use another, or ask for it'
-        )
+        return f'the host has no such program: "{bot.build[0]}". Use another, or ask for it'
     return f"it {_wire.describe_exit(128 - code if code > 128 else code)}" if code else ""
 
 
