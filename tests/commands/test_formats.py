@@ -108,7 +108,7 @@ def test_a_folder_of_entries_with_broken_ones(here):
         here.write(f"entries/{name}", content)
     arguments = "run", *sorted(map(str, (here.path / "entries").iterdir())), "--rounds", 1, *QUICK
     errors = here.run(*arguments, code=2).stderr
-    assert "README is not a Python file" in errors and "di holds no Python file" in errors
+    assert "README is not a bot's source" in errors and "di holds no bot" in errors
     report = here.json(*arguments, "--skip-broken")
     assert (report["bots"], len(report["skipped"])) == (["ann", "bob"], 3)
     assert "cy.py, line 1: syntax error" in report["skipped"][-1] and "cy.py, line 1" in here.read(
