@@ -2,6 +2,8 @@ import hashlib
 import hmac
 from collections import Counter
 
+import pytest
+
 from ninehole import Rules
 from ninehole.rules.cards import CARDS
 from ninehole.rules.dealing import Deal, secret_from_seed, shuffle_by, shuffled
@@ -16,6 +18,14 @@ def test_deals_never_change_since_stored_matches_are_dealt_again_from_their_keys
     assert deal.key == hmac.digest(SECRET, b"deal\n0\n3\ngreedy\nmine", "sha256")
     dealt = Match(Rules(), 2, shuffle_by(deal.key)).hole.cards.dealt
     assert " ".join(str(CARDS[card]) for card in dealt) == "4C KC 2C KD 7S AH 5D KH AD 4S 5S 6C"
+
+
+@pytest.mark.parametrize("size", [0, 1, 2, 52, 106, 896])
+def test_the_quick_shuffle_of_cards_is_the_plain_one(size):
+    cards = [place % 251 for place in range(size)]
+    for hole in range(50):
+        plain = shuffled(cards, SECRET, f"hole\n{hole}\n3")
+        assert list(shuffle_by(SECRET)(cards, hole, 3)) == plain
 
 
 def test_every_order_is_equally_likely():

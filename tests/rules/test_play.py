@@ -229,3 +229,9 @@ def test_a_card_swapped_in_face_down_is_known_to_whoever_saw_it():
     view = game.play("take, swap 5").view
     assert (view.grid[0], view.grids[1][5]) == cards("KC AS")
     assert (view.face_up[1][5], view.known_by[1][5]) == (False, {0, 1})
+
+
+@pytest.mark.parametrize("seat", [-1, 2, 99])
+def test_a_seat_that_is_not_at_the_table_has_no_view(seat):
+    with pytest.raises(IndexError, match=f"no seat {seat} at a table of 2"):
+        Game().match.hole.view_of(seat)

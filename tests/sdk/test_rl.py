@@ -77,7 +77,7 @@ def test_an_onlooker_learns_nothing_of_the_card_that_was_drawn(reshuffled):
     game = Game().open()
     game.idle(game.view.stock_size * reshuffled)
     hole, other = game.match.hole, game.match.hole.copy()
-    other.cards.stock.reverse()
+    other.cards.set_stock(bytes(other.cards.stock[::-1]))
     for each in (hole, other):
         each.play(each.menu.find(Draw()))
     assert not alike(encode(hole.view()), encode(other.view()))

@@ -68,7 +68,7 @@ def truth(hole):
     def shuffle(pile, number, count):
         return real._shuffle(pile, number, count + max(0, done - 1))
 
-    return Hidden(bytes(real.grids), real.stock, real._restocked, shuffle)
+    return Hidden(bytes(real.grids), bytes(real.stock), real._restocked, shuffle)
 
 
 @in_every_variant

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
+from ninehole.rules.shuffling import shuffle_cards
+
 T = TypeVar("T")
 
 Shuffle = Callable[[Sequence[int], int, int], Sequence[int]]
@@ -29,11 +31,7 @@ def shuffled(items: Sequence[T], key: bytes, label: str) -> list[T]:
 
 
 def shuffle_by(key: bytes) -> Shuffle:
-    return partial(_shuffle, key)  # Unlike a lambda, this can be pickled.
-
-
-def _shuffle(key: bytes, cards: Sequence[int], hole: int, count: int) -> list[int]:
-    return shuffled(cards, key, f"hole\n{hole}\n{count}")
+    return partial(shuffle_cards, key)  # Unlike a lambda, this can be pickled.
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,9 +18,9 @@ cdef class Hole:
     cdef public Layout cards
     cdef public Menu menu, _turn_menu, _drawn_menu, _taken_menu
     cdef public int number, seats, first, seat, phase, hand, finisher, knocker, _turn_limit
-    cdef public list turns, still_to_play, _logs
-    cdef public tuple scores, _powers
-    cdef public bytes _totals
+    cdef public int[8] turns
+    cdef public list _logs
+    cdef public tuple still_to_play, scores, _powers
     cdef public bint _swaps_face_down, _flips_after_discard
 
     @cython.locals(kind=int)
@@ -28,10 +28,11 @@ cdef class Hole:
 
     cpdef bytes default_move(self)
 
-    @cython.locals(cards=Layout, seat=int, recycled=bytes)
+    @cython.locals(seat=int, to_play=int)
     cpdef bytes observe(self)
 
     cpdef View view(self)
+    cpdef ask(self, int seat, Menu menu)
 
     @cython.locals(twin=Hole)
     cpdef Hole copy(self)
@@ -72,7 +73,10 @@ cdef class Hole:
     @cython.locals(scorer=Scorer)
     cdef _score(self)
 
+    @cython.locals(event=int[6], log=bytearray, at=int)
     cdef _tell(self, int kind, int size, int a=*, int b=*, int c=*, int d=*)
+
+    @cython.locals(log=bytearray)
     cdef _confide(self, int gap, int card)
 
     @cython.locals(card=int)

@@ -1,6 +1,5 @@
 """The order of play in one hole."""
 
-import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -27,7 +26,7 @@ from ninehole.rules.options import Rules
 from ninehole.rules.phases import DRAWN, FLIP, OPENING, PEEK_OWN, PEEK_TRADE, TAKEN, TRADE, TURN
 from ninehole.rules.pickling import by_slots
 from ninehole.rules.scoring import settle_knock
-from ninehole.rules.view import HEADER, NOBODY, View
+from ninehole.rules.view import NOBODY, View
 
 _FLIP, _DRAW, _TAKE, _SWAP = actions.FLIP, actions.DRAW, actions.TAKE, actions.SWAP
 _DISCARD, _KNOCK, _PEEK, _TRADE = actions.DISCARD, actions.KNOCK, actions.PEEK, actions.TRADE
@@ -38,7 +37,7 @@ class Hole:
 
     __slots__ = (
         "_drawn_menu", "_flips_after_discard", "_logs", "_powers", "_swaps_face_down",
-        "_taken_menu", "_totals", "_turn_limit", "_turn_menu", "cards", "finisher", "first", "hand",
+        "_taken_menu", "_turn_limit", "_turn_menu", "cards", "finisher", "first", "hand",
         "knocker", "menu", "number", "phase", "rules", "scores", "seat", "seats", "still_to_play",
         "turns",
     )  # fmt: skip
@@ -52,18 +51,17 @@ class Hole:
         totals: Sequence[int],
     ) -> None:
         self.rules, self.number, self.seats = rules, number, len(totals)
-        self.cards = Layout(rules, self.seats, number, shuffle)
+        self.cards = Layout(rules, totals, number, shuffle)
         self.first = self.seat = number % self.seats
         self.phase = OPENING
         self.menu = menus.NOTHING
         self.hand = NO_CARD
-        self.turns = [0] * self.seats
+        self.turns = [0] * 8  # A C array, with room for every seat.
         self.finisher = self.knocker = NOBODY
-        self.still_to_play: list[int] = []
+        self.still_to_play: tuple[int, ...] = ()
         self.scores: tuple[int, ...] = ()
 
         self._logs = logs
-        self._totals = struct.pack(f"<{self.seats}i", *totals)
         self._turn_menu = menus.turn(True, rules.knock)
         self._drawn_menu = menus.swaps(self.cards.size, True)
         self._taken_menu = menus.swaps(self.cards.size, False)
@@ -111,23 +109,9 @@ class Hole:
 
     def observe(self) -> bytes:
         """The view of the seat that is to move, as it is sent."""
-        cards, seat = self.cards, self.seat
-        recycled = cards.recycled(seat) if cards.reshuffles else b""
-        header = HEADER.pack(
-            self.phase,
-            self.hand,
-            self.finisher,
-            self.knocker,
-            len(self.still_to_play),
-            self.number,
-            self.turns[seat],
-            cards.stock_size,
-            len(cards.pile),
-            len(recycled),
-        )
-        grids = cards.seen[seat]
-        return b"".join(
-            (header, grids, cards.face_up, cards.known_by, self._totals, cards.pile, recycled)
+        seat, to_play = self.seat, len(self.still_to_play)
+        return self.cards.observe(
+            seat, self.phase, self.hand, self.finisher, self.knocker, to_play, self.turns[seat]
         )
 
     def view(self) -> View:
@@ -138,12 +122,18 @@ class Hole:
         if seat == self.seat:
             return self.view()
         aside = self.copy()
-        aside.seat, aside.menu = seat, menus.NOTHING
+        aside.ask(seat, menus.NOTHING)
         if self.phase == DRAWN:
             # Left out of the recycled cards, the mover's card would be known by its absence.
-            aside.cards.stock.append(self.hand)
+            aside.cards.set_stock(bytes([*self.cards.stock, self.hand]))
             aside.hand = NO_CARD
         return aside.view()
+
+    def ask(self, seat: int, menu: menus.Menu) -> None:
+        """Make this the seat that is to move, whatever the order of play."""
+        if not 0 <= seat < self.seats:  # Compiled, `turns` does not check its index.
+            raise IndexError(f"there is no seat {seat} at a table of {self.seats}")
+        self.seat, self.menu = seat, menu
 
     def copy(self) -> "Hole":
         """An independent hole, which keeps no logs."""
@@ -151,9 +141,9 @@ class Hole:
         twin.rules, twin.number, twin.seats = self.rules, self.number, self.seats
         twin.cards, twin.first, twin.seat = self.cards.copy(), self.first, self.seat
         twin.phase, twin.menu, twin.hand = self.phase, self.menu, self.hand
-        twin.turns, twin.still_to_play = self.turns[:], self.still_to_play[:]
+        twin.turns, twin.still_to_play = self.turns[:], self.still_to_play
         twin.finisher, twin.knocker, twin.scores = self.finisher, self.knocker, self.scores
-        twin._logs, twin._totals, twin._turn_menu = [], self._totals, self._turn_menu
+        twin._logs, twin._turn_menu = [], self._turn_menu
         twin._drawn_menu, twin._taken_menu = self._drawn_menu, self._taken_menu
         twin._powers, twin._turn_limit = self._powers, self._turn_limit
         twin._swaps_face_down = self._swaps_face_down
@@ -167,7 +157,7 @@ class Hole:
 
     def _flip(self, slot: int) -> None:
         cards, seat = self.cards, self.seat
-        card = cards.grids[seat * cards.size + slot]
+        card = cards.card(seat, slot)
         cards.lay_up(seat, slot, card)
         self._tell(FLIPPED, 3, seat, slot, card)
         if self.phase == FLIP:
@@ -189,14 +179,14 @@ class Hole:
         self.phase, self.menu = DRAWN, self._drawn_menu
 
     def _take(self) -> None:
-        self.hand = self.cards.pile.pop()
+        self.hand = self.cards.take()
         self._tell(TOOK, 2, self.seat, self.hand)
         self.phase, self.menu = TAKEN, self._taken_menu
 
     def _swap(self, slot: int) -> None:
         cards, seat, card = self.cards, self.seat, self.hand
-        old = cards.grids[seat * cards.size + slot]
-        cards.pile.append(old)
+        old = cards.card(seat, slot)
+        cards.discard(old)
         self.hand = NO_CARD
         if self._swaps_face_down and self.phase == DRAWN:
             cards.hide_drawn(seat, slot, card)
@@ -212,7 +202,7 @@ class Hole:
 
     def _discard(self) -> None:
         card, self.hand = self.hand, NO_CARD
-        self.cards.pile.append(card)
+        self.cards.discard(card)
         self._tell(DISCARDED, 2, self.seat, card)
         if power := self._powers[card]:
             self._offer(phases.PHASES.index(phases.Phase(power)))
@@ -264,14 +254,13 @@ class Hole:
 
     def _offer(self, power: int) -> None:
         self.phase = power
-        down = self.cards.face_down
         others = [seat for seat in range(self.seats) if seat != self.seat]
         if power == TRADE:
             partners = tuple([seat for seat in others if seat != self.finisher])
             self.menu = menus.trades(self.cards.size, partners)
         else:
             owners = [self.seat] if power == PEEK_OWN else others
-            self.menu = menus.peeks({seat: down[seat] for seat in owners})
+            self.menu = menus.peeks({seat: self.cards.face_down[seat] for seat in owners})
 
     def _after_power(self) -> None:
         if self.phase == PEEK_TRADE:
@@ -304,7 +293,7 @@ class Hole:
                 return
             self._begin_last_round(seat)
         if self.still_to_play:
-            self.seat = self.still_to_play.pop(0)
+            self.seat, self.still_to_play = self.still_to_play[0], self.still_to_play[1:]
             self._begin_turn()
         else:
             self._score()
@@ -313,7 +302,7 @@ class Hole:
         # Once round from the mover, who plays last if a trade made another seat the finisher.
         order = [(self.seat + step) % self.seats for step in range(1, self.seats + 1)]
         self.finisher = finisher
-        self.still_to_play = [seat for seat in order if seat != finisher]
+        self.still_to_play = tuple([seat for seat in order if seat != finisher])
         self._turn_menu = menus.turn(self.rules.final_turn_take, False)
         self._tell(LAST_ROUND, 1, finisher)
 
@@ -324,9 +313,11 @@ class Hole:
         if self.knocker != NOBODY:
             scores = settle_knock(self.rules, scores, self.knocker)
         for seat, grid in enumerate(grids if self._logs else ()):
-            fields = events.SCORED_FIELDS.pack(seat, scores[seat]) + grid
+            event = events.encode(
+                events.SCORED, events.SCORED_FIELDS.pack(seat, scores[seat]) + grid
+            )
             for log in self._logs:
-                log += events.encode(events.SCORED, fields)
+                log += event
         self.scores = tuple(scores)
         self.menu = menus.NOTHING
 
@@ -334,15 +325,16 @@ class Hole:
 
     def _tell(self, kind: int, size: int, a: int = 0, b: int = 0, c: int = 0, d: int = 0) -> None:
         """Tell every seat of an event that has `size` fields."""
-        if self._logs:
-            event = bytes((kind, size, a, b, c, d))[: 2 + size]
-            for log in self._logs:
-                log += event
+        event = [kind, size, a, b, c, d]
+        for log in self._logs:
+            for at in range(2 + size):
+                log.append(event[at])
 
     def _confide(self, gap: int, card: int) -> None:
         """Fill in a card of the last event, for the mover alone. `gap` counts from its end."""
         if self._logs:
-            self._logs[self.seat][gap] = card
+            log = self._logs[self.seat]
+            log[gap] = card
 
     def _show(self, owner: int, slot: int) -> None:
         card = self.cards.show(self.seat, owner, slot)

@@ -7,9 +7,8 @@ from ninehole.rules.view cimport View
 
 @cython.final
 cdef class Hidden:
-    cdef bytes grids
-    cdef bytearray stock
-    cdef set restocked
+    cdef bytes grids, stock
+    cdef frozenset restocked
     cdef object shuffle
 
 
@@ -24,6 +23,6 @@ cpdef bytearray _shuffled(bytes cards, rng)
 
 @cython.locals(
     hole=Hole, cards=Layout, grids=bytes, face_up=bytes, known_by=bytes, seats=int, seat=int,
-    owner=int, slot=int, place=int, turn=int, own_place=int,
+    owner=int, slot=int, place=int, turn=int, own_place=int, other=int, card=int,
 )
 cpdef Hole rebuild(View view, Hidden hidden)

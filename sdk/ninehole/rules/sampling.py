@@ -19,7 +19,7 @@ class Hidden:
     """
 
     def __init__(
-        self, grids: bytes, stock: bytearray, restocked: set[int], shuffle: Shuffle
+        self, grids: bytes, stock: bytes, restocked: frozenset[int], shuffle: Shuffle
     ) -> None:
         self.grids, self.stock, self.restocked, self.shuffle = grids, stock, restocked, shuffle
 
@@ -40,7 +40,8 @@ def guess(view: View, rng: Random) -> Hidden:
     rest = _shuffled(_in_pack_order(view, view._unplaced(True)), rng)
     for place in unknown:
         grids[place] = rest.pop()
-    return Hidden(bytes(grids), stock + rest, set(restocked), shuffle_by(rng.randbytes(16)))
+    shuffle = shuffle_by(rng.randbytes(16))
+    return Hidden(bytes(grids), bytes(stock + rest), frozenset(restocked), shuffle)
 
 
 def _in_pack_order(view: View, copies: bytes) -> bytes:
@@ -85,19 +86,22 @@ def rebuild(view: View, hidden: Hidden) -> Hole:
             cards.lay_up(owner, slot, grids[place])
         else:
             cards.lay_down(owner, slot, grids[place], known_by[place])
-    pile, recycled = view._pile(), view._recycled()
-    cards.pile, cards.stock, cards.stock_size = bytearray(pile), hidden.stock[:], view.stock_size
+    cards.pile_size, cards.stock_size = 0, view.stock_size
+    for card in view._pile():
+        cards.discard(card)
+    cards.set_stock(hidden.stock)
     # A view tells whether the stock is recycled, but not how often it has been.
-    cards.reshuffles, cards._restocked = int(bool(recycled)), hidden.restocked.copy()
+    cards.reshuffles, cards._restocked = int(bool(view._recycled())), hidden.restocked
 
     hole.phase, hole.hand, hole.finisher, hole.knocker, to_play, *_ = HEADER.unpack_from(view._data)
-    hole.seat, hole.menu = seat, view._menu
+    hole.ask(seat, view._menu)
     if hole.phase != OPENING:
         turn, own_place = view.turn, (seat - hole.first) % seats
-        hole.turns = [turn + ((other - hole.first) % seats < own_place) for other in range(seats)]
+        for other in range(seats):
+            hole.turns[other] = turn + ((other - hole.first) % seats < own_place)
     if hole.finisher != NOBODY:
         following = [(seat + step) % seats for step in range(1, seats + 1)]
-        hole.still_to_play = [other for other in following if other != hole.finisher][:to_play]
+        hole.still_to_play = tuple([each for each in following if each != hole.finisher][:to_play])
         hole._turn_menu = menus.turn(rules.final_turn_take, False)
     return hole
 
