@@ -6,6 +6,7 @@ from typing import Any
 
 from ninehole import _wire
 from ninehole._bot import Bot, answers_together
+from ninehole._driver import listens
 from ninehole._greeting import NO_GREETING, Greeting
 from ninehole._tables import Progress, Tables
 from ninehole.v1 import referee_pb2 as pb
@@ -28,10 +29,13 @@ def serve(
     together = answers_together(kind)
     outbox = _Outbox(pb.Join(token=token, max_tables=_wire.MAX_TABLES, answers_together=together))
     tables = Tables(kind, params)
+    metadata: list[tuple[str, str | bytes]] = [*greeting.to_metadata()]
+    if not listens(kind):
+        metadata.append(_wire.NO_EVENTS)
     with _wire.local_channel(server) as channel:
         try:
             play = RefereeServiceStub(channel).Play
-            for message in play(outbox.messages(), metadata=greeting.to_metadata()):
+            for message in play(outbox.messages(), metadata=metadata):
                 for start in message.starts:
                     tables.start(start)
                 for end in message.ends:

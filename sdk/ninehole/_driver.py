@@ -8,12 +8,16 @@ from ninehole._bot import Bot, MatchInfo, create
 from ninehole.rules import events
 
 
+def listens(kind: type[Bot]) -> bool:
+    return kind.on_event is not Bot.on_event
+
+
 class Driver:
     def __init__(
         self, kind: type[Bot], params: Mapping[str, Any], seed: bytes, info: MatchInfo
     ) -> None:
         self._kind, self._params, self._seed, self._info = kind, params, seed, info
-        self.listens = kind.on_event is not Bot.on_event
+        self.listens = listens(kind)
         self._bot: Bot | None = None
 
     def catch_up(self, news: bytes) -> Bot:

@@ -39,6 +39,9 @@ DETACHED: dict[str, Any] = {"start_new_session": True}
 if sys.platform == "win32":
     DETACHED = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 
+# gRPC metadata, from a bot that has no `on_event`.
+NO_EVENTS = "ninehole-events", "none"
+
 MAX_TABLES = 1024
 MAX_MESSAGE_TO_REFEREE = 1 << 20
 MAX_DETAIL = 300

@@ -19,8 +19,7 @@ cdef class Hole:
     cdef public Menu menu, _turn_menu, _drawn_menu, _taken_menu
     cdef public int number, seats, first, seat, phase, hand, finisher, knocker, _turn_limit
     cdef public int[8] turns
-    cdef public list _logs
-    cdef public tuple still_to_play, scores, _powers
+    cdef public tuple still_to_play, scores, _logs, _powers
     cdef public bint _swaps_face_down, _flips_after_discard
 
     @cython.locals(kind=int)

@@ -61,7 +61,7 @@ class Hole:
         self.still_to_play: tuple[int, ...] = ()
         self.scores: tuple[int, ...] = ()
 
-        self._logs = logs
+        self._logs = tuple(logs)
         self._turn_menu = menus.turn(True, rules.knock)
         self._drawn_menu = menus.swaps(self.cards.size, True)
         self._taken_menu = menus.swaps(self.cards.size, False)
@@ -143,7 +143,7 @@ class Hole:
         twin.phase, twin.menu, twin.hand = self.phase, self.menu, self.hand
         twin.turns, twin.still_to_play = self.turns[:], self.still_to_play
         twin.finisher, twin.knocker, twin.scores = self.finisher, self.knocker, self.scores
-        twin._logs, twin._turn_menu = [], self._turn_menu
+        twin._logs, twin._turn_menu = (), self._turn_menu
         twin._drawn_menu, twin._taken_menu = self._drawn_menu, self._taken_menu
         twin._powers, twin._turn_limit = self._powers, self._turn_limit
         twin._swaps_face_down = self._swaps_face_down

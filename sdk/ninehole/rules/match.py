@@ -11,17 +11,20 @@ from ninehole.rules.view import View
 
 
 class Match:
-    """`hole.seat` is to move until the match is `over`. `logs[seat]` is all that it was told."""
+    """`hole.seat` is to move until the match is `over`. `logs[seat]` is all that it was told.
+
+    A match that is not `logged` has no logs, and is quicker.
+    """
 
     __slots__ = (
         "_shuffle", "hole", "logs", "moves", "moves_in_hole", "over", "rules", "scores", "seats",
         "totals",
     )  # fmt: skip
 
-    def __init__(self, rules: Rules, seats: int, shuffle: Shuffle) -> None:
+    def __init__(self, rules: Rules, seats: int, shuffle: Shuffle, logged: bool = True) -> None:
         self.rules = for_seats(rules, seats)
         self.seats = seats
-        self.logs = [bytearray() for _ in range(seats)]
+        self.logs = [bytearray() for _ in range(seats)] if logged else []
         self.totals = (0,) * seats
         self.scores: list[tuple[int, ...]] = []
         self.moves = bytearray()

@@ -28,6 +28,7 @@ LIST_TIME = 0.05
 # For a player that answers a whole list together: the share of the move time that a list should
 # take, and how many move times it may take before the process counts as hung.
 _SHARE_FOR_A_LIST, _LONGEST_LIST_TIME, _MOST_MOVE_TIMES = 0.25, 1.0, 10
+_LONGEST_PASSED_OVER = 0.1  # Seconds.
 _TIMES_KEPT = 5000
 _ROUND_TRIP = 0.01  # Seconds. So much of a wait may be the machine's, and is not in `busy_seconds`.
 _LAST_ID = 2**32 - 2 * _wire.MAX_TABLES
@@ -76,6 +77,8 @@ class Player:
         self.busy_seconds = 0.0
         self.link: Link | None = None
         self.greeting = NO_GREETING
+        self.listens = True
+        """Whether it needs events. A remote seat always does, as its program may be replaced."""
         self.timer = MoveTimer(move_time)
         self._move_time = move_time
         self._max_tables = 0  # Until it first joins.
@@ -114,6 +117,15 @@ class Player:
         if self._crash_search:
             return True
         return bool(self._waiting) and (not self._unstable or self._earliest() in self._waiting)
+
+    def urgency(self, now: float) -> float:
+        """The share of its tables that wait for it, or 1 if it has been passed over for long.
+
+        A message costs as much as a hundred moves, and asking in this order makes the lists long.
+        """
+        if now - self.timer.started > _LONGEST_PASSED_OVER:
+            return 1.0
+        return len(self._waiting) / max(1, len(self.seats))
 
     def add_seat(self, seat: Seat) -> None:
         self.seats[seat] = None
@@ -208,7 +220,8 @@ class Player:
 
     # Connecting and disconnecting
 
-    def attach(self, link: Link) -> None:
+    def attach(self, link: Link, listens: bool = True) -> None:
+        self.listens = listens or self.external
         self.link, self._max_tables, self.greeting = link, link.max_tables, link.greeting
         self._answers_together = link.answers_together
         if link.answers_together:  # A call may cost as much for one request as for a hundred.

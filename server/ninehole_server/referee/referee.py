@@ -54,7 +54,8 @@ class Referee:
         return not (self.pace.one_table and self._tables)
 
     def open_table(self, spec: MatchSpec, players: Sequence[Player], order: int = 0) -> None:
-        table = Table(spec, self._rules, self._limits, self._finish, order)
+        logged = any(player.listens for player in players)
+        table = Table(spec, self._rules, self._limits, self._finish, order, logged)
         self._tables[table] = players
         for seat, player in zip(table.seats, players, strict=True):
             player.add_seat(seat)
@@ -74,15 +75,19 @@ class Referee:
         self.dispatch()
 
     def dispatch(self) -> None:
-        """Send the waiting requests, starting with the player that was asked longest ago."""
-        free = self.cores - sum(p.awaiting_answer and not p.external for p in self._players)
-        paused = self.pace.seconds and self.pace.holds_back(self.clock.now())
-        for player in list(self._players):
+        """Send the waiting requests. Of equally urgent players, the one asked longest ago leads."""
+        for player in self._players:
             player.play_pending_fault()
-            if (free > 0 or player.external) and player.has_work and not paused:
-                player.ask(self.clock.now())
-                self._players[player] = self._players.pop(player)
-                free -= not player.external
+        now = self.clock.now()
+        if not (self.pace.seconds and self.pace.holds_back(now)):
+            free = self.cores - sum(p.awaiting_answer and not p.external for p in self._players)
+            ready = [player for player in self._players if player.has_work]
+            for player in sorted(ready, key=lambda player: -player.urgency(now)):
+                if free > 0 or player.external:
+                    player.ask(self.clock.now())
+                    self._players[player] = self._players.pop(player)
+                    free -= not player.external
+        for player in self._players:
             player.send_results()
 
     def fail(self, error: Exception) -> None:
@@ -110,7 +115,7 @@ class Referee:
     def _clear(self, table: Table, record: MatchRecord | None) -> None:
         for seat, player in zip(table.seats, self._tables.pop(table), strict=True):
             player.remove_seat(seat, record)
-        table.seats = []  # Breaks a reference cycle, which only a rare full collection would free.
+        table.seats = ()  # Breaks a reference cycle, which only a rare full collection would free.
 
 
 def new_token() -> str:

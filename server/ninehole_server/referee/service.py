@@ -1,6 +1,6 @@
 """The referee's gRPC service."""
 
-import math
+import asyncio
 from contextlib import AbstractAsyncContextManager
 from functools import partial
 from pathlib import Path
@@ -40,14 +40,15 @@ class _Stream:
         self.greeting, self.answers_together = greeting, join.answers_together
         self.max_tables = max(1, min(join.max_tables, _wire.MAX_TABLES))
         self.why: FaultCause | None = None
-        self._sender, self.receiver = anyio.create_memory_object_stream[pb.PlayResponse](math.inf)
+        self.outbox: asyncio.Queue[pb.PlayResponse | None] = asyncio.Queue()
+        """`None` ends it. A stream of anyio's would take several times as long."""
 
     def send(self, message: pb.PlayResponse) -> None:
-        self._sender.send_nowait(message)
+        self.outbox.put_nowait(message)
 
     def close(self, why: FaultCause | None) -> None:
         self.why = why
-        self._sender.close()
+        self.outbox.put_nowait(None)
 
 
 async def _serve_stream(referee: Referee, pending: PendingStreams, context: Context) -> None:
@@ -63,12 +64,13 @@ async def _serve_stream(referee: Referee, pending: PendingStreams, context: Cont
     if player.link is not None:
         await context.abort(grpc.StatusCode.ALREADY_EXISTS, "the token is already connected")
 
-    stream = _Stream(first.join, Greeting.from_metadata(context.invocation_metadata() or ()))
+    metadata = [(key, value) for key, value in context.invocation_metadata() or ()]
+    stream = _Stream(first.join, Greeting.from_metadata(metadata))
     try:
-        player.attach(stream)
+        player.attach(stream, listens=_wire.NO_EVENTS not in metadata)
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(_read_answers, referee, player, stream, context)
-            async for message in stream.receiver:
+            while (message := await stream.outbox.get()) is not None:
                 try:
                     await context.write(message)
                 except grpc.aio.BaseError:
@@ -79,7 +81,6 @@ async def _serve_stream(referee: Referee, pending: PendingStreams, context: Cont
     finally:
         if player.link is stream:
             player.drop(None)
-        stream.receiver.close()
     if why := stream.why:
         hung = why.kind == "timeout"
         context.set_code(grpc.StatusCode.ABORTED if hung else grpc.StatusCode.INVALID_ARGUMENT)

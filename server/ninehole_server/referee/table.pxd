@@ -3,6 +3,8 @@ cimport cython
 from ninehole.rules.hole cimport Hole
 from ninehole.rules.match cimport Match
 
+cdef int _LOADED_AT_ONCE
+
 cdef class Table
 
 
@@ -17,7 +19,7 @@ cdef class Seat:
     cdef public list waiting
     cdef bytes view, legal_actions
 
-    @cython.locals(events=bytes)
+    @cython.locals(log=cython.p_char, events=bytes)
     cpdef bytes take_events(self)
 
 
@@ -26,7 +28,7 @@ cdef class Table:
     cdef readonly object spec, order
     cdef readonly Match match
     cdef readonly list faults, output
-    cdef public list seats
+    cdef public tuple seats
     cdef public bint abandoned
     cdef long long _max_faults, _ask_until
     cdef object _on_over
@@ -38,8 +40,11 @@ cdef class Table:
     cpdef play(self, answer)
 
 
-@cython.locals(seat=Seat)
+@cython.locals(first=Py_ssize_t, at=Py_ssize_t, some=list, seats=list, seat=Seat)
 cpdef play_answers(asked, list answers)
+
+@cython.locals(seat=Seat, other=Seat, match=Match, data=bytearray, total=Py_ssize_t)
+cdef _load_into_cache(list seats)
 
 @cython.locals(seat=Seat)
 cpdef list unannounced(list seats)

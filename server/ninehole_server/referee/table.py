@@ -21,6 +21,7 @@ from ninehole_server.model.matches import (
 
 Answer = bytes | FaultCause  # An action's code, or the reason why the bot gave none.
 _ALL_MOVES = 1 << 40
+_LOADED_AT_ONCE = 64  # Tables.
 
 
 class Seat:
@@ -33,7 +34,7 @@ class Seat:
 
     def __init__(self, table: "Table", index: int, bank: float) -> None:
         self.table, self.index = table, index
-        self.log = table.match.logs[index]
+        self.log = table.match.logs[index] if table.match.logs else None
         self.log_sent = 0  # In bytes.
         self.number = 0  # The table's number on the player's stream, once it has been announced.
         self.faults = 0
@@ -46,7 +47,10 @@ class Seat:
 
     def take_events(self) -> bytes:
         """The events that have not been sent yet. They now count as sent."""
-        events = bytes(self.log[self.log_sent :])
+        if self.log is None:
+            return b""
+        log = self.log  # Compiled, it is a pointer, and its slice is made with one copy.
+        events = bytes(log[self.log_sent : len(self.log)])
         self.log_sent += len(events)
         return events
 
@@ -68,11 +72,14 @@ class Table:
         limits: Limits,
         on_over: Callable[["Table"], None] | None = None,
         order: int = 0,
+        logged: bool = True,
     ) -> None:
-        """`order` is lower for a match that is earlier in the schedule."""
+        """`order` is lower for a match that is earlier in the schedule. Unless the match is
+        `logged`, no seat is sent any event.
+        """
         self.spec, self.order = spec, order
-        self.match = Match(rules, len(spec.rng_seeds), shuffle_by(spec.key.deal_key))
-        self.seats = [Seat(self, index, limits.time_bank) for index in range(self.match.seats)]
+        self.match = Match(rules, len(spec.rng_seeds), shuffle_by(spec.key.deal_key), logged)
+        self.seats = tuple([Seat(self, at, limits.time_bank) for at in range(self.match.seats)])
         self.abandoned = False
         self._max_faults = min(limits.max_faults, _ALL_MOVES)
         self.faults: list[Fault] = []
@@ -130,9 +137,29 @@ class Table:
 def play_answers(asked: deque[Seat], answers: list[Answer]) -> None:
     """The answers are those of the first seats, which leave the queue."""
     next_seat = asked.popleft
-    for answer in answers:
-        seat = next_seat()
-        seat.table.play(answer)
+    for first in range(0, len(answers), _LOADED_AT_ONCE):
+        some = answers[first : first + _LOADED_AT_ONCE]
+        seats = [next_seat() for _ in some]
+        _load_into_cache(seats)
+        for at in range(len(seats)):
+            seat = seats[at]
+            seat.table.play(some[at])
+
+
+def _load_into_cache(seats: list[Seat]) -> int:
+    """Read a little of each part that a move needs. The sum that is returned has no meaning.
+
+    Waiting for memory takes longer than a move. In a loop as short as this one, the processor
+    waits for many tables at once.
+    """
+    total = 0
+    for seat in seats:
+        match = seat.table.match
+        data = match.hole.cards._data
+        total += data[0] + data[len(data) // 2] + data[-1] + len(match.moves)
+        for other in seat.table.seats:
+            total += other.faults
+    return total
 
 
 def unannounced(seats: list[Seat]) -> list[Seat]:
@@ -143,7 +170,8 @@ def requests_for(seats: list[Seat], first_id: int) -> pb.PlayResponse:
     numbers, views, legal_actions, events = [], [], [], []
     for seat in seats:
         numbers.append(seat.number)
-        views.append(seat.view)
+        views.append(seat.view or seat.table.match.hole.observe())  # It may be sent again.
+        seat.view = b""
         legal_actions.append(seat.legal_actions)
         events.append(seat.take_events())
     ids = list(range(first_id, first_id + len(seats)))

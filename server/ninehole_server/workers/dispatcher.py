@@ -101,7 +101,7 @@ class Dispatcher:
         most = min(_MOST_IN_PLAY, _MOST_CARDS // cards)
         if self._stops_early:
             return min(most, 12 * seats + played // 4)
-        return min(most, _FIRST_CARDS // cards + 4 * (seats + played))
+        return min(most, _FIRST_CARDS // cards + 4 * seats + 16 * played)
 
 
 def _play(runner: Runner, specs: list[MatchSpec]) -> None:
