@@ -1,11 +1,12 @@
 """The bot's end of the stream."""
 
 import queue
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
 from ninehole import _wire
 from ninehole._bot import Bot, answers_together
+from ninehole._driver import listens
 from ninehole._greeting import NO_GREETING, Greeting
 from ninehole._tables import Progress, Tables
 from ninehole.v1 import referee_pb2 as pb
@@ -34,15 +35,18 @@ def serve(
     greeting: Greeting = NO_GREETING,
 ) -> None:
     tables = Tables(kind, params)
+    metadata: list[tuple[str, str | bytes]] = [*greeting.to_metadata()]
+    if not listens(kind):
+        metadata.append(_wire.NO_EVENTS)
     answer_together = tables.answer_together if answers_together(kind) else None
-    play(tables, server, token, greeting, answer_together)
+    play(tables, server, token, metadata, answer_together)
 
 
 def play(
     tables: Player,
     server: str,
     token: str,
-    greeting: Greeting = NO_GREETING,
+    metadata: Sequence[tuple[str, str | bytes]] = (),
     answer_together: AnswerTogether | None = None,
 ) -> None:
     """Play until the referee ends the stream."""
@@ -51,7 +55,7 @@ def play(
     with _wire.local_channel(server) as channel:
         try:
             open_stream = RefereeServiceStub(channel).Play
-            for message in open_stream(outbox.messages(), metadata=greeting.to_metadata()):
+            for message in open_stream(outbox.messages(), metadata=tuple(metadata)):
                 for start in message.starts:
                     tables.start(start)
                 for end in message.ends:
