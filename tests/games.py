@@ -81,12 +81,13 @@ def tables(draw):
     """Playable rules, from any combination of options, and a number of seats."""
     rows, columns = draw(st.sampled_from([(2, 3), (2, 2), (3, 3), (2, 4), (1, 4), (3, 1), (4, 4)]))
     knock, flip = draw(st.booleans()), draw(st.booleans())
+    flip_turn, finisher_knocks, keep_negative = (draw(st.booleans()) for _ in range(3))
     opening = draw(st.sampled_from(["any", "column", "peek"]))
     fits = rows > 1, columns > 1, rows == columns
     most_turned = min(rows * columns - 1, rows if opening == "column" else 4)
 
     def one_of(*choices):
-        return draw(st.sampled_from(choices if knock else choices[:1]))
+        return draw(st.sampled_from(choices if knock or finisher_knocks else choices[:1]))
 
     rules = Rules(
         holes=draw(st.integers(1, 2)),
@@ -100,7 +101,7 @@ def tables(draw):
         lines=[line for line, ok in zip(LINES, fits, strict=True) if ok and draw(st.booleans())],
         values=draw(st.dictionaries(_names, st.integers(-20, 20), max_size=3)),
         jokers=draw(st.sampled_from([0, 2, 12])),
-        joker_line=draw(st.integers(-10, 10)),
+        joker_line=0 if keep_negative else draw(st.integers(-10, 10)),
         wild_jacks=draw(st.booleans()),
         knock=knock,
         knock_penalty=one_of("none", "add", "double", "highest"),
@@ -108,7 +109,14 @@ def tables(draw):
         penalty_points=draw(st.integers(0, 20)),
         bonus_points=draw(st.integers(0, 20)),
         powers=draw(st.dictionaries(_names, st.sampled_from([*POWERS, "none"]), max_size=10)),
-        swap_face_down=(knock or flip) and draw(st.booleans()),
+        swap_face_down=(knock or flip or flip_turn) and draw(st.booleans()),
+        last_round=draw(st.booleans()),
+        skip_flip=draw(st.sampled_from(["never", "always", "last-card"])) if flip else "never",
+        flip_turn=flip_turn,
+        finisher_knocks=finisher_knocks,
+        keep_negative=keep_negative,
+        set_bonus=draw(st.dictionaries(st.integers(2, 4), st.integers(-20, 20), max_size=2)),
+        play_to=draw(st.sampled_from([None, None, 30])),
         turn_limit=draw(st.sampled_from([50, 1, 4])),
     )
     seats = draw(st.integers(2, 8))

@@ -157,8 +157,10 @@ def code_in(line: bytes, choices: Menu) -> bytes | None:
 def _rules_lines(rules: Rules) -> tuple[str, ...]:
     options = options_of(rules)
     values, powers = USUAL_VALUES | options.pop("values"), options.pop("powers")
+    set_bonus = options.pop("set_bonus")
     return (
-        _line_of_pairs("rules", options),
+        _line_of_pairs("rules", {key: own for key, own in options.items() if own is not None}),
+        _line_of_pairs("set_bonus", set_bonus),
         _line_of_pairs("values", values),
         _line_of_pairs("powers", powers),
         " ".join(["line_slots", *map(_option_word, rules.line_slots)]),

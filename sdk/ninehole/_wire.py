@@ -11,7 +11,7 @@ from typing import Any
 
 import grpc
 
-from ninehole.rules.checks import READERS
+from ninehole.rules.checks import OPTIONAL, READERS
 from ninehole.rules.options import Rules, options_of
 from ninehole.v1 import referee_pb2 as pb
 
@@ -94,8 +94,10 @@ def local_channel(target: str) -> grpc.Channel:
 
 @lru_cache
 def encode_rules(rules: Rules) -> pb.Rules:
+    options = options_of(rules)
+    options["set_bonus"] = dict(rules.set_bonus)  # Its keys are numbers here, and text in JSON.
     return pb.Rules(
-        **options_of(rules),
+        **options,
         card_values=rules._scorer.values,
         line_slots=map(bytes, rules.line_slots),
     )
@@ -108,6 +110,8 @@ def decode_rules(message: pb.Rules) -> Rules:
 @lru_cache
 def _decode_rules(data: bytes) -> Rules:
     message = pb.Rules.FromString(data)
-    options = {option: getattr(message, option) for option in READERS}
-    options.update(values=dict(message.values), powers=dict(message.powers), lines=[*message.lines])
+    sent = {field.name for field, _ in message.ListFields()}
+    names = (name for name in READERS if name in sent or name not in OPTIONAL)
+    options = {name: getattr(message, name) for name in names}
+    options["lines"] = [*message.lines]
     return Rules(**options)

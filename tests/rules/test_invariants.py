@@ -64,7 +64,8 @@ def test_every_hole_ends(table, seed, dawdle):
     most = seats * (rules.opening_cards + (rules.turn_limit + 1) * longest_turn)
     for match in positions(table, seed, dawdle):
         assert match.moves_in_hole < most
-    assert len(match.scores) == rules.holes
+    reached = rules.play_to is not None and max(match.totals) >= rules.play_to
+    assert len(match.scores) == rules.holes or reached
 
 
 @in_every_variant

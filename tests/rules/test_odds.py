@@ -23,6 +23,8 @@ FEW_RANKS = st.sampled_from([code_of(card) for card in cards("2S 2H 9S 9H KS KH 
         Rules(joker_line=-10, values={"KH": -3}),
         Rules.preset("nine", lines=["columns", "rows", "diagonals"], joker_line=4),
         Rules.preset("cambio"),
+        Rules.preset("eight", jokers=20, values={"2": -2, "KH": -3}),
+        Rules.preset("nine", jokers=20, keep_negative=True, set_bonus={2: -7, 4: 9, 5: -30}),
     ],
 )
 @settings(max_examples=40)

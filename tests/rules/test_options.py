@@ -21,7 +21,7 @@ from ninehole.rules.presets import PRESETS
         ({"lines": ["diagonals"]}, "diagonals need a square grid"),
         ({"knock_penalty": "add"}, 'knock_penalty: "add" needs knock = true'),
         ({"knock_bonus": "zero"}, 'knock_bonus: "zero" needs knock = true'),
-        ({"swap_face_down": True}, "swap_face_down needs knock or flip_after_discard"),
+        ({"swap_face_down": True}, "swap_face_down needs knock, flip_after_discard or flip_turn"),
         ({"jokers": -1}, "jokers: must be from 0 to 64, not -1"),
         ({"holes": 0}, "holes: must be from 1 to 1000, not 0"),
         ({"decks": 17}, "decks: must be from 1 to 16"),

@@ -46,7 +46,7 @@ def test_a_grid_may_be_typed_in_any_of_the_usual_ways():
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("last_round", [False, True])
 def test_what_is_left_out_gets_a_default_that_can_be_played_to_the_end(preset, last_round):
-    size = {"four": "? ? / 5 9", "cambio": "? ? / 5 9", "nine": "5 ? K / ? ? ? / ? ? ?"}
+    size = {"eight": "5 ? K ? / ? ? ? ?"} | {"four": "? ? / 5 9", "cambio": "? ? / 5 9", "nine": "5 ? K / ? ? ? / ? ? ?"}
     view = position(size.get(preset, GRID), rules=preset, last_round=last_round)
     assert (view.phase, view.last_round, view.seats) == ("turn", last_round, 2)
     rng, moves = Random(0), 0

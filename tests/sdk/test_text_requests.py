@@ -84,7 +84,9 @@ def assert_tells_the_odds(lines, view):
 
 
 def assert_tells_the_rules(lines, rules):
-    assert pairs(lines["rules"][0]).keys() == READERS.keys() - {"values", "powers"}
+    elsewhere = {"values", "powers", "set_bonus", *([] if rules.play_to else ["play_to"])}
+    assert pairs(lines["rules"][0]).keys() == READERS.keys() - elsewhere
+    assert pairs(lines["set_bonus"][0]) == {str(k): str(v) for k, v in rules.set_bonus.items()}
     assert pairs(lines["rules"][0])["lines"] == (",".join(rules.lines) or "-")
     values, powers = pairs(lines["values"][0]), pairs(lines["powers"][0])
     for card in CARDS.values():

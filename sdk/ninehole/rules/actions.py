@@ -75,7 +75,7 @@ class Trade(Action):
 
 @dataclass(frozen=True, slots=True)
 class Pass(Action):
-    """Decline a power."""
+    """Decline a power, or a flip that may be skipped."""
 
 
 _TYPES: dict[int, type[Action]] = dict(

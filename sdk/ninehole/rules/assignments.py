@@ -15,7 +15,13 @@ def parse_options(assignments: Iterable[str]) -> dict[str, Any]:
 
     The result holds keywords for `Rules.preset`. A wrong option or value raises `ValueError`.
     """
-    return merge_options(*map(_read_assignment, assignments))
+    options: dict[str, Any] = {}
+    for text in assignments:
+        given = merge_options(_read_assignment(text))
+        if text.lstrip().startswith("set_bonus."):  # One entry, to go with any earlier ones.
+            given["set_bonus"] = {**options.get("set_bonus", {}), **given["set_bonus"]}
+        options = merge_options(options, given)
+    return options
 
 
 def read_value(text: str) -> Any:

@@ -1,16 +1,17 @@
 """Reading the rule options that people write, and refusing those that cannot be played."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from types import MappingProxyType
 from typing import Any
 
 from ninehole.rules.cards import read_name
-from ninehole.rules.spelling import plain_choice, unknown
+from ninehole.rules.spelling import nearest, plain_choice, unknown
 
 MIN_SEATS, MAX_SEATS = 2, 8
 MAX_SLOTS = 40
 POWERS = ("peek-own", "peek-other", "trade", "peek-trade")
 LINES = ("columns", "rows", "diagonals")
+_WAYS_TO_FINISH = ("knock", "flip_after_discard", "flip_turn")  # Besides a face-up swap.
 
 Reader = Callable[[Any], Any]
 
@@ -78,6 +79,29 @@ def _by_card(read_entry: Reader, example: str) -> Reader:
     return read
 
 
+def _set_bonus(table: object) -> Mapping[int, int]:
+    if not isinstance(table, Mapping):
+        raise ValueError(f"must be a table such as {{2 = -10, 3 = -15}}, not {shown(table)}")
+    entries = {}
+    for key, points in table.items():
+        if not (str(key).isdecimal() and len(str(key)) < 9 and 2 <= int(key) <= MAX_SLOTS):
+            raise ValueError(f"a key is a number of lines, from 2 to {MAX_SLOTS}, not {shown(key)}")
+        if int(key) in entries:
+            raise ValueError(f"{key} is given twice")
+        try:
+            entries[int(key)] = _number(-1000, 1000)(points)
+        except ValueError as error:
+            raise ValueError(f"{key}: {error}") from None
+    return MappingProxyType(dict(sorted(entries.items())))
+
+
+def _play_to(value: object) -> int | None:
+    if value is None or (isinstance(value, str) and plain_choice(value) == "none"):
+        return None
+    total: int = _number(1, 100_000)(value)
+    return total
+
+
 READERS: dict[str, Reader] = {
     "holes": _number(1, 1000),
     "rows": _number(1, 10),
@@ -100,13 +124,51 @@ READERS: dict[str, Reader] = {
     "powers": _by_card(_choice("power", *POWERS, "none"), '{J = "peek-own"}'),
     "swap_face_down": _flag,
     "turn_limit": _number(1, 1000),
+    "last_round": _flag,
+    "skip_flip": _choice("choice", "never", "always", "last-card"),
+    "flip_turn": _flag,
+    "finisher_knocks": _flag,
+    "keep_negative": _flag,
+    "set_bonus": _set_bonus,
+    "play_to": _play_to,
 }
+# Stored rules, and those that a host sends, may lack these. Their defaults then apply.
+OPTIONAL = (
+    "last_round", "skip_flip", "flip_turn", "finisher_knocks", "keep_negative", "set_bonus",
+    "play_to",
+)  # fmt: skip
+# What people call an option when they guess. Some are spelt like a different one.
+_OTHER_NAMES = {
+    "finisher_knocks": "finish_penalty finisher_penalty finish_bonus finisher_bonus out_penalty",
+    "last_round": "final_turn final_round last_turn extra_turn end_at_once sudden_death",
+    "play_to": "target_score target max_score score_limit point_limit end_score max_points",
+    "skip_flip": "optional_flip flip_optional may_skip_flip",
+    "flip_turn": "flip_as_turn flip_only allow_flip",
+    "keep_negative": "negative_pairs negatives_cancel cancel_negative",
+    "set_bonus": "four_of_a_kind square_bonus block_bonus match_bonus pair_bonus",
+    "holes": "hands deals",
+    "decks": "packs",
+}
+_NEEDED_TOO = {"finisher_knocks": ' It gives the finisher any "knock_penalty" or "knock_bonus".'}
+
+
+def option_meant_by(word: str, also: Iterable[str] = ()) -> str | None:
+    """The option, or the word of `also`, that is nearest in spelling or meaning."""
+    meanings = {name: option for option, names in _OTHER_NAMES.items() for name in names.split()}
+    guess = nearest(plain_choice(word).replace("-", "_"), [*also, *READERS, *meanings])
+    return guess and meanings.get(guess, guess)
+
+
+def unknown_option(word: str, also: Iterable[str] = ()) -> str:
+    if option := option_meant_by(word, also):
+        return f'unknown option "{word}". Did you mean "{option}"?{_NEEDED_TOO.get(option, "")}'
+    return f'unknown option "{word}". Choose from: {", ".join([*also, *READERS])}'
 
 
 def read_option(option: str, value: object) -> Any:
     """The value in its standard form."""
     if option not in READERS:
-        raise RulesError(unknown("option", option, READERS))
+        raise RulesError(unknown_option(option))
     try:
         return READERS[option](value)
     except ValueError as error:
@@ -130,8 +192,19 @@ def find_conflict(options: Mapping[str, Any]) -> str | None:
         if line in lines and length == 1:
             return f"lines: the {line} of {grid} are lines of one card, which would always match"
     for option in ("knock_penalty", "knock_bonus"):
-        if options[option] != "none" and not options["knock"]:
-            return f'{option}: "{options[option]}" needs knock = true; or set {option} = "none"'
-    if options["swap_face_down"] and not (options["knock"] or options["flip_after_discard"]):
-        return "swap_face_down needs knock or flip_after_discard, or no seat could end a hole"
+        if options[option] != "none" and not (options["knock"] or options["finisher_knocks"]):
+            return (
+                f'{option}: "{options[option]}" needs knock = true or finisher_knocks = true; '
+                f'or set {option} = "none"'
+            )
+    if options["swap_face_down"] and not any(map(options.get, _WAYS_TO_FINISH)):
+        return (
+            "swap_face_down needs knock, flip_after_discard or flip_turn, "
+            "or no seat could end a hole"
+        )
+    if options["skip_flip"] != "never" and not options["flip_after_discard"]:
+        choice = options["skip_flip"]
+        return f'skip_flip: "{choice}" needs flip_after_discard = true; or set skip_flip = "never"'
+    if options["keep_negative"] and options["joker_line"]:
+        return "keep_negative and joker_line both say what matched jokers score, so set only one"
     return None

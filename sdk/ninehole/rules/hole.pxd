@@ -20,7 +20,7 @@ cdef class Hole:
     cdef public int number, seats, first, seat, phase, hand, finisher, knocker, _turn_limit
     cdef public int[8] turns
     cdef public tuple still_to_play, scores, _logs, _powers
-    cdef public bint _swaps_face_down, _flips_after_discard
+    cdef public bint _swaps_face_down, _flips_after_discard, _flips_as_turn
 
     @cython.locals(kind=int)
     cpdef play(self, bytes code)

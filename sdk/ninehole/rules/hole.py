@@ -36,10 +36,10 @@ class Hole:
     """`seat` is to choose from `menu`, until `scores` is set. Events go to the `logs`, if any."""
 
     __slots__ = (
-        "_drawn_menu", "_flips_after_discard", "_logs", "_powers", "_swaps_face_down",
-        "_taken_menu", "_turn_limit", "_turn_menu", "cards", "finisher", "first", "hand",
-        "knocker", "menu", "number", "phase", "rules", "scores", "seat", "seats", "still_to_play",
-        "turns",
+        "_drawn_menu", "_flips_after_discard", "_flips_as_turn", "_logs", "_powers",
+        "_swaps_face_down", "_taken_menu", "_turn_limit", "_turn_menu", "cards", "finisher",
+        "first", "hand", "knocker", "menu", "number", "phase", "rules", "scores", "seat", "seats",
+        "still_to_play", "turns",
     )  # fmt: skip
 
     def __init__(
@@ -68,7 +68,7 @@ class Hole:
         # Rules that every turn needs. They are quicker to read from here.
         self._powers, self._turn_limit = rules._powers, rules.turn_limit
         self._swaps_face_down = rules.swap_face_down
-        self._flips_after_discard = rules.flip_after_discard
+        self._flips_after_discard, self._flips_as_turn = rules.flip_after_discard, rules.flip_turn
         self._open()
 
     def play(self, code: bytes) -> None:
@@ -146,7 +146,7 @@ class Hole:
         twin._logs, twin._turn_menu = (), self._turn_menu
         twin._drawn_menu, twin._taken_menu = self._drawn_menu, self._taken_menu
         twin._powers, twin._turn_limit = self._powers, self._turn_limit
-        twin._swaps_face_down = self._swaps_face_down
+        twin._swaps_face_down, twin._flips_as_turn = self._swaps_face_down, self._flips_as_turn
         twin._flips_after_discard = self._flips_after_discard
         return twin
 
@@ -160,7 +160,7 @@ class Hole:
         card = cards.card(seat, slot)
         cards.lay_up(seat, slot, card)
         self._tell(FLIPPED, 3, seat, slot, card)
-        if self.phase == FLIP:
+        if self.phase != OPENING:
             self._end_turn()
         elif cards.size - cards.face_down[seat].bit_count() < self.rules.opening_cards:
             self.menu = menus.flips(cards.face_down[seat] & self._may_open_with(slot))
@@ -228,7 +228,10 @@ class Hole:
 
     def _pass(self) -> None:
         self._tell(PASSED, 1, self.seat)
-        self._after_power()
+        if self.phase == FLIP:
+            self._end_turn()
+        else:
+            self._after_power()
 
     # What comes next
 
@@ -270,7 +273,7 @@ class Hole:
 
     def _after_discard(self) -> None:
         if self._flips_after_discard and (down := self.cards.face_down[self.seat]):
-            self.phase, self.menu = FLIP, menus.flips(down)
+            self.phase, self.menu = FLIP, menus.flips_after_discard(down, self.rules.skip_flip)
         else:
             self._end_turn()
 
@@ -279,6 +282,8 @@ class Hole:
             self.cards.reshuffle()
             self._tell(RESHUFFLED, 0)
         self.phase, self.menu = TURN, self._turn_menu
+        if self._flips_as_turn:
+            self.menu = menus.with_flips(self.menu, self.cards.face_down[self.seat])
 
     def _end_turn(self) -> None:
         seat = self.seat
@@ -302,7 +307,8 @@ class Hole:
         # Once round from the mover, who plays last if a trade made another seat the finisher.
         order = [(self.seat + step) % self.seats for step in range(1, self.seats + 1)]
         self.finisher = finisher
-        self.still_to_play = tuple([seat for seat in order if seat != finisher])
+        if self.rules.last_round:
+            self.still_to_play = tuple([seat for seat in order if seat != finisher])
         self._turn_menu = menus.turn(self.rules.final_turn_take, False)
         self._tell(LAST_ROUND, 1, finisher)
 
@@ -310,8 +316,8 @@ class Hole:
         grids = [self.cards.grid(seat) for seat in range(self.seats)]
         scorer = self.rules._scorer
         scores = [scorer.score(grid) for grid in grids]
-        if self.knocker != NOBODY:
-            scores = settle_knock(self.rules, scores, self.knocker)
+        if self.knocker != NOBODY or (self.finisher != NOBODY and self.rules.finisher_knocks):
+            scores = settle_knock(self.rules, scores, self.finisher)
         for seat, grid in enumerate(grids if self._logs else ()):
             event = events.encode(
                 events.SCORED, events.SCORED_FIELDS.pack(seat, scores[seat]) + grid

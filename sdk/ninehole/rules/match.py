@@ -5,7 +5,7 @@ from typing import Any
 
 from ninehole.rules.dealing import Shuffle
 from ninehole.rules.hole import Hole
-from ninehole.rules.options import Rules, for_seats
+from ninehole.rules.options import Rules, for_seats, is_match_over
 from ninehole.rules.pickling import by_slots
 from ninehole.rules.view import View
 
@@ -42,7 +42,7 @@ class Match:
         if hole.scores:
             self.scores.append(hole.scores)
             self.totals = tuple(map(add, self.totals, hole.scores))
-            if len(self.scores) == self.rules.holes:
+            if is_match_over(self.rules, len(self.scores), self.totals):
                 self.over = True
             else:
                 self._deal()

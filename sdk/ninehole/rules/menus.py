@@ -51,8 +51,19 @@ NOTHING = _menu([])
 
 
 @lru_cache(maxsize=4096)
-def flips(mask: int) -> Menu:
-    return _menu(encode(actions.FLIP, slot) for slot in _slots(mask))
+def flips(mask: int, may_pass: bool = False) -> Menu:
+    codes = [encode(actions.FLIP, slot) for slot in _slots(mask)]
+    return _menu([*codes, encode(actions.PASS)] if may_pass else codes)
+
+
+def flips_after_discard(mask: int, skip_flip: str) -> Menu:
+    is_last_card = mask.bit_count() == 1
+    return flips(mask, skip_flip == "always" or (skip_flip == "last-card" and is_last_card))
+
+
+@lru_cache(maxsize=4096)
+def with_flips(other: Menu, mask: int) -> Menu:
+    return menu(other.codes + flips(mask).codes)
 
 
 @lru_cache

@@ -2,7 +2,7 @@ cimport cython
 
 from ninehole.rules.scorer cimport Scorer
 
-cdef int _ANY, _MOST_EXACT, _RANK_COUNT, _JACK, JOKER_RANK, NO_CARD
+cdef int _ANY, _BONUS, _MOST_EXACT, _RANK_COUNT, _JACK, JOKER_RANK, NO_CARD
 cdef tuple RANK_OF
 
 
@@ -53,8 +53,11 @@ cdef class Odds:
 
     cdef tuple _gains_afresh(self, bytes grid, int card)
 
-    @cython.locals(gains=list, slot=int, cost=double, gain=double, open_terms=list, found=_OpenTerm)
-    cdef tuple _gains_by_terms(self, bytes grid, _Swaps swaps, int rank, int value)
+    @cython.locals(
+        rank=int, value=int, saved=int, gains=list, slot=int, cost=double, gain=double,
+        open_terms=list, found=_OpenTerm,
+    )
+    cdef tuple _gains_by_terms(self, bytes grid, _Swaps swaps, int card)
 
     @cython.locals(slot=int, terms=list, open_terms=list, term=_Term, own=double)
     cdef _sift_each_slot(self, bytes grid, _Swaps swaps)

@@ -4,22 +4,27 @@ A score is the sum of the cards, less those in a matched line. By inclusion and 
 lines through each slot, what is cancelled is a signed sum of terms, each of the form "if these
 slots all have one rank, the value of those cards". The chance of that is hypergeometric, so the
 result is exact, but for wild jacks: an unseen one counts as a plain jack.
+
+A set bonus is such a sum too, with a term for each group of lines.
 """
 
 from itertools import combinations
-from math import perm
+from math import comb, perm
 
 from ninehole.rules.cards import JOKER_RANK, NO_CARD, RANK_OF, RANKS
 from ninehole.rules.scorer import Scorer
 from ninehole.rules.scoring import Line
 
-_ANY = -1
+_ANY, _BONUS = -1, -2
 _MOST_EXACT = 5  # A product of more counts of cards may be rounded more than once, as a float.
 _RANK_COUNT, _JACK = len(RANKS), RANKS.index("J")
 
 
 class _Term:
-    """`paying` is the one slot whose card it cancels, or `_ANY` if it is a whole line."""
+    """`paying` is the one slot whose card it cancels, or `_ANY` if it is a whole line.
+
+    A term of a set bonus has `_BONUS` there, and its `sign` is the points that it takes off.
+    """
 
     __slots__ = ("paying", "sign", "slots")
 
@@ -32,7 +37,9 @@ class Terms:
 
     __slots__ = ("all", "through")
 
-    def __init__(self, lines: tuple[Line, ...], size: int) -> None:
+    def __init__(
+        self, lines: tuple[Line, ...], size: int, set_bonuses: tuple[int, ...], most_of_a_rank: int
+    ) -> None:
         self.all = [_Term(bytes(line), _ANY, 1) for line in lines]
         for slot in range(size):
             crossing = [line for line in lines if slot in line]
@@ -40,7 +47,27 @@ class Terms:
                 for chosen in combinations(crossing, count):
                     slots = bytes(sorted(set().union(*chosen)))
                     self.all.append(_Term(slots, slot, 1 if count % 2 else -1))
+        if set_bonuses:
+            self.all += _bonus_terms(lines, set_bonuses, most_of_a_rank)
         self.through = [[term for term in self.all if slot in term.slots] for slot in range(size)]
+
+
+def _bonus_terms(
+    lines: tuple[Line, ...], set_bonuses: tuple[int, ...], most_of_a_rank: int
+) -> list[_Term]:
+    """A group's points are what its bonus differs by from the points of the groups within it."""
+    points_by_size = [
+        sum([(-1) ** (size - n) * comb(size, n) * set_bonuses[n] for n in range(size + 1)])
+        for size in range(len(set_bonuses))
+    ]
+    groups: list[tuple[frozenset[int], int]] = [(frozenset(), 0)]  # Slots, and a count of lines.
+    for line in lines:
+        larger = [(slots.union(line), size + 1) for slots, size in groups]
+        groups += [group for group in larger if len(group[0]) <= most_of_a_rank]
+    points: dict[frozenset[int], int] = {}
+    for slots, size in groups:
+        points[slots] = points.get(slots, 0) + points_by_size[size]
+    return [_Term(bytes(sorted(slots)), _BONUS, -own) for slots, own in points.items() if own]
 
 
 class _OpenTerm:
@@ -78,7 +105,7 @@ class Odds:
         self._scorer, self._terms = scorer, terms
         self.copies = copies  # By card code.
         self.counts = [0] * _RANK_COUNT  # By rank.
-        self._points = [0] * _RANK_COUNT
+        self._points = [0] * _RANK_COUNT  # By rank, what matching them all would save.
         self._swaps: dict[bytes, _Swaps] = {}
         self._count(copies)
 
@@ -89,7 +116,7 @@ class Odds:
             if count:
                 rank, value = RANK_OF[card], self._scorer.values[card]
                 self.counts[rank] += count
-                self._points[rank] += count * value
+                self._points[rank] += count * self._scorer.savings[card]
                 self.size += count
                 total += count * value
         self._mean = total / self.size if self.size else 0.0
@@ -112,7 +139,7 @@ class Odds:
             if card == NO_CARD or (wild and (card in wild or not wild.isdisjoint(grid))):
                 gains = self._gains_afresh(grid, card)
             else:
-                gains = self._gains_by_terms(grid, swaps, RANK_OF[card], self._scorer.values[card])
+                gains = self._gains_by_terms(grid, swaps, card)
             swaps.gains[card] = gains
         return gains
 
@@ -121,12 +148,11 @@ class Odds:
         grids = [grid[:slot] + put + grid[slot + 1 :] for slot in range(len(grid))]
         return tuple([now - self.expected_score(changed) for changed in grids])
 
-    def _gains_by_terms(
-        self, grid: bytes, swaps: _Swaps, rank: int, value: int
-    ) -> tuple[float, ...]:
+    def _gains_by_terms(self, grid: bytes, swaps: _Swaps, card: int) -> tuple[float, ...]:
         """As `_gains_afresh`, but quick for many cards: each slot's terms are sifted once."""
         if not swaps.costs:
             self._sift_each_slot(grid, swaps)
+        rank, value, saved = RANK_OF[card], self._scorer.values[card], self._scorer.savings[card]
         gains = []
         for slot in range(len(grid)):
             cost = swaps.costs[slot]
@@ -134,7 +160,7 @@ class Odds:
             open_terms = swaps.open_terms[slot]
             for found in open_terms:
                 if found.rank in (rank, _ANY):
-                    gain += self._worth(found, rank, value if _pays(found.term, slot) else 0)
+                    gain += self._worth(found, rank, saved if _pays(found.term, slot) else 0)
             gains.append(gain)
         return tuple(gains)
 
@@ -171,8 +197,8 @@ class Odds:
                 hidden += 1
                 hidden_paying += _pays(term, slot)
                 continue
-            own_rank, value = RANK_OF[card], self._scorer.values[card]
-            if own_rank == _JACK and card in self._scorer.wild:
+            own_rank, value = RANK_OF[card], self._scorer.savings[card]
+            if own_rank == _JACK and card in self._scorer.wild and term.paying != _BONUS:
                 wild = True
             elif rank == _ANY:
                 rank = own_rank
@@ -192,6 +218,8 @@ class Odds:
         if count < found.hidden or (found.wild and rank == JOKER_RANK):
             return 0.0
         points: float = found.known_points + extra_points
+        if found.term.paying == _BONUS:
+            points = 1
         if found.hidden_paying:
             of_rank = self._points[rank]
             points += found.hidden_paying * of_rank / count

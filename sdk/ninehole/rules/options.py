@@ -28,7 +28,7 @@ from ninehole.rules.checks import (
 from ninehole.rules.odds import Terms
 from ninehole.rules.presets import PRESETS
 from ninehole.rules.scorer import Scorer
-from ninehole.rules.scoring import find_lines
+from ninehole.rules.scoring import find_lines, set_bonuses
 from ninehole.rules.spelling import plain_choice, unknown
 from ninehole.rules.typed_grids import UNKNOWN, grid_words
 
@@ -60,6 +60,13 @@ class Rules:
     powers: Mapping[str, str] = field(default_factory=dict, hash=False)
     swap_face_down: bool = False
     turn_limit: int = 50
+    last_round: bool = True
+    skip_flip: str = "never"
+    flip_turn: bool = False
+    finisher_knocks: bool = False
+    keep_negative: bool = False
+    set_bonus: Mapping[int, int] = field(default_factory=dict, hash=False)
+    play_to: int | None = None
 
     def __post_init__(self) -> None:
         for option in READERS:
@@ -130,7 +137,10 @@ class Rules:
         by_name = USUAL_VALUES | dict(self.values)
         values = [by_name.get(str(card), by_name[card.rank]) for card in CARDS.values()]
         wild = WILD_JACKS if self.wild_jacks else frozenset()
-        return Scorer((0, *values), self.line_slots, wild, self.joker_line)
+        bonuses = set_bonuses(self.set_bonus, len(self.line_slots))
+        return Scorer(
+            (0, *values), self.line_slots, wild, self.joker_line, self.keep_negative, bonuses
+        )
 
     @cached_property
     def _powers(self) -> tuple[str | None, ...]:
@@ -149,7 +159,9 @@ class Rules:
 
     @cached_property
     def _terms(self) -> Terms:
-        return Terms(self.line_slots, self.rows * self.columns)
+        most_of_a_rank = max(len(SUITS) * (self.decks or 1), self.jokers)
+        size, bonuses = self.rows * self.columns, self._scorer.set_bonuses
+        return Terms(self.line_slots, size, bonuses, most_of_a_rank)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(Rules, **options_of(self)), ()
@@ -162,6 +174,7 @@ def options_of(rules: Rules) -> dict[str, Any]:
         "lines": list(rules.lines),
         "values": dict(rules.values),
         "powers": dict(rules.powers),
+        "set_bonus": {str(lines): points for lines, points in rules.set_bonus.items()},
     }
 
 
@@ -171,9 +184,8 @@ def merge_options(*layers: Mapping[str, Any]) -> dict[str, Any]:
     for layer in layers:
         for option, written in layer.items():
             value = read_option(option, written)
-            merged[option] = (
-                {**merged.get(option, {}), **value} if isinstance(value, Mapping) else value
-            )
+            is_by_card = option in ("values", "powers")
+            merged[option] = {**merged.get(option, {}), **value} if is_by_card else value
     return merged
 
 
@@ -192,11 +204,16 @@ def for_seats(rules: Rules, seats: int) -> Rules:
     return rules
 
 
+def is_match_over(rules: Rules, holes_played: int, totals: Sequence[int]) -> bool:
+    reached = rules.play_to is not None and max(totals) >= rules.play_to
+    return reached or holes_played == rules.holes
+
+
 def nearest_preset(rules: Rules, seats: int) -> tuple[str, dict[str, Any]]:
     """The preset that is most like these rules, and the options that differ from it."""
 
     def differences(name: str) -> dict[str, Any]:
-        usual = options_of(Rules.preset(name)) | {"decks": for_seats(Rules(), seats).decks}
+        usual = options_of(for_seats(Rules.preset(name), seats))
         actual = options_of(rules).items()
         return {key: value for key, value in actual if value not in (usual[key], None)}
 

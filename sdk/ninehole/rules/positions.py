@@ -77,7 +77,8 @@ def position(
     if recycled and not stock <= len(recycled) <= stock + suspects * rules.swap_face_down:
         raise ValueError(f"reshuffled: it has {len(recycled)} cards, but the stock has {stock}")
     _require_within("turn", turn, rules.turn_limit - (table.finisher is None))
-    _require_within("still_to_play", still_to_play, 0 if table.finisher is None else seats - 2)
+    in_last_round = table.finisher is not None and rules.last_round
+    _require_within("still_to_play", still_to_play, seats - 2 if in_last_round else 0)
     header = HEADER.pack(
         PHASES.index(asked),
         hand[0] if hand else 0,
@@ -91,7 +92,7 @@ def position(
         len(recycled),
     )
     by_place = [card.code for card in cards] + [card.face_up for card in cards] + knowers
-    data = header + bytes(by_place) + _packed(totals, seats) + pile + bytes(sorted(recycled))
+    data = header + bytes(by_place) + _packed(totals, seats, rules) + pile + bytes(sorted(recycled))
     return View(rules, seats, seat, data, table.menu())
 
 
@@ -124,7 +125,8 @@ class _Table:
     def settle_faces(self) -> None:
         """Where no card is ever turned up, a card that is named needs no brackets."""
         rules = self.rules
-        if rules.swap_face_down and not (rules.flip_after_discard or _opening_cards(rules)):
+        flips = rules.flip_after_discard or rules.flip_turn or _opening_cards(rules)
+        if rules.swap_face_down and not flips:
             for grid in self.grids:
                 for card in grid:
                     card.face_up = False
@@ -139,6 +141,12 @@ class _Table:
             return
         if last is False:
             raise ValueError(f"last_round: it has begun, as seat {self.finisher} has finished")
+        ends_a_trade = self.phase == Phase.FLIP and self.has_trades and self.finisher in all_up
+        if not (self.rules.last_round or ends_a_trade):
+            raise ValueError(
+                f"these rules have no last round, so the hole ended when seat {self.finisher} "
+                "finished"
+            )
         if self.finisher == self.seat:
             raise ValueError(f"seat {self.seat} is to move, so it cannot be the finisher")
         if self.finisher in all_up and knocker is not None:
@@ -226,7 +234,9 @@ class _Table:
         return list(masks.values())
 
     def turns_to_come(self) -> int:
-        return 0 if self.finisher is None else self.rivals.index(self.finisher)
+        if self.finisher is None or not self.rules.last_round:
+            return 0
+        return self.rivals.index(self.finisher)
 
     def likely_turn(self) -> int:
         """Enough turns for every face-up card to have been turned."""
@@ -239,12 +249,14 @@ class _Table:
             case Phase.OPENING if rules.opening == "column" and self.turned_up(self.seat):
                 first = next(slot for slot in range(size) if not down >> slot & 1)
                 return menus.flips(down & _mask(range(first % rules.columns, size, rules.columns)))
-            case Phase.OPENING | Phase.FLIP:
+            case Phase.OPENING:
                 return menus.flips(down)
-            case Phase.TURN if self.finisher is None:
-                return menus.turn(True, rules.knock)
+            case Phase.FLIP:
+                return menus.flips_after_discard(down, rules.skip_flip)
             case Phase.TURN:
-                return menus.turn(rules.final_turn_take, False)
+                is_last = self.finisher is not None
+                menu = menus.turn(rules.final_turn_take or not is_last, rules.knock and not is_last)
+                return menus.with_flips(menu, down) if rules.flip_turn else menu
             case Phase.DRAWN | Phase.TAKEN:
                 return menus.swaps(size, self.phase == Phase.DRAWN)
             case Phase.TRADE:
@@ -296,10 +308,12 @@ def _opening_cards(rules: Rules) -> int:
     return 0 if rules.opening == "peek" else rules.opening_cards
 
 
-def _packed(totals: Sequence[int] | None, seats: int) -> bytes:
+def _packed(totals: Sequence[int] | None, seats: int, rules: Rules) -> bytes:
     points = [0] * seats if totals is None else list(totals)
     if len(points) != seats or not all(type(n) is int and abs(n) <= _MOST_POINTS for n in points):
         raise ValueError(f"totals: must be a whole number for each of the {seats} seats")
+    if rules.play_to is not None and max(points) >= rules.play_to:
+        raise ValueError(f"totals: the match ended when a total reached {rules.play_to}")
     return struct.pack(f"<{seats}i", *points)
 
 

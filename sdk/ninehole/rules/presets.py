@@ -9,6 +9,16 @@ PRESETS: dict[str, dict[str, Any]] = {
     "six-powers": {"powers": {"J": "peek-own", "K": "trade"}},
     "four": {"columns": 2, "knock": True, "knock_penalty": "add"},
     "nine": {"rows": 3, "lines": ["columns", "rows"]},
+    "eight": {
+        "columns": 4,
+        "decks": 2,
+        "jokers": 4,
+        "values": {"2": 2, "J": 11, "Q": 12},
+        "flip_after_discard": True,
+        "skip_flip": "last-card",
+        "keep_negative": True,
+        "set_bonus": {2: -10, 3: -15, 4: -20},
+    },
     "cambio": {
         "columns": 2,
         "opening": "peek",

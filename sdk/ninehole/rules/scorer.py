@@ -12,7 +12,7 @@ _ONE = 1  # Compiled, it has 64 bits, as a mask of slots needs.
 class Scorer:
     """Scores grids of card codes."""
 
-    __slots__ = ("alike", "joker_line", "lines", "values", "wild")
+    __slots__ = ("alike", "joker_line", "lines", "savings", "set_bonuses", "values", "wild")
 
     def __init__(
         self,
@@ -20,15 +20,33 @@ class Scorer:
         lines: tuple[Line, ...],
         wild: frozenset[int],
         joker_line: int,
+        keep_negative: bool,
+        set_bonuses: tuple[int, ...],
     ) -> None:
         self.values, self.lines, self.wild, self.joker_line = values, lines, wild, joker_line
+        self.set_bonuses = set_bonuses
+        self.savings = tuple([max(0, value) for value in values]) if keep_negative else values
+        """For each card, the points that a matched line takes off for it."""
         kinds = [(RANK_OF[card], value, card in wild) for card, value in enumerate(values)]
         self.alike = bytes(map(kinds.index, kinds))
         """For each card, the first one that always scores as it does."""
 
     def score(self, grid: Iterable[int]) -> int:
         cards = bytes(grid)
-        return self._total(cards, self.cancelled(cards))
+        points = self._total(cards, self.cancelled(cards))
+        if self.set_bonuses:
+            for count in self.sets(cards).values():
+                points += self.set_bonuses[count]
+        return points
+
+    def sets(self, cards: bytes) -> dict[int, int]:
+        """By rank, how many lines match with no wild card."""
+        counts: dict[int, int] = {}
+        for line in self.lines:
+            if _has_one_rank(cards, line):
+                rank = RANK_OF[cards[line[0]]]
+                counts[rank] = counts.get(rank, 0) + 1
+        return counts
 
     def cancelled(self, grid: Iterable[int]) -> list[Line]:
         """The lines that count as matched."""
@@ -40,7 +58,7 @@ class Scorer:
                 matched.append(line)
             elif self.wild and self._matches_with_wilds([cards[slot] for slot in line]):
                 # Cancelling can only hurt where the line holds a negative card.
-                harmless = min([self.values[cards[slot]] for slot in line]) >= 0
+                harmless = min([self.savings[cards[slot]] for slot in line]) >= 0
                 (matched if harmless else optional).append(line)
         best = matched
         for count in range(1, len(optional) + 1):
@@ -61,9 +79,9 @@ class Scorer:
             for slot in line:
                 free_slots |= _ONE << slot
         for slot in range(len(cards)):
-            if not free_slots >> slot & 1:
-                value = self.values[cards[slot]]
-                points += value
+            value = self.values[cards[slot]]
+            saved = self.savings[cards[slot]] if free_slots >> slot & 1 else 0
+            points += value - saved
         return points
 
 

@@ -1,6 +1,6 @@
 """Which slots make lines, and what knocks and matches score."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
 
 Line = tuple[int, ...]
@@ -17,6 +17,14 @@ def find_lines(rows: int, columns: int, kinds: Collection[str]) -> tuple[Line, .
         ],
     }
     return tuple(tuple(line) for kind in kinds for line in lines[kind])
+
+
+def set_bonuses(set_bonus: Mapping[int, int], lines: int) -> tuple[int, ...]:
+    """What a rank adds, by its number of matched lines. It is empty if that is always 0."""
+    bonuses = [0]
+    for count in range(1, lines + 1):
+        bonuses.append(set_bonus.get(count, bonuses[-1]))
+    return tuple(bonuses) if any(bonuses) else ()
 
 
 class KnockRules(Protocol):

@@ -150,7 +150,7 @@ class Requests(_message.Message):
     def __init__(self, ids: _Optional[_Iterable[int]] = ..., tables: _Optional[_Iterable[int]] = ..., views: _Optional[_Iterable[bytes]] = ..., legal_actions: _Optional[_Iterable[bytes]] = ..., events: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class Rules(_message.Message):
-    __slots__ = ("holes", "rows", "columns", "decks", "opening", "opening_cards", "final_turn_take", "flip_after_discard", "lines", "values", "jokers", "joker_line", "wild_jacks", "knock", "knock_penalty", "knock_bonus", "penalty_points", "bonus_points", "powers", "swap_face_down", "turn_limit", "card_values", "line_slots")
+    __slots__ = ("holes", "rows", "columns", "decks", "opening", "opening_cards", "final_turn_take", "flip_after_discard", "lines", "values", "jokers", "joker_line", "wild_jacks", "knock", "knock_penalty", "knock_bonus", "penalty_points", "bonus_points", "powers", "swap_face_down", "turn_limit", "last_round", "skip_flip", "flip_turn", "finisher_knocks", "keep_negative", "play_to", "set_bonus", "card_values", "line_slots")
     class ValuesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -165,6 +165,13 @@ class Rules(_message.Message):
         key: str
         value: str
         def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    class SetBonusEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: int
+        value: int
+        def __init__(self, key: _Optional[int] = ..., value: _Optional[int] = ...) -> None: ...
     HOLES_FIELD_NUMBER: _ClassVar[int]
     ROWS_FIELD_NUMBER: _ClassVar[int]
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
@@ -186,6 +193,13 @@ class Rules(_message.Message):
     POWERS_FIELD_NUMBER: _ClassVar[int]
     SWAP_FACE_DOWN_FIELD_NUMBER: _ClassVar[int]
     TURN_LIMIT_FIELD_NUMBER: _ClassVar[int]
+    LAST_ROUND_FIELD_NUMBER: _ClassVar[int]
+    SKIP_FLIP_FIELD_NUMBER: _ClassVar[int]
+    FLIP_TURN_FIELD_NUMBER: _ClassVar[int]
+    FINISHER_KNOCKS_FIELD_NUMBER: _ClassVar[int]
+    KEEP_NEGATIVE_FIELD_NUMBER: _ClassVar[int]
+    PLAY_TO_FIELD_NUMBER: _ClassVar[int]
+    SET_BONUS_FIELD_NUMBER: _ClassVar[int]
     CARD_VALUES_FIELD_NUMBER: _ClassVar[int]
     LINE_SLOTS_FIELD_NUMBER: _ClassVar[int]
     holes: int
@@ -209,6 +223,13 @@ class Rules(_message.Message):
     powers: _containers.ScalarMap[str, str]
     swap_face_down: bool
     turn_limit: int
+    last_round: bool
+    skip_flip: str
+    flip_turn: bool
+    finisher_knocks: bool
+    keep_negative: bool
+    play_to: int
+    set_bonus: _containers.ScalarMap[int, int]
     card_values: _containers.RepeatedScalarFieldContainer[int]
     line_slots: _containers.RepeatedScalarFieldContainer[bytes]
-    def __init__(self, holes: _Optional[int] = ..., rows: _Optional[int] = ..., columns: _Optional[int] = ..., decks: _Optional[int] = ..., opening: _Optional[str] = ..., opening_cards: _Optional[int] = ..., final_turn_take: bool = ..., flip_after_discard: bool = ..., lines: _Optional[_Iterable[str]] = ..., values: _Optional[_Mapping[str, int]] = ..., jokers: _Optional[int] = ..., joker_line: _Optional[int] = ..., wild_jacks: bool = ..., knock: bool = ..., knock_penalty: _Optional[str] = ..., knock_bonus: _Optional[str] = ..., penalty_points: _Optional[int] = ..., bonus_points: _Optional[int] = ..., powers: _Optional[_Mapping[str, str]] = ..., swap_face_down: bool = ..., turn_limit: _Optional[int] = ..., card_values: _Optional[_Iterable[int]] = ..., line_slots: _Optional[_Iterable[bytes]] = ...) -> None: ...
+    def __init__(self, holes: _Optional[int] = ..., rows: _Optional[int] = ..., columns: _Optional[int] = ..., decks: _Optional[int] = ..., opening: _Optional[str] = ..., opening_cards: _Optional[int] = ..., final_turn_take: bool = ..., flip_after_discard: bool = ..., lines: _Optional[_Iterable[str]] = ..., values: _Optional[_Mapping[str, int]] = ..., jokers: _Optional[int] = ..., joker_line: _Optional[int] = ..., wild_jacks: bool = ..., knock: bool = ..., knock_penalty: _Optional[str] = ..., knock_bonus: _Optional[str] = ..., penalty_points: _Optional[int] = ..., bonus_points: _Optional[int] = ..., powers: _Optional[_Mapping[str, str]] = ..., swap_face_down: bool = ..., turn_limit: _Optional[int] = ..., last_round: bool = ..., skip_flip: _Optional[str] = ..., flip_turn: bool = ..., finisher_knocks: bool = ..., keep_negative: bool = ..., play_to: _Optional[int] = ..., set_bonus: _Optional[_Mapping[int, int]] = ..., card_values: _Optional[_Iterable[int]] = ..., line_slots: _Optional[_Iterable[bytes]] = ...) -> None: ...

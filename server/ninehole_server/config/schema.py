@@ -16,7 +16,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from ninehole.rules.checks import MAX_SEATS, MIN_SEATS, READERS, shown
+from ninehole.rules.checks import MAX_SEATS, MIN_SEATS, READERS, option_meant_by, shown
 from ninehole.rules.spelling import plain_choice, unknown
 from ninehole_server.formats import FORMATS
 from ninehole_server.model.bots import Protocol
@@ -214,4 +214,7 @@ def _misplaced(key: str, model: type[BaseModel]) -> str:
         return f'unknown key "{key}". Did you mean "path"?'
     if in_bot and key in Settings.model_fields:
         return f'"{key}" belongs at the top of the tournament file, above every [section]'
+    option = None if in_bot else option_meant_by(key, also=model.model_fields)
+    if option in READERS:
+        return f'unknown key "{key}". Did you mean "{option}", under [rules]?'
     return unknown("key", key, model.model_fields)

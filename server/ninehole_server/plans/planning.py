@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ninehole._languages import BY_ENDING
-from ninehole.rules.checks import READERS, RulesError, shown
+from ninehole.rules.checks import READERS, RulesError, shown, unknown_option
 from ninehole.rules.dealing import secret_from_seed
 from ninehole.rules.options import Rules, for_seats, merge_options
-from ninehole.rules.spelling import unknown
 from ninehole_server.config.flags import Flags
 from ninehole_server.config.schema import MAX_NAME, Settings, validate
 from ninehole_server.config.toml_files import find_path, read_toml
@@ -117,7 +116,7 @@ def read_rules(written: Mapping[str, Any], flags: Flags, seats: int) -> Rules:
         if key in Settings.model_fields:
             raise InputError(f'"{key}" belongs at the top of the tournament file, above [rules]')
         if key not in READERS:
-            raise InputError(unknown("option", key, ["preset", *READERS]))
+            raise InputError(unknown_option(key, also=["preset"]))
     try:
         options = merge_options(options, flags.options)
         return for_seats(Rules.preset(flags.preset or preset, **options), seats)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NotRequired
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from ninehole.rules.checks import READERS
+from ninehole.rules.checks import OPTIONAL, READERS
 from ninehole.rules.options import Rules
 from ninehole_server.model.bots import Protocol
 from ninehole_server.model.kinds import (
@@ -31,7 +31,7 @@ _PLAINER = {
 def _playable(options: dict[str, Any]) -> Rules:
     if unknown := options.keys() - READERS.keys():
         raise ValueError(f'there is no option "{min(unknown)}"')
-    if missing := [name for name in READERS if options.get(name) is None]:
+    if missing := [name for name in READERS if options.get(name) is None and name not in OPTIONAL]:
         raise ValueError(f'"{missing[0]}" is missing')
     return Rules(**options)
 

@@ -103,7 +103,7 @@ def arena_document(session: Session, running: bool = True) -> Document:
         "deadline": arena.deadline and timestamp(arena.deadline),
         "frozen": is_frozen(arena),
         "has_roster": arena.has_roster,
-        "rules": arena.rules,
+        "rules": options_of(Rules(**arena.rules)),
         "seats": arena.seats,
         "elo_margin": arena.elo_margin,
         "rounds": arena.rounds,
