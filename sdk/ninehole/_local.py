@@ -5,7 +5,7 @@ import copy
 import secrets
 from collections.abc import Sequence
 from random import Random
-from weakref import WeakSet
+from weakref import WeakValueDictionary
 
 from ninehole._bot import Bot, MatchInfo, MatchResult, create
 from ninehole.rules import events
@@ -14,7 +14,9 @@ from ninehole.rules.match import Match
 from ninehole.rules.options import Rules
 from ninehole.rules.scoring import find_places
 
-_KEPT: WeakSet["LocalMatch"] = WeakSet()  # The matches that environments keep between steps.
+# By `id`: the environments, and the environment's match in which a bot object last took a seat.
+_ENVS: WeakValueDictionary[int, object] = WeakValueDictionary()
+_MATCH_OF: WeakValueDictionary[int, "LocalMatch"] = WeakValueDictionary()
 
 
 def play_match(
@@ -30,8 +32,11 @@ def play_match(
     """
     secret = secrets.token_bytes(32) if seed is None else secret_from_seed(seed)
     local = LocalMatch(bots, Rules.preset(rules) if isinstance(rules, str) else rules, secret)
-    local.play_on()
-    return local.result()
+    match = local.match
+    while not match.over:
+        answer = local.catch_up(match.hole.seat).act(match.view())
+        match.play(match.hole.menu.find(answer))
+    return local.tell_result()
 
 
 class LocalMatch:
@@ -48,51 +53,50 @@ class LocalMatch:
         objects = [bot for bot in bots if isinstance(bot, Bot)]
         if env is None and len(set(map(id, objects))) < len(objects):
             raise ValueError("one Bot object cannot take two seats: make one for each")
-        self._env = env
         self._players: list[Bot] = []
+        self._abandoned = False
         if env is not None:
-            _KEPT.add(self)
+            _ENVS[id(env)] = env
         for seat, bot in enumerate(bots):
             if isinstance(bot, Bot):
-                for other in list(_KEPT):
+                if other := _MATCH_OF.pop(id(bot), None):
                     other._go_on_with_a_copy_of(bot)
+                if env is not None:
+                    _MATCH_OF[id(bot)] = self
             self._players.append(_seat(bot, deal.rng_seed(str(seat), 0)))
         for seat, player in enumerate(self._players):
             player.on_match_start(MatchInfo(seat=seat, seats=match.seats, rules=match.rules))
 
     def abandon(self) -> None:
         """It will not be played on, so it needs no copies."""
-        _KEPT.discard(self)
+        self._abandoned = True
 
-    def play_on(self, until_seat: int | None = None) -> None:
-        """Let the bots play to the end, or until that seat is to move."""
-        match = self.match
-        while not match.over and match.hole.seat != until_seat:
-            answer = self._catch_up(match.hole.seat).act(match.view())
-            match.play(match.hole.menu.find(answer))
-        for seat in range(match.seats) if match.over else ():
-            self._catch_up(seat).on_match_end(self.result())
+    def catch_up(self, seat: int) -> Bot:
+        """The seat's bot, once it has been told what has happened."""
+        bot, log = self._players[seat], self.match.logs[seat]
+        news = bytes(log)
+        log.clear()
+        if getattr(bot.on_event, "__func__", None) is not Bot.on_event:  # Decoding is slow.
+            for event in events.decode(news):
+                bot.on_event(event)
+        return bot
 
-    def result(self) -> MatchResult:
-        return MatchResult(totals=self.match.totals, places=find_places(self.match.totals))
+    def tell_result(self) -> MatchResult:
+        result = MatchResult(totals=self.match.totals, places=find_places(self.match.totals))
+        for seat in range(self.match.seats):
+            self.catch_up(seat).on_match_end(result)
+        return result
 
     def _go_on_with_a_copy_of(self, bot: Bot) -> None:
         for seat, player in enumerate(self._players):
-            if player is bot and not self.match.over:
+            if player is bot and not (self.match.over or self._abandoned):
                 self._players[seat] = _copy_of(bot)
-
-    def _catch_up(self, seat: int) -> Bot:
-        news = bytes(self.match.logs[seat])
-        self.match.logs[seat].clear()
-        for event in events.decode(news):
-            self._players[seat].on_event(event)
-        return self._players[seat]
 
 
 def _copy_of(bot: Bot) -> Bot:
     """A deep copy. An attribute that cannot be copied, such as an open file, is shared."""
     # A bot may hold a trainer, which holds the environments, which hold the earlier copies.
-    copied: dict[int, object] = {id(match._env): match._env for match in list(_KEPT)}
+    copied: dict[int, object] = dict(_ENVS)
     with contextlib.suppress(Exception):
         return copy.deepcopy(bot, copied.copy())
     twin = copied[id(bot)] = copy.copy(bot)

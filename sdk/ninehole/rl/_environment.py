@@ -3,13 +3,14 @@
 import secrets
 from typing import Any, SupportsIndex
 
-import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from ninehole.rl._encoding import Encoder, Observation
-from ninehole.rules.dealing import Deal, secret_from_seed, shuffle_by
-from ninehole.rules.match import Match
+from ninehole.rl._common import METADATA, deal_match, masked_space, read_render_mode, read_rules
+from ninehole.rl._drawing import draw
+from ninehole.rl._encoder import Encoder
+from ninehole.rl._encoding import Observation, encode
+from ninehole.rules.dealing import secret_from_seed
 from ninehole.rules.options import Rules
 from ninehole.rules.view import View
 
@@ -17,30 +18,22 @@ from ninehole.rules.view import View
 class GolfEnv(AECEnv[str, Observation, SupportsIndex | None]):
     """An episode is a match. Each hole pays a seat its rivals' mean score, less its own."""
 
-    def __init__(
-        self, rules: Rules | str = "six", seats: int = 2, render_mode: None = None
-    ) -> None:
-        if render_mode is not None:
-            raise ValueError(f"render_mode must be None, not {render_mode!r}: nothing is drawn")
-        self.metadata = {"name": "ninehole_v0", "render_modes": [], "is_parallelizable": False}
-        self.render_mode = render_mode
-        self.possible_agents = [f"seat_{seat}" for seat in range(seats)]
-        self._rules = Rules.preset(rules) if isinstance(rules, str) else rules
-        self._secret, self._episode = secrets.token_bytes(32), 0
-        self.reset()
-        self._encoders = [Encoder(self._match.rules, seats, seat) for seat in range(seats)]
+    metadata = METADATA | {"name": "ninehole_v0", "is_parallelizable": False}
 
-        sizes = {name: len(array) for name, array in self.observe("seat_0").items()}
+    def __init__(
+        self, rules: Rules | str = "six", seats: int = 2, render_mode: str | None = None
+    ) -> None:
+        self.render_mode = read_render_mode(render_mode)
+        self._encoder = Encoder(read_rules(rules, seats), seats)
+        self.possible_agents = [f"seat_{seat}" for seat in range(seats)]
         self.observation_spaces: dict[str, spaces.Space[Any]] = {
-            agent: spaces.Dict(
-                observation=spaces.Box(-1, 1, (sizes["observation"],), np.float32),
-                action_mask=spaces.Box(0, 1, (sizes["action_mask"],), np.int8),
-            )
-            for agent in self.possible_agents
+            agent: masked_space(self._encoder) for agent in self.possible_agents
         }
         self.action_spaces = {
-            agent: spaces.Discrete(sizes["action_mask"]) for agent in self.possible_agents
+            agent: spaces.Discrete(self._encoder.actions) for agent in self.possible_agents
         }
+        self._secret, self._episode = secrets.token_bytes(32), 0
+        self.reset()
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -52,9 +45,7 @@ class GolfEnv(AECEnv[str, Observation, SupportsIndex | None]):
         """A seed deals as `play_match` does, and also fixes the unseeded episodes that follow."""
         if seed is not None:
             self._secret, self._episode = secret_from_seed(seed), 0
-        seats = len(self.possible_agents)
-        deal = Deal.of(self._secret, 0, self._episode, map(str, range(seats)))
-        self._match = Match(self._rules, seats, shuffle_by(deal.key))
+        self._match = deal_match(self._encoder, self._secret, self._episode)
         self._episode += 1
 
         self.agents = self.possible_agents[:]
@@ -70,8 +61,14 @@ class GolfEnv(AECEnv[str, Observation, SupportsIndex | None]):
         return self._match.hole.view_of(self.possible_agents.index(agent))
 
     def observe(self, agent: str) -> Observation:
-        view = self.view(agent)
-        return self._encoders[view.seat].encode(view)
+        return encode(self.view(agent))
+
+    def render(self) -> str | None:
+        """What the seat that is to move knows."""
+        return draw(self._match, self._match.hole.seat) if self.render_mode else None
+
+    def close(self) -> None:
+        """There is nothing to release. PettingZoo asks for this wherever there is a `render`."""
 
     def step(self, action: SupportsIndex | None) -> None:
         agent, match = self.agent_selection, self._match
@@ -81,7 +78,7 @@ class GolfEnv(AECEnv[str, Observation, SupportsIndex | None]):
         if action is None:
             raise ValueError(f"{agent} is to move, and None is only for an agent that is done")
         hole = match.hole
-        match.play(hole.menu.find(self._encoders[hole.seat].action(action)))
+        match.play(self._encoder.code(hole.seat, action))
 
         self._cumulative_rewards[agent] = 0.0
         self._clear_rewards()

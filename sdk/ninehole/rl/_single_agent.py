@@ -7,74 +7,89 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from ninehole._bot import Bot
-from ninehole._local import LocalMatch
-from ninehole.rl._encoding import Observation, encode, encoder_for
-from ninehole.rl._environment import GolfEnv
+from ninehole.rl._batch import Batch
+from ninehole.rl._common import METADATA, flat_space, masked_space, read_render_mode, read_rules
+from ninehole.rl._drawing import draw
+from ninehole.rl._encoding import encode
+from ninehole.rl._rivals import Rival, Rivals, read_rivals
+from ninehole.rules.match import Match
 from ninehole.rules.options import Rules
 from ninehole.rules.view import View
 
-_Rival = Bot | type[Bot]
 
-
-class SingleAgentEnv(gymnasium.Env[Observation, Any]):
+class SingleAgentEnv(gymnasium.Env[Any, Any]):
     """An episode is a match, from a random seat. The spaces and rewards are those of `GolfEnv`."""
 
-    _local: LocalMatch | None = None
+    metadata = METADATA
 
     def __init__(
         self,
-        rivals: _Rival | Sequence[_Rival],
+        rivals: Rival | Sequence[Rival],
         rules: Rules | str = "six",
-        render_mode: None = None,
+        render_mode: str | None = None,
+        *,
+        remove_luck: bool = False,
     ) -> None:
-        several = isinstance(rivals, Sequence) and not isinstance(rivals, str)
-        self._rivals: list[Any] = list(rivals) if several else [rivals]  # type: ignore[arg-type]
-        self._rules = Rules.preset(rules) if isinstance(rules, str) else rules
-        for rival in self._rivals:
-            if not issubclass(rival if isinstance(rival, type) else type(rival), Bot):
-                example = "from sample_bots.greedy import Greedy"
-                raise TypeError(f"a rival is a Bot or its class, not {rival!r:.60}. Try: {example}")
-        all_seats = GolfEnv(self._rules, 1 + len(self._rivals), render_mode)
-        self.observation_space = all_seats.observation_space("seat_0")
-        self.action_space = all_seats.action_space("seat_0")
+        self.render_mode = read_render_mode(render_mode)
+        bots = read_rivals(rivals)
+        self._batch = Batch(read_rules(rules, 1 + len(bots)), 1 + len(bots), 1, remove_luck)
+        self._rivals = Rivals(bots, self._batch, self)
+        self.observation_space = masked_space(self._batch.encoder)
+        self.action_space = gymnasium.spaces.Discrete(self._batch.encoder.actions)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
-        if self._local:
-            self._local.abandon()
-        bots = self._rivals[:]
-        self._seat, self._lead = int(self.np_random.integers(len(bots) + 1)), 0.0
-        bots.insert(self._seat, Bot)  # It is never asked to move.
-        self._local = LocalMatch(bots, self._rules, self.np_random.bytes(32), env=self)
-        self._local.play_on(until_seat=self._seat)
-        return encode(self.view()), {}
+        self._batch.take_rewards()
+        self._rivals.begin(0, self.np_random)
+        self._rivals.play_on([0])
+        return self._observe()
 
-    def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+    def step(self, action: SupportsIndex) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """For an action that is masked, the referee's default move is played."""
-        local = self._started()
-        match = local.match
+        match, seat = self._match(), self._rivals.agent_seats[0]
         if match.over:
             raise gymnasium.error.ResetNeeded("the match is over: call reset")
-        chosen = encoder_for(match.rules, match.seats, self._seat).action(action)
-        code = match.hole.menu.code_of.get(chosen)
-        match.play(code or match.hole.default_move())
-        local.play_on(until_seat=self._seat)
-        own, before = match.totals[self._seat], self._lead
-        self._lead = (sum(match.totals) - own) / (match.seats - 1) - own
-        return encode(self.view()), self._lead - before, match.over, False, {"illegal": not code}
+        if match.hole.seat != seat:
+            raise gymnasium.error.ResetNeeded("a rival did not finish its move: call reset")
+        code = self._batch.encoder.code(seat, action)
+        illegal = code not in match.hole.menu.allowed
+        self._batch.play(0, match.hole.default_move() if illegal else code)
+        self._rivals.play_on([0])
+        seen, info = self._observe()
+        reward = float(self._batch.take_rewards()[0, seat])
+        return seen, reward, match.over, False, info | {"illegal": illegal}
 
     def view(self) -> View:
         """What the agent knows, as a `Bot` would be given it."""
-        return self._started().match.hole.view_of(self._seat)
+        return self._match().hole.view_of(self._rivals.agent_seats[0])
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are legal, under the name that sb3-contrib's `MaskablePPO` asks for."""
         return encode(self.view())["action_mask"].astype(bool)
 
-    def _started(self) -> LocalMatch:
-        if self._local is None:
+    def render(self) -> Any:
+        """What the agent knows."""
+        return draw(self._match(), self._rivals.agent_seats[0]) if self.render_mode else None
+
+    def _observe(self) -> tuple[Any, dict[str, Any]]:
+        return encode(self.view()), {}
+
+    def _match(self) -> Match:
+        match: Match | None = self._batch.matches[0]
+        if match is None:
             raise gymnasium.error.ResetNeeded("no match has begun: call reset")
-        return self._local
+        return match
+
+
+class FlatEnv(SingleAgentEnv):
+    """What `gymnasium.make` gives. As in `VectorEnv`, the mask is in the info."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.observation_space = flat_space(self._batch.encoder)
+
+    def _observe(self) -> tuple[Any, dict[str, Any]]:
+        seen = encode(self.view())
+        return seen["observation"], {"action_mask": seen["action_mask"]}

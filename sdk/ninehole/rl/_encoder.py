@@ -1,0 +1,223 @@
+"""The encoding, which docs/search-and-learning.md lists. Trained weights depend on every position.
+
+Seats are counted round from the one that looks, so that one policy serves in any seat.
+The arrays are flat and start as zeros, so only the other numbers are written.
+"""
+
+from array import array
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import product
+from operator import index as as_integer
+from typing import Any, SupportsIndex
+
+from ninehole.rules import actions
+from ninehole.rules.actions import IllegalMove
+from ninehole.rules.cards import CARDS, RANK_OF, RANKS
+from ninehole.rules.checks import POWERS
+from ninehole.rules.menus import Menu
+from ninehole.rules.options import Rules
+from ninehole.rules.phases import PHASES
+from ninehole.rules.view import HEADER, NOBODY, View
+
+Floats = Any  # A memoryview of float32.
+Flags = Any  # A memoryview of int8.
+
+# Where things are in the bytes of a view.
+_PHASE, _DRAWN, _FINISHER, _KNOCKER = range(4)
+_HOLE, _TURN, _STOCK_SIZE, _PILE_SIZE, _RECYCLED_SIZE = range(5, HEADER.size, 2)
+_GRIDS = HEADER.size
+
+_RANKS, _PHASES = len(RANKS), len(PHASES)
+_RANK_OF = bytes([0, *RANK_OF[1:]])
+_VALUE, _WILD, _POWER = range(_RANKS, _RANKS + 3)  # Where each is among the numbers of a card.
+_CARD = _POWER + len(POWERS)
+_GREATEST_LEAD = 100
+_MOST_MENUS = 4096
+
+
+class Encoder:
+    """For one size of table. An observation has `inputs` numbers, and a mask has `actions`."""
+
+    def __init__(self, rules: Rules, seats: int) -> None:
+        self.rules, self.seats = rules, seats
+        self._size = rules.rows * rules.columns
+        self._places = places = seats * self._size
+        self._holes, self._turn_limit = rules.holes, rules.turn_limit
+        self._pack_size = len(rules._pack)
+        ranks = [RANK_OF[card] for card in rules._pack]
+        self._pack_by_rank = bytes(map(ranks.count, range(_RANKS)))
+
+        scale = max(map(abs, rules._scorer.values)) or 1
+        self._values = memoryview(array("f", [value / scale for value in rules._scorer.values]))
+        self._wild = bytes([card in rules._scorer.wild for card in (0, *CARDS)])
+        self._powers = bytes([_POWER + POWERS.index(p) if p else 0 for p in rules._powers])
+
+        self.codes = [_all_codes(rules, seats, seat) for seat in range(seats)]
+        self.numbers = [{code: n for n, code in enumerate(codes)} for codes in self.codes]
+        self._legal: list[dict[bytes, list[int]]] = [{} for _ in range(seats)]
+        self.actions = len(self.codes[0])
+        self.inputs = _CARD * (places + 2) + places * (1 + seats) + 2 * _RANKS + _PHASES
+        self.inputs += 3 * seats + (seats - 1) + 3
+
+    def code(self, seat: int, number: SupportsIndex) -> bytes:
+        at = as_integer(number)
+        if not 0 <= at < self.actions:
+            raise IllegalMove(f"there is no action {at}: they run from 0 to {self.actions - 1}")
+        return self.codes[seat][at]
+
+    def write_mask(self, menu: Menu, seat: int, masks: Flags, row: int) -> None:
+        by_menu = self._legal[seat]
+        legal = by_menu.get(menu.codes)
+        if legal is None:
+            if len(by_menu) >= _MOST_MENUS:
+                by_menu.clear()
+            legal = [self.numbers[seat][code] for code in actions.split(menu.codes)]
+            by_menu[menu.codes] = legal
+        for number in legal:
+            masks[row * self.actions + number] = 1
+
+    def write(self, data: bytes, seat: int, out: Floats, row: int) -> None:
+        """`data` is the bytes of the seat's view."""
+        seats, places = self.seats, self._places
+        totals = _GRIDS + 3 * places
+        pile = totals + 4 * seats
+        pile_size = _short(data, _PILE_SIZE)
+
+        start = row * self.inputs
+        at = self._write_grids(data, seat, out, start)
+        self._write_card(data[_DRAWN], out, start + _CARD * places)
+        if pile_size:
+            self._write_card(data[pile + pile_size - 1], out, start + _CARD * (places + 1))
+        at = self._write_shares(data, pile, out, at)
+
+        out[at + data[_PHASE]] = 1
+        at = self._write_seat(_short(data, _HOLE) % seats, seat, out, at + _PHASES)
+        at = self._write_seat(data[_FINISHER], seat, out, at)
+        at = self._write_seat(data[_KNOCKER], seat, out, at)
+
+        own = _signed(data, totals + 4 * seat)
+        for step in range(1, seats):
+            lead = (_signed(data, totals + 4 * ((seat + step) % seats)) - own) / _GREATEST_LEAD
+            out[at] = max(-1.0, min(1.0, lead))
+            at += 1
+        out[at] = _short(data, _HOLE) / self._holes
+        out[at + 1] = min(1.0, _short(data, _TURN) / self._turn_limit)
+        out[at + 2] = _short(data, _STOCK_SIZE) / self._pack_size
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Encoder, (self.rules, self.seats)
+
+    # A method that returns a number returns the position of the next part.
+
+    def _write_grids(self, data: bytes, seat: int, out: Floats, at: int) -> int:
+        """Leaves room for the card in hand and the top discard."""
+        seats, places = self.seats, self._places
+        face_up = at + _CARD * (places + 2)
+        known_by = face_up + places
+        place = seat * self._size
+        for step in range(places):
+            self._write_card(data[_GRIDS + place], out, at + _CARD * step)
+            out[face_up + step] = data[_GRIDS + places + place]
+            knowers = data[_GRIDS + 2 * places + place]
+            knowers = knowers >> seat | knowers << seats - seat  # The lowest bit is now this seat.
+            for other in range(seats):
+                out[known_by + seats * step + other] = knowers >> other & 1
+            place = place + 1 if place + 1 < places else 0
+        return known_by + seats * places
+
+    def _write_card(self, card: int, out: Floats, at: int) -> None:
+        if card:
+            out[at + _RANK_OF[card]] = 1
+            out[at + _VALUE] = self._values[card]
+            out[at + _WILD] = self._wild[card]
+            if self._powers[card]:
+                out[at + self._powers[card]] = 1
+
+    def _write_shares(self, data: bytes, pile: int, out: Floats, at: int) -> int:
+        """`View.unseen` and `View.draw_odds`, by rank. The cards are counted in `out` itself."""
+        recycled = pile + _short(data, _PILE_SIZE)
+        recycled_size, stock_size = _short(data, _RECYCLED_SIZE), _short(data, _STOCK_SIZE)
+        unseen, draws = at, at + _RANKS
+
+        for rank in range(_RANKS):
+            out[unseen + rank] = self._pack_by_rank[rank]
+        total = self._pack_size
+        total += _count(data, _GRIDS, _GRIDS + self._places, -1, out, unseen)
+        total += _count(data, _DRAWN, _DRAWN + 1, -1, out, unseen)
+        total += _count(data, pile, recycled, -1, out, unseen)
+        if recycled_size == stock_size:
+            total += _count(data, recycled, recycled + recycled_size, -1, out, unseen)
+        _divide(out, unseen, total)
+
+        if recycled_size:
+            _divide(out, draws, _count(data, recycled, recycled + recycled_size, 1, out, draws))
+        elif not stock_size:  # The pile is about to be reshuffled.
+            _divide(out, draws, _count(data, pile, recycled, 1, out, draws))
+        else:
+            for rank in range(_RANKS):
+                out[draws + rank] = out[unseen + rank]
+        return draws + _RANKS
+
+    def _write_seat(self, which: int, seat: int, out: Floats, at: int) -> int:
+        if which != NOBODY:
+            out[at + (which - seat) % self.seats] = 1
+        return at + self.seats
+
+
+encoder_for = lru_cache(Encoder)
+
+
+def write_views(first: Encoder, views: Sequence[View], out: Floats, masks: Flags) -> None:
+    """`first` is the encoder for the first view."""
+    encoder = first
+    for row, view in enumerate(views):
+        if view.rules is not encoder.rules or view.seats != encoder.seats:
+            encoder = encoder_for(view.rules, view.seats)
+            if encoder.inputs != first.inputs or encoder.actions != first.actions:
+                raise ValueError(
+                    f"views 0 and {row} cannot share an array: they differ in the size of "
+                    "the grid, the number of seats, or whether there are power cards"
+                )
+        encoder.write(view._data, view.seat, out, row)
+        encoder.write_mask(view._menu, view.seat, masks, row)
+
+
+def _short(data: bytes, at: int) -> int:
+    return data[at] | data[at + 1] << 8
+
+
+def _signed(data: bytes, at: int) -> int:
+    high = _short(data, at + 2)
+    return _short(data, at) + 0x10000 * (high if high < 0x8000 else high - 0x10000)
+
+
+def _count(data: bytes, start: int, end: int, sign: int, out: Floats, at: int) -> int:
+    """Add `sign` to the count of each known card's rank. Returns the sum of what was added."""
+    added = 0
+    for place in range(start, end):
+        card = data[place]
+        if card:
+            out[at + _RANK_OF[card]] += sign
+            added += sign
+    return added
+
+
+def _divide(out: Floats, at: int, total: float) -> None:
+    if total:
+        for rank in range(_RANKS):
+            out[at + rank] = out[at + rank] / total
+
+
+def _all_codes(rules: Rules, seats: int, seat: int) -> list[bytes]:
+    """The code of each action, in the order of their numbers."""
+    slots = range(rules.rows * rules.columns)
+    order = [(seat + step) % seats for step in range(seats)]
+    moves: list[tuple[int, ...]] = []
+    moves += product([actions.DRAW, actions.TAKE, actions.DISCARD, actions.KNOCK])
+    moves += product([actions.FLIP, actions.SWAP], slots)
+    if any(rules._powers):
+        moves += product([actions.PASS])
+        moves += product([actions.PEEK], order, slots)
+        moves += product([actions.TRADE], slots, order[1:], slots)
+    return [actions.encode(*move) for move in moves]

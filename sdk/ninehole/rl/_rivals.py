@@ -1,0 +1,103 @@
+"""The bots that an agent plays against."""
+
+import pkgutil
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from numpy.random import Generator
+
+from ninehole._bot import Bot, answers_together
+from ninehole._local import LocalMatch
+from ninehole.rl._batch import Batch
+from ninehole.rules.actions import Action
+from ninehole.rules.spelling import plain_choice, unknown
+from ninehole.rules.view import View
+
+Rival = Bot | type[Bot] | str
+
+
+class Rivals:
+    """They play every seat of a batch's matches but the agent's, which is `agent_seats[row]`."""
+
+    def __init__(self, bots: list[Bot | type[Bot]], batch: Batch, env: object) -> None:
+        self._bots, self._batch, self._env = bots, batch, env
+        self._locals: dict[int, LocalMatch] = {}
+        self.agent_seats = [0] * len(batch.matches)
+
+    def begin(self, row: int, rng: Generator) -> None:
+        """Start a match, with the agent in a random seat."""
+        if row in self._locals:
+            self._locals[row].abandon()
+        bots = self._bots[:]
+        self.agent_seats[row] = int(rng.integers(len(bots) + 1))
+        bots.insert(self.agent_seats[row], Bot)  # It is never asked to move.
+        self._locals[row] = LocalMatch(bots, self._batch.encoder.rules, rng.bytes(32), self._env)
+        self._batch.matches[row] = self._locals[row].match
+
+    def play_on(self, rows: Iterable[int]) -> list[int]:
+        """Play until the agent is to move in each match. Returns the rows of those that end."""
+        ended = []
+        while rows:
+            waiting: dict[type[Bot], list[tuple[int, Bot, View]]] = defaultdict(list)
+            for row in rows:
+                local = self._locals[row]
+                match = local.match
+                if match.over:
+                    local.tell_result()
+                    ended.append(row)
+                elif match.hole.seat != self.agent_seats[row]:
+                    bot = local.catch_up(match.hole.seat)
+                    waiting[type(bot)].append((row, bot, match.view()))
+            rows = []
+            for kind, questions in waiting.items():
+                asked, bots, views = map(list, zip(*questions, strict=True))
+                for row, view, answer in zip(asked, views, _ask(kind, bots, views), strict=True):
+                    self._batch.play(row, view._menu.find(answer))
+                rows += asked
+        return sorted(ended)
+
+
+def _ask(kind: type[Bot], bots: list[Bot], views: list[View]) -> Sequence[Action]:
+    if not answers_together(kind):
+        return Bot.act_many(bots, views)
+    answers = kind.act_many(bots, views[:])
+    if not isinstance(answers, Iterable):
+        raise TypeError(f"act_many must return a list of actions, not {answers!r}")
+    answers = list(answers)
+    if len(answers) != len(views):
+        counts = f"{len(answers)} for {len(views)}"
+        raise ValueError(f"act_many must return an action for each view: {counts}")
+    return answers
+
+
+def read_rivals(rivals: Rival | Sequence[Rival]) -> list[Bot | type[Bot]]:
+    several = isinstance(rivals, Sequence) and not isinstance(rivals, str)
+    listed: list[Any] = list(rivals) if several else [rivals]  # type: ignore[arg-type]
+    bots = [_sample(rival) if isinstance(rival, str) else rival for rival in listed]
+    for bot in bots:
+        if not issubclass(bot if isinstance(bot, type) else type(bot), Bot):
+            kinds = 'a sample\'s name such as "greedy", a Bot or its class'
+            raise TypeError(f"a rival is {kinds}, not {bot!r:.60}")
+    return bots
+
+
+def _sample(written: str) -> type[Bot]:
+    package = find_spec("sample_bots")
+    if package is None:
+        raise ModuleNotFoundError(
+            f'the rival "{written}" is given by name, but the sample bots are not installed. '
+            "They come with the whole of Ninehole, and not with the SDK alone. "
+            "Install that, or give your own Bot class",
+            name="sample_bots",
+        )
+    names = [module.name for module in pkgutil.iter_modules(package.submodule_search_locations)]
+    name = plain_choice(written)
+    if name not in names:
+        raise ValueError(f"{unknown('sample', written, names)} (give your own bot as its class)")
+    module = import_module(f"sample_bots.{name}")
+    (found,) = (each for each in getattr(module, "__all__", dir(module)) if each.lower() == name)
+    kind: type[Bot] = getattr(module, found)
+    return kind
