@@ -4,6 +4,8 @@ It hurries to turn its cards up, so that it decides when the hole ends; it is wa
 unless well ahead; and it avoids discarding what the next seat needs.
 """
 
+from operator import add
+
 from ninehole import Action, Bot, Card, Discard, Draw, Knock, Pass, Peek, Swap, Take, Trade, View
 
 TURN_GAIN = 2.0  # About the points that a seat saves on an ordinary turn.
@@ -45,16 +47,15 @@ class Tactician(Bot):
         if view.top_discard is None or Take() not in view.legal_actions:
             return Draw()
         position = Position(self, view)
-        draw = sum(odds * position.best_use(card) for card, odds in view.draw_odds().items())
-        return Take() if max(position.swaps(view.top_discard)) > draw else Draw()
+        take = max(position.swaps(view.top_discard))
+        return Take() if take > 0 and position.draw_is_worth_less(take) else Draw()
 
     def gift(self, view: View, card: Card | None) -> float:
         """What it costs to leave this card on the pile for the next seat."""
-        rival = (view.seat + 1) % view.seats
-        if card is None or rival == view.finisher:
+        if card is None or (rival := (view.seat + 1) % view.seats) == view.finisher:
             return 0.0
         beyond_a_draw = max(view.swap_gains(card, rival)) - TURN_GAIN
-        return self.spite * max(0.0, beyond_a_draw) / (view.seats - 1)
+        return self.spite * beyond_a_draw / (view.seats - 1) if beyond_a_draw > 0 else 0.0
 
 
 class Position:
@@ -72,14 +73,14 @@ class Position:
             self.finishing_slot, self.lead = face_down[0], lead(view)
             return
         # A poor card, put in to hurry, is later mended by a pair. Without pairs, hurry less.
-        has_pairs = any(len(line) == 2 for line in view.rules.line_slots)
+        has_pairs = 2 in map(len, view.rules.line_slots)
         for slot in face_down:
             if view.grid[slot] is None or not view.rules.swap_face_down:
                 self.extras[slot] += bot.hurry if has_pairs else bot.hurry / 4
 
     def swaps(self, card: Card) -> list[float]:
         gains = self.view.swap_gains(card)
-        worths = [gain + extra for gain, extra in zip(gains, self.extras, strict=True)]
+        worths = list(map(add, gains, self.extras))
         if (slot := self.finishing_slot) is not None:
             worths[slot] += self.bot.caution * (self.lead + gains[slot] - self.bot.safe_lead)
         return worths
@@ -90,6 +91,19 @@ class Position:
         if alike not in self.uses:
             self.uses[alike] = max(0.0, *self.swaps(card))
         return self.uses[alike]
+
+    def draw_is_worth_less(self, points: float) -> bool:
+        """Whether the mean of `best_use`, over the cards that may be drawn, is below `points`."""
+        suits_may_differ = bool(self.view.rules.values)
+        parts: list[float] = []
+        rank, use = "", 0.0
+        for card, odds in self.view.draw_odds().items():
+            if card.rank != rank or suits_may_differ:
+                if sum(parts) >= points:  # No part is negative, so the rest need not be found.
+                    return False
+                rank, use = card.rank, self.best_use(card)
+            parts.append(odds * use)
+        return sum(parts) < points
 
 
 def lead(view: View) -> float:

@@ -12,9 +12,7 @@ from numpy.random import Generator
 from ninehole._bot import Bot, answers_together
 from ninehole._local import LocalMatch
 from ninehole.rl._batch import Batch
-from ninehole.rules.actions import Action
 from ninehole.rules.spelling import plain_choice, unknown
-from ninehole.rules.view import View
 
 Rival = Bot | type[Bot] | str
 
@@ -24,6 +22,8 @@ class Rivals:
 
     def __init__(self, bots: list[Bot | type[Bot]], batch: Batch, env: object) -> None:
         self._bots, self._batch, self._env = bots, batch, env
+        kinds = [bot if isinstance(bot, type) else type(bot) for bot in bots]
+        self._answers_together = {kind: answers_together(kind) for kind in kinds}
         self._locals: dict[int, LocalMatch] = {}
         self.agent_seats = [0] * len(batch.matches)
 
@@ -37,40 +37,44 @@ class Rivals:
         self._locals[row] = LocalMatch(bots, self._batch.encoder.rules, rng.bytes(32), self._env)
         self._batch.matches[row] = self._locals[row].match
 
-    def play_on(self, rows: Iterable[int]) -> list[int]:
+    def play_on(self, rows: Sequence[int]) -> list[int]:
         """Play until the agent is to move in each match. Returns the rows of those that end."""
-        ended = []
-        while rows:
-            waiting: dict[type[Bot], list[tuple[int, Bot, View]]] = defaultdict(list)
-            for row in rows:
-                local = self._locals[row]
-                match = local.match
-                if match.over:
-                    local.tell_result()
-                    ended.append(row)
-                elif match.hole.seat != self.agent_seats[row]:
-                    bot = local.catch_up(match.hole.seat)
-                    waiting[type(bot)].append((row, bot, match.view()))
-            rows = []
-            for kind, questions in waiting.items():
-                asked, bots, views = map(list, zip(*questions, strict=True))
-                for row, view, answer in zip(asked, views, _ask(kind, bots, views), strict=True):
-                    self._batch.play(row, view._menu.find(answer))
-                rows += asked
-        return sorted(ended)
+        waiting = rows
+        while waiting:
+            by_kind: dict[type[Bot], dict[int, Bot]] = defaultdict(dict)
+            for row in waiting:
+                if (bot := self._play_alone(row)) is not None:
+                    by_kind[type(bot)][row] = bot
+            for kind, bots in by_kind.items():
+                self._play_together(kind, bots)
+            waiting = [row for bots in by_kind.values() for row in bots]
+        ended = [row for row in rows if self._batch.matches[row].over]
+        for row in ended:
+            self._locals[row].tell_result()
+        return ended
 
+    def _play_alone(self, row: int) -> Bot | None:
+        """Ask the rivals that have no `act_many`. Stops at one that has, and returns it."""
+        local, agent = self._locals[row], self.agent_seats[row]
+        match = local.match
+        while match.hole.seat != agent and not match.over:
+            bot = local.catch_up(match.hole.seat)
+            if self._answers_together[type(bot)]:
+                return bot
+            self._batch.play(row, match.hole.menu.find(bot.act(match.view())))
+        return None
 
-def _ask(kind: type[Bot], bots: list[Bot], views: list[View]) -> Sequence[Action]:
-    if not answers_together(kind):
-        return Bot.act_many(bots, views)
-    answers = kind.act_many(bots, views[:])
-    if not isinstance(answers, Iterable):
-        raise TypeError(f"act_many must return a list of actions, not {answers!r}")
-    answers = list(answers)
-    if len(answers) != len(views):
-        counts = f"{len(answers)} for {len(views)}"
-        raise ValueError(f"act_many must return an action for each view: {counts}")
-    return answers
+    def _play_together(self, kind: type[Bot], bots: dict[int, Bot]) -> None:
+        matches = [self._batch.matches[row] for row in bots]
+        returned = kind.act_many(list(bots.values()), [match.view() for match in matches])
+        if not isinstance(returned, Iterable):
+            raise TypeError(f"act_many must return a list of actions, not {returned!r}")
+        answers = list(returned)
+        if len(answers) != len(bots):
+            counts = f"{len(answers)} for {len(bots)}"
+            raise ValueError(f"act_many must return an action for each view: {counts}")
+        for row, match, answer in zip(bots, matches, answers, strict=True):
+            self._batch.play(row, match.hole.menu.find(answer))
 
 
 def read_rivals(rivals: Rival | Sequence[Rival]) -> list[Bot | type[Bot]]:
