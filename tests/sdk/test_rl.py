@@ -1,7 +1,11 @@
+import re
 import subprocess
 import sys
+import zlib
+from pathlib import Path
 from random import Random
 
+import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
@@ -10,9 +14,11 @@ from pettingzoo.test import api_test, seed_test
 
 from games import Game, tables
 from ninehole import Draw, IllegalMove, Peek, Rules, Simulation, Swap, Trade, play_match
-from ninehole.rl import GolfEnv, SingleAgentEnv, decode, encode, number_of
+from ninehole.rl import GolfEnv, SingleAgentEnv, decode, encode, encode_many, number_of
+from ninehole.rules.cards import RANKS
 from ninehole.rules.presets import PRESETS
 from sample_bots.greedy import Greedy
+from support import ROOT
 
 
 def allowed(view):
@@ -23,9 +29,8 @@ def alike(one, other):
     return all(np.array_equal(one[name], other[name]) for name in one)
 
 
-# PettingZoo warns of these unless an environment is one of its own, or can be drawn.
+# PettingZoo warns of this unless an environment is one of its own.
 @pytest.mark.filterwarnings("ignore:Action mask numpy array is all zeros")
-@pytest.mark.filterwarnings("ignore:Environment has not defined a render")
 @pytest.mark.parametrize("preset, seats", list(zip(PRESETS, range(2, 9), strict=True)))
 def test_it_passes_pettingzoos_own_tests(preset, seats):
     rules = Rules.preset(preset, holes=2, turn_limit=6)
@@ -118,6 +123,79 @@ def test_the_layout_is_the_documented_one():
     assert decode(Game().open().play("draw").view, 4 + 6 + 2) == Swap(2)
 
 
+def dawdling_views(rules, seats, moves):
+    """The mover's view and another's. The seats mostly discard, so the stock is reshuffled."""
+    env, rng = GolfEnv(rules, seats), Random(1)
+    env.reset(seed=1)
+    for agent in env.agent_iter(moves):
+        yield from (env.view(agent), env.view(rng.choice(env.agents)))
+        legal = env.observe(agent)["action_mask"].nonzero()[0].tolist() or [None]
+        env.step(legal[0] if rng.random() < 0.9 else rng.choice(legal))
+
+
+@pytest.mark.parametrize(
+    "preset, seats, checksum", [("six", 2, 1423358837), ("cambio", 3, 3122068030), ("nine", 8, 4008886741)]
+)
+def test_the_encoding_never_changes(preset, seats, checksum):
+    """Trained weights depend on it. The queens' value makes leads too great to be shown."""
+    rules = Rules.preset(preset, values={"Q": 90, "A": -99}, wild_jacks=preset == "nine")
+    seen = map(encode, dawdling_views(rules, seats, 900))
+    arrays = [each[name] for each in seen for name in ("observation", "action_mask")]
+    assert zlib.crc32(b"".join(array.tobytes() for array in arrays)) == checksum
+
+
+@settings(max_examples=15)
+@given(tables())
+def test_the_shares_are_those_of_the_views_own_helpers(table):
+    for view in dawdling_views(*table, 150):
+        unseen, odds = [card.rank for card in view.unseen()], view.draw_odds()
+        expected = [unseen.count(rank) / (len(unseen) or 1) for rank in RANKS]
+        expected += [sum(odds[card] for card in odds if card.rank == rank) for rank in RANKS]
+        after = 9 + 4 * view.seats + 2
+        assert np.allclose(encode(view)["observation"][-after - 28 : -after], expected)
+
+
+def test_many_views_are_encoded_as_each_is_alone():
+    views = [*dawdling_views("six", 2, 30), *dawdling_views(Rules(values={"K": 13}), 2, 30)]
+    together = encode_many(views)
+    for name, rows in together.items():
+        alone = np.stack([encode(view)[name] for view in views])
+        assert rows.dtype == alone.dtype and np.array_equal(rows, alone)
+    with pytest.raises(ValueError, match="views 0 and 1 cannot share an array"):
+        encode_many([views[0], GolfEnv("six-powers").view("seat_0")])
+    with pytest.raises(ValueError, match="at least one view"):
+        encode_many([])
+
+
+def test_a_drawing_shows_what_the_mover_knows():
+    env = GolfEnv("cambio", render_mode="ansi")
+    env._match = Game("AS 2S 3S 4S  5S 6S 7S KS  9D  AC", "cambio").play("draw").match
+    assert env.render().splitlines() == [
+        "hole 1 of 1: seat 0 to move (drawn)",
+        "stock 44, discard 9D, in hand AC",
+        "seat 0, total 0",
+        "   ?    ?",
+        "  [3S] [4S]",
+        "seat 1, total 0",
+        "   ?    ?",
+        "   ?    ?",
+    ]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["Golf", *(f"Golf-{preset}" for preset in PRESETS)])
+def test_each_gymnasium_id_passes_the_checker_and_has_a_vector_form(name):
+    env = gymnasium.make(f"ninehole/{name}-v0", render_mode="ansi")
+    check_env(env.unwrapped)
+    seen, info = env.reset(seed=3)
+    assert env.unwrapped.view().rules.powers == Rules.preset(name[5:] or "six").powers
+    vector = gymnasium.make_vec(f"ninehole/{name}-v0", 2, render_mode="ansi")
+    rows, infos = vector.reset(seed=3)
+    assert vector.single_observation_space == env.observation_space
+    assert np.array_equal(rows[0], seen) and vector.render()[0] == env.render()
+    assert np.array_equal(infos["action_mask"][0], info["action_mask"])
+
+
 @pytest.mark.parametrize(
     "number, error, message",
     [
@@ -135,15 +213,42 @@ def test_a_wrong_action_is_refused_and_changes_nothing(number, error, message):
     assert alike(env.observe("seat_0"), before)
 
 
-def test_the_sdk_imports_without_the_extra_and_rl_says_what_is_missing():
-    code = "import sys; sys.modules['pettingzoo'] = None\n"
-    code += "import ninehole; print(1); import ninehole.rl"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+def run_without(packages, code):
+    hide = f"import sys; sys.modules.update(dict.fromkeys({packages}))\n"
+    return subprocess.run([sys.executable, "-c", hide + code], capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    "missing, works, fails",
+    [
+        ("numpy", "import ninehole", "import ninehole.rl"),
+        ("gymnasium", "from ninehole.rl import encode_many", "from ninehole.rl import VectorEnv"),
+        ("pettingzoo", "from ninehole.rl import VectorEnv", "from ninehole.rl import GolfEnv"),
+    ],
+)
+def test_each_part_needs_only_its_own_packages_and_names_a_missing_one(missing, works, fails):
+    done = run_without([missing], f"{works}; print(1); {fails}")
     assert done.stdout == "1\n"
-    assert 'needs the "rl" extra, and pettingzoo is not installed' in done.stderr
+    assert f'needs the "rl" extra, and {missing} is not installed' in done.stderr
 
 
-@pytest.mark.parametrize("rivals, preset", [(Greedy, "six"), ([Greedy(), Greedy], "cambio")])
+def test_a_rivals_name_says_when_the_samples_are_not_installed():
+    done = run_without(["sample_bots"], "import ninehole.rl as rl; rl.VectorEnv(1, 'greedy')")
+    assert '"greedy" is given by name, but the sample bots are not installed' in done.stderr
+
+
+def test_the_manuals_bot_plays_with_numpy_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (ROOT / "docs/search-and-learning.md").read_text(encoding="utf-8")
+    for name, code in re.findall(r"```python\n# learner/(\S+)\n(.*?)```", page, re.DOTALL):
+        Path(name).write_text(code)
+    subprocess.run([sys.executable, "train.py", "1"], check=True, capture_output=True)
+    play = "import bot, ninehole; print(ninehole.play_match([bot.Learner] * 2, seed=1).places)"
+    done = run_without(["gymnasium", "pettingzoo"], play)
+    assert done.stderr == "" and done.stdout.startswith("(")
+
+
+@pytest.mark.parametrize("rivals, preset", [(Greedy, "six"), ([Greedy(), "random"], "cambio")])
 def test_the_single_agent_environment_passes_gymnasiums_checker(rivals, preset):
     check_env(SingleAgentEnv(rivals, Rules.preset(preset, holes=2)), skip_render_check=True)
 

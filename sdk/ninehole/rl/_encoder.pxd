@@ -33,7 +33,7 @@ cdef class Encoder:
     )
     cdef Py_ssize_t _write_grids(self, bytes data, int seat, float[::1] out, Py_ssize_t at) except -1
 
-    cdef int _write_card(self, int card, float[::1] out, Py_ssize_t at) except -1
+    cdef inline int _write_card(self, int card, float[::1] out, Py_ssize_t at) except -1
 
     @cython.locals(
         recycled=int, recycled_size=int, stock_size=int, unseen=Py_ssize_t, draws=Py_ssize_t,
@@ -41,7 +41,7 @@ cdef class Encoder:
     )
     cdef Py_ssize_t _write_shares(self, bytes data, int pile, float[::1] out, Py_ssize_t at) except -1
 
-    cdef Py_ssize_t _write_seat(self, int which, int seat, float[::1] out, Py_ssize_t at) except -1
+    cdef inline Py_ssize_t _write_seat(self, int which, int seat, float[::1] out, Py_ssize_t at) except -1
 
 
 @cython.locals(encoder=Encoder, row=Py_ssize_t, view=View)

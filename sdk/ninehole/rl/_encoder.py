@@ -1,3 +1,4 @@
+# cython: wraparound=False, initializedcheck=False
 """The encoding, which docs/search-and-learning.md lists. Trained weights depend on every position.
 
 Seats are counted round from the one that looks, so that one policy serves in any seat.
@@ -117,12 +118,13 @@ class Encoder:
         known_by = face_up + places
         place = seat * self._size
         for step in range(places):
-            self._write_card(data[_GRIDS + place], out, at + _CARD * step)
-            out[face_up + step] = data[_GRIDS + places + place]
             knowers = data[_GRIDS + 2 * places + place]
-            knowers = knowers >> seat | knowers << seats - seat  # The lowest bit is now this seat.
-            for other in range(seats):
-                out[known_by + seats * step + other] = knowers >> other & 1
+            if knowers:
+                self._write_card(data[_GRIDS + place], out, at + _CARD * step)
+                out[face_up + step] = data[_GRIDS + places + place]
+                knowers = knowers >> seat | knowers << (seats - seat)  # This seat's bit is lowest.
+                for other in range(seats):
+                    out[known_by + seats * step + other] = knowers >> other & 1
             place = place + 1 if place + 1 < places else 0
         return known_by + seats * places
 

@@ -18,7 +18,7 @@ _FLIP, _DRAW, _SWAP, _PEEK, _TRADE = (
 )  # fmt: skip
 
 # The share of a card's gain that lasts to the end of the hole, fitted to the samples' play.
-_SCORED, _TURNED, _LAST_DRAW, _EARLY_DRAW, _ON_PILE = 1.0, 0.5, 0.9, 0.5, 0.4
+_SCORED, _TURNED, _LAST_DRAW, _EARLY_DRAW, _ON_PILE = 1.0, 0.3, 0.95, 0.45, 0.4
 _USUAL_DRAW = 2.0  # A card on the pile is of use only if it gains more than a draw would.
 _ANY_SLOT = -1
 
