@@ -134,7 +134,8 @@ def dawdling_views(rules, seats, moves):
 
 
 @pytest.mark.parametrize(
-    "preset, seats, checksum", [("six", 2, 1423358837), ("cambio", 3, 3122068030), ("nine", 8, 4008886741)]
+    "preset, seats, checksum",
+    [("six", 2, 1423358837), ("cambio", 3, 3122068030), ("nine", 8, 4008886741)],
 )
 def test_the_encoding_never_changes(preset, seats, checksum):
     """Trained weights depend on it. The queens' value makes leads too great to be shown."""
@@ -194,6 +195,12 @@ def test_each_gymnasium_id_passes_the_checker_and_has_a_vector_form(name):
     assert vector.single_observation_space == env.observation_space
     assert np.array_equal(rows[0], seen) and vector.render()[0] == env.render()
     assert np.array_equal(infos["action_mask"][0], info["action_mask"])
+
+
+def test_an_id_can_be_made_by_a_library_that_always_asks_for_pictures():
+    with pytest.warns(UserWarning, match="rgb_array"):
+        env = gymnasium.make("ninehole/Golf-v0", render_mode="rgb_array")
+    assert env.render_mode is None
 
 
 @pytest.mark.parametrize(

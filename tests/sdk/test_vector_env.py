@@ -83,7 +83,8 @@ def test_each_row_against_rivals_is_a_single_agent_env(rivals, preset, remove_lu
         seen, rewards, ended, _, info = env.step(numbers)
         for row, single in enumerate(singles):
             expected[row], reward, over, _, own = single.step(numbers[row])
-            assert (reward, over, own["illegal"]) == (rewards[row], ended[row], info["illegal"][row])
+            assert (reward, over) == (rewards[row], ended[row])
+            assert own["illegal"] == info["illegal"][row]
             if over:
                 assert np.array_equal(info["final_obs"][row], expected[row]["observation"])
                 expected[row], matches = single.reset()[0], matches + 1

@@ -86,8 +86,9 @@ class SingleAgentEnv(gymnasium.Env[Any, Any]):
 class FlatEnv(SingleAgentEnv):
     """What `gymnasium.make` gives. As in `VectorEnv`, the mask is in the info."""
 
-    def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings)
+    def __init__(self, render_mode: str | None = None, **settings: Any) -> None:
+        # Stable-Baselines3 asks every id for "rgb_array". Gymnasium warns of a mode that it lacks.
+        super().__init__(render_mode=render_mode if render_mode == "ansi" else None, **settings)
         self.observation_space = flat_space(self._batch.encoder)
 
     def _observe(self) -> tuple[Any, dict[str, Any]]:

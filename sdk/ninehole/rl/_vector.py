@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any
 
 import gymnasium
@@ -47,7 +46,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Floats, ArrayLike, NDArray[Any]]):
         render_mode: str | None = None,
     ) -> None:
         """With `copy=False`, each step writes over the observations that the last one returned."""
-        if not isinstance(num_envs, Integral) or num_envs < 1:
+        if not isinstance(num_envs, int | np.integer) or num_envs < 1:
             raise ValueError(f"num_envs is the number of matches, 1 or more, not {num_envs!r:.60}")
         bots = None if rivals is None else read_rivals(rivals)
         if bots is not None:
@@ -166,7 +165,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Floats, ArrayLike, NDArray[Any]]):
     def _read_seeds(self, seed: Any) -> Sequence[int | None]:
         if seed is None:
             return []
-        if isinstance(seed, Integral):
+        if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
             return range(int(seed), int(seed) + self.num_envs)
         if isinstance(seed, str) or np.ndim(seed) != 1 or len(seed) != self.num_envs:
