@@ -36,6 +36,7 @@ _OWN = {
     "ninehole/rules/scor": "Scoring",
     "ninehole/rules/view": "Views",
     "ninehole/rules/dealing": "Dealing",
+    "ninehole/rules/shuffling": "Dealing",
     "ninehole/rules/": "The rules step",
     "sample_bots/": "The bot's own code",
     "ninehole_server/referee/messages": "Coding and decoding messages",

@@ -27,18 +27,20 @@ cdef class _OpenTerm:
 
 
 @cython.final
+@cython.no_gc
 cdef class _Swaps:
     cdef list gains, costs, open_terms
 
 
 @cython.final
+@cython.no_gc
 cdef class Odds:
     cdef Scorer _scorer
     cdef Terms _terms
     cdef readonly bytes copies
-    cdef readonly list counts
+    cdef readonly int[14] counts
     cdef readonly int size
-    cdef list _points
+    cdef int[14] _points
     cdef double _mean
     cdef dict _swaps
 
@@ -59,7 +61,7 @@ cdef class Odds:
     @cython.locals(slot=int, terms=list, open_terms=list, term=_Term, own=double)
     cdef _sift_each_slot(self, bytes grid, _Swaps swaps)
 
-    @cython.locals(total=double, term=_Term, found=_OpenTerm)
+    @cython.locals(total=double, term=_Term, found=_OpenTerm, rank=int)
     cdef double _cancelled(self, bytes grid, list terms) except? -1
 
     @cython.locals(

@@ -77,8 +77,8 @@ class Odds:
     def __init__(self, scorer: Scorer, terms: Terms, copies: bytes) -> None:
         self._scorer, self._terms = scorer, terms
         self.copies = copies  # By card code.
-        self.counts = [0] * _RANK_COUNT  # By rank.
-        self._points = [0] * _RANK_COUNT
+        self.counts = [0] * 14  # By rank. These are C arrays when compiled.
+        self._points = [0] * 14
         self._swaps: dict[bytes, _Swaps] = {}
         self._count(copies)
 

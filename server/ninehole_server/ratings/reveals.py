@@ -34,7 +34,7 @@ class Reveals:
         self.discards_taken = [0] * self._seats
         self._rows: list[int] = []
         self._grids, self._pools = bytearray(), bytearray()
-        match = deal_again(rules, self._seats, record.key.deal_key)
+        match = deal_again(rules, self._seats, record.key.deal_key, logged=False)
         codes = iter(actions.split(record.moves))
         while len(self.holes) == len(match.scores) < rules.holes:
             self._follow_hole(match, codes)
@@ -65,7 +65,7 @@ class Reveals:
                 place, discarder = seat * size + code[1], seat
                 was_known, known[place] = known[place], hole.hand
                 if not was_known:
-                    self._note(hole, UNCOVERED, seat, code[1], cards.grids[place], unseen)
+                    self._note(hole, UNCOVERED, seat, code[1], cards.card(seat, code[1]), unseen)
             elif kind == actions.DISCARD:
                 discarder = seat
             elif kind == actions.TAKE and discarder is not None:
@@ -85,8 +85,9 @@ class Reveals:
 
     def _reveal(self, hole: Hole, how: int, place: int, pool: bytearray) -> None:
         if not self._known[place]:
-            card = hole.cards.grids[place]
-            self._note(hole, how, place // self._size, place % self._size, card, pool)
+            seat, slot = divmod(place, self._size)
+            card = hole.cards.card(seat, slot)
+            self._note(hole, how, seat, slot, card, pool)
             self._known[place] = card
 
     def _note(self, hole: Hole, how: int, seat: int, slot: int, card: int, pool: bytearray) -> None:

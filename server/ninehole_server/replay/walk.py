@@ -11,8 +11,8 @@ from ninehole.rules.view import View
 from ninehole_server.model.matches import MatchRecord
 
 
-def deal_again(rules: Rules, seats: int, deal_key: bytes) -> Match:
-    return Match(rules, seats, shuffle_by(deal_key))
+def deal_again(rules: Rules, seats: int, deal_key: bytes, logged: bool = True) -> Match:
+    return Match(rules, seats, shuffle_by(deal_key), logged)
 
 
 def play_move(match: Match, code: bytes, match_id: str) -> None:
@@ -23,7 +23,7 @@ def play_move(match: Match, code: bytes, match_id: str) -> None:
 
 
 def played_holes(record: MatchRecord, rules: Rules) -> list[PlayedHole]:
-    match = deal_again(rules, len(record.key.seats), record.key.deal_key)
+    match = deal_again(rules, len(record.key.seats), record.key.deal_key, logged=False)
     try:
         return play_moves(match, record.moves)
     except IllegalMove as error:

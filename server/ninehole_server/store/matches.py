@@ -37,25 +37,12 @@ def save_matches(
     session: Session, tournament: StoredTournament, played: Iterable[MatchRecord]
 ) -> int:
     """A match that is already stored is left as it is. Returns how many were new."""
-    run, new = session.connection().execute, 0
+    added = _add_matches(session, tournament, played)
     seats: list[dict[str, Any]] = []
     faults: list[dict[str, Any]] = []
     output: list[dict[str, Any]] = []
-    for record in played:
-        row = _identity_of(tournament, record.key) | {
-            "code": record.key.match_id,
-            "key": record.key.deal_key,
-            "wave": record.key.extension,
-            "redeal": record.key.redeal,
-            "decisions": record.decisions,
-            "moves": zlib.compress(record.moves, 4),
-            "judged_luck": record.judged_luck,
-        }
-        added = run(_ADD_MATCH, row)
-        if not added.rowcount:
-            continue
-        new += 1
-        match_id, result = added.lastrowid, record.result
+    for match_id, record in added.items():
+        result = record.result
         seats += (
             {
                 "match_id": match_id,
@@ -76,8 +63,34 @@ def save_matches(
         output += output_rows(match_id, record.output) if record.output else ()
     for table, rows in ((Seat, seats), (Fault, faults), (Output, output)):
         if rows:
-            run(insert(table), rows)
-    return new
+            session.connection().execute(insert(table), rows)
+    return len(added)
+
+
+def _add_matches(
+    session: Session, tournament: StoredTournament, played: Iterable[MatchRecord]
+) -> dict[int, MatchRecord]:
+    """Returns those that were new, by row id. One statement is far quicker than one for each."""
+    rows, by_identity = [], dict[tuple[Any, ...], MatchRecord]()
+    for record in played:
+        row = _identity_of(tournament, record.key) | {
+            "code": record.key.match_id,
+            "key": record.key.deal_key,
+            "wave": record.key.extension,
+            "redeal": record.key.redeal,
+            "decisions": record.decisions,
+            "moves": zlib.compress(record.moves, 4),
+            "judged_luck": record.judged_luck,
+        }
+        rows.append(row)
+        by_identity.setdefault((row["stage"], row["round"], row["bots"], row["rotation"]), record)
+    if not rows:
+        return {}
+    run = session.connection().execute
+    last_id = run(sa.select(func.max(Match.id))).scalar() or 0
+    run(_ADD_MATCH, rows)
+    new = run(sa.select(col(Match.id), *_IDENTITY).where(col(Match.id) > last_id))
+    return {row[0]: by_identity[row[1:]] for row in new}
 
 
 def delete_matches(
