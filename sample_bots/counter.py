@@ -24,14 +24,21 @@ class Counter(Bot):
             case "peek-own" | "peek-other" | "peek-trade":
                 peeks = (a for a in view.legal_actions if isinstance(a, Peek))
                 return next((a for a in peeks if not view.grids[a.seat][a.slot]), Pass())
+            case "flip" if view.legal_actions[1:] == (Pass(),):  # Its last card may stay down.
+                return view.legal_actions[0] if self.is_content(view) else Pass()
             case _:
                 return view.legal_actions[0]
 
+    def is_content(self, view: View) -> bool:
+        """Whether its grid is good enough to end the hole."""
+        return view.expected_score() <= self.knock_at * len(view.grid)
+
     def begin_turn(self, view: View) -> Action:
-        if Knock() in view.legal_actions and view.expected_score() <= self.knock_at * len(
-            view.grid
-        ):
+        if Knock() in view.legal_actions and self.is_content(view):
             return Knock()
+        must_flip = view.rules.flip_turn and view.rules.swap_face_down and not view.last_round
+        if must_flip and self.is_content(view):  # No swap turns a card up.
+            return view.legal_actions[-1]
         if view.top_discard is None or Take() not in view.legal_actions:
             return Draw()
         # A drawn card may be thrown away, so drawing never costs anything.

@@ -20,13 +20,18 @@ class Greedy(Bot):
             case "peek-own" | "peek-other" | "peek-trade":
                 peeks = (a for a in view.legal_actions if isinstance(a, Peek))
                 return next((a for a in peeks if not view.grids[a.seat][a.slot]), Pass())
+            case "flip" if view.legal_actions[1:] == (Pass(),):  # Its last card may stay down.
+                return view.legal_actions[0] if self.is_content(view) else Pass()
             case _:
                 return view.legal_actions[0]
 
+    def is_content(self, view: View) -> bool:
+        """Whether its grid is good enough to end the hole."""
+        return sum(self.costs(view)) <= (self.threshold - 1) * len(view.grid)
+
     def begin_turn(self, view: View) -> Action:
-        costs = self.costs(view)
-        if Knock() in view.legal_actions and sum(costs) <= (self.threshold - 1) * len(costs):
-            return Knock()
+        if (ending := way_to_end(view)) and self.is_content(view):
+            return ending
         card = view.top_discard
         if card and Take() in view.legal_actions:
             slot, gain = self.best_slot(view, card)
@@ -45,7 +50,7 @@ class Greedy(Bot):
         """Where the card saves the most points, and how many. A pair saves its partner's too."""
         value = view.rules.value(card)
         gains = [
-            now + value if matches(view, slot, card) and not held(view, slot, card) else now - value
+            now - (value if held(view, slot, card) else cost(view, slot, card))
             for slot, now in enumerate(self.costs(view))
         ]
         return gains.index(max(gains)), max(gains)
@@ -60,8 +65,19 @@ class Greedy(Bot):
         return max(gains, key=gains.__getitem__)
 
 
+def way_to_end(view: View) -> Action | None:
+    """A knock, or else a flip if no swap can turn a card up."""
+    if Knock() in view.legal_actions:
+        return Knock()
+    if view.rules.flip_turn and view.rules.swap_face_down and not view.last_round:
+        return view.legal_actions[-1]
+    return None
+
+
 def cost(view: View, slot: int, card: Card) -> int:
     value = view.rules.value(card)
+    if value < 0 and view.rules.keep_negative:
+        return value
     return -value if matches(view, slot, card) else value  # Breaking a pair costs its partner.
 
 

@@ -4,7 +4,20 @@ Each guess is played to the end of the hole by rules of thumb, and the move that
 ahead of its rivals is chosen.
 """
 
-from ninehole import Action, Bot, Card, Discard, Draw, Knock, Simulation, Swap, Take, View
+from ninehole import (
+    Action,
+    Bot,
+    Card,
+    Discard,
+    Draw,
+    Flip,
+    Knock,
+    Pass,
+    Simulation,
+    Swap,
+    Take,
+    View,
+)
 from sample_bots.counter import Counter
 from sample_bots.tactician import trade_worth
 
@@ -46,7 +59,11 @@ def shortlist(view: View) -> list[Action]:
     if view.phase == "trade":
         return sorted(legal, key=lambda move: trade_worth(view, move), reverse=True)[:SHORTLIST]
     usual = Counter().act(view)
-    return sorted(legal, key=lambda move: move != usual) if view.phase == "turn" else [usual]
+    if view.phase != "turn" and not (view.phase == "flip" and Pass() in legal):
+        return [usual]
+    later_flips = [move for move in legal if isinstance(move, Flip)][1:]  # These are much alike.
+    choices = (move for move in legal if move == usual or move not in later_flips)
+    return sorted(choices, key=lambda move: move != usual)
 
 
 def lead_after(move: Action, hole: Simulation) -> float:
@@ -67,7 +84,8 @@ def quick_move(view: View) -> Action:
         best = max(gains)
         return Swap(gains.index(best)) if best > 0 or view.phase == "taken" else Discard()
     if view.phase != "turn":
-        return legal[-1]  # This passes on a power.
+        skips_a_flip = view.phase == "flip" and legal[-1] == Pass()
+        return legal[0] if skips_a_flip else legal[-1]  # The last passes on a power.
     if view.rules.knock and Knock() in legal:
         costs = [view.rules.value(held) if held else UNKNOWN for held in view.grid]
         if sum(costs) <= 2 * len(costs) + view.turn:
@@ -84,12 +102,13 @@ def quick_gains(view: View, card: Card) -> list[int]:
     worth = value(card)
     gains = [(value(held) if held else UNKNOWN) - worth for held in grid]
     ranks = [held and held.rank for held in grid]
+    least_cancelled = 0 if view.rules.keep_negative else -1000
     for line in view.rules.line_slots:
         in_line = [ranks[slot] for slot in line]
         if (first := grid[line[0]]) and in_line.count(first.rank) == len(line):
             for slot in line:  # A swap here would break the line.
-                gains[slot] -= value(first) * len(line)
+                gains[slot] -= max(value(first), least_cancelled) * len(line)
         elif in_line.count(card.rank) == len(line) - 1:
             gap = next(slot for slot in line if ranks[slot] != card.rank)
-            gains[gap] += worth * len(line)
+            gains[gap] += max(worth, least_cancelled) * len(line)
     return gains

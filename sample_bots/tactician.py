@@ -4,6 +4,8 @@ It hurries to turn its cards up, so that it decides when the hole ends; it is wa
 unless well ahead; and it avoids discarding what the next seat needs.
 """
 
+from operator import add
+
 from ninehole import Action, Bot, Card, Discard, Draw, Knock, Pass, Peek, Swap, Take, Trade, View
 
 TURN_GAIN = 2.0  # About the points that a seat saves on an ordinary turn.
@@ -34,27 +36,37 @@ class Tactician(Bot):
             case "peek-own" | "peek-other" | "peek-trade":
                 peeks = (a for a in view.legal_actions if isinstance(a, Peek))
                 return next((a for a in peeks if not view.grids[a.seat][a.slot]), Pass())
+            case "flip" if view.legal_actions[1:] == (Pass(),):  # Its last card may stay down.
+                return view.legal_actions[0] if self.wants_to_end(view) else Pass()
             case _:
                 return view.legal_actions[0]
 
+    def wants_to_end(self, view: View) -> bool:
+        settled = view.turn >= PATIENCE and view.expected_score() <= 2 * len(view.grid)
+        return settled or lead(view) >= self.lead_needed(view)
+
+    def lead_needed(self, view: View) -> float:
+        """It needs less if the rivals get no last turn."""
+        return self.safe_lead if view.rules.last_round else self.safe_lead - TURN_GAIN
+
     def begin_turn(self, view: View) -> Action:
-        if Knock() in view.legal_actions:
-            settled = view.turn >= PATIENCE and view.expected_score() <= 2 * len(view.grid)
-            if settled or lead(view) >= self.safe_lead:
-                return Knock()
+        if Knock() in view.legal_actions and self.wants_to_end(view):
+            return Knock()
+        must_flip = view.rules.flip_turn and view.rules.swap_face_down and not view.last_round
+        if must_flip and self.wants_to_end(view):  # No swap turns a card up.
+            return view.legal_actions[-1]
         if view.top_discard is None or Take() not in view.legal_actions:
             return Draw()
         position = Position(self, view)
-        draw = sum(odds * position.best_use(card) for card, odds in view.draw_odds().items())
-        return Take() if max(position.swaps(view.top_discard)) > draw else Draw()
+        take = max(position.swaps(view.top_discard))
+        return Take() if take > 0 and position.draw_is_worth_less(take) else Draw()
 
     def gift(self, view: View, card: Card | None) -> float:
         """What it costs to leave this card on the pile for the next seat."""
-        rival = (view.seat + 1) % view.seats
-        if card is None or rival == view.finisher:
+        if card is None or (rival := (view.seat + 1) % view.seats) == view.finisher:
             return 0.0
         beyond_a_draw = max(view.swap_gains(card, rival)) - TURN_GAIN
-        return self.spite * max(0.0, beyond_a_draw) / (view.seats - 1)
+        return self.spite * beyond_a_draw / (view.seats - 1) if beyond_a_draw > 0 else 0.0
 
 
 class Position:
@@ -70,18 +82,19 @@ class Position:
         face_down = [slot for slot, up in enumerate(view.face_up[view.seat]) if not up]
         if len(face_down) == 1 and not view.rules.swap_face_down:
             self.finishing_slot, self.lead = face_down[0], lead(view)
+            self.lead_needed = bot.lead_needed(view)
             return
         # A poor card, put in to hurry, is later mended by a pair. Without pairs, hurry less.
-        has_pairs = any(len(line) == 2 for line in view.rules.line_slots)
+        has_pairs = 2 in map(len, view.rules.line_slots)
         for slot in face_down:
             if view.grid[slot] is None or not view.rules.swap_face_down:
                 self.extras[slot] += bot.hurry if has_pairs else bot.hurry / 4
 
     def swaps(self, card: Card) -> list[float]:
         gains = self.view.swap_gains(card)
-        worths = [gain + extra for gain, extra in zip(gains, self.extras, strict=True)]
+        worths = list(map(add, gains, self.extras))
         if (slot := self.finishing_slot) is not None:
-            worths[slot] += self.bot.caution * (self.lead + gains[slot] - self.bot.safe_lead)
+            worths[slot] += self.bot.caution * (self.lead + gains[slot] - self.lead_needed)
         return worths
 
     def best_use(self, card: Card) -> float:
@@ -90,6 +103,19 @@ class Position:
         if alike not in self.uses:
             self.uses[alike] = max(0.0, *self.swaps(card))
         return self.uses[alike]
+
+    def draw_is_worth_less(self, points: float) -> bool:
+        """Whether the mean of `best_use`, over the cards that may be drawn, is below `points`."""
+        suits_may_differ = bool(self.view.rules.values)
+        parts: list[float] = []
+        rank, use = "", 0.0
+        for card, odds in self.view.draw_odds().items():
+            if card.rank != rank or suits_may_differ:
+                if sum(parts) >= points:  # No part is negative, so the rest need not be found.
+                    return False
+                rank, use = card.rank, self.best_use(card)
+            parts.append(odds * use)
+        return sum(parts) < points
 
 
 def lead(view: View) -> float:
