@@ -38,9 +38,13 @@ class Seated(NamedTuple):
     seat: int
 
 
-def mistakes_of(
+Valued = tuple[Decision, View, list[float]]
+"""A move that had a choice, with the judge's value of each legal action."""
+
+
+def valued_moves(
     judge: Judge, rules: Rules, seated: Sequence[Seated], holes: Container[int] = ()
-) -> list[list[Mistake]]:
+) -> list[list[Valued]]:
     """A list for each seat that is given. If `holes` are given, only those are judged."""
     records = {record.key: record for record, _ in seated}
     decisions = {key: decisions_of(record, rules, holes) for key, record in records.items()}
@@ -56,10 +60,10 @@ def mistakes_of(
                 seen.append(View(rules, info.seats, seat, decision.data, decision.menu))
         priced.append(chosen)
         asked.append(Questions(info, seen))
-    answers = zip(seated, priced, asked, judge.values(asked), strict=True)
+    answers = zip(priced, asked, judge.values(asked), strict=True)
     return [
-        list(_mistakes(record, zip(chosen, questions.views, values, strict=True)))
-        for (record, _), chosen, questions, values in answers
+        list(zip(chosen, questions.views, values, strict=True))
+        for chosen, questions, values in answers
     ]
 
 
@@ -68,13 +72,12 @@ def mistakes_in(
 ) -> list[Mistake]:
     """Those of every seat, in the order of play."""
     seated = [Seated(record, seat) for seat in range(len(record.key.seats))]
-    found = (mistake for own in mistakes_of(judge, rules, seated, holes) for mistake in own)
+    moves = (move for own in valued_moves(judge, rules, seated, holes) for move in own)
+    found = mistakes_among(record, moves)
     return sorted(found, key=lambda mistake: (mistake.hole, mistake.move))
 
 
-def _mistakes(
-    record: MatchRecord, valued: Iterable[tuple[Decision, View, list[float]]]
-) -> Iterator[Mistake]:
+def mistakes_among(record: MatchRecord, valued: Iterable[Valued]) -> Iterator[Mistake]:
     match = record.key.match_id
     for decision, view, values in valued:
         actions, most, played = view.legal_actions, max(values), decision.played

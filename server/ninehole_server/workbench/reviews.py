@@ -5,7 +5,7 @@ from itertools import islice
 
 from sqlmodel import Session
 
-from ninehole_server.judge.costs import Seated, mistakes_of
+from ninehole_server.judge.costs import Seated, mistakes_among, valued_moves
 from ninehole_server.judge.summary import Summary
 from ninehole_server.judge.values import Judge
 from ninehole_server.store.matches import sample_of_records
@@ -27,7 +27,7 @@ def review_stored(
     records = sample_of_records(session, stored, name, most)
     while some := list(islice(records, max(1, _HOLES_AT_ONCE // rules.holes))):
         seated = [Seated(record, record.key.seats.index(name)) for record in some]
-        for record, mistakes in zip(some, mistakes_of(judge, rules, seated), strict=True):
-            summary.add(record, mistakes)
+        for record, moves in zip(some, valued_moves(judge, rules, seated), strict=True):
+            summary.add(record, list(mistakes_among(record, moves)))
         on_progress(len(some))
     return summary
