@@ -205,6 +205,11 @@ class View:
             f"top_discard={self.top_discard} drawn={self.drawn}>"
         )
 
+    def _repr_html_(self) -> str:
+        from ninehole.rules.drawing import as_html  # Not at the top: it imports this module.
+
+        return as_html(self)
+
     def _field(self, at: int) -> int:
         low, high = self._data[at], self._data[at + 1]
         return low + 256 * high
