@@ -1,6 +1,9 @@
 """Names the kind of a mistake, by how the move that was played differs from the best one."""
 
-from ninehole import Action, Card, Discard, Flip, Knock, Pass, Peek, Swap, Take, Trade, View
+from collections.abc import Iterable
+
+from ninehole import Action, Card, Flip, Knock, Pass, Peek, Swap, Take, Trade, View
+from ninehole.rules.view import CARDS_PART
 
 FAULT = "made a fault, so a default move was played"
 _GIFT = 3.0  # Points that a card must be worth to the next seat, beyond the other card's worth.
@@ -8,10 +11,28 @@ _USUAL_DRAW = 2.0  # About the points that the next seat would save by drawing i
 
 
 def kind_of(view: View, played: Action, best: Action) -> str:
+    return kinds_of(view, [played], best)[0]
+
+
+def kinds_of(view: View, worse: Iterable[Action], best: Action) -> list[str]:
+    """The mistake that each of the worse moves would be."""
     if view.phase == "turn":
-        return _wrong_start(view, played, best)
+        return [_wrong_start(view, action, best) for action in worse]
     if view.drawn:
-        return _wrong_placing(_Placing(view, played), _Placing(view, best))
+        hand = _CardToPlace(view, view.drawn)
+        right = _Placing(hand, best)
+        return [_wrong_placing(_Placing(hand, action), right) for action in worse]
+    return [_wrong_target(action, best) for action in worse]
+
+
+def lead_of(view: View) -> float:
+    """The mean of the rivals' expected scores in this hole, less this seat's."""
+    scores = list(map(view._counted().expected_score, view._rows(CARDS_PART)))
+    own = scores.pop(view.seat)
+    return sum(scores) / len(scores) - own
+
+
+def _wrong_target(played: Action, best: Action) -> str:
     match played, best:
         case Flip(), _:
             return "turned up the wrong card"
@@ -26,67 +47,84 @@ def kind_of(view: View, played: Action, best: Action) -> str:
 
 
 def _wrong_start(view: View, played: Action, best: Action) -> str:
-    if Knock() in (played, best):
-        return "knocked too early" if played == Knock() else "played on when it should have knocked"
-    if played == Take():
+    if type(played) is Knock:
+        return "knocked too early"
+    if type(best) is Knock:
+        return "played on when it should have knocked"
+    if type(played) is Take:
         return "took a discard when a draw was better"
     assert view.top_discard
-    gains = view.swap_gains(view.top_discard)
-    after = _with(view.grid, gains.index(max(gains)), view.top_discard)
-    if _lines(view, after) - _lines(view, view.grid):
+    top = _CardToPlace(view, view.top_discard)
+    if top.gains.index(max(top.gains)) in top.makes_line:
         return f"left a discard that would have made a {_line_word(view)}"
     return "left a discard that was better than a draw"
+
+
+class _CardToPlace:
+    """What a card would do in each slot of the mover's grid."""
+
+    def __init__(self, view: View, card: Card) -> None:
+        self.view, self.card, self.gains = view, card, view.swap_gains(card)
+        self.face_up = view.face_up[view.seat]
+        self.can_finish = self.face_up.count(False) == 1 and not view.last_round
+        # These count only lines whose cards would otherwise cost points.
+        self.makes_line: list[int] = []
+        self.breaks_line: list[int] = []
+        grid, value = view.grid, view.rules.value
+        ranks = [each and each.rank for each in grid]
+        for line in view.rules.line_slots:
+            held = [ranks[slot] for slot in line]
+            missing = len(line) - held.count(card.rank)
+            if missing == 1 and value(card) > 0:
+                self.makes_line += [slot for slot in line if ranks[slot] != card.rank]
+            elif missing and held.count(held[0]) == len(line):
+                first = grid[line[0]]
+                if first and value(first) > 0:
+                    self.breaks_line += line
 
 
 class _Placing:
     """What comes of a swap or a discard."""
 
-    def __init__(self, view: View, action: Action) -> None:
-        assert view.drawn
-        self.view, self.discards = view, action == Discard()
-        down = [slot for slot, up in enumerate(view.face_up[view.seat]) if not up]
-        self.grid, self.gain, self.place = view.grid, 0.0, ""
-        self.to_pile: Card | None = view.drawn
+    def __init__(self, hand: _CardToPlace, action: Action) -> None:
+        self.view = view = hand.view
+        self.to_pile: Card | None
         if isinstance(action, Swap):
-            self.slot, self.to_pile = action.slot, view.grid[action.slot]
-            self.grid = _with(view.grid, action.slot, view.drawn)
-            self.gain = view.swap_gains(view.drawn)[action.slot]
-            known = "known" if action.slot in down else "face-up"
-            self.place = known if self.to_pile else "face-down"
-            turns_last = down == [action.slot] and not view.rules.swap_face_down
+            slot = action.slot
+            self.discards, self.to_pile, self.gain = False, view.grid[slot], hand.gains[slot]
+            self.makes_line, self.breaks_line = slot in hand.makes_line, slot in hand.breaks_line
+            if hand.face_up[slot]:
+                self.place, self.finishes = "face-up", False
+            else:
+                self.place = "known" if self.to_pile else "face-down"
+                self.finishes = hand.can_finish and not view.rules.swap_face_down
         else:
-            turns_last = len(down) == 1 and view.rules.flip_after_discard
-        self.finishes = turns_last and not view.last_round
-        self.lines = _lines(view, self.grid)
+            self.discards, self.to_pile, self.gain = True, hand.card, 0.0
+            self.makes_line = self.breaks_line = False
+            self.place, self.finishes = "", hand.can_finish and view.rules.flip_after_discard
+        self.gift = _gift(view, self.to_pile)
 
-    @property
-    def lead(self) -> float:
-        view = self.view
-        rivals = [view.expected_score(grid) for grid in view.grids]
-        del rivals[view.seat]
-        return sum(rivals) / len(rivals) - view.expected_score(self.grid)
 
-    @property
-    def gift(self) -> float:
-        """What the card on the pile is then worth to the next seat."""
-        view, following = self.view, (self.view.seat + 1) % self.view.seats
-        if self.to_pile is None or following == view.finisher:
-            return _USUAL_DRAW
-        return max(_USUAL_DRAW, *view.swap_gains(self.to_pile, following))
+def _gift(view: View, card: Card | None) -> float:
+    """What a card on the pile is worth to the next seat."""
+    following = (view.seat + 1) % view.seats
+    if card is None or following == view.finisher:
+        return _USUAL_DRAW
+    return max(_USUAL_DRAW, *view.swap_gains(card, following))
 
 
 def _wrong_placing(played: _Placing, best: _Placing) -> str:
     view = played.view
-    before, line = _lines(view, view.grid), _line_word(view)
-    if before - played.lines and before <= best.lines:
-        return f"broke a {line}"
+    if played.breaks_line and not best.breaks_line:
+        return f"broke a {_line_word(view)}"
     if played.finishes and not best.finishes:
-        return "finished while behind" if played.lead < 0 else "finished with too small a lead"
-    if best.lines - before and played.lines <= before:
-        return f"missed a {line}"
+        behind = lead_of(view) + played.gain < 0
+        return "finished while behind" if behind else "finished with too small a lead"
+    if best.makes_line and not played.makes_line:
+        return f"missed a {_line_word(view)}"
     if best.finishes and not played.finishes:
         return "played on when it should have finished"
-    if played.gift - best.gift >= _GIFT and played.gain >= best.gain:
+    if played.gain >= best.gain and played.gift - best.gift >= _GIFT:
         return "gave the next seat a card that it needed"
     if played.discards:
         return f"discarded a card that should have replaced a {best.place} one"
@@ -102,17 +140,6 @@ def _wrong_placing(played: _Placing, best: _Placing) -> str:
     if best.gain > played.gain:
         return f"replaced a {played.place} card when a worse one was there"
     return f"swapped into the wrong {played.place} slot"
-
-
-def _with(grid: tuple[Card | None, ...], slot: int, card: Card) -> tuple[Card | None, ...]:
-    return *grid[:slot], card, *grid[slot + 1 :]
-
-
-def _lines(view: View, grid: tuple[Card | None, ...]) -> set[tuple[int, ...]]:
-    """Those whose ranks are known to match, and whose cards would otherwise cost points."""
-    ranks, value = [card and card.rank for card in grid], view.rules.value
-    alike = (line for line in view.rules.line_slots if len({ranks[slot] for slot in line}) == 1)
-    return {line for line in alike if (card := grid[line[0]]) and value(card) > 0}
 
 
 def _line_word(view: View) -> str:
