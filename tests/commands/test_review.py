@@ -62,6 +62,75 @@ def test_one_match_is_split_into_luck_and_mistakes_in_the_api_as_in_the_command(
     assert "Mistakes by greedy" in repr(review) and worst.kind in review._repr_html_()
 
 
+HURRIES = """
+from ninehole import Swap
+from sample_bots.tactician import Tactician
+
+class Hurries(Tactician):
+    def act(self, view):
+        if view.drawn and {when}:
+            return Swap(view.grid.index(None))
+        return super().act(view)
+"""
+
+
+def test_a_situation_reaches_every_kind_of_report(here):
+    here.write("hurries.py", HURRIES.format(when="view.grids[1 - view.seat].count(None) == 1"))
+    nh.run(["hurries.py", "champion"], rounds=15, seed=1, progress=False)
+    review = nh.review("hurries", tournament=1, progress=False)
+    situation = review.kinds[0].situation
+    assert situation.when == "the rival has 1 card face down"
+    assert situation.rate > 2 * situation.rate_elsewhere
+    assert here.json("review", "--tournament", 1) == review.to_dict()
+    here.run("feedback", "--output", "pages")
+    page = (here.path / "pages/hurries.html").read_text()
+    words = f"{situation.share_of_cost:.0%} of this cost comes when {situation.when}"
+    for shown in here.read("review", "--tournament", 1), repr(review), review._repr_html_(), page:
+        assert words in shown
+
+
+def test_a_bot_that_always_hurries_is_told_no_situation(here):
+    """With one card down, its missed pairs are named "finished while behind" instead."""
+    here.write("hurries.py", HURRIES.format(when=True))
+    review = nh.review("hurries.py", seed=1, progress=False)
+    assert "missed a pair" in [kind.kind for kind in review.kinds[:2]]
+    assert not any(kind.situation for kind in review.kinds)
+
+
+def test_examples_of_one_kind_are_given_on_request(here):
+    here.run("new", "mine.py")
+    whole = here.json("review", "mine.py", "--matches", 6, *SHORT)
+    pairs = nh.review(tournament=1, kind=" Missed a  PAIR", progress=False)
+    assert {move.kind for move in pairs.worst} == {"missed a pair"}
+    assert pairs.to_dict() | {"worst": whole["worst"]} == whole | {"split": pairs.split}
+    assert {fact: sum(shares.values()) for fact, shares in pairs.split.items()} == pytest.approx(
+        dict.fromkeys(["lead", "face_down", "rival_face_down", "turn"], 1), abs=0.001
+    )
+    flags = "review", "--tournament", 1, "--kind"
+    assert here.read(*flags, "missed a pair").count("Better:") == len(pairs.worst) > 3
+    tests = here.read(*flags, "missed a pair", "--tests")
+    assert tests.count("# It missed a pair") == tests.count("def test_") == len(pairs.worst)
+    in_one = nh.review(pairs.worst[0].match, kind="missed")
+    assert in_one.worst[0] == pairs.worst[0]
+
+    refusal = here.run(*flags, "mised", code=2).stderr
+    assert '"mised"' in refusal and "missed a pair" in refusal and "tournament 1" in refusal
+    with pytest.raises(nh.InputError, match="--kind: must be text"):
+        nh.review("mine.py", kind=3)
+    assert "made no mistake" in here.read(
+        "review", "champion", "--kind", "broke", "--matches", 2, *SHORT
+    )
+
+
+def test_the_split_of_a_kind_shows_where_a_habit_costs(here):
+    """Tactician hurries whatever the score, and that costs only when it is behind."""
+    kind = "face-down card instead of a face-up"
+    review = nh.review("tactician", matches=10, seed=1, kind=kind, progress=False)
+    group, share = next(iter(review.split.lead.items()))
+    assert group == "behind by 10 or more" and share > 0.4
+    assert f"{group} ({share:.0%})" in repr(review)
+
+
 def test_any_bot_with_action_values_can_judge_on_any_grid(here):
     here.write("judge.py", bot_source(methods=JUDGE))
     flags = "--against", "random", "--set", "columns=4", "--matches", 2, *SHORT

@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 import ninehole_server as nh
 from ninehole import Rules
+from ninehole.rules.checks import shown
 from ninehole_server.api import queries
 from ninehole_server.api.entries import AnyBot, read_bot, read_bots
 from ninehole_server.api.functions import AnyPath
@@ -20,8 +21,8 @@ from ninehole_server.api.results import PlayedMatch, ReviewResult
 from ninehole_server.intake.arguments import split_params
 from ninehole_server.intake.locating import is_sample
 from ninehole_server.intake.reader import EntrantReader
-from ninehole_server.judge.costs import Mistake, mistakes_in
-from ninehole_server.judge.summary import Summary, split_holes
+from ninehole_server.judge.costs import Mistake, Seated, mistakes_among, mistakes_in, valued_moves
+from ninehole_server.judge.summary import split_holes
 from ninehole_server.judge.values import Judge, usual_judge
 from ninehole_server.model.matches import Limits, MatchRecord
 from ninehole_server.model.tournaments import TournamentSpec
@@ -37,7 +38,7 @@ from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.util.errors import InputError, RunError, prefix_errors
 from ninehole_server.util.names import spellings
 from ninehole_server.workbench import judges
-from ninehole_server.workbench.reviews import review_stored
+from ninehole_server.workbench.reviews import add_up, review_stored
 
 _PLAYED, _READ = 100, 200  # Matches, by default.
 _MATCH_ID = re.compile("[0-9a-fA-F]{1,20}")
@@ -55,6 +56,7 @@ def review(
     tournament: int | str | None = None,
     seat: int | str | None = None,
     judge: AnyBot | None = None,
+    kind: str | None = None,
     rules: str | Rules | None = None,
     set: Mapping[str, Any] | Sequence[str] | None = None,
     holes: int | None = None,
@@ -72,7 +74,7 @@ def review(
     """Play some matches, and price each of the bot's moves by the `judge`, which is champion.
 
     With `tournament`, read the bot's stored matches instead. In place of a bot, one match or its id
-    may be given.
+    may be given. With `kind`, the `worst` moves are only of kinds whose names have those words.
     """
     arguments = dict(locals())
     if isinstance(bot, PlayedMatch):
@@ -80,6 +82,7 @@ def review(
         bot = bot._record.key.long_id
     given = Keywords.read(arguments)
     db, stored = given.database, given.tournament_id
+    words = _kind_words(kind)
     one_match = stored is None if bot is None else _is_a_match(bot, db, stored)
     unused = ["matches"] if one_match else ["seat"]
     for name in (*unused, *_ONLY_FOR_PLAY * (one_match or stored is not None)):
@@ -87,13 +90,14 @@ def review(
             what = "one match" if one_match else "a bot" if name == "seat" else "stored matches"
             raise InputError(f"--{name.replace('_', '-')} has no use in a review of {what}")
     if one_match:
-        return review_match(db, None if bot is None else str(bot), stored, given.seat, judge, trust)
+        match = None if bot is None else str(bot)
+        return review_match(db, match, stored, given.seat, judge, trust, words)
 
     if stored is not None:
         queries.refuse_a_tuning(db, found := _tournament(db, stored))
         with open_judge(judge, found, db, trust) as opened:
             name = _entrant(found, bot, db)
-            return _review_bot(db, found, name, given.matches or _READ, opened, bool(progress))
+            return _review_bot(db, found, name, given.matches or _READ, opened, words, progress)
     entered = [read_bot(bot, db), *(read_bots(against or (), db) or ["champion"])]
     plan = plan_review(entered, given.matches or _PLAYED, given.flags())
     with open_judge(judge, plan, db, trust) as opened:
@@ -102,7 +106,7 @@ def review(
         if not found.matches:
             why = "; ".join(f"{name} is withdrawn: {why}" for name, why in found.withdrawn.items())
             raise RunError(f"no match could be played: {why}")
-        return _review_bot(db, found, found.names[0], found.matches, opened, bool(progress))
+        return _review_bot(db, found, found.names[0], found.matches, opened, words, progress)
 
 
 def review_match(
@@ -112,6 +116,7 @@ def review_match(
     seat: int | str | None,
     judge: AnyBot | None,
     trust: bool,
+    kind: str = "",
 ) -> ReviewResult:
     """By default, for the first seat that does not hold a sample."""
     with reading(db) as session:
@@ -122,9 +127,10 @@ def review_match(
     if seat is not None:
         number = queries.seat_in(db, stored, record, str(seat))
     with open_judge(judge, stored, db, trust) as opened:
-        mistakes = mistakes_in(opened, rules, record)
-    summary = Summary(names[number], opened.name, rules)
-    summary.add(record, [mistake for mistake in mistakes if mistake.view.seat == number])
+        by_seat = valued_moves(opened, rules, [Seated(record, at) for at in range(len(names))])
+    own_moves = [(record, by_seat[number])]
+    summary = add_up(stored, names[number], opened.name, own_moves, kind, keep_values=True)
+    mistakes = mistakes_among(record, (move for moves in by_seat for move in moves))
     summary.only = record, split_holes(record, rules, number, mistakes)
     return ReviewResult(db, stored, summary)
 
@@ -171,17 +177,31 @@ def open_judge(
 
 
 def _review_bot(
-    db: Path, stored: StoredTournament, name: str, most: int, judge: Judge, progress: bool
+    db: Path,
+    stored: StoredTournament,
+    name: str,
+    most: int,
+    judge: Judge,
+    kind: str,
+    progress: object,
 ) -> ReviewResult:
-    shown = {"desc": "Judging", "unit": " matches", "leave": False, "delay": 1}
+    style = {"desc": "Judging", "unit": " matches", "leave": False, "delay": 1}
     with (
         reading_at_length(db) as session,
-        tqdm(total=min(most, stored.matches), disable=None if progress else True, **shown) as bar,  # type: ignore[call-overload]
+        tqdm(total=min(most, stored.matches), disable=None if progress else True, **style) as bar,  # type: ignore[call-overload]
     ):
-        summary = review_stored(session, stored, name, most, judge, bar.update)
+        summary = review_stored(
+            session, stored, name, most, judge, bar.update, kind, keep_values=True
+        )
     if not summary.matches:
         raise InputError(f"{name} has no match in tournament {stored.id}")
     return ReviewResult(db, stored, summary)
+
+
+def _kind_words(kind: object) -> str:
+    if not isinstance(kind, str | None):
+        raise InputError(f'--kind: must be text such as "missed a pair", not {shown(kind)}')
+    return " ".join((kind or "").lower().split())
 
 
 def _is_a_match(bot: object, db: Path, tournament: str | None) -> bool:

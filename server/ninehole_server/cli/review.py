@@ -39,6 +39,10 @@ def review(
         str | None, typer.Option(metavar="N|NAME", help="For a MATCH. By default, your own bot.")
     ] = None,
     judge: Judge = None,
+    kind: Annotated[
+        str | None,
+        typer.Option(metavar="WORDS", help="Show where one kind of mistake costs, with examples."),
+    ] = None,
     tests: Annotated[
         bool, typer.Option("--tests", help="Print its worst moves as a file for pytest.")
     ] = False,
@@ -49,8 +53,9 @@ def review(
 ) -> None:
     """Find out which of a bot's moves cost it points.
 
-    A judge prices every move. You get the points that the bot gives away, its kinds of mistake,
-    and its worst moves. For one match, each hole is split into luck and mistakes.
+    A judge prices every move. You get the points that the bot gives away, its kinds of mistake
+    and when it makes them, and its worst moves. For one match, each hole is split into luck and
+    mistakes.
 
     Example: ninehole review mine.py
     """
@@ -63,7 +68,7 @@ def review(
         raise InputError("give --tests or --json, and not both")
     db, console = game["db"], make_console(stderr=as_json or tests)
     what: dict[str, Any] = {"against": against or (), "matches": matches, "tournament": tournament}
-    what |= {"seat": seat, "judge": judge}
+    what |= {"seat": seat, "judge": judge, "kind": kind}
     with stoppable(display := BarDisplay(console), db, workers["cluster"]):
         result = reviewing.review(bot, progress=display, **game | workers | what)
     if as_json:

@@ -2,12 +2,14 @@
 
 import heapq
 import statistics
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ninehole import Rules
 from ninehole_server.judge.costs import Mistake
+from ninehole_server.judge.situations import Situation, facts_of
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.replay.walk import finished_holes
 
@@ -18,6 +20,7 @@ class Kind(NamedTuple):
     kind: str
     count: int  # type: ignore[assignment]
     cost_per_hole: float
+    situation: Situation | None
 
 
 class HoleSplit(NamedTuple):
@@ -30,14 +33,21 @@ class HoleSplit(NamedTuple):
 
 
 class Summary:
-    def __init__(self, bot: str, judge: str, rules: Rules) -> None:
+    def __init__(self, bot: str, judge: str, rules: Rules, wanted: str = "") -> None:
         self.bot, self.judge, self.rules = bot, judge, rules
+        self.wanted = wanted
+        """The `worst` are only of the kinds that have these words in their names."""
         self.matches = self.faults = 0
         self.worst: list[Mistake] = []
         self.only: tuple[MatchRecord, list[HoleSplit]] | None = None
         """For a review of one match."""
+        self.situations: dict[str, Situation] = {}
+        """By kind."""
+        self.values: list[tuple[MatchRecord, array[float]]] = []
+        """For a frame: each match, and the values of the bot's choices in it, end to end."""
         self._counts: Counter[str] = Counter()
         self._costs: defaultdict[str, float] = defaultdict(float)
+        self._split: defaultdict[str, dict[str, float]] = defaultdict(dict)
         self._by_cards: defaultdict[tuple[bytes, int], list[float]] = defaultdict(list)
 
     def add(self, record: MatchRecord, mistakes: Sequence[Mistake]) -> None:
@@ -51,7 +61,11 @@ class Summary:
             by_hole[mistake.hole] += mistake.cost
         for hole, cost in enumerate(by_hole):
             self._by_cards[record.key.deal_key, hole].append(cost)
-        self.worst = heapq.nlargest(_MOST_WORST, [*self.worst, *mistakes], lambda each: each.cost)
+        wanted = [mistake for mistake in mistakes if self.wanted in mistake.kind]
+        self.worst = heapq.nlargest(_MOST_WORST, [*self.worst, *wanted], lambda each: each.cost)
+        for mistake in wanted if self.wanted else ():
+            for fact, group in facts_of(mistake.view).groups().items():
+                self._split[fact][group] = self._split[fact].get(group, 0) + mistake.cost
 
     @property
     def holes(self) -> int:
@@ -74,7 +88,21 @@ class Summary:
     def kinds(self) -> list[Kind]:
         """The dearest first."""
         dearest = sorted(self._costs, key=self._costs.__getitem__, reverse=True)
-        return [Kind(kind, self._counts[kind], self._costs[kind] / self.holes) for kind in dearest]
+        return [
+            Kind(
+                kind, self._counts[kind], self._costs[kind] / self.holes, self.situations.get(kind)
+            )
+            for kind in dearest
+        ]
+
+    @property
+    def split(self) -> dict[str, dict[str, float]]:
+        """By fact and group, the share of the wanted kinds' cost. The largest is first."""
+        shares = {}
+        for fact, costs in self._split.items():
+            dearest = sorted(costs, key=costs.__getitem__, reverse=True)
+            shares[fact] = {group: costs[group] / sum(costs.values()) for group in dearest}
+        return shares
 
 
 def split_holes(

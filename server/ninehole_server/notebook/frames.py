@@ -1,12 +1,20 @@
-"""A result as pandas frames. Each row names one bot, with its version number and its params."""
+"""A result as pandas frames. Each row is about one bot."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
+from math import nan
 from typing import TYPE_CHECKING, Any
 
+from ninehole import View
 from ninehole.rules.cards import NO_CARD
 from ninehole.rules.phases import PHASES
 from ninehole.rules.spelling import unknown
+from ninehole_server.judge.costs import mistakes_among
+from ninehole_server.judge.situations import Facts, facts_of
+from ninehole_server.judge.summary import Summary
 from ninehole_server.model.matches import MatchRecord
+from ninehole_server.replay.decisions import decisions_of
 from ninehole_server.replay.documents import CARD_NAMES, action_text
 from ninehole_server.replay.walk import finished_holes, played_holes
 from ninehole_server.store.reports import Report
@@ -56,6 +64,57 @@ _TABLES: dict[str, tuple[Callable[[StoredTournament, MatchRecord], _Rows], str]]
 def frame_of(table: str, report: Report, records: Iterable[MatchRecord]) -> "pandas.DataFrame":
     if table not in (names := ["standings", *_TABLES]):
         raise InputError(unknown("table", str(table), names))
+    tournament = report.tournament
+    versions = {name: (e.version, dict(e.params)) for name, e in tournament.entries.items()}
+    if table == "standings":
+        frame = _frame(standings_document(report)["standings"])
+        for at, column in enumerate(("version", "params")):
+            frame.insert(at + 1, column, [versions[name][at] for name in frame["name"]])
+        return frame
+    rows_of, columns = _TABLES[table]
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        for record in records:
+            match, bots = record.key.match_id, record.key.seats
+            for seat, values in rows_of(tournament, record):
+                yield match, seat, bots[seat], *versions[bots[seat]], *values
+
+    return _frame(rows(), f"match seat bot version params {columns}".split())
+
+
+def frame_of_review(review: Summary) -> "pandas.DataFrame":
+    """The matches are played again for their positions, but the judge is not asked again."""
+    columns = [
+        *("match", "seat", "bot", "hole", "move", "phase", "drawn", *Facts._fields),
+        *("played", "best", "cost", "kind", "action_values", "position"),
+    ]
+    rows = (row for record, values in review.values for row in _judged(review, record, values))
+    return _frame(rows, columns)
+
+
+def _judged(review: Summary, record: MatchRecord, kept: Iterable[float]) -> Iterator[list[Any]]:
+    match, seats, remaining = record.key.match_id, record.key.seats, iter(kept)
+    seat = seats.index(review.bot)
+    for decision in decisions_of(record, review.rules):
+        if decision.seat != seat:
+            continue
+        make_view = partial(View, review.rules, len(seats), seat, decision.data, decision.menu)
+        view, actions = make_view(), decision.menu.actions
+        values, mistake = [nan], None  # A judge is not asked about a move with no choice.
+        if len(actions) > 1:
+            values = list(islice(remaining, len(actions)))
+            mistake = next(mistakes_among(record, [(decision, view, values)]), None)
+        played = str(decision.played)
+        verdict = (str(mistake.best), mistake.cost, mistake.kind) if mistake else (played, 0.0, "")
+        yield [
+            *(match, seat, review.bot, decision.hole, decision.move, view.phase.value),
+            *(view.drawn and str(view.drawn), *facts_of(view), played, *verdict),
+            dict(zip(map(str, actions), values, strict=True)),
+            make_view(),  # A view that has been read holds all that it worked out.
+        ]
+
+
+def _frame(rows: Iterable[Any], columns: list[str] | None = None) -> "pandas.DataFrame":
     try:
         import pandas
     except ImportError:
@@ -63,17 +122,4 @@ def frame_of(table: str, report: Report, records: Iterable[MatchRecord]) -> "pan
             "to_frame needs pandas. Install Ninehole with its notebook extra: "
             'pip install "/path/to/clone[notebook]"'
         ) from None
-    tournament = report.tournament
-    versions = {name: (e.version, dict(e.params)) for name, e in tournament.entries.items()}
-    if table == "standings":
-        frame = pandas.DataFrame(standings_document(report)["standings"])
-        for at, column in enumerate(("version", "params")):
-            frame.insert(at + 1, column, [versions[name][at] for name in frame["name"]])
-        return frame
-    rows_of, columns = _TABLES[table]
-    rows = []
-    for record in records:
-        match, bots = record.key.match_id, record.key.seats
-        for seat, values in rows_of(tournament, record):
-            rows.append((match, seat, bots[seat], *versions[bots[seat]], *values))
-    return pandas.DataFrame(rows, columns=f"match seat bot version params {columns}".split())
+    return pandas.DataFrame(rows, columns=columns)

@@ -5,6 +5,7 @@ from statistics import median
 from ninehole.rules.actions import Action
 from ninehole.rules.view import View
 from ninehole_server.judge.costs import Mistake
+from ninehole_server.judge.situations import Situation
 from ninehole_server.judge.summary import Summary
 from ninehole_server.replay.decisions import Decision
 from ninehole_server.store.histories import VersionHistory
@@ -97,10 +98,16 @@ def review_document(tournament: StoredTournament, summary: Summary) -> Document:
         "cost_error": error and round(error, _DIGITS),
         "kinds": [
             {"kind": kind, "count": count, "cost_per_hole": round(cost, _DIGITS)}
-            for kind, count, cost in summary.kinds
+            | {"situation": situation and _situation_document(situation)}
+            for kind, count, cost, situation in summary.kinds
         ],
         "worst": list(map(_mistake_document, summary.worst)),
     }
+    if summary.wanted:
+        document["split"] = {
+            fact: {group: round(share, _DIGITS) for group, share in shares.items()}
+            for fact, shares in summary.split.items()
+        }
     if summary.only is None:
         return document
     record, splits = summary.only
@@ -112,6 +119,15 @@ def review_document(tournament: StoredTournament, summary: Summary) -> Document:
     seats = record.key.seats
     match = {"match": record.key.match_id, "seats": seats, "seat": seats.index(summary.bot)}
     return document | match | {"holes": holes}
+
+
+def _situation_document(situation: Situation) -> Document:
+    return {
+        "when": situation.when,
+        "share_of_cost": round(situation.share_of_cost, _DIGITS),
+        "rate": round(situation.rate, _DIGITS),
+        "rate_elsewhere": round(situation.rate_elsewhere, _DIGITS),
+    }
 
 
 def _mistake_document(mistake: Mistake) -> Document:

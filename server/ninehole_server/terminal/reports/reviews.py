@@ -5,6 +5,7 @@ from collections.abc import Callable
 from rich.console import Console
 
 from ninehole_server.judge.costs import Mistake
+from ninehole_server.judge.kinds import lead_of
 from ninehole_server.judge.summary import Summary
 from ninehole_server.judge.wording import move_words, opinion_note
 from ninehole_server.terminal.board.grids import show_position
@@ -16,7 +17,13 @@ _Table = tuple[list[str], list[list[object]]]
 
 _KINDS_SHOWN, _MOVES_SHOWN = 6, 3
 _FEWER_FOR_A_MATCH = 2  # Its table of holes takes their room.
-_HOLES_SHOWN = 18
+_HOLES_SHOWN, _GROUPS_SHOWN = 18, 2
+_FACTS = {
+    "lead": "Its lead",
+    "face_down": "Its face-down cards",
+    "rival_face_down": "A rival's, at fewest",
+    "turn": "Turns played",
+}
 
 
 def show_review(console: Console, review: Summary, commands: Commands) -> None:
@@ -25,8 +32,10 @@ def show_review(console: Console, review: Summary, commands: Commands) -> None:
     say(console, "\n".join(rest), "dim")
     if review.only:
         console.print("", make_table(*holes_table(review)))
-    if review.worst:
-        console.print("", make_table(*kinds_table(review)))
+    if review.kinds:
+        headings, rows = kinds_table(review)
+        headings[-1] += " (--kind WORDS gives examples)"
+        console.print("", make_table(headings, rows))
     show_worst(console, review, commands)
 
 
@@ -45,7 +54,10 @@ def summary_lines(review: Summary) -> list[str]:
 
 def kinds_table(review: Summary) -> _Table:
     kinds, most = review.kinds, _KINDS_SHOWN - _FEWER_FOR_A_MATCH * bool(review.only)
-    shown = [tuple(kind) for kind in kinds]
+    shown = [
+        (f"{kind}\n  {situation.words}" if situation else kind, times, cost)
+        for kind, times, cost, situation in kinds
+    ]
     if len(kinds) > most + 1:
         rest = kinds[most:]
         sums = sum(kind.count for kind in rest), sum(kind.cost_per_hole for kind in rest)
@@ -80,12 +92,27 @@ def holes_table(review: Summary) -> _Table:
 
 
 def show_worst(console: Console, review: Summary, commands: Commands) -> None:
-    for mistake in review.worst[: _MOVES_SHOWN - _FEWER_FOR_A_MATCH * bool(review.only)]:
+    most = _MOVES_SHOWN - _FEWER_FOR_A_MATCH * bool(review.only)
+    if review.wanted:
+        _show_split(console, review)
+    for mistake in review.worst if review.wanted else review.worst[:most]:
         view = mistake.view
         where = f"Hole {mistake.hole + 1}, move {mistake.move}"
         say(console, f"\n{where} cost {mistake.cost:.1f} points: {mistake.kind}", "bold")
         show_position(console, view, mistake.seats)
         played, best = move_words(mistake.played, view), move_words(mistake.best, view)
-        say(console, f"    Played {played}. Better: {best}.", "yellow")
+        lead = lead_of(view)
+        standing = f"{'Behind' if lead < 0 else 'Ahead'} by {abs(lead):.1f}"
+        say(console, f"    {standing}. Played {played}. Better: {best}.", "yellow")
         for command in commands(mistake):
             say(console, f"    {command}", "dim")
+
+
+def _show_split(console: Console, review: Summary) -> None:
+    if not review.worst:
+        say(console, f'\nIt made no mistake with "{review.wanted}" in its name.')
+        return
+    say(console, f'\nWhere most of the cost of "{review.wanted}" lies', "bold")
+    for fact, shares in review.split.items():
+        largest = [f"{group} ({share:.0%})" for group, share in shares.items()][:_GROUPS_SHOWN]
+        say(console, f"    {_FACTS[fact]:22}{', '.join(largest)}")
