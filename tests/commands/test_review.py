@@ -5,6 +5,7 @@ import sys
 import pytest
 
 import ninehole_server as nh
+from sample_bots.champion import Champion
 from support import bot_source
 
 pytestmark = pytest.mark.forked_bots
@@ -187,3 +188,39 @@ def test_what_a_bot_prints_is_kept_with_its_move(here):
     assert "Printed" not in here.read("replay", match.id, "--seat", "greedy")
     assert escaped in here.read("logs", "--match", match.id)
     assert "[31m" not in json.dumps(here.export())
+
+
+def test_a_reviews_frame_has_every_move_with_its_position_and_values(here):
+    match = nh.match(["random", "greedy"], rules="cambio", holes=9, seed=1, progress=False)
+    moves = match.to_frame("moves").query("bot == 'random'").reset_index()
+    for review in nh.review(match), nh.review("random", tournament=1, progress=False):
+        frame = review.to_frame()
+        shared = ["match", "seat", "bot", "hole", "move", "phase", "drawn"]
+        assert frame[shared].equals(moves[shared]) and frame.played.equals(moves.action)
+        by_kind = frame[frame.cost > 0].groupby("kind").cost.sum() / 9
+        assert by_kind.to_dict() == pytest.approx(
+            {k.kind: k.cost_per_hole for k in review.kinds}, abs=1e-4
+        )
+    for row in frame.itertuples():
+        assert row.position._data == match.view(row.hole, row.move)._data
+        assert list(row.action_values) == list(map(str, row.position.legal_actions))
+        if len(row.action_values) > 1:
+            values = row.action_values
+            assert row.cost == max(values.values()) - values[row.played]
+            assert values[row.best] == max(values.values())
+    worst = frame.loc[frame.cost.idxmax()]
+    champions = {str(k): v for k, v in Champion().action_values(worst.position).items()}
+    assert worst.action_values == pytest.approx(champions, abs=0.01)
+
+
+def test_a_frame_has_the_values_that_the_review_used_and_a_row_for_a_move_with_no_choice(here):
+    here.write("judge.py", bot_source(methods=JUDGE))
+    options = {"set": {"flip_after_discard": True}, "holes": 3, "seed": 1, "progress": False}
+    review = nh.review(
+        "greedy", against="greedy:threshold=0", judge="judge.py", matches=2, **options
+    )
+    (here.path / "judge.py").unlink()
+    frame = review.to_frame()
+    assert frame.cost.sum() / 6 == pytest.approx(review.cost_per_hole, abs=1e-4)
+    forced = frame[frame.action_values.map(len) == 1]
+    assert len(forced) and set(forced.cost) == {0} and forced.best.equals(forced.played)

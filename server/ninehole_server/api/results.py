@@ -206,6 +206,10 @@ class ReviewResult(_Document):
             raise InputError(f"there are {len(self.worst)} worst moves, from 0, and no {number!r}")
         return self._summary.worst[number].view
 
+    def to_frame(self) -> "pandas.DataFrame":
+        """A row for each of the bot's moves, with its position, cost and every action's value."""
+        return frames.frame_of_review(self._summary)
+
     def _as_tests(self) -> str:
         stored, summary = self._stored, self._summary
         entry = stored.entries[summary.bot]
