@@ -11,6 +11,22 @@ from ninehole.rules.cards import RANKS, code_of
 from ninehole.rules.checks import LINES, POWERS, RulesError
 from ninehole.rules.match import Match
 from ninehole.rules.options import for_seats
+from ninehole_server.util.text import toml_value
+
+# Every option that families add to the six-card game. A match ends long before its last hole.
+FAMILY_OPTIONS = {
+    "holes": 40,
+    "play_to": 60,
+    "last_round": False,
+    "flip_after_discard": True,
+    "skip_flip": "always",
+    "flip_turn": True,
+    "finisher_knocks": True,
+    "knock_penalty": "add",
+    "keep_negative": True,
+    "set_bonus": {"2": -20},
+}
+FAMILY_FLAGS = [f"--set={name}={toml_value(value)}" for name, value in FAMILY_OPTIONS.items()]
 
 
 def cards(text):

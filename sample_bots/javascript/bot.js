@@ -35,7 +35,7 @@ function cost(grid, rules) {
   const points = grid.map((card) => (card ? rules.cardValues[card] : unknown));
   for (const line of rules.lineSlots) {
     if (line.every((slot) => grid[slot] && rank(grid[slot]) === rank(grid[line[0]]))) {
-      for (const slot of line) points[slot] = 0;
+      for (const slot of line) points[slot] = rules.keepNegative ? Math.min(0, points[slot]) : 0;
     }
   }
   return points.reduce((sum, value) => sum + value);

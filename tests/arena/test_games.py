@@ -1,6 +1,7 @@
 """A game on the site is kept, shows only what its seat may see, and has the chosen rival."""
 
 import html
+import json
 import re
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +9,7 @@ from contextlib import closing
 
 import pytest
 
+from games import FAMILY_OPTIONS
 from gaming import Game, quickest_move, seed_games
 from ninehole.rules.presets import PRESETS
 from ninehole_server.arena.refusals import Conflict
@@ -146,6 +148,26 @@ def test_a_game_that_began_with_trust_is_sandboxed_by_a_server_without_it(here):
     with serving(here) as game.site:
         assert "draw" in game.play("flip 0", "flip 1")["moves"]
     assert not escaped.exists()
+
+
+def test_a_game_with_family_rules_ends_when_a_total_is_reached(here, monkeypatch):
+    seed_games(monkeypatch, 1)
+    with site_in_process(here, monkeypatch) as site:
+        rows(f"UPDATE arena SET rules = json_patch(rules, '{json.dumps(FAMILY_OPTIONS)}')")
+        game = Game(site, rules="arena", holes=18)
+        game.play("flip 0", "flip 1")
+        assert 'id="hint"' in game.page("?hint")
+        page = game.page()
+        assert "Hole 1 of at most 18" in page and "ends the hole at once" in page
+        assert "tap a face-down card to turn it up" in page
+        game.play(*(f"flip {slot}" for slot in range(2, 6)))
+        page = game.page()
+        assert "The finish adds 10 points" in page and "ends when a total reaches 60" in page
+        end = game.play_out()
+        assert "A total has reached 60" in game.page() and len(end["scores"]) < 18
+        match = f"/matches/{end['match']}"
+        assert "The page holds" not in site.http.get(match).text
+        assert site.http.get(f"{match}?hole={len(end['scores']) + 1}").status_code == 404
 
 
 def test_the_rules_are_the_arenas_own_and_start_with_the_goal(here, monkeypatch):

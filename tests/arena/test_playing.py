@@ -112,6 +112,27 @@ def test_hints_point_at_cards_and_a_second_tap_plays_no_move(here, monkeypatch):
         assert complaints == []
 
 
+def test_eight_fits_a_phone_and_the_last_card_may_stay_down(here, monkeypatch):
+    seed_games(monkeypatch, 1)
+    with site_in_process(here, monkeypatch) as site, chromium_page() as (page, complaints):
+        page.emulate_media(reduced_motion="reduce")
+        assert 'value="eight"' in site.http.get("/play").text
+        game = Game(site, "random", rules="eight")
+        game.play("flip 0", "flip 1")
+        for slot in range(2, 7):
+            game.play("draw", "discard")
+            assert "No flip" not in game.page()
+            game.play(f"flip {slot}")
+        game.play("draw", "discard")
+        page.goto(f"{site.address}/{game.path}")
+        assert "You may turn up one of your cards" in text_of(page)
+        own = page.locator(".seat.mover")
+        assert in_sight(page, own) and own.evaluate("seat => seat.scrollWidth <= seat.clientWidth")
+        tap(page, button(page, "No flip"))
+        table = game.table()
+        assert "You did not turn up a card." in table["log"] and complaints == []
+
+
 def test_back_and_deal_lose_no_game_and_leaving_asks_first(here, monkeypatch):
     with site_in_process(here, monkeypatch) as site, chromium_page() as (page, _):
         page.goto(f"{site.address}/rules")

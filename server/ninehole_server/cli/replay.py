@@ -52,8 +52,8 @@ def replay(
     from ninehole_server.views.matches import match_document
 
     stored, record, replayed = queries.replay(db, match, tournament)
-    if hole and hole > stored.rules.holes:
-        raise InputError(f"--hole: the match has {count(stored.rules.holes, 'hole')}")
+    if hole and hole > len(replayed.scores):
+        raise InputError(f"--hole: the match has {count(len(replayed.scores), 'hole')}")
     first_hole = (hole or 1) - 1
     start = replayed.start_of(first_hole) if move is None else replayed.frame_of(first_hole, move)
     if start is None:

@@ -36,7 +36,12 @@ def score(
         raise InputError(str(error)) from None
     points = chosen._scorer.score(codes)
     if as_json:
-        print_json({"score": points, "cancelled": chosen._scorer.cancelled(codes)})
+        from ninehole_server.replay.board import cancelled_slots, set_bonuses_of
+
+        lines = chosen._scorer.cancelled(codes)
+        kept = {slot for line in lines for slot in line} - cancelled_slots(chosen, codes)
+        bonus = sum(added for _, added in set_bonuses_of(chosen, codes))
+        print_json({"score": points, "cancelled": lines, "kept": sorted(kept), "set_bonus": bonus})
     elif explain:
         from ninehole_server.terminal.console import make_console
         from ninehole_server.terminal.reports.rule_book import show_score

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
-from ninehole import Action, Card, Flip, Knock, Pass, Peek, Swap, Take, Trade, View
+from ninehole import Action, Card, Draw, Flip, Knock, Pass, Peek, Swap, Take, Trade, View
 from ninehole.rules.view import CARDS_PART
 
 FAULT = "made a fault, so a default move was played"
+_PLAYED_ON = "played on when it should have finished"
 _GIFT = 3.0  # Points that a card must be worth to the next seat, beyond the other card's worth.
 _USUAL_DRAW = 2.0  # About the points that the next seat would save by drawing instead.
 
@@ -18,6 +19,8 @@ def kinds_of(view: View, worse: Iterable[Action], best: Action) -> list[str]:
     """The mistake that each of the worse moves would be."""
     if view.phase == "turn":
         return [_wrong_start(view, action, best) for action in worse]
+    if view.phase in ("opening", "flip"):
+        return [_wrong_flip(view, action, best) for action in worse]
     if view.drawn:
         hand = _CardToPlace(view, view.drawn)
         right = _Placing(hand, best)
@@ -32,10 +35,34 @@ def lead_of(view: View) -> float:
     return sum(scores) / len(scores) - own
 
 
+def _wrong_flip(view: View, played: Action, best: Action) -> str:
+    """At least one of the moves is a flip."""
+    verbs: dict[type[Action], str] = {Pass: "passed", Draw: "drawn", Take: "taken the discard"}
+    match played, best:
+        case Flip(), Flip():
+            return "turned up the wrong card"
+        case Flip(), _ if _has_one_card_to_finish(view):
+            return _finished_too_soon(lead_of(view))
+        case Flip(), _:
+            return f"turned up a card when it should have {verbs[type(best)]}"
+        case _ if _has_one_card_to_finish(view):
+            return _PLAYED_ON
+        case Pass(), _:
+            return "passed when it should have turned up a card"
+        case _:
+            return "picked up a card when it should have turned one up"
+
+
+def _has_one_card_to_finish(view: View) -> bool:
+    return view.face_up[view.seat].count(False) == 1 and not view.last_round
+
+
+def _finished_too_soon(lead: float) -> str:
+    return "finished while behind" if lead < 0 else "finished with too small a lead"
+
+
 def _wrong_target(played: Action, best: Action) -> str:
     match played, best:
-        case Flip(), _:
-            return "turned up the wrong card"
         case Peek(), Peek():
             return "peeked at the wrong card"
         case Trade(), Trade():
@@ -51,6 +78,8 @@ def _wrong_start(view: View, played: Action, best: Action) -> str:
         return "knocked too early"
     if type(best) is Knock:
         return "played on when it should have knocked"
+    if Flip in (type(played), type(best)):
+        return _wrong_flip(view, played, best)
     if type(played) is Take:
         return "took a discard when a draw was better"
     assert view.top_discard
@@ -66,7 +95,7 @@ class _CardToPlace:
     def __init__(self, view: View, card: Card) -> None:
         self.view, self.card, self.gains = view, card, view.swap_gains(card)
         self.face_up = view.face_up[view.seat]
-        self.can_finish = self.face_up.count(False) == 1 and not view.last_round
+        self.can_finish = _has_one_card_to_finish(view)
         # These count only lines whose cards would otherwise cost points.
         self.makes_line: list[int] = []
         self.breaks_line: list[int] = []
@@ -101,7 +130,8 @@ class _Placing:
         else:
             self.discards, self.to_pile, self.gain = True, hand.card, 0.0
             self.makes_line = self.breaks_line = False
-            self.place, self.finishes = "", hand.can_finish and view.rules.flip_after_discard
+            must_flip = view.rules.flip_after_discard and view.rules.skip_flip == "never"
+            self.place, self.finishes = "", hand.can_finish and must_flip
         self.gift = _gift(view, self.to_pile)
 
 
@@ -118,12 +148,11 @@ def _wrong_placing(played: _Placing, best: _Placing) -> str:
     if played.breaks_line and not best.breaks_line:
         return f"broke a {_line_word(view)}"
     if played.finishes and not best.finishes:
-        behind = lead_of(view) + played.gain < 0
-        return "finished while behind" if behind else "finished with too small a lead"
+        return _finished_too_soon(lead_of(view) + played.gain)
     if best.makes_line and not played.makes_line:
         return f"missed a {_line_word(view)}"
     if best.finishes and not played.finishes:
-        return "played on when it should have finished"
+        return _PLAYED_ON
     if played.gain >= best.gain and played.gift - best.gift >= _GIFT:
         return "gave the next seat a card that it needed"
     if played.discards:

@@ -20,4 +20,13 @@ def rules_title(rules: Rules, seats: int) -> str:
     changes.pop("holes", None)
     listed = ", ".join(f"{option} = {toml_value(value)}" for option, value in changes.items())
     name = f"{preset} ({listed})" if changes else preset
-    return f"{name}, {count(rules.holes, 'hole')}, {seats} seats"
+    return f"{name}, {_at_most(rules)}{count(rules.holes, 'hole')}, {seats} seats"
+
+
+def hole_title(rules: Rules, hole: int) -> str:
+    """The hole counts from 0."""
+    return f"Hole {hole + 1} of {_at_most(rules)}{rules.holes}"
+
+
+def _at_most(rules: Rules) -> str:
+    return "" if rules.play_to is None else "at most "

@@ -4,12 +4,14 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ninehole import events
 from ninehole.rules.hole import Hole
+from ninehole.rules.options import Rules
 from ninehole.rules.view import NOBODY
 from ninehole_server.model.matches import MatchRecord
+from ninehole_server.replay.board import set_bonuses_of
 from ninehole_server.util.text import count
 
 
-def action_words(event: events.Event, names: Sequence[str]) -> str:
+def action_words(event: events.Event, names: Sequence[str], rules: Rules) -> str:
     """What a seat did, without its name. The words for one turn can be joined by commas."""
     match event:
         case events.Flipped(_, slot, card):
@@ -29,31 +31,35 @@ def action_words(event: events.Event, names: Sequence[str]) -> str:
             return f"peeks at {f'{card} in ' if card else ''}{whose} slot {slot}"
         case events.Traded(_, slot, other, their_slot):
             return f"trades slot {slot} for {names[other]}'s slot {their_slot}"
-        case _:
+        case _ if rules.skip_flip == "never":
             return "passes on the power"
+        case _:
+            return "passes" if rules.powers else "skips the flip"
 
 
-def sentence(event: events.Event, names: Sequence[str]) -> str:
+def sentence(event: events.Event, names: Sequence[str], rules: Rules) -> str:
     """A line that stands alone."""
     match event:
         case events.HoleStarted(hole, first, upcard):
             return f"Hole {hole + 1}: {names[first]} plays first, {upcard} is on the pile"
-        case events.LastRound(finisher):
+        case events.LastRound(finisher) if rules.last_round:
             return f"Last round: {names[finisher]} is the finisher."
+        case events.LastRound(finisher):
+            return f"{names[finisher]} is the finisher."
         case events.Reshuffled():
             return "The stock is empty, so the discards are reshuffled."
         case events.Scored(seat, score, grid):
             return f"{names[seat]} scores {score} with {' '.join(map(str, grid))}"
         case events.Drew(seat):
-            return f"{names[seat]} {action_words(event, names)} from the stock"
+            return f"{names[seat]} {action_words(event, names, rules)} from the stock"
         case events.Took(seat):
-            return f"{names[seat]} {action_words(event, names)} from the pile"
+            return f"{names[seat]} {action_words(event, names, rules)} from the pile"
         case events.Discarded(seat, card):
             return f"{names[seat]} discards {card}"
         case events.Swapped(seat, slot, card, discarded):
             return f"{names[seat]} puts {card or 'it'} in slot {slot}, and discards {discarded}"
         case _:
-            return f"{names[getattr(event, 'seat', 0)]} {action_words(event, names)}"
+            return f"{names[getattr(event, 'seat', 0)]} {action_words(event, names, rules)}"
 
 
 def places_touched(event: events.Event) -> set[tuple[int, int]]:
@@ -67,11 +73,24 @@ def places_touched(event: events.Event) -> set[tuple[int, int]]:
             return set()
 
 
-def knock_sentence(name: str, change: int, knocked: bool) -> str:
-    """`change` is what the knock added to this seat's score."""
-    kind = "penalty" if change > 0 else "bonus"
-    why = "its knock" if knocked else "the knocker's bonus"
-    return f"{name} gets a {kind} of {count(abs(change), 'point')} from {why}."
+def score_sentences(
+    rules: Rules, name: str, codes: bytes, score: int, is_finisher: bool
+) -> Iterator[str]:
+    """What one seat's score has besides the values of its cards."""
+    for words, points in set_bonuses_of(rules, codes):
+        yield f"{name} gets {count(points, 'point')} for {words}."
+    if change := score - rules._scorer.score(codes):
+        kind = "penalty" if change > 0 else "bonus"
+        if rules.finisher_knocks:
+            why = "finishing first" if is_finisher else "the finisher's bonus"
+        else:
+            why = "its knock" if is_finisher else "the knocker's bonus"
+        yield f"{name} gets a {kind} of {count(abs(change), 'point')} from {why}."
+
+
+def play_to_sentences(rules: Rules, totals: Sequence[int]) -> Iterator[str]:
+    if rules.play_to is not None and max(totals) >= rules.play_to:
+        yield f"A total has reached {rules.play_to}, which ends the match."
 
 
 def ending_sentences(hole: Hole, names: Sequence[str]) -> Iterator[str]:
@@ -79,8 +98,8 @@ def ending_sentences(hole: Hole, names: Sequence[str]) -> Iterator[str]:
     if hole.finisher == NOBODY:
         yield f"The limit of {count(hole.rules.turn_limit, 'turn')} ends the hole."
     for seat, score in enumerate(hole.scores):
-        if change := score - hole.rules._scorer.score(hole.cards.grid(seat)):
-            yield knock_sentence(names[seat], change, seat == hole.knocker)
+        grid = hole.cards.grid(seat)
+        yield from score_sentences(hole.rules, names[seat], grid, score, seat == hole.finisher)
 
 
 def winners_of(names: Sequence[str], places: Sequence[int]) -> list[str]:

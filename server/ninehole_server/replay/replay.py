@@ -107,7 +107,8 @@ class Replay:
     def lines(self, at: int, viewer: Viewer) -> list[str]:
         """What happened in a frame, with one line for each event."""
         frame = self.frames[at]
-        lines = [sentence(event, self.names) for event in self.events_in(frame, viewer)]
+        told = self.events_in(frame, viewer)
+        lines = [sentence(event, self.names, frame.hole.rules) for event in told]
         if fault := self.fault_in(frame):
             detail = f": {fault.cause.detail}" * bool(fault.cause.detail)
             lines.insert(0, f"Fault by {self.names[frame.mover]}, {fault.cause.kind}{detail}")

@@ -63,7 +63,7 @@ def turns_of(replay: Replay, viewer: Viewer, start: int = 0) -> Iterator[Turn]:
 
 
 def known_lines(rules: Rules, grid: Grid) -> set[Line]:
-    """The lines that are seen to cancel."""
+    """The lines that are seen to match."""
     lines = rules._scorer.cancelled(map(code_of, grid))
     return {line for line in lines if all(grid[slot] for slot in line)}
 

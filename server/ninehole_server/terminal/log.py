@@ -12,9 +12,16 @@ from rich.console import Console
 from rich.text import Text
 
 from ninehole.rules import events
-from ninehole.rules.cards import CARDS, Card
-from ninehole_server.replay.narration import action_words, ending_sentences, sentence
-from ninehole_server.replay.turns import Turn, known_lines
+from ninehole.rules.cards import CARDS, Card, code_of
+from ninehole_server.model.titles import hole_title
+from ninehole_server.replay.board import cancelled_slots
+from ninehole_server.replay.narration import (
+    action_words,
+    ending_sentences,
+    play_to_sentences,
+    sentence,
+)
+from ninehole_server.replay.turns import Turn
 from ninehole_server.spectate.news import News
 from ninehole_server.terminal.board.grids import grid_rows, side_by_side
 from ninehole_server.terminal.board.renderer import SUITS, name_in
@@ -75,7 +82,7 @@ class LogPrinter:
         for event in turn.told:
             finished_another = isinstance(event, events.LastRound) and event.finisher != turn.seat
             if finished_another or isinstance(event, events.Reshuffled):
-                self._note(sentence(event, turn.names), _NOTABLE)
+                self._note(sentence(event, turn.names, turn.hole.rules), _NOTABLE)
         if turn.hole.scores:
             self._show_ending(turn, names)
 
@@ -94,7 +101,7 @@ class LogPrinter:
 
     def _show_start(self, turn: Turn, names: Sequence[Text]) -> None:
         hole, self._last_block = turn.hole, "hole"
-        title = f"Hole {hole.number + 1} of {hole.rules.holes}", "bold"
+        title = hole_title(hole.rules, hole.number), "bold"
         upcard = self._card(CARDS[hole.cards.upcard])
         self._print(Text())
         first = names[hole.first]
@@ -122,6 +129,8 @@ class LogPrinter:
         match turn.told:
             case [events.Knocked(), *_]:
                 return Text("knocks")
+            case [events.Flipped(seat, slot, card), *_] if turn.hole.turns[seat]:
+                return Text.assemble("flips ", self._cell(card), f", slot {slot}")
             case [events.Flipped(), *_]:
                 flipped = (each.card for each in turn.told if isinstance(each, events.Flipped))
                 return Text(" ").join([Text("flips"), *map(self._cell, flipped)])
@@ -137,7 +146,7 @@ class LogPrinter:
             return
         for event in turn.told:
             if isinstance(event, events.Peeked | events.Traded | events.Passed | events.Flipped):
-                words = action_words(event, [name.plain for name in names])
+                words = action_words(event, [name.plain for name in names], turn.hole.rules)
                 if card := getattr(event, "card", None):
                     before, _, after = words.partition(str(card))
                     yield Text.assemble(before, self._card(card), after)
@@ -147,7 +156,7 @@ class LogPrinter:
     def _grid_line(self, turn: Turn) -> Text:
         hole, cells = turn.hole, []
         face_up = hole.cards.face_up[turn.seat * hole.cards.size :]
-        cancelled = {slot for line in known_lines(hole.rules, turn.grid) for slot in line}
+        cancelled = cancelled_slots(hole.rules, map(code_of, turn.grid))
         for slot, card in enumerate(turn.grid):
             cell = self._cell(card, "strike" if slot in cancelled else "")
             if card and not face_up[slot]:
@@ -162,7 +171,7 @@ class LogPrinter:
             self._note(note, _NOTABLE)
         for seat, name in enumerate(names):
             grid = [CARDS[code] for code in hole.cards.grid(seat)]
-            cancelled = {slot for line in known_lines(hole.rules, grid) for slot in line}
+            cancelled = cancelled_slots(hole.rules, hole.cards.grid(seat))
             cells = [self._final_cell(card, slot in cancelled) for slot, card in enumerate(grid)]
             title = Text.assemble(" ", name, (f" {hole.scores[seat]}", "bold"))
             blocks.append([title, *grid_rows(cells, hole.rules.columns)])
@@ -172,6 +181,8 @@ class LogPrinter:
         totals = Text(", ").join(Text.assemble(names[n], f" {turn.totals[n]}") for n in order)
         self._print(Text())
         self._print(Text.assemble((f"  Totals after hole {hole.number + 1}: ", "bold"), totals), 4)
+        for note in play_to_sentences(hole.rules, turn.totals):
+            self._note(note, _NOTABLE)
 
     def _final_cell(self, card: Card, cancelled: bool) -> Text:
         """A cancelled card stands between dashes, which show where styles do not."""

@@ -10,6 +10,7 @@ from ninehole.rules.replaying import play_moves
 from ninehole.rules.scoring import find_places
 from ninehole_server.replay.documents import MOVES_CACHED, action_text, hole_summary, move_document
 from ninehole_server.replay.walk import deal_again
+from ninehole_server.util.text import count
 from ninehole_server.verify.schema import ExportedMatch
 
 _KINDS = {
@@ -30,7 +31,8 @@ def check_same(where: str, what: str, stated: object, actual: object, source: st
 
 def check_moves(match: ExportedMatch, rules: Rules, deal_key: bytes) -> None:
     """Single moves are looked at only to check faults, or to name what is wrong."""
-    check_same("", "number of holes", len(match.holes), rules.holes, "the rules")
+    if rules.play_to is None:
+        check_same("", "number of holes", len(match.holes), rules.holes, "the rules")
     game = deal_again(rules, len(match.seats), deal_key)
     if match.faults or match.forfeits or not _plays_as_stated(match, game):
         game = deal_again(rules, len(match.seats), deal_key)
@@ -60,6 +62,8 @@ def _check_each_move(match: ExportedMatch, game: Match) -> None:
     if unexplained := {*match.forfeits} - last_fault.keys():
         raise Invalid(f": seat {min(unexplained)} forfeits with no fault")
     for number, stated in enumerate(match.holes):
+        if game.over:
+            raise Invalid(f": it goes on after hole {number}, which ends it by the rules")
         hole, where = game.hole, f", hole {number + 1}"
         dealt = hole_summary(hole)
         check_same(where, "deal", stated["grids"], dealt["grids"], "the key")
@@ -85,6 +89,9 @@ def _check_each_move(match: ExportedMatch, game: Match) -> None:
             at = f"{where}, move {len(stated['moves'])}"
             raise Invalid(f"{at}: the moves stop before the hole is over")
         check_same(where, "scoring", stated["scores"], list(hole.scores), "the rules")
+    if not game.over:
+        reached = f"no total has reached {game.rules.play_to}"
+        raise Invalid(f": it stops after {count(len(match.holes), 'hole')}, when {reached}")
     if faults:
         raise Invalid(": a fault is charged to a move that was never made")
 

@@ -139,10 +139,12 @@ def write_csv(
     for record in records:
         key, result = record.key, record.result
         scores = [hole.scores for hole in finished_holes(record, tournament.rules)]
+        not_played = [""] * (tournament.rules.holes - len(scores))
         counts = int(left_out.isdisjoint(key.seats))
         where = as_text(key.match_id), as_text(key.deal_id), key.round, key.rotation
         for seat, name in enumerate(key.seats):
             outcome = result.totals[seat], result.places[seat], result.faults[seat]
-            forfeit, by_hole = int(result.forfeits[seat]), [hole[seat] for hole in scores]
+            forfeit = int(result.forfeits[seat])
+            by_hole = [*(hole[seat] for hole in scores), *not_played]
             why = [as_text(reasons[name] or "")] if has_reasons else []
             writer.writerow([*where, seat, *bots[name], *outcome, forfeit, counts, *by_hole, *why])

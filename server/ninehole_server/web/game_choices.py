@@ -28,6 +28,7 @@ _ABOUT_PRESETS = {
     "six-powers": "Like six, but a jack lets you look at a card, and a king lets you trade one.",
     "four": "A short game with four cards. Knock to end a hole when you think that you are lowest.",
     "nine": "A longer game with nine cards. Three of a kind in a row or a column score 0.",
+    "eight": "Eight cards, from 0 to 12, and jokers of -5. Two pairs of one rank score -10.",
     "cambio": "Four cards that stay face down. Look at cards, trade them, and knock to end a hole.",
 }
 ABOUT_SAMPLES = {

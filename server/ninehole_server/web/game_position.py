@@ -8,6 +8,7 @@ from ninehole.rules import actions
 from ninehole.rules.cards import CARDS, NO_CARD, Card
 from ninehole.rules.events import decode
 from ninehole.rules.hole import Hole
+from ninehole.rules.options import is_match_over
 from ninehole.rules.scoring import find_places
 from ninehole_server.replay.board import cancelled_slots
 from ninehole_server.replay.walk import deal_again
@@ -62,7 +63,8 @@ class Position:
         self._log = bytes(log)
         self.scores = match.scores[: game.holes_seen + 1]
         self.needs_bots = not stored.finished and (match.over or match.hole.seat != PERSON)
-        self.can_deal_next = bool(self.hole.scores) and len(self.scores) < self.rules.holes
+        was_the_last = is_match_over(self.rules, len(self.scores), self.totals)
+        self.can_deal_next = bool(self.hole.scores) and not was_the_last
         self.view: View = self.hole.view_of(PERSON)
         self.faults = Counter(fault.seat for fault in faults_of(game))
 

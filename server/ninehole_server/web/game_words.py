@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from ninehole import Action, Discard, Draw, Flip, Knock, Peek, Swap, Take, Trade, View, events
+from ninehole import Action, Discard, Draw, Flip, Knock, Pass, Peek, Swap, Take, Trade, View, events
 from ninehole.rules.cards import CARDS, Card
 from ninehole.rules.view import NOBODY
+from ninehole_server.replay.narration import play_to_sentences
 from ninehole_server.terminal.play.typed_moves import task
 from ninehole_server.terminal.reports.rule_book import knock_stakes, score_working
 from ninehole_server.util.text import count, listed
@@ -62,12 +63,17 @@ class Words:
                 f"{self._in_a_sentence(s)} {total}" for s, total in enumerate(position.totals)
             )
             yield f"Totals: {', '.join(totals)}. The lowest wins."
+            if position.can_deal_next and self._rules.play_to is not None:
+                yield f"The match ends when a total reaches {self._rules.play_to}."
+            yield from play_to_sentences(self._rules, position.totals)
         elif position.moves:
             yield from self._how_to_play(view)
             yield from self._how_it_ends(view)
 
     def _how_to_play(self, view: View) -> Iterator[str]:
-        if view.phase != "turn":
+        if view.phase == "flip" and Pass() in view.legal_actions:
+            yield "Tap a face-down card, or No flip."
+        elif view.phase != "turn":
             yield _HOW_TO_PLAY[view.phase]
             if view.phase == "drawn" and view.drawn and self._rules.power(view.drawn):
                 yield "This is a power card: discard it to use its power."
@@ -75,22 +81,25 @@ class Words:
             yield "Tap the stock to draw, or the pile to take its card."
         else:
             yield "Tap the stock to draw."
+        if view.phase == "turn" and Flip in map(type, view.legal_actions):
+            yield "Or tap a face-down card to turn it up."
 
     def _how_it_ends(self, view: View) -> Iterator[str]:
         face_down = sum(not up for up in view.face_up[PERSON])
+        when = "after each rival's next turn" if self._rules.last_round else "at once"
         if view.finisher is not None:
             yield f"{self._finish()}, so this is your last turn."
         elif Knock() in view.legal_actions:
-            yield "Or knock, to end the hole after each rival's next turn."
+            yield f"Or knock, to end the hole {when}."
             yield from knock_stakes(self._rules)
         elif self._rules.swap_face_down:
             yield "Dashed cards lie face down, but you have seen them."
         elif face_down == 1:
-            yield "You have one face-down card left. Turning it up ends the hole,"
-            yield "after one more turn for each rival."
+            yield f"You have one face-down card left. Turning it up ends the hole {when}."
+            if self._rules.finisher_knocks:
+                yield from knock_stakes(self._rules)
         else:
-            yield "Low cards are good. Turning up your last card ends the hole,"
-            yield "after one more turn for each rival."
+            yield f"Low cards are good. Turning up your last card ends the hole {when}."
 
     def move(self, move: Action, view: View) -> str:
         """It follows a word such as "would"."""
@@ -111,6 +120,8 @@ class Words:
                 return f"trade {self.card(PERSON, slot)} for {self.card(seat, their_slot)}"
             case Knock():
                 return "knock"
+            case _ if view.phase == "flip":
+                return "not turn up a card"
             case _:
                 return "not trade" if view.phase == "trade" else "not look"
 
@@ -149,8 +160,10 @@ class Words:
                 return f"traded {self.card(seat, slot, seat)} for {self.card(other, theirs, seat)}"
             case events.Knocked():
                 return "knocked"
-            case _:
+            case _ if self._rules.skip_flip == "never":
                 return "did not use the power"
+            case _:
+                return "passed" if self._rules.powers else "did not turn up a card"
 
     def ending(self) -> str:
         """Why a hole is over."""
@@ -175,7 +188,8 @@ class Words:
         yield f"{total.replace('Score:', 'The cards:')}."
         if change := hole.scores[seat] - self._rules.score(cards):
             effect = "adds" if change > 0 else "takes off"
-            yield f"The knock {effect} {count(abs(change), 'point')}, making {hole.scores[seat]}."
+            cause = "The finish" if hole.knocker == NOBODY else "The knock"
+            yield f"{cause} {effect} {count(abs(change), 'point')}, making {hole.scores[seat]}."
 
     def faults(self) -> Iterator[str]:
         for seat, faults in sorted(self._position.faults.items()):

@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from ninehole_server.judge.wording import move_words, opinion_note
 from ninehole_server.model.stages import explanations, result_word
-from ninehole_server.model.titles import LEAD_NOTE, rules_title
+from ninehole_server.model.titles import LEAD_NOTE, hole_title, rules_title
 from ninehole_server.ratings.fit import MEAN
 from ninehole_server.util.text import count, elo_text, escape_controls, signed
 from ninehole_server.web.charts import interval_scale, scale_of
@@ -60,7 +60,7 @@ def _environment() -> Environment:
     environment.filters["bot_path"] = _bot_path
     environment.filters["first_word"] = lambda text: text.partition(" ")[0]
     environment.globals["once"] = _once
-    helpers = scale_of, rules_title, explanations, result_word, move_words, opinion_note
+    helpers = scale_of, rules_title, hole_title, explanations, result_word, move_words, opinion_note
     environment.globals |= {helper.__name__: helper for helper in helpers}
     environment.globals |= {"interval_scale": interval_scale, "MEAN": MEAN, "LEAD_NOTE": LEAD_NOTE}
     return environment

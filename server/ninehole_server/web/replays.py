@@ -38,6 +38,8 @@ _CARD_FACES = str.maketrans({"S": "♠", "H": "♥", "D": "♦", "C": "♣", "T"
 class ShownMatch:
     record: MatchRecord
     holes: list[dict[str, Any]]
+    hole_count: int
+    """Of the whole match."""
     note_on_costs: str
     """It is empty if there is no judge for the rules."""
 
@@ -77,7 +79,7 @@ def shown_match(
         _hole_data(replay, list(frames)) | {"before": totals[number], "costs": costs[number]}
         for number, frames in groupby(replay.frames, key=lambda frame: frame.hole.number)
     ]
-    return ShownMatch(record, holes, opinion_note(judge.name) if judge else "")
+    return ShownMatch(record, holes, len(moves), opinion_note(judge.name) if judge else "")
 
 
 def _hole_data(replay: Replay, frames: list[Frame]) -> dict[str, Any]:
@@ -92,14 +94,15 @@ def _hole_data(replay: Replay, frames: list[Frame]) -> dict[str, Any]:
         shown.append([seat, with_faces(words), changes, *fault])
 
     start, *moves = frames
-    opening = [sentence(replay.events_in(start, "all")[0], names)]
+    opening = [sentence(replay.events_in(start, "all")[0], names, hole.rules)]
     if hole.rules.opening == "peek":
         opening.append("Each seat has seen its bottom row")
     show(-1, opening, _cards(start.hole))
     for frame in moves[:MOST_MOVES]:
         seen = (e for e in replay.events_in(frame, "all") if not isinstance(e, events.Scored))
         kinds = [fault.cause.kind] if (fault := replay.fault_in(frame)) else []
-        show(frame.mover, [sentence(event, names) for event in seen], _cards(frame.hole), *kinds)
+        sentences = [sentence(event, names, hole.rules) for event in seen]
+        show(frame.mover, sentences, _cards(frame.hole), *kinds)
     over = "The hole is over"
     if skipped := len(moves[MOST_MOVES:]):
         over += f", after {count(skipped, 'more move')}"

@@ -10,6 +10,7 @@ from starlette.responses import Response
 
 from ninehole.rules.spelling import unknown
 from ninehole_server.arena.refusals import Forbidden, NotFound, Refusal, TooLarge
+from ninehole_server.replay.walk import played_holes
 from ninehole_server.store import search
 from ninehole_server.store.match_ids import find_match
 from ninehole_server.store.matches import records_of
@@ -133,8 +134,8 @@ def match_page(site: Site, session: Session, request: Request) -> Page:
     bot = entrant_named(session, stored.with_only(seats), typed) if typed else None
     if typed and not bot:
         raise NotFound(f'the bot "{typed:.100}" did not play in this match')
-    if hole and hole > stored.rules.holes:
-        raise NotFound(f"this match has only {count(stored.rules.holes, 'hole')}")
+    if hole and hole > (played := len(played_holes(record, stored.rules))):
+        raise NotFound(f"this match has only {count(played, 'hole')}")
     shown = site.remembered(
         ("match", stored.id, record.key, hole),
         lambda: shown_match(record, stored.rules, with_holes=[hole - 1] if hole else []),

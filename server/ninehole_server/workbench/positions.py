@@ -14,6 +14,7 @@ from ninehole.rules.view import NOBODY
 from ninehole_server.replay.walk import deal_again
 
 _MOST_MOVES = 30_000  # A limit is needed, as some positions cannot occur under some rules.
+_KNOCK, _PASS = actions.encode(actions.KNOCK), actions.encode(actions.PASS)
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ _WANTED: dict[str, Callable[[Hole], object]] = {
     "an empty pile": lambda h: not h.cards.pile,
     "a joker in hand": lambda h: h.hand == JOKER,
     "one card face down": lambda h: _turn(h) and h.cards.face_down[h.seat].bit_count() == 1,
+    "a flip that may be skipped": lambda h: h.phase == phases.FLIP and _PASS in h.menu.allowed,
+    "a flip as a turn": lambda h: _turn(h) and h.rules.flip_turn and h.cards.face_down[h.seat],
     "no card face down": lambda h: _turn(h) and not h.cards.face_down[h.seat],
     "the last round": lambda h: _turn(h) and h.finisher != NOBODY and h.knocker == NOBODY,
     "a rival's knock": lambda h: _turn(h) and h.knocker != NOBODY,
@@ -61,9 +64,10 @@ def find_positions(rules: Rules, seats: int, secret: bytes) -> dict[str, Positio
         moves += len(match.moves) // actions.CODE_SIZE
 
     match = deal_again(rules, seats, secret)
-    while match.hole.number < rules.holes - 1:
+    while not match.over:
+        if not match.moves_in_hole:
+            last_hole = Position(secret, bytes(match.moves), match.hole.seat)
         match.play(match.hole.default_move())
-    last_hole = Position(secret, bytes(match.moves), match.hole.seat)
     return {name: found[name] for name in _WANTED if name in found} | {"the last hole": last_hole}
 
 
@@ -72,6 +76,6 @@ def _any_move(hole: Hole, rng: Random, use_up_stock: bool) -> bytes:
     codes = actions.split(hole.menu.codes)
     if use_up_stock:
         return codes[0] if _turn(hole) else codes[-1]
-    if codes[-1][0] == actions.KNOCK and rng.random() < 0.9:
-        codes.pop()
+    if _KNOCK in codes and rng.random() < 0.9:
+        codes.remove(_KNOCK)
     return rng.choice(codes)

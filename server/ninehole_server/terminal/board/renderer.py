@@ -7,9 +7,8 @@ from itertools import zip_longest
 from rich.cells import cell_len, chop_cells
 from rich.text import Text
 
-from ninehole.rules.cards import Card
-from ninehole_server.replay.board import Board
-from ninehole_server.replay.turns import known_lines
+from ninehole.rules.cards import Card, code_of
+from ninehole_server.replay.board import Board, cancelled_slots
 from ninehole_server.util.sequences import chunks
 from ninehole_server.util.text import one_line
 
@@ -127,15 +126,17 @@ class BoardRenderer:
             middle += Text.assemble("   In hand ", self._card(board.hand))
         if board.finisher is not None:
             finisher = one_line(board.names[board.finisher])
-            middle.append(f"   Last round: {finisher} finished", "yellow")
+            last_round = "Last round: " if board.rules.last_round else ""
+            middle.append(f"   {last_round}{finisher} finished", "yellow")
         return fitted(middle, self.width)
 
     def scorecard(self, board: Board, width: int) -> list[Text]:
-        """The latest holes that fit."""
+        """The latest holes that fit. It has none that may never be played."""
         cell = max([3, *(len(str(score)) + 1 for hole in board.scores[-20:] for score in hole)])
         room = max(1, (width - _NAME_WIDTH - 6) // cell)
-        first = max(0, min(board.hole + 1, board.rules.holes) - room)
-        holes = range(first, min(first + room, board.rules.holes))
+        most = board.rules.holes if board.rules.play_to is None else board.hole + 1
+        first = max(0, min(board.hole + 1, most) - room)
+        holes = range(first, min(first + room, most))
         numbers = "".join(f"{hole + 1:>{cell}}"[-cell:] for hole in holes)
         lines = [Text(f"{'Hole':{_NAME_WIDTH}}{numbers} Total", "dim")]
         for seat, name in enumerate(board.names):
@@ -160,7 +161,7 @@ class BoardRenderer:
         return [fitted(line, width) for line in (_title(board, seat, width), *rows)]
 
     def _faces(self, board: Board, seat: int, roomy: bool) -> list[Text]:
-        cancelled = {slot for line in known_lines(board.rules, board.grids[seat]) for slot in line}
+        cancelled = cancelled_slots(board.rules, map(code_of, board.grids[seat]))
         faces = []
         for slot, card in enumerate(board.grids[seat]):
             hidden = card is not None and not board.face_up[seat][slot]

@@ -36,7 +36,7 @@ def spectator_lines(
     if client.replay and not (knockout and client.winners and not client.about.pace):
         board = client.replay.board(client.at, "public")
         caption = client.replay.caption(client.at, "public")
-        caption = [line for line in caption if not line.startswith("Last round: ")] or caption
+        caption = [line for line in caption if not line.endswith(" is the finisher.")] or caption
         caption_line = shortened(renderer.words(". ".join(caption), board.names), width, "bold")
         ties = len(client.stages[0].ties) if client.stages else 0
         room = height - _BESIDE_THE_TABLE - len(board.names) - min(4 * ties, height // 3)

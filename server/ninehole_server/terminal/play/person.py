@@ -7,7 +7,13 @@ from dataclasses import dataclass, replace
 from ninehole import Action, Bot, MatchInfo, MatchResult, View, events
 from ninehole_server.judge.values import Judge
 from ninehole_server.replay.board import Board
-from ninehole_server.replay.narration import knock_sentence, places_touched, sentence, winners_of
+from ninehole_server.replay.narration import (
+    places_touched,
+    play_to_sentences,
+    score_sentences,
+    sentence,
+    winners_of,
+)
 from ninehole_server.terminal.play.hints import hint_for
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import listed
@@ -34,7 +40,7 @@ class Person(Bot):
         self._marked: set[tuple[int, int]] = set()
         self._scored: list[events.Scored] = []
         self._scores: list[list[int]] = []
-        self._knocker: int | None = None
+        self._finisher: int | None = None
 
     def on_match_start(self, info: MatchInfo) -> None:
         self._info = info
@@ -45,13 +51,13 @@ class Person(Bot):
             if self._scored:
                 self._channel.ask(self._hole_ending())
             self._log, self._scored, self._marked = [], [], set()
-        if isinstance(event, events.Knocked):
-            self._knocker = event.seat
+        if isinstance(event, events.LastRound):
+            self._finisher = event.finisher
         if isinstance(event, events.Scored):
             self._scored.append(event)
             return
         self._marked |= places_touched(event)
-        self._log.append(sentence(event, self._names))
+        self._log.append(sentence(event, self._names, self._info.rules))
 
     def act(self, view: View) -> Action:
         board = Board(
@@ -75,7 +81,8 @@ class Person(Bot):
 
     def on_match_end(self, result: MatchResult) -> None:
         winners = winners_of(self._names, result.places)
-        verdict = f"{listed(winners)} {'wins' if len(winners) == 1 else 'tie'}."
+        outcome = f"{listed(winners)} {'wins' if len(winners) == 1 else 'tie'}."
+        verdict = " ".join([*play_to_sentences(self._info.rules, result.totals), outcome])
         self._channel.played_out = True
         self._channel.prompts.put(replace(self._hole_ending(), verdict=verdict))
 
@@ -84,9 +91,8 @@ class Person(Bot):
         self._scores.append([event.score for event in self._scored])
         log = [*self._log]
         for event in self._scored:
-            if change := event.score - rules.score(event.grid):
-                knocked = event.seat == self._knocker
-                log.append(knock_sentence(self._names[event.seat], change, knocked))
+            name, codes = self._names[event.seat], bytes(rules._codes(event.grid))
+            log += score_sentences(rules, name, codes, event.score, event.seat == self._finisher)
         board = Board(
             rules=rules,
             names=self._names,

@@ -30,6 +30,8 @@ class Refused(ValueError):
 
 
 def task(view: View) -> str:
+    if view.phase == "flip" and Pass() in view.legal_actions:
+        return "You may turn up one of your cards"
     return _TASKS[view.phase].format(drawn=view.drawn)
 
 
@@ -60,8 +62,10 @@ def read_move(text: str, view: View) -> Action:
     if not words:
         raise Refused("Type a move first.")
     numbered = [type(action) for action in view.legal_actions if type(action) in _FIELDS]
-    if words[0].isdecimal() and not numbered:
-        raise Refused("First choose where your card comes from.")
+    if words[0].isdecimal() and (view.phase == "turn" or not numbered):
+        # Someone who forgot to draw must not lose their turn to a flip.
+        flip = ", or write: flip SLOT" if numbered else "."
+        raise Refused(f"First choose where your card comes from{flip}")
     kind = numbered[0] if words[0].isdecimal() else _WORDS.get(words.pop(0))
     if kind is None:
         raise Refused(f'"{text.strip()}" is no move.')
@@ -101,6 +105,12 @@ def _why_not(action: Action, view: View) -> str:
             return "The last round has begun." if view.rules.knock else "These rules have no knock."
         case Swap() | Discard() if view.phase == "turn":
             return "You have no card in hand yet: draw or take one."
+        case Pass() if view.phase == "flip" and view.rules.skip_flip == "last-card":
+            return "You may pass only when just one of your cards is face down."
+        case Pass() if view.phase == "flip":
+            return "After a discard, you must turn up a card."
+        case Pass() if view.rules.skip_flip != "never":
+            return f"There is nothing to pass now. {task(view)}."
         case Peek() | Trade() | Pass() if Pass() not in view.legal_actions:
             return "That needs a power card, drawn and then discarded."
         case _:

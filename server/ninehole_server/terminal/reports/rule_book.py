@@ -12,7 +12,7 @@ from ninehole.rules.checks import POWERS
 from ninehole.rules.options import USUAL_VALUES, Rules
 from ninehole.rules.presets import PRESETS
 from ninehole.rules.scoring import find_lines
-from ninehole_server.replay.board import cancelled_slots
+from ninehole_server.replay.board import cancelled_slots, line_word, set_bonuses_of
 from ninehole_server.terminal.board.grids import revealed_rows
 from ninehole_server.terminal.console import make_table, plain, say
 from ninehole_server.util.text import count, listed
@@ -42,10 +42,17 @@ def _summary(rules: Rules) -> str:
         f"{listed(list(rules.lines))} cancel" if rules.lines else "nothing cancels": True,
         "open in one column": rules.opening == "column",
         "cards stay face down": rules.swap_face_down,
-        "no take in the last round": not rules.final_turn_take,
+        "no take in the last round": rules.last_round and not rules.final_turn_take,
         "jokers": rules.jokers,
         "knocking": rules.knock,
         "power cards": rules.powers,
+        "a flip after a discard": rules.flip_after_discard,
+        "a flip as a turn": rules.flip_turn,
+        "no last round": not rules.last_round,
+        "the finisher counts as a knocker": rules.finisher_knocks,
+        "negative cards count": rules.keep_negative,
+        "set bonuses": rules.set_bonus,
+        f"play to {rules.play_to}": rules.play_to,
     }
     return ", ".join(text for text, applies in features.items() if applies)
 
@@ -56,6 +63,8 @@ def show_rules(console: Console, preset: str, rules: Rules) -> None:
         say(console, f"\n{title}", "bold")
         for line in plain(text).wrap(console, min(console.width, _WIDEST) - 2):
             say(console, f"  {line.plain.rstrip()}")
+    if rules.play_to is not None and rules.holes == Rules().holes:
+        say(console, f"\nTo let a match last longer than {rules.holes} holes, add --set holes=100.")
 
 
 def rule_sections(preset: str, rules: Rules) -> dict[str, str]:
@@ -103,7 +112,12 @@ def _turn(rules: Rules) -> Iterator[str]:
     yield "Take the top discard and swap it for any of your cards, or draw from the stock and"
     yield f"either swap or discard. The new card lies {face}; the old one goes on the pile."
     if rules.flip_after_discard:
-        yield "After discarding a drawn card, turn up one of your face-down cards."
+        may = "you may " if rules.skip_flip == "always" else ""
+        yield f"After discarding a drawn card, {may}turn up one of your face-down cards."
+    if rules.skip_flip == "last-card":
+        yield "If just one is left, you may pass instead."
+    if rules.flip_turn:
+        yield "You may also spend your whole turn on turning up a face-down card."
     if rules.knock:
         yield "Or knock, as your whole turn, at any time until a seat has finished."
     yield "When the stock runs out, all discards but the top one are reshuffled."
@@ -127,9 +141,10 @@ def _powers(rules: Rules) -> Iterator[str]:
 
 def _ending(rules: Rules) -> Iterator[str]:
     knocks = "knocks or " if rules.knock else ""
-    yield f"The first seat that {knocks}has all its cards face up is the finisher, and every"
-    yield "other seat has one more turn. Then all cards are turned up and scored."
-    if not rules.final_turn_take:
+    yield f"The first seat that {knocks}has all its cards face up is the finisher, and"
+    yield "every other seat has one more turn." if rules.last_round else "play stops at once."
+    yield "Then all cards are turned up and scored."
+    if rules.last_round and not rules.final_turn_take:
         yield "In that last round the top discard cannot be taken."
     yield f"If nobody finishes in {count(rules.turn_limit, 'turn')} each, it is scored as it lies."
     yield from knock_stakes(rules)
@@ -147,10 +162,11 @@ def knock_stakes(rules: Rules) -> Iterator[str]:
         "subtract": subtracts,
         "steal": f"{subtracts}, which go to the highest scorer",
     }.get(rules.knock_bonus)
+    who = "finisher" if rules.finisher_knocks else "knocker"
     if penalty:
-        yield f"If another seat scores lower than the knocker, the knocker {penalty}."
+        yield f"If another seat scores lower than the {who}, the {who} {penalty}."
     if bonus:
-        yield f"If the knocker alone is lowest, it {bonus}."
+        yield f"If the {who} alone is lowest, it {bonus}."
 
 
 def _scoring(rules: Rules) -> Iterator[str]:
@@ -163,13 +179,31 @@ def _scoring(rules: Rules) -> Iterator[str]:
     if rules.lines:
         lines = listed([line.removesuffix("s") for line in rules.lines], "or")
         yield f"A {lines} whose cards all have one rank scores 0."
+        if rules.keep_negative:
+            yield "But a negative card in it keeps its value."
         if rules.jokers and rules.joker_line:
             yield f"One made only of jokers scores {rules.joker_line}."
         if rules.wild_jacks:
             yield "JS and JH stand for any rank but a joker, in each line, where that helps."
+        yield from _set_bonus(rules)
     else:
         yield "Matching cards do not cancel."
-    yield f"The lowest total after {count(rules.holes, 'hole')} wins."
+    holes = count(rules.holes, "hole")
+    if rules.play_to is None:
+        yield f"The lowest total after {holes} wins."
+    else:
+        yield f"The match ends when a hole leaves any total at {rules.play_to} or more,"
+        yield f"or else after {holes}. The lowest total wins."
+
+
+def _set_bonus(rules: Rules) -> Iterator[str]:
+    if not rules.set_bonus:
+        return
+    bonuses = [f"{points} for {lines}" for lines, points in rules.set_bonus.items()]
+    more = " or more" if max(rules.set_bonus) < len(rules.line_slots) else ""
+    yield f"Matched {line_word(rules)}s of the same rank add points: {listed(bonuses)}{more}."
+    if rules.wild_jacks:
+        yield "One that needs a wild jack does not count for that."
 
 
 def show_score(console: Console, names: list[str], rules: Rules) -> None:
@@ -189,7 +223,7 @@ def show_score(console: Console, names: list[str], rules: Rules) -> None:
 
 
 def score_working(names: Sequence[str], rules: Rules) -> Iterator[str]:
-    """Which lines of a grid cancel, and then the sum."""
+    """Which lines of a grid match, any bonuses, and then the sum."""
     scorer, codes = rules._scorer, rules._codes(names)
     lines, cancelled = scorer.cancelled(codes), cancelled_slots(rules, codes)
     terms = [str(scorer.values[card]) for slot, card in enumerate(codes) if slot not in cancelled]
@@ -197,10 +231,15 @@ def score_working(names: Sequence[str], rules: Rules) -> Iterator[str]:
         jokers = codes[line[0]] == JOKER and rules.joker_line
         terms += [str(rules.joker_line)] * bool(jokers)
         outcome = f"is all jokers, and scores {rules.joker_line}" if jokers else "cancels"
+        if not cancelled.issuperset(line):
+            outcome = "matches, but negative cards keep their value"
         cards_in_line = " ".join(names[slot] for slot in line)
         yield f"{_line_name(rules, line)} ({cards_in_line}) {outcome}."
     if not lines:
         yield "Nothing cancels."
+    for words, points in set_bonuses_of(rules, codes):
+        terms.append(str(points))
+        yield f"{words} add {points}."
     working = " + ".join(terms).replace("+ -", "- ") + " = " if len(terms) > 1 else ""
     yield f"Score: {working}{scorer.score(codes)}"
 
