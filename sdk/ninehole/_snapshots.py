@@ -91,14 +91,14 @@ class Snapshot(Generic[F]):
             self.add_content(name, self.make_file(content, False))
         if bot.whole_folder:
             self.add(bot.root)
-            if bot.build:
-                self._drop_earlier_build(bot)
         if bot.entry:
             self.add(bot.entry)
         if not (bot.command or bot.alone):
             self.follow_imports(bot.entry)
         for pattern in bot.listed:
             self.add_listed(pattern)
+        if bot.build:
+            self._drop_earlier_build(bot)
         for word in (*(bot.command or ()), *(bot.build or ())):  # The files that these name.
             path = Path(os.path.abspath(bot.root / word))
             is_own = os.path.isfile(path) and path.is_relative_to(bot.root)
@@ -108,9 +108,11 @@ class Snapshot(Generic[F]):
             self.add_node_modules()
 
     def _drop_earlier_build(self, bot: BotPaths) -> None:
-        """In a copy, `make` could take these for newer than their source."""
+        """They may be older than the source. An object or class that is listed by name stays."""
         for name in list(self.files):
-            if name.endswith(_COMPILED_ENDINGS) or _is_built_program(self.root / name, bot):
+            path = self.root / name
+            is_compiled = name.endswith(_COMPILED_ENDINGS) and path not in bot.listed
+            if is_compiled or _is_built_program(path, bot):
                 self._size -= len(self.files.pop(name).content)
 
     def add(self, path: Path) -> bool:

@@ -170,3 +170,10 @@ def test_deleting_a_person_deletes_their_builds(here, cache):
     assert list(cache.glob("*.build"))
     here.run("delete", "ada", "--yes")
     assert not list(cache.iterdir())
+
+
+def test_make_does_not_keep_what_the_author_made_from_older_source(limits):
+    require("make")
+    files = {"Makefile": b"z.jar: source\n\tcp source z.jar", "source": b"new", "z.jar": b"old"}
+    bot = bot_that_runs("make", files={name: File(text) for name, text in files.items()})
+    assert built(bot, limits).files["z.jar"].content == b"new"

@@ -146,3 +146,10 @@ def test_a_program_that_cannot_be_run_is_told_what_it_needs(here, files, problem
         here.write(f"mine/{name}", content)
     with pytest.raises(InputError, match=problem):
         bot_of("mine")
+
+
+def test_what_its_author_built_is_not_taken_from_a_listed_folder(here):
+    here.write("mine/bot.toml", 'build = ["make"]\ncommand = ["./bot"]\nfiles = [".", "given.o"]')
+    for name in ("bot.c", "bot", "bot.o", "given.o"):
+        here.write(f"mine/{name}", "\x7fELF")
+    assert bot_of("mine").files.keys() == {"bot.toml", "bot.c", "given.o"}

@@ -87,6 +87,7 @@ def _run_script(
     source = launching.copy_into(workspace.new_folder(), bot)
     command = [sys.executable, "-I", "-S", build_script.__file__, str(source), *bot.build]
     environment = launching.environment_for(replace(bot, params={}, entry=None), sandboxed)
+    environment["MAKEFLAGS"] = "B"  # Make all. The files' times in a copy do not show what is old.
     if sandboxed:
         room = _ROOM_TO_WORK + sum(len(file.content) for file in bot.files.values())
         visible = launching.visible_to(bot)
