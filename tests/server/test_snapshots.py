@@ -153,3 +153,13 @@ def test_what_its_author_built_is_not_taken_from_a_listed_folder(here):
     for name in ("bot.c", "bot", "bot.o", "given.o"):
         here.write(f"mine/{name}", "\x7fELF")
     assert bot_of("mine").files.keys() == {"bot.toml", "bot.c", "given.o"}
+
+
+def test_its_own_programs_need_not_be_marked_as_executable(here):
+    here.write("mine/bot.toml", 'build = ["tools/build.sh", "data"]\ncommand = ["play.sh"]')
+    for name in ("tools/build.sh", "play.sh", "data"):
+        here.write(f"mine/{name}", "#!/bin/sh")
+    executable = {name for name, file in bot_of("mine").files.items() if file.executable}
+    assert executable == {"tools/build.sh", "play.sh"}
+    here.write("mine/bot.toml", 'command = ["./play.sh"]')
+    assert bot_of("mine").files["play.sh"].executable

@@ -1,11 +1,12 @@
 """Playing in someone else's tournament."""
 
+import os
 import tempfile
 from pathlib import Path
 
 from ninehole._join import Joiner, JoinError
 from ninehole_server.intake.reader import EntrantReader
-from ninehole_server.model.bots import BotVersion, is_folder
+from ninehole_server.model.bots import BotVersion, File, is_folder
 from ninehole_server.model.matches import Limits
 from ninehole_server.runner.building import built
 from ninehole_server.runner.launching import command_for, copy_into, environment_for
@@ -32,6 +33,10 @@ def join(bot: str, server: str, wait: float, db: Path, trust: bool) -> None:
 def _is_on_disk(bot: BotVersion) -> bool:
     paths = ((Path(bot.origin, name), name, file) for name, file in bot.files.items())
     return all(
-        path.is_dir() if is_folder(name) else path.is_file() and path.read_bytes() == file.content
-        for path, name, file in paths
+        path.is_dir() if is_folder(name) else _holds(path, file) for path, name, file in paths
     )
+
+
+def _holds(path: Path, file: File) -> bool:
+    access = os.X_OK if file.executable else os.R_OK
+    return path.is_file() and os.access(path, access) and path.read_bytes() == file.content

@@ -1,11 +1,14 @@
 """Makes a bot's `command` one that runs in a copy of its folder."""
 
 import os
+import posixpath
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ninehole_server.config.toml_files import find_path
+from ninehole_server.model.bots import BotVersion, File
 from ninehole_server.util.errors import InputError
 
 
@@ -18,6 +21,14 @@ def read_command(words: Sequence[str], root: Path, is_built: bool) -> tuple[str,
     return program, *(_in_the_copy(word, root) for word in arguments)
 
 
+def with_executable_programs(bot: BotVersion) -> BotVersion:
+    """A file loses that permission in Canvas and Moodle, and in a zip from Windows."""
+    named = (words[0] for words in (bot.command, bot.build) if words and "/" in words[0])
+    own = bot.files.keys() & map(posixpath.normpath, named)
+    programs = {name: File(bot.files[name].content, executable=True) for name in own}
+    return replace(bot, files={**bot.files, **programs})
+
+
 def _own_program(written: str, root: Path, is_built: bool) -> str:
     path = find_path(root, written)
     if not is_built:
@@ -26,8 +37,6 @@ def _own_program(written: str, root: Path, is_built: bool) -> str:
         path = next(filter(os.path.isfile, paths), path)
         if not os.path.isfile(path):
             raise InputError(f'no such program: "{written}"')
-        if not os.access(path, os.X_OK):
-            raise InputError(f"{path} is not executable")
     path = Path(os.path.abspath(path))
     if (path.parent.parent / "pyvenv.cfg").exists():  # A virtual environment cannot be copied.
         return str(path)

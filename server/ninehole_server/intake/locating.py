@@ -18,7 +18,7 @@ from ninehole_server.config.schema import MAX_NAME, BotEntry, validate
 from ninehole_server.config.toml_files import find_path, read_toml
 from ninehole_server.intake.archives import OTHER_ARCHIVES
 from ninehole_server.intake.bot_files import find_entry
-from ninehole_server.intake.commands import read_command
+from ninehole_server.intake.commands import read_command, with_executable_programs
 from ninehole_server.intake.notebooks import files_of_notebook, is_notebook
 from ninehole_server.intake.searching import ABOUT_OTHER_PROGRAMS, entry_of_notebook, find_bot_below
 from ninehole_server.intake.snapshots import Snapshot
@@ -120,7 +120,7 @@ def take_snapshot(bot: Located, excluded: Set[Path], confined: bool = False) -> 
         build=bot.build,
         python=bot.python,
     )
-    return require_launchable(version)
+    return require_launchable(with_executable_programs(version))
 
 
 def require_launchable(bot: BotVersion) -> BotVersion:
