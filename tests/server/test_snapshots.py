@@ -121,6 +121,7 @@ def test_what_its_author_built_is_not_taken_for_a_bot_that_has_a_build(here):
     [
         (["a/Mine.java", "a/Other.java"], "a/Mine.java", ["Mine.java"], "Mine"),
         (["a/src/Mine.java", "a/src/data"], "a", ["Mine.java", "data"], "Mine"),
+        (["a/bot.cpp", "a/plot.py"], "a", ["bot.cpp", "plot.py"], "./bot"),
         (["a/main.rs", "a/cards.rs"], "a", ["cards.rs", "main.rs"], "./bot"),
     ],
 )

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from ninehole._languages import language_of
+from ninehole._languages import LANGUAGES, language_of
 from ninehole_server.intake.archives import is_clutter
 from ninehole_server.intake.bot_files import has_own_bot
 from ninehole_server.intake.notebooks import files_of_notebook, is_notebook
@@ -25,7 +25,9 @@ def find_bot_below(folder: Path) -> Path:
     """A folder, or a file that is not Python. With no better place, it is the folder itself."""
     if not (found := places_with_bots(folder)):
         found = [path for path in walk(folder) if _may_be_code(path)]
-        found = [folder] if folder in found else found or _sources_in(folder)
+        found = [folder] if folder in found else found
+        if not found or (_has_a_starter(folder) and not (folder / "main.py").exists()):
+            found = _sources_in(folder)
     if len(found) > 1:
         raise InputError(
             f"{folder}: cannot tell which is the bot: {listing(found, folder)}. Name one. "
@@ -74,6 +76,11 @@ def walk(folder: Path) -> Iterator[Path]:
 def listing(paths: list[Path], folder: Path) -> str:
     names = [path.relative_to(folder).as_posix() for path in paths[:_MOST_NAMED]]
     return ", ".join(names) + f", and {len(paths) - len(names)} more" * (len(paths) > len(names))
+
+
+def _has_a_starter(folder: Path) -> bool:
+    """Then Python that defines no bot is taken to be a tool, such as one that plots results."""
+    return any((folder / language.starter).is_file() for language in LANGUAGES.values())
 
 
 def _sources_in(folder: Path) -> list[Path]:
