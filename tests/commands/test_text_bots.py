@@ -237,3 +237,10 @@ def test_new_refuses_what_it_cannot_write(here, words, problem):
 def test_a_java_starter_has_the_class_that_its_file_names(here):
     here.run("new", "Mine.java")
     assert "public class Mine {" in (here.path / "Mine.java").read_text()
+
+
+def test_a_program_that_stops_early_or_never_reads_is_told_so(here):
+    text_bot(here, "break")
+    assert "until its input ends" in problem_in_check(here)
+    text_bot(here, top="time.sleep(1000)")
+    assert "did not read its standard input" in problem_in_check(here, "--start-time", 0.2)

@@ -36,6 +36,8 @@ def advice(error, *names):
         (f"OSError: libmine.so: {NO_FILE}", ["libmine.so"], "does not look for it there"),
         (f"OSError: ./libmine.so: {NO_FILE}", ["lib/libmine.so"], "in one folder"),
         ("java.lang.UnsupportedClassVersionError: Bot", [], "a newer Java"),
+        ("NoClassDefFoundError: Bot (wrong name: golf/Bot)", [], "the class as golf.Bot"),
+        ("Error: Cannot find module './cards.js'", [], "in one folder"),
         ("/usr/bin/env: \u2018ruby\u2019: No such file or directory", [], 'program: "ruby"'),
         ("FileNotFoundError: No such file or directory: 'odds.txt'", [], "in one folder"),
     ],

@@ -177,3 +177,18 @@ def test_make_does_not_keep_what_the_author_made_from_older_source(limits):
     files = {"Makefile": b"z.jar: source\n\tcp source z.jar", "source": b"new", "z.jar": b"old"}
     bot = bot_that_runs("make", files={name: File(text) for name, text in files.items()})
     assert built(bot, limits).files["z.jar"].content == b"new"
+
+
+@pytest.mark.parametrize(
+    "build, advice",
+    [
+        (["cp source bot"], "no shell reads them"),
+        (["cat", "*.java"], "no shell reads them"),
+        (["cat", "source", "&&", "true"], "no shell reads them"),
+        (["./windows.sh"], "must not have Windows line endings"),
+        (["sh", "-c", "echo undefined reference to f; false"], "several .cpp files"),
+    ],
+)
+def test_a_common_slip_in_a_build_is_named(build, advice):
+    files = {"source": File(b""), "windows.sh": File(b"#!/bin/sh\r\n", executable=True)}
+    assert advice in failure_of("", BARE, build=tuple(build), files=files)

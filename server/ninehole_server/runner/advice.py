@@ -11,7 +11,7 @@ from ninehole_server.model.matches import KILLED
 from ninehole_server.runner.compiled_code import for_compiled_code, for_compiled_module
 from ninehole_server.runner.requirements import differences_in
 
-_MISSING_FILE = re.compile(r"FileNotFoundError|No such file or directory|ENOENT")
+_MISSING_FILE = re.compile(r"FileNotFoundError|No such file or directory|ENOENT|find module '\.")
 _MISSING_PROGRAM = re.compile(r"(?:failed to execute|env:) \W?([\w.+-]+)\W?: No such file")
 _MISSING_MODULE = re.compile(r"No module named '([\w.]+)'(?!; )")
 _MISSING_NAME = re.compile(r"cannot import name '\w+' from '(\w+)[\w.]*' \(.*-packages[/\\]")
@@ -45,6 +45,8 @@ def _for_error(error: str, bot: BotVersion, sandboxed: bool) -> str:
         return "This version holds bytecode. Use the Python that saved it, or enter the class again"
     if bot.protocol == "text" and KILLED in error:
         return "If it did write an answer, it forgot to flush standard output, or to end the line"
+    if bot.protocol == "text" and error.startswith("the program exited with code 0"):
+        return "It must go on reading and answering until its input ends"
     if advice := for_compiled_code(error, bot):
         return advice
     if program := _MISSING_PROGRAM.search(error):

@@ -17,6 +17,7 @@ from ninehole_server.model.bots import BotVersion, File
 from ninehole_server.model.matches import Limits
 from ninehole_server.runner import build_script, launching, sandbox, toolchains
 from ninehole_server.runner.build_cache import MAX_BYTES_MADE, BadArchive, CachedBuild, files_in
+from ninehole_server.runner.compiled_code import for_build
 from ninehole_server.runner.output import Output
 from ninehole_server.runner.process_trees import TREE_ID_VARIABLE
 from ninehole_server.runner.workspace import Workspace, open_workspace
@@ -71,7 +72,8 @@ def _build(
     printed = _in_own_paths(output.text().strip(), workspace)
     if "No space left on device" in printed and _is_full(workspace.folder):
         raise RunError(f"{workspace.folder} is full, so {bot.name} cannot be built")
-    raise InputError(f"its build failed: {problem}\n$ {shell_line(bot.build)}\n{printed}".strip())
+    lines = f"its build failed: {problem}", f"$ {shell_line(bot.build)}", printed
+    raise InputError("\n".join(filter(None, [*lines, for_build(printed, bot)])))
 
 
 def _run_script(

@@ -21,6 +21,13 @@ _OTHER_LIBRARY = re.compile("undefined symbol: |Symbol not found: |DLL load fail
 _NEWER_JAVA = "UnsupportedClassVersionError"
 # How a program starts on Linux, on Windows, and on macOS, for one processor or for several.
 _PROGRAM_STARTS = b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"
+_JAVA_PACKAGE = re.compile(r"\(wrong name: ([\w/]+)\)")
+_FOR_A_SHELL = re.compile(r"&&|\|\|?|[<>;]|[^\s=]*\*\.\w+")
+_MISSING_SOURCE = re.compile("undefined reference to|Undefined symbols")
+_ABOUT_SCRIPTS = (
+    'A script must start with "#!" and a program that the host has, and must not have '
+    'Windows line endings. Or put that program first in "{key}"'
+)
 _SEND_SOURCE = (
     'Send the source, with a "build" line in bot.toml, so that the host compiles it. '
     "See docs/other-languages.md"
@@ -34,10 +41,31 @@ def for_compiled_code(error: str, bot: BotVersion) -> str:
         return f"It was compiled for {newer[1]}, and the host's library is older. {_SEND_SOURCE}"
     if _NEWER_JAVA in error:
         return f"It was compiled for a newer Java than the host's. {_SEND_SOURCE}"
+    if (wrong := _JAVA_PACKAGE.search(error)) and "/" in wrong[1]:
+        return (
+            'Remove its "package" line. Or, in bot.toml, build with javac -d . and name the class '
+            f"as {wrong[1].replace('/', '.')}"
+        )
     if _OTHER_LIBRARY.search(error):
         return f"It was compiled for libraries that the host does not have. {_SEND_SOURCE}"
     if _is_not_executed(error, bot) or _OTHER_MACHINE.search(error):
         return _for_program(bot)
+    return ""
+
+
+def for_build(printed: str, bot: BotVersion) -> str:
+    assert bot.build
+    program = bot.build[0]
+    not_run = f"{program}: No such file or directory", f"{program}: Exec format error"
+    if printed in not_run and "/" in program and posixpath.normpath(program) in bot.files:
+        return _ABOUT_SCRIPTS.format(key="build")
+    if " " in program or any(map(_FOR_A_SHELL.fullmatch, bot.build)):
+        return (
+            '"build" is a list of single words, and no shell reads them. For a whole line, or '
+            'for * or &&, write build = ["sh", "-c", "THE LINE"]'
+        )
+    if _MISSING_SOURCE.search(printed) and "bot.toml" not in bot.files:
+        return 'If it has several .cpp files, enter their folder, with a bot.toml and its "build"'
     return ""
 
 
@@ -91,10 +119,7 @@ def _program_of(bot: BotVersion) -> bytes:
 def _for_program(bot: BotVersion) -> str:
     program = _program_of(bot)
     if program and not program.startswith(_PROGRAM_STARTS):
-        return (
-            'A script must start with "#!" and a program that the host has, and must not have '
-            'Windows line endings. Or put that program first in "command"'
-        )
+        return _ABOUT_SCRIPTS.format(key="command")
     return _for_another_machine("It")
 
 

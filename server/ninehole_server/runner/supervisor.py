@@ -180,7 +180,9 @@ class Supervisor:
     def _why_no_start(self, process: BotProcess, ended_by_itself: bool) -> StartFailure:
         if not ended_by_itself:
             start_time = self._site.limits.start_time
-            late = f"it did not connect within the start time of {start_time:g} s"
+            is_text = self.installed.entrant.bot.protocol == "text"
+            expected = "read its standard input" if is_text else "connect"
+            late = f"it did not {expected} within the start time of {start_time:g} s"
             return StartFailure(f"{late}. If it is slow to load, raise --start-time")
         _, marker, reason = process.output().rstrip().rpartition(_wire.REFUSAL_MARK)
         if marker:
