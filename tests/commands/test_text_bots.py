@@ -104,6 +104,7 @@ def test_a_program_that_does_not_flush_its_line_is_told_so(here, options, came_b
     printed = problem_in_check(here, "--move-time", 0.1)
     assert "forgot to flush" in printed and f"What came back: {came_back}" in printed
     assert "  legal flip 0, flip 1" in printed
+    assert "Its last output" not in printed and "pdb" not in printed
 
 
 def test_a_program_that_fails_as_it_starts_is_told_why(here):

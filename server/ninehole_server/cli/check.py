@@ -48,6 +48,8 @@ def check(
             say(console, f"See how well it plays: {duel}")
         elif any(problem.cause for problem in findings.problems):
             match = command_line("match", bot, *same, db=flags.database)
-            say(console, f"To stop at a fault in pdb, store one first: {match}")
+            is_text = plan.entrants[0].bot.protocol == "text"
+            aim = "save a fault's request for a debugger" if is_text else "stop at a fault in pdb"
+            say(console, f"To {aim}, store one first: {match}")
             say(console, f"Then: {command_line('debug', db=flags.database)}")
     raise typer.Exit(0 if findings.passed else 1)

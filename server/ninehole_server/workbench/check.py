@@ -1,11 +1,13 @@
 """Trying one bot over the real protocol."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import anyio
 
+from ninehole._wire import FAULT_MARK, REQUEST_HEADING
 from ninehole.rules.actions import Action
 from ninehole.rules.view import View
 from ninehole_server.intake.notebooks.left_out import left_out_of, loops_of
@@ -37,6 +39,8 @@ _WHOLE_MATCHES_TIME = 3.0  # Seconds. A slow bot plays fewer.
 _MOVES_A_SEAT = 3  # From a set position, after which default moves end the match.
 _MOST_PROBLEMS = 3
 _WHOLE = "a whole match"
+# What a text bot's relay prints as it fails. The fault shows that already.
+_RELAYS_REPORT = re.compile(rf"\n(?:{REQUEST_HEADING}.*\n(?:  .*\n)*+(?:.*\n)?)?{FAULT_MARK}.*\n")
 _LEFT_OUT = "This code from its notebook is left out. Cell numbers include text cells."
 _LOOPS = (
     "These loops of its notebook run each time that it starts, as they may change the bot. Remove "
@@ -120,7 +124,7 @@ class _Check:
                 for event in await receive_all(self._events, 0):
                     if isinstance(event, Printed):
                         self._handle(event)
-                self.findings.output = self._output.text()
+                self.findings.output = _RELAYS_REPORT.sub("", self._output.text())
                 if not self.findings.passed:
                     return
 
