@@ -40,6 +40,8 @@ class Program:
         self._output = self._process.stdout.fileno()
         if sys.platform == "win32":
             os.close(self._unread_input)
+        else:
+            threading.Thread(target=self._drop_input_once_it_ends, daemon=True).start()
         self._printed = bytearray()
         self._log_is_read = threading.Event()
         threading.Thread(target=self._pass_on_log, args=[log], daemon=True).start()
@@ -101,6 +103,12 @@ class Program:
                 os.fsync(self._input)  # On a pipe, it waits until all has been read.
             return False
         return _has_data(self._unread_input)
+
+    def _drop_input_once_it_ends(self) -> None:
+        """This process keeps that pipe open. So `send` would wait for ever if it were full."""
+        self._process.wait()
+        while os.read(self._unread_input, _READ_SIZE):
+            pass
 
     def _pass_on_log(self, log: int) -> None:
         while marked := os.read(log, _READ_SIZE):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections import defaultdict
 from dataclasses import fields
 from random import Random
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 from games import random_move, tables
 from ninehole import Rules, Trade, View, position
+from ninehole._text_program import Ended, Program
 from ninehole._text_requests import RequestWriter, code_in
 from ninehole.rules import events
 from ninehole.rules.cards import CARDS
@@ -152,3 +154,13 @@ def test_an_answer_may_be_written_loosely(line):
     menu = position("5 ? 9 / ? ? ?", drawn="7H")._menu
     assert code_in(line, menu) == bytes([4, 3, 0, 0])
     assert [code_in(wrong, menu) for wrong in (b"", b"swap 6", b"swap 3,", b"\xff")] == [None] * 4
+
+
+@pytest.mark.timeout(60)
+def test_a_program_that_ends_while_it_is_sent_more_than_a_pipe_holds_is_seen_to_end():
+    program = Program([sys.executable, "-S", "-c", "input()"])
+    program.send(b"a line\n" * 100_000)
+    with pytest.raises(Ended):
+        program.read_lines()
+    assert program.how_it_ended() == "exited with code 0"
+    program.finish()
