@@ -109,9 +109,10 @@ class Snapshot(Generic[F]):
 
     def _drop_earlier_build(self, bot: BotPaths) -> None:
         """They may be older than the source. An object or class that is listed by name stays."""
+        listed = set(map(os.path.abspath, bot.listed))
         for name in list(self.files):
             path = self.root / name
-            is_compiled = name.endswith(_COMPILED_ENDINGS) and path not in bot.listed
+            is_compiled = name.endswith(_COMPILED_ENDINGS) and str(path) not in listed
             if is_compiled or _is_built_program(path, bot):
                 self._size -= len(self.files.pop(name).content)
 
@@ -252,7 +253,7 @@ def _is_built_program(path: Path, bot: BotPaths) -> bool:
     if not (bot.build and bot.command):
         return False
     program = os.path.abspath(bot.root / bot.command[0])
-    if str(path) not in (program, f"{program}.exe"):
+    if str(path) not in (program, f"{program}.exe") or path.is_dir():
         return False
     with path.open("rb") as file:
         return file.read(2) != b"#!"

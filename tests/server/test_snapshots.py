@@ -114,6 +114,9 @@ def test_what_its_author_built_is_not_taken_for_a_bot_that_has_a_build(here):
     assert bot_of("mine").hash == clean.hash and clean.files.keys() == {"bot.toml", "bot.c"}
     here.write("mine/bot", "#!/bin/sh")
     assert "bot" in bot_of("mine").files
+    (here.path / "mine/bot").unlink()
+    (here.path / "mine/bot").mkdir()
+    assert "bot/" in bot_of("mine").files
 
 
 @pytest.mark.parametrize(
