@@ -185,6 +185,7 @@ def test_make_does_not_keep_what_the_author_made_from_older_source(limits):
         (["cp source bot"], "no shell reads them"),
         (["cat", "*.java"], "no shell reads them"),
         (["cat", "source", "&&", "true"], "no shell reads them"),
+        (["sh", "-c", r"""printf %s "illegal character: '\ufeff'"; false"""], "(BOM)"),
         (["./windows.sh"], "must not have Windows line endings"),
         (["sh", "-c", "echo undefined reference to f; false"], "several .cpp files"),
     ],

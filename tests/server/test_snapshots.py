@@ -140,6 +140,7 @@ def test_source_in_another_language_needs_no_bot_toml(here, files, typed, kept, 
     [
         ({"A.java": "", "B.java": ""}, "cannot tell how to run A.java, B.java.*needs a bot.toml"),
         ({"bot.go": ""}, "It holds only bot.go.*needs a bot.toml"),
+        ({"bot.toml": 'name = "a"', "bot.cpp": ""}, 'bot.toml: it needs a "path"'),
         ({"bot.toml": 'protocol = "text"'}, 'a text bot needs a "command"'),
         ({"bot.toml": 'protocol = "txt"\ncommand = ["sh"]'}, 'Did you mean "text"'),
         ({"bot.toml": 'build = "make"\ncommand = ["sh"]'}, "build: must be a list"),

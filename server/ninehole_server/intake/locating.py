@@ -197,6 +197,8 @@ def _locate_in_folder(folder: Path, read_bot_toml: bool) -> Located:
         found = _locate_source(place, whole_folder=True)
     elif place != folder and read_bot_toml and (place / "bot.toml").is_file():
         found = _locate_by_toml(place)
+    elif not (read_bot_toml or any(place.glob("*.py"))):
+        raise InputError('it needs a "path" that names the bot\'s source, or a "command"')
     else:
         found = Located(name="", root=place, params={}, entry=find_entry(place), whole_folder=True)
     return found if place == folder else replace(found, author_folder=folder)

@@ -24,6 +24,7 @@ _PROGRAM_STARTS = b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"
 _JAVA_PACKAGE = re.compile(r"\(wrong name: ([\w/]+)\)")
 _FOR_A_SHELL = re.compile(r"&&|\|\|?|[<>;]|[^\s=]*\*\.\w+")
 _MISSING_SOURCE = re.compile("undefined reference to|Undefined symbols")
+_NOT_PLAIN_UTF8 = re.compile(r"illegal character: '\\ufeff'|unmappable character")  # From javac.
 _ABOUT_SCRIPTS = (
     'A script must start with "#!" and a program that the host has, and must not have '
     'Windows line endings. Or put that program first in "{key}"'
@@ -64,6 +65,8 @@ def for_build(printed: str, bot: BotVersion) -> str:
             '"build" is a list of single words, and no shell reads them. For a whole line, or '
             'for * or &&, write build = ["sh", "-c", "THE LINE"]'
         )
+    if _NOT_PLAIN_UTF8.search(printed):
+        return "Save the source as UTF-8, with no byte order mark (BOM)"
     if _MISSING_SOURCE.search(printed) and "bot.toml" not in bot.files:
         return 'If it has several .cpp files, enter their folder, with a bot.toml and its "build"'
     return ""
