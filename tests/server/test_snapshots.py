@@ -168,3 +168,9 @@ def test_its_own_programs_need_not_be_marked_as_executable(here):
     assert executable == {"tools/build.sh", "play.sh"}
     here.write("mine/bot.toml", 'command = ["./play.sh"]')
     assert bot_of("mine").files["play.sh"].executable
+
+
+def test_a_number_that_other_source_uses_is_not_taken_for_one_that_canvas_added(here):
+    here.write("download/ada_101_9001_bot-1.cpp", '#include "table-2.h"')
+    here.write("download/ada_101_9002_table-2.h", "")
+    assert bot_of("download").files.keys() == {"bot.cpp", "table-2.h"}

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from ninehole._languages import BY_ENDING
 from ninehole_server.config.toml_files import find_path
 from ninehole_server.intake.archives import Allowance, files_in, is_clutter, is_zip, unpack
 from ninehole_server.intake.downloads import (
@@ -29,7 +30,7 @@ from ninehole_server.util.host_faults import host_fault
 
 _DOWNLOAD_FILES, _DOWNLOAD_BYTES = 100_000, 4 << 30
 _MOST_NESTED_ZIPS = 3
-_CODE = (".py", ".ipynb", ".toml")
+_CODE = (".py", ".ipynb", ".toml", *BY_ENDING)
 
 
 @dataclass(frozen=True)
