@@ -92,8 +92,9 @@ def test_a_command_is_launched_with_the_server_a_token_and_its_params(here):
     (log,) = here.json("logs", "raw")["bots"]
     expected = "['NINEHOLE_PARAMS', 'NINEHOLE_SERVER', 'NINEHOLE_TOKEN']\n{\"x\": 1}\n"
     assert log["output"].startswith(expected)
-    assert (
-        log["withdrawn"] == "it could not start: the process exited with code 0 before it connected"
+    assert log["withdrawn"] == (
+        "it could not start: the process exited with code 0 before it connected. "
+        'If it reads its standard input, give it protocol = "text"'
     )
 
 

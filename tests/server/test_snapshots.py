@@ -173,4 +173,5 @@ def test_its_own_programs_need_not_be_marked_as_executable(here):
 def test_a_number_that_other_source_uses_is_not_taken_for_one_that_canvas_added(here):
     here.write("download/ada_101_9001_bot-1.cpp", '#include "table-2.h"')
     here.write("download/ada_101_9002_table-2.h", "")
+    here.write("download/bob_102_9003_bot.py", HASTY)
     assert bot_of("download").files.keys() == {"bot.cpp", "table-2.h"}
