@@ -104,6 +104,7 @@ def test_a_program_that_does_not_flush_its_line_is_told_so(here, options, came_b
     printed = problem_in_check(here, "--move-time", 0.1)
     assert "forgot to flush" in printed and f"What came back: {came_back}" in printed
     assert "  legal flip 0, flip 1" in printed
+    assert "Its last output" not in printed and "pdb" not in printed
 
 
 def test_a_program_that_fails_as_it_starts_is_told_why(here):
@@ -237,3 +238,10 @@ def test_new_refuses_what_it_cannot_write(here, words, problem):
 def test_a_java_starter_has_the_class_that_its_file_names(here):
     here.run("new", "Mine.java")
     assert "public class Mine {" in (here.path / "Mine.java").read_text()
+
+
+def test_a_program_that_stops_early_or_never_reads_is_told_so(here):
+    text_bot(here, "break")
+    assert "until its input ends" in problem_in_check(here)
+    text_bot(here, top="time.sleep(1000)")
+    assert "did not read its standard input" in problem_in_check(here, "--start-time", 0.2)
