@@ -9,6 +9,7 @@ from pathlib import Path
 from ninehole import _wire
 from ninehole._invitation import Invitation
 from ninehole._join import PATIENCE, Joiner, JoinError, printable
+from ninehole._languages import language_of
 from ninehole._submit import submit
 
 
@@ -51,6 +52,8 @@ def main() -> None:
 
 def _join(join: argparse.ArgumentParser, options: argparse.Namespace) -> None:
     file = (options.bot / "bot.py" if options.bot.is_dir() else options.bot).absolute()
+    if language_of(file) or (options.bot.is_dir() and not file.is_file()):
+        join.error("this plays a Python file, or a folder's bot.py. For others, use: ninehole join")
     if not file.is_file():
         join.error(f"no such file: {file}")
     try:

@@ -14,7 +14,7 @@ from ninehole_server.arena.refusals import Conflict
 from ninehole_server.web import game_host
 from ninehole_server.web.replays import with_faces
 from serving import require, serving, site_in_process
-from support import HASTY, bot_source
+from support import HASTY, bot_source, zipped
 
 pytestmark = pytest.mark.slow
 BROKEN_FIRST = bot_source("assert view.phase != 'opening'")
@@ -164,3 +164,12 @@ def test_the_rules_are_the_arenas_own_and_start_with_the_goal(here, monkeypatch)
         for damage in ("moves = x'09000000'", "seats = '[0, 5]'"):
             rows(f"UPDATE game SET {damage}")
             assert site.http.get(f"/{game.path}").status_code == 503
+
+
+def test_a_text_bot_that_is_built_can_be_played(here, monkeypatch):
+    script = 'while read key rest; do [ "$key" = legal ] && echo "${rest%%,*}"; done'
+    keys = 'protocol = "text"\nbuild = ["cp", "source", "play"]\ncommand = ["sh", "play"]'
+    with site_in_process(here, monkeypatch) as site:
+        bot = zipped({"bot.toml": keys, "source": script})
+        assert site.upload(site.join("ada"), bot, "bot.zip").json()["accepted"]
+        assert Game(site, "ada").play("flip 0", "flip 1")["face_up"][1][0]

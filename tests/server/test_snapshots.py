@@ -79,9 +79,9 @@ def test_a_command_with_no_files_is_copied_with_its_whole_folder(here):
     assert before.hash != bot_of("mine").hash
 
 
-def test_a_command_in_a_tournament_file_is_copied_with_no_rival_and_no_seed(here):
+def test_a_command_in_a_tournament_file_is_copied_with_no_rival_seed_or_grades(here):
     here.write("open.toml", 'seed = 1\nbots = [{command = ["sh", "play"]}, {path = "rival.py"}]')
-    for name in ("play", "table", "rival.py"):
+    for name in ("play", "table", "rival.py", "grades.csv", "report.html"):
         here.write(name, HASTY)
     assert bot_of("open.toml").files.keys() == {"play", "table"}
 

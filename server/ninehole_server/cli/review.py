@@ -92,7 +92,8 @@ def show_result(console: "Console", result: "ReviewResult", db: Path) -> None:
             "debug", stored, mistake.match, db, "--seat", mistake.view.seat, *where
         )
         launch = stored.entries[result.bot].launch
-        return [replay, debug] if launch and launch["entry"] else [replay]
+        can_debug = launch and (launch["entry"] or launch.get("protocol") == "text")
+        return [replay, debug] if can_debug else [replay]
 
     show_review(console, result._summary, commands)
     if result.faults:

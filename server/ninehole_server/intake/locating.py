@@ -27,6 +27,7 @@ from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import one_line
 
 DEFAULT_RIVALS = SAMPLES[:4]
+_DOCUMENTS = (".csv", ".docx", ".html", ".jsonl", ".ods", ".pdf", ".tsv", ".xlsx", ".zip")
 # Params travel in an environment variable, whose size Windows and Linux limit.
 MAX_PARAMS = (32_767 if os.name == "nt" else 128 << 10) - len(f"{PARAMS_VARIABLE}=\0")
 
@@ -101,9 +102,8 @@ def take_snapshot(bot: Located, excluded: Set[Path], confined: bool = False) -> 
     confined_to = (bot.author_folder or bot.root).resolve() if confined else None
     own = {bot.own_path, bot.entry and bot.entry.resolve()}
     hidden = {*excluded} - own | ({bot.notebook.resolve()} if bot.notebook else set())
-    if bot.shares_its_folder:  # Its command may name a file in the folder of another entrant.
-        named = [Path(os.path.realpath(bot.root / word)) for word in bot.command or ()]
-        hidden -= {folder for path in named if os.path.isfile(path) for folder in path.parents}
+    if bot.shares_its_folder:
+        hidden = _hidden_in_shared_folder(bot, hidden)
     try:
         snapshot = Snapshot.of(bot, hidden, confined_to)
     except TooLarge as error:
@@ -121,6 +121,15 @@ def take_snapshot(bot: Located, excluded: Set[Path], confined: bool = False) -> 
         python=bot.python,
     )
     return require_launchable(with_executable_programs(version))
+
+
+def _hidden_in_shared_folder(bot: Located, hidden: set[Path]) -> set[Path]:
+    """The host's own documents are left out too. But its command may name any file, even one in
+    the folder of another entrant."""
+    named = {Path(os.path.realpath(bot.root / word)) for word in bot.command or ()}
+    documents = {path.resolve() for path in bot.root.glob("*") if path.suffix.lower() in _DOCUMENTS}
+    needed = {folder for path in named if os.path.isfile(path) for folder in path.parents}
+    return (hidden | (documents - named)) - needed
 
 
 def require_launchable(bot: BotVersion) -> BotVersion:

@@ -92,7 +92,7 @@ def _current_versions(session: Session) -> dict[str, tuple[int | None, str]]:
                 found[name_of(account.author_id)] = account.version_id, f"version {number}, {elo}"
     else:
         for author, version in usual_versions(session).items():
-            if version.launch["entry"]:
+            if _has_a_copy(version):
                 found[name_of(author)] = version.id, f"version {version.number}"
     return {name: each for name, each in found.items() if name not in SAMPLES}
 
@@ -131,8 +131,8 @@ def require_playable(session: Session, version: Version) -> None:
 
 def why_unplayable(session: Session, version: Version) -> str | None:
     name, why = authors_in(session).name_of(version.author_id), ""
-    if not version.launch["entry"]:
-        why = "this site can run only Python bots of which it has a copy"
+    if not _has_a_copy(version):
+        why = "this site has no copy of it"
     elif arena_in(session) and not is_a_real_sample(name, version.launch["origin"]):
         account = account_of(session, version.author_id)
         if account is None or not account.admitted:
@@ -142,3 +142,8 @@ def why_unplayable(session: Session, version: Version) -> str | None:
         elif account.paused is not None:
             why = "it is paused"
     return f"you cannot play against {name}, because {why}" if why else None
+
+
+def _has_a_copy(version: Version) -> bool:
+    launch = version.launch
+    return bool(launch["entry"] or launch["command"]) and not launch["in_place"]

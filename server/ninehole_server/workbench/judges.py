@@ -22,7 +22,7 @@ from ninehole_server.runner.installed_bot import InstalledBot
 from ninehole_server.runner.process_trees import TREE_ID_VARIABLE
 from ninehole_server.runner.stand_in import training_command
 from ninehole_server.runner.workspace import open_workspace
-from ninehole_server.util.errors import InputError
+from ninehole_server.util.errors import InputError, prefix_errors
 
 _LAST_LINES = 10
 
@@ -78,6 +78,8 @@ def open_judge(
             InstalledBot(Entrant(bot.name, bot), workspace),
             workspace.new_tree_id(),
         )
+        with prefix_errors(f"--judge: {bot.name}"):
+            installed.build()
         process = subprocess.Popen(
             [*installed.command(server=""), _judging.OPTION],
             cwd=installed.folder,
