@@ -56,7 +56,7 @@ class Hole:
         self.phase = OPENING
         self.menu = menus.NOTHING
         self.hand = NO_CARD
-        self.turns = [0] * 8  # A C array, with room for every seat.
+        self.turns = [0] * 8  # Compiled, a C array for any table.
         self.finisher = self.knocker = NOBODY
         self.still_to_play: tuple[int, ...] = ()
         self.scores: tuple[int, ...] = ()

@@ -24,15 +24,14 @@ cdef class Layout:
     cpdef int card(self, int seat, int slot) except -1
     cpdef bytes recycled(self, int viewer)
 
-    @cython.locals(data=bytearray, recycled=bytes, view=bytes, counts=int[5], at=int)
+    @cython.locals(
+        data=bytearray, recycled=bytes, view=bytes, counts=int[5], at=int, place=int, knows=int
+    )
     cdef bytes observe(
         self, int seat, int phase, int hand, int finisher, int knocker, int to_play, int turn
     )
 
     cdef bytes _seen_by(self, int viewer)
-
-    @cython.locals(data=bytearray, grids_at=int, known_by_at=int, place=int, knows=int)
-    cdef _fill_in_seen(self, int viewer)
 
     @cython.locals(data=cython.p_char)
     cdef bytes _read(self, Py_ssize_t start, Py_ssize_t end)

@@ -40,7 +40,7 @@ class Layout:
         self.size = rules.rows * rules.columns
         self.everyone = (1 << self._seats) - 1
         self.reshuffles = 0
-        self.face_down = [(_ONE << self.size) - 1] * 8  # A C array, with room for every seat.
+        self.face_down = [(_ONE << self.size) - 1] * 8  # Compiled, a C array for any table.
         self._restocked = _NOWHERE  # Places hiding a card drawn since the last reshuffle.
 
         pack = bytes(shuffle(rules._pack, hole, 0))
@@ -125,19 +125,15 @@ class Layout:
         counts = [self._hole, turn, self.stock_size, self.pile_size, len(recycled)]
         for at in range(5):
             data[5 + 2 * at], data[6 + 2 * at] = counts[at] & 255, counts[at] >> 8
-        self._fill_in_seen(seat)
+        for place in range(self._places):  # As `_seen_by`, but with no copies.
+            knows = data[self._known_by_at + place] >> seat & 1
+            data[_HEADER_SIZE + place] = data[self._grids_at + place] if knows else NO_CARD
         view = self._read(0, self._pile_at + self.pile_size)
         return view + recycled if recycled else view
 
     def _seen_by(self, viewer: int) -> bytes:
-        self._fill_in_seen(viewer)
-        return self._read(_HEADER_SIZE, self._face_up_at)
-
-    def _fill_in_seen(self, viewer: int) -> None:
-        data, grids_at, known_by_at = self._data, self._grids_at, self._known_by_at
-        for place in range(self._places):
-            knows = data[known_by_at + place] >> viewer & 1
-            data[_HEADER_SIZE + place] = data[grids_at + place] if knows else NO_CARD
+        places = zip(self.grids, self.known_by, strict=True)
+        return bytes([card if seats >> viewer & 1 else NO_CARD for card, seats in places])
 
     def _read(self, start: int, end: int) -> bytes:
         if not 0 <= start <= end <= len(self._data):

@@ -119,7 +119,7 @@ class Player:
         return bool(self._waiting) and (not self._unstable or self._earliest() in self._waiting)
 
     def urgency(self, now: float) -> float:
-        """The share of its tables that wait for it, or 1 if it has been passed over for long.
+        """The share of its tables that wait for it, or 1 if it has not played for a while.
 
         A message costs as much as a hundred moves, and asking in this order makes the lists long.
         """

@@ -75,7 +75,7 @@ class Referee:
         self.dispatch()
 
     def dispatch(self) -> None:
-        """Send the waiting requests. Of equally urgent players, the one asked longest ago leads."""
+        """Send the waiting requests: by urgency, and then to the player asked longest ago."""
         for player in self._players:
             player.play_pending_fault()
         now = self.clock.now()

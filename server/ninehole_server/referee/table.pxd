@@ -19,6 +19,9 @@ cdef class Seat:
     cdef public list waiting
     cdef bytes view, legal_actions
 
+    @cython.locals(view=bytes)
+    cdef bytes take_view(self)
+
     @cython.locals(log=cython.p_char, events=bytes)
     cpdef bytes take_events(self)
 

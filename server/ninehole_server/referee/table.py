@@ -45,6 +45,11 @@ class Seat:
         # processor's cache, which saves more time than the move takes.
         self.view = self.legal_actions = b""
 
+    def take_view(self) -> bytes:
+        """Freeing it now is quicker than later. It is made anew if the request is sent again."""
+        view, self.view = self.view, b""
+        return view or self.table.match.hole.view_of(self.index)._data
+
     def take_events(self) -> bytes:
         """The events that have not been sent yet. They now count as sent."""
         if self.log is None:
@@ -170,8 +175,7 @@ def requests_for(seats: list[Seat], first_id: int) -> pb.PlayResponse:
     numbers, views, legal_actions, events = [], [], [], []
     for seat in seats:
         numbers.append(seat.number)
-        views.append(seat.view or seat.table.match.hole.observe())  # It may be sent again.
-        seat.view = b""
+        views.append(seat.take_view())
         legal_actions.append(seat.legal_actions)
         events.append(seat.take_events())
     ids = list(range(first_id, first_id + len(seats)))

@@ -89,7 +89,7 @@ def _add_matches(
     run = session.connection().execute
     last_id = run(sa.select(func.max(Match.id))).scalar() or 0
     run(_ADD_MATCH, rows)
-    new = run(sa.select(col(Match.id), *_IDENTITY).where(col(Match.id) > last_id))
+    new: Iterable[Any] = run(sa.select(col(Match.id), *_IDENTITY).where(col(Match.id) > last_id))
     return {row[0]: by_identity[row[1:]] for row in new}
 
 
