@@ -108,8 +108,8 @@ class Position:
 
 def lead(view: View) -> float:
     """The points by which this seat is expected to beat its best rival, as the grids lie."""
-    scores = [view.expected_score(grid) for grid in view.grids]
-    own = scores.pop(view.seat)
+    own = view.expected_score()
+    scores = [view.expected_score(grid) for at, grid in enumerate(view.grids) if at != view.seat]
     if view.rules.swap_face_down:  # A rival's hidden cards get better as the hole goes on.
         return min(scores) - own - TURN_GAIN * min(view.turn, 8)
     return min(scores) - own

@@ -66,6 +66,8 @@ class LocalMatch:
             self._players.append(_seat(bot, deal.rng_seed(str(seat), 0)))
         for seat, player in enumerate(self._players):
             player.on_match_start(MatchInfo(seat=seat, seats=match.seats, rules=match.rules))
+        if not any(map(_listens, self._players)):
+            match.logs.clear()  # The engine then makes no events, which is quicker.
 
     def abandon(self) -> None:
         """It will not be played on, so it needs no copies."""
@@ -73,13 +75,12 @@ class LocalMatch:
 
     def catch_up(self, seat: int) -> Bot:
         """The seat's bot, once it has been told what has happened."""
-        bot, log = self._players[seat], self.match.logs[seat]
-        news = bytes(log)
-        log.clear()
-        if getattr(bot.on_event, "__func__", None) is not Bot.on_event:  # Decoding is slow.
-            for event in events.decode(news):
-                bot.on_event(event)
-        return bot
+        if self.match.logs:
+            news = bytes(self.match.logs[seat])
+            self.match.logs[seat].clear()
+            for event in events.decode(news) if _listens(self._players[seat]) else ():
+                self._players[seat].on_event(event)
+        return self._players[seat]
 
     def tell_result(self) -> MatchResult:
         result = MatchResult(totals=self.match.totals, places=find_places(self.match.totals))
@@ -91,6 +92,10 @@ class LocalMatch:
         for seat, player in enumerate(self._players):
             if player is bot and not (self.match.over or self._abandoned):
                 self._players[seat] = _copy_of(bot)
+
+
+def _listens(bot: Bot) -> bool:
+    return getattr(bot.on_event, "__func__", None) is not Bot.on_event
 
 
 def _copy_of(bot: Bot) -> Bot:
