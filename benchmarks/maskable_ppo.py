@@ -13,7 +13,7 @@ from typing import Any
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.env_util import make_vec_env
-from stable_baselines3.common.vec_env import VecEnv, VecMonitor
+from stable_baselines3.common.vec_env import VecEnv, VecMonitor, VecNormalize
 
 from ninehole import Rules
 from ninehole.rl import VectorEnv
@@ -62,9 +62,10 @@ class ForStableBaselines(VecEnv):  # type: ignore[misc]
 
 
 def train(name: str, env: Any, steps: int) -> None:
+    env = VecNormalize(env, norm_obs=False)  # Scales the rewards.
     model = MaskablePPO(
         "MlpPolicy", env, n_steps=16, batch_size=512, n_epochs=4, learning_rate=1e-3, gamma=1.0,
-        gae_lambda=0.8, ent_coef=0.02, stats_window_size=2000, seed=1,
+        gae_lambda=0.8, ent_coef=0.03, stats_window_size=2000, seed=1,
     )  # fmt: skip
     began = time.process_time()
     model.learn(steps)

@@ -1,11 +1,10 @@
-# cython: wraparound=False, initializedcheck=False
+# cython: wraparound=False
 """The encoding, which docs/search-and-learning.md lists. Trained weights depend on every position.
 
 Seats are counted round from the one that looks, so that one policy serves in any seat.
 The arrays are flat and start as zeros, so only the other numbers are written.
 """
 
-from array import array
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
@@ -30,7 +29,6 @@ _HOLE, _TURN, _STOCK_SIZE, _PILE_SIZE, _RECYCLED_SIZE = range(5, HEADER.size, 2)
 _GRIDS = HEADER.size
 
 _RANKS, _PHASES = len(RANKS), len(PHASES)
-_RANK_OF = bytes([0, *RANK_OF[1:]])
 _VALUE, _WILD, _POWER = range(_RANKS, _RANKS + 3)  # Where each is among the numbers of a card.
 _CARD = _POWER + len(POWERS)
 _GREATEST_LEAD = 100
@@ -47,12 +45,15 @@ class Encoder:
         self._holes, self._turn_limit = rules.holes, rules.turn_limit
         self._pack_size = len(rules._pack)
         ranks = [RANK_OF[card] for card in rules._pack]
-        self._pack_by_rank = bytes(map(ranks.count, range(_RANKS)))
+        self._pack_by_rank = [ranks.count(rank) for rank in range(_RANKS + 1)]
 
-        scale = max(map(abs, rules._scorer.values)) or 1
-        self._values = memoryview(array("f", [value / scale for value in rules._scorer.values]))
-        self._wild = bytes([card in rules._scorer.wild for card in (0, *CARDS)])
-        self._powers = bytes([_POWER + POWERS.index(p) if p else 0 for p in rules._powers])
+        # By card. These are C arrays, with room for any byte. An unknown card has the last rank.
+        scorer, scale = rules._scorer, max(map(abs, rules._scorer.values)) or 1
+        self._ranks = [RANK_OF[card] if card in CARDS else _RANKS for card in range(256)]
+        self._values = [scorer.values[card] / scale if card in CARDS else 0 for card in range(256)]
+        self._wild = [float(card in scorer.wild) for card in range(256)]
+        powers = [_POWER + POWERS.index(power) if power else 0 for power in rules._powers]
+        self._powers = powers + [0] * (256 - len(powers))
 
         self.codes = [_all_codes(rules, seats, seat) for seat in range(seats)]
         self.numbers = [{code: n for n, code in enumerate(codes)} for codes in self.codes]
@@ -78,18 +79,22 @@ class Encoder:
         for number in legal:
             masks[row * self.actions + number] = 1
 
-    def write(self, data: bytes, seat: int, out: Floats, row: int) -> None:
-        """`data` is the bytes of the seat's view."""
-        seats, places = self.seats, self._places
+    def write(self, view: bytes, seat: int, out: Floats, row: int) -> None:
+        """`view` is the bytes of the seat's view."""
+        seats, places, first = self.seats, self._places, seat * self._size
         totals = _GRIDS + 3 * places
         pile = totals + 4 * seats
+        data = view  # Compiled, it is a pointer, so its length is checked here.
+        if len(view) < pile or len(view) < pile + _cards_listed(data):
+            raise ValueError("the view is too short for its rules")
         pile_size = _short(data, _PILE_SIZE)
 
-        start = row * self.inputs
-        at = self._write_grids(data, seat, out, start)
-        self._write_card(data[_DRAWN], out, start + _CARD * places)
+        at = self._write_cards(data, _GRIDS + first, places - first, out, row * self.inputs)
+        at = self._write_cards(data, _GRIDS, first, out, at)
+        at = self._write_cards(data, _DRAWN, 1, out, at)
         if pile_size:
-            self._write_card(data[pile + pile_size - 1], out, start + _CARD * (places + 1))
+            self._write_cards(data, pile + pile_size - 1, 1, out, at)
+        at = self._write_knowledge(data, seat, out, at + _CARD)
         at = self._write_shares(data, pile, out, at)
 
         out[at + data[_PHASE]] = 1
@@ -111,60 +116,61 @@ class Encoder:
 
     # A method that returns a number returns the position of the next part.
 
-    def _write_grids(self, data: bytes, seat: int, out: Floats, at: int) -> int:
-        """Leaves room for the card in hand and the top discard."""
-        seats, places = self.seats, self._places
-        face_up = at + _CARD * (places + 2)
-        known_by = face_up + places
-        place = seat * self._size
-        for step in range(places):
-            knowers = data[_GRIDS + 2 * places + place]
-            if knowers:
-                self._write_card(data[_GRIDS + place], out, at + _CARD * step)
-                out[face_up + step] = data[_GRIDS + places + place]
-                knowers = knowers >> seat | knowers << (seats - seat)  # This seat's bit is lowest.
-                for other in range(seats):
-                    out[known_by + seats * step + other] = knowers >> other & 1
-            place = place + 1 if place + 1 < places else 0
-        return known_by + seats * places
+    def _write_cards(self, data: bytes, start: int, count: int, out: Floats, at: int) -> int:
+        for place in range(start, start + count):
+            card = data[place]
+            if card:
+                out[at + self._ranks[card]] = 1
+                out[at + _VALUE] = self._values[card]
+                out[at + _WILD] = self._wild[card]
+                if self._powers[card]:
+                    out[at + self._powers[card]] = 1
+            at += _CARD
+        return at
 
-    def _write_card(self, card: int, out: Floats, at: int) -> None:
-        if card:
-            out[at + _RANK_OF[card]] = 1
-            out[at + _VALUE] = self._values[card]
-            out[at + _WILD] = self._wild[card]
-            if self._powers[card]:
-                out[at + self._powers[card]] = 1
+    def _write_knowledge(self, data: bytes, seat: int, out: Floats, at: int) -> int:
+        """Whether each card is face up, and then which seats know it."""
+        seats, places = self.seats, self._places
+        place, known_by = seat * self._size, at + places
+        for step in range(places):
+            out[at + step] = data[_GRIDS + places + place]
+            knowers = data[_GRIDS + 2 * places + place]
+            knowers = knowers >> seat | knowers << (seats - seat)  # This seat's bit is now lowest.
+            for other in range(seats):
+                out[known_by + other] = knowers >> other & 1
+            known_by += seats
+            place = place + 1 if place + 1 < places else 0
+        return known_by
 
     def _write_shares(self, data: bytes, pile: int, out: Floats, at: int) -> int:
-        """`View.unseen` and `View.draw_odds`, by rank. The cards are counted in `out` itself."""
-        recycled = pile + _short(data, _PILE_SIZE)
-        recycled_size, stock_size = _short(data, _RECYCLED_SIZE), _short(data, _STOCK_SIZE)
-        unseen, draws = at, at + _RANKS
+        """`View.unseen` and `View.draw_odds`, by rank."""
+        pile_size, stock_size = _short(data, _PILE_SIZE), _short(data, _STOCK_SIZE)
+        recycled, recycled_size = pile + pile_size, _short(data, _RECYCLED_SIZE)
 
-        for rank in range(_RANKS):
-            out[unseen + rank] = self._pack_by_rank[rank]
-        total = self._pack_size
-        total += _count(data, _GRIDS, _GRIDS + self._places, -1, out, unseen)
-        total += _count(data, _DRAWN, _DRAWN + 1, -1, out, unseen)
-        total += _count(data, pile, recycled, -1, out, unseen)
+        counts = self._pack_by_rank[:]  # A C array: the 14 ranks, then unknown cards.
+        self._count(data, _GRIDS, self._places, -1, counts)
+        self._count(data, _DRAWN, 1, -1, counts)
+        self._count(data, pile, pile_size, -1, counts)
         if recycled_size == stock_size:
-            total += _count(data, recycled, recycled + recycled_size, -1, out, unseen)
-        _divide(out, unseen, total)
+            self._count(data, recycled, recycled_size, -1, counts)
+        at = _write_as_shares(counts, out, at)
 
         if recycled_size:
-            _divide(out, draws, _count(data, recycled, recycled + recycled_size, 1, out, draws))
+            counts = [0] * 15
+            self._count(data, recycled, recycled_size, 1, counts)
         elif not stock_size:  # The pile is about to be reshuffled.
-            _divide(out, draws, _count(data, pile, recycled, 1, out, draws))
-        else:
-            for rank in range(_RANKS):
-                out[draws + rank] = out[unseen + rank]
-        return draws + _RANKS
+            counts = [0] * 15
+            self._count(data, pile, pile_size, 1, counts)
+        return _write_as_shares(counts, out, at)
 
     def _write_seat(self, which: int, seat: int, out: Floats, at: int) -> int:
         if which != NOBODY:
             out[at + (which - seat) % self.seats] = 1
         return at + self.seats
+
+    def _count(self, data: bytes, start: int, count: int, sign: int, counts: list[int]) -> None:
+        for place in range(start, start + count):
+            counts[self._ranks[data[place]]] += sign
 
 
 encoder_for = lru_cache(Encoder)
@@ -189,26 +195,22 @@ def _short(data: bytes, at: int) -> int:
     return data[at] | data[at + 1] << 8
 
 
+def _cards_listed(data: bytes) -> int:
+    return _short(data, _PILE_SIZE) + _short(data, _RECYCLED_SIZE)
+
+
 def _signed(data: bytes, at: int) -> int:
     high = _short(data, at + 2)
     return _short(data, at) + 0x10000 * (high if high < 0x8000 else high - 0x10000)
 
 
-def _count(data: bytes, start: int, end: int, sign: int, out: Floats, at: int) -> int:
-    """Add `sign` to the count of each known card's rank. Returns the sum of what was added."""
-    added = 0
-    for place in range(start, end):
-        card = data[place]
-        if card:
-            out[at + _RANK_OF[card]] += sign
-            added += sign
-    return added
-
-
-def _divide(out: Floats, at: int, total: float) -> None:
-    if total:
-        for rank in range(_RANKS):
-            out[at + rank] = out[at + rank] / total
+def _write_as_shares(counts: list[int], out: Floats, at: int) -> int:
+    total = 0
+    for rank in range(_RANKS):
+        total += counts[rank]
+    for rank in range(_RANKS if total else 0):
+        out[at + rank] = counts[rank] / total
+    return at + _RANKS
 
 
 def _all_codes(rules: Rules, seats: int, seat: int) -> list[bytes]:
