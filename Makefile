@@ -14,7 +14,7 @@ run: build
 	@$(BIN)/ninehole run
 
 build: .venv/installed
-	@$(BIN)/python sdk/compile_core.py sdk/ninehole server/ninehole_server
+	@$(BIN)/python sdk/compile_core.py sdk/ninehole server/ninehole_server sample_bots
 
 test: .venv/installed-test build $(if $(shell command -v npm),$(JAVASCRIPT)/node_modules/.installed)
 	$(PYTEST)

@@ -1,6 +1,6 @@
 """Compiles, with Cython, every module that has a `.pxd` file and has changed.
 
-    python sdk/compile_core.py sdk/ninehole server/ninehole_server
+    python sdk/compile_core.py sdk/ninehole server/ninehole_server sample_bots
 
 The output goes in the SDK's package. `ninehole/_build.py` describes it, and loads it.
 """

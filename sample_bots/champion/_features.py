@@ -1,178 +1,278 @@
+# cython: wraparound=False, initializedcheck=False
 """What the network is told about each position that a move may leave."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from . import _knocks, _knowledge
-from ._game import NO_POWER, Flags, Floats, Game, Ints
-from ._tables import Moves, Tables
+from ._knocks import FEATURES as KNOCK_FEATURES
+from ._knocks import Knocks
+from ._knowledge import GRID_FEATURES as KNOWLEDGE_FEATURES
+from ._knowledge import POWER_FEATURES, Knowledge
+from ._position import Buffer, Grid, Position, floats, ints
+from ._table import NO_POWER, Table
+
+if TYPE_CHECKING:
+    from ._game import Flags, Floats, Game, Ints
 
 _MOST_DOWN = 7
 _GIFT_FEATURES = 7
 
 # Stored weights depend on the place and meaning of every feature, so add new ones at the end.
 _DOWN, _SCORE, _DRAW_GAIN, _SEEN_DOWN, _KNOWLEDGE = range(_MOST_DOWN + 1, _MOST_DOWN + 6)
-_KNOCKS = 6 + _GIFT_FEATURES
-_POWERS = _KNOCKS + _knocks.FEATURES
+_GIFTS = 6
+_KNOCKS = _GIFTS + _GIFT_FEATURES
+_POWERS = _KNOCKS + KNOCK_FEATURES
 
-GRID_FEATURES = _KNOWLEDGE + _knowledge.GRID_FEATURES
-MOVE_FEATURES = _POWERS + _knowledge.POWER_FEATURES
+GRID_FEATURES = _KNOWLEDGE + KNOWLEDGE_FEATURES
+MOVE_FEATURES = _POWERS + POWER_FEATURES
 TABLE_FEATURES = 23
-
-_BY_CARDS_DOWN = np.eye(_MOST_DOWN + 1, GRID_FEATURES, dtype=np.float32)
 
 
 class Features(NamedTuple):
-    """The grids are the mover's after each move, and then its rivals'."""
+    """Positions that differ only in the mover's move share a table.
 
+    An array of features leaves out its last columns, if the rules make them all 0.
+    """
+
+    # By position.
     patterns: Ints
-    """By window, grid and table."""
+    """The one in each window of the mover's grid."""
     grids: Floats
-    """By grid, table and feature."""
     moves: Floats
-    """By move, table and feature."""
     top: Ints
-    """By move and table."""
-    tables: Floats
-    """By table and feature."""
-    odds: Floats
-    """By table and kind: how much likelier than others it is to be drawn."""
     lead: Floats
-    """By move and table: the mean rival's expected score less the mover's, as the grids lie."""
+    """The mean rival's expected score less the mover's, as the grids lie."""
     settled: Flags
-    """By move and table: whether the hole ends with it, and `lead` is all that is to be known."""
+    """Whether the hole ends with it, and `lead` is all that is to be known."""
+    table: Ints
+
+    # By table.
+    rival_patterns: Ints
+    """By rival too, as the next is."""
+    rival_grids: Floats
+    tables: Floats
+    odds: Floats
+    """By kind: how much likelier than others it is to be drawn."""
+
+    @property
+    def seats(self) -> int:
+        return int(self.rival_grids.shape[1]) + 1
 
     def progress(self, game: Game) -> Floats:
-        """By move and table: 1 for beginning the last round, less 1 for each face-down card."""
-        return self.moves[..., 0] - self.grids[: len(self.moves), :, _DOWN] * game.size
+        """By position: 1 for beginning the last round, less 1 for each face-down card."""
+        return self.moves[:, 0] - self.grids[:, _DOWN] * game.size
 
-    def after(self, moves: Ints, tables: Ints) -> "Features":
-        """Only these tables, each with only its one move."""
-        rivals = np.arange(len(self.moves), len(self.grids))[:, None].repeat(len(tables), 1)
-        grids = np.vstack([moves, rivals])
-        return Features(
-            self.patterns[:, grids, tables],
-            self.grids[grids, tables],
-            self.moves[moves, tables][None],
-            self.top[moves, tables][None],
-            self.tables[tables],
-            self.odds[tables],
-            self.lead[moves, tables][None],
-            self.settled[moves, tables][None],
-        )
+    def only(self, positions: Ints) -> Features:
+        """These positions, each with a table of its own."""
+        split, tables = self._fields.index("table"), self.table[positions]
+        by_position = [array[positions] for array in self[:split]]
+        by_table = [array[tables] for array in self[split + 1 :]]
+        return Features._make([*by_position, np.arange(len(positions)), *by_table])
 
 
 def join(parts: list[Features]) -> Features:
-    axes = 2, 1, 1, 1, 0, 0, 1, 1
-    return Features._make(map(np.concatenate, zip(*parts, strict=True), axes))
+    """The parts are results of `Features.only`."""
+    joined = Features._make(map(np.concatenate, zip(*parts, strict=True)))
+    return joined._replace(table=np.arange(len(joined.table)))
 
 
-def describe(game: Game, tables: Tables, moves: Moves) -> Features:
-    own, count = moves.top.shape
-    seats = tables.grids.shape[1]
-    cards = np.full((game.size + 1, own + seats - 1, count), game.gap)
-    cards[:-1, :own], cards[:-1, own:] = moves.grids, tables.grids[:, 1:].T
-    down = np.concatenate([moves.face_down, tables.face_down[:, 1:].sum(2).T])
-    patterns = game.patterns_in(cards)
-    scores = game.expected_scores(cards, tables.unseen) / game.unit
-    gains = game.best_gains.take(patterns, 0).max(0)
-    loose = game.loose.take(patterns, 0).max(0)
+class Describer:
+    """Call `set_table`, and then `add_table`. Then change `position` for each move, and add it."""
 
-    grids = _BY_CARDS_DOWN.take(down, 0, mode="clip")
-    unknown = (cards == game.unknown).sum(0, dtype=np.int8)
-    grids[..., _DOWN] = down / game.size
-    grids[..., _SCORE] = scores * (3 / game.size) - 1
-    grids[..., _DRAW_GAIN] = _dot(gains, tables.draw_odds) * 4 - 1
-    grids[..., _SEEN_DOWN] = (down - unknown) / 2
+    def __init__(self, game: Game, seats: int, room: int) -> None:
+        """There is `room` for so many positions."""
+        self.position, self.count = Position(game, seats), 0
+        self._table_count, self._rivals = 0, seats - 1
+        grid_features = GRID_FEATURES if game.tracks_knowledge else _KNOWLEDGE
+        move_features = _POWERS if game.weighs_knocks else _KNOCKS
+        if game.tracks_knowledge:
+            move_features = MOVE_FEATURES
 
-    last_round = tables.finisher > 0
-    best_rival, mean_rival = scores[own:].min(0), scores[own:].sum(0) / (seats - 1)
-    shares = tables.unseen / np.maximum(tables.unseen.sum(1, keepdims=True), 1)
-    gifts = _gifts(game, shares, patterns[:, own], loose[own])
-    told = np.zeros((own, count, MOVE_FEATURES), np.float32)
-    told[..., 0] = finishes = ((moves.face_down == 0) | moves.knocks) & ~last_round
-    told[..., 1] = moves.knocks
-    told[..., 2] = ahead = (best_rival - scores[:own]).clip(-3, 3)
-    told[..., 3] = ahead * finishes
-    told[..., 4] = _dot(loose[:own], gifts[:, :-1, 0]) / 2
-    told[..., 5] = _dot(gains[:own], loose[-1]) / 2
-    by_top = np.arange(count) * (game.kinds + 1) + moves.top
-    told[..., 6:_KNOCKS] = gifts.reshape(-1, _GIFT_FEATURES).take(by_top, 0)
+        self._patterns = ints(room, len(game.windows))
+        self._grids, self._moves = _zeros(room, grid_features), _zeros(room, move_features)
+        self._top, self._table_of, self._lead = ints(room), ints(room), _zeros(room)
+        self._settled: Buffer = np.zeros(room, np.uint8).data
+        self._rival_patterns = ints(room * self._rivals, len(game.windows))
+        self._rival_grids = _zeros(room * self._rivals, grid_features)
+        self._tables, self._odds = _zeros(room, TABLE_FEATURES), _zeros(room, game.kinds)
 
-    lead = mean_rival - scores[:own]
-    settled = (tables.finisher == 1) & ~tables.knocked & (moves.power == NO_POWER)
-    kept = np.zeros_like(scores)
-    if game.tracks_knowledge:
-        known = _knowledge.describe(game, tables, moves, cards[:-1], patterns, down, shares)
-        grids[..., _KNOWLEDGE:], kept = known.grids, known.kept
-        told[..., _POWERS:] = _knowledge.describe_powers(game, tables, moves, patterns, gains)
-        settled &= ~known.others_know_more
-    if game.weighs_knocks:
-        knocks = _knocks.describe(game, tables, moves, scores - kept, unknown, shares)
-        told[..., _KNOCKS:_POWERS] = knocks.features
-        lead += knocks.lead
-    context = _context(game, tables, shares, down[own:], mean_rival - best_rival)
-    odds = tables.draw_odds * 8 - 8 / game.kinds
-    return Features(patterns, grids, told, moves.top, context, odds, lead * game.unit, settled)
+        self._knowledge = Knowledge(game, self.position) if game.tracks_knowledge else None
+        self._knocks = None
+        if game.weighs_knocks:
+            self._knocks = Knocks(game, self.position, self._moves, _KNOCKS)
+        self._kinds, self._size, self._unit = game.kinds, game.size, game.unit
+        self._has_secrets, self._hides_swaps = game.has_secrets, game.rules.swap_face_down
+        self._turn_limit = game.rules.turn_limit
+        self._values: Buffer = game.values.data
+        self._gains: Buffer = game.gains.data
+        self._gifts = floats(game.kinds + 1, _GIFT_FEATURES)
+        """By top discard, what it offers the next seat. An unknown one offers the mean."""
+        self._has_mean_gift = self._rivals_know_more = False
+        self._best_rival = self._mean_rival = 0.0
+
+    def features(self) -> Features:
+        count, tables, rivals = self.count, self._table_count, self._rivals
+        by_rival = tables, rivals, -1
+        return Features(
+            patterns=np.asarray(self._patterns)[:count],
+            grids=np.asarray(self._grids)[:count],
+            moves=np.asarray(self._moves)[:count],
+            top=np.asarray(self._top)[:count],
+            lead=np.asarray(self._lead)[:count],
+            settled=np.asarray(self._settled)[:count].view(np.bool_),
+            table=np.asarray(self._table_of)[:count],
+            rival_patterns=np.asarray(self._rival_patterns)[: tables * rivals].reshape(by_rival),
+            rival_grids=np.asarray(self._rival_grids)[: tables * rivals].reshape(by_rival),
+            tables=np.asarray(self._tables)[:tables],
+            odds=np.asarray(self._odds)[:tables],
+        )
+
+    def set_table(self, table: Table) -> None:
+        """It finds all that does not depend on the odds."""
+        self.position.table = table
+        for rival in self.position.rivals:
+            rival.read(table)
+            rival.study()
+        self._list_gifts(self.position.next)
+
+    def add_table(self) -> None:
+        """With the odds that `position` now has."""
+        position, row = self.position, self._table_count
+        self._has_mean_gift = self._rivals_know_more = False
+        best = total = 0.0
+        for rival in position.rivals:
+            rival.weigh(position.odds)
+            total += rival.score
+            best = min(best, rival.score) if rival.seat > 1 else rival.score
+            at = row * self._rivals + rival.seat - 1
+            for window in range(len(rival.patterns)):
+                self._rival_patterns[at, window] = rival.patterns[window]
+            if self._describe_grid(rival, self._rival_grids, at):
+                self._rivals_know_more = True
+        self._best_rival, self._mean_rival = best, total / self._rivals
+        if self._knocks is not None:
+            self._knocks.weigh_rivals()
+        even_odds = 1 / self._kinds
+        for kind in range(self._kinds):
+            self._odds[row, kind] = (position.odds.of_draw[kind] - even_odds) * 8
+        self._describe_table(position.table, row)
+        self._table_count += 1
+
+    def add_position(self) -> None:
+        """At the table that was added last."""
+        position, own, row = self.position, self.position.own, self.count
+        own.study()
+        own.weigh(position.odds)
+        for window in range(len(own.patterns)):
+            self._patterns[row, window] = own.patterns[window]
+        rivals_know_more = self._describe_grid(own, self._grids, row) or self._rivals_know_more
+        self._describe_move(own, row)
+        lead = self._mean_rival - own.score
+        if self._knocks is not None:
+            lead += self._knocks.describe(row)
+        if self._knowledge is not None:
+            self._knowledge.describe_powers(self._moves, row, _POWERS)
+        is_last = position.table.finisher == 1 and position.power == NO_POWER
+        self._settled[row] = is_last and not position.table.knocked and not rivals_know_more
+        self._lead[row], self._top[row] = lead * self._unit, position.top
+        self._table_of[row] = self._table_count - 1
+        self.count += 1
+
+    def _describe_grid(self, grid: Grid, grids: Buffer, row: int) -> bool:
+        """Returns whether a rival knows a card there that the mover does not."""
+        grids[row, min(grid.face_down, _MOST_DOWN)] = 1
+        grids[row, _DOWN] = grid.face_down / self._size
+        grids[row, _SCORE] = grid.score * 3 / self._size - 1
+        grids[row, _DRAW_GAIN] = grid.draw_gain * 4 - 1
+        grids[row, _SEEN_DOWN] = (grid.face_down - grid.unknown_count) / 2
+        if self._knowledge is None:
+            return False
+        return self._knowledge.describe_grid(grid, grids, row, _KNOWLEDGE)
+
+    def _describe_move(self, own: Grid, row: int) -> None:
+        position, previous = self.position, self.position.previous
+        finishes = (own.face_down == 0 or position.knocks) and not position.table.finisher
+        ahead = max(-3, min(self._best_rival - own.score, 3))
+        may_give = may_get = 0.0
+        for at in range(own.loose_count):
+            may_give += self._gifts[own.loose[at], 0]
+        for at in range(previous.loose_count):
+            may_get += own.gains[previous.loose[at]]
+        self._moves[row, 0] = finishes
+        self._moves[row, 1] = position.knocks
+        self._moves[row, 2] = ahead
+        self._moves[row, 3] = ahead if finishes else 0.0
+        self._moves[row, 4] = may_give / 2
+        self._moves[row, 5] = may_get / 2
+        if position.top == self._kinds and not self._has_mean_gift:
+            self._find_mean_gift()
+        for feature in range(_GIFT_FEATURES):
+            self._moves[row, _GIFTS + feature] = self._gifts[position.top, feature]
+
+    def _list_gifts(self, rival: Grid) -> None:
+        for kind in range(self._kinds):
+            best, over_unknown = rival.gains[kind], 0.0
+            for window in range(len(rival.patterns)):
+                over_unknown = max(over_unknown, self._gains[rival.patterns[window], 1, kind])
+            self._gifts[kind, 0] = max(best - 0.4, 0)
+            self._gifts[kind, 1] = best
+            self._gifts[kind, 2] = max(best - 1, 0)
+            self._gifts[kind, 3] = over_unknown
+            self._gifts[kind, 4] = max(over_unknown - 0.6, 0)
+            self._gifts[kind, 5] = 0.0
+            self._gifts[kind, 6] = self._values[kind] / self._unit - 1
+        for at in range(rival.loose_count):
+            self._gifts[rival.loose[at], 5] = 1.0
+
+    def _find_mean_gift(self) -> None:
+        odds = self.position.odds
+        for feature in range(_GIFT_FEATURES):
+            mean = 0.0
+            for kind in range(self._kinds):
+                mean += odds.shares[kind] * self._gifts[kind, feature]
+            self._gifts[self._kinds, feature] = mean
+        self._has_mean_gift = True
+
+    def _describe_table(self, table: Table, row: int) -> None:
+        rivals, fewest, one_to_go = self._rivals, self._size, 0
+        for rival in self.position.rivals:
+            fewest = min(fewest, rival.face_down)
+            one_to_go += rival.face_down == 1
+        self._tables[row, 0] = 1
+        self._tables[row, 1] = 1 / rivals
+        self._tables[row, 2] = rivals > 2
+        self._tables[row, 3] = table.finisher > 0
+        self._tables[row, 4] = table.finisher == 1
+        self._tables[row, 5] = table.knocked
+        self._tables[row, 6] = fewest == 1
+        self._tables[row, 7] = fewest == 2
+        self._tables[row, 8] = fewest / self._size
+        self._tables[row, 9] = one_to_go / 2
+        self._tables[row, 10] = self._mean_rival - self._best_rival
+        self._tables[row, 11] = (self.position.odds.mean_draw / self._unit - 1) * 4
+        self._tables[row, 12] = (self.position.odds.mean / self._unit - 1) * 2
+        if self._hides_swaps:  # Then only the turn tells how good the rivals' cards have become.
+            self._tables[row, 13] = min(table.turn, 12) / 6
+        if self._has_secrets:
+            self._tables[row, 14] = min(table.turn, 6) / 3
+            # A seat that throws away a good card probably holds better ones.
+            offered = self._values[table.offered] / self._unit
+            self._tables[row, 15] = max(-1, min(offered, 3)) - 1
+            self._tables[row, 16] = max(0, min(1 - offered, 1))
+        self._tables[row, 17] = table.opening
+        self._tables[row, 18] = table.opening and table.order == 0
+        if table.finisher:
+            self._tables[row, 22] = (table.finisher - 1) / rivals
+        else:
+            turns_left = self._turn_limit - table.turn
+            self._tables[row, 19] = max(1 - turns_left / 10, 0)
+            self._tables[row, 20] = turns_left == 1
+            if turns_left <= 2:
+                self._tables[row, 21] = table.order / rivals / max(turns_left, 1)
 
 
-def _dot(by_grid: Floats, by_table: Floats) -> Floats:
-    product: Floats = np.einsum("gtk,tk->gt", by_grid, by_table)
-    return product
-
-
-def _gifts(game: Game, shares: Floats, patterns: Ints, loose: Floats) -> Floats:
-    """By table and top discard, what it offers the next seat. An unknown one offers the mean."""
-    gains = game.gains.take(patterns, 0).max(0)
-    best = gains.max(1)
-    gifts = np.empty((len(best), game.kinds + 1, _GIFT_FEATURES), np.float32)
-    for feature, beyond in enumerate([0.4, 0, 1]):
-        gifts[:, :-1, feature] = np.maximum(best - beyond, 0)
-    gifts[:, :-1, 3] = np.maximum(gains[:, 1], 0)
-    gifts[:, :-1, 4] = np.maximum(gains[:, 1] - 0.6, 0)
-    gifts[:, :-1, 5] = loose
-    gifts[:, :-1, 6] = game.values[: game.kinds] / game.unit - 1
-    gifts[:, -1:] = shares[:, None] @ gifts[:, :-1]
-    return gifts
-
-
-def _context(
-    game: Game, tables: Tables, shares: Floats, rivals_down: Ints, spread: Floats
-) -> Floats:
-    rivals, fewest = len(rivals_down), rivals_down.min(0)
-    values = game.values[: game.kinds] / game.unit
-    told = np.empty((len(fewest), TABLE_FEATURES), np.float32)
-    turns_left = np.where(tables.finisher > 0, np.inf, game.rules.turn_limit - tables.turn)
-    offered = game.values[tables.offered] / game.unit
-    columns: list[ArrayLike] = [
-        1,
-        1 / rivals,
-        rivals > 2,
-        tables.finisher > 0,
-        tables.finisher == 1,
-        tables.knocked,
-        fewest == 1,
-        fewest == 2,
-        fewest / game.size,
-        (rivals_down == 1).sum(0) / 2,
-        spread,
-        (tables.draw_odds @ values - 1) * 4,
-        (shares @ values - 1) * 2,
-        # Where swaps are hidden, only the turn tells how good the rivals' cards have become.
-        np.minimum(tables.turn, 12) / 6 if game.rules.swap_face_down else 0,
-        np.minimum(tables.turn, 6) / 3 if game.has_secrets else 0,
-        # A seat that throws away a good card probably holds better ones.
-        offered.clip(-1, 3) - 1 if game.has_secrets else 0,
-        (1 - offered).clip(0, 1) if game.has_secrets else 0,
-        tables.opening,
-        tables.opening & (tables.place == 0),
-        np.maximum(1 - turns_left / 10, 0),
-        turns_left == 1,
-        (turns_left <= 2) * tables.place / rivals / np.maximum(turns_left, 1),
-        np.maximum(tables.finisher - 1, 0) / rivals,
-    ]
-    for place, column in enumerate(columns):
-        told[:, place] = column
-    return told
+def _zeros(*shape: int) -> Buffer:
+    return np.zeros(shape, np.float32).data

@@ -12,8 +12,8 @@ import numpy as np
 from ninehole import Rules
 
 from ._features import GRID_FEATURES, MOVE_FEATURES, TABLE_FEATURES
-from ._game import Floats, Game
-from ._network import GRID_UNITS, Network
+from ._game import Game
+from ._network import GRID_UNITS, Network, padded
 
 _TWO_SEATS, _MORE_SEATS = "two_seats", "more_seats"
 _GRID_ROWS, _MOVE_ROWS, _TABLE_ROWS = 11, 13, 2 * GRID_UNITS + 14
@@ -62,15 +62,11 @@ def network(arrays: dict[str, Any], rules: Rules, more_seats: bool) -> Network:
         if name.startswith(prefix)
     }
     rearranged = {
-        "grid": _padded(stored["grid"], GRID_FEATURES),
-        "move": _padded(stored["move"][:_MOVE_ROWS], MOVE_FEATURES),
+        "grid": padded(stored["grid"], GRID_FEATURES),
+        "move": padded(stored["move"][:_MOVE_ROWS], MOVE_FEATURES),
         "top": stored["move"][_MOVE_ROWS:],
-        "table": _padded(stored["table"][:_TABLE_ROWS], 2 * GRID_UNITS + TABLE_FEATURES),
+        "table": padded(stored["table"][:_TABLE_ROWS], 2 * GRID_UNITS + TABLE_FEATURES),
         "odds": stored["table"][_TABLE_ROWS:],
         "first_bias": np.zeros(_FIRST_UNITS, np.float32),
     }
     return Network(_game_of(rules), stored | rearranged)
-
-
-def _padded(layer: Floats, rows: int) -> Floats:
-    return np.pad(layer, ((0, rows - len(layer)), (0, 0)))

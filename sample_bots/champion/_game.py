@@ -7,20 +7,15 @@ from numpy.typing import NDArray
 
 from ninehole import Card, Rules
 
+from ._position import ANY_RANK, JOKER, NO_RANK, RANKS
+from ._table import NO_POWER, PEEK_OTHER, PEEK_OWN, PEEK_TRADE, POWERS, TRADE
+
 Floats = NDArray[np.float32]
 Ints = NDArray[np.intp]
 Flags = NDArray[np.bool_]
-Masks = NDArray[np.uint8]
-
-_RANKS = "A23456789TJQKX"
-_JOKER = _RANKS.index("X")
-_ANY_RANK, _NO_RANK = len(_RANKS), len(_RANKS) + 1
-
-POWERS = None, "peek-own", "peek-other", "trade", "peek-trade"
-NO_POWER, PEEK_OWN, PEEK_OTHER, TRADE, PEEK_TRADE = range(len(POWERS))
 
 # Parsed cards are the engine's own objects, which a dict finds without comparing them.
-PACK = [*(Card.parse(rank + suit) for rank in _RANKS[:_JOKER] for suit in "SHDC"), Card.parse("X")]
+PACK = [*(Card.parse(rank + suit) for rank in RANKS[:JOKER] for suit in "SHDC"), Card.parse("X")]
 
 
 class Game:
@@ -35,14 +30,20 @@ class Game:
         faces: dict[tuple[int, int, bool, int], int] = {}
         for card in PACK if rules.jokers else PACK[:-1]:
             wild = rules.wild_jacks and str(card) in ("JS", "JH")
-            face = _RANKS.index(card.rank), rules.value(card), wild, POWERS.index(rules.power(card))
+            face = RANKS.index(card.rank), rules.value(card), wild, POWERS.index(rules.power(card))
             self.kind_of[card] = faces.setdefault(face, len(faces))
         self.kinds = self.unknown = self.kind_of[None] = len(faces)
         self.gap = self.unknown + 1
+        # The protocol numbers the cards from 1, in the order of the pack. An unknown one is 0.
+        self.kind_by_code = bytes([self.unknown, *(self.kind_of.get(card, 0) for card in PACK)])
+        pack = PACK[:-1] * (rules.decks or 1) + PACK[-1:] * rules.jokers
+        self.pack_size = len(pack)
+        self.copies = bytes(np.bincount([self.kind_of[card] for card in pack]).tolist())
+        """By kind."""
 
         ranks, values, wilds, powers = map(np.array, zip(*faces, strict=True))
-        self.ranks, self.wilds, self.jokers = ranks, wilds, ranks == _JOKER
-        self.powers: Ints = np.array([*powers, NO_POWER])
+        self.ranks, self.wilds, self.jokers = ranks.astype(np.intp), wilds, ranks == JOKER
+        self.powers: Ints = np.array([*powers, NO_POWER], np.intp)
         self.has_trades = bool(np.isin(powers, [TRADE, PEEK_TRADE]).any())
         peeks = rules.opening == "peek" or np.isin(powers, [PEEK_OWN, PEEK_OTHER, PEEK_TRADE]).any()
         self.has_secrets = bool(peeks or rules.swap_face_down)
@@ -53,81 +54,39 @@ class Game:
         self.values = np.array([*values, 0, 0], np.float32)
         # The network counts in typical cards, so that house values of any size train alike.
         self.unit = max(1.0, float(np.abs(values).mean()))
-        self._in_rank = np.eye(len(_RANKS), dtype=np.float32)[ranks]
-        every_rank = (1 << len(_RANKS)) - 1
-        fits = np.where(wilds, every_rank ^ 1 << _JOKER, 1 << ranks)
-        self._fits = np.array([*fits, every_rank, every_rank], np.uint16)
-        self._rank_fitting = np.full(every_rank + 1, _ANY_RANK)
-        self._rank_fitting[0] = _NO_RANK
-        self._rank_fitting[1 << np.arange(len(_RANKS))] = np.arange(len(_RANKS))
+        every_rank = (1 << len(RANKS)) - 1
+        fits = np.where(wilds, every_rank ^ 1 << JOKER, 1 << ranks)
+        self.fits = np.array([*fits, every_rank, every_rank], np.intp)
+        """By kind, the ranks that it matches, as bits."""
+        self.rank_fitting = np.full(every_rank + 1, ANY_RANK, np.intp)
+        self.rank_fitting[0] = NO_RANK
+        self.rank_fitting[1 << np.arange(len(RANKS))] = np.arange(len(RANKS))
 
         longest = max(map(len, rules.line_slots), default=1)
-        self._lines = self._padded(list(rules.line_slots), longest)
-        self._in_line = (self._lines[:, :, None] == np.arange(self.size)).any(1).astype(np.float32)
-        self.lines_cross = bool((self._in_line.sum(0) > 1).any())
-        self.in_one_line: Floats = np.minimum(self._in_line.T @ self._in_line, 1)
+        self.lines = self._padded(list(rules.line_slots), longest)
+        in_line = (self.lines[:, :, None] == np.arange(self.size)).any(1).astype(np.float32)
+        self.lines_cross = bool((in_line.sum(0) > 1).any())
+        self.in_one_line: Floats = np.minimum(in_line.T @ in_line, 1)
         """By slot and slot, 1 if they share a line."""
         width = min(longest, self._widest_pattern())
-        self._windows = self._padded(self._find_windows(width), width)
+        self.windows = self._padded(self._find_windows(width), width)
+        self.window_of = np.full(self.size, -1, np.intp)
+        """By slot, if the windows are whole lines that neither overlap nor have gaps. Else -1."""
+        if sorted(self.windows.ravel()) == list(range(self.size)):
+            self.window_of[self.windows] = np.arange(len(self.windows))[:, None]
         self._list_patterns(width)
 
-    def patterns_in(self, cards: Ints) -> Ints:
-        """From kinds by slot, with a last slot of gaps, to the pattern in each window."""
-        code = cards[self._windows[:, 0]]
-        for slots in self._windows.T[1:]:
-            code = code * (self.gap + 1) + cards[slots]
-        return self._pattern_of.take(code)
-
-    def expected_scores(self, cards: Ints, unseen: Floats) -> Floats:
-        """`View.expected_score`, for `cards[slot, grid, position]` and `unseen[position, kind]`.
-
-        It is exact but for wild jacks, and for unknown cards where lines cross.
-        """
-        total = np.maximum(unseen.sum(1), 1)
-        values, hidden = self.values.take(cards), (cards == self.unknown).view(np.int8)
-        mean = unseen @ self.values[: self.kinds] / total
-        scores: Floats = values.sum(0) + hidden.sum(0, dtype=np.int8) * mean
-        if not len(self._lines):
-            return scores
-        chance, found = self._line_odds(unseen, total)
-        rank = self._rank_fitting.take(
-            np.bitwise_and.reduce(self._fits.take(cards)[self._lines], 1)
-        )
-        missing = hidden[self._lines].sum(1, dtype=np.int8).astype(np.intp)
-        at = (missing * (_NO_RANK + 1) + rank) * len(unseen) + np.arange(len(unseen))
-        chances = chance.take(at)
-        scores -= (chances * values[self._lines].sum(1) + found.take(at)).sum(0)
-        if self.lines_cross:
-            # A card in two matched lines has been saved twice, and should be saved once.
-            times = np.tensordot(self._in_line, chances, (0, 0))
-            never = np.exp(
-                np.tensordot(self._in_line, np.log(np.maximum(1 - chances, 1e-9)), (0, 0))
-            )
-            scores += (values[:-1] * (times - 1 + never)).sum(0)
-        return scores
+    def most_positions(self, seats: int) -> int:
+        """That the legal actions of one view may lead to."""
+        trades = self.size * self.size * (seats - 1) if self.has_trades else 0
+        return max((self.kinds + 1) * (self.size + 1), trades + 1, seats * self.size + 1)
 
     def match(self, cards: Ints) -> Flags:
         """Whether the known cards along the last axis can all be of one rank."""
-        return np.asarray(np.bitwise_and.reduce(self._fits[cards], -1) != 0)
+        return np.asarray(np.bitwise_and.reduce(self.fits[cards], -1) != 0)
 
     def _widest_pattern(self) -> int:
         return 3
-
-    def _line_odds(self, unseen: Floats, total: Floats) -> tuple[Floats, Floats]:
-        """By a line's unknown cards, rank and position: its chance, and what they save by it."""
-        counts = self._in_rank.T @ unseen.T
-        means = self._in_rank.T @ (unseen * self.values[: self.kinds]).T / np.maximum(counts, 1)
-        chance = np.zeros((self._lines.shape[1] + 1, _NO_RANK + 1, len(unseen)), np.float32)
-        found = np.zeros(chance.shape, np.float32)
-        chance[0, :_NO_RANK] = 1
-        for dealt in range(len(chance) - 1):
-            odds = np.maximum(counts - dealt, 0) / np.maximum(total - dealt, 1)
-            chance[dealt + 1, :_ANY_RANK] = chance[dealt, :_ANY_RANK] * odds
-            found[dealt + 1, :_ANY_RANK] = chance[dealt + 1, :_ANY_RANK] * means * (dealt + 1)
-        found[:, _JOKER] -= chance[:, _JOKER] * self.rules.joker_line
-        for table in chance, found:
-            table[1:, _ANY_RANK] = table[1:, :_ANY_RANK].sum(1)
-        return chance, found
 
     def _padded(self, groups: list[tuple[int, ...]], width: int) -> Ints:
         rows = [[*group, *[self.size] * (width - len(group))] for group in groups]
@@ -146,7 +105,8 @@ class Game:
         """Number the patterns, and tabulate roughly what each kind of card would do for each."""
         ordered = np.indices([self.gap + 1] * width).reshape(width, -1).T
         patterns, numbers = np.unique(np.sort(ordered), axis=0, return_inverse=True)
-        self._pattern_of: Ints = numbers.ravel()
+        self.pattern_of: Ints = numbers.ravel()
+        """By the kinds in a window, read as the digits of a number."""
         self.patterns: Ints = patterns
 
         values = self.values.copy()
@@ -177,9 +137,9 @@ class Game:
                 self.gains[chosen, row] = np.maximum(self.gains[chosen, row], gain[chosen])
         self.stakes = self.stakes.astype(np.float32)
         self.best_gains: Floats = np.maximum(self.gains.max(1), 0)
-        # By pattern and kind: whether it holds such a card unmatched, and so may throw it.
-        held = (patterns[:, :, None] == np.arange(self.kinds)).any(1)
-        self.loose: Floats = (held & ~matched(patterns)[:, None]).astype(np.float32)
+        # By pattern: the kinds that it holds unmatched, and so may throw, as bits.
+        held = np.where(patterns < self.kinds, 1 << patterns.astype(np.int64), 0)
+        self.loose = np.bitwise_or.reduce(held, 1) * ~matched(patterns)
 
 
 game_of = lru_cache(Game)

@@ -1,87 +1,103 @@
+# cython: wraparound=False, initializedcheck=False
 """What a knock's penalty and bonus are likely to come to. Points are counted in `game.unit`."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+import math
+from typing import TYPE_CHECKING
 
-from ._game import Floats, Game
-from ._tables import Moves, Tables
+from ._position import Buffer, Position
+
+if TYPE_CHECKING:
+    from ._game import Game
 
 FEATURES = 8
 _LAST_TURN_GAIN = 0.4
-_MOST = 6  # The network is told of no larger stake. `Knocks.lead` has all of it.
+_MOST = 6  # The network is told of no larger stake. The lead has all of it.
+_ABOVE_ANY_SCORE = 1e30
 
 
-class Knocks(NamedTuple):
-    features: Floats
-    """By move, table and feature."""
-    lead: Floats
-    """By move and table: about what a knock that has been made adds to the mover's lead."""
+class Knocks:
+    def __init__(self, game: Game, position: Position, moves: Buffer, first: int) -> None:
+        """It writes in `moves`, which is by position and feature, from the column `first`."""
+        self._position, self._moves, self._first = position, moves, first
+        self._values: Buffer = game.values.data
+        self._unit, self._rivals = game.unit, len(position.rivals)
+        rules = game.rules
+        penalty, bonus = rules.knock_penalty, rules.knock_bonus
+        self._penalty = rules.penalty_points / game.unit if penalty == "add" else 0.0
+        self._doubles = penalty == "double"
+        self._takes_highest = penalty == "highest" and self._rivals > 1
+        self._bonus = rules.bonus_points / game.unit if bonus in ("subtract", "steal") else 0.0
+        if bonus == "steal":
+            self._bonus *= 1 + 1 / self._rivals
+        self._zeroes = bonus == "zero"
+        self._variance = self._its_score = self._best_other = self._highest = 0.0
+        self._its_unknown = 0
 
+    def weigh_rivals(self) -> None:
+        """It picks the rival that has knocked, or else the one that is likeliest to."""
+        position, table = self._position, self._position.table
+        chosen = position.next
+        for rival in position.rivals:
+            if table.knocked:
+                if rival.seat == table.finisher:
+                    chosen = rival
+            elif rival.score - rival.kept < chosen.score - chosen.kept:
+                chosen = rival
+        self._its_score, self._its_unknown = chosen.score - chosen.kept, chosen.unknown_count
+        self._best_other, self._highest = _ABOVE_ANY_SCORE, self._its_score
+        for rival in position.rivals:
+            if rival is not chosen:
+                self._best_other = min(self._best_other, rival.score - rival.kept)
+                self._highest = max(self._highest, rival.score - rival.kept)
 
-def describe(
-    game: Game,
-    tables: Tables,
-    moves: Moves,
-    scores: Floats,
-    unknown: NDArray[np.int8],
-    shares: Floats,
-) -> Knocks:
-    """`scores` and the counts of `unknown` cards are by grid and table."""
-    own, each = len(moves.top), np.arange(len(shares))
-    mine, theirs, rivals = scores[:own], scores[own:], len(scores) - own
-    values = game.values[: game.kinds] / game.unit
-    variance = np.maximum(shares @ values**2 - (shares @ values) ** 2, 0)
-    # The rival that has knocked, or else the one that is likeliest to.
-    rival = np.where(tables.knocked, tables.finisher - 1, theirs.argmin(0))
-    its_score = theirs[rival, each]
-    doubt = variance * (unknown[:own] + unknown[own:][rival, each])
-    highest = np.maximum(theirs.max(0), mine)
+        square = 0.0
+        for kind in range(len(position.odds.shares)):
+            square += position.odds.shares[kind] * self._values[kind] * self._values[kind]
+        variance = max(square - position.odds.mean * position.odds.mean, 0)
+        self._variance = variance / (self._unit * self._unit)
 
-    def my_stake(gain: float) -> Floats:
-        ahead = its_score - gain - mine
-        return _stake(game, rivals, mine, ahead, highest, np.sqrt(doubt + 0.1))
+    def describe(self, row: int) -> float:
+        """Returns about what a knock that has been made adds to the mover's lead."""
+        position, table = self._position, self._position.table
+        mine, lead = position.own.score - position.own.kept, 0.0
+        doubt = self._variance * (position.own.unknown_count + self._its_unknown)
+        highest, ahead = max(self._highest, mine), self._its_score - mine
+        its_lead = min(mine, self._best_other) - self._its_score
+        spread = math.sqrt(doubt + 0.1)
+        if position.knocks:
+            lead = self._stake(mine, ahead - _LAST_TURN_GAIN, highest, spread)
+            self._tell(row, 0, lead)
+            self._tell(row, 1, self._stake(mine, ahead + 0.3, highest, spread))
+            self._tell(row, 2, self._stake(mine, ahead - 1.2, highest, spread))
+        elif not table.finisher:
+            stake = self._stake(mine, ahead - _LAST_TURN_GAIN, highest, spread)
+            its_stake = self._stake(self._its_score, its_lead, highest, spread) / self._rivals
+            self._tell(row, 3, stake)
+            self._tell(row, 4, max(stake, 0))
+            self._tell(row, 5, its_stake)
+        if table.knocked:
+            if table.finisher == 1:
+                spread = math.sqrt(doubt + 0.001)
+            its_stake = self._stake(self._its_score, its_lead, highest, spread) / self._rivals
+            self._tell(row, 6, its_stake)
+            self._tell(row, 7, math.tanh(its_lead))
+            lead -= its_stake
+        return lead
 
-    others = np.where(np.arange(rivals)[:, None] == rival, np.inf, theirs).min(0)
-    its_lead = np.minimum(mine, others) - its_score
-    spread = np.sqrt(doubt + np.where(tables.finisher == 1, 0.001, 0.1).astype(np.float32))
-    its_stake = _stake(game, rivals, its_score, its_lead, highest, spread) / rivals
+    def _tell(self, row: int, feature: int, value: float) -> None:
+        self._moves[row, self._first + feature] = max(-_MOST, min(value, _MOST))
 
-    stake, may_knock = my_stake(_LAST_TURN_GAIN), (tables.finisher == 0) & ~moves.knocks
-    features = [
-        stake * moves.knocks,
-        my_stake(-0.3) * moves.knocks,
-        my_stake(1.2) * moves.knocks,
-        stake * may_knock,
-        np.maximum(stake, 0) * may_knock,
-        its_stake * may_knock,
-        its_stake * tables.knocked,
-        np.tanh(its_lead) * tables.knocked,
-    ]
-    lead = np.asarray(stake * moves.knocks - its_stake * tables.knocked, np.float32)
-    return Knocks(np.stack(features, -1).clip(-_MOST, _MOST), lead)
-
-
-def _stake(
-    game: Game, rivals: int, score: Floats, ahead: Floats, highest: Floats, spread: Floats
-) -> Floats:
-    """The mean gain of a knocker that is `ahead` of its best rival, give or take `spread`."""
-    rules, half_point = game.rules, 0.5 / game.unit
-    penalties: dict[str, float | Floats] = {
-        "none": 0.0,
-        "add": rules.penalty_points / game.unit,
-        "double": np.maximum(score, 0),
-        "highest": highest - score if rivals > 1 else 0.0,
-    }
-    bonuses: dict[str, float | Floats] = {
-        "none": 0.0,
-        "zero": np.maximum(score, 0),
-        "subtract": rules.bonus_points / game.unit,
-        "steal": rules.bonus_points / game.unit * (1 + 1 / rivals),
-    }
-    # Each is close to the normal distribution's.
-    wins = 0.5 + 0.5 * np.tanh(0.85 * (ahead - half_point) / spread)
-    loses = 0.5 - 0.5 * np.tanh(0.85 * (ahead + half_point) / spread)
-    stake = wins * bonuses[rules.knock_bonus] - loses * penalties[rules.knock_penalty]
-    return np.asarray(stake, np.float32)
+    def _stake(self, score: float, ahead: float, highest: float, spread: float) -> float:
+        """The mean gain of a knocker that is `ahead` of its best rival, give or take `spread`."""
+        penalty, half_point = self._penalty, 0.5 / self._unit
+        if self._doubles:
+            penalty = max(score, 0)
+        elif self._takes_highest:
+            penalty = highest - score
+        bonus = max(score, 0) if self._zeroes else self._bonus
+        # Each is close to the normal distribution's.
+        wins = 0.5 + 0.5 * math.tanh(0.85 * (ahead - half_point) / spread) if bonus else 0.0
+        loses = 0.5 - 0.5 * math.tanh(0.85 * (ahead + half_point) / spread) if penalty else 0.0
+        return wins * bonus - loses * penalty

@@ -1,91 +1,116 @@
+# cython: wraparound=False, initializedcheck=False
 """What the network is told about who knows which card, and about power cards."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
-import numpy as np
+from typing import TYPE_CHECKING
 
-from ._game import PEEK_OTHER, PEEK_OWN, PEEK_TRADE, TRADE, Flags, Floats, Game, Ints
-from ._tables import Moves, Tables
+from ._position import Buffer, Grid, Position
+from ._table import PEEK_OTHER, PEEK_OWN, PEEK_TRADE, TRADE
+
+if TYPE_CHECKING:
+    from ._game import Game
 
 GRID_FEATURES, POWER_FEATURES = 13, 7
 
-
-class Knowledge(NamedTuple):
-    grids: Floats
-    """By grid, table and feature."""
-    kept: Floats
-    """By grid and table: about how much lower it scores because its owner chose its secrets."""
-    others_know_more: Flags
-    """By move and table: whether any rival knows a card that the mover does not."""
+_MOVER, _NEXT_SEAT = 1, 2  # As bits of `known_by`.
+_LOSS, _GAIN = range(2)  # The columns of `game.stakes`.
 
 
-def describe(
-    game: Game,
-    tables: Tables,
-    moves: Moves,
-    cards: Ints,
-    patterns: Ints,
-    down: Ints,
-    shares: Floats,
-) -> Knowledge:
-    """`cards` is by slot, grid and table."""
-    own, seats = len(moves.top), tables.grids.shape[1]
-    known_by = np.concatenate([moves.known_by, tables.known_by[:, 1:].T], 1)
-    owner = np.array([1] * own + [1 << seat for seat in range(1, seats)], np.uint8)[:, None]
-    owner_knows, others_know = known_by & owner > 0, known_by & ~owner > 0
-    unknown, rival_knows = cards == game.unknown, known_by > 1
-    values = game.values / game.unit
-    above_mean = (values.take(cards) - shares @ values[: game.kinds]) * ~unknown
+class Knowledge:
+    def __init__(self, game: Game, position: Position) -> None:
+        self._position = position
+        self._unknown, self._unit, self._has_trades = game.unknown, game.unit, game.has_trades
+        self._values: Buffer = game.values.data
+        self._stakes: Buffer = game.stakes.data
+        self._in_one_line: Buffer = game.in_one_line.data
 
-    secrets, face_up = _count(unknown & owner_knows & rival_knows), game.size - down
-    kept = secrets * (np.minimum(tables.turn, 6) / 12).astype(np.float32)
-    features = np.zeros((*down.shape, GRID_FEATURES), np.float32)
-    features[..., 0] = (_count(owner_knows) - face_up) / 2
-    features[..., 1] = (_count(others_know) - face_up) / 2
-    features[..., 2] = secrets / 2
-    features[..., 3] = kept
-    features[..., 4] = _count(unknown & ~owner_knows & rival_knows)
-    features[..., 5] = (above_mean * ~owner_knows).sum(0)
-    features[..., 6] = (above_mean * others_know).min(0)
-    features[..., 7:9] = game.stakes.take(patterns, 0).max(0)
-    if (peeked := unknown & (known_by & 1 > 0)).any():
-        beside = np.tensordot(game.in_one_line, peeked, 1) * ~unknown
-        features[..., 9] = _count(peeked)
-        features[..., 10] = _count(peeked & rival_knows)
-        features[..., 11] = beside.sum(0)
-        features[..., 12] = (beside * above_mean).sum(0)
+    def describe_grid(self, grid: Grid, grids: Buffer, row: int, first: int) -> bool:
+        """It sets `grid.kept`, and says whether a rival knows a card there that the mover does not.
 
-    theirs_alone = (unknown & rival_knows).any(0)
-    return Knowledge(features, kept, theirs_alone[:own] | theirs_alone[own:].any(0))
+        The features go in that row of `grids`, from the column `first`.
+        """
+        owner, mean = 1 << grid.seat, self._position.odds.mean
+        owner_knows = others_know = secrets = spied = peeked = peeked_too = 0
+        unaware = best_exposed = 0.0
+        for slot in range(grid.size):
+            known_by, above_mean = grid.known_by[slot], 0.0
+            by_owner, by_others = known_by & owner != 0, known_by & ~owner != 0
+            owner_knows += by_owner
+            others_know += by_others
+            if grid.cards[slot] != self._unknown:
+                above_mean = (self._values[grid.cards[slot]] - mean) / self._unit
+            else:
+                by_rival, by_mover = known_by > _MOVER, known_by & _MOVER != 0
+                secrets += by_rival and by_owner
+                spied += by_rival and not by_owner
+                peeked += by_mover
+                peeked_too += by_mover and by_rival
+            if not by_owner:
+                unaware += above_mean
+            exposed = above_mean if by_others else 0.0
+            best_exposed = min(best_exposed, exposed) if slot else exposed
 
+        face_up = grid.size - grid.face_down
+        grid.kept = secrets * min(self._position.table.turn, 6) / 12
+        grids[row, first] = (owner_knows - face_up) / 2
+        grids[row, first + 1] = (others_know - face_up) / 2
+        grids[row, first + 2] = secrets / 2
+        grids[row, first + 3] = grid.kept
+        grids[row, first + 4] = spied
+        grids[row, first + 5] = unaware
+        grids[row, first + 6] = best_exposed
+        grids[row, first + 7] = self._stake(grid, _LOSS)
+        grids[row, first + 8] = self._stake(grid, _GAIN)
+        if peeked:
+            grids[row, first + 9] = peeked
+            grids[row, first + 10] = peeked_too
+            self._describe_lines_of_peeks(grid, grids, row, first + 11)
+        return secrets + spied > 0
 
-def describe_powers(
-    game: Game, tables: Tables, moves: Moves, patterns: Ints, gains: Floats
-) -> Floats:
-    """By move, table and feature. `gains` is what each kind would save, by grid and table."""
-    own, count = moves.top.shape
-    features = np.zeros((own, count, POWER_FEATURES), np.float32)
-    features[..., 0] = peeks = moves.power == PEEK_OWN
-    features[..., 1] = peeks & (moves.grids == game.unknown).any(0)
-    features[..., 2] = (moves.power == PEEK_OTHER) | (moves.power == PEEK_TRADE)
-    if not game.has_trades:
-        return features
+    def describe_powers(self, moves: Buffer, row: int, first: int) -> None:
+        position, own, power = self._position, self._position.own, self._position.power
+        moves[row, first] = power == PEEK_OWN
+        moves[row, first + 1] = power == PEEK_OWN and own.unknown_count > 0
+        moves[row, first + 2] = power in (PEEK_OTHER, PEEK_TRADE)
+        if not self._has_trades:
+            return
+        if power in (TRADE, PEEK_TRADE):
+            self._describe_trades(moves, row, first + 3)
+        # What the next seat would save by taking one of the mover's cards.
+        wanted = 0.0
+        for slot in range(own.size):
+            if own.cards[slot] != self._unknown and own.known_by[slot] & _NEXT_SEAT:
+                wanted = max(wanted, position.next.gains[own.cards[slot]])
+        moves[row, first + 6] = wanted
 
-    partners = np.arange(1, tables.grids.shape[1])[:, None] != tables.finisher
-    trades = ((moves.power == TRADE) | (moves.power == PEEK_TRADE)) & partners.any(0)
-    stakes = game.stakes.take(patterns, 0).max(0)
-    on_offer = np.zeros((count, game.kinds + 1), np.float32)
-    offered = np.where(partners.T[..., None], tables.grids[:, 1:], game.unknown)
-    on_offer[np.arange(count)[:, None, None], offered] = 1
-    features[..., 3] = trades
-    features[..., 4] = trades * (stakes[:own, :, 1] + (stakes[own:, :, 0] * partners).max(0))
-    features[..., 5] = trades * (gains[:own] * on_offer[:, :-1]).max(2)
-    # What the next seat would save by taking one of the mover's cards.
-    wanted = np.pad(gains[own], ((0, 0), (0, 1)))[np.arange(count), moves.grids]
-    features[..., 6] = (wanted * (moves.known_by & 2 > 0)).max(0)
-    return features
+    def _describe_lines_of_peeks(self, grid: Grid, grids: Buffer, row: int, first: int) -> None:
+        """The known cards that share a line with a card that the mover is about to see."""
+        count, above_mean, mean = 0, 0.0, self._position.odds.mean
+        for peek in range(grid.size):
+            if grid.cards[peek] == self._unknown and grid.known_by[peek] & _MOVER:
+                for slot in range(grid.size):
+                    if self._in_one_line[peek, slot] and grid.cards[slot] != self._unknown:
+                        count += 1
+                        above_mean += (self._values[grid.cards[slot]] - mean) / self._unit
+        grids[row, first], grids[row, first + 1] = count, above_mean
 
+    def _describe_trades(self, moves: Buffer, row: int, first: int) -> None:
+        own, partners, harm, gain = self._position.own, 0, 0.0, 0.0
+        for rival in self._position.rivals:
+            if rival.seat != self._position.table.finisher:
+                partners += 1
+                harm = max(harm, self._stake(rival, _LOSS))
+                for slot in range(rival.size):
+                    if rival.cards[slot] != self._unknown:
+                        gain = max(gain, own.gains[rival.cards[slot]])
+        if partners:
+            moves[row, first] = 1
+            moves[row, first + 1] = self._stake(own, _GAIN) + harm
+            moves[row, first + 2] = gain
 
-def _count(flags: Flags) -> Floats:
-    count: Floats = flags.sum(0, dtype=np.int8).astype(np.float32)
-    return count
+    def _stake(self, grid: Grid, column: int) -> float:
+        most = 0.0
+        for window in range(len(grid.patterns)):
+            most = max(most, self._stakes[grid.patterns[window], column])
+        return most

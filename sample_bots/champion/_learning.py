@@ -62,9 +62,9 @@ class _Teacher:
         for number in self._rng.integers(len(self._recent), size=_ROUNDS_A_STEP):
             game, (features, targets, _) = self._recent[number]
             rows = self._rng.integers(len(targets), size=_LESSONS_FROM_EACH)
-            batch = features.after(np.zeros_like(rows), rows)
+            batch = features.only(rows)
             gradient = self._model.gradient(game, batch, targets[rows])
-            for part in self._model.parts_for(game, len(features.grids)):
+            for part in self._model.parts_for(game, features.seats):
                 gradients[part] = gradients[part] + gradient if part in gradients else gradient
         for part, gradient in gradients.items():
             own_rate = rate if part == COMMON else rate * _PART_RATE

@@ -14,6 +14,7 @@ from ninehole import Rules
 from ._features import GRID_FEATURES, MOVE_FEATURES, TABLE_FEATURES, Features
 from ._game import Floats, Game
 from ._network import GRID_UNITS, Layers, Network
+from ._threads import one_thread
 from ._traits import KIND_TRAITS, PATTERN_TRAITS, RULE_TRAITS, traits_of
 
 GRIDS = (2, 2), (2, 3), (3, 3)
@@ -90,7 +91,7 @@ class Model:
 
     def gradient(self, game: Game, features: Features, targets: Floats) -> Floats:
         """As `Network.gradients`. It is the same for each of the parts that count."""
-        weights, traits = unpack(self._sum(game, len(features.grids))), traits_of(game)
+        weights, traits = unpack(self._sum(game, features.seats)), traits_of(game)
         network, units = _make_network(game, weights)
         slopes = network.gradients(features, targets)
         by_unit = slopes["patterns"] @ weights["pattern_rows"].T * (units > 0)
@@ -122,6 +123,7 @@ def pack(layers: Layers) -> Floats:
     return np.concatenate([layers[name].ravel() for name in SHAPES])
 
 
+@one_thread()
 def _make_network(game: Game, weights: Layers) -> tuple[Network, Floats]:
     """With the hidden units of each pattern."""
     traits = traits_of(game)

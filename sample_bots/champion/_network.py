@@ -5,16 +5,18 @@ rival's. They learn only the difference from the lead as the grids lie.
 """
 
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from ._features import Features
-from ._game import Floats, Game
+from ._game import Floats, Game, Ints
+from ._threads import one_thread
 
 GRID_UNITS = 64
 
 Layers = dict[str, Floats]
+_Array = TypeVar("_Array", Floats, Ints)
 
 
 @cache
@@ -27,8 +29,9 @@ def keep_freed_memory() -> None:
 
 
 class _Activity(NamedTuple):
-    grids: Floats
-    tables: Floats
+    own: Floats
+    rivals: Floats
+    mean_rival: Floats
     first: Floats
     second: Floats
     values: Floats
@@ -40,61 +43,85 @@ class Network:
     def __init__(self, game: Game, layers: Layers) -> None:
         self.game, self.layers = game, layers
 
+    @one_thread()
     def values(self, features: Features) -> Floats:
-        """In points, by move and table."""
+        """In points, by position."""
         return self._run(features).values
 
     def gradients(self, features: Features, targets: Floats) -> Layers:
-        """Of half the mean squared error, counted in `game.unit`, for one move a table."""
+        """Of half the mean squared error, counted in `game.unit`, for one position a table."""
         layers, seen = self.layers, self._run(features)
-        error = (seen.values[0] - targets) * ~features.settled[0]
+        error = (seen.values - targets) * ~features.settled
         error /= self.game.unit * len(targets)
         second = np.outer(error, layers["value"]) * (seen.second > 0)
         first = second @ layers["second"].T * (seen.first > 0)
         tables = first @ layers["table"][: 2 * GRID_UNITS].T
-        grids = np.empty_like(seen.grids)
-        grids[0] = first @ layers["mover"].T
-        grids[1:] = tables[:, GRID_UNITS:] / (len(grids) - 1)
-        grids[1] += tables[:, :GRID_UNITS]
-        flat = _flat(grids * (seen.grids > 0))
+        active = _by_seat(seen.own, seen.rivals) > 0
+        grids = np.empty(active.shape, first.dtype)
+        grids[:, 0] = first @ layers["mover"].T
+        grids[:, 1:] = tables[:, None, GRID_UNITS:] / (features.seats - 1)
+        grids[:, 1] += tables[:, :GRID_UNITS]
+        flat = _flat(grids * active)
         present = np.zeros((len(flat), len(self.game.patterns)), np.float32)
-        for window in features.patterns:
-            present[np.arange(len(flat)), window.ravel()] += 1
+        for window in _flat(_by_seat(features.patterns, features.rival_patterns)).T:
+            present[np.arange(len(flat)), window] += 1
+        grid = _flat(_by_seat(features.grids, features.rival_grids)).T @ flat
         return {
             "patterns": present.T @ flat,
-            "grid": _flat(features.grids).T @ flat,
-            "mover": seen.grids[0].T @ first,
-            "move": features.moves[0].T @ first,
-            "top": np.eye(self.game.kinds + 1, dtype=np.float32)[features.top[0]].T @ first,
+            "grid": padded(grid, len(layers["grid"])),
+            "mover": seen.own.T @ first,
+            "move": padded(features.moves.T @ first, len(layers["move"])),
+            "top": np.eye(self.game.kinds + 1, dtype=np.float32)[features.top].T @ first,
             "odds": features.odds.T @ first,
             "first_bias": first.sum(0),
-            "table": seen.tables.T @ first,
+            "table": np.hstack([seen.rivals[:, 0], seen.mean_rival, features.tables]).T @ first,
             "second": seen.first.T @ second,
             "bias": second.sum(0),
             "value": error @ seen.second,
         }
 
     def _run(self, features: Features) -> _Activity:
-        layers, (moves, count) = self.layers, features.lead.shape
-        grids = (_flat(features.grids) @ layers["grid"]).reshape(-1, count, GRID_UNITS)
-        for window in features.patterns:
-            grids += layers["patterns"].take(window, 0)
-        _rectify(grids)
-        mean_rival = grids[moves:].sum(0) / (len(grids) - moves)
-        tables = np.concatenate([grids[moves], mean_rival, features.tables], 1)
-        first = _flat(grids[:moves]) @ layers["mover"]
-        first += _flat(features.moves) @ layers["move"]
-        by_move = first.reshape(moves, count, -1)
-        by_move += layers["top"].take(features.top, 0)
-        by_move += tables @ layers["table"] + features.odds @ layers["odds"] + layers["first_bias"]
+        layers = self.layers
+        of_next, of_mean = layers["table"][:GRID_UNITS], layers["table"][GRID_UNITS:][:GRID_UNITS]
+        rivals = self._read_grids(_flat(features.rival_grids), _flat(features.rival_patterns))
+        rivals = rivals.reshape(len(features.tables), -1, GRID_UNITS)
+        if features.seats == 2:  # The next seat is the mean rival, so one product does for both.
+            mean_rival = rivals[:, 0]
+            tables = mean_rival @ (of_next + of_mean)
+        else:
+            mean_rival = rivals.sum(1) / (features.seats - 1)
+            tables = rivals[:, 0] @ of_next + mean_rival @ of_mean
+        tables += features.tables @ layers["table"][2 * GRID_UNITS :]
+        tables += features.odds @ layers["odds"]
+
+        own = self._read_grids(features.grids, features.patterns)
+        first = own @ layers["mover"]
+        first += features.moves @ layers["move"][: features.moves.shape[1]]
+        first += (layers["top"] + layers["first_bias"]).take(features.top, 0)
+        first += tables.take(features.table, 0)
         second = _rectify(first) @ layers["second"]
         second += layers["bias"]
-        learnt = (_rectify(second) @ layers["value"]).reshape(moves, count)
+        learnt = _rectify(second) @ layers["value"]
         values = features.lead + learnt * ~features.settled * self.game.unit
-        return _Activity(grids, tables, first, second, np.asarray(values))
+        return _Activity(own, rivals, mean_rival, first, second, np.asarray(values))
+
+    def _read_grids(self, grids: Floats, patterns: Ints) -> Floats:
+        units = grids @ self.layers["grid"][: grids.shape[1]]
+        for window in patterns.T:
+            units += self.layers["patterns"].take(window, 0)
+        return _rectify(units)
 
 
-def _flat(array: Floats) -> Floats:
+def padded(layer: Floats, rows: int) -> Floats:
+    """With rows of zeros at the end."""
+    return np.concatenate([layer, np.zeros((rows - len(layer), layer.shape[1]), layer.dtype)])
+
+
+def _by_seat(own: _Array, rivals: _Array) -> _Array:
+    return np.concatenate([own[:, None], rivals], 1)
+
+
+def _flat(array: _Array) -> _Array:
     return array.reshape(-1, array.shape[-1])
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ninehole import Action, Bot, Flip, Rules, Simulation, View, play_match
+from ninehole import Action, Bot, Draw, Flip, Rules, Simulation, Take, View, play_match
 
 from ._choices import Choices, weigh
 from ._features import Features, join
@@ -77,10 +77,8 @@ class SelfPlay:
     def play(self, count: int) -> Lessons:
         holes = self._deal(count)
         while live := [(hole, hole.view()) for hole in holes if not hole.over]:
-            # Turns are begun all together, which keeps the batches large.
-            asked = [(hole, view) for hole, view in live if view.phase != "turn"] or live
             for network in filter(None, (self._network, self._rival)):
-                own = [(h, view) for h, view in asked if self._network_of(h, view.seat) is network]
+                own = [(h, view) for h, view in live if self._network_of(h, view.seat) is network]
                 for numbers, choices in weigh(network, [view for _, view in own]):
                     self._move([own[n] for n in numbers], choices, network is self._network)
         targets = np.zeros(self._lessons, np.float32)
@@ -108,12 +106,12 @@ class SelfPlay:
     def _move(
         self, asked: Sequence[tuple[Simulation, View]], choices: Choices, learns: bool
     ) -> None:
-        game, (features, reached) = self._network.game, choices.positions
+        game, features = self._network.game, choices.features
         wild = self._rng.random(len(asked)) < _WILD_SHARE
         scale = game.unit * np.where(wild, _WILD_NOISE, _NOISE) * learns
-        noise = self._rng.gumbel(size=(len(asked), max(map(len, choices.values)))) * scale[:, None]
-        places = []
-        for row, (values, nudges) in enumerate(zip(choices.values, noise.tolist(), strict=True)):
+        noise = self._rng.gumbel(size=choices.values.shape) * scale[:, None]
+        positions = []
+        for row, (values, nudges) in enumerate(zip(choices.as_lists(), noise.tolist(), strict=True)):
             hole, view = asked[row]
             tempting = [value + nudge for value, nudge in zip(values, nudges, strict=False)]
             move = tempting.index(max(tempting))
@@ -121,22 +119,22 @@ class SelfPlay:
             self._turns += learns and view.phase == "turn"
             decision = _Decision(view.seat, max(values), values[move], values[move], None, False)
             self._decisions[hole].append(decision)
-            turned = game.unknown
-            if isinstance(action, Flip):
-                if hole.over:
-                    continue
-                turned = game.kind_of[hole.view().grids[view.seat][action.slot]]
-            if place := choices.locate(row, move, turned):
-                decision.reached, decision.settled = (
-                    reached.item(place),
-                    features.settled.item(place),
-                )
-                if learns and not decision.settled:
-                    decision.lesson, self._lessons = self._lessons, self._lessons + 1
-                    places.append(place)
-            else:
+            if isinstance(action, Draw | Take):
                 decision.lesson = _NO_POSITION
-        self._features.append(features.after(*np.array(places, np.intp).reshape(-1, 2).T))
+                continue
+            if not isinstance(action, Flip):
+                position = choices.position_after(row, move)
+            elif hole.over:
+                continue
+            else:
+                turned = game.kind_of[hole.view().grids[view.seat][action.slot]]
+                position = choices.position_after(row, move, turned)
+            decision.reached = choices.by_position.item(position)
+            decision.settled = features.settled.item(position)
+            if learns and not decision.settled:
+                decision.lesson, self._lessons = self._lessons, self._lessons + 1
+                positions.append(position)
+        self._features.append(features.only(np.array(positions, np.intp)))
 
     def _look_back(self, hole: Simulation, targets: Floats) -> None:
         """From each seat's final lead, back through the decisions.

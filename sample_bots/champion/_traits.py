@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._game import PACK, PEEK_OTHER, PEEK_OWN, PEEK_TRADE, TRADE, Floats, Game
+from ._game import Floats, Game
+from ._table import PEEK_OTHER, PEEK_OWN, PEEK_TRADE, TRADE
 
 _LEVELS = -1.5, -0.5, 0, 0.4, 0.8, 1.2, 1.6, 2, 3  # Values, in `game.unit`.
 _CARD_TRAITS = len(_LEVELS) + 5
@@ -35,11 +36,7 @@ class Traits(NamedTuple):
 
 @lru_cache
 def traits_of(game: Game) -> Traits:
-    copies = np.zeros(game.kinds)
-    for card in PACK[:-1]:
-        copies[game.kind_of[card]] += game.rules.decks or 1
-    copies[game.jokers] = game.rules.jokers
-    shares = (copies / copies.sum()).astype(np.float32)
+    shares = (np.array(list(game.copies)) / game.pack_size).astype(np.float32)
 
     cards, powers = _cards(game, shares), game.powers[:-1]
     peeks, trades = np.isin(powers, [PEEK_OTHER, PEEK_TRADE]), np.isin(powers, [TRADE, PEEK_TRADE])

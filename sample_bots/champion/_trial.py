@@ -25,14 +25,13 @@ def _play(network: Network, holes: list[Simulation], seat: int) -> list[float]:
     game, tactician = network.game, Tactician()
     luck = dict.fromkeys(holes, 0.0)
     while live := [(hole, hole.view()) for hole in holes if not hole.over]:
-        asked = [(hole, view) for hole, view in live if view.phase != "turn"] or live
-        for numbers, choices in weigh(network, [view for _, view in asked]):
-            for row, (hole, view) in enumerate(asked[number] for number in numbers):
-                values, own = choices.values[row], view.seat == seat
+        for numbers, choices in weigh(network, [view for _, view in live]):
+            for row, values in enumerate(choices.as_lists()):
+                hole, view = live[numbers[row]]
+                own = view.seat == seat
                 best = view.legal_actions[values.index(max(values))]
                 hole.play(action := best if own else tactician.act(view))
                 if action == Draw() and not game.has_secrets:
-                    held = row * (game.kinds + 1) + game.kind_of[hole.view().drawn]
-                    gain = choices.positions.values[:, held].max() - values[0]
+                    gain = choices.value_after(row, 0, game.kind_of[hole.view().drawn]) - values[0]
                     luck[hole] += gain if own else -gain
     return [hole.scores[1 - seat] - hole.scores[seat] - luck[hole] for hole in holes]

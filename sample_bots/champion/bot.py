@@ -6,22 +6,26 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from ninehole import Action, Bot, Rules, View
 from sample_bots.tactician import Tactician
 
-from ._choices import ALIKE, weigh
+from ._choices import ALIKE, Choices, weigh
 from ._features import Features
-from ._game import Floats
+from ._game import Flags, Floats, Ints
 from ._messages import CANNOT_VALUE, PLAYS_AS_SHIPPED, PLAYS_AS_TACTICIAN, REMEDY
 from ._network import Network, keep_freed_memory
 from ._weights import SHIPPED, find_network, list_files
 
 _PATIENCE = 10  # Turns, beyond one for each card of the grid.
-_URGENCY = 0.004
 _ROUNDING = 2e-5  # As a share of the values' size: over ten times the most that has been seen.
+_DRAW = 0  # Its place among the legal actions.
 
 
 class Champion(Bot):
+    _urgency = 0.004
+
     def __init__(self, weights: str | Path | None = None) -> None:
         """`weights` is a file from the trainer, or a folder of them, to try before its own."""
         self._places = (SHIPPED,) if weights is None else (Path(weights).absolute(), SHIPPED)
@@ -35,8 +39,23 @@ class Champion(Bot):
         network = self._network_for(view)
         if network is None:
             raise ValueError(f"{CANNOT_VALUE} {REMEDY}")
-        [values] = _values_of_each(network, [view])
-        return dict(zip(view.legal_actions, values, strict=True))
+        [(_, choices)] = weigh(network, [view])
+        return dict(zip(view.legal_actions, _evened(choices)[0], strict=True))
+
+    @classmethod
+    def action_values_many(
+        cls, bots: Sequence[Self], views: Sequence[View]
+    ) -> Sequence[Mapping[Action, float]]:
+        """What `action_values` would give, sooner. The last digits may differ."""
+        found: dict[int, Mapping[Action, float]] = {}
+        for network, numbers in _group(bots, views, ["action_values"]):
+            for rows, choices in weigh(network, [views[number] for number in numbers]):
+                for row, values in zip(rows, _evened(choices), strict=True):
+                    actions = views[numbers[row]].legal_actions
+                    found[numbers[row]] = dict(zip(actions, values, strict=False))
+        return [
+            found[n] if n in found else bot.action_values(views[n]) for n, bot in enumerate(bots)
+        ]
 
     def act(self, view: View) -> Action:
         if self._network_for(view) is None:
@@ -48,35 +67,33 @@ class Champion(Bot):
     @classmethod
     def act_many(cls, bots: Sequence[Self], views: Sequence[View]) -> Sequence[Action]:
         """The moves that `act` would make, sooner."""
-        pairs = zip(bots, views, strict=True)
-        networks = [
-            bot._network_for(view) if _plays_as_shipped(bot) else None for bot, view in pairs
-        ]
         chosen: dict[int, Action] = {}
-        for number, network, values in _weigh_together(networks, views):
-            if (best := _clear_best(values, network.game.unit)) is not None:
-                chosen[number] = views[number].legal_actions[best]
+        for network, numbers in _group(bots, views, ["act", "action_values"]):
+            for may_guess in True, False:
+                numbers = [number for number in numbers if number not in chosen]
+                for rows, choices in weigh(network, [views[n] for n in numbers], may_guess):
+                    best, is_clear = _best_moves(choices, network.game.unit)
+                    for row, move, clear in zip(rows, best.tolist(), is_clear.tolist(), strict=True):
+                        if clear:
+                            chosen[numbers[row]] = views[numbers[row]].legal_actions[move]
         return [chosen[n] if n in chosen else bot.act(views[n]) for n, bot in enumerate(bots)]
 
     def _network_for(self, view: View) -> Network | None:
         network = _first_network(self._places, view.rules, view.seats > 2)
-        if network is None or view.last_round:
-            return network
+        return network and self._hurried(network, view)
+
+    def _hurried(self, network: Network, view: View) -> Network:
         overdue = view.turn - network.game.size - _PATIENCE
-        if overdue <= 0:
+        if overdue <= 0 or view.last_round or not self._urgency:
             return network
-        price = _URGENCY * network.game.unit * overdue**2
+        price = self._urgency * network.game.unit * overdue**2
         return _impatient(network, price, view.face_up[view.seat].count(False))
 
 
-def _values_of_each(network: Network, views: Sequence[View]) -> list[list[float]]:
-    """By view and legal action."""
-    evened = {}
-    for number, _, values in _weigh_together([network] * len(views), views):
-        # Rounding differs between processors, so it must not choose among moves that are alike.
-        best = max(values)
-        evened[number] = [best if value >= best - ALIKE else value for value in values]
-    return [evened[number] for number in range(len(views))]
+class _Judge(Champion):
+    """The usual judge of a review. It makes no charge for waiting, which costs no points."""
+
+    _urgency = 0.0
 
 
 @lru_cache
@@ -89,36 +106,46 @@ def _first_network(places: tuple[Path, ...], rules: Rules, more_seats: bool) -> 
     return None
 
 
-def _weigh_together(
-    networks: Sequence[Network | None], views: Sequence[View]
-) -> Iterator[tuple[int, Network, list[float]]]:
-    """For each view that has a network, in any order: its number, that network and its values."""
-    groups: dict[tuple[Network, int], list[int]] = defaultdict(list)
-    for number, network in enumerate(networks):
-        if network:
-            groups[network, views[number].seats].append(number)
-    for (network, _), numbers in groups.items():
-        for rows, choices in weigh(network, [views[number] for number in numbers]):
-            for row, values in zip(rows, choices.values, strict=True):
-                yield numbers[row], network, values
+def _group(
+    bots: Sequence[Champion], views: Sequence[View], methods: list[str]
+) -> Iterator[tuple[Network, list[int]]]:
+    """The numbers of the views that can be weighed together, with their network.
 
-
-def _plays_as_shipped(bot: Champion) -> bool:
-    """A bot with its own `act` or `action_values` must be asked by that."""
-    methods = bot.act, bot.action_values
-    functions = [getattr(method, "__func__", None) for method in methods]
-    return functions == [Champion.act, Champion.action_values]
-
-
-def _clear_best(values: list[float], unit: float) -> int | None:
-    """The move that `act` would make, or `None` if other rounding could make it another.
-
-    The network's sums round differently in batches of different sizes.
+    It leaves out a bot that has no network, or has its own version of one of the `methods`.
     """
-    best = max(values)
+    groups: dict[tuple[Network, int], list[int]] = defaultdict(list)
+    kind, places, rules, seats, network = None, None, None, 0, None
+    for number, (bot, view) in enumerate(zip(bots, views, strict=True)):
+        # To look these up takes as long as to weigh a view, and they seldom change.
+        if (type(bot), bot._places, view.rules, view.seats) != (kind, places, rules, seats):
+            kind, places, rules, seats = type(bot), bot._places, view.rules, view.seats
+            inherits = all(getattr(kind, name) is getattr(Champion, name) for name in methods)
+            network = _first_network(places, rules, seats > 2) if inherits else None
+        if network and vars(bot).keys().isdisjoint(methods):
+            groups[bot._hurried(network, view), seats].append(number)
+    return ((network, numbers) for (network, _), numbers in groups.items())
+
+
+def _evened(choices: Choices) -> list[list[float]]:
+    """Rounding differs between processors, so it must not choose among moves that are alike."""
+    best = choices.values.max(1, keepdims=True)
+    evened = np.where(choices.values >= best - ALIKE, best, choices.values)
+    return evened.tolist()  # type: ignore[no-any-return]
+
+
+def _best_moves(choices: Choices, unit: float) -> tuple[Ints, Flags]:
+    """By view, the move that `act` would make, and whether that is sure.
+
+    It is not sure if other rounding could make it another: the network's sums round differently in
+    batches of different sizes. Nor is it if it beats a draw whose value may be too low.
+    """
+    values = choices.values
+    best = values.max(1)
     least, error = best - ALIKE, _ROUNDING * (unit + abs(best))
-    near = [move for move, value in enumerate(values) if value >= least - error]
-    return near[0] if len(near) == 1 or values[near[0]] > least + error else None
+    near = values >= (least - error)[:, None]
+    first = near.argmax(1)
+    is_clear = (near.sum(1) == 1) | (values[np.arange(len(values)), first] > least + error)
+    return first, is_clear & ((first == _DRAW) | ~np.array(choices.guessed))
 
 
 class _Impatient(Network):

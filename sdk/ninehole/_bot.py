@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
+from types import FunctionType
 from typing import Any, Self
 
 from ninehole.rules.actions import Action
@@ -29,8 +30,21 @@ class MatchResult:
     places: tuple[int, ...]
 
 
+class NoClassMethodError(TypeError):
+    """A method that is given many bots has been written as a method of one."""
+
+
 class Bot:
     """A player. One object is made for each match, with any params as keyword arguments."""
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        for name in "act_many", "action_values_many":
+            if isinstance(vars(_nearest_with(cls, name))[name], FunctionType):
+                raise NoClassMethodError(
+                    f"{cls.__name__}.{name} is given many bots at once, so it must be a class "
+                    f'method. Write "@classmethod" above "def {name}(cls, bots, views):"'
+                )
 
     @cached_property
     def rng(self) -> Random:
@@ -53,6 +67,13 @@ class Bot:
         """
         raise NotImplementedError(f"{type(self).__name__} has no action_values method")
 
+    @classmethod
+    def action_values_many(
+        cls, bots: Sequence[Self], views: Sequence[View]
+    ) -> Sequence[Mapping[Action, float]]:
+        """The `action_values` of many views at once, each from its own one of the `bots`."""
+        return [bot.action_values(view) for bot, view in zip(bots, views, strict=True)]
+
     def on_match_start(self, info: MatchInfo) -> None:
         """Called before anything else."""
 
@@ -65,8 +86,21 @@ class Bot:
 
 def answers_together(kind: type[Bot]) -> bool:
     """Whether to call `act_many`. An inherited one would pass over a subclass's own `act`."""
-    nearest = next(each for each in kind.__mro__ if {"act", "act_many"} & vars(each).keys())
-    return nearest is not Bot and isinstance(vars(nearest).get("act_many"), classmethod)
+    return _prefers(kind, "act_many", "act")
+
+
+def values_together(kind: type[Bot]) -> bool:
+    """Likewise, whether to call `action_values_many`."""
+    return _prefers(kind, "action_values_many", "action_values")
+
+
+def _prefers(kind: type[Bot], many: str, one: str) -> bool:
+    nearest = _nearest_with(kind, many, one)
+    return nearest is not Bot and vars(nearest).get(many) is not None
+
+
+def _nearest_with(kind: type[Bot], *names: str) -> type:
+    return next(each for each in kind.__mro__ if not vars(each).keys().isdisjoint(names))
 
 
 def create(kind: type[Bot], params: Mapping[str, Any], seed: bytes) -> Bot:

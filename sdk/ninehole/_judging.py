@@ -1,19 +1,25 @@
-"""A bot as a judge. The host sends pickled `Questions`, and gets a line of JSON for each."""
+"""A bot as a judge. The host sends a pickled list of `Questions`, and gets a line of JSON in answer."""
 
+import copy
 import json
 import math
 import os
 import pickle
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TextIO
 
-from ninehole._bot import Bot, MatchInfo, create
+from ninehole._bot import Bot, MatchInfo, create, values_together
 from ninehole._errors import trace_of
+from ninehole.rules.actions import Action
 from ninehole.rules.events import Event
 from ninehole.rules.view import View
 
 OPTION = "--judge"
+
+
+class _BadAnswer(Exception):
+    """Says what is wrong with a judge."""
 
 
 class Questions(NamedTuple):
@@ -35,30 +41,61 @@ def claim_standard_output() -> TextIO:
 
 
 def serve(kind: type[Bot], params: Mapping[str, Any], answers: TextIO) -> None:
-    """An answer is the values by view and legal action, or else text that says what went wrong."""
+    """An answer is the result of `ask`, or else text that says what went wrong."""
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        questions = pickle.load(sys.stdin.buffer)
+        asked = pickle.load(sys.stdin.buffer)
         try:
-            answer = _answer(create(kind, params, b""), questions)
+            answer = json.dumps(ask(kind, params, asked))
+        except _BadAnswer as error:
+            answer = json.dumps(str(error))
         except Exception as error:
-            answer = f"it raised an exception:\n{trace_of(error)}"
-        print(json.dumps(answer), file=answers)
+            answer = json.dumps(f"it raised an exception:\n{trace_of(error)}")
+        print(answer, file=answers)
 
 
-def _answer(bot: Bot, questions: Questions) -> list[list[float]] | str:
-    if type(bot).action_values is Bot.action_values:
-        return f"{type(bot).__name__} has no method action_values"
+def ask(
+    kind: type[Bot], params: Mapping[str, Any], asked: Sequence[Questions]
+) -> list[list[list[float]]]:
+    """The values by match, view and legal action. Each match has a bot object of its own."""
+    together = values_together(kind)
+    if not together and kind.action_values is Bot.action_values:
+        raise _BadAnswer(f"{kind.__name__} has no method action_values")
+    value_many = kind.action_values_many if together else Bot.action_values_many
+    method = "action_values_many" if together else "action_values"
+
+    bots = [create(kind, copy.deepcopy(params), b"") for _ in asked]
+    matches = [_views_in_turn(bot, questions) for bot, questions in zip(bots, asked, strict=True)]
+    answers: list[list[list[float]]] = [[] for _ in asked]
+    while due := [(at, view) for at, match in enumerate(matches) for view in next(match, [])]:
+        returned = value_many([bots[at] for at, _ in due], [view for _, view in due])
+        found = list(returned) if isinstance(returned, Iterable) else []
+        if len(found) != len(due):
+            raise _BadAnswer(f"{method} must return a list with a dict for each view")
+        for (at, view), values in zip(due, found, strict=True):
+            answers[at].append(_in_order(values, view, method))
+    return answers
+
+
+def _views_in_turn(bot: Bot, questions: Questions) -> Iterator[list[View]]:
+    """A bot that listens to events is shown each view before it hears what came next."""
     bot.on_match_start(questions.info)
-    answer = []
+    if type(bot).on_event is Bot.on_event:
+        yield questions.views
+        return
     for each in questions.seen:
-        if not isinstance(each, View):
+        if isinstance(each, View):
+            yield [each]
+        else:
             bot.on_event(each)
-            continue
-        values = bot.action_values(each)
-        if not isinstance(values, Mapping):
-            return f"action_values must return a dict by action, not a {type(values).__name__}"
-        for action in each.legal_actions:
-            if action not in values or not math.isfinite(values[action]):
-                return f'action_values gave no finite number for "{action}" in {each}'
-        answer.append([float(values[action]) for action in each.legal_actions])
-    return answer
+
+
+def _in_order(values: Mapping[Action, float], view: View, method: str) -> list[float]:
+    if not isinstance(values, Mapping):
+        raise _BadAnswer(f"{method} must give a dict by action, not a {type(values).__name__}")
+    in_order = []
+    for action in view.legal_actions:
+        value = values.get(action, math.nan)
+        if not math.isfinite(value):
+            raise _BadAnswer(f'{method} gave no finite number for "{action}" in {view}')
+        in_order.append(float(value))
+    return in_order

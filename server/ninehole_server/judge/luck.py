@@ -8,7 +8,7 @@ from ninehole_server.model.matches import JUDGED_MEASURES, MatchRecord
 from ninehole_server.ratings.luck import HURRIES
 from ninehole_server.ratings.reveals import DRAWN, SCORED, TURNED, UNCOVERED
 from sample_bots.champion import _unseen_cards as worth
-from sample_bots.champion._choices import MOST_GRIDS
+from sample_bots.champion._choices import MOST_POSITIONS
 from sample_bots.champion._game import Floats, Ints
 from sample_bots.champion._network import Network, keep_freed_memory
 from sample_bots.champion._weights import SHIPPED, find_network
@@ -29,12 +29,12 @@ def measure(record: MatchRecord, rules: Rules) -> bytes | None:
     scales = np.where(gainers == seen.movers, 1, 1 - seats)
     for how in DRAWN, UNCOVERED, TURNED, SCORED:
         chosen = np.flatnonzero(rows.how == how)
-        at_once = max(1, MOST_GRIDS // game.kinds // (seats + game.size * (how == DRAWN)))
+        at_once = max(1, MOST_POSITIONS // game.kinds // (game.size if how == DRAWN else 1))
         for start in range(0, len(chosen), at_once):
             batch = chosen[start : start + at_once]
             for column, worths in _worths(network, seen, how, batch).items():
                 found = worths[np.arange(len(batch)), seen.kinds[rows.card[batch]]]
-                surprise = found - (worths * seen.tables.draw_odds[batch]).sum(1)
+                surprise = found - (worths * seen.odds[batch]).sum(1)
                 at = rows.hole[batch], gainers[batch], column
                 np.add.at(luck, at, surprise * scales[batch])
     return luck.astype("<f4").tobytes()
@@ -42,13 +42,14 @@ def measure(record: MatchRecord, rules: Rules) -> bytes | None:
 
 def _worths(network: Network, seen: RevealTables, how: int, batch: Ints) -> dict[int, Floats]:
     """For each measure that this way of revealing adds to, an array by reveal and kind."""
-    tables = seen.tables.rows(batch)
+    tables = [seen.tables[row] for row in batch]
     if how == DRAWN:
         by_way = worth.if_drawn(network, tables, HURRIES)
         mean = by_way.mean(0)
         return {how: mean} | dict(enumerate(by_way - mean, JUDGED_MEASURES - len(by_way)))
     if how == UNCOVERED:
         return {how: worth.if_uncovered(network, tables)}
-    owners = (seen.rows.seat[batch] - seen.movers[batch]) % tables.grids.shape[1]
+    owners = (seen.rows.seat[batch] - [seen.movers[row] for row in batch]) % tables[0].seats
+    places = owners * network.game.size + seen.rows.slot[batch]
     method = worth.if_turned if how == TURNED else worth.if_scored
-    return {how: method(network, tables, owners, seen.rows.slot[batch])}
+    return {how: method(network, tables, places.tolist())}

@@ -1,12 +1,10 @@
 """What a judge is, and the usual one: champion, in this process."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import islice
+from collections.abc import Sequence
 from typing import Protocol
 
-from ninehole import Rules, View
-from ninehole._judging import Questions
+from ninehole import Bot, Rules
+from ninehole._judging import Questions, ask
 
 Values = list[list[float]]
 """By view and legal action."""
@@ -18,24 +16,17 @@ class Judge(Protocol):
     def values(self, asked: Sequence[Questions]) -> list[Values]: ...
 
 
-class _ChampionJudge:
-    """Its values are those of `Champion.action_values`, but with no charge for waiting."""
-
-    name = "champion"
-
-    def __init__(self, values_of_each: Callable[[Sequence[View]], Values]) -> None:
-        self._values_of_each = values_of_each
+class _JudgeInProcess:
+    def __init__(self, name: str, kind: type[Bot]) -> None:
+        self.name, self._kind = name, kind
 
     def values(self, asked: Sequence[Questions]) -> list[Values]:
-        views = [questions.views for questions in asked]
-        found = iter(self._values_of_each([view for some in views for view in some]))
-        return [list(islice(found, len(some))) for some in views]
+        return ask(self._kind, {}, asked)
 
 
 def usual_judge(rules: Rules, seats: int) -> Judge | None:
     """Champion, if it has weights for these rules."""
-    from sample_bots.champion import _network, _weights, bot  # Not at the top: numpy is slow.
+    from sample_bots.champion import _weights, bot  # Not at the top: numpy is slow.
 
-    _network.keep_freed_memory()
-    network = _weights.find_network(_weights.SHIPPED, rules, seats > 2)
-    return _ChampionJudge(partial(bot._values_of_each, network)) if network else None
+    has_weights = _weights.find_network(_weights.SHIPPED, rules, seats > 2)
+    return _JudgeInProcess("champion", bot._Judge) if has_weights else None

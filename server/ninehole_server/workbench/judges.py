@@ -42,16 +42,13 @@ class _ProcessJudge:
         self._process, self._folder, self._log = process, folder, log
 
     def values(self, asked: Sequence[Questions]) -> list[Values]:
-        return list(map(self._ask, asked))
-
-    def _ask(self, questions: Questions) -> Values:
         process = self._process
         assert process.stdin and process.stdout
         with contextlib.suppress(OSError):  # If it has died, its log says why.
-            process.stdin.write(pickle.dumps(questions))
+            process.stdin.write(pickle.dumps(asked))
             process.stdin.flush()
         line = process.stdout.readline()
-        answer: Values | str = json.loads(line) if line else self._why_dead()
+        answer: list[Values] | str = json.loads(line) if line else self._why_dead()
         if isinstance(answer, str):
             why = answer.replace(str(self._folder), self._origin)
             raise InputError(f"--judge: {self.name} cannot judge: {why}")
