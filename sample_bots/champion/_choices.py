@@ -11,20 +11,21 @@ from ._moves import Moves
 from ._network import Network
 
 ALIKE = 0.001  # Points: far above any rounding, and far below what matters.
-MOST_POSITIONS = 1000  # In one batch. Any more, and the arrays outgrow the processor's cache.
+MOST_POSITIONS = 2000  # In one batch. Any more, and the arrays outgrow the processor's cache.
 
 
 class Choices:
     """For one batch of views. `_moves.py` says what a choice, an outcome and a position are."""
 
-    def __init__(self, network: Network, views: Sequence[View], moves: Moves) -> None:
+    def __init__(self, network: Network, moves: Moves) -> None:
         self.features, self._first_positions, chances, self._first_outcomes = moves.listed()
         self.guessed = moves.guessed
+        """By view: whether the value of its draw may be too low."""
         self.by_position = network.values(self.features)
         self._by_outcome = np.maximum.reduceat(self.by_position, self._first_positions)
         by_choice = np.add.reduceat(self._by_outcome * chances, self._first_outcomes)
 
-        self._counts = [len(view.legal_actions) for view in views]
+        self._counts = moves.action_counts
         legal = np.arange(max(self._counts)) < np.array(self._counts)[:, None]
         self._choice_of: Ints = np.zeros(legal.shape, np.intp)
         self._choice_of[legal] = moves.choices
@@ -52,15 +53,13 @@ def weigh(
 ) -> Iterator[tuple[range, Choices]]:
     """In batches, each with the numbers of its views. The tables all have one number of seats.
 
-    If it `may_guess`, it is quicker, but the value of a draw may be too low.
+    If it `may_guess`, it is quicker, but the values serve only to choose: see `Choices.guessed`.
     """
     start = 0
     while start < len(views):
-        game, seats, end = network.game, views[0].seats, start
+        game, seats = network.game, views[0].seats
         most = game.most_positions(seats)
         moves = Moves(game, seats, min(most * (len(views) - start), most + MOST_POSITIONS))
-        while end < len(views) and moves.describer.count < MOST_POSITIONS:
-            moves.add_view(views[end], may_guess)
-            end += 1
-        yield range(start, end), Choices(network, views[start:end], moves)
+        end = moves.add_views(views, start, MOST_POSITIONS, may_guess)
+        yield range(start, end), Choices(network, moves)
         start = end

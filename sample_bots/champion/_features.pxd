@@ -14,7 +14,9 @@ cdef class Describer:
     cdef Position position
     cdef readonly int count
     cdef int _table_count, _rivals, _kinds, _size, _turn_limit
-    cdef Py_ssize_t[:, ::1] _patterns, _rival_patterns
+    cdef object _all
+    cdef Py_ssize_t[:, ::1] _patterns
+    cdef Py_ssize_t[:, :, ::1] _rival_patterns
     cdef float[:, ::1] _grids, _moves, _rival_grids, _tables, _odds
     cdef Py_ssize_t[::1] _top, _table_of
     cdef float[::1] _lead, _values
@@ -30,7 +32,7 @@ cdef class Describer:
     cdef int set_table(self, Table table) except -1
 
     @cython.locals(
-        position=Position, row=int, best=double, total=double, rival=Grid, at=int,
+        position=Position, row=int, best=double, total=double, rival=Grid,
         window=Py_ssize_t, even_odds=double, kind=Py_ssize_t,
     )
     cdef int add_table(self) except -1

@@ -1,4 +1,4 @@
-# cython: wraparound=False, initializedcheck=False
+# cython: wraparound=False, initializedcheck=False, nonecheck=False
 """What the network is told about each position that a move may leave."""
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from ._knocks import FEATURES as KNOCK_FEATURES
 from ._knocks import Knocks
 from ._knowledge import GRID_FEATURES as KNOWLEDGE_FEATURES
 from ._knowledge import POWER_FEATURES, Knowledge
-from ._position import Buffer, Grid, Position, floats, ints
+from ._position import Buffer, Grid, Position, buffer, floats
 from ._table import NO_POWER, Table
 
 if TYPE_CHECKING:
@@ -67,10 +67,12 @@ class Features(NamedTuple):
 
     def only(self, positions: Ints) -> Features:
         """These positions, each with a table of its own."""
-        split, tables = self._fields.index("table"), self.table[positions]
-        by_position = [array[positions] for array in self[:split]]
-        by_table = [array[tables] for array in self[split + 1 :]]
-        return Features._make([*by_position, np.arange(len(positions)), *by_table])
+        by_position = [array[positions] for array in self[:_BY_POSITION]]
+        by_table = [array[self.table[positions]] for array in self[_BY_POSITION:]]
+        return Features._make(by_position + by_table)._replace(table=np.arange(len(positions)))
+
+
+_BY_POSITION = Features._fields.index("table") + 1
 
 
 def join(parts: list[Features]) -> Features:
@@ -91,13 +93,26 @@ class Describer:
         if game.tracks_knowledge:
             move_features = MOVE_FEATURES
 
-        self._patterns = ints(room, len(game.windows))
-        self._grids, self._moves = _zeros(room, grid_features), _zeros(room, move_features)
-        self._top, self._table_of, self._lead = ints(room), ints(room), _zeros(room)
-        self._settled: Buffer = np.zeros(room, np.uint8).data
-        self._rival_patterns = ints(room * self._rivals, len(game.windows))
-        self._rival_grids = _zeros(room * self._rivals, grid_features)
-        self._tables, self._odds = _zeros(room, TABLE_FEATURES), _zeros(room, game.kinds)
+        windows, rivals = len(game.windows), seats - 1
+        self._all = arrays = Features(
+            patterns=np.empty((room, windows), np.intp),
+            grids=np.zeros((room, grid_features), np.float32),
+            moves=np.zeros((room, move_features), np.float32),
+            top=np.empty(room, np.intp),
+            lead=np.empty(room, np.float32),
+            settled=np.empty(room, np.bool_),
+            table=np.empty(room, np.intp),
+            rival_patterns=np.empty((room, rivals, windows), np.intp),
+            rival_grids=np.zeros((room, rivals, grid_features), np.float32),
+            tables=np.zeros((room, TABLE_FEATURES), np.float32),
+            odds=np.empty((room, game.kinds), np.float32),
+        )
+        self._patterns, self._top = buffer(arrays.patterns), buffer(arrays.top)
+        self._grids, self._moves = buffer(arrays.grids), buffer(arrays.moves)
+        self._lead, self._settled = buffer(arrays.lead), buffer(arrays.settled.view(np.uint8))
+        self._table_of, self._rival_patterns = buffer(arrays.table), buffer(arrays.rival_patterns)
+        self._rival_grids = buffer(arrays.rival_grids.reshape(-1, grid_features))
+        self._tables, self._odds = buffer(arrays.tables), buffer(arrays.odds)
 
         self._knowledge = Knowledge(game, self.position) if game.tracks_knowledge else None
         self._knocks = None
@@ -106,29 +121,17 @@ class Describer:
         self._kinds, self._size, self._unit = game.kinds, game.size, game.unit
         self._has_secrets, self._hides_swaps = game.has_secrets, game.rules.swap_face_down
         self._turn_limit = game.rules.turn_limit
-        self._values: Buffer = game.values.data
-        self._gains: Buffer = game.gains.data
+        self._values = buffer(game.values)
+        self._gains = buffer(game.gains)
         self._gifts = floats(game.kinds + 1, _GIFT_FEATURES)
         """By top discard, what it offers the next seat. An unknown one offers the mean."""
         self._has_mean_gift = self._rivals_know_more = False
         self._best_rival = self._mean_rival = 0.0
 
     def features(self) -> Features:
-        count, tables, rivals = self.count, self._table_count, self._rivals
-        by_rival = tables, rivals, -1
-        return Features(
-            patterns=np.asarray(self._patterns)[:count],
-            grids=np.asarray(self._grids)[:count],
-            moves=np.asarray(self._moves)[:count],
-            top=np.asarray(self._top)[:count],
-            lead=np.asarray(self._lead)[:count],
-            settled=np.asarray(self._settled)[:count].view(np.bool_),
-            table=np.asarray(self._table_of)[:count],
-            rival_patterns=np.asarray(self._rival_patterns)[: tables * rivals].reshape(by_rival),
-            rival_grids=np.asarray(self._rival_grids)[: tables * rivals].reshape(by_rival),
-            tables=np.asarray(self._tables)[:tables],
-            odds=np.asarray(self._odds)[:tables],
-        )
+        by_position = [array[: self.count] for array in self._all[:_BY_POSITION]]
+        by_table = [array[: self._table_count] for array in self._all[_BY_POSITION:]]
+        return Features._make(by_position + by_table)
 
     def set_table(self, table: Table) -> None:
         """It finds all that does not depend on the odds."""
@@ -147,10 +150,9 @@ class Describer:
             rival.weigh(position.odds)
             total += rival.score
             best = min(best, rival.score) if rival.seat > 1 else rival.score
-            at = row * self._rivals + rival.seat - 1
             for window in range(len(rival.patterns)):
-                self._rival_patterns[at, window] = rival.patterns[window]
-            if self._describe_grid(rival, self._rival_grids, at):
+                self._rival_patterns[row, rival.seat - 1, window] = rival.patterns[window]
+            if self._describe_grid(rival, self._rival_grids, row * self._rivals + rival.seat - 1):
                 self._rivals_know_more = True
         self._best_rival, self._mean_rival = best, total / self._rivals
         if self._knocks is not None:
@@ -272,7 +274,3 @@ class Describer:
             self._tables[row, 20] = turns_left == 1
             if turns_left <= 2:
                 self._tables[row, 21] = table.order / rivals / max(turns_left, 1)
-
-
-def _zeros(*shape: int) -> Buffer:
-    return np.zeros(shape, np.float32).data

@@ -137,9 +137,19 @@ class Game:
                 self.gains[chosen, row] = np.maximum(self.gains[chosen, row], gain[chosen])
         self.stakes = self.stakes.astype(np.float32)
         self.best_gains: Floats = np.maximum(self.gains.max(1), 0)
+        self.outlook = self._outlook()
         # By pattern: the kinds that it holds unmatched, and so may throw, as bits.
         held = np.where(patterns < self.kinds, 1 << patterns.astype(np.int64), 0)
         self.loose = np.bitwise_or.reduce(held, 1) * ~matched(patterns)
+
+    def _outlook(self) -> Floats:
+        """By pattern, a guess at its final points. It changes only how soon a move is found."""
+        values = self.values[self.patterns] / self.unit
+        known, unknown = (self.patterns < self.kinds).sum(1), (self.patterns == self.unknown).sum(1)
+        may_match = self.match(self.patterns) & (unknown > 0)
+        saved = values.sum(1) * (1 + unknown / np.maximum(known, 1)) * 0.25**unknown * may_match
+        replaced = np.maximum(values.max(1) - 1, 0) / 2 * (self.points != 0)
+        return np.asarray(self.points - saved - replaced, np.float32)
 
 
 game_of = lru_cache(Game)

@@ -1,4 +1,4 @@
-# cython: wraparound=False, initializedcheck=False
+# cython: wraparound=False, initializedcheck=False, nonecheck=False
 """What a knock's penalty and bonus are likely to come to. Points are counted in `game.unit`."""
 
 from __future__ import annotations
@@ -6,7 +6,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from ._position import Buffer, Position
+from ._position import Buffer, Position, buffer
 
 if TYPE_CHECKING:
     from ._game import Game
@@ -21,7 +21,7 @@ class Knocks:
     def __init__(self, game: Game, position: Position, moves: Buffer, first: int) -> None:
         """It writes in `moves`, which is by position and feature, from the column `first`."""
         self._position, self._moves, self._first = position, moves, first
-        self._values: Buffer = game.values.data
+        self._values = buffer(game.values)
         self._unit, self._rivals = game.unit, len(position.rivals)
         rules = game.rules
         penalty, bonus = rules.knock_penalty, rules.knock_bonus

@@ -1,11 +1,11 @@
-# cython: wraparound=False, initializedcheck=False
+# cython: wraparound=False, initializedcheck=False, nonecheck=False
 """What the network is told about who knows which card, and about power cards."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ._position import Buffer, Grid, Position
+from ._position import Buffer, Grid, Position, buffer
 from ._table import PEEK_OTHER, PEEK_OWN, PEEK_TRADE, TRADE
 
 if TYPE_CHECKING:
@@ -21,9 +21,9 @@ class Knowledge:
     def __init__(self, game: Game, position: Position) -> None:
         self._position = position
         self._unknown, self._unit, self._has_trades = game.unknown, game.unit, game.has_trades
-        self._values: Buffer = game.values.data
-        self._stakes: Buffer = game.stakes.data
-        self._in_one_line: Buffer = game.in_one_line.data
+        self._values = buffer(game.values)
+        self._stakes = buffer(game.stakes)
+        self._in_one_line = buffer(game.in_one_line)
 
     def describe_grid(self, grid: Grid, grids: Buffer, row: int, first: int) -> bool:
         """It sets `grid.kept`, and says whether a rival knows a card there that the mover does not.

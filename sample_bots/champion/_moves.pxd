@@ -1,28 +1,28 @@
 cimport cython
 
 from sample_bots.champion._features cimport Describer
-from sample_bots.champion._position cimport Grid, Position
+from sample_bots.champion._position cimport Grid, Odds, Position
 from sample_bots.champion._table cimport Table
 
 cdef int NO_POWER, TRADE, _MOVER
-cdef double _WORTH_OF_TURNING, _CLOSE_CALL
+cdef double _GIFT_COST, _DOUBT, _ABOVE_ANY_GAIN
 
 
 @cython.final
 cdef class Moves:
     cdef readonly Describer describer
-    cdef readonly list choices, guessed
+    cdef readonly list choices, action_counts, guessed
     cdef object _game
     cdef Position _position
     cdef Py_ssize_t[::1] _first_positions, _first_outcomes, _powers, _window_of
     cdef Py_ssize_t[::1] _first_alike, _slot_choices, _guesses
     cdef Py_ssize_t[:, ::1] _windows
-    cdef double[::1] _chances, _draw_odds
-    cdef int _outcome_count, _choice_count, _kinds, _size, _everyone
+    cdef double[::1] _chances, _draw_odds, _gift_costs
+    cdef int _outcome_count, _choice_count, _kinds, _size, _everyone, _distinct_slots
     cdef bint _hides_swaps, _must_flip
 
     @cython.locals(table=Table, guesses=bint)
-    cpdef add_view(self, view, bint may_guess)
+    cpdef int add_views(self, views, int start, int enough, bint may_guess) except -1
 
     cpdef add_draw(self, Table table)
 
@@ -41,8 +41,8 @@ cdef class Moves:
     @cython.locals(slot=int)
     cdef int _add_placings(self, Table table, bint taken) except -1
 
-    @cython.locals(own=Grid, slot=int, kind=int)
-    cdef int _add_flips(self, Table table, tuple actions) except -1
+    @cython.locals(own=Grid, kinds=int, slot=int, kind=int)
+    cdef int _add_flips(self, Table table, tuple actions, bint may_guess) except -1
 
     @cython.locals(own=Grid, place=int, known_by=int)
     cdef int _add_powers(self, Table table, tuple actions, int mover, bint may_trade_next) except -1
@@ -73,7 +73,7 @@ cdef class Moves:
 
     @cython.locals(
         own=Grid, before=double, by_draw=double, by_take=double, kind=int, best=double, slot=int,
-        gain=double,
+        gain=double, odds=Odds, mean_gift=double, best_slot=int, replaced=Py_ssize_t,
     )
     cdef bint _guess_placings(self, Table table) except -1
 

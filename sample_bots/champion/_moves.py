@@ -1,4 +1,4 @@
-# cython: wraparound=False, initializedcheck=False
+# cython: wraparound=False, initializedcheck=False, nonecheck=False
 """Lists the positions that each legal action may lead to, for a batch of tables.
 
 Actions that come to the same thing are one choice. A choice has one outcome, or one for each kind
@@ -7,6 +7,7 @@ that a card may turn out to be. An outcome has one position, or one for each way
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ import numpy as np
 from ninehole import Action, Draw, Flip, Peek, Take, Trade, View
 
 from ._features import Describer, Features
-from ._position import Buffer, floats, ints
+from ._position import buffer, floats, ints
 from ._table import NO_POWER, TRADE, Table, read_view
 
 if TYPE_CHECKING:
@@ -23,9 +24,8 @@ if TYPE_CHECKING:
     from ._game import Game, Ints
 
 _MOVER = 1  # As a bit of `known_by`.
-# These guide a guess, so they change only how soon a move is found. They are in `game.unit`.
-_WORTH_OF_TURNING = 0.0
-_CLOSE_CALL = 0.0
+_GIFT_COST, _DOUBT = 0.4, 0.1  # For a guess, so they change only how soon a move is found.
+_ABOVE_ANY_GAIN = 1e30
 
 
 class Listed(NamedTuple):
@@ -48,17 +48,23 @@ class Moves:
         self._outcome_count = self._choice_count = 0
         self.choices: list[int] = []
         """By legal action, for one view after another."""
+        self.action_counts: list[int] = []
+        """By view."""
         self.guessed: list[bool] = []
         """By view: whether the value of its draw may be too low."""
 
         self._kinds, self._size, self._everyone = game.kinds, game.size, (1 << seats) - 1
         self._hides_swaps = game.rules.swap_face_down
         self._must_flip = game.rules.flip_after_discard
-        self._powers: Buffer = game.powers.data
-        self._windows: Buffer = game.windows.data
-        self._window_of: Buffer = game.window_of.data
-        self._first_alike, self._slot_choices = ints(game.size), ints(game.size)
-        self._guesses, self._draw_odds = ints(game.kinds + 1), floats(game.kinds)
+        self._powers = buffer(game.powers)
+        self._windows = buffer(game.windows)
+        self._window_of = buffer(game.window_of)
+        self._first_alike, self._distinct_slots = ints(game.size), 0
+        """By slot, the first one at which a move leaves the same features."""
+        self._slot_choices = ints(game.size)
+        self._guesses = ints(game.kinds)
+        """By kind drawn, a slot. The size of the grid stands for a discard."""
+        self._gift_costs, self._draw_odds = floats(game.kinds + 1), floats(game.kinds)
 
     def listed(self) -> Listed:
         return Listed(
@@ -68,19 +74,26 @@ class Moves:
             np.asarray(self._first_outcomes)[: self._choice_count],
         )
 
-    def add_view(self, view: View, may_guess: bool) -> None:
-        """If it `may_guess`, and a draw seems best, it tries only one way to place each card."""
-        table, actions, phase = read_view(self._game, view), view.legal_actions, view.phase
-        guesses = False
-        if phase == "turn":
-            guesses = self._add_starts(table, actions, may_guess)
-        elif phase in ("drawn", "taken"):
-            self._add_placings(table, phase == "taken")
-        elif phase in ("opening", "flip"):
-            self._add_flips(table, actions)
-        else:
-            self._add_powers(table, actions, view.seat, phase == "peek-trade")
-        self.guessed.append(guesses)
+    def add_views(self, views: Sequence[View], start: int, enough: int, may_guess: bool) -> int:
+        """From `start`, until there are `enough` positions. Returns where it stopped.
+
+        If it `may_guess`, it lists only what it takes to find the best action.
+        """
+        while start < len(views) and self.describer.count < enough:
+            view, guesses = views[start], False
+            table, actions, phase = read_view(self._game, view), view.legal_actions, view.phase
+            if phase == "turn":
+                guesses = self._add_starts(table, actions, may_guess)
+            elif phase in ("drawn", "taken"):
+                self._add_placings(table, phase == "taken")
+            elif phase in ("opening", "flip"):
+                self._add_flips(table, actions, may_guess)
+            else:
+                self._add_powers(table, actions, view.seat, phase == "peek-trade")
+            self.action_counts.append(len(actions))
+            self.guessed.append(guesses)
+            start += 1
+        return start
 
     def add_draw(self, table: Table) -> None:
         """One choice, with an outcome for each kind."""
@@ -103,6 +116,7 @@ class Moves:
             self._add_seeing(table, kind, table.card)
 
     def _add_starts(self, table: Table, actions: tuple[Action, ...], may_guess: bool) -> bool:
+        """If a draw seems best, it may try only one way to place each card, and then says so."""
         self._set_table(table)
         guesses = may_guess and self._guess_placings(table)
         for action in actions:
@@ -152,11 +166,13 @@ class Moves:
             self._begin_outcome(1.0)
             self._add_discard(table, table.card)
 
-    def _add_flips(self, table: Table, actions: tuple[Action, ...]) -> None:
+    def _add_flips(self, table: Table, actions: tuple[Action, ...], may_guess: bool) -> None:
         """A flip is worth the mean over what the card may be."""
         self._set_table(table)
         self.describer.add_table()
-        own = self._position.own
+        own, kinds = self._position.own, self._kinds
+        if may_guess and self._distinct_slots == 1:
+            kinds = 1  # There is one choice, so its value does not matter.
         for action in actions:
             assert isinstance(action, Flip)
             slot = action.slot
@@ -164,7 +180,7 @@ class Moves:
                 self._slot_choices[slot] = self._begin_choice()
                 own.read(table)
                 own.known_by[slot], own.face_down = self._everyone, own.face_down - 1
-                for kind in range(self._kinds):
+                for kind in range(kinds):
                     if table.cards[slot] == self._kinds:
                         own.cards[slot] = kind
                     self._begin_outcome(self._position.odds.shares[kind])
@@ -240,11 +256,13 @@ class Moves:
     def _set_table(self, table: Table) -> None:
         self.describer.set_table(table)
         self._count_odds(table, self._kinds)
+        self._distinct_slots = 0
         for slot in range(self._size):
             first = 0
             while first < slot and not self._are_alike(table, first, slot):
                 first += 1
             self._first_alike[slot] = first
+            self._distinct_slots += first == slot
 
     def _look_again(self, table: Table) -> None:
         self.describer.set_table(table)
@@ -259,35 +277,44 @@ class Moves:
             self._position.odds.count(table, drawn)
 
     def _are_alike(self, table: Table, slot: int, other: int) -> bool:
-        """Whether a move at one slot leaves the same features as it does at the other."""
+        """No feature tells one line from another, or one place in a line from another."""
         window, other_window = self._window_of[slot], self._window_of[other]
         if window < 0 or not _hold_the_same(table, slot, other):
             return False
         for at in range(self._windows.shape[1]):
-            if not _hold_the_same(table, self._windows[window, at], self._windows[other_window, at]):
+            if not _hold_the_same(
+                table, self._windows[window, at], self._windows[other_window, at]
+            ):
                 return False
         return True
 
     def _guess_placings(self, table: Table) -> bool:
         """It guesses the best slot for each kind, and says whether a draw seems to beat a take."""
-        own = self._position.own
+        own, odds = self._position.own, self._position.odds
         own.read(table)
-        before, by_draw, by_take = own.rough_score(), 0.0, 0.0
+        mean_gift = 0.0
         for kind in range(self._kinds):
-            self._guesses[kind], best = self._size, 0.0
+            self._gift_costs[kind] = _GIFT_COST * max(self._position.next.gains[kind] - 0.4, 0)
+            mean_gift += self._gift_costs[kind] * odds.shares[kind]
+        self._gift_costs[self._kinds] = mean_gift
+
+        before, by_draw, by_take = own.outlook(), 0.0, 0.0
+        for kind in range(self._kinds):
+            best_slot, best = 0, -_ABOVE_ANY_GAIN
             for slot in range(self._size):
                 if self._first_alike[slot] == slot:
-                    own.cards[slot] = kind
-                    gain = before - own.rough_score()
-                    own.cards[slot] = table.cards[slot]
-                    if not table.face_up[slot]:
-                        gain += _WORTH_OF_TURNING
+                    replaced, own.cards[slot] = own.cards[slot], kind
+                    gain = before - own.outlook() - self._gift_costs[replaced]
+                    own.cards[slot] = replaced
                     if gain > best:
-                        self._guesses[kind], best = slot, gain
-            by_draw += best * self._position.odds.of_draw[kind]
+                        best_slot, best = slot, gain
             if kind == table.card:
                 by_take = best
-        return by_draw > by_take + _CLOSE_CALL
+            if best < -self._gift_costs[kind]:
+                best_slot, best = self._size, -self._gift_costs[kind]
+            self._guesses[kind] = best_slot
+            by_draw += best * odds.of_draw[kind]
+        return by_draw + _DOUBT > by_take
 
 
 def _hold_the_same(table: Table, slot: int, other: int) -> bool:

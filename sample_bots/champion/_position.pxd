@@ -37,10 +37,10 @@ cdef class Odds:
 cdef class Grid:
     cdef int seat, size, face_down, loose_count, unknown_count, _unknown
     cdef Py_ssize_t[::1] cards, known_by, patterns, loose, _pattern_of, _fits, _rank_fitting
-    cdef double[::1] gains, _times, _never
-    cdef double score, draw_gain, kept, _unit
+    cdef double[::1] _times, _never
+    cdef double score, draw_gain, kept, _known_points, _unit
     cdef bint _lines_cross
-    cdef float[::1] _values, _points
+    cdef float[::1] gains, _values, _outlook
     cdef float[:, ::1] _best_gains
     cdef long long[::1] _loose
     cdef Py_ssize_t[:, ::1] _windows, _lines
@@ -49,16 +49,19 @@ cdef class Grid:
     cdef int read(self, Table table) except -1
 
     @cython.locals(score=double, window=Py_ssize_t)
-    cdef double rough_score(self) except? -1
+    cdef double outlook(self) except? -1
 
     @cython.locals(
-        loose=cython.longlong, window=Py_ssize_t, pattern=Py_ssize_t, kind=Py_ssize_t, gain=double,
-        slot=Py_ssize_t,
+        loose=cython.longlong, window=Py_ssize_t, pattern=Py_ssize_t, kind=Py_ssize_t,
+        slot=Py_ssize_t, unknown_count=int, points=double,
     )
     cdef int study(self) except -1
 
     @cython.locals(gain=double, kind=Py_ssize_t)
     cdef int weigh(self, Odds odds) except -1
+
+    @cython.locals(kinds=Py_ssize_t, pattern=Py_ssize_t, kind=Py_ssize_t, window=Py_ssize_t)
+    cdef int _find_gains(self) except -1
 
     @cython.locals(code=Py_ssize_t, at=Py_ssize_t, pattern=Py_ssize_t)
     cdef Py_ssize_t _pattern_in(self, Py_ssize_t window) except -1

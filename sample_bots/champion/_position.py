@@ -1,4 +1,4 @@
-# cython: wraparound=False, initializedcheck=False
+# cython: wraparound=False, initializedcheck=False, nonecheck=False
 """A position that a move may leave: the grids, the odds of each kind of card, and the scores."""
 
 from __future__ import annotations
@@ -10,6 +10,8 @@ import numpy as np
 from ._table import Table
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from ._game import Game
 
 Buffer = Any
@@ -21,6 +23,10 @@ JOKER, ANY_RANK, NO_RANK = RANKS.index("X"), len(RANKS), len(RANKS) + 1
 _JOKER, _ANY_RANK = JOKER, ANY_RANK  # Compiled, these are C numbers, which Python cannot import.
 _ONE = 1  # Compiled, it has 64 bits, as a set of kinds needs.
 _NOT_YET = -1
+
+
+def buffer(array: NDArray[Any]) -> Buffer:
+    return array.data
 
 
 def floats(*shape: int) -> Buffer:
@@ -41,8 +47,8 @@ class Odds:
         self.mean = self.mean_draw = 0.0
         """In points."""
         self._kinds, self._joker_line = game.kinds, game.rules.joker_line
-        self._values: Buffer = game.values.data
-        self._ranks: Buffer = game.ranks.data
+        self._values = buffer(game.values)
+        self._ranks = buffer(game.ranks)
         self._total = 0
         self._rank_counts, self._rank_points = ints(_ANY_RANK), floats(_ANY_RANK)
         # By the length of a line that is all unknown. Each is worked out when it is first needed.
@@ -121,11 +127,11 @@ class Grid:
 
         # What `study` finds.
         self.patterns = ints(len(game.windows))
-        self.gains = floats(game.kinds)
+        self.gains = buffer(np.zeros(game.kinds, np.float32))
         """By kind, roughly the most that such a card would save."""
         self.loose, self.loose_count = ints(game.size), 0
         """The kinds that it holds unmatched, and so may throw."""
-        self.unknown_count = 0
+        self.unknown_count, self._known_points = 0, 0.0
 
         # What `weigh` finds, in `game.unit`.
         self.score = self.draw_gain = 0.0
@@ -133,16 +139,17 @@ class Grid:
         """About how much lower it scores because its owner chose its secrets."""
 
         self._unknown, self._unit, self._lines_cross = game.unknown, game.unit, game.lines_cross
-        self._values: Buffer = game.values.data
-        self._windows: Buffer = game.windows.data
-        self._pattern_of: Buffer = game.pattern_of.data
-        self._points: Buffer = game.points.data
-        self._best_gains: Buffer = game.best_gains.data
-        self._loose: Buffer = game.loose.data
-        self._lines: Buffer = game.lines.data
-        self._fits: Buffer = game.fits.data
-        self._rank_fitting: Buffer = game.rank_fitting.data
-        self._times, self._never = floats(game.size + 1), floats(game.size + 1)
+        self._values = buffer(game.values)
+        self._windows = buffer(game.windows)
+        self._pattern_of = buffer(game.pattern_of)
+        self._outlook = buffer(game.outlook)
+        self._best_gains = buffer(game.best_gains)
+        self._loose = buffer(game.loose)
+        self._lines = buffer(game.lines)
+        self._fits = buffer(game.fits)
+        self._rank_fitting = buffer(game.rank_fitting)
+        # By slot, for `_expected_score`: in how many lines it will match, and the chance of none.
+        self._times, self._never = floats(game.size + 1), buffer(np.ones(game.size + 1))
 
     def read(self, table: Table) -> None:
         start, self.face_down = self.seat * self.size, self.size
@@ -151,11 +158,11 @@ class Grid:
             self.known_by[slot] = table.known_by[start + slot]
             self.face_down -= table.face_up[start + slot]
 
-    def rough_score(self) -> float:
-        """It needs no odds, and no `study`."""
+    def outlook(self) -> float:
+        """A guess at its final score, in `game.unit`. It needs no `study`."""
         score = 0.0
         for window in range(len(self.patterns)):
-            score += self._points[self._pattern_in(window)]
+            score += self._outlook[self._pattern_in(window)]
         return score
 
     def study(self) -> None:
@@ -163,23 +170,33 @@ class Grid:
         for window in range(len(self.patterns)):
             self.patterns[window] = pattern = self._pattern_in(window)
             loose |= self._loose[pattern]
-            for kind in range(self._unknown):
-                gain = self._best_gains[pattern, kind]
-                self.gains[kind] = max(self.gains[kind], gain) if window else gain
-        self.loose_count = self.unknown_count = 0
+        self._find_gains()
+        self.loose_count, unknown_count, points = 0, 0, 0.0
         for slot in range(self.size):
             kind = self.cards[slot]
-            self.unknown_count += kind == self._unknown
-            if loose >> kind & 1:
-                loose ^= _ONE << kind
-                self.loose[self.loose_count] = kind
-                self.loose_count += 1
+            unknown_count += kind == self._unknown
+            points += self._values[kind]
+            # With no `if`, which the processor would often guess wrongly.
+            self.loose[self.loose_count] = kind
+            self.loose_count += loose >> kind & 1
+            loose &= ~(_ONE << kind)
+        self.unknown_count, self._known_points = unknown_count, points
 
     def weigh(self, odds: Odds) -> None:
         gain = 0.0
         for kind in range(self._unknown):
             gain += self.gains[kind] * odds.of_draw[kind]
-        self.draw_gain, self.score = gain, self._expected_score(odds) / self._unit
+        self.draw_gain = gain
+        self.score = self._expected_score(odds) / self._unit
+
+    def _find_gains(self) -> None:
+        kinds, pattern = self._unknown, self.patterns[0]
+        for kind in range(kinds):
+            self.gains[kind] = self._best_gains[pattern, kind]
+        for window in range(1, len(self.patterns)):
+            pattern = self.patterns[window]
+            for kind in range(kinds):
+                self.gains[kind] = max(self.gains[kind], self._best_gains[pattern, kind])
 
     def _pattern_in(self, window: int) -> int:
         code = 0
@@ -190,10 +207,7 @@ class Grid:
 
     def _expected_score(self, odds: Odds) -> float:
         """`View.expected_score`, but for wild jacks, and for unknown cards where lines cross."""
-        score = self.unknown_count * odds.mean
-        for slot in range(self.size):
-            score += self._values[self.cards[slot]]
-            self._times[slot], self._never[slot] = 0.0, 1.0
+        score = 0.0
         for line in range(self._lines.shape[0]):
             fits, missing, points = self._fits[self._unknown], 0, 0.0
             for at in range(self._lines.shape[1]):
@@ -213,7 +227,8 @@ class Grid:
             for slot in range(self.size):
                 extra = self._times[slot] - 1 + self._never[slot]
                 score += self._values[self.cards[slot]] * extra
-        return score
+                self._times[slot], self._never[slot] = 0.0, 1.0
+        return score + self._known_points + self.unknown_count * odds.mean
 
 
 class Position:

@@ -111,7 +111,9 @@ class SelfPlay:
         scale = game.unit * np.where(wild, _WILD_NOISE, _NOISE) * learns
         noise = self._rng.gumbel(size=choices.values.shape) * scale[:, None]
         positions = []
-        for row, (values, nudges) in enumerate(zip(choices.as_lists(), noise.tolist(), strict=True)):
+        for row, (values, nudges) in enumerate(
+            zip(choices.as_lists(), noise.tolist(), strict=True)
+        ):
             hole, view = asked[row]
             tempting = [value + nudge for value, nudge in zip(values, nudges, strict=False)]
             move = tempting.index(max(tempting))

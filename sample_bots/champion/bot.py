@@ -28,9 +28,7 @@ class Champion(Bot):
 
     def __init__(self, weights: str | Path | None = None) -> None:
         """`weights` is a file from the trainer, or a folder of them, to try before its own."""
-        self._places = (SHIPPED,) if weights is None else (Path(weights).absolute(), SHIPPED)
-        for place in self._places:
-            list_files(place)  # So that bad weights are refused before play.
+        self._places = _places_with(None if weights is None else Path(weights).absolute())
         self._stand_in = Tactician()
         keep_freed_memory()
 
@@ -73,7 +71,9 @@ class Champion(Bot):
                 numbers = [number for number in numbers if number not in chosen]
                 for rows, choices in weigh(network, [views[n] for n in numbers], may_guess):
                     best, is_clear = _best_moves(choices, network.game.unit)
-                    for row, move, clear in zip(rows, best.tolist(), is_clear.tolist(), strict=True):
+                    for row, move, clear in zip(
+                        rows, best.tolist(), is_clear.tolist(), strict=True
+                    ):
                         if clear:
                             chosen[numbers[row]] = views[numbers[row]].legal_actions[move]
         return [chosen[n] if n in chosen else bot.act(views[n]) for n, bot in enumerate(bots)]
@@ -96,6 +96,14 @@ class _Judge(Champion):
     _urgency = 0.0
 
 
+@cache
+def _places_with(weights: Path | None) -> tuple[Path, ...]:
+    places = (SHIPPED,) if weights is None else (weights, SHIPPED)
+    for place in places:
+        list_files(place)  # So that bad weights are refused before play.
+    return places
+
+
 @lru_cache
 def _first_network(places: tuple[Path, ...], rules: Rules, more_seats: bool) -> Network | None:
     for place in places:
@@ -114,14 +122,15 @@ def _group(
     It leaves out a bot that has no network, or has its own version of one of the `methods`.
     """
     groups: dict[tuple[Network, int], list[int]] = defaultdict(list)
-    kind, places, rules, seats, network = None, None, None, 0, None
+    networks: dict[tuple[type, int, int, int], Network | None] = {}
     for number, (bot, view) in enumerate(zip(bots, views, strict=True)):
-        # To look these up takes as long as to weigh a view, and they seldom change.
-        if (type(bot), bot._places, view.rules, view.seats) != (kind, places, rules, seats):
-            kind, places, rules, seats = type(bot), bot._places, view.rules, view.seats
-            inherits = all(getattr(kind, name) is getattr(Champion, name) for name in methods)
-            network = _first_network(places, rules, seats > 2) if inherits else None
-        if network and vars(bot).keys().isdisjoint(methods):
+        # By identity, because to hash the rules takes a good part of the time for a view.
+        seats = view.seats
+        key = type(bot), id(bot._places), id(view.rules), seats
+        if key not in networks:
+            inherits = all(getattr(type(bot), name) is getattr(Champion, name) for name in methods)
+            networks[key] = _first_network(bot._places, view.rules, seats > 2) if inherits else None
+        if (network := networks[key]) and vars(bot).keys().isdisjoint(methods):
             groups[bot._hurried(network, view), seats].append(number)
     return ((network, numbers) for (network, _), numbers in groups.items())
 
