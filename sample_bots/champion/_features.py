@@ -65,6 +65,10 @@ class Features(NamedTuple):
         """By position: 1 for beginning the last round, less 1 for each face-down card."""
         return self.moves[:, 0] - self.grids[:, _DOWN] * game.size
 
+    def first(self, positions: int, tables: int) -> Features:
+        by_position = [array[:positions] for array in self[:_BY_POSITION]]
+        return Features._make(by_position + [array[:tables] for array in self[_BY_POSITION:]])
+
     def only(self, positions: Ints) -> Features:
         """These positions, each with a table of its own."""
         by_position = [array[positions] for array in self[:_BY_POSITION]]
@@ -129,9 +133,7 @@ class Describer:
         self._best_rival = self._mean_rival = 0.0
 
     def features(self) -> Features:
-        by_position = [array[: self.count] for array in self._all[:_BY_POSITION]]
-        by_table = [array[: self._table_count] for array in self._all[_BY_POSITION:]]
-        return Features._make(by_position + by_table)
+        return self._all.first(self.count, self._table_count)
 
     def set_table(self, table: Table) -> None:
         """It finds all that does not depend on the odds."""

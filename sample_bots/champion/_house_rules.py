@@ -6,7 +6,7 @@ from typing import Any
 
 from ninehole import Rules
 
-from ._game import POWERS
+from ._table import POWERS
 from ._model import GRIDS
 from ._selfplay import first_view
 

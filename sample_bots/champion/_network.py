@@ -43,10 +43,15 @@ class Network:
     def __init__(self, game: Game, layers: Layers) -> None:
         self.game, self.layers = game, layers
 
-    @one_thread()
     def values(self, features: Features) -> Floats:
-        """In points, by position."""
-        return self._run(features).values
+        """In points, by position. It spends no time on the settled ones that come last."""
+        unsettled = np.flatnonzero(~features.settled)
+        if not len(unsettled):
+            return features.lead
+        count = int(unsettled[-1]) + 1
+        with one_thread():
+            seen = self._run(features.first(count, int(features.table[count - 1]) + 1))
+        return np.concatenate([seen.values, features.lead[count:]])
 
     def gradients(self, features: Features, targets: Floats) -> Layers:
         """Of half the mean squared error, counted in `game.unit`, for one position a table."""
@@ -57,7 +62,7 @@ class Network:
         first = second @ layers["second"].T * (seen.first > 0)
         tables = first @ layers["table"][: 2 * GRID_UNITS].T
         active = _by_seat(seen.own, seen.rivals) > 0
-        grids = np.empty(active.shape, first.dtype)
+        grids: Floats = np.empty(active.shape, first.dtype)
         grids[:, 0] = first @ layers["mover"].T
         grids[:, 1:] = tables[:, None, GRID_UNITS:] / (features.seats - 1)
         grids[:, 1] += tables[:, :GRID_UNITS]

@@ -130,9 +130,11 @@ def _group(
         if key not in networks:
             inherits = all(getattr(type(bot), name) is getattr(Champion, name) for name in methods)
             networks[key] = _first_network(bot._places, view.rules, seats > 2) if inherits else None
-        if (network := networks[key]) and vars(bot).keys().isdisjoint(methods):
-            groups[bot._hurried(network, view), seats].append(number)
-    return ((network, numbers) for (network, _), numbers in groups.items())
+        if (usual := networks[key]) and vars(bot).keys().isdisjoint(methods):
+            groups[bot._hurried(usual, view), seats].append(number)
+    for (network, _), numbers in groups.items():
+        # A hole's last move often needs no network, which saves time if such views come last.
+        yield network, sorted(numbers, key=lambda number: views[number].last_round)
 
 
 def _evened(choices: Choices) -> list[list[float]]:

@@ -39,7 +39,7 @@ class _Finder:
         self.samples: dict[str, dict[str, str]] = {}
         """For each sample's package, the digests of its compiled modules, by the file's name."""
 
-    def find_spec(self, name: str, folders: Sequence[str] | None = None, *_: object) -> ModuleSpec | None:
+    def find_spec(self, name: str, folders: Sequence[str] | None, *_: object) -> ModuleSpec | None:
         if name in self.extensions and not name.startswith(_SAMPLES):
             return spec_from_file_location(name, self.extensions[name])
         stem = name.rpartition(".")[2]

@@ -1,4 +1,4 @@
-"""A bot as a judge. The host sends a pickled list of `Questions`, and gets a line of JSON in answer."""
+"""A bot as a judge. The host sends a pickled list of `Questions`, and gets a line of JSON."""
 
 import copy
 import json
@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, TextIO
 
 from ninehole._bot import Bot, MatchInfo, create, values_together
 from ninehole._errors import trace_of
+from ninehole.rules import events
 from ninehole.rules.actions import Action
-from ninehole.rules.events import Event
 from ninehole.rules.view import View
 
 OPTION = "--judge"
@@ -26,7 +26,8 @@ class Questions(NamedTuple):
     """One seat of one match: its events, and among them the views that are to be valued."""
 
     info: MatchInfo
-    seen: Sequence[Event | View]
+    seen: Sequence[events.Event | bytes | View]
+    """Bytes are events that are decoded only if the bot listens."""
 
     @property
     def views(self) -> list[View]:
@@ -86,16 +87,19 @@ def _views_in_turn(bot: Bot, questions: Questions) -> Iterator[list[View]]:
         if isinstance(each, View):
             yield [each]
         else:
-            bot.on_event(each)
+            for event in events.decode(each) if isinstance(each, bytes) else [each]:
+                bot.on_event(event)
 
 
 def _in_order(values: Mapping[Action, float], view: View, method: str) -> list[float]:
     if not isinstance(values, Mapping):
         raise _BadAnswer(f"{method} must give a dict by action, not a {type(values).__name__}")
-    in_order = []
-    for action in view.legal_actions:
-        value = values.get(action, math.nan)
+    actions = view.legal_actions
+    if tuple(values) == actions:  # As is usual. To look each action up would take longer.
+        in_order = list(values.values())
+    else:
+        in_order = [values.get(action, math.nan) for action in actions]
+    for action, value in zip(actions, in_order, strict=True):
         if not math.isfinite(value):
             raise _BadAnswer(f'{method} gave no finite number for "{action}" in {view}')
-        in_order.append(float(value))
-    return in_order
+    return list(map(float, in_order))

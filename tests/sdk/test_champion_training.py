@@ -53,7 +53,7 @@ def test_an_untrained_network_values_a_swap_as_the_engine_scores_it(rules):
             lead = (sum(scores) - 3 * scores[view.seat]) / 2
             [(_, choices)] = weigh(network, [view])
             gains = [*view.swap_gains(view.drawn), 0][: len(view.legal_actions)]
-            assert np.subtract(choices.values[0], lead) == pytest.approx(gains, abs=1e-3)
+            assert choices.values[0] - lead == pytest.approx(gains, abs=1e-3)
             checked += 1
         match.play(random_move(match, rng, dawdle=0.7))
     assert checked > 10
@@ -66,7 +66,7 @@ def test_the_gradient_is_the_slope_of_the_error():
     model = Model({COMMON: rng.normal(0, 0.1, model.parts[COMMON].shape)})
 
     def error():
-        values = model.network(game, 3).values(features)[0]
+        values = model.network(game, 3).values(features)
         return np.mean((values - targets) ** 2) / game.unit**2 / 2
 
     gradients = unpack(model.gradient(game, features, targets))

@@ -4,9 +4,8 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ninehole import Action, Event, MatchInfo, Rules, View
+from ninehole import Action, MatchInfo, Rules, View
 from ninehole._judging import Questions
-from ninehole.rules import events
 from ninehole_server.judge.kinds import FAULT, kind_of
 from ninehole_server.judge.values import Judge
 from ninehole_server.model.matches import MatchRecord
@@ -48,9 +47,9 @@ def mistakes_of(
     for record, seat in seated:
         info = MatchInfo(seat=seat, seats=len(record.key.seats), rules=rules)
         chosen: list[Decision] = []
-        seen: list[Event | View] = []
+        seen: list[bytes | View] = []
         for decision in (each for each in decisions[record.key] if each.seat == seat):
-            seen += events.decode(decision.events)
+            seen.append(decision.events)
             if len(decision.menu.actions) > 1:
                 chosen.append(decision)
                 seen.append(View(rules, info.seats, seat, decision.data, decision.menu))

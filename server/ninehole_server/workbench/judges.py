@@ -11,7 +11,6 @@ from typing import IO
 
 from ninehole import MatchInfo, View, _judging, _wire
 from ninehole._judging import Questions
-from ninehole.rules import events
 from ninehole.rules.options import Rules
 from ninehole_server.judge.values import Judge, Values
 from ninehole_server.model.bots import BotVersion, Entrant
@@ -89,7 +88,7 @@ def open_judge(
                 workspace.watch(tree_id, process.pid, sandbox.MAX_PROCESSES)
             judge = _ProcessJudge(bot, process, installed.folder, log)
             first = deal_again(rules, seats, b"")
-            seen: list[events.Event | View] = [*events.decode(bytes(first.logs[0])), first.view()]
+            seen: list[bytes | View] = [bytes(first.logs[0]), first.view()]
             judge.values([Questions(MatchInfo(seat=0, seats=seats, rules=rules), seen)])
             yield judge
         finally:
