@@ -18,7 +18,7 @@ from ninehole_server.config.schema import MAX_NAME, BotEntry, validate
 from ninehole_server.config.toml_files import find_path, read_toml
 from ninehole_server.intake.archives import OTHER_ARCHIVES
 from ninehole_server.intake.bot_files import find_entry
-from ninehole_server.intake.commands import read_command
+from ninehole_server.intake.commands import read_command, with_executable_programs
 from ninehole_server.intake.notebooks import files_of_notebook, is_notebook
 from ninehole_server.intake.searching import ABOUT_OTHER_PROGRAMS, entry_of_notebook, find_bot_below
 from ninehole_server.intake.snapshots import Snapshot
@@ -27,6 +27,7 @@ from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import one_line
 
 DEFAULT_RIVALS = SAMPLES[:4]
+_DOCUMENTS = (".csv", ".docx", ".html", ".jsonl", ".ods", ".pdf", ".tsv", ".xlsx", ".zip")
 # Params travel in an environment variable, whose size Windows and Linux limit.
 MAX_PARAMS = (32_767 if os.name == "nt" else 128 << 10) - len(f"{PARAMS_VARIABLE}=\0")
 
@@ -101,9 +102,8 @@ def take_snapshot(bot: Located, excluded: Set[Path], confined: bool = False) -> 
     confined_to = (bot.author_folder or bot.root).resolve() if confined else None
     own = {bot.own_path, bot.entry and bot.entry.resolve()}
     hidden = {*excluded} - own | ({bot.notebook.resolve()} if bot.notebook else set())
-    if bot.shares_its_folder:  # Its command may name a file in the folder of another entrant.
-        named = [Path(os.path.realpath(bot.root / word)) for word in bot.command or ()]
-        hidden -= {folder for path in named if os.path.isfile(path) for folder in path.parents}
+    if bot.shares_its_folder:
+        hidden = _hidden_in_shared_folder(bot, hidden)
     try:
         snapshot = Snapshot.of(bot, hidden, confined_to)
     except TooLarge as error:
@@ -120,7 +120,16 @@ def take_snapshot(bot: Located, excluded: Set[Path], confined: bool = False) -> 
         build=bot.build,
         python=bot.python,
     )
-    return require_launchable(version)
+    return require_launchable(with_executable_programs(version))
+
+
+def _hidden_in_shared_folder(bot: Located, hidden: set[Path]) -> set[Path]:
+    """The host's own documents are left out too. But its command may name any file, even one in
+    the folder of another entrant."""
+    named = {Path(os.path.realpath(bot.root / word)) for word in bot.command or ()}
+    documents = {path.resolve() for path in bot.root.glob("*") if path.suffix.lower() in _DOCUMENTS}
+    needed = {folder for path in named if os.path.isfile(path) for folder in path.parents}
+    return (hidden | (documents - named)) - needed
 
 
 def require_launchable(bot: BotVersion) -> BotVersion:
@@ -197,6 +206,8 @@ def _locate_in_folder(folder: Path, read_bot_toml: bool) -> Located:
         found = _locate_source(place, whole_folder=True)
     elif place != folder and read_bot_toml and (place / "bot.toml").is_file():
         found = _locate_by_toml(place)
+    elif not (read_bot_toml or any(place.glob("*.py"))):
+        raise InputError('it needs a "path" that names the bot\'s source, or a "command"')
     else:
         found = Located(name="", root=place, params={}, entry=find_entry(place), whole_folder=True)
     return found if place == folder else replace(found, author_folder=folder)
