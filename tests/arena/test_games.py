@@ -166,7 +166,7 @@ def test_a_game_with_family_rules_ends_when_a_total_is_reached(here, monkeypatch
         end = game.play_out()
         assert "A total has reached 60" in game.page() and len(end["scores"]) < 18
         match = f"/matches/{end['match']}"
-        assert "The page holds" not in site.http.get(match).text
+        assert "The page holds" not in site.http.get(match).raise_for_status().text
         assert site.http.get(f"{match}?hole={len(end['scores']) + 1}").status_code == 404
 
 

@@ -134,7 +134,7 @@ def test_a_hole_with_every_option_reads_truly(replay_of):
         "  ann  flips 9H, slot 2         9S 2S / 9H ..  PAIR",
         "  bob  draws QH, discards it    7S 7H / .. ..  skips the flip",
         "  ann  flips 2H, slot 3         9S 2S / 9H 2H  PAIR FINISH",
-        "    ann gets a penalty of 10 points from finishing first.",
+        "    ann gets a penalty of 10 points for finishing first.",
         "    bob gets -20 points for 2 columns of sevens.",
         "",
         "     ann 6        bob -20",

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from games import FAMILY_FLAGS
 from support import ROOT, by_name, faults_in
 
 SAMPLE = ROOT / "sample_bots" / "javascript"
@@ -42,6 +43,12 @@ def test_it_beats_random_and_reports_an_exception_as_a_failure(here, bot):
     assert rows["js"]["points_per_hole"] < rows["random"]["points_per_hole"] / 2
     faults = [(fault["bot"], fault["kind"], fault["detail"]) for fault in faults_in(here.export())]
     assert faults == [("node", "error", "RangeError: lost")] * 8
+
+
+@pytest.mark.parametrize("rules", [["--rules", "eight", "--holes", 2], FAMILY_FLAGS])
+def test_it_plays_the_games_of_families_with_no_fault(here, bot, rules):
+    match = here.json("match", "js", "random", *rules, "--seed", 1, "--move-time", 10)
+    assert not match["faults"] and match["places"] == [1, 2]
 
 
 def test_it_meets_every_kind_of_decision_with_no_fault(here, bot):

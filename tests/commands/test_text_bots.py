@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from games import FAMILY_FLAGS
 from ninehole._languages import LANGUAGES
 from ninehole.rules.presets import PRESETS
 from serving import ARENA, require, serving
@@ -154,12 +155,13 @@ def write_starters(here):
 
 
 @pytest.mark.timeout(300)
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", [*PRESETS, "family"])
 def test_each_starter_beats_random_in_the_sandbox(here, preset):
     require("bwrap")
     write_starters(here)
     flags = "--format", "gauntlet", "--rounds", 2, "--seed", 1, "--move-time", 20, "--sandbox"
-    rows = by_name(here.json("run", "random", *LANGUAGES, "--rules", preset, *flags))
+    rules = [*FAMILY_FLAGS, "--set=play_to=200"] if preset == "family" else ["--rules", preset]
+    rows = by_name(here.json("run", "random", *LANGUAGES, *rules, *flags))
     assert {(rows[name]["wins"], rows[name]["faults"]) for name in LANGUAGES} == {(4, 0)}
 
 

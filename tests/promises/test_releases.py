@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from ninehole import Rules
+from ninehole.rules.options import options_of
 from support import ROOT
 
 pytestmark = pytest.mark.forked_bots
@@ -51,6 +53,11 @@ def test_its_database_opens_whole(here, release):
     assert "came 1 with" in here.read("logs", "bold", "--tournament", 1)
     here.run("versions", "hoarder", "--restore", 1)
     assert (here.path / "hoarder-1/odds.txt").read_text() == "0.5\n"
+
+
+def test_rules_that_lack_a_later_option_get_its_default(here, release):
+    old = json.loads(export_of(release, 1).splitlines()[0])["rules"]
+    assert here.export("--tournament", 1)[0]["rules"] == options_of(Rules()) | old
 
 
 def test_its_exports_verify(here, release):

@@ -1,6 +1,6 @@
 import json
 import re
-from itertools import combinations
+from itertools import combinations, cycle
 
 import pytest
 
@@ -111,7 +111,7 @@ def test_a_long_match_shows_its_last_holes_and_those_with_its_faults(page_of):
 
 
 @pytest.mark.parametrize("most_moves", [replays.MOST_MOVES, 3])
-@pytest.mark.parametrize("preset, seats", list(zip(PRESETS, range(2, 9), strict=False)))
+@pytest.mark.parametrize("preset, seats", list(zip(PRESETS, cycle(range(2, 9)))))
 def test_the_frames_end_at_the_cards_that_were_scored(monkeypatch, preset, seats, most_moves):
     monkeypatch.setattr(replays, "MOST_MOVES", most_moves)
     plan = plan_for("abcdefgh"[:seats], seats, Rules.preset(preset, holes=2))

@@ -3,7 +3,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from games import random_move
+from games import FAMILY_OPTIONS, random_move
 from ninehole import Card, Rules
 from ninehole.rl import VectorEnv, number_of
 from ninehole.rl._luck import Luck
@@ -28,7 +28,7 @@ def first_holes(rules, seats, bot, remove_luck):
 
 @pytest.mark.parametrize(
     "preset, seats, bot, variance_left",
-    [("six", 2, Tactician(), 0.3), ("cambio", 3, Counter(), 0.8)],
+    [("six", 2, Tactician(), 0.3), ("cambio", 3, Counter(), 0.8), ("eight", 2, Counter(), 0.6)],
 )
 def test_they_have_the_same_mean_and_less_variance(preset, seats, bot, variance_left):
     rules = Rules.preset(preset, holes=1, turn_limit=12)
@@ -61,6 +61,7 @@ def luck_of_last(rules, seats, pack, codes):
         (Rules.preset("six-powers", holes=1, decks=1, wild_jacks=True), 2),
         (Rules.preset("cambio", holes=1, decks=1, jokers=0, turn_limit=8), 3),
         (Rules.preset("nine", holes=1, decks=1, flip_after_discard=True, turn_limit=3), 5),
+        (Rules(**FAMILY_OPTIONS | {"holes": 1, "decks": 1}), 4),
     ],
 )
 def test_the_luck_of_a_card_is_exactly_zero_on_average_over_the_unseen_cards(rules, seats):

@@ -2,6 +2,7 @@ import re
 import subprocess
 import sys
 import zlib
+from itertools import cycle
 from pathlib import Path
 from random import Random
 
@@ -13,7 +14,18 @@ from hypothesis import given, settings
 from pettingzoo.test import api_test, seed_test
 
 from games import Game, tables
-from ninehole import Draw, IllegalMove, Peek, Rules, Simulation, Swap, Trade, play_match
+from ninehole import (
+    Draw,
+    IllegalMove,
+    Pass,
+    Peek,
+    Rules,
+    Simulation,
+    Swap,
+    Trade,
+    play_match,
+    position,
+)
 from ninehole.rl import GolfEnv, SingleAgentEnv, decode, encode, encode_many, number_of
 from ninehole.rules.cards import RANKS
 from ninehole.rules.presets import PRESETS
@@ -31,7 +43,7 @@ def alike(one, other):
 
 # PettingZoo warns of this unless an environment is one of its own.
 @pytest.mark.filterwarnings("ignore:Action mask numpy array is all zeros")
-@pytest.mark.parametrize("preset, seats", list(zip(PRESETS, range(2, 9), strict=True)))
+@pytest.mark.parametrize("preset, seats", list(zip(PRESETS, cycle(range(2, 9)))))
 def test_it_passes_pettingzoos_own_tests(preset, seats):
     rules = Rules.preset(preset, holes=2, turn_limit=6)
     api_test(GolfEnv(rules, seats))
@@ -52,6 +64,20 @@ def test_the_mask_allows_just_the_legal_actions_under_any_rules(table):
         masked_in = set(env.observe(other)["action_mask"].nonzero()[0])
         assert masked_in == (set(numbers.values()) if other == agent else set())
         env.step(rng.choice(list(numbers.values())) if numbers else None)
+
+
+def test_play_to_appends_each_total_and_skip_flip_appends_pass():
+    def seen(**options):
+        rules, rivals = Rules(flip_after_discard=True, **options), ["5 5 ? / ? ? ?"] * 2
+        view = position(
+            "9 9 ? / ? ? ?", rivals=rivals, rules=rules, seat=1, phase="flip", totals=[-90, 20, 40]
+        )
+        return view, *encode(view).values()
+
+    _, usual, usual_mask = seen()
+    view, longer, mask = seen(play_to=80, skip_flip="always")
+    assert list(longer) == [*usual, 0.25, 0.5, -1] and list(mask) == [*usual_mask, 1]
+    assert decode(view, len(usual_mask)) == Pass()
 
 
 def test_a_seeded_episode_is_the_match_that_play_match_plays():

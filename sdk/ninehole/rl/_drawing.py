@@ -12,7 +12,8 @@ def draw(match: Match, viewer: int) -> str:
     piles = f"stock {view.stock_size}, discard {view.top_discard or 'none'}"
     if view.drawn:
         piles += f", in hand {view.drawn}"
-    lines = [f"hole {view.hole + 1} of {rules.holes}: {state}", piles]
+    most = "" if rules.play_to is None else "at most "
+    lines = [f"hole {view.hole + 1} of {most}{rules.holes}: {state}", piles]
     for seat, (grid, face_up) in enumerate(zip(view.grids, view.face_up, strict=True)):
         lines.append(f"seat {seat}, total {match.totals[seat]}")
         names = [

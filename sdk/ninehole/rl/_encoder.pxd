@@ -14,7 +14,7 @@ cdef class Encoder:
     cdef readonly object rules
     cdef readonly int seats, inputs, actions
     cdef readonly list codes, numbers
-    cdef int _size, _places, _holes, _turn_limit, _pack_size
+    cdef int _size, _places, _holes, _turn_limit, _pack_size, _play_to
     cdef int[15] _pack_by_rank
     cdef int[256] _ranks, _powers
     cdef float[256] _values, _wild
@@ -25,7 +25,7 @@ cdef class Encoder:
 
     @cython.locals(
         data=Data, seats=int, places=int, first=int, totals=int, pile=int, pile_size=int,
-        at=Py_ssize_t, own=int, step=int, lead=double,
+        at=Py_ssize_t, own=int, step=int, lead=double, share=double,
     )
     cdef int write(self, bytes view, int seat, float[::1] out, Py_ssize_t row) except -1
 

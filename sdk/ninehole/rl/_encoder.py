@@ -43,7 +43,7 @@ class Encoder:
         self._size = rules.rows * rules.columns
         self._places = places = seats * self._size
         self._holes, self._turn_limit = rules.holes, rules.turn_limit
-        self._pack_size = len(rules._pack)
+        self._pack_size, self._play_to = len(rules._pack), rules.play_to or 0
         ranks = [RANK_OF[card] for card in rules._pack]
         self._pack_by_rank = [ranks.count(rank) for rank in range(_RANKS + 1)]
 
@@ -61,6 +61,8 @@ class Encoder:
         self.actions = len(self.codes[0])
         self.inputs = _CARD * (places + 2) + places * (1 + seats) + 2 * _RANKS + _PHASES
         self.inputs += 3 * seats + (seats - 1) + 3
+        if self._play_to:
+            self.inputs += seats
 
     def code(self, seat: int, number: SupportsIndex) -> bytes:
         at = as_integer(number)
@@ -110,6 +112,10 @@ class Encoder:
         out[at] = _short(data, _HOLE) / self._holes
         out[at + 1] = min(1.0, _short(data, _TURN) / self._turn_limit)
         out[at + 2] = _short(data, _STOCK_SIZE) / self._pack_size
+        if self._play_to:
+            for step in range(seats):
+                share = _signed(data, totals + 4 * ((seat + step) % seats)) / self._play_to
+                out[at + 3 + step] = max(-1.0, min(1.0, share))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Encoder, (self.rules, self.seats)
@@ -185,7 +191,7 @@ def write_views(first: Encoder, views: Sequence[View], out: Floats, masks: Flags
             if encoder.inputs != first.inputs or encoder.actions != first.actions:
                 raise ValueError(
                     f"views 0 and {row} cannot share an array: they differ in the size of "
-                    "the grid, the number of seats, or whether there are power cards"
+                    "the grid, the number of seats, or in having power cards, skip_flip or play_to"
                 )
         encoder.write(view._data, view.seat, out, row)
         encoder.write_mask(view._menu, view.seat, masks, row)
@@ -220,8 +226,9 @@ def _all_codes(rules: Rules, seats: int, seat: int) -> list[bytes]:
     moves: list[tuple[int, ...]] = []
     moves += product([actions.DRAW, actions.TAKE, actions.DISCARD, actions.KNOCK])
     moves += product([actions.FLIP, actions.SWAP], slots)
-    if any(rules._powers):
+    if any(rules._powers) or rules.skip_flip != "never":
         moves += product([actions.PASS])
+    if any(rules._powers):
         moves += product([actions.PEEK], order, slots)
         moves += product([actions.TRADE], slots, order[1:], slots)
     return [actions.encode(*move) for move in moves]

@@ -82,10 +82,10 @@ def score_sentences(
     if change := score - rules._scorer.score(codes):
         kind = "penalty" if change > 0 else "bonus"
         if rules.finisher_knocks:
-            why = "finishing first" if is_finisher else "the finisher's bonus"
+            why = "for finishing first" if is_finisher else "from the finisher's bonus"
         else:
-            why = "its knock" if is_finisher else "the knocker's bonus"
-        yield f"{name} gets a {kind} of {count(abs(change), 'point')} from {why}."
+            why = "from its knock" if is_finisher else "from the knocker's bonus"
+        yield f"{name} gets a {kind} of {count(abs(change), 'point')} {why}."
 
 
 def play_to_sentences(rules: Rules, totals: Sequence[int]) -> Iterator[str]:

@@ -6,6 +6,7 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from ninehole_server.judge.wording import opinion_note
+from ninehole_server.replay.narration import ending_sentences
 from ninehole_server.replay.replay import Replay, Viewer
 from ninehole_server.terminal.apps.base import ScreenApp
 from ninehole_server.terminal.board.renderer import BoardRenderer, fitted, shortened
@@ -87,7 +88,10 @@ class ReplayScreen(ScreenApp):
         room, log_lines = max(2, height - len(lines)), []
         for at in range(max(replay.start_of(board.hole), self.at - room), self.at + 1):
             style = "bold" if at == self.at else "dim"
-            said = (renderer.words(line, replay.names) for line in replay.caption(at, self.viewer))
+            caption, hole = replay.caption(at, self.viewer), replay.frames[at].hole
+            if hole.scores:
+                caption += ending_sentences(hole, replay.names)
+            said = (renderer.words(line, replay.names) for line in caption)
             log_lines += [shortened(line, width, style) for line in said]
             for remark in self._remarks.on_frame(replay.frames[at], self.viewer):
                 text = plain(f"  {remark}", "yellow" if at == self.at else "dim")
