@@ -1,1 +1,1 @@
-"""How many times as fast as release 0.1.0 the checkout is. It needs Linux and a C compiler."""
+"""How many times as quick as the last release the checkout is. It needs Linux and a C compiler."""

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.ratios.installs import Install, release
+from benchmarks.ratios.uploads import seconds_to_check
 from benchmarks.speed.runs import HASTY, scratch
 
 _STORED_MATCHES = 5_000
@@ -31,9 +32,22 @@ class Timing(NamedTuple):
     """A digest of the results, if they are seeded."""
 
 
+class Target(NamedTuple):
+    """In times as quick as the release."""
+
+    least: float
+    aim: float
+
+    def result(self, ratio: float) -> str:
+        if ratio >= self.aim:
+            return "meets the aim"
+        return "holds" if ratio >= self.least else "MISSED"
+
+
 class Row(NamedTuple):
     title: str
     measure: Callable[[Install], Timing]
+    target: Target | None = None
     repeats: int = _REPEATS
 
 
@@ -54,9 +68,8 @@ def _play(command: str, install: Install) -> Timing:
     return Timing(seconds, digest.hexdigest() if "--seed" in command else None)
 
 
-def _champion(install: Install) -> Timing:
-    """Its weights differ from the release's, and so its matches do."""
-    return _play("run champion tactician --rounds 150 --seed 1", install)._replace(records=None)
+def _upload(install: Install) -> Timing:
+    return Timing(seconds_to_check(install), None)
 
 
 def _field(install: Install) -> Timing:
@@ -65,9 +78,13 @@ def _field(install: Install) -> Timing:
     return _play("run bot*.py --rounds 2 --seed 1", install)
 
 
-def _loop(name: str, count: int, install: Install) -> Timing:
-    seconds, checksum = install.run("python", "-P", _LOOPS, name, count).split()
+def _loop(install: Install, *words: object) -> Timing:
+    seconds, checksum = install.run("python", "-P", _LOOPS, *words).split()
     return Timing(float(seconds), checksum)
+
+
+def _steps(rival: str, install: Install) -> Timing:
+    return _loop(install, "single" if install == release() else "vector", rival)
 
 
 def _stored() -> Path:
@@ -101,21 +118,42 @@ def _export(install: Install) -> Timing:
     return Timing(seconds, digest.hexdigest())
 
 
-def _command(command: str, repeats: int = _REPEATS) -> Row:
-    return Row(f"`ninehole {command}`", partial(_play, command), repeats)
+def _command(command: str, target: Target | None = None, repeats: int = _REPEATS) -> Row:
+    return Row(f"`ninehole {command}`", partial(_play, command), target, repeats)
 
 
 ROWS = {
-    "trivial": _command("run random random --rounds 1500 --seed 1"),
-    "tactician": _command("run counter tactician --rounds 400 --seed 1"),
-    "champion": Row("`ninehole run champion tactician --rounds 150 --seed 1`", _champion),
-    "rollouts": Row(
-        "20,000 random rollouts by `Simulation`", partial(_loop, "rollouts", 20_000), 9
+    "vector": Row(
+        "100,000 steps of self-play: `VectorEnv` of 256, over `GolfEnv`",
+        partial(_steps, "none"),
+        Target(12, 30),
     ),
-    "rl": Row("60,000 steps of `GolfEnv`", partial(_loop, "steps", 60_000)),
+    "vector-tactician": Row(
+        "100,000 steps against `tactician`: `VectorEnv` of 256, over `SingleAgentEnv`",
+        partial(_steps, "tactician"),
+        Target(3, 5),
+    ),
+    "vector-champion": Row(
+        "100,000 steps against `champion`: `VectorEnv` of 256, over `SingleAgentEnv`",
+        partial(_steps, "champion"),
+        Target(15, 30),
+    ),
+    "act-many": Row(
+        "`Champion.act_many` on 250 views", lambda install: _loop(install, "act-many"), Target(3, 6)
+    ),
+    "review": _command("review greedy --seed 1", Target(2, 4)),
+    "trivial": _command("run random random --rounds 1500 --seed 1", Target(1.5, 2.3)),
+    "match": _command("match counter tactician --holes 1 --seed 1", Target(1.5, 2), repeats=11),
+    "upload": Row("The check of an upload, in an arena that is playing", _upload, Target(2, 3)),
+    "tactician": _command("run counter tactician --rounds 400 --seed 1"),
+    "rollouts": Row(
+        "20,000 random rollouts by `Simulation`",
+        lambda install: _loop(install, "rollouts"),
+        repeats=9,
+    ),
+    "rl": Row("100,000 steps of `GolfEnv`", lambda install: _loop(install, "single", "none")),
     "verify": Row(f"`ninehole verify` of {_STORED_MATCHES:,} matches", _verify),
     "export": Row(f"`ninehole export` of {_STORED_MATCHES:,} matches", _export),
     "run": _command("run"),
-    "match": _command("match counter tactician --holes 1 --seed 1", repeats=9),
-    "field": Row("A round robin of 100 quick bots, two rounds of nine holes", _field, 1),
+    "field": Row("A round robin of 100 quick bots, two rounds of nine holes", _field, repeats=1),
 }
