@@ -8,15 +8,11 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from ninehole.rules.actions import IllegalMove
-from ninehole_server.util.errors import InputError, RunError, UserError
+from ninehole_server.util.errors import InputError, RunError, Unreadable, UserError
 
 
 class Busy(RunError):
     """Another writer kept the lock."""
-
-
-class Unreadable(InputError):
-    """The file itself is damaged, or is no database."""
 
 
 class Damage(Exception):

@@ -9,14 +9,13 @@ from sqlmodel import Session, func, select
 
 from ninehole_server.store.batches import Batch
 from ninehole_server.store.database import Database, open_database
-from ninehole_server.store.errors import Unreadable
 from ninehole_server.store.losses import Lost
 from ninehole_server.store.matches import check_matches
 from ninehole_server.store.rescuing import rescue
 from ninehole_server.store.spares import Rows, open_spare, rows_of
 from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Match, Tournament
-from ninehole_server.util.errors import InputError, UserError
+from ninehole_server.util.errors import InputError, Unreadable, UserError
 
 
 class HostedStore:

@@ -14,6 +14,10 @@ class InputError(UserError):
     exit_code = 2
 
 
+class Unreadable(InputError):
+    """The database's file is damaged, or is no database."""
+
+
 class RunError(UserError):
     """The work was begun, but could not be finished."""
 

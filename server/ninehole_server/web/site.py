@@ -22,10 +22,10 @@ from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.store import locks
 from ninehole_server.store.authors import seen_by
 from ninehole_server.store.database import Database
-from ninehole_server.store.errors import Busy, Unreadable
+from ninehole_server.store.errors import Busy
 from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tournaments import find_tournament
-from ninehole_server.util.errors import InputError
+from ninehole_server.util.errors import InputError, Unreadable
 from ninehole_server.views.reports import Document
 from ninehole_server.web.guards import time_limit
 from ninehole_server.web.rendering import render
