@@ -244,7 +244,7 @@ class TemporaryCopy(Database):
 def _create_tables(connection: sa.Connection) -> None:
     """This avoids loading alembic. A test checks that the migrations build the same tables."""
     run = connection.exec_driver_sql
-    Row.metadata.create_all(connection)
+    Row.metadata.create_all(connection, checkfirst=False)
     run("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
     run("INSERT INTO alembic_version VALUES (?)", (REVISIONS[-1],))
     run(f"PRAGMA application_id = {APPLICATION_ID}")

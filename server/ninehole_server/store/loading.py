@@ -41,7 +41,7 @@ def load_tournament(session: Session, row: Tournament) -> StoredTournament:
     extensions = parse(documents.Extensions, row.earlier, place + "earlier")
     entries = _entries(session, row.id, lobby["seats"] if lobby else ())
     stored = StoredTournament(
-        **row.model_dump(include=_PUBLIC_COLUMNS),
+        **{column: getattr(row, column) for column in _PUBLIC_COLUMNS},
         scheduled=row.scheduled + _tiebreak_matches(session, row),
         rules=parse(documents.StoredRules, row.rules, place + "rules"),
         limits=parse(Limits, row.limits, place + "limits"),

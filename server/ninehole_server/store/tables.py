@@ -9,6 +9,8 @@ NO_ROWID = {"sqlite_with_rowid": False}
 
 
 class Row(SQLModel):
+    # Pydantic checks no table's rows, and building its validators would slow every command's start.
+    model_config = SQLModel.model_config | {"defer_build": True}
     # SQLite alters a table by copying it, and alembic can do that only with named constraints.
     metadata = MetaData(
         naming_convention={
