@@ -4,6 +4,8 @@ import io
 import os
 import shutil
 import sys
+from collections.abc import Iterator, Mapping
+from functools import cache
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -25,9 +27,40 @@ _SECTIONS = {
     "See results": "standings ratings list logs verify",
     "Learn the game": "rules score",
 }
+_NAMES = " ".join(_SECTIONS.values()).split()
+
+
+@cache
+def _load(name: str) -> Any:
+    command = getattr(import_module(f"{__name__}.{name}"), "list_" if name == "list" else name)
+    holder = typer.Typer(rich_markup_mode=None)
+    if isinstance(command, typer.Typer):
+        holder.add_typer(command, name=name)
+    else:
+        holder.command(name, cls=Command)(spread_groups(command))
+    return typer.main.get_group(holder).commands[name]
+
+
+class _CommandsByName(Mapping[str, Any]):
+    """A command is imported and built only when it is looked up."""
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in _NAMES:
+            raise KeyError(name)
+        return _load(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_NAMES)
+
+    def __len__(self) -> int:
+        return len(_NAMES)
 
 
 class _Commands(TyperGroup):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.commands = _CommandsByName()  # type: ignore[assignment]  # Nothing adds to it.
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for title, names in _SECTIONS.items():
             rows = [(n.ljust(9), self.commands[n].get_short_help_str(65)) for n in names.split()]
@@ -44,13 +77,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for name in " ".join(_SECTIONS.values()).split():
-    module = import_module(f"{__name__}.{name}")
-    command = getattr(module, "list_" if name == "list" else name)
-    if isinstance(command, typer.Typer):
-        app.add_typer(command, name=name)
-    else:
-        app.command(name, cls=Command)(spread_groups(command))
 
 
 @app.callback(invoke_without_command=True)
@@ -75,10 +101,6 @@ def main() -> None:
     try:
         # Windows's shells expand neither ~ nor patterns. `config` expands patterns itself.
         words = [os.path.expanduser(word) if os.name == "nt" else word for word in sys.argv[1:]]
-        # Typer would take 15 ms to build all the commands, so give it only the one that is named.
-        named = [each for each in app.registered_commands if [each.name] == words[:1]]
-        if named:
-            app.registered_commands, app.registered_groups = named, []
         app(words, prog_name="ninehole")
     except UserError as error:
         _fail(str(error), error.exit_code)
