@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 import tempfile
 
 import anyio
@@ -39,6 +40,22 @@ def on_start(monkeypatch):
         return started
 
     return on_start
+
+
+async def test_each_check_has_a_process_that_was_started_before_its_upload(checker, on_start):
+    started = on_start(lambda *_: None)
+    with checking.CHECK_PROCESSES.keeping_spare():
+        assert len(started) == 1
+        assert (await checker.check("ada", "bot.py", HASTY.encode())).bot
+        assert [child.process.poll() for child in started] == [0, None]
+    assert len(started) == 2 and started[1].process.poll() is not None
+
+
+async def test_a_spare_process_that_has_died_costs_an_upload_nothing(checker, on_start):
+    started = on_start(lambda number, process: number == 1 and (process.kill(), process.wait()))
+    with checking.CHECK_PROCESSES.keeping_spare():
+        assert (await checker.check("ada", "bot.py", HASTY.encode())).bot
+        assert [child.process.poll() for child in started] == [-signal.SIGKILL, 0, None]
 
 
 async def test_a_check_that_is_killed_is_tried_again(checker, on_start):

@@ -55,7 +55,8 @@ def test_from_a_first_upload_through_a_kill_to_the_final(here):
         assert "ZeroDivisionError" in refused["problem"] and refused["version"] is None
         arena.until_rated("ada")
         assert arena.ladder()["ada"]["version"] == 1
-        psutil.Process(arena.process.pid).children()[0].kill()  # The one that plays.
+        children = psutil.Process(arena.process.pid).children()
+        next(child for child in children if "play_on" in child.cmdline()).kill()
         assert any("is started again" in line for line in arena.process.stdout)
         assert "already running" in here.run("serve", "arena.toml", "--listen", 0, code=2).stderr
         assert here.json("submit", "good.py", *to)["version"] == 2

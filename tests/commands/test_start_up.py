@@ -5,7 +5,7 @@ import sys
 from typing import get_type_hints
 
 import ninehole_server as nh
-from support import bot_source
+from support import HASTY, bot_source
 
 SELDOM_NEEDED = {"alembic", "cryptography", "jinja2", "networkx", "pandas", "textual", "tqdm"}
 FOR_THE_HOST = {"anyio", "filelock", "psutil", "pydantic", "rich", "sqlalchemy", "typer"}
@@ -23,6 +23,16 @@ sys.addaudithook(lambda event, _: event == "subprocess.Popen" and note("first.tx
 atexit.register(note, "last.txt")
 from ninehole_server.cli import main
 main()
+"""
+CHECKING = """
+import sys
+from pathlib import Path
+from ninehole_server.arena.checking import _read_and_try
+from ninehole_server.plans.arenas import read_arena
+
+spec = read_arena(Path("arena.toml"), db := Path("ninehole.db").absolute())
+assert _read_and_try(spec, db, "ada", Path("upload/bot.py").absolute()).bot
+print(*sys.modules)
 """
 
 
@@ -46,6 +56,7 @@ def test_a_match_its_bot_and_its_export_import_only_what_they_use(here):
     loaded = run_noting_modules(here, "match", "mine.py", "greedy", "--holes", "1")
     assert "sqlalchemy" in loaded - noted(here, "first.txt")
     assert not loaded & {*SELDOM_NEEDED, "numpy", "chardet"}
+    assert not loaded & {"ninehole_server.cli.run", "ninehole_server.cli.arena"}
     assert not noted(here, "bot.txt") & {*SELDOM_NEEDED, *FOR_THE_HOST, "numpy", "ninehole_server"}
 
     loaded = run_noting_modules(here, "export", "--tournament", "1", "--output", "one.jsonl")
@@ -59,6 +70,13 @@ def test_a_tournament_imports_the_store_and_numpy_only_once_its_processes_are_st
     loaded = run_noting_modules(here, "run", "greedy", "random", "--rounds", "1", "--holes", "1")
     assert {"sqlalchemy", "numpy"} <= loaded - noted(here, "first.txt")
     assert not loaded & SELDOM_NEEDED
+
+
+def test_the_process_that_checks_an_upload_imports_no_store(here):
+    here.write("arena.toml", 'join_key = "k"\ntrusted = true\n[rules]\nholes = 1')
+    here.write("upload/bot.py", HASTY)
+    printed = subprocess.check_output([sys.executable, "-P", "-c", CHECKING], cwd=here.path)
+    assert not set(printed.decode().split()) & {*SELDOM_NEEDED, "numpy", "rich", "sqlalchemy"}
 
 
 def test_a_bot_collects_garbage_and_its_exit_handlers_and_open_files_are_saved(here):

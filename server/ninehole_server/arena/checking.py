@@ -1,20 +1,25 @@
-"""Reads an upload, and tries it in the sandbox. That is done in a process of its own."""
+"""Reads an upload, and tries it in the sandbox. That is done in a process of its own.
 
+That process has no need of the store, which is slow to import.
+"""
+
+import contextlib
+import secrets
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import anyio
 import anyio.to_thread
 
-from ninehole_server.arena.plans import plan_of
 from ninehole_server.intake.reader import EntrantReader
 from ninehole_server.model.bots import BotVersion, Entrant
+from ninehole_server.model.tournaments import Plan
 from ninehole_server.plans.arenas import ArenaSpec, read_upload
-from ninehole_server.store.errors import Unreadable
 from ninehole_server.store.locks import private_paths
 from ninehole_server.util.children import Child, Parent
-from ninehole_server.util.errors import InputError, RunError, UserError, describe
+from ninehole_server.util.errors import InputError, RunError, Unreadable, UserError, describe
 from ninehole_server.workbench.check import Findings, check_bot
 
 FIRST_TRY_SECONDS, CHECK_SECONDS = 15, 180
@@ -35,6 +40,38 @@ class Checked:
 
 class CheckFailed(RunError):
     """The fault is the host's, and not the bot's."""
+
+
+class _Processes:
+    """Each check has a new process, and starting one takes as long as checking a quick bot."""
+
+    _keeps_spare = False
+    _spare: Child | None = None
+
+    @contextlib.contextmanager
+    def keeping_spare(self) -> Iterator[None]:
+        """Within this block, the next process is started before its upload arrives."""
+        self._keeps_spare = True
+        self.start_spare()
+        try:
+            yield
+        finally:
+            self._keeps_spare, spare, self._spare = False, self._spare, None
+            if spare:
+                spare.process.kill()  # It may still be starting.
+                spare.close()
+
+    def start_spare(self) -> None:
+        if self._keeps_spare and not self._spare:
+            with contextlib.suppress(OSError):  # If that goes on, `take` will report it.
+                self._spare = Child(_check)
+
+    def take(self) -> Child:
+        spare, self._spare = self._spare, None
+        return spare or Child(_check)
+
+
+CHECK_PROCESSES = _Processes()
 
 
 class Checker:
@@ -72,8 +109,9 @@ class Checker:
 
     async def _try(self, name: str, file: Path) -> Checked | str | None:
         """`None` if the process died."""
-        child = Child(_check, self._spec, self._db, name, file)
+        child = CHECK_PROCESSES.take()
         try:
+            child.send((self._spec, self._db, name, file))
             found: Checked | str | None = await anyio.to_thread.run_sync(
                 child.receive, abandon_on_cancel=True
             )
@@ -81,11 +119,13 @@ class Checker:
         finally:
             with anyio.CancelScope(shield=True):
                 await anyio.to_thread.run_sync(child.close)
+            CHECK_PROCESSES.start_spare()  # Any sooner, it would slow the check down.
 
 
-def _check(parent: Parent, spec: ArenaSpec, db: Path, name: str, file: Path) -> None:
+def _check(parent: Parent) -> None:
     try:
-        parent.send(_read_and_try(spec, db, name, file))
+        if upload := parent.receive():
+            parent.send(_read_and_try(*upload))
     except (UserError, OSError) as error:
         parent.send(describe(error))
 
@@ -99,8 +139,18 @@ def _read_and_try(spec: ArenaSpec, db: Path, name: str, file: Path) -> Checked:
     except InputError as error:
         return Checked(problem=str(error).removeprefix(f"{name}: ")[-_LONGEST_TEXT:])
     rivals = EntrantReader(db).named(["greedy"] * (spec.seats - 1))
-    plan = plan_of(spec, "Check", [Entrant(name, bot), *rivals])
-    plan = replace(plan, limits=replace(plan.limits, max_faults=1))
+    plan = Plan(
+        name="Check",
+        format="arena",
+        entrants=(Entrant(name, bot), *rivals),
+        seats=spec.seats,
+        rounds=1,
+        rules=spec.rules,
+        limits=replace(spec.limits, max_faults=1),
+        secret=secrets.token_bytes(32),
+        seeded=False,
+        rated=False,
+    )
     try:
         findings = check_bot(plan, private_paths(db))
     except InputError as error:  # A refusal starts with the name of its bot.

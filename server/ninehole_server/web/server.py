@@ -13,6 +13,7 @@ import anyio.to_thread
 
 from ninehole._arena_client import LOOPBACK_NAMES
 from ninehole_server.arena.accounts import without_tokens
+from ninehole_server.arena.checking import CHECK_PROCESSES
 from ninehole_server.arena.loop import News, play_on
 from ninehole_server.arena.safekeeping import Keeper, keeping, require_no_rescue
 from ninehole_server.arena.setting_up import set_up
@@ -153,7 +154,8 @@ async def _run(
 async def _keep_playing(spec: ArenaSpec, db: Path, jobs: Jobs, tell: Tell) -> None:
     """When the process that plays dies, another takes its place."""
     while True:
-        with contextlib.closing(Child(play_on, spec, db, jobs)) as child:
+        child = Child(play_on, spec, db, jobs)
+        with contextlib.closing(child), CHECK_PROCESSES.keeping_spare():
             news: News | None
             while news := await anyio.to_thread.run_sync(child.receive, abandon_on_cancel=True):
                 if news.fatal:
