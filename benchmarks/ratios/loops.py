@@ -4,6 +4,7 @@ Prints the seconds that it took, and a checksum of its play. The time leaves out
 the choice of actions for an environment. The checkout and the release both run this file.
 """
 
+import gc
 import sys
 import time
 import zlib
@@ -76,7 +77,8 @@ def single(rival: str) -> Result:
 
 def vector(rival: str) -> Result:
     steps = _VECTOR_STEPS[rival]
-    env = rl.VectorEnv(_ROWS, rivals=None if rival == "none" else rival)
+    rivals = None if rival == "none" else rival
+    env = rl.VectorEnv(_ROWS, rivals)  # type: ignore[attr-defined, unused-ignore]
     _step_vector(env, _WARM_UP_STEPS)
     seconds, checksum = _step_vector(env, steps)
     return seconds * _REPORTED_STEPS / (steps * _ROWS), checksum
@@ -133,6 +135,7 @@ def act_many() -> Result:
     warm_up, *batches = _batches_of_views(1 + _BATCHES)
     bots, stopwatch = [Champion() for _ in range(_VIEWS)], Stopwatch()
     Champion.act_many(bots, warm_up)
+    gc.freeze()  # Or a collection of all those views would be timed too.
     with stopwatch:
         actions = [Champion.act_many(bots, views) for views in batches]
     return stopwatch.seconds / _BATCHES, _checksum([list(each) for each in actions])

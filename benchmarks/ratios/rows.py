@@ -68,8 +68,8 @@ def _play(command: str, install: Install) -> Timing:
     return Timing(seconds, digest.hexdigest() if "--seed" in command else None)
 
 
-def _upload(install: Install) -> Timing:
-    return Timing(seconds_to_check(install), None)
+def _upload(install: Install, paused: bool = False) -> Timing:
+    return Timing(seconds_to_check(install, paused), None)
 
 
 def _field(install: Install) -> Timing:
@@ -144,7 +144,10 @@ ROWS = {
     "review": _command("review greedy --seed 1", Target(2, 4)),
     "trivial": _command("run random random --rounds 1500 --seed 1", Target(1.5, 2.3)),
     "match": _command("match counter tactician --holes 1 --seed 1", Target(1.5, 2), repeats=11),
-    "upload": Row("The check of an upload, in an arena that is playing", _upload, Target(2, 3)),
+    "upload": Row(
+        "The check of an upload, in an arena that is playing", _upload, Target(2, 3), repeats=2
+    ),
+    "upload-paused": Row("The check of an upload, with play paused", partial(_upload, paused=True)),
     "tactician": _command("run counter tactician --rounds 400 --seed 1"),
     "rollouts": Row(
         "20,000 random rollouts by `Simulation`",

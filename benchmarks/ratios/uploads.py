@@ -16,8 +16,8 @@ _UPLOADS = 3
 _SECONDS_BETWEEN = 2.0
 
 
-def seconds_to_check(install: Install) -> float:
-    """The median of a few uploads by different entrants. The arena plays meanwhile."""
+def seconds_to_check(install: Install, paused: bool) -> float:
+    """The median of a few uploads. Unless the arena is `paused`, its play takes the same cores."""
     Path("arena.toml").write_text('join_key = "k"')
     serve = install.command("ninehole", "serve", "arena.toml", "--listen", 0)
     with subprocess.Popen(serve, env=environment(), stdout=subprocess.PIPE, text=True) as process:
@@ -25,6 +25,8 @@ def seconds_to_check(install: Install) -> float:
             assert process.stdout
             if not (address := process.stdout.readline().strip()):
                 sys.exit("The arena did not start.")
+            if paused:
+                install.run("ninehole", "arena", "pause")
             with httpx.Client(base_url=address, trust_env=False, timeout=300) as http:
                 arena = Server(psutil.Process(process.pid), http)
                 return median(_time_upload(arena, number) for number in range(_UPLOADS))

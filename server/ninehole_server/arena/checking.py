@@ -43,7 +43,7 @@ class CheckFailed(RunError):
 
 
 class _Processes:
-    """Each check has a new process, and starting one takes as long as checking a quick bot."""
+    """Each check has a new process, and its imports take a good part of a quick bot's check."""
 
     _keeps_spare = False
     _spare: Child | None = None
@@ -67,6 +67,7 @@ class _Processes:
                 self._spare = Child(_check)
 
     def take(self) -> Child:
+        """If the spare has died, the check goes on to its second try."""
         spare, self._spare = self._spare, None
         return spare or Child(_check)
 
