@@ -52,7 +52,8 @@ def erase(session: Session, author: Author) -> list[int]:
     for person in people:
         name = f"Deleted {person.id}"
         erased = Author(name=name, display_name=name, deleted=True)
-        person.sqlmodel_update(erased.model_dump(exclude={"id", "merged_into"}))
+        for column in Author.model_fields.keys() - {"id", "merged_into"}:
+            setattr(person, column, getattr(erased, column))
     authors.note_changes()
     _erase_seat_names(session, named)
     for entry in entries:
