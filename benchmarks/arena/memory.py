@@ -30,7 +30,7 @@ def main() -> None:
                 state = arena.http.get("/api/ladder").json()["arena"]
                 if (rounds := state["rounds"]) == 0:
                     continue
-                player = player or arena.process.children()[0]  # One process must play them all.
+                player = player or arena.player  # One process must play them all.
                 if state["state"] == "resting":
                     assert arena.upload(token, quick_bot(rounds))["accepted"]
                 paths = "/ladder", "/live", "/bots/greedy", f"/tournaments/{rounds - 1}"

@@ -67,7 +67,7 @@ def main() -> None:
                     time.sleep(1)
                 sending.join()
                 sizes = [
-                    p.memory_info().rss >> 20 for p in (arena.process, arena.process.children()[0])
+                    p.memory_info().rss >> 20 for p in (arena.process, arena.player)
                 ]
                 print(f"Minute {minute}: the server has {sizes[0]} MiB, and its player {sizes[1]}.")
         check(folder, seen, uploads.accepted)

@@ -46,10 +46,10 @@ class Install(NamedTuple):
 
 
 def checkout() -> Install:
-    packages = [ROOT / "sdk/ninehole", ROOT / "server/ninehole_server"]
+    packages = [ROOT / "sdk/ninehole", ROOT / "server/ninehole_server", ROOT / "sample_bots"]
     build = [sys.executable, ROOT / "sdk/compile_core.py", *packages]
     subprocess.run(list(map(str, build)), stdout=sys.stderr, check=True)
-    for package in (*packages, ROOT / "sample_bots"):
+    for package in packages:
         compileall.compile_dir(package, quiet=1)
     return _warmed_up(Install(Path(sys.prefix)))
 

@@ -78,7 +78,7 @@ def single(rival: str) -> Result:
 def vector(rival: str) -> Result:
     steps = _VECTOR_STEPS[rival]
     rivals = None if rival == "none" else rival
-    env = rl.VectorEnv(_ROWS, rivals)  # type: ignore[attr-defined, unused-ignore]
+    env = rl.VectorEnv(_ROWS, rivals)
     _step_vector(env, _WARM_UP_STEPS)
     seconds, checksum = _step_vector(env, steps)
     return seconds * _REPORTED_STEPS / (steps * _ROWS), checksum

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import anyio
@@ -33,6 +33,7 @@ from ninehole_server.runner.supervisor import refusals_of
 from ninehole_server.util.errors import InputError, ungroup_errors
 from ninehole_server.util.tasks import receive_all
 from ninehole_server.workbench.positions import Position, find_positions
+from ninehole_server.workbench.rivals import seat_rival
 
 _WHOLE_MATCHES = 10
 _WHOLE_MATCHES_TIME = 3.0  # Seconds. A slow bot plays fewer.
@@ -41,6 +42,7 @@ _MOST_PROBLEMS = 3
 _WHOLE = "a whole match"
 # What a text bot's relay prints as it fails. The fault shows that already.
 _RELAYS_REPORT = re.compile(rf"\n(?:{REQUEST_HEADING}.*\n(?:  .*\n)*+(?:.*\n)?)?{FAULT_MARK}.*\n")
+_SAMPLE = "the sample greedy"
 _LEFT_OUT = "This code from its notebook is left out. Cell numbers include text cells."
 _LOOPS = (
     "These loops of its notebook run each time that it starts, as they may change the bot. Remove "
@@ -107,20 +109,27 @@ class _Check:
 
     async def run(self) -> None:
         plan = self._plan
-        setup = Setup(plan.entrants, plan.rules, plan.limits, self._private)
+        sample = replace(plan.entrants[1], name=_SAMPLE)
+        setup = Setup((plan.entrants[0], sample), plan.rules, plan.limits, self._private)
         with event_queue() as (sender, self._events):
             for play in (self._first_run, self._second_run):
                 self._output = Output()
                 async with open_runner(setup, sender) as runner:
-                    failures = await runner.try_bots(plan.names, 0)
-                    if refusals := refusals_of(plan.entrants, failures):
+                    if failures := await runner.try_bots([self._name], 0):
+                        # If a sample cannot start either, the fault is the machine's.
+                        failures = await runner.try_bots([_SAMPLE], 0) or failures
+                    if refusals := refusals_of(setup.entrants, failures):
                         causes = [*map(str, refusals.values()), *self.findings.warnings]
                         raise InputError("\n".join(causes))
                     self.findings.class_name = runner.greetings[self._name].class_name or None
                     for name, failure in failures.items():
                         self._handle(CannotStart(runner.name, name, failure.reason))
                     if not failures:
-                        await play(runner)
+                        async with anyio.create_task_group() as rivals:
+                            for name in plan.names[1:]:
+                                seat_rival(runner, name, rivals)
+                            await play(runner)
+                            rivals.cancel_scope.cancel()
                 for event in await receive_all(self._events, 0):
                     if isinstance(event, Printed):
                         self._handle(event)
