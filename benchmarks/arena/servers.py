@@ -19,6 +19,11 @@ class Server(NamedTuple):
     process: psutil.Process
     http: httpx.Client
 
+    @property
+    def player(self) -> psutil.Process:
+        """The process that plays an arena's matches."""
+        return next(child for child in self.process.children() if "play_on" in child.cmdline())
+
     def join(self, name: str) -> str:
         return str(self.http.post("/api/join", data={"name": name, "key": "k"}).json()["token"])
 

@@ -16,7 +16,6 @@ _FIRST_LINE = b"protocol 1\n"
 _READ_SIZE = 1 << 16
 _LOOK_EVERY = 0.001  # Seconds.
 _EXIT_TIME = 0.3
-_LOG_MARK = b"\xff"  # UTF-8 text never has this byte.
 
 
 class Ended(Exception):
@@ -28,12 +27,12 @@ class Program:
         """Raises `OSError` if it cannot be launched."""
         self.unfinished_line = b""
         self._unread_input, self._input = os.pipe()
-        log, self._log_writer = os.pipe()
+        self._log, log_writer = os.pipe()  # The writer stays open, so that the log never ends.
         self._process = subprocess.Popen(
             _wire.launchable(command, os.getcwd()),
             stdin=self._unread_input,
             stdout=subprocess.PIPE,
-            stderr=self._log_writer,
+            stderr=log_writer,
             env={name: v for name, v in os.environ.items() if name != _wire.TOKEN_VARIABLE},
         )
         assert self._process.stdout
@@ -43,8 +42,8 @@ class Program:
         else:
             threading.Thread(target=self._drop_input_once_it_ends, daemon=True).start()
         self._printed = bytearray()
-        self._log_is_read = threading.Event()
-        threading.Thread(target=self._pass_on_log, args=[log], daemon=True).start()
+        self._reading_log = threading.Lock()
+        threading.Thread(target=self._keep_passing_on_log, daemon=True).start()
 
     def send(self, text: bytes) -> None:
         with contextlib.suppress(OSError):  # If it has ended, the next read says so.
@@ -79,10 +78,9 @@ class Program:
 
     def take_printed(self) -> str:
         """The start of what it has written on standard error since the last call."""
-        self._log_is_read.clear()
-        os.write(self._log_writer, _LOG_MARK)
-        self._log_is_read.wait()
-        printed, self._printed = self._printed, bytearray()
+        with self._reading_log:
+            self._pass_on_log()
+            printed, self._printed = self._printed, bytearray()
         return printed.decode(errors="backslashreplace")
 
     def how_it_ended(self) -> str:
@@ -110,15 +108,23 @@ class Program:
         while os.read(self._unread_input, _READ_SIZE):
             pass
 
-    def _pass_on_log(self, log: int) -> None:
-        while marked := os.read(log, _READ_SIZE):
-            if text := marked.replace(_LOG_MARK, b""):
-                sys.stderr.buffer.write(text)
-                sys.stderr.buffer.flush()
-                if len(self._printed) < _wire.MAX_PRINTED:
-                    self._printed += text
-            if _LOG_MARK in marked:
-                self._log_is_read.set()
+    def _keep_passing_on_log(self) -> None:
+        """Or a program that prints much in one move would wait for ever."""
+        while True:
+            if sys.platform == "win32":
+                time.sleep(_LOOK_EVERY)
+            else:
+                select.select([self._log], [], [])
+            with self._reading_log:
+                self._pass_on_log()
+
+    def _pass_on_log(self) -> None:
+        """One read takes all that a pipe holds."""
+        if _has_data(self._log):
+            text = os.read(self._log, _READ_SIZE)
+            if len(self._printed) < _wire.MAX_PRINTED:
+                self._printed += text
+            os.write(sys.stderr.fileno(), text)
 
 
 def _has_data(pipe: int) -> bool:

@@ -10,6 +10,7 @@ import os
 import signal
 import sys
 from collections.abc import Mapping
+from itertools import islice
 from time import monotonic
 from typing import Any, NoReturn
 
@@ -25,27 +26,23 @@ from ninehole.v1 import referee_pb2 as pb
 
 # A quick program is sent several requests at once, because waking it costs more than they do.
 _MOST_AT_ONCE = 48
-_TIME_AT_ONCE = 0.003  # Seconds.
+_TIME_AT_ONCE = 0.005  # Seconds.
 _LINES_SHOWN, _LONGEST_SHOWN = 3, 60
 _LONGEST_REQUEST_SHOWN = 3000
 
 
 class _Table:
     def __init__(self, start: pb.MatchStart, params: Mapping[str, Any]) -> None:
-        self.seating = _wire.decode_rules(start.rules), start.seats, start.seat
+        self._rules = _wire.decode_rules(start.rules)
+        self._seats, self._seat = start.seats, start.seat
         self.room_to_print = _wire.MAX_PRINTED_A_MATCH
-        self.writer = RequestWriter(
-            start.table,
-            start.seat,
-            start.seats,
-            self.seating[0],
-            start.rng_seed,
-            start.move_time or math.inf,
-            params,
+        move_time = start.move_time or math.inf
+        self._writer = RequestWriter(
+            start.table, start.seat, start.seats, self._rules, start.rng_seed, move_time, params
         )
 
     def request(self, view: bytes, choices: Menu, news: bytes) -> bytes:
-        return self.writer.request(View(*self.seating, view, choices), news)
+        return self._writer.request(View(self._rules, self._seats, self._seat, view, choices), news)
 
 
 class Relay:
@@ -60,6 +57,7 @@ class Relay:
         self._at_once, self._prints = 1, False
         self._sent: list[bytes] = []
         self._came_back: list[bytes] = []
+        self._sent_at = 0.0
 
     def start(self, start: pb.MatchStart) -> None:
         self._tables[start.table] = _Table(start, self._params)
@@ -72,15 +70,17 @@ class Relay:
         tables = [self._tables[number] for number in requests.tables]
         views, news = requests.views[:], requests.events[:]
         menus = list(map(menu, requests.legal_actions))
-        first = 0
+        unwritten = map(_Table.request, tables, views, menus, news)
+        texts, first = list(islice(unwritten, self._at_once)), 0
         while first < len(tables):
-            part = slice(first, first + self._at_once)
-            texts = list(map(_Table.request, tables[part], views[part], menus[part], news[part]))
-            if not self._ask(texts, tables[part], menus[part], progress):
-                for at in range(first, first + len(texts)):
-                    again = tables[at].request(views[at], menus[at], b"")
-                    self._ask([again], [tables[at]], [menus[at]], progress)
-            first += len(texts)
+            part = slice(first, min(first + self._at_once, len(texts)))
+            self._send(texts[part])
+            texts += islice(unwritten, self._at_once)  # Meanwhile, the program works.
+            if not self._collect(tables[part], menus[part], progress):
+                for at in range(part.start, part.stop):
+                    self._send([tables[at].request(views[at], menus[at], b"")])
+                    self._collect([tables[at]], [menus[at]], progress)
+            first = part.stop
 
     def close(self) -> None:
         self._program.send(self._ends)
@@ -92,15 +92,14 @@ class Relay:
         print(f"\n{report}\n{_wire.FAULT_MARK}{detail}", file=sys.stderr, flush=True)
         os._exit(1)
 
-    def _ask(
-        self, texts: list[bytes], tables: list[_Table], menus: list[Menu], progress: Progress
-    ) -> bool:
-        """Returns False if it cannot tell which line answers which request."""
-        program, began = self._program, monotonic()
-        self._sent, self._came_back = texts, []
-        lines, times = self._came_back, list[float]()
-        program.send(b"".join([self._ends, *texts]))
+    def _send(self, texts: list[bytes]) -> None:
+        self._sent, self._came_back, self._sent_at = texts, [], monotonic()
+        self._program.send(b"".join([self._ends, *texts]))
         self._ends = b""
+
+    def _collect(self, tables: list[_Table], menus: list[Menu], progress: Progress) -> bool:
+        """Returns False if it cannot tell which line answers which request."""
+        program, texts, lines, times = self._program, self._sent, self._came_back, list[float]()
         while len(lines) < len(texts):
             lines += program.read_lines()
             times += [monotonic()] * (len(lines) - len(times))
@@ -112,9 +111,12 @@ class Relay:
         printed = program.take_printed()
         # What it prints is kept with its move, and that takes one request at a time.
         self._prints = self._prints or bool(printed)
-        fitting = int(_TIME_AT_ONCE * len(texts) / (times[-1] - began + 1e-9))
-        most = 1 if self._prints else min(2 * self._at_once, _MOST_AT_ONCE)
-        self._at_once = max(1, min(fitting, most))
+        if self._prints:
+            self._at_once = 1
+        elif times[-1] - self._sent_at > _TIME_AT_ONCE:
+            self._at_once = max(1, self._at_once // 2)
+        elif len(texts) == self._at_once:
+            self._at_once = min(2 * self._at_once, _MOST_AT_ONCE)
         if len(lines) > len(texts) > 1:
             self._at_once = 1
             return False

@@ -4,9 +4,31 @@ from ninehole.rules.menus cimport Menu
 from ninehole.rules.odds cimport Odds
 from ninehole.rules.view cimport View
 
-cdef tuple _CARDS, _RANKS, _WHOLE_NUMBERS, _KNOWERS, RANK_OF
-cdef dict _PHASES, _decimals, _event_lines, _legal_lines
+cdef tuple _CARDS, _RANKS, _FLAGS, _KNOWERS, RANK_OF
+cdef dict _PHASES, _event_lines, _legal_lines
 cdef unsigned long long _SEED_MULTIPLIER
+cdef unsigned char _SPACE, _MINUS, _POINT, _ZERO
+
+
+@cython.final
+cdef class _Text:
+    cdef bytearray written
+    cdef Py_ssize_t size
+
+    @cython.locals(byte=cython.uchar)
+    cdef int add(self, bytes word) except -1
+
+    @cython.locals(code=cython.uchar)
+    cdef int add_each(self, bytes codes, tuple words) except -1
+
+    cdef int add_line(self, bytes key, long long number) except -1
+    cdef int add_whole(self, long long number) except -1
+
+    @cython.locals(thousandths=cython.ulonglong)
+    cdef int add_decimal(self, double number) except -1
+
+    cdef int _add_digits(self, unsigned long long number, int at_least) except -1
+    cdef inline int _add_byte(self, unsigned char byte) except -1
 
 
 @cython.final
@@ -15,39 +37,23 @@ cdef class RequestWriter:
     cdef object _rng_seed
     cdef bytes _start
 
-    @cython.locals(checksum=cython.ulonglong, pieces=list)
+    @cython.locals(checksum=cython.ulonglong, text=_Text)
     cpdef bytes request(self, View view, bytes news)
 
     @cython.locals(pile=bytes)
-    cdef _add_state(self, list pieces, View view)
+    cdef _add_state(self, _Text text, View view)
 
     @cython.locals(face_up=list, known_by=list, seat=int)
-    cdef _add_grids(self, list pieces, View view)
+    cdef _add_grids(self, _Text text, View view)
 
-    @cython.locals(odds=Odds, copies=bytes, card=int, seat=int, _=int)
-    cdef _add_odds(self, list pieces, View view)
-
-    @cython.locals(
-        odds=Odds, grid=bytes, drawable=bytes, points=double, cards=int, card=int, copies=int,
-        best=double, gain=double,
-    )
-    cdef double _draw_gain(self, View view) except? -1
+    @cython.locals(odds=Odds, drawable=bytes, seat=int)
+    cdef _add_odds(self, _Text text, View view)
 
 
 @cython.locals(start=Py_ssize_t, size=int, event=bytes)
-cdef _add_events(list pieces, bytes news)
+cdef _add_events(_Text text, bytes news)
 
-@cython.locals(by_rank=list, cards=int, card=int, copies=int, rank=int)
-cdef _add_draw_odds(list pieces, bytes drawable)
+@cython.locals(by_rank=cython.int[14], cards=int, card=int, copies=int, rank=int)
+cdef _add_draw_odds(_Text text, bytes drawable)
 
 cdef bytes _legal_line(Menu menu)
-
-cdef _add_number(list pieces, bytes key, long number)
-
-@cython.locals(code=int)
-cdef _add_each(list pieces, bytes codes, tuple words)
-
-cdef bytes _whole(long number)
-
-@cython.locals(thousandths=cython.longlong)
-cdef bytes _decimal(double number)

@@ -1,6 +1,7 @@
 """What a text bot is sent, and what it answers. docs/other-languages.md describes each line."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from functools import lru_cache
@@ -12,16 +13,18 @@ from ninehole.rules.actions import Trade
 from ninehole.rules.cards import CARDS, RANK_OF, RANKS
 from ninehole.rules.menus import Menu
 from ninehole.rules.options import USUAL_VALUES, Rules, options_of
-from ninehole.rules.phases import PHASES
-from ninehole.rules.view import FACE_UP_PART, KNOWN_BY_PART, View
+from ninehole.rules.phases import PHASES, Phase
+from ninehole.rules.view import FACE_UP_PART, KNOWN_BY_PART, View, each_copy
 
 _MOST_REMEMBERED = 100_000
 _SEED_MULTIPLIER = 0x9E3779B1  # Odd, and it spreads each bit of a checksum over the higher ones.
+_WORD_START = re.compile("(?<=.)(?=[A-Z])")
+_SPACE, _MINUS, _POINT, _ZERO = b" -.0"
 
-# A request is joined from pieces that are made beforehand. Each word comes with its space.
+# Each word comes with the space before it, and each line with the newline before it.
 _CARDS = (b" ?", *[f" {card}".encode() for card in CARDS.values()])
 _RANKS = tuple([f" {rank}".encode() for rank in RANKS])
-_WHOLE_NUMBERS = tuple([b" %d" % number for number in range(256)])
+_FLAGS = b" 0", b" 1"
 _KNOWERS = tuple(
     [
         (" " + ("".join([str(seat) for seat in range(8) if mask >> seat & 1]) or "-")).encode()
@@ -29,7 +32,6 @@ _KNOWERS = tuple(
     ]
 )
 _PHASES = {phase: f"\nphase {phase}".encode() for phase in PHASES}
-_decimals: dict[int, bytes] = {}
 _event_lines: dict[bytes, bytes] = {}
 _legal_lines: dict[bytes, bytes] = {}
 
@@ -54,89 +56,118 @@ class RequestWriter:
 
     def request(self, view: View, news: bytes) -> bytes:
         """`news` holds the events since the last request."""
-        checksum = crc32(view._data, self._rng_seed)
-        seed = (checksum * _SEED_MULTIPLIER >> 16) & 0x7FFFFFFF
-        pieces = [self._start, b"\nseed %d" % seed]
-        _add_events(pieces, news)
-        self._add_state(pieces, view)
-        self._add_grids(pieces, view)
-        self._add_odds(pieces, view)
-        pieces.append(_legal_line(view._menu))
-        return b"".join(pieces)
+        text, checksum = _Text(), crc32(view._data, self._rng_seed)
+        text.add_line(b"\nseed", (checksum * _SEED_MULTIPLIER >> 16) & 0x7FFFFFFF)
+        _add_events(text, news)
+        self._add_state(text, view)
+        self._add_grids(text, view)
+        self._add_odds(text, view)
+        text.add(_legal_line(view._menu))
+        return self._start + text.written[: text.size]
 
-    def _add_state(self, pieces: list[bytes], view: View) -> None:
-        _add_number(pieces, b"\nhole", view.hole)
-        _add_number(pieces, b"\nturn", view.turn)
-        pieces.append(b"\ntotals")
+    def _add_state(self, text: "_Text", view: View) -> None:
+        text.add_line(b"\nhole", view.hole)
+        text.add_line(b"\nturn", view.turn)
+        text.add(b"\ntotals")
         for total in view.totals:
-            pieces.append(_whole(total))
-        _add_number(pieces, b"\nlast_round", view.last_round)
-        if view.last_round:
-            _add_number(pieces, b"\nfinisher", view.finisher)  # type: ignore[arg-type]
-            if view.knocker is not None:
-                _add_number(pieces, b"\nknocker", view.knocker)
-        pieces.append(_PHASES[view.phase])
-        if view.drawn is not None:
-            pieces.append(b"\ndrawn")
-            pieces.append(_CARDS[view.drawn._code])
-        pile = view._pile()
+            text.add_whole(total)
+        finisher, knocker, drawn, pile = view.finisher, view.knocker, view.drawn, view._pile()
+        text.add_line(b"\nlast_round", finisher is not None)
+        if finisher is not None:
+            text.add_line(b"\nfinisher", finisher)
+        if knocker is not None:
+            text.add_line(b"\nknocker", knocker)
+        text.add(_PHASES[view.phase])
+        if drawn is not None:
+            text.add(b"\ndrawn")
+            text.add(_CARDS[drawn._code])
         if pile:
-            pieces.append(b"\ntop_discard")
-            pieces.append(_CARDS[pile[-1]])
-        pieces.append(b"\ndiscards")
-        _add_each(pieces, pile, _CARDS)
-        _add_number(pieces, b"\nstock_size", view.stock_size)
+            text.add(b"\ntop_discard")
+            text.add(_CARDS[pile[-1]])
+        text.add(b"\ndiscards")
+        text.add_each(pile, _CARDS)
+        text.add_line(b"\nstock_size", view.stock_size)
 
-    def _add_grids(self, pieces: list[bytes], view: View) -> None:
+    def _add_grids(self, text: "_Text", view: View) -> None:
         face_up, known_by = view._rows(FACE_UP_PART), view._rows(KNOWN_BY_PART)
         for seat in range(self._seats):
-            _add_number(pieces, b"\ngrid", seat)
-            _add_each(pieces, view._codes(seat), _CARDS)
-            _add_number(pieces, b"\nface_up", seat)
-            _add_each(pieces, face_up[seat], _WHOLE_NUMBERS)
-            _add_number(pieces, b"\nknown_by", seat)
-            _add_each(pieces, known_by[seat], _KNOWERS)
+            text.add_line(b"\ngrid", seat)
+            text.add_each(view._codes(seat), _CARDS)
+            text.add_line(b"\nface_up", seat)
+            text.add_each(face_up[seat], _FLAGS)
+            text.add_line(b"\nknown_by", seat)
+            text.add_each(known_by[seat], _KNOWERS)
 
-    def _add_odds(self, pieces: list[bytes], view: View) -> None:
-        odds = view._counted()
-        pieces.append(b"\nunseen")
-        copies = odds.copies
-        for card in range(1, len(copies)):
-            for _ in range(copies[card]):
-                pieces.append(_CARDS[card])
-        _add_draw_odds(pieces, view._drawable())
-        pieces.append(b"\nexpected_score")
+    def _add_odds(self, text: "_Text", view: View) -> None:
+        odds, drawable, phase = view._counted(), view._drawable(), view.phase
+        text.add(b"\nunseen")
+        text.add_each(each_copy(odds.copies), _CARDS)
+        _add_draw_odds(text, drawable)
+        text.add(b"\nexpected_score")
         for seat in range(self._seats):
-            pieces.append(_decimal(odds.expected_score(view._codes(seat))))
+            text.add_decimal(odds.expected_score(view._codes(seat)))
         offered = view.drawn or view.top_discard
         if offered is not None:
             for seat in range(self._seats):
-                _add_number(pieces, b"\nswap_gains", seat)
+                text.add_line(b"\nswap_gains", seat)
                 for gain in odds.gains(view._codes(seat), offered._code):
-                    pieces.append(_decimal(gain))
-        if view.phase == "turn":
-            pieces.append(b"\ndraw_gain")
-            pieces.append(_decimal(self._draw_gain(view)))
-        elif view.phase == "trade":
+                    text.add_decimal(gain)
+        if phase is Phase.TURN:
+            text.add(b"\ndraw_gain")
+            text.add_decimal(odds.draw_gain(view._codes(self._seat), drawable))
+        elif phase is Phase.TRADE:
             for action in view.legal_actions:
                 if isinstance(action, Trade):
-                    own, theirs = view.trade_gains(action)
                     places = action.slot, action.seat, action.their_slot
-                    pieces += b"\ntrade_gains %d %d %d" % places, _decimal(own), _decimal(theirs)
+                    text.add(b"\ntrade_gains %d %d %d" % places)
+                    for gain in view.trade_gains(action):
+                        text.add_decimal(gain)
 
-    def _draw_gain(self, view: View) -> float:
-        """The mean gain of a drawn card in its best slot. One that gains nothing counts as 0."""
-        odds, grid, drawable = view._counted(), view._codes(self._seat), view._drawable()
-        points, cards = 0.0, 0
-        for card in range(1, len(drawable)):
-            copies = drawable[card]
-            if copies:
-                best = 0.0
-                for gain in odds.gains(grid, card):
-                    best = max(best, gain)
-                points += copies * best
-                cards += copies
-        return points / cards if cards else 0.0
+
+class _Text:
+    """Bytes that grow at the end. Compiled, it is far quicker than joining many pieces."""
+
+    def __init__(self) -> None:
+        self.written, self.size = bytearray(1024), 0
+
+    def add(self, word: bytes) -> None:
+        for byte in word:
+            self._add_byte(byte)
+
+    def add_each(self, codes: bytes, words: tuple[bytes, ...]) -> None:
+        for code in codes:
+            self.add(words[code])
+
+    def add_line(self, key: bytes, number: int) -> None:
+        self.add(key)
+        self.add_whole(number)
+
+    def add_whole(self, number: int) -> None:
+        self._add_byte(_SPACE)
+        if number < 0:
+            self._add_byte(_MINUS)
+        self._add_digits(abs(number), 1)
+
+    def add_decimal(self, number: float) -> None:
+        """With three decimals."""
+        thousandths = int(abs(number) * 1000 + 0.5)
+        self._add_byte(_SPACE)
+        if number < 0 and thousandths:
+            self._add_byte(_MINUS)
+        self._add_digits(thousandths // 1000, 1)
+        self._add_byte(_POINT)
+        self._add_digits(thousandths % 1000, 3)
+
+    def _add_digits(self, number: int, at_least: int) -> None:
+        if number >= 10 or at_least > 1:
+            self._add_digits(number // 10, at_least - 1)
+        self._add_byte(_ZERO + number % 10)
+
+    def _add_byte(self, byte: int) -> None:
+        if self.size == len(self.written):
+            self.written += bytes(self.size)
+        self.written[self.size] = byte
+        self.size += 1
 
 
 def match_end(match: int, news: bytes, totals: Iterable[int], places: Iterable[int]) -> bytes:
@@ -182,8 +213,7 @@ def _word(value: Any) -> str:
 
 
 def _event_words(event: events.Event) -> str:
-    name = "".join([f"_{c.lower()}" if c.isupper() else c for c in type(event).__name__])
-    words = [name.removeprefix("_")]
+    words = [_WORD_START.sub("_", type(event).__name__).lower()]
     for field in fields(event):
         value = getattr(event, field.name)
         words += map(str, value) if isinstance(value, tuple) else [_or_unknown(value)]
@@ -194,36 +224,34 @@ def _or_unknown(value: object) -> str:
     return "?" if value is None else str(value)
 
 
-def _add_events(pieces: list[bytes], news: bytes) -> None:
+def _add_events(text: _Text, news: bytes) -> None:
     start = 0
     while start < len(news):
         size = news[start + 1]
         event = news[start : start + 2 + size]
         start += 2 + size
         if event[0] == events.SCORED:  # These are too many to remember.
-            pieces.append(b"\nevent scored %d %d" % events.SCORED_FIELDS.unpack_from(event, 2))
-            _add_each(pieces, event[2 + events.SCORED_FIELDS.size :], _CARDS)
+            text.add(b"\nevent scored %d %d" % events.SCORED_FIELDS.unpack_from(event, 2))
+            text.add_each(event[2 + events.SCORED_FIELDS.size :], _CARDS)
             continue
         line = _event_lines.get(event)
         if line is None:
-            text = "".join([f"\nevent {_event_words(each)}" for each in events.decode(event)])
-            line = _remember(_event_lines, event, text.encode())
-        pieces.append(line)
+            words = "".join([f"\nevent {_event_words(each)}" for each in events.decode(event)])
+            line = _remember(_event_lines, event, words.encode())
+        text.add(line)
 
 
-def _add_draw_odds(pieces: list[bytes], drawable: bytes) -> None:
-    by_rank, cards = [0] * len(RANKS), 0
+def _add_draw_odds(text: _Text, drawable: bytes) -> None:
+    by_rank, cards = [0] * 14, 0  # A C array, when compiled.
     for card in range(1, len(drawable)):
-        copies = drawable[card]
-        if copies:
-            by_rank[RANK_OF[card]] += copies
-            cards += copies
-    pieces.append(b"\ndraw_odds")
-    for rank in range(len(by_rank)):
-        copies = by_rank[rank]
-        if copies:
-            pieces.append(_RANKS[rank])
-            pieces.append(_decimal(copies / cards))
+        rank, copies = RANK_OF[card], drawable[card]
+        by_rank[rank] += copies
+        cards += copies
+    text.add(b"\ndraw_odds")
+    for rank in range(len(RANKS)):
+        if by_rank[rank]:
+            text.add(_RANKS[rank])
+            text.add_decimal(by_rank[rank] / cards)
 
 
 def _legal_line(menu: Menu) -> bytes:
@@ -234,30 +262,7 @@ def _legal_line(menu: Menu) -> bytes:
     return line
 
 
-def _add_number(pieces: list[bytes], key: bytes, number: int) -> None:
-    pieces.append(key)
-    pieces.append(_whole(number))
-
-
-def _add_each(pieces: list[bytes], codes: bytes, words: tuple[bytes, ...]) -> None:
-    for code in codes:
-        pieces.append(words[code])
-
-
-def _whole(number: int) -> bytes:
-    return _WHOLE_NUMBERS[number] if 0 <= number < len(_WHOLE_NUMBERS) else b" %d" % number
-
-
-def _decimal(number: float) -> bytes:
-    """With three decimals."""
-    thousandths = int(number * 1000 + (0.5 if number > 0 else -0.5))
-    word = _decimals.get(thousandths)
-    if word is None:
-        word = _remember(_decimals, thousandths, b" %.3f" % (thousandths / 1000))
-    return word
-
-
-def _remember(known: dict[Any, bytes], key: object, text: bytes) -> bytes:
+def _remember(known: dict[bytes, bytes], key: bytes, text: bytes) -> bytes:
     if len(known) == _MOST_REMEMBERED:
         known.clear()
     known[key] = text

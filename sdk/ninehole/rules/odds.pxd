@@ -50,13 +50,24 @@ cdef class Odds:
     @cython.locals(points=double)
     cpdef double expected_score(self, bytes grid) except? -1
 
-    @cython.locals(swaps=_Swaps, gains=tuple, wild=frozenset)
+    @cython.locals(swaps=_Swaps, gains=tuple, slot=int)
     cpdef tuple gains(self, bytes grid, int card)
+
+    @cython.locals(
+        swaps=_Swaps, points=double, cards=int, last_alike=int, best=double, card=int, copies=int,
+        alike=int, slot=int,
+    )
+    cpdef double draw_gain(self, bytes grid, bytes drawable) except? -1
+
+    cdef _Swaps _swaps_into(self, bytes grid)
+
+    @cython.locals(wild=frozenset)
+    cdef bint _has_wild(self, bytes grid, int card) except -1
 
     cdef tuple _gains_afresh(self, bytes grid, int card)
 
-    @cython.locals(gains=list, slot=int, cost=double, gain=double, open_terms=list, found=_OpenTerm)
-    cdef tuple _gains_by_terms(self, bytes grid, _Swaps swaps, int rank, int value)
+    @cython.locals(rank=int, value=int, cost=double, gain=double, open_terms=list, found=_OpenTerm)
+    cdef double _gain(self, bytes grid, _Swaps swaps, int slot, int card) except? -1
 
     @cython.locals(slot=int, terms=list, open_terms=list, term=_Term, own=double)
     cdef _sift_each_slot(self, bytes grid, _Swaps swaps)

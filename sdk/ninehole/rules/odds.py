@@ -102,41 +102,58 @@ class Odds:
 
     def gains(self, grid: bytes, card: int) -> tuple[float, ...]:
         """How far the expected score falls with `card`, known or not, in each slot."""
+        swaps, card = self._swaps_into(grid), self._scorer.alike[card]
+        gains = swaps.gains[card]
+        if gains is None:
+            if card == NO_CARD or self._has_wild(grid, card):
+                gains = self._gains_afresh(grid, card)
+            else:
+                gains = tuple([self._gain(grid, swaps, slot, card) for slot in range(len(grid))])
+            swaps.gains[card] = gains
+        return gains
+
+    def draw_gain(self, grid: bytes, drawable: bytes) -> float:
+        """The mean gain of one of these cards in its best slot, or 0 if it gains nothing there."""
+        swaps, points, cards = self._swaps_into(grid), 0.0, 0
+        last_alike, best = NO_CARD, 0.0
+        for card in range(1, len(drawable)):
+            copies, alike = drawable[card], self._scorer.alike[card]
+            if copies and alike != last_alike:
+                last_alike, best = alike, 0.0
+                if self._has_wild(grid, alike):
+                    best = max(best, *self.gains(grid, alike))
+                else:
+                    for slot in range(len(grid)):
+                        best = max(best, self._gain(grid, swaps, slot, alike))
+            points += copies * best
+            cards += copies
+        return points / cards if cards else 0.0
+
+    def _swaps_into(self, grid: bytes) -> _Swaps:
         swaps = self._swaps.get(grid)
         if swaps is None:
             swaps = self._swaps[grid] = _Swaps()
-        card = self._scorer.alike[card]
-        gains = swaps.gains[card]
-        if gains is None:
-            wild = self._scorer.wild
-            if card == NO_CARD or (wild and (card in wild or not wild.isdisjoint(grid))):
-                gains = self._gains_afresh(grid, card)
-            else:
-                gains = self._gains_by_terms(grid, swaps, RANK_OF[card], self._scorer.values[card])
-            swaps.gains[card] = gains
-        return gains
+        return swaps
+
+    def _has_wild(self, grid: bytes, card: int) -> bool:
+        wild = self._scorer.wild
+        return bool(wild) and (card in wild or not wild.isdisjoint(grid))
 
     def _gains_afresh(self, grid: bytes, card: int) -> tuple[float, ...]:
         now, put = self.expected_score(grid), bytes((card,))
         grids = [grid[:slot] + put + grid[slot + 1 :] for slot in range(len(grid))]
         return tuple([now - self.expected_score(changed) for changed in grids])
 
-    def _gains_by_terms(
-        self, grid: bytes, swaps: _Swaps, rank: int, value: int
-    ) -> tuple[float, ...]:
-        """As `_gains_afresh`, but quick for many cards: each slot's terms are sifted once."""
+    def _gain(self, grid: bytes, swaps: _Swaps, slot: int, card: int) -> float:
+        """As in `_gains_afresh`, but quick for many cards: each slot's terms are sifted once."""
         if not swaps.costs:
             self._sift_each_slot(grid, swaps)
-        gains = []
-        for slot in range(len(grid)):
-            cost = swaps.costs[slot]
-            gain = cost - value
-            open_terms = swaps.open_terms[slot]
-            for found in open_terms:
-                if found.rank in (rank, _ANY):
-                    gain += self._worth(found, rank, value if _pays(found.term, slot) else 0)
-            gains.append(gain)
-        return tuple(gains)
+        rank, value, cost = RANK_OF[card], self._scorer.values[card], swaps.costs[slot]
+        gain, open_terms = cost - value, swaps.open_terms[slot]
+        for found in open_terms:
+            if found.rank in (rank, _ANY):
+                gain += self._worth(found, rank, value if _pays(found.term, slot) else 0)
+        return gain
 
     def _sift_each_slot(self, grid: bytes, swaps: _Swaps) -> None:
         for slot in range(len(grid)):
