@@ -7,7 +7,7 @@ from ninehole.rules.view cimport View
 cdef tuple _CARDS, _RANKS, _FLAGS, _KNOWERS, RANK_OF
 cdef dict _PHASES, _event_lines, _legal_lines
 cdef unsigned long long _SEED_MULTIPLIER
-cdef unsigned char _SPACE, _MINUS, _POINT, _ZERO
+cdef unsigned char _POINT, _ZERO
 
 
 @cython.final
@@ -15,7 +15,7 @@ cdef class _Text:
     cdef bytearray written
     cdef Py_ssize_t size
 
-    @cython.locals(byte=cython.uchar)
+    @cython.locals(byte=cython.uchar, at=Py_ssize_t, written=bytearray)
     cdef int add(self, bytes word) except -1
 
     @cython.locals(code=cython.uchar)
@@ -24,11 +24,13 @@ cdef class _Text:
     cdef int add_line(self, bytes key, long long number) except -1
     cdef int add_whole(self, long long number) except -1
 
-    @cython.locals(thousandths=cython.ulonglong)
+    @cython.locals(thousandths=cython.ulonglong, at=Py_ssize_t, written=bytearray, place=int)
     cdef int add_decimal(self, double number) except -1
 
-    cdef int _add_digits(self, unsigned long long number, int at_least) except -1
-    cdef inline int _add_byte(self, unsigned char byte) except -1
+    @cython.locals(at=Py_ssize_t)
+    cdef int _add_digits(self, unsigned long long number) except -1
+
+    cdef inline Py_ssize_t _grow_by(self, Py_ssize_t size) except -1
 
 
 @cython.final

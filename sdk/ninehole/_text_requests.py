@@ -19,7 +19,7 @@ from ninehole.rules.view import FACE_UP_PART, KNOWN_BY_PART, View, each_copy
 _MOST_REMEMBERED = 100_000
 _SEED_MULTIPLIER = 0x9E3779B1  # Odd, and it spreads each bit of a checksum over the higher ones.
 _WORD_START = re.compile("(?<=.)(?=[A-Z])")
-_SPACE, _MINUS, _POINT, _ZERO = b" -.0"
+_POINT, _ZERO = b".0"
 
 # Each word comes with the space before it, and each line with the newline before it.
 _CARDS = (b" ?", *[f" {card}".encode() for card in CARDS.values()])
@@ -131,8 +131,10 @@ class _Text:
         self.written, self.size = bytearray(1024), 0
 
     def add(self, word: bytes) -> None:
+        at, written = self._grow_by(len(word)), self.written
         for byte in word:
-            self._add_byte(byte)
+            written[at] = byte
+            at += 1
 
     def add_each(self, codes: bytes, words: tuple[bytes, ...]) -> None:
         for code in codes:
@@ -143,31 +145,32 @@ class _Text:
         self.add_whole(number)
 
     def add_whole(self, number: int) -> None:
-        self._add_byte(_SPACE)
-        if number < 0:
-            self._add_byte(_MINUS)
-        self._add_digits(abs(number), 1)
+        self.add(b" -" if number < 0 else b" ")
+        self._add_digits(abs(number))
 
     def add_decimal(self, number: float) -> None:
         """With three decimals."""
         thousandths = int(abs(number) * 1000 + 0.5)
-        self._add_byte(_SPACE)
-        if number < 0 and thousandths:
-            self._add_byte(_MINUS)
-        self._add_digits(thousandths // 1000, 1)
-        self._add_byte(_POINT)
-        self._add_digits(thousandths % 1000, 3)
+        self.add(b" -" if number < 0 and thousandths else b" ")
+        self._add_digits(thousandths // 1000)
+        at, written = self._grow_by(4), self.written
+        written[at] = _POINT
+        for place in range(3, 0, -1):
+            written[at + place] = _ZERO + thousandths % 10
+            thousandths //= 10
 
-    def _add_digits(self, number: int, at_least: int) -> None:
-        if number >= 10 or at_least > 1:
-            self._add_digits(number // 10, at_least - 1)
-        self._add_byte(_ZERO + number % 10)
+    def _add_digits(self, number: int) -> None:
+        if number >= 10:
+            self._add_digits(number // 10)
+        at = self._grow_by(1)
+        self.written[at] = _ZERO + number % 10
 
-    def _add_byte(self, byte: int) -> None:
-        if self.size == len(self.written):
+    def _grow_by(self, size: int) -> int:
+        """Returns where the new part starts."""
+        self.size += size
+        if self.size > len(self.written):
             self.written += bytes(self.size)
-        self.written[self.size] = byte
-        self.size += 1
+        return self.size - size
 
 
 def match_end(match: int, news: bytes, totals: Iterable[int], places: Iterable[int]) -> bytes:
