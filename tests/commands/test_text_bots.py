@@ -75,11 +75,6 @@ def test_it_plays_exactly_as_the_same_bot_in_python_does(here):
     [
         ('answer = "swap 9"', "illegal", 'it answered "swap 9", and the legal actions are swap 0'),
         ('print("hmm", flush=True)', "illegal", 'more than one line, starting with "hmm"'),
-        (
-            r'answer = "discard\n" + answer',
-            "illegal",
-            'more than one line, starting with "discard"',
-        ),
         ("continue", "timeout", "no answer within the move time"),
         ("os.abort()", "crash", "the program was killed by SIGABRT"),
     ],
@@ -105,6 +100,11 @@ def test_a_program_that_does_not_flush_its_line_is_told_so(here, options, came_b
     assert "forgot to flush" in printed and f"What came back: {came_back}" in printed
     assert "  legal flip 0, flip 1" in printed
     assert "Its last output" not in printed and "pdb" not in printed
+
+
+def test_two_answers_to_one_request_are_a_fault(here):
+    text_bot(here, r'if seen["phase"] == "turn": answer += "\ndiscard"')
+    assert 'more than one line, starting with "draw"' in problem_in_check(here)
 
 
 def test_a_program_that_fails_as_it_starts_is_told_why(here):
