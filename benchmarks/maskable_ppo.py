@@ -74,7 +74,7 @@ def train(name: str, env: Any, steps: int) -> None:
     print(f"{name}: {speed:,.0f} steps a second of CPU; at the end, {reward:+.1f} points a hole")
 
 
-def main(steps: str = "500000") -> None:
+def main(steps: str = "600000") -> None:
     torch.set_num_threads(1)
     singles = make_vec_env("ninehole/Golf-v0", MATCHES, env_kwargs=SETTINGS)
     train("ninehole/Golf-v0", singles, int(steps))

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from pettingzoo.test import api_test, seed_test
 
 from games import Game, tables
-from ninehole import Draw, IllegalMove, Peek, Rules, Simulation, Swap, Trade, play_match
+from ninehole import Draw, IllegalMove, Peek, Rules, Simulation, Swap, Trade, View, play_match
 from ninehole.rl import GolfEnv, SingleAgentEnv, decode, encode, encode_many, number_of
 from ninehole.rules.cards import RANKS
 from ninehole.rules.presets import PRESETS
@@ -166,6 +166,16 @@ def test_many_views_are_encoded_as_each_is_alone():
         encode_many([views[0], GolfEnv("six-powers").view("seat_0")])
     with pytest.raises(ValueError, match="at least one view"):
         encode_many([])
+
+
+@pytest.mark.parametrize(
+    "seat, cut, message", [(0, 1, "too short"), (0, 99, "too short"), (2, 0, "no seat 2")]
+)
+def test_a_broken_view_is_refused(seat, cut, message):
+    view = GolfEnv().view("seat_0")
+    data = view._data[: max(0, len(view._data) - cut)]
+    with pytest.raises(ValueError, match=message):
+        encode(View(view.rules, 2, seat, data, view._menu))
 
 
 def test_a_drawing_shows_what_the_mover_knows():

@@ -142,6 +142,22 @@ def test_rivals_are_asked_together_unless_a_subclass_has_its_own_act():
     assert max(sizes) > 4
 
 
+def test_two_objects_of_one_class_are_asked_apart():
+    names = []
+
+    class Named(Bot):
+        def __init__(self, name):
+            self.name = name
+
+        @classmethod
+        def act_many(cls, bots, views):
+            names.append("".join({bot.name for bot in bots}))
+            return [view.legal_actions[0] for view in views]
+
+    history(VectorEnv(8, [Named("a"), Named("b")], ONE_HOLE), 5)
+    assert set(names) == {"a", "b"}
+
+
 @pytest.mark.parametrize(
     "answer, error, message",
     [

@@ -84,7 +84,9 @@ class Encoder:
         seats, places, first = self.seats, self._places, seat * self._size
         totals = _GRIDS + 3 * places
         pile = totals + 4 * seats
-        data = view  # Compiled, it is a pointer, so its length is checked here.
+        data = view  # Compiled, it is a pointer, so all that is read from it is checked here.
+        if not 0 <= seat < seats:
+            raise ValueError(f"there is no seat {seat} at a table of {seats}")
         if len(view) < pile or len(view) < pile + _cards_listed(data):
             raise ValueError("the view is too short for its rules")
         pile_size = _short(data, _PILE_SIZE)

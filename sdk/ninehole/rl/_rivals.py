@@ -22,8 +22,10 @@ class Rivals:
 
     def __init__(self, bots: list[Bot | type[Bot]], batch: Batch, env: object) -> None:
         self._bots, self._batch, self._env = bots, batch, env
-        kinds = [bot if isinstance(bot, type) else type(bot) for bot in bots]
-        self._answers_together = {kind: answers_together(kind) for kind in kinds}
+        self._kinds = [bot if isinstance(bot, type) else type(bot) for bot in bots]
+        self._answers_together = [answers_together(kind) for kind in self._kinds]
+        # A rival is known by its first place in `bots`. Two objects of one class are two rivals.
+        self._rival_at = [list(map(id, bots)).index(id(bot)) for bot in bots]
         self._locals: dict[int, LocalMatch] = {}
         self.agent_seats = [0] * len(batch.matches)
 
@@ -41,39 +43,41 @@ class Rivals:
         """Play until the agent is to move in each match. Returns the rows of those that end."""
         waiting = rows
         while waiting:
-            by_kind: dict[type[Bot], dict[int, Bot]] = defaultdict(dict)
+            by_rival: dict[int, list[int]] = defaultdict(list)
             for row in waiting:
-                if (bot := self._play_alone(row)) is not None:
-                    by_kind[type(bot)][row] = bot
-            for kind, bots in by_kind.items():
-                self._play_together(kind, bots)
-            waiting = [row for bots in by_kind.values() for row in bots]
+                if (rival := self._play_alone(row)) is not None:
+                    by_rival[rival].append(row)
+            for rival, its_rows in by_rival.items():
+                self._play_together(self._kinds[rival], its_rows)
+            waiting = [row for its_rows in by_rival.values() for row in its_rows]
         ended = [row for row in rows if self._batch.matches[row].over]
         for row in ended:
             self._locals[row].tell_result()
         return ended
 
-    def _play_alone(self, row: int) -> Bot | None:
+    def _play_alone(self, row: int) -> int | None:
         """Ask the rivals that have no `act_many`. Stops at one that has, and returns it."""
         local, agent = self._locals[row], self.agent_seats[row]
         match = local.match
-        while match.hole.seat != agent and not match.over:
-            bot = local.catch_up(match.hole.seat)
-            if self._answers_together[type(bot)]:
-                return bot
-            self._batch.play(row, match.hole.menu.find(bot.act(match.view())))
+        while (seat := match.hole.seat) != agent and not match.over:
+            rival = self._rival_at[seat if seat < agent else seat - 1]
+            if self._answers_together[rival]:
+                return rival
+            answer = local.catch_up(seat).act(match.view())
+            self._batch.play(row, match.hole.menu.find(answer))
         return None
 
-    def _play_together(self, kind: type[Bot], bots: dict[int, Bot]) -> None:
-        matches = [self._batch.matches[row] for row in bots]
-        returned = kind.act_many(list(bots.values()), [match.view() for match in matches])
+    def _play_together(self, kind: type[Bot], rows: list[int]) -> None:
+        matches = [self._batch.matches[row] for row in rows]
+        bots = [self._locals[row].catch_up(self._batch.matches[row].hole.seat) for row in rows]
+        returned = kind.act_many(bots, [match.view() for match in matches])
         if not isinstance(returned, Iterable):
             raise TypeError(f"act_many must return a list of actions, not {returned!r}")
         answers = list(returned)
-        if len(answers) != len(bots):
-            counts = f"{len(answers)} for {len(bots)}"
+        if len(answers) != len(rows):
+            counts = f"{len(answers)} for {len(rows)}"
             raise ValueError(f"act_many must return an action for each view: {counts}")
-        for row, match, answer in zip(bots, matches, answers, strict=True):
+        for row, match, answer in zip(rows, matches, answers, strict=True):
             self._batch.play(row, match.hole.menu.find(answer))
 
 

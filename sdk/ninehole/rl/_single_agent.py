@@ -20,7 +20,7 @@ from ninehole.rules.view import View
 class SingleAgentEnv(gymnasium.Env[Any, Any]):
     """An episode is a match, from a random seat. The spaces and rewards are those of `GolfEnv`."""
 
-    metadata = METADATA
+    metadata = METADATA.copy()  # Gymnasium's own vector environments write to it.
 
     def __init__(
         self,
