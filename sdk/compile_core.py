@@ -105,7 +105,8 @@ def modules_in(packages: Sequence[Path], digests: dict[Path, str]) -> Iterator[M
         for source in (file for file in sources_in(package) if file.suffix == ".py"):
             needed = {source, *declarations_for(source, list(digests))}
             inputs = [digest for file, digest in digests.items() if file in needed]
-            key = hashlib.sha256(repr((inputs, settings)).encode()).hexdigest()[:12]
+            path = source.relative_to(package).as_posix()
+            key = hashlib.sha256(repr((path, inputs, settings)).encode()).hexdigest()[:12]
             yield Module(source, package, f"{source.stem}-{key}{EXTENSION_SUFFIXES[0]}")
 
 

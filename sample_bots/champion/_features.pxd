@@ -1,9 +1,9 @@
 cimport cython
 
-from sample_bots.champion._knocks cimport Knocks
-from sample_bots.champion._knowledge cimport Knowledge
-from sample_bots.champion._position cimport Grid, Odds, Position
-from sample_bots.champion._table cimport Table
+from ._knocks cimport Knocks
+from ._knowledge cimport Knowledge
+from ._position cimport Grid, Odds, Position
+from ._table cimport Table
 
 cdef int NO_POWER, _MOST_DOWN, _GIFT_FEATURES, _DOWN, _SCORE, _DRAW_GAIN, _SEEN_DOWN, _KNOWLEDGE
 cdef int _GIFTS, _KNOCKS, _POWERS

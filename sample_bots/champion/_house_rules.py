@@ -6,9 +6,9 @@ from typing import Any
 
 from ninehole import Rules
 
-from ._table import POWERS
 from ._model import GRIDS
 from ._selfplay import first_view
+from ._table import POWERS
 
 _PRESETS = {
     "six": 3,

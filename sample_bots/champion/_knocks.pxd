@@ -1,8 +1,8 @@
 cimport cython
 from libc cimport math
 
-from sample_bots.champion._position cimport Grid, Position
-from sample_bots.champion._table cimport Table
+from ._position cimport Grid, Position
+from ._table cimport Table
 
 cdef double _LAST_TURN_GAIN, _MOST, _ABOVE_ANY_SCORE
 

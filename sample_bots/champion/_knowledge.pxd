@@ -1,6 +1,6 @@
 cimport cython
 
-from sample_bots.champion._position cimport Grid, Position
+from ._position cimport Grid, Position
 
 cdef int PEEK_OTHER, PEEK_OWN, PEEK_TRADE, TRADE, _MOVER, _NEXT_SEAT, _LOSS, _GAIN
 

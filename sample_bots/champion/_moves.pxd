@@ -1,10 +1,10 @@
 cimport cython
 
-from sample_bots.champion._features cimport Describer
-from sample_bots.champion._position cimport Grid, Odds, Position
-from sample_bots.champion._table cimport Table
+from ._features cimport Describer
+from ._position cimport Grid, Odds, Position
+from ._table cimport Table
 
-cdef int NO_POWER, TRADE, _MOVER
+cdef int NO_POWER, TRADE, _MOVER, _NO_CHOICE
 cdef double _GIFT_COST, _DOUBT, _ABOVE_ANY_GAIN
 
 
@@ -41,7 +41,7 @@ cdef class Moves:
     @cython.locals(slot=int)
     cdef int _add_placings(self, Table table, bint taken) except -1
 
-    @cython.locals(own=Grid, kinds=int, slot=int, kind=int)
+    @cython.locals(own=Grid, kinds=int, flipped=int, slot=int, kind=int)
     cdef int _add_flips(self, Table table, tuple actions, bint may_guess) except -1
 
     @cython.locals(own=Grid, place=int, known_by=int)

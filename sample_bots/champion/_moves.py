@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _MOVER = 1  # As a bit of `known_by`.
 _GIFT_COST, _DOUBT = 0.4, 0.1  # For a guess, so they change only how soon a move is found.
 _ABOVE_ANY_GAIN = 1e30
+_NO_CHOICE = -1
 
 
 class Listed(NamedTuple):
@@ -173,10 +174,13 @@ class Moves:
         own, kinds = self._position.own, self._kinds
         if may_guess and self._distinct_slots == 1:
             kinds = 1  # There is one choice, so its value does not matter.
+        for slot in range(self._size):
+            self._slot_choices[slot] = _NO_CHOICE
         for action in actions:
             assert isinstance(action, Flip)
-            slot = action.slot
-            if self._first_alike[slot] == slot:
+            flipped = action.slot
+            slot = self._first_alike[flipped]  # That one need not be legal itself.
+            if self._slot_choices[slot] == _NO_CHOICE:
                 self._slot_choices[slot] = self._begin_choice()
                 own.read(table)
                 own.known_by[slot], own.face_down = self._everyone, own.face_down - 1
@@ -185,7 +189,7 @@ class Moves:
                         own.cards[slot] = kind
                     self._begin_outcome(self._position.odds.shares[kind])
                     self._add_position(table.card, NO_POWER, False)
-            self.choices.append(self._slot_choices[self._first_alike[slot]])
+            self.choices.append(self._slot_choices[slot])
 
     def _add_powers(
         self, table: Table, actions: tuple[Action, ...], mover: int, may_trade_next: bool

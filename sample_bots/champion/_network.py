@@ -61,12 +61,12 @@ class Network:
         second = np.outer(error, layers["value"]) * (seen.second > 0)
         first = second @ layers["second"].T * (seen.first > 0)
         tables = first @ layers["table"][: 2 * GRID_UNITS].T
-        active = _by_seat(seen.own, seen.rivals) > 0
-        grids: Floats = np.empty(active.shape, first.dtype)
+        units = _by_seat(seen.own, seen.rivals)
+        grids = np.empty_like(units)
         grids[:, 0] = first @ layers["mover"].T
         grids[:, 1:] = tables[:, None, GRID_UNITS:] / (features.seats - 1)
         grids[:, 1] += tables[:, :GRID_UNITS]
-        flat = _flat(grids * active)
+        flat = _flat(grids * (units > 0))
         present = np.zeros((len(flat), len(self.game.patterns)), np.float32)
         for window in _flat(_by_seat(features.patterns, features.rival_patterns)).T:
             present[np.arange(len(flat)), window] += 1

@@ -1,6 +1,6 @@
 cimport cython
 
-from sample_bots.champion._table cimport Table
+from ._table cimport Table
 
 cdef int _JOKER, _ANY_RANK, _NOT_YET
 cdef long long _ONE

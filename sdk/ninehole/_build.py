@@ -17,7 +17,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec
-from importlib.util import source_hash, spec_from_file_location
+from importlib.util import find_spec, source_hash, spec_from_file_location
 from types import ModuleType
 
 SOURCE_VARIABLE = "_NINEHOLE_SOURCE"
@@ -44,10 +44,11 @@ class _Finder:
             return spec_from_file_location(name, self.extensions[name])
         stem = name.rpartition(".")[2]
         for package, digests in self.samples.items():
-            if f"{stem}.py" in digests and any(_holds(each, digests) for each in folders or ()):
-                if name in self.extensions:
+            if f"{stem}.py" in digests and _holds(folders, digests):
+                if name == f"{package}.{stem}":
                     return spec_from_file_location(name, self.extensions[name])
-                return ModuleSpec(name, _Alias(f"{package}.{stem}"))  # type: ignore[arg-type]
+                if _holds(_folders_of(package), digests):  # A bot's own files may hide it.
+                    return ModuleSpec(name, _Alias(f"{package}.{stem}"))  # type: ignore[arg-type]
         return None
 
 
@@ -78,8 +79,20 @@ def digest(path: str | os.PathLike[str]) -> str:
         return source_hash(file.read()).hex()
 
 
-def _holds(folder: str, digests: dict[str, str]) -> bool:
-    return all(_is_unchanged(os.path.join(folder, file), digests[file]) for file in digests)
+def _folders_of(package: str) -> Sequence[str] | None:
+    try:
+        spec = find_spec(package)
+    except ImportError:
+        return None
+    return spec.submodule_search_locations if spec else None
+
+
+def _holds(folders: Sequence[str] | None, digests: dict[str, str]) -> bool:
+    """Whether a package has these very files."""
+    return any(
+        all(_is_unchanged(os.path.join(folder, file), digests[file]) for file in digests)
+        for folder in folders or ()
+    )
 
 
 def _is_unchanged(path: str, recorded: str) -> bool:

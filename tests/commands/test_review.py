@@ -80,6 +80,8 @@ def test_any_bot_with_action_values_can_judge_on_any_grid(here):
         ("def action_values(self, view): return {}", 'no finite number for "flip 0"'),
         ("def action_values(self, view): 1 / 0", "ZeroDivisionError"),
         ("def action_values(self, view): os._exit(3)", "exited with code 3"),
+        ("@classmethod\ndef action_values_many(cls, bots, views): pass", "a dict for each view"),
+        ("def action_values_many(self, bots, views): pass", "@classmethod"),
         ("def (", "syntax error"),
     ],
 )

@@ -49,12 +49,32 @@ def test_a_subclass_with_its_own_act_is_asked_by_that():
         def act(self, view):
             return view.legal_actions[-1]
 
-    class WithAHelper(Bot):
-        def act_many(self, cards):
-            return cards
-
-    kinds = [Bot, Batched, Tuned, Changed, WithAHelper]
+    kinds = [Bot, Batched, Tuned, Changed]
     assert list(filter(answers_together, kinds)) == [Batched, Tuned]
+
+
+def test_a_static_method_is_called():
+    class Static(Batched):
+        @staticmethod
+        def act_many(bots, views):
+            return [Knock()] * len(views)
+
+    assert answers_together(Static)
+    assert {kind for kind, _ in faults_of(Static).values()} == {pb.FAILURE_KIND_ILLEGAL}
+
+
+@pytest.mark.parametrize("name", ["act_many", "action_values_many"])
+def test_a_plain_method_is_refused_when_the_class_is_made(name):
+    methods = {name: lambda self, bots, views: []}
+    for bases, own in ((Bot,), methods), ((type("Mixin", (), methods), Bot), {}):
+        with pytest.raises(TypeError, match=f"Mine.{name} .*@classmethod"):
+            type("Mine", bases, own)
+
+
+def test_a_command_names_the_missing_decorator_with_no_traceback(here):
+    here.write("bot.py", bot_source(methods="def act_many(self, bots, views): pass"))
+    errors = here.run("match", "bot.py", code=2).stderr
+    assert "@classmethod" in errors and "Traceback" not in errors
 
 
 def test_an_exception_is_charged_only_to_the_table_that_causes_it():

@@ -1,9 +1,14 @@
+import shutil
+import subprocess
+import sys
 from dataclasses import replace
 from random import Random
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
+import ninehole
 import ninehole_server as nh
 from games import Game, random_move
 from ninehole import Bot, Discard, Knock, Peek, Rules, Swap, Take, Trade, play_match
@@ -12,8 +17,10 @@ from ninehole.rules.match import Match
 from ninehole.rules.options import for_seats
 from ninehole.rules.presets import PRESETS
 from sample_bots.champion import Champion
+from sample_bots.champion._game import game_of
 from sample_bots.champion._house_rules import random_rules
 from sample_bots.champion._network import Network
+from sample_bots.champion._table import read_view
 from sample_bots.counter import Counter
 from sample_bots.tactician import Tactician
 from simulations.margins import margin
@@ -22,9 +29,16 @@ from support import ROOT
 HOUSE_RULES = [random_rules(Random(f"test {number}")) for number in range(8)]
 ODD_RULES = [
     Rules(rows=3, columns=2, lines=["rows"]),
+    Rules(rows=2, columns=2, lines=["rows"], opening="column"),
     Rules(values=dict.fromkeys("A23456789TJQK", 0)),
     Rules(values={"QS": 100, "2": -100}, knock=True, knock_penalty="add", penalty_points=100),
 ]
+PLAY_A_COPY = """
+from ninehole import play_match
+from mine import Champion, _features
+print(not _features.__file__.endswith(".py"))
+print(play_match([Champion] * 2, rules="cambio", seed=1).totals)
+"""
 
 
 def one_card_each_to_go(mine, theirs, top, then=""):
@@ -52,10 +66,59 @@ def test_it_values_every_action_and_plays_the_best_alone_or_at_many_tables(rules
             match.play(random_move(match, rng))
     bot = Champion()
     together = Champion.act_many([bot] * len(views), views)
-    for view, action in zip(views, together, strict=True):
+    valued = Champion.action_values_many([bot] * len(views), views)
+    for view, action, in_batch in zip(views, together, valued, strict=True):
         values = bot.action_values(view)
+        assert in_batch == pytest.approx(values, abs=2e-3, rel=1e-4)
         assert tuple(values) == tuple(view.legal_actions) and np.isfinite([*values.values()]).all()
         assert action == max(values, key=values.get)
+
+
+@pytest.mark.parametrize("rules", [*map(Rules.preset, PRESETS), *HOUSE_RULES, *ODD_RULES])
+def test_slots_that_seem_alike_have_the_same_values_when_weighed_apart(rules, monkeypatch):
+    rules, rng = for_seats(replace(rules, holes=1, turn_limit=3), 2), Random(0)
+    match, views = Match(rules, 2, shuffle_by(b"")), []
+    while not match.over:
+        views.append(match.view())
+        match.play(random_move(match, rng))
+    bots = [Champion()] * len(views)
+    usual, game = Champion.action_values_many(bots, views), game_of(rules)
+    monkeypatch.setattr(game, "window_of", np.full(game.size, -1, np.intp))
+    for values, apart in zip(usual, Champion.action_values_many(bots, views), strict=True):
+        assert values == pytest.approx(apart, abs=2e-3, rel=1e-4)
+
+
+def test_it_counts_the_cards_as_the_view_does_even_after_a_reshuffle():
+    rules = for_seats(Rules(holes=1, jokers=2, swap_face_down=True, knock=True), 3)
+    rng, reshuffled = Random(0), 0
+    match, game = Match(rules, 3, shuffle_by(b"")), game_of(rules)
+    while not match.over:
+        table = read_view(game, view := match.view())
+        kinds = [game.kind_of[card] for card in view.unseen()]
+        assert list(table.unseen) == [kinds.count(kind) for kind in range(game.kinds)]
+        odds, drawable = np.zeros(game.kinds), list(table.drawable or table.unseen)
+        for card, chance in view.draw_odds().items():
+            odds[game.kind_of[card]] += chance
+        assert odds * sum(drawable) == pytest.approx(drawable)
+        reshuffled += bool(table.drawable)
+        match.play(random_move(match, rng, dawdle=0.9))
+    assert reshuffled > 10
+
+
+def test_it_multiplies_on_one_thread_and_then_puts_the_users_limit_back(monkeypatch):
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    def watched(network, features):
+        during.update(threads())
+        return run(network, features)
+
+    run, during = Network._run, set()
+    monkeypatch.setattr(Network, "_run", watched)
+    with threadpool_limits(2):
+        before = threads()
+        Champion().act(Game().view)
+        assert during <= {1} and threads() == before
 
 
 def test_the_values_of_the_last_move_are_the_leads_that_it_would_leave():
@@ -69,6 +132,8 @@ def test_the_values_of_the_last_move_are_the_leads_that_it_would_leave():
 def test_action_values_is_optional():
     with pytest.raises(NotImplementedError, match="Bot has no action_values"):
         Bot().action_values(Game().view)
+    with pytest.raises(NotImplementedError, match="Bot has no action_values"):
+        Bot.action_values_many([Bot()], [Game().view])
 
 
 def test_it_plays_the_same_however_the_processor_rounds(monkeypatch):
@@ -96,6 +161,31 @@ def test_a_subclass_with_its_own_act_or_values_is_asked_by_those():
     view = Game().view
     assert Champion().act(view) != view.legal_actions[-1]
     assert Champion.act_many([Last(), Rising()], [view] * 2) == [view.legal_actions[-1]] * 2
+    patched = Champion()
+    patched.action_values = Rising().action_values
+    bots = [Last(), Rising(), patched]
+    assert Champion.action_values_many(bots, [view] * 3) == [
+        pytest.approx(bot.action_values(view), abs=1e-4) for bot in bots
+    ]
+
+
+@pytest.mark.parametrize("edit", ["", "print('edited')"])
+def test_a_copy_of_its_folder_plays_alike_and_is_compiled_until_it_is_edited(here, edit):
+    folder = shutil.copytree(ROOT / "sample_bots/champion", here.path / "mine")
+    (folder / "_knocks.py").write_bytes((folder / "_knocks.py").read_bytes() + edit.encode())
+    command = [sys.executable, "-c", PLAY_A_COPY]
+    *printed, compiled, totals = subprocess.check_output(command, text=True).splitlines()
+    assert printed == (["edited"] if edit else [])
+    assert compiled == str(ninehole._CORE == "compiled" and not edit)
+    assert totals == str(play_match([Champion] * 2, rules="cambio", seed=1).totals)
+
+
+def test_a_copy_plays_from_a_folder_of_samples_that_lacks_the_original(here):
+    for name in "__init__.py", "tactician.py", "counter.py":
+        here.write(f"sample_bots/{name}", (ROOT / "sample_bots" / name).read_text())
+    shutil.copytree(ROOT / "sample_bots/champion", here.path / "sample_bots/mine")
+    program = PLAY_A_COPY.replace("from mine", "from sample_bots.mine")
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).startswith("False")
 
 
 def test_it_takes_the_card_that_finishes_a_won_hole():
