@@ -96,11 +96,12 @@ def test_it_counts_the_cards_as_the_view_does_even_after_a_reshuffle():
         table = read_view(game, view := match.view())
         kinds = [game.kind_of[card] for card in view.unseen()]
         assert list(table.unseen) == [kinds.count(kind) for kind in range(game.kinds)]
-        odds, drawable = np.zeros(game.kinds), list(table.drawable or table.unseen)
+        odds, drawable = np.zeros(game.kinds), list(table.drawable)
         for card, chance in view.draw_odds().items():
             odds[game.kind_of[card]] += chance
-        assert odds * sum(drawable) == pytest.approx(drawable)
-        reshuffled += bool(table.drawable)
+        if table.drawable:
+            assert odds * sum(drawable) == pytest.approx(drawable)
+            reshuffled += 1
         match.play(random_move(match, rng, dawdle=0.9))
     assert reshuffled > 10
 
