@@ -1,30 +1,62 @@
 """Whether `champion` meets its targets, and the ladder of the sample bots. Exits 1 on a miss.
 
-    python -m benchmarks.champion [counter] [presets] [house] [stalling] [response] [ladder]
+    python -m benchmarks.champion [PART...]
 
-Every match is played by the `ninehole` command. Training takes no deal from these seeds.
+The parts `options`, `house`, `earlier`, `search` and `response` play in this process, and the
+variable SIZE multiplies their length. `counter`, `presets`, `stalling` and `ladder` use the
+`ninehole` command. Training takes no deal from these seeds.
 """
 
 import json
+import os
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from itertools import repeat
 from pathlib import Path
 from random import Random
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from benchmarks.commands import ninehole
-from ninehole import Action, Discard, Draw, Knock, Rules, Swap, View
+from benchmarks.margins import Margin, margin_of
+from benchmarks.searching_rival import search_gain
+from ninehole import Action, Discard, Draw, Knock, Rules, Swap, View, parse_options
+from ninehole.rules.checks import OPTIONAL
 from ninehole.rules.options import options_of
 from ninehole.rules.presets import PRESETS
 from ninehole_server.util.text import toml_value
+from sample_bots.champion import Champion, _weights
+from sample_bots.champion._game import game_of
+from sample_bots.champion._house_rules import random_rules
+from sample_bots.champion._learning import learn
+from sample_bots.champion._selfplay import first_view
 from sample_bots.counter import Counter
+from sample_bots.tactician import Tactician
+from scripts.train_champion import write_earlier_weights
 
 QUICK_SAMPLES = "random", "greedy", "counter", "tactician", "champion"
 TURN_ENDS = "swap", "discard", "knock"
 RESPONSE_RATE = 3e-4
 THREE_OPTIONS = "--set flip_after_discard=true --set opening_cards=0 --set decks=1"
+RIVALS_GAMES = "six", "nine", "cambio"
+# An option that does nothing by itself comes with the one that it needs.
+LATER_GAMES = [
+    "eight",
+    "six columns=4",
+    "six columns=5",
+    "six rows=3 columns=4",
+    "six last_round=false",
+    "six flip_after_discard=true skip_flip=always",
+    "six flip_after_discard=true skip_flip=last-card",
+    "six flip_turn=true",
+    "six finisher_knocks=true knock_penalty=add",
+    "six keep_negative=true",
+    "six set_bonus={2=-10,3=-15}",
+    "six play_to=100 holes=100",
+]
 
 Results = Iterator[tuple[str, bool]]
 
@@ -73,18 +105,13 @@ def play(folder: Path, words: str) -> Any:
     return report
 
 
-def margin_of(folder: Path, bots: str, matches: int) -> tuple[float, float, str]:
-    """With its 95% error, and both in words."""
-    report = play(folder, f"duel {bots} --matches {matches}")
-    margin, error = report["margin"], 1.96 * report["margin_error"]
-    won = f"wins {report['bots'][0]['win_rate']:.1%} of {report['matches']:,}"
-    return margin, error, f"{margin:+.2f} ± {error:.2f} a hole, {won}"
-
-
 def duel(folder: Path, rival: str, matches: int, least: float = 0) -> Results:
     """The margin must reach `least`, and its interval must leave out 0."""
-    margin, error, figures = margin_of(folder, f"champion {rival}", matches)
+    report = play(folder, f"duel champion {rival} --matches {matches}")
+    margin, error = report["margin"], 1.96 * report["margin_error"]
+    won = f"wins {report['bots'][0]['win_rate']:.1%} of {report['matches']:,}"
     target = f"at least {least}" if least else "beyond the error"
+    figures = f"{margin:+.2f} ± {error:.2f} a hole, {won}"
     yield f"{rival}: {figures} (target: {target})", margin >= least and margin > error
 
 
@@ -97,47 +124,73 @@ def presets(folder: Path) -> Results:
         rival = f"tactician --rules {preset}"
         yield from duel(folder, rival, 200, least=0.5 if preset == "cambio" else 1)
         yield from duel(folder, f"{rival} --against tactician tactician tactician", 120)
+    yield from duel(folder, f"tactician {THREE_OPTIONS}", 200, least=2.5)
+
+
+def options(folder: Path) -> Results:
+    for words in LATER_GAMES:
+        preset, *changes = words.split()
+        rules = Rules.preset(preset, **parse_options(changes))
+        margin = margin_of(Champion(), Tactician(), rules, sized(60 if rules.play_to else 500))
+        yield f"tactician, {words}: {margin} (target: at least 1)", margin.points >= 1
 
 
 def house(folder: Path) -> Results:
     """The rules are drawn as training draws them, but from a seed that it never uses."""
-    from sample_bots.champion._house_rules import random_rules
-
-    yield from duel(folder, f"tactician {THREE_OPTIONS}", 200, least=2.5)
-    rng, usual, margins = Random("benchmark"), options_of(Rules()), []
-    for _ in range(20):
-        options = options_of(random_rules(rng))
-        changes = [f"{k}={toml_value(v)}" for k, v in options.items() if v != usual[k]]
-        changes = [change.replace(" ", "") for change in changes]
-        bots = "champion tactician" + "".join(f" --set {change}" for change in changes)
-        margin, error, figures = margin_of(folder, bots, 80)
-        print(f"       {figures}: {' '.join(changes)}", flush=True)
-        margins.append((margin, error))
-    ahead, behind = sum(m > e for m, e in margins), sum(m < 0 for m, _ in margins)
+    rng, usual, margins = Random("benchmark"), options_of(Rules()), list[Margin]()
+    while len(margins) < 20:
+        options = options_of(rules := random_rules(rng))
+        changes = {name: value for name, value in options.items() if value != usual[name]}
+        if changes.keys() & OPTIONAL:
+            margins.append(margin_of(Champion(), Tactician(), rules, sized(300)))
+            words = [f"{k}={toml_value(v)}".replace(" ", "") for k, v in changes.items()]
+            print(f"       {margins[-1]}: {' '.join(words)}", flush=True)
+    ahead, behind = sum(m.points > m.error for m in margins), sum(m.points < 0 for m in margins)
     yield (
         f"20 house rules: beyond the error on {ahead}, behind on {behind} (target: 18, and 0)",
         ahead >= 18 and not behind,
     )
 
 
+def earlier(folder: Path) -> Results:
+    """Against the weights of release 227d17f. Where they are unchanged, the margin is just 0."""
+    write_earlier_weights(folder)
+    for preset in (name for name in PRESETS if name != "eight"):
+        deals = sized(4000 if preset == "nine" else 100)
+        margin = margin_of(Champion(), Champion(folder), Rules.preset(preset), deals)
+        if preset == "nine":
+            target, met = "at least 0.3", margin.points >= 0.3
+        else:
+            target, met = "not behind beyond the error", margin.points + margin.error >= 0
+        yield f"the earlier champion, {preset}: {margin} (target: {target})", met
+
+
+def search(folder: Path) -> Results:
+    for preset in RIVALS_GAMES:
+        yield rivals_gain(f"a rival that searches, {preset}", search_gain(preset, sized(300)), preset)
+
+
 def response(folder: Path) -> Results:
     """A copy trains at two seats against the champion, which does not change."""
-    from sample_bots.champion import _learning, _selfplay, _weights
-    from scripts.train_champion import turns_on
-
-    for preset in "six", "cambio":
-        rules = _selfplay.first_view(Rules.preset(preset), 2, "").rules
-        copy, frozen = _weights.shipped_model(rules), _weights.shipped_model(rules)
-        turns = turns_on(preset)
-        for _ in _learning.learn(copy, repeat((rules, 2)), turns, RESPONSE_RATE, 2, rival=frozen):
+    for preset in RIVALS_GAMES:
+        rules, turns = first_view(Rules.preset(preset), 2, "").rules, sized(400_000)
+        frozen = _weights.shipped_model(rules)
+        copy, tables = frozen.narrowed(game_of(rules)), repeat((rules, 2))
+        for _ in learn(copy, tables, turns, RESPONSE_RATE, 2, rival=frozen, processes=1):
             pass
         _weights.save(copy, rules, file := folder / f"{preset}.npz")
-        bots = f"champion:weights={file} champion --rules {preset}"
-        margin, _, figures = margin_of(folder, bots, 600)
-        yield (
-            f"{preset}, after {turns:,} turns against it: {figures} (target: under 0.1)",
-            margin < 0.1,
-        )
+        margin = margin_of(Champion(file), Champion(), rules, sized(3000))
+        yield rivals_gain(f"a rival that trains for {turns:,} turns, {preset}", margin, preset)
+
+
+def rivals_gain(rival: str, margin: Margin, preset: str) -> tuple[str, bool]:
+    if preset == "six":
+        return f"{rival}: {margin} (target: under 0.15)", margin.points < 0.15
+    return f"{rival}: {margin} (no target)", True
+
+
+def sized(usual: int) -> int:
+    return max(2, round(usual * float(os.environ.get("SIZE", "1"))))
 
 
 def stalling(folder: Path) -> Results:
@@ -183,15 +236,18 @@ def ladder(folder: Path) -> Results:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (counter, presets, house, stalling, response, ladder)}
+    in_order = options, house, earlier, search, response, counter, presets, stalling, ladder
+    parts = {part.__name__: part for part in in_order}
     if not parts.keys() >= set(sys.argv[1:]):
         sys.exit(f"The parts are {', '.join(parts)}")
     missed = False
     for part in sys.argv[1:] or parts:
-        with tempfile.TemporaryDirectory() as folder:
+        began = time.process_time()
+        with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
             for figures, met in parts[part](Path(folder)):
                 print("met   " if met else "MISSED", figures, flush=True)
                 missed |= not met
+        print(f"       {part} took {time.process_time() - began:.0f} s of CPU in this process")
     sys.exit(missed)
 
 

@@ -1,45 +1,90 @@
-"""Makes champion's shipped weights again, from nothing. It takes about an hour on two cores.
+"""Makes champion's shipped weights again, in stages. Each stage saves what it has trained.
 
-python scripts/train_champion.py
+    python scripts/train_champion.py [FIRST_STAGE [LAST_STAGE]]
+
+Stage 0 takes the weights of release 227d17f from git. That release's version of this script made
+them from nothing. One machine always makes the same weights.
 """
 
 import os
 import subprocess
 import sys
-
-from rich.progress import Progress
+import time
+from pathlib import Path
+from typing import NamedTuple
 
 from ninehole import Rules
 
-_GENERAL_TURNS, _GENERAL_RATE = 8_000_000, 1.2e-3
-_FURTHER_TURNS = {"six": 1_500_000, "four": 500_000, "nine": 1_000_000, "cambio": 1_500_000}
+_EARLIER_RELEASE, _FOLDER = "227d17f", "sample_bots/champion/weights"
+_EARLIER_FILES = "any", "six", "four", "nine", "cambio"
+# These parts of the weights for any rules are kept, so the older options play as they did.
+_EARLIER_PARTS = (
+    "common", "more seats", "2x2", "2x3", "3x3", "no lines", "lines cross", "knock",
+    "flip after discard", "swap face down", "secrets", "trades",
+)  # fmt: skip
 
 
-def turns_on(preset: str) -> int:
-    """About how long the shipped weights trained on these very rules."""
-    from sample_bots.champion._house_rules import share_of
+class Stage(NamedTuple):
+    file: str
+    """A preset, or "any" for a mix of rules that each have a later option or a wider grid."""
+    turns: int
+    rate: float
 
-    return round(_GENERAL_TURNS * share_of(preset)) + _FURTHER_TURNS.get(preset, 0)
+
+_STAGES = [
+    Stage("nine", 1_500_000, 8e-4),
+    Stage("any", 1_500_000, 1.2e-3),
+]
+
+
+def write_earlier_weights(folder: Path) -> None:
+    for name in _EARLIER_FILES:
+        command = ["git", "show", f"{_EARLIER_RELEASE}:{_FOLDER}/{name}.npz"]
+        data = subprocess.check_output(command, cwd=Path(__file__).parent)
+        (folder / f"{name}.npz").write_bytes(data)
+
+
+def _train(stage: Stage, seed: int) -> None:
+    import numpy as np
+
+    from sample_bots.champion import _house_rules, _learning, _model, _weights
+    from sample_bots.champion._game import game_of
+
+    _weights.list_files.cache_clear()
+    file = _weights.SHIPPED / f"{stage.file}.npz"
+    if stage.file == _weights.ANY_RULES:
+        rules, fixed, model = None, set(_EARLIER_PARTS), _weights.read_model(file)
+        for part in _model.conditions(game_of(Rules()), 2):
+            model.parts.setdefault(part, np.zeros(_model.SIZE, np.float32))
+    else:
+        rules, fixed = Rules.preset(stage.file), set()
+        model = _weights.shipped_model(rules).narrowed(game_of(rules))
+    tables = (
+        (dealt, seats)
+        for dealt, seats in _house_rules.tables(seed, rules)
+        if not fixed.issuperset(model.parts_for(game_of(dealt), seats))
+    )
+    for played in _learning.learn(
+        model, tables, stage.turns, stage.rate, seed, fixed=fixed, processes=1
+    ):
+        print(f"\r{stage.file}: {played:,} of {stage.turns:,} turns", end="", flush=True)
+    _weights.save(model, rules, file)
 
 
 def main() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Before anything imports numpy.
-    import numpy as np
-
-    from sample_bots.champion import _game, _house_rules, _learning, _messages, _model, _weights
-
-    model = _model.Model.untrained(_game.game_of(Rules()), np.random.default_rng(0))
-    with Progress() as progress:
-        bar = progress.add_task("Any rules", total=_GENERAL_TURNS)
-        for played in _learning.learn(
-            model, _house_rules.tables(0), _GENERAL_TURNS, _GENERAL_RATE, 0
-        ):
-            progress.update(bar, completed=played)
-    _weights.save(model, None, _weights.SHIPPED / "any.npz")
-    for preset, turns in _FURTHER_TURNS.items():
-        (_weights.SHIPPED / f"{preset}.npz").unlink(missing_ok=True)
-        words = preset, "--turns", str(turns), "--seed", "1", "--output", _weights.SHIPPED.parent
-        subprocess.check_call([sys.executable, "-m", _messages.TRAINER, *words])
+    first = int(sys.argv[1]) if sys.argv[1:] else 0
+    last = int(sys.argv[2]) if sys.argv[2:] else len(_STAGES)
+    if first == 0:
+        folder = Path(__file__).parent.parent / _FOLDER
+        for file in folder.glob("*.npz"):
+            file.unlink()
+        write_earlier_weights(folder)
+    for number, stage in enumerate(_STAGES, 1):
+        if first <= number <= last:
+            began = time.process_time()
+            _train(stage, seed=100 + number)
+            print(f". Stage {number} took {time.process_time() - began:.0f} s of CPU.", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,9 +6,10 @@ from rich.progress import Progress
 from ninehole import Rules
 
 from ._game import game_of
+from ._grids import has_usual_grid
 from ._house_rules import tables
 from ._learning import learn
-from ._model import Model, has_usual_grid
+from ._model import Model
 from ._selfplay import first_view
 from ._trial import lead_over_tactician
 from ._weights import shipped_model

@@ -3,10 +3,11 @@ cimport cython
 from ._knocks cimport Knocks
 from ._knowledge cimport Knowledge
 from ._position cimport Grid, Odds, Position
+from ._sets cimport Sets
 from ._table cimport Table
 
 cdef int NO_POWER, _MOST_DOWN, _GIFT_FEATURES, _DOWN, _SCORE, _DRAW_GAIN, _SEEN_DOWN, _KNOWLEDGE
-cdef int _GIFTS, _KNOCKS, _POWERS
+cdef int _SETS, _GIFTS, _KNOCKS, _POWERS, _FLIPS
 
 
 @cython.final
@@ -25,6 +26,8 @@ cdef class Describer:
     cdef double[:, ::1] _gifts
     cdef Knowledge _knowledge
     cdef Knocks _knocks
+    cdef Sets _sets
+    cdef bint _has_last_round, _finisher_knocks
     cdef double _unit, _best_rival, _mean_rival
     cdef bint _has_secrets, _hides_swaps, _has_mean_gift, _rivals_know_more
 
@@ -39,9 +42,11 @@ cdef class Describer:
 
     @cython.locals(
         position=Position, own=Grid, row=int, window=Py_ssize_t, rivals_know_more=bint,
-        lead=double, is_last=bint,
+        lead=double, is_last=bint, has_knock=bint, is_known=bint,
     )
     cdef int add_position(self) except -1
+
+    cdef int _study(self, Grid grid) except -1
 
     cdef bint _describe_grid(self, Grid grid, float[:, ::1] grids, int row) except -1
 

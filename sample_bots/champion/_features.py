@@ -12,22 +12,26 @@ from ._knocks import Knocks
 from ._knowledge import GRID_FEATURES as KNOWLEDGE_FEATURES
 from ._knowledge import POWER_FEATURES, Knowledge
 from ._position import Buffer, Grid, Position, buffer, floats
+from ._sets import FEATURES as SET_FEATURES
+from ._sets import Sets
 from ._table import NO_POWER, Table
 
 if TYPE_CHECKING:
     from ._game import Flags, Floats, Game, Ints
 
 _MOST_DOWN = 7
-_GIFT_FEATURES = 7
+_GIFT_FEATURES, _FLIP_FEATURES = 7, 4
 
 # Stored weights depend on the place and meaning of every feature, so add new ones at the end.
 _DOWN, _SCORE, _DRAW_GAIN, _SEEN_DOWN, _KNOWLEDGE = range(_MOST_DOWN + 1, _MOST_DOWN + 6)
+_SETS = _KNOWLEDGE + KNOWLEDGE_FEATURES
 _GIFTS = 6
 _KNOCKS = _GIFTS + _GIFT_FEATURES
 _POWERS = _KNOCKS + KNOCK_FEATURES
+_FLIPS = _POWERS + POWER_FEATURES
 
-GRID_FEATURES = _KNOWLEDGE + KNOWLEDGE_FEATURES
-MOVE_FEATURES = _POWERS + POWER_FEATURES
+GRID_FEATURES = _SETS + SET_FEATURES
+MOVE_FEATURES = _FLIPS + _FLIP_FEATURES
 TABLE_FEATURES = 23
 
 
@@ -92,9 +96,12 @@ class Describer:
         """There is `room` for so many positions."""
         self.position, self.count = Position(game, seats), 0
         self._table_count, self._rivals = 0, seats - 1
-        grid_features = GRID_FEATURES if game.tracks_knowledge else _KNOWLEDGE
-        move_features = _POWERS if game.weighs_knocks else _KNOCKS
+        grid_features, move_features = _KNOWLEDGE, _POWERS if game.weighs_knocks else _KNOCKS
         if game.tracks_knowledge:
+            grid_features, move_features = _SETS, _FLIPS
+        if len(game.set_bonuses):
+            grid_features = GRID_FEATURES
+        if game.rules.skip_flip != "never":
             move_features = MOVE_FEATURES
 
         windows, rivals = len(game.windows), seats - 1
@@ -122,6 +129,8 @@ class Describer:
         self._knocks = None
         if game.weighs_knocks:
             self._knocks = Knocks(game, self.position, self._moves, _KNOCKS)
+        self._sets = Sets(game, self.position.odds) if len(game.set_bonuses) else None
+        self._has_last_round, self._finisher_knocks = game.rules.last_round, game.finisher_knocks
         self._kinds, self._size, self._unit = game.kinds, game.size, game.unit
         self._has_secrets, self._hides_swaps = game.has_secrets, game.rules.swap_face_down
         self._turn_limit = game.rules.turn_limit
@@ -138,9 +147,11 @@ class Describer:
     def set_table(self, table: Table) -> None:
         """It finds all that does not depend on the odds."""
         self.position.table = table
+        if self._finisher_knocks and table.finisher:
+            table.knocked = True
         for rival in self.position.rivals:
             rival.read(table)
-            rival.study()
+            self._study(rival)
         self._list_gifts(self.position.next)
 
     def add_table(self) -> None:
@@ -150,6 +161,11 @@ class Describer:
         best = total = 0.0
         for rival in position.rivals:
             rival.weigh(position.odds)
+            if self._sets is not None:
+                self._sets.count(rival)
+                self._sets.describe(
+                    rival, self._rival_grids, row * self._rivals + rival.seat - 1, _SETS
+                )
             total += rival.score
             best = min(best, rival.score) if rival.seat > 1 else rival.score
             for window in range(len(rival.patterns)):
@@ -168,8 +184,12 @@ class Describer:
     def add_position(self) -> None:
         """At the table that was added last."""
         position, own, row = self.position, self.position.own, self.count
-        own.study()
+        self._study(own)
         own.weigh(position.odds)
+        if self._sets is not None:
+            self._sets.describe(own, self._grids, row, _SETS)
+        if self._finisher_knocks and own.face_down == 0 and not position.table.finisher:
+            position.knocks = True
         for window in range(len(own.patterns)):
             self._patterns[row, window] = own.patterns[window]
         rivals_know_more = self._describe_grid(own, self._grids, row) or self._rivals_know_more
@@ -179,11 +199,21 @@ class Describer:
             lead += self._knocks.describe(row)
         if self._knowledge is not None:
             self._knowledge.describe_powers(self._moves, row, _POWERS)
-        is_last = position.table.finisher == 1 and position.power == NO_POWER
-        self._settled[row] = is_last and not position.table.knocked and not rivals_know_more
+        is_last = position.table.finisher == 1
+        if not self._has_last_round:
+            is_last = position.table.finisher > 0 or own.face_down == 0
+        has_knock = position.table.knocked or position.knocks
+        is_known = position.power == NO_POWER and not has_knock and not rivals_know_more
+        self._settled[row] = is_last and is_known
         self._lead[row], self._top[row] = lead * self._unit, position.top
         self._table_of[row] = self._table_count - 1
         self.count += 1
+
+    def _study(self, grid: Grid) -> None:
+        grid.study()
+        if self._sets is not None:
+            self._sets.count(grid)
+            self._sets.add_gains(grid)
 
     def _describe_grid(self, grid: Grid, grids: Buffer, row: int) -> bool:
         """Returns whether a rival knows a card there that the mover does not."""
@@ -211,6 +241,12 @@ class Describer:
         self._moves[row, 3] = ahead if finishes else 0.0
         self._moves[row, 4] = may_give / 2
         self._moves[row, 5] = may_get / 2
+        if position.may_flip:
+            self._moves[row, _FLIPS] = 1
+            if own.face_down == 1 and not position.table.finisher:
+                self._moves[row, _FLIPS + 1] = 1
+                self._moves[row, _FLIPS + 2] = max(ahead, 0)
+                self._moves[row, _FLIPS + 3] = max(ahead - 1, 0)
         if position.top == self._kinds and not self._has_mean_gift:
             self._find_mean_gift()
         for feature in range(_GIFT_FEATURES):

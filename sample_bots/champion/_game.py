@@ -49,11 +49,17 @@ class Game:
         self.has_secrets = bool(peeks or rules.swap_face_down)
         """Whether one seat can know a card in a grid that another does not."""
         self.tracks_knowledge = self.has_secrets or self.has_trades
-        self.weighs_knocks = rules.knock
+        has_stakes = rules.knock_penalty != "none" or rules.knock_bonus != "none"
+        self.finisher_knocks = rules.finisher_knocks and has_stakes
+        self.weighs_knocks = rules.knock or self.finisher_knocks
 
         self.values = np.array([*values, 0, 0], np.float32)
+        self.savings = self.values.clip(0) if rules.keep_negative else self.values
+        """By kind, the points that a matched line takes off for it."""
         # The network counts in typical cards, so that house values of any size train alike.
         self.unit = max(1.0, float(np.abs(values).mean()))
+        self.set_bonuses = np.array(_set_bonuses(rules)) / self.unit
+        """By the matched lines of one rank. It is empty if there is no such bonus."""
         every_rank = (1 << len(RANKS)) - 1
         fits = np.where(wilds, every_rank ^ 1 << JOKER, 1 << ranks)
         self.fits = np.array([*fits, every_rank, every_rank], np.intp)
@@ -79,7 +85,8 @@ class Game:
     def most_positions(self, seats: int) -> int:
         """That the legal actions of one view may lead to."""
         trades = self.size * self.size * (seats - 1) if self.has_trades else 0
-        return max((self.kinds + 1) * (self.size + 1), trades + 1, seats * self.size + 1)
+        flips = self.kinds * self.size if self.rules.flip_turn else 0
+        return max((self.kinds + 1) * (self.size + 1) + flips, trades + 1, seats * self.size + 1)
 
     def match(self, cards: Ints) -> Flags:
         """Whether the known cards along the last axis can all be of one rank."""
@@ -117,7 +124,8 @@ class Game:
             return np.asarray(self.match(cards) & whole)
 
         def points(cards: Ints) -> Floats:
-            return np.asarray(values[cards].sum(-1) * ~matched(cards) / self.unit, np.float32)
+            saved = self.savings[cards].sum(-1) * matched(cards)
+            return np.asarray((values[cards].sum(-1) - saved) / self.unit, np.float32)
 
         # By pattern and kind: the most that it saves in place of a known card, and an unknown one.
         self.gains = np.full((len(patterns), 2, self.kinds), -2, np.float32)
@@ -147,9 +155,17 @@ class Game:
         values = self.values[self.patterns] / self.unit
         known, unknown = (self.patterns < self.kinds).sum(1), (self.patterns == self.unknown).sum(1)
         may_match = self.match(self.patterns) & (unknown > 0)
-        saved = values.sum(1) * (1 + unknown / np.maximum(known, 1)) * 0.25**unknown * may_match
+        savings = self.savings[self.patterns].sum(1) / self.unit
+        saved = savings * (1 + unknown / np.maximum(known, 1)) * 0.25**unknown * may_match
         replaced = np.maximum(values.max(1) - 1, 0) / 2 * (self.points != 0)
         return np.asarray(self.points - saved - replaced, np.float32)
+
+
+def _set_bonuses(rules: Rules) -> list[int]:
+    bonuses = [0]
+    for lines in range(1, len(rules.line_slots) + 1):
+        bonuses.append(rules.set_bonus.get(lines, bonuses[-1]))
+    return bonuses if any(bonuses) else []
 
 
 game_of = lru_cache(Game)

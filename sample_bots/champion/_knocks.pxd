@@ -14,6 +14,7 @@ cdef class Knocks:
     cdef float[::1] _values
     cdef int _first, _rivals, _its_unknown
     cdef double _unit, _penalty, _bonus, _variance, _its_score, _best_other, _highest
+    cdef double _last_turn_gain
     cdef bint _doubles, _takes_highest, _zeroes
 
     @cython.locals(

@@ -32,6 +32,7 @@ class Knocks:
         if bonus == "steal":
             self._bonus *= 1 + 1 / self._rivals
         self._zeroes = bonus == "zero"
+        self._last_turn_gain = _LAST_TURN_GAIN if rules.last_round else 0.0
         self._variance = self._its_score = self._best_other = self._highest = 0.0
         self._its_unknown = 0
 
@@ -67,12 +68,12 @@ class Knocks:
         its_lead = min(mine, self._best_other) - self._its_score
         spread = math.sqrt(doubt + 0.1)
         if position.knocks:
-            lead = self._stake(mine, ahead - _LAST_TURN_GAIN, highest, spread)
+            lead = self._stake(mine, ahead - self._last_turn_gain, highest, spread)
             self._tell(row, 0, lead)
             self._tell(row, 1, self._stake(mine, ahead + 0.3, highest, spread))
             self._tell(row, 2, self._stake(mine, ahead - 1.2, highest, spread))
         elif not table.finisher:
-            stake = self._stake(mine, ahead - _LAST_TURN_GAIN, highest, spread)
+            stake = self._stake(mine, ahead - self._last_turn_gain, highest, spread)
             its_stake = self._stake(self._its_score, its_lead, highest, spread) / self._rivals
             self._tell(row, 3, stake)
             self._tell(row, 4, max(stake, 0))

@@ -1,16 +1,18 @@
-"""Fitting a model to its own play. Other processes play the holes, and this one learns."""
+"""Fitting a model to its own play. Other processes may play the holes, while this one learns."""
 
 import multiprocessing
 import os
 import signal
 from collections import defaultdict, deque
-from collections.abc import Iterator
-from multiprocessing.pool import AsyncResult
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 
 from ninehole import Rules
 
+from ._features import join
 from ._game import Floats, Game, game_of
 from ._model import COMMON, Model
 from ._network import Layers, Network, keep_freed_memory
@@ -23,6 +25,8 @@ _ROUNDS_A_STEP, _LESSONS_FROM_EACH = 3, 192
 _REPEATS = 5  # How often a lesson is used, on average.
 _LAST_RATE = 1e-5
 _PART_RATE = 0.4  # Of the rate of the common part.
+
+_Round = Callable[[], Lessons]
 
 
 class _Adam:
@@ -44,8 +48,8 @@ class _Adam:
 
 
 class _Teacher:
-    def __init__(self, model: Model, seed: int) -> None:
-        self._model, self._rng = model, np.random.default_rng(seed)
+    def __init__(self, model: Model, seed: int, fixed: Collection[str]) -> None:
+        self._model, self._fixed, self._rng = model, fixed, np.random.default_rng(seed)
         self._adams: dict[str, _Adam] = defaultdict(_Adam)
         self._recent: deque[tuple[Game, Lessons]] = deque(maxlen=_REMEMBERED)
 
@@ -58,14 +62,20 @@ class _Teacher:
             self._step(rate)
 
     def _step(self, rate: float) -> None:
-        gradients: dict[str, Floats] = {}
+        # Lessons from the same game share a gradient, which is much quicker.
+        batches: dict[tuple[Game, int], list[Lessons]] = defaultdict(list)
         for number in self._rng.integers(len(self._recent), size=_ROUNDS_A_STEP):
             game, (features, targets, _) = self._recent[number]
             rows = self._rng.integers(len(targets), size=_LESSONS_FROM_EACH)
-            batch = features.only(rows)
-            gradient = self._model.gradient(game, batch, targets[rows])
-            for part in self._model.parts_for(game, features.seats):
-                gradients[part] = gradients[part] + gradient if part in gradients else gradient
+            batches[game, features.seats].append(Lessons(features.only(rows), targets[rows], 0))
+        gradients: dict[str, Floats] = {}
+        for (game, seats), batch in batches.items():
+            features = join([each.features for each in batch])
+            targets = np.concatenate([each.targets for each in batch])
+            gradient = self._model.gradient(game, features, targets) * len(batch)
+            for part in self._model.parts_for(game, seats):
+                if part not in self._fixed:
+                    gradients[part] = gradients.get(part, 0) + gradient
         for part, gradient in gradients.items():
             own_rate = rate if part == COMMON else rate * _PART_RATE
             self._model.parts[part] += self._adams[part].step(gradient, own_rate)
@@ -78,31 +88,43 @@ def learn(
     rate: float,
     seed: int,
     rival: Model | None = None,
+    fixed: Collection[str] = (),
+    processes: int | None = None,
 ) -> Iterator[int]:
     """Improve the model in place, and yield the turns played so far.
 
     `tables` gives the rules and the number of seats for each round of holes. A `rival` takes all
-    the seats but one, and does not learn.
+    the seats but one, and does not learn. Nor do the `fixed` parts of the model. The weights do
+    not depend on the number of `processes`.
     """
     keep_freed_memory()
-    teacher, played = _Teacher(model, seed), 0
-    in_play: deque[tuple[Game, AsyncResult[Lessons]]] = deque()
-    processes = min(_ROUNDS_IN_PLAY, os.cpu_count() or 1)
+    teacher, played = _Teacher(model, seed, fixed), 0
+    in_play: deque[tuple[Game, _Round]] = deque()
     yield played
-    with multiprocessing.get_context("spawn").Pool(processes, _prepare) as pool:
+    with _players(processes or min(_ROUNDS_IN_PLAY, os.cpu_count() or 1)) as start:
         for number, (rules, seats) in enumerate(tables):
             game = game_of(rules)
             layers = [each.network(game, seats).layers for each in filter(None, (model, rival))]
             holes = max(2, min(_SEATS_A_ROUND, turns // 100) // seats)
-            order = rules, seats, holes, f"{seed} {number}", layers
-            in_play.append((game, pool.apply_async(_play, order)))
+            order = partial(_play, rules, seats, holes, f"{seed} {number}", layers)
+            in_play.append((game, start(order)))
             if len(in_play) == _ROUNDS_IN_PLAY:
                 game, result = in_play.popleft()
-                lessons = result.get()
+                lessons = result()
                 teacher.teach(game, lessons, max(_LAST_RATE, rate * (1 - played / turns)))
                 yield (played := played + lessons.turns)
                 if played >= turns:
                     return
+
+
+@contextmanager
+def _players(processes: int) -> Iterator[Callable[[_Round], _Round]]:
+    """A function that starts a round. Call what it returns to wait for the lessons."""
+    if processes == 1:
+        yield lambda play: play
+    else:
+        with multiprocessing.get_context("spawn").Pool(processes, _prepare) as pool:
+            yield lambda play: pool.apply_async(play).get
 
 
 def _prepare() -> None:

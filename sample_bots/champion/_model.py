@@ -9,15 +9,13 @@ from math import prod
 
 import numpy as np
 
-from ninehole import Rules
-
 from ._features import GRID_FEATURES, MOVE_FEATURES, TABLE_FEATURES, Features
 from ._game import Floats, Game
+from ._grids import GRIDS
 from ._network import GRID_UNITS, Layers, Network
 from ._threads import one_thread
 from ._traits import KIND_TRAITS, PATTERN_TRAITS, RULE_TRAITS, traits_of
 
-GRIDS = (2, 2), (2, 3), (3, 3)
 COMMON, MORE_SEATS = "common", "more seats"
 
 _PATTERN_UNITS, _FIRST_UNITS, _SECOND_UNITS = 96, 96, 48
@@ -40,19 +38,17 @@ _ENDS = np.cumsum([prod(shape) for shape in SHAPES.values()]).tolist()
 SIZE: int = _ENDS[-1]
 
 
-def has_usual_grid(rules: Rules) -> bool:
-    """A grid on its side is read just the same, as a network sees only its lines."""
-    return tuple(sorted((rules.rows, rules.columns))) in GRIDS
-
-
 def conditions(game: Game, seats: int) -> dict[str, bool]:
-    """For each part, whether it counts. Another grid takes the part of the nearest in size."""
+    """For each part, whether it counts. Another grid takes the parts of the nearest in size."""
     rules = game.rules
-    nearest = min(GRIDS, key=lambda grid: abs(prod(grid) - game.size))
+    rows, columns = min(GRIDS, key=lambda grid: abs(prod(grid) - game.size))
     return {
         COMMON: True,
         MORE_SEATS: seats > 2,
-        **{f"{rows}x{columns}": (rows, columns) == nearest for rows, columns in GRIDS},
+        "2x2": columns == 2,
+        # A wider grid adds its part to those of the narrower ones.
+        **{f"2x{least}": rows == 2 and columns >= least for least in (3, 4, 5)},
+        **{f"3x{least}": rows == 3 and columns >= least for least in (3, 4)},
         "no lines": not rules.line_slots,
         "lines cross": game.lines_cross,
         "knock": rules.knock,
@@ -60,6 +56,13 @@ def conditions(game: Game, seats: int) -> dict[str, bool]:
         "swap face down": rules.swap_face_down,
         "secrets": game.has_secrets,
         "trades": game.has_trades,
+        "long lines": game.lines.shape[1] > 3,
+        "no last round": not rules.last_round,
+        "skip flip": rules.skip_flip != "never",
+        "flip turn": rules.flip_turn,
+        "finisher knocks": game.finisher_knocks,
+        "keep negative": rules.keep_negative,
+        "set bonus": len(game.set_bonuses) > 0,
     }
 
 

@@ -19,7 +19,8 @@ cdef class Moves:
     cdef Py_ssize_t[:, ::1] _windows
     cdef double[::1] _chances, _draw_odds, _gift_costs
     cdef int _outcome_count, _choice_count, _kinds, _size, _everyone, _distinct_slots
-    cdef bint _hides_swaps, _must_flip
+    cdef int _may_skip_up_to
+    cdef bint _hides_swaps, _flips_after_discard
 
     @cython.locals(table=Table, guesses=bint)
     cpdef int add_views(self, views, int start, int enough, bint may_guess) except -1
@@ -41,10 +42,13 @@ cdef class Moves:
     @cython.locals(slot=int)
     cdef int _add_placings(self, Table table, bint taken) except -1
 
-    @cython.locals(own=Grid, kinds=int, flipped=int, slot=int, kind=int)
+    @cython.locals(kinds=int)
     cdef int _add_flips(self, Table table, tuple actions, bint may_guess) except -1
 
-    @cython.locals(own=Grid, place=int, known_by=int)
+    @cython.locals(own=Grid, slot=int, kind=int)
+    cdef int _add_flip(self, Table table, int flipped, int kinds) except -1
+
+    @cython.locals(place=int, known_by=int)
     cdef int _add_powers(self, Table table, tuple actions, int mover, bint may_trade_next) except -1
 
     cdef int _add_seeing(self, Table table, int seen, int top) except -1
@@ -52,8 +56,10 @@ cdef class Moves:
     @cython.locals(own=Grid)
     cdef int _add_swap(self, Table table, int slot, int card, bint taken) except -1
 
-    @cython.locals(own=Grid)
     cdef int _add_discard(self, Table table, int card) except -1
+
+    @cython.locals(own=Grid)
+    cdef int _add_before_flip(self, int top, int power) except -1
 
     cdef int _add_position(self, int top, int power, bint knocks) except -1
 

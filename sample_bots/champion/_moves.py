@@ -56,7 +56,11 @@ class Moves:
 
         self._kinds, self._size, self._everyone = game.kinds, game.size, (1 << seats) - 1
         self._hides_swaps = game.rules.swap_face_down
-        self._must_flip = game.rules.flip_after_discard
+        self._flips_after_discard = game.rules.flip_after_discard
+        self._may_skip_up_to = {"never": 0, "last-card": 1, "always": game.size}[
+            game.rules.skip_flip
+        ]
+        """The most face-down cards with which that flip may be passed."""
         self._powers = buffer(game.powers)
         self._windows = buffer(game.windows)
         self._window_of = buffer(game.window_of)
@@ -121,6 +125,9 @@ class Moves:
         self._set_table(table)
         guesses = may_guess and self._guess_placings(table)
         for action in actions:
+            if isinstance(action, Flip):
+                self._add_flip(table, action.slot, self._kinds)
+                continue
             self.choices.append(self._choice_count)
             if isinstance(action, Draw):
                 self._add_draw(table, guesses)
@@ -168,35 +175,39 @@ class Moves:
             self._add_discard(table, table.card)
 
     def _add_flips(self, table: Table, actions: tuple[Action, ...], may_guess: bool) -> None:
-        """A flip is worth the mean over what the card may be."""
         self._set_table(table)
         self.describer.add_table()
-        own, kinds = self._position.own, self._kinds
-        if may_guess and self._distinct_slots == 1:
+        kinds = self._kinds
+        if may_guess and self._distinct_slots == 1 and not self._may_skip_up_to:
             kinds = 1  # There is one choice, so its value does not matter.
-        for slot in range(self._size):
-            self._slot_choices[slot] = _NO_CHOICE
         for action in actions:
-            assert isinstance(action, Flip)
-            flipped = action.slot
-            slot = self._first_alike[flipped]  # That one need not be legal itself.
-            if self._slot_choices[slot] == _NO_CHOICE:
-                self._slot_choices[slot] = self._begin_choice()
-                own.read(table)
-                own.known_by[slot], own.face_down = self._everyone, own.face_down - 1
-                for kind in range(kinds):
-                    if table.cards[slot] == self._kinds:
-                        own.cards[slot] = kind
-                    self._begin_outcome(self._position.odds.shares[kind])
-                    self._add_position(table.card, NO_POWER, False)
-            self.choices.append(self._slot_choices[slot])
+            if isinstance(action, Flip):
+                self._add_flip(table, action.slot, kinds)
+            else:
+                self.choices.append(self._begin_choice())
+                self._begin_outcome(1.0)
+                self._position.own.read(table)
+                self._add_position(table.card, NO_POWER, False)
+
+    def _add_flip(self, table: Table, flipped: int, kinds: int) -> None:
+        """A flip is worth the mean over what the card may be."""
+        own, slot = self._position.own, self._first_alike[flipped]  # That one need not be legal.
+        if self._slot_choices[slot] == _NO_CHOICE:
+            self._slot_choices[slot] = self._begin_choice()
+            own.read(table)
+            own.known_by[slot], own.face_down = self._everyone, own.face_down - 1
+            for kind in range(kinds):
+                if table.cards[slot] == self._kinds:
+                    own.cards[slot] = kind
+                self._begin_outcome(self._position.odds.shares[kind])
+                self._add_position(table.card, NO_POWER, False)
+        self.choices.append(self._slot_choices[slot])
 
     def _add_powers(
         self, table: Table, actions: tuple[Action, ...], mover: int, may_trade_next: bool
     ) -> None:
         """Each action has a table of its own, since it may change a rival's grid."""
         self._count_odds(table, self._kinds)
-        own = self._position.own
         for action in actions:
             if isinstance(action, Peek):
                 place = (action.seat - mover) % table.seats * self._size + action.slot
@@ -211,11 +222,9 @@ class Moves:
                 table.trade(action.slot, place)
             else:
                 self._look_again(table)
-            if self._must_flip and own.face_down:
-                own.face_down -= 1
             self.choices.append(self._begin_choice())
             self._begin_outcome(1.0)
-            self._add_position(table.card, TRADE if may_trade_next else NO_POWER, False)
+            self._add_before_flip(table.card, TRADE if may_trade_next else NO_POWER)
 
     def _add_seeing(self, table: Table, seen: int, top: int) -> None:
         self._position.odds.count(table, seen)
@@ -236,11 +245,18 @@ class Moves:
         self._add_position(table.cards[slot], NO_POWER, False)
 
     def _add_discard(self, table: Table, card: int) -> None:
+        self._position.own.read(table)
+        self._add_before_flip(card, self._powers[card])
+
+    def _add_before_flip(self, top: int, power: int) -> None:
+        """The mover has discarded. A flip that it cannot pass counts as made."""
         own = self._position.own
-        own.read(table)
-        if self._must_flip and own.face_down:
+        if self._flips_after_discard and own.face_down > self._may_skip_up_to:
             own.face_down -= 1
-        self._add_position(card, self._powers[card], False)
+        elif self._flips_after_discard and own.face_down:
+            self._position.may_flip = True
+        self._add_position(top, power, False)
+        self._position.may_flip = False
 
     def _add_position(self, top: int, power: int, knocks: bool) -> None:
         self._position.top, self._position.power, self._position.knocks = top, power, knocks
@@ -265,7 +281,7 @@ class Moves:
             first = 0
             while first < slot and not self._are_alike(table, first, slot):
                 first += 1
-            self._first_alike[slot] = first
+            self._first_alike[slot], self._slot_choices[slot] = first, _NO_CHOICE
             self._distinct_slots += first == slot
 
     def _look_again(self, table: Table) -> None:

@@ -11,7 +11,7 @@ cdef class Odds:
     cdef double[::1] shares, of_draw, _rank_points, _any_chance, _any_saving
     cdef double mean, mean_draw
     cdef int _kinds, _joker_line, _total
-    cdef float[::1] _values
+    cdef float[::1] _values, _savings
     cdef Py_ssize_t[::1] _ranks, _rank_counts
 
     @cython.locals(
@@ -40,7 +40,7 @@ cdef class Grid:
     cdef double[::1] _times, _never
     cdef double score, draw_gain, kept, _known_points, _unit
     cdef bint _lines_cross
-    cdef float[::1] gains, _values, _outlook
+    cdef float[::1] gains, _values, _savings, _outlook
     cdef float[:, ::1] _best_gains
     cdef long long[::1] _loose
     cdef Py_ssize_t[:, ::1] _windows, _lines
@@ -80,4 +80,4 @@ cdef class Position:
     cdef Grid own, next, previous
     cdef readonly list rivals
     cdef int top, power
-    cdef bint knocks
+    cdef bint knocks, may_flip

@@ -47,7 +47,7 @@ class Odds:
         self.mean = self.mean_draw = 0.0
         """In points."""
         self._kinds, self._joker_line = game.kinds, game.rules.joker_line
-        self._values = buffer(game.values)
+        self._values, self._savings = buffer(game.values), buffer(game.savings)
         self._ranks = buffer(game.ranks)
         self._total = 0
         self._rank_counts, self._rank_points = ints(_ANY_RANK), floats(_ANY_RANK)
@@ -68,7 +68,7 @@ class Odds:
                 count -= 1
             self.shares[kind] = count
             self._rank_counts[rank] += count
-            self._rank_points[rank] += count * value
+            self._rank_points[rank] += count * self._savings[kind]
             total += count
             points += count * value
         self._total = max(total, 1)
@@ -139,7 +139,7 @@ class Grid:
         """About how much lower it scores because its owner chose its secrets."""
 
         self._unknown, self._unit, self._lines_cross = game.unknown, game.unit, game.lines_cross
-        self._values = buffer(game.values)
+        self._values, self._savings = buffer(game.values), buffer(game.savings)
         self._windows = buffer(game.windows)
         self._pattern_of = buffer(game.pattern_of)
         self._outlook = buffer(game.outlook)
@@ -206,7 +206,7 @@ class Grid:
         return pattern
 
     def _expected_score(self, odds: Odds) -> float:
-        """`View.expected_score`, but for wild jacks, and for unknown cards where lines cross."""
+        """`View.expected_score`, but for sets, wild jacks, and unknown cards where lines cross."""
         score = 0.0
         for line in range(self._lines.shape[0]):
             fits, missing, points = self._fits[self._unknown], 0, 0.0
@@ -214,7 +214,7 @@ class Grid:
                 kind = self.cards[self._lines[line, at]]
                 fits &= self._fits[kind]
                 missing += kind == self._unknown
-                points += self._values[kind]
+                points += self._savings[kind]
             rank = self._rank_fitting[fits]
             chance = odds.chance(rank, missing)
             score -= chance * points + odds.saving(rank, missing, chance)
@@ -226,7 +226,7 @@ class Grid:
             # A card in two matched lines has been saved twice, and should be saved once.
             for slot in range(self.size):
                 extra = self._times[slot] - 1 + self._never[slot]
-                score += self._values[self.cards[slot]] * extra
+                score += self._savings[self.cards[slot]] * extra
                 self._times[slot], self._never[slot] = 0.0, 1.0
         return score + self._known_points + self.unknown_count * odds.mean
 
@@ -243,5 +243,7 @@ class Position:
         self.next, self.previous = self.rivals[0], self.rivals[seats - 2]
         self.top = 0
         self.knocks = False
+        self.may_flip = False
+        """Whether the mover has still to choose between a flip and a pass."""
         self.power = 0
         """One that the mover has still to use."""

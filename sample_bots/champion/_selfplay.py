@@ -1,6 +1,5 @@
 """Holes that a network plays against itself, on the referee's engine, and what they teach."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple
@@ -20,6 +19,9 @@ _WILD_SHARE, _WILD_NOISE = 0.04, 1.0  # And now and then, those that seem poor.
 _OPENINGS_WEIGHED = 0.2  # The others are turned at random, which is much quicker.
 _HOLES_AN_UPCARD = 2
 _NO_POSITION = -1  # In place of a lesson's number, for a draw or a take.
+_DRAW = 0  # Its place among the legal actions.
+
+_Asked = list[tuple[Simulation, View]]
 
 
 class Lessons(NamedTuple):
@@ -79,8 +81,10 @@ class SelfPlay:
         while live := [(hole, hole.view()) for hole in holes if not hole.over]:
             for network in filter(None, (self._network, self._rival)):
                 own = [(h, view) for h, view in live if self._network_of(h, view.seat) is network]
-                for numbers, choices in weigh(network, [view for _, view in own]):
-                    self._move([own[n] for n in numbers], choices, network is self._network)
+                starts = [(hole, view) for hole, view in own if view.phase == "turn"]
+                others = [(hole, view) for hole, view in own if view.phase != "turn"]
+                unsure = self._move_all(network, starts, may_guess=True)
+                self._move_all(network, unsure + others, may_guess=False)
         targets = np.zeros(self._lessons, np.float32)
         for hole in holes:
             self._look_back(hole, targets)
@@ -103,30 +107,41 @@ class SelfPlay:
     def _network_of(self, hole: Simulation, seat: int) -> Network:
         return self._rival if self._rival and seat != self._own_seat[hole] else self._network
 
-    def _move(
-        self, asked: Sequence[tuple[Simulation, View]], choices: Choices, learns: bool
-    ) -> None:
+    def _move_all(self, network: Network, asked: _Asked, may_guess: bool) -> _Asked:
+        """Returns those that it left, as a move beat a draw whose value may be too low."""
+        unsure = []
+        for numbers, choices in weigh(network, [view for _, view in asked], may_guess):
+            unsure += self._move([asked[n] for n in numbers], choices, network is self._network)
+        return unsure
+
+    def _move(self, asked: _Asked, choices: Choices, learns: bool) -> _Asked:
         game, features = self._network.game, choices.features
         wild = self._rng.random(len(asked)) < _WILD_SHARE
         scale = game.unit * np.where(wild, _WILD_NOISE, _NOISE) * learns
         noise = self._rng.gumbel(size=choices.values.shape) * scale[:, None]
-        positions = []
+        positions, unsure = [], []
         for row, (values, nudges) in enumerate(
             zip(choices.as_lists(), noise.tolist(), strict=True)
         ):
             hole, view = asked[row]
             tempting = [value + nudge for value, nudge in zip(values, nudges, strict=False)]
             move = tempting.index(max(tempting))
+            if choices.guessed[row] and max(values) > values[_DRAW]:
+                unsure.append(asked[row])
+                continue
             hole.play(action := view.legal_actions[move])
             self._turns += learns and view.phase == "turn"
             decision = _Decision(view.seat, max(values), values[move], values[move], None, False)
             self._decisions[hole].append(decision)
+            if isinstance(action, Draw):
+                decision.reached = choices.value_after(row, move, game.kind_of[hole.view().drawn])
             if isinstance(action, Draw | Take):
                 decision.lesson = _NO_POSITION
                 continue
             if not isinstance(action, Flip):
                 position = choices.position_after(row, move)
-            elif hole.over:
+            elif hole.over:  # Then its value is the mean over the cards, which has no luck in it.
+                decision.settled = features.settled.item(choices.position_after(row, move))
                 continue
             else:
                 turned = game.kind_of[hole.view().grids[view.seat][action.slot]]
@@ -137,6 +152,7 @@ class SelfPlay:
                 decision.lesson, self._lessons = self._lessons, self._lessons + 1
                 positions.append(position)
         self._features.append(features.only(np.array(positions, np.intp)))
+        return unsure
 
     def _look_back(self, hole: Simulation, targets: Floats) -> None:
         """From each seat's final lead, back through the decisions.
@@ -148,11 +164,10 @@ class SelfPlay:
         # Two seats that know the same cards learn from each other.
         opposed = rivals == 1 and not game.has_secrets and not self._rival
         worth = [(sum(hole.scores) - score) / rivals - score for score in hole.scores]
-        following = 0.0  # The best value at the next decision.
         for decision in reversed(self._decisions[hole]):
             seat, trace, reached = decision.seat, _TRACE, decision.reached
             if decision.lesson == _NO_POSITION:
-                trace, reached = 1.0, following
+                trace = 1.0  # This also makes up for a guess at where a drawn card goes.
             elif decision.settled:
                 worth[seat] = reached
             elif decision.lesson is not None:
@@ -161,4 +176,4 @@ class SelfPlay:
             # What the mover gained by luck or lost by exploring is taken back from its rivals.
             windfall = (decision.chosen if game.rules.swap_face_down else reached) - decision.best
             worth = [-own if opposed else each + windfall / rivals for each in worth]
-            worth[seat], following = own, decision.best
+            worth[seat] = own

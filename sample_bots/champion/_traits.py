@@ -24,7 +24,7 @@ _SHAPES = [
 
 KIND_TRAITS = _CARD_TRAITS + 4
 PATTERN_TRAITS = len(_SHAPES) + 2 * _CARD_TRAITS + 8
-RULE_TRAITS = 26
+RULE_TRAITS = 34
 
 
 class Traits(NamedTuple):
@@ -117,5 +117,13 @@ def _rules(game: Game, shares: Floats, power_shares: Floats) -> Floats:
         bonus == "steal",
         bonus == "zero",
         *power_shares * 6,
+        not rules.last_round,
+        rules.skip_flip == "always",
+        rules.skip_flip == "last-card",
+        rules.flip_turn,
+        game.finisher_knocks,
+        shares @ (game.savings - game.values)[: game.kinds] / game.unit * 10,
+        game.set_bonuses[2] / 2 if len(game.set_bonuses) else 0,
+        sum(len(line) > 3 for line in rules.line_slots) / 3,
     ]
     return np.array(traits, np.float32).clip(-3, 3)

@@ -13,14 +13,20 @@ from ninehole import Rules
 
 from . import _first_format
 from ._game import PACK, game_of
-from ._model import COMMON, SHAPES, Model, conditions, has_usual_grid, pack, unpack
-from ._network import Network
+from ._grids import has_usual_grid
+from ._model import COMMON, SHAPES, Model, conditions, pack, unpack
+from ._network import Network, padded
 
 SHIPPED = Path(__file__).parent / "weights"
 ANY_RULES = "any"  # The label of weights for all rules on the usual grids.
 
-# One set of weights serves any number of holes and decks, and any turn limit.
-_NOT_COMPARED = {"holes", "decks", "turn_limit", "values", "powers"}
+# One set of weights serves any length of match, any number of decks, and any turn limit.
+_NOT_COMPARED = {"holes", "play_to", "decks", "turn_limit", "values", "powers"}
+# Earlier files name none of these options, and have fewer rows, as they had fewer features.
+_LATER_OPTIONS = {
+    "last_round", "skip_flip", "flip_turn", "finisher_knocks", "keep_negative", "set_bonus",
+}  # fmt: skip
+_EARLIER_ROWS = {"grid": 25, "move": 28, "pattern_rules": 26, "table_rules": 26}
 
 Arrays = dict[str, Any]
 
@@ -57,7 +63,11 @@ def find_network(place: Path, rules: Rules, more_seats: bool) -> Network | None:
 def shipped_model(rules: Rules) -> Model:
     """The nearest to these rules, whatever their grid."""
     files = list_files(SHIPPED)
-    return _model(read(files.get(_label(rules), files[ANY_RULES])))
+    return read_model(files.get(_label(rules), files[ANY_RULES]))
+
+
+def read_model(file: Path) -> Model:
+    return _model(read(file))
 
 
 @cache
@@ -81,6 +91,7 @@ def read(file: Path) -> Arrays:
             stream.seek(0)
             with np.load(stream, allow_pickle=False) as stored:
                 arrays = dict(stored)
+        _add_later_rows(arrays)
         _check(arrays)
     except Exception as error:  # zipfile, zlib and numpy have many kinds of error for bad bytes.
         raise ValueError(
@@ -97,6 +108,12 @@ def _model(arrays: Arrays) -> Model:
             for number, part in enumerate(arrays["parts"].tolist())
         }
     )
+
+
+def _add_later_rows(arrays: Arrays) -> None:
+    for name, rows in _EARLIER_ROWS.items():
+        if name in arrays and arrays[name].shape[1:] == (rows, SHAPES[name][1]):
+            arrays[name] = np.array([padded(part, SHAPES[name][0]) for part in arrays[name]])
 
 
 def _check(arrays: Arrays) -> None:
@@ -129,10 +146,13 @@ def _rules_of(arrays: Arrays) -> Rules:
 
 
 def _label(rules: Rules) -> str:
-    names = {field.name for field in fields(rules)} - _NOT_COMPARED
+    """It leaves out the later options that have their defaults, as earlier files do."""
+    usual = Rules()
+    unused = {name for name in _LATER_OPTIONS if getattr(rules, name) == getattr(usual, name)}
+    names = {field.name for field in fields(rules)} - _NOT_COMPARED - unused
     options = {name: getattr(rules, name) for name in names}
     options["values"] = [rules.value(card) for card in PACK]
     in_play = PACK if rules.jokers else PACK[:-1]
     if powers := {str(card): power for card in in_play if (power := rules.power(card))}:
         options["powers"] = powers
-    return json.dumps(options, sort_keys=True)
+    return json.dumps(options, sort_keys=True, default=dict)

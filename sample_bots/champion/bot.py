@@ -9,12 +9,11 @@ from typing import Self
 import numpy as np
 
 from ninehole import Action, Bot, Rules, View
-from sample_bots.tactician import Tactician
 
 from ._choices import ALIKE, Choices, weigh
 from ._features import Features
 from ._game import Flags, Floats, Ints
-from ._messages import CANNOT_VALUE, PLAYS_AS_SHIPPED, PLAYS_AS_TACTICIAN, REMEDY
+from ._messages import NO_WEIGHTS, PLAYS_AS_SHIPPED, REMEDY
 from ._network import Network, keep_freed_memory
 from ._weights import SHIPPED, find_network, list_files
 
@@ -29,15 +28,14 @@ class Champion(Bot):
     def __init__(self, weights: str | Path | None = None) -> None:
         """`weights` is a file from the trainer, or a folder of them, to try before its own."""
         self._places = _places_with(None if weights is None else Path(weights).absolute())
-        self._stand_in = Tactician()
         keep_freed_memory()
 
     def action_values(self, view: View) -> Mapping[Action, float]:
-        """Raises `ValueError` if it has no weights for the rules."""
-        network = self._network_for(view)
+        """Raises `ValueError` if it has no weights for the rules, and so does `act`."""
+        network = _first_network(self._places, view.rules, view.seats > 2)
         if network is None:
-            raise ValueError(f"{CANNOT_VALUE} {REMEDY}")
-        [(_, choices)] = weigh(network, [view])
+            raise ValueError(f"{NO_WEIGHTS} {REMEDY}")
+        [(_, choices)] = weigh(self._hurried(network, view), [view])
         return dict(zip(view.legal_actions, _evened(choices)[0], strict=True))
 
     @classmethod
@@ -56,9 +54,6 @@ class Champion(Bot):
         ]
 
     def act(self, view: View) -> Action:
-        if self._network_for(view) is None:
-            _say_once(PLAYS_AS_TACTICIAN, view.rules)
-            return self._stand_in.act(view)
         values = self.action_values(view)
         return max(values, key=values.__getitem__)
 
@@ -77,10 +72,6 @@ class Champion(Bot):
                         if clear:
                             chosen[numbers[row]] = views[numbers[row]].legal_actions[move]
         return [chosen[n] if n in chosen else bot.act(views[n]) for n, bot in enumerate(bots)]
-
-    def _network_for(self, view: View) -> Network | None:
-        network = _first_network(self._places, view.rules, view.seats > 2)
-        return network and self._hurried(network, view)
 
     def _hurried(self, network: Network, view: View) -> Network:
         overdue = view.turn - network.game.size - _PATIENCE

@@ -15,10 +15,11 @@ import os
 import signal
 import sys
 from pathlib import Path
+from typing import NoReturn
 
 import grpc
 
-from ninehole import _client, _judging, _loader, _printing, _wire
+from ninehole import _client, _judging, _loader, _printing, _trial, _wire
 from ninehole._greeting import Greeting
 from ninehole._params import float_params, misfits
 
@@ -37,8 +38,10 @@ def main() -> None:
     try:
         kind = _loader.load(path, params)
     except _loader.LoadError as error:
-        print(f"\n{_wire.REFUSAL_MARK}{error}", file=sys.stderr, flush=True)
-        os._exit(1)  # A thread that the bot started must not keep the process alive.
+        _refuse(str(error))
+    trial = os.environ.get(_wire.TRIAL_VARIABLE)
+    if trial and (reason := _trial.refusal(kind, params, trial)):
+        _refuse(reason)
     if to_host:
         return _judging.serve(kind, params, to_host)
     found = list(misfits(kind, params))
@@ -56,6 +59,11 @@ def main() -> None:
         _client.serve(kind, params, server, token, greeting)
     except grpc.RpcError as error:
         sys.exit(f"The referee ended the connection: {error.details()}")
+
+
+def _refuse(reason: str) -> NoReturn:
+    print(f"\n{_wire.REFUSAL_MARK}{reason}", file=sys.stderr, flush=True)
+    os._exit(1)  # A thread that the bot started must not keep the process alive.
 
 
 if __name__ == "__main__":

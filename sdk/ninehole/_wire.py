@@ -24,6 +24,7 @@ os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 SERVER_VARIABLE = "NINEHOLE_SERVER"
 TOKEN_VARIABLE = "NINEHOLE_TOKEN"
 PARAMS_VARIABLE = "NINEHOLE_PARAMS"
+TRIAL_VARIABLE = "_NINEHOLE_TRIAL"
 
 # Starts the last output of a Python bot that does not load. The reason follows.
 REFUSAL_MARK = "This bot cannot be played: "

@@ -1,24 +1,53 @@
 """Brings the stored arena up to date with its file."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
+import anyio
 from sqlmodel import Session
 
 from ninehole.rules.options import Rules, options_of
 from ninehole_server.arena.accounts import admit
 from ninehole_server.arena.ladder import refit
+from ninehole_server.model.bots import Entrant
 from ninehole_server.model.titles import rules_title
 from ninehole_server.plans.arenas import ArenaSpec
+from ninehole_server.runner.interface import Setup, event_queue
+from ninehole_server.runner.runner import open_runner
+from ninehole_server.runner.stand_in import lacks_weights, weights_trial
 from ninehole_server.store.arena_tables import Account, Arena, Rating
 from ninehole_server.store.arenas import accounts_in, arena_in, check_sums
 from ninehole_server.store.authors import authors_in
+from ninehole_server.store.locks import private_paths
 from ninehole_server.store.versions import save_version
-from ninehole_server.util.errors import InputError
+from ninehole_server.util.errors import InputError, ungroup_errors
 
 _FIRST_GUESS = 0.02  # Seconds that an anchor needs for a match.
+_LEAVE_OUT = 'Or list other anchors in the arena\'s file, as in anchors = ["greedy", "tactician"]'
 
 
-def set_up(session: Session, spec: ArenaSpec) -> None:
+def anchors_without_weights(spec: ArenaSpec, db: Path) -> dict[str, InputError]:
+    """By name, the refusal of each anchor that is or uses a champion with no weights."""
+    doubtful = [Entrant(bot.name, bot) for bot in spec.anchors if weights_trial(bot, spec.rules)]
+
+    async def try_them() -> dict[str, InputError]:
+        setup = Setup(doubtful, spec.rules, spec.limits, private_paths(db))
+        with event_queue() as (sender, _):
+            async with open_runner(setup, sender) as runner:
+                failures = await runner.try_bots([anchor.name for anchor in doubtful], 0)
+        return {
+            name: InputError(f"anchors: {name}: {failure.reason}\n{_LEAVE_OUT}")
+            for name, failure in failures.items()
+            if lacks_weights(failure.reason)
+        }
+
+    with ungroup_errors():
+        return anyio.run(try_them) if doubtful else {}
+
+
+def set_up(session: Session, spec: ArenaSpec, refusals: Mapping[str, InputError] = {}) -> None:
+    """An anchor with a refusal may go on as the version that has already played here."""
     settings, old = spec.settings, arena_in(session)
     if old and old.rounds and (Rules(**old.rules), old.seats) != (spec.rules, spec.seats):
         raise InputError(
@@ -35,6 +64,7 @@ def set_up(session: Session, spec: ArenaSpec) -> None:
     session.add(old.sqlmodel_update(values) if old else Arena(**values))
     admit(session, spec.roster)
     accounts, authors = {a.author_id: a for a in accounts_in(session)}, authors_in(session)
+    playing = {a.author_id: a.version_id for a in accounts.values() if old and old.rounds}
     for account in (account for account in accounts.values() if account.anchor):
         account.version_id = None
     for bot in spec.anchors:
@@ -44,7 +74,10 @@ def set_up(session: Session, spec: ArenaSpec) -> None:
             raise InputError(
                 f"anchors: an entrant is called {bot.name}. Give the anchor another name"
             )
-        id = save_version(session, replace(bot, author=author)).id
+        if bot.name not in refusals:
+            id = save_version(session, replace(bot, author=author)).id
+        elif not (id := playing.get(author)):
+            raise refusals[bot.name]
         assert id
         session.add(session.get(Rating, id) or Rating(version_id=id, seconds_a_match=_FIRST_GUESS))
         account.version_id, account.paused = id, None

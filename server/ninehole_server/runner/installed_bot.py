@@ -16,8 +16,9 @@ from ninehole_server.runner.workspace import Workspace
 
 
 class InstalledBot:
-    def __init__(self, entrant: Entrant, workspace: Workspace) -> None:
-        self.entrant, self.workspace = entrant, workspace
+    def __init__(self, entrant: Entrant, workspace: Workspace, trial: str = "") -> None:
+        """Each of its processes must pass the `trial`, if any, before it connects."""
+        self.entrant, self.workspace, self._trial = entrant, workspace, trial
         self.output = Output()
         self._marker: Path | None = None
         self._built = None if entrant.bot.build else entrant.bot
@@ -87,6 +88,7 @@ class InstalledBot:
     def environment(self, server: str, token: str, params: str) -> dict[str, str]:
         own = {_wire.SERVER_VARIABLE: server, _wire.TOKEN_VARIABLE: token}
         own |= {_wire.PARAMS_VARIABLE: params} if params else {}
+        own |= {_wire.TRIAL_VARIABLE: self._trial} if self._trial else {}
         return launching.environment_for(self.entrant.bot, self.sandboxed) | own
 
     def in_own_paths(self, text: str) -> str:

@@ -42,6 +42,7 @@ from ninehole_server.runner.interface import (
 )
 from ninehole_server.runner.pending import PendingMatches, ProcessKey
 from ninehole_server.runner.process import require_working_python
+from ninehole_server.runner.stand_in import weights_trial
 from ninehole_server.runner.subclasses import subclass_warnings
 from ninehole_server.runner.supervisor import LaunchSite, StartFailure, Supervisor
 from ninehole_server.runner.watched_tables import WatchedTables
@@ -321,7 +322,11 @@ async def open_runner(
     private = [*setup.private, Path(), *(Path(e.bot.origin) for e in entrants if e.bot.origin)]
     referee = Referee(setup.rules, limits, cores or machine.cores(), pace)
     with open_workspace((e.bot for e in entrants), limits, private) as workspace:
-        bots = {e.name: InstalledBot(e, workspace) for e in entrants if not e.bot.is_external}
+        bots = {
+            e.name: InstalledBot(e, workspace, weights_trial(e.bot, setup.rules))
+            for e in entrants
+            if not e.bot.is_external
+        }
         async with listen(referee, workspace.folder) as server, anyio.create_task_group() as loops:
             if any(bot.sandboxed for bot in bots.values()) and not server.startswith("unix:"):
                 raise InputError(

@@ -18,6 +18,7 @@ from ninehole_server.model.matches import Fault, FaultCause, MatchRecord, MatchS
 from ninehole_server.referee.referee import new_token
 from ninehole_server.runner.interface import CannotStart, Finished, Play, Setup, event_queue
 from ninehole_server.runner.runner import LocalRunner, open_runner
+from ninehole_server.runner.stand_in import lacks_weights, no_weights
 from ninehole_server.util.children import Child, Parent
 from ninehole_server.util.errors import UserError, ungroup_errors
 from ninehole_server.util.tasks import first_of
@@ -65,6 +66,8 @@ class GameHosts:
                 self._idle[id] = child, time.monotonic()
         if not (isinstance(reply, Reply) and reply.moves.startswith(moves)):
             await self.stop(id)
+            if isinstance(reply, str):
+                raise Conflict(reply)
             raise Conflict("a bot could not start. Try again, or play against another")
         return reply
 
@@ -95,8 +98,11 @@ async def _host(parent: Parent, start: Start) -> None:
 
     with event_queue() as (sender, events):
         async with open_runner(start.setup, sender) as runner:
-            if not await runner.try_bots(start.spec.key.seats, start.spec.key.rotation):
+            failures = await runner.try_bots(start.spec.key.seats, start.spec.key.rotation)
+            if not failures:
                 await first_of(until_over, lambda: _play_for_person(parent, start, runner))
+            elif any(lacks_weights(failure.reason) for failure in failures.values()):
+                parent.send(no_weights(start.setup.rules))  # Other reasons may be private.
 
 
 class _PersonLink:

@@ -15,7 +15,7 @@ from ninehole._arena_client import LOOPBACK_NAMES
 from ninehole_server.arena.accounts import without_tokens
 from ninehole_server.arena.loop import News, play_on
 from ninehole_server.arena.safekeeping import Keeper, keeping, require_no_rescue
-from ninehole_server.arena.setting_up import set_up
+from ninehole_server.arena.setting_up import anchors_without_weights, set_up
 from ninehole_server.plans.arenas import ArenaSpec, read_arena
 from ninehole_server.runner import sandbox
 from ninehole_server.scheduler.endpoints import Listen, split_address
@@ -45,6 +45,9 @@ def serve(file: Path | None, db: Path, options: HostOptions, site: SiteOptions, 
     """Until a signal stops it. The first thing that it tells is its address."""
     spec, listen = read_arena(file, db, site.trust) if file else None, options.listen
     _require_what_it_needs(spec, options)
+    refusals = anchors_without_weights(spec, db) if spec else {}
+    if refusals and not os.path.exists(db):
+        raise next(iter(refusals.values()))
     with contextlib.ExitStack() as stack:
         listener = stack.enter_context(bind(listen))
         host, port = listener.getsockname()[:2]
@@ -58,7 +61,7 @@ def serve(file: Path | None, db: Path, options: HostOptions, site: SiteOptions, 
         if spec:
             stack.enter_context(locks.hold(db, locks.ARENA))
             with store.writing() as session:
-                set_up(session, spec)
+                set_up(session, spec, refusals)
             keeper = stack.enter_context(keeping(store))
         with store.reading() as session:
             arena = arena_in(session)
