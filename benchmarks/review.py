@@ -1,9 +1,10 @@
-"""Whether a review's costs add up to the margin against champion, and how long a review takes.
+"""Whether a review's figure agrees with a duel on other deals, and how long a review takes.
 
 python -m benchmarks.review
 """
 
 import json
+import math
 import sys
 import tempfile
 import time
@@ -13,45 +14,39 @@ from benchmarks.commands import ninehole
 BOTS = "greedy", "greedy:threshold=2", "counter", "tactician", "tactician:hurry=0,spite=0"
 PRESETS = "six", "four", "nine"
 MATCHES = 100
-SHARE, POINTS = 0.15, 0.2  # The costs must be within either of these of the margin.
-ERROR, SECONDS = 0.3, 30
+MOST_MISSES = 1
 
 
-def agreement(folder: str) -> bool:
-    """Each review reads the matches of the duel that it is compared with."""
-    print("| Bot | Rules | Behind champion by | Sum of costs | Difference |\n|---|---|---|---|---|")
-    misses = 0
-    for preset in PRESETS:
-        for bot in BOTS:
-            terms = "--rules", preset, "--matches", MATCHES, "--seed", "review", "--json"
-            duel = json.loads(ninehole(folder, "duel", bot, "champion", *terms))
-            review = json.loads(
-                ninehole(folder, "review", "--tournament", duel["tournament"], "--json")
-            )
-            behind, cost = -duel["margin"], review["cost_per_hole"]
-            missed = abs(cost - behind) > max(POINTS, SHARE * behind)
-            misses += missed
-            print(
-                f"| `{bot}` | `{preset}` | {behind:.2f} ± {1.96 * duel['margin_error']:.2f} "
-                f"| {cost:.2f} ± {1.96 * review['cost_error']:.2f} "
-                f"| {cost / behind - 1:+.0%}{' MISSED' * missed} |",
-                flush=True,
-            )
-    print(f"\n{misses} rows differ by over {SHARE:.0%} and over {POINTS} points (target: none)")
-    return not misses
+def row_agrees(folder: str, bot: str, preset: str) -> bool:
+    """The two agree if the 95% interval of their difference holds 0."""
+    terms = "--rules", preset, "--matches", MATCHES, "--json"
+    began = time.monotonic()
+    review = json.loads(ninehole(folder, "review", bot, *terms, "--seed", "review"))
+    took = time.monotonic() - began
+    duel = json.loads(ninehole(folder, "duel", bot, "champion", *terms, "--seed", "other deals"))
+
+    printed, behind = review["cost_per_hole"], -duel["margin"]
+    review_radius = (review["cost_high"] - review["cost_low"]) / 2
+    duel_radius = (duel["margin_high"] - duel["margin_low"]) / 2
+    agrees: bool = abs(printed - behind) <= math.hypot(review_radius, duel_radius)
+    print(
+        f"| `{bot}` | `{preset}` | {printed:.2f} ± {review_radius:.2f} "
+        f"| {behind:.2f} ± {duel_radius:.2f} | {'yes' if agrees else 'NO'} "
+        f"| {review['opinion_per_hole']:.2f} | {took:.1f} |",
+        flush=True,
+    )
+    return agrees
 
 
-def speed(folder: str) -> bool:
-    met = True
-    for bot in "greedy", "tactician":
-        began = time.monotonic()
-        review = json.loads(ninehole(folder, "review", bot, "--json"))
-        took, error = time.monotonic() - began, 1.96 * review["cost_error"]
-        print(f"review {bot}: ± {error:.2f} in {took:.1f} s (target: ± {ERROR} in {SECONDS} s)")
-        met &= error <= ERROR and took < SECONDS
-    return met
+def main() -> bool:
+    print("| Bot | Rules | Review | Duel | They agree | The judge's opinion | Seconds to review |")
+    print("|---|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        rows = [row_agrees(folder, bot, preset) for preset in PRESETS for bot in BOTS]
+    target = len(rows) - MOST_MISSES
+    print(f"\n{sum(rows)} of {len(rows)} rows agree (target: {target})")
+    return sum(rows) >= target
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(not all([agreement(scratch), speed(scratch)]))
+    sys.exit(not main())

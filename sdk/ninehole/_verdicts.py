@@ -78,9 +78,11 @@ def lines_about(result: dict[str, Any], address: str) -> Iterator[str]:
 
 def _lines_about_review(review: dict[str, Any], address: str) -> Iterator[str]:
     yield ""
-    yield f"Where it loses points, in the opinion of {review['judge']}:"
+    yield from review["words"]
+    has_points_to_share = not review["measured_matches"] or review["cost_low"] > 0
     for kind in review["kinds"][:_MOST_KINDS]:
-        yield f"  {kind['cost_per_hole']:5.2f} a hole  {kind['kind']}"
+        points, share = f"{kind['cost_per_hole']:5.2f} a hole", f"{kind['share']:4.0%}"
+        yield f"  {points if has_points_to_share else share}  {kind['kind']}"
     yield ""
     yield "Its dearest mistakes:"
     for each in review["worst"][:_MOST_MISTAKES]:

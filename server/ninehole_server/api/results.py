@@ -189,10 +189,17 @@ class TuningResult(_Document):
 
 
 class ReviewResult(_Document):
-    """What a bot's moves cost, in points a hole. In each list, the dearest comes first."""
+    """What a bot gives away, in points a hole. In each list, the dearest comes first.
+
+    With no `measured_matches`, the total is only the judge's opinion, and has no interval.
+    """
 
     cost_per_hole: float
     cost_error: float | None
+    cost_low: float | None
+    cost_high: float | None
+    measured_matches: int
+    opinion_per_hole: float
     kinds: list[Any]
     worst: list[Any]
 

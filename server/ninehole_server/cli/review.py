@@ -54,7 +54,8 @@ def review(
     """Find out which of a bot's moves cost it points.
 
     A judge prices every move. You get the points that the bot gives away, its kinds of mistake
-    and when it makes them, and its worst moves. For one match, each hole is split into luck and
+    and when it makes them, and its worst moves. Against the judge the total is the real margin,
+    and otherwise it is the judge's opinion. For one match, each hole is split into luck and
     mistakes.
 
     Example: ninehole review mine.py

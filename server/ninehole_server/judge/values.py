@@ -14,6 +14,8 @@ Values = list[list[float]]
 
 class Judge(Protocol):
     name: str
+    hash: str | None
+    """Of its bot's version. The usual judge is not read as a version, and has none."""
 
     def values(self, asked: Sequence[Questions]) -> list[Values]: ...
 
@@ -22,6 +24,7 @@ class _ChampionJudge:
     """Its values are those of `Champion.action_values`, but with no charge for waiting."""
 
     name = "champion"
+    hash: str | None = None
 
     def __init__(self, values_of_each: Callable[[Sequence[View]], Values]) -> None:
         self._values_of_each = values_of_each

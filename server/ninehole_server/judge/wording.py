@@ -1,9 +1,11 @@
-"""Moves and mistakes, in words."""
+"""Moves, mistakes and reviews, in words."""
 
 from collections.abc import Iterable
 
 from ninehole import Action, Discard, Swap, Take, View
 from ninehole_server.judge.costs import Mistake
+from ninehole_server.judge.summary import FEWEST_MEASURED_DEALS, Summary
+from ninehole_server.util.text import count
 
 _LEAST_SHOWN = 0.05  # Any less would be shown as 0.0 points.
 
@@ -38,3 +40,44 @@ def worth_a_line(mistakes: Iterable[Mistake]) -> dict[tuple[int, int], Mistake]:
 
 def opinion_note(judge: str) -> str:
     return f"Costs are {judge}'s opinion. It sees only what the mover saw, and may err."
+
+
+def review_lines(review: Summary) -> list[str]:
+    """The total, and then notes on what is measured and what is opinion."""
+    if review.measured is None:
+        return _opinion_lines(review)
+    bot, judge = review.bot, review.judge
+    behind, _, low, high, matches = review.measured
+    if low > 0:
+        total = f"gives away {behind:.2f} points a hole to {judge} (95%: {low:.2f} to {high:.2f})"
+    else:
+        standing = "ahead of" if high < 0 else "not clearly ahead of or behind"
+        margin = f"{-behind:+z.2f} points a hole (95%: {-high:+z.2f} to {-low:+z.2f})"
+        total = f"is {standing} {judge}: {margin}"
+    mistakes = "The mistakes"
+    if matches != review.matches:
+        mistakes += f", from {count(review.matches, 'match')} against any rival,"
+    return [
+        f"{bot} {total}, in {count(matches, 'match')}.",
+        "That is its real margin, with the luck taken out.",
+        f"{mistakes} and their shares are {judge}'s opinion, which may err.",
+    ]
+
+
+def _opinion_lines(review: Summary) -> list[str]:
+    bot, judge, cost = review.bot, review.judge, review.cost_per_hole
+    total = f"In {judge}'s opinion, {bot} gives away {cost:.2f} points a hole"
+    note = "The judge sees only what the mover saw, and may err."
+    if review.only:
+        return [f"{total} in match {review.only[0].key.match_id}.", note]
+    advice = f"A measured total needs {FEWEST_MEASURED_DEALS} deals against the judge alone."
+    return [f"{total}, in {count(review.matches, 'match')}.", note, advice]
+
+
+def amount_heading(review: Summary) -> str:
+    return "Points a hole" if review.has_points_to_share else "Share"
+
+
+def amount_words(review: Summary, share: float) -> str:
+    """What some mistakes cost, to go under the `amount_heading`."""
+    return f"{share * review.cost_per_hole:.2f}" if review.has_points_to_share else f"{share:.0%}"

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from rich.console import Console
 
 from ninehole_server.judge.summary import Summary as ReviewSummary
+from ninehole_server.judge.wording import review_lines
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.model.stages import explanations
 from ninehole_server.replay.narration import result_line
@@ -63,7 +64,7 @@ def review_as_text(review: ReviewSummary) -> str:
 def review_as_html(review: ReviewSummary) -> str:
     reviews.show_worst(_console(text := io.StringIO()), review, lambda mistake: [])
     holes = as_html(Summary([], *reviews.holes_table(review))) if review.only else ""
-    summary = Summary(reviews.summary_lines(review), *reviews.kinds_table(review))
+    summary = Summary(review_lines(review), *reviews.kinds_table(review))
     return as_html(summary, text=text.getvalue()) + holes
 
 

@@ -7,6 +7,7 @@ from ninehole.rules.view import View
 from ninehole_server.judge.costs import Mistake
 from ninehole_server.judge.situations import Situation
 from ninehole_server.judge.summary import Summary
+from ninehole_server.judge.wording import review_lines
 from ninehole_server.replay.decisions import Decision
 from ninehole_server.store.histories import VersionHistory
 from ninehole_server.store.stored import StoredTournament
@@ -87,7 +88,7 @@ def version_document(version: VersionHistory) -> Document:
 
 
 def review_document(tournament: StoredTournament, summary: Summary) -> Document:
-    error = summary.cost_error
+    error, measured = summary.cost_error, summary.measured
     document = {
         "tournament": str(tournament.id),
         "bot": summary.bot,
@@ -96,10 +97,16 @@ def review_document(tournament: StoredTournament, summary: Summary) -> Document:
         "faults": summary.faults,
         "cost_per_hole": round(summary.cost_per_hole, _DIGITS),
         "cost_error": error and round(error, _DIGITS),
+        "cost_low": measured and round(measured.low, _DIGITS),
+        "cost_high": measured and round(measured.high, _DIGITS),
+        "measured_matches": measured.matches if measured else 0,
+        "opinion_per_hole": round(summary.opinion_per_hole, _DIGITS),
+        "words": review_lines(summary),
         "kinds": [
-            {"kind": kind, "count": count, "cost_per_hole": round(cost, _DIGITS)}
+            {"kind": kind, "count": count, "share": round(share, _DIGITS)}
+            | {"cost_per_hole": round(cost, _DIGITS)}
             | {"situation": situation and _situation_document(situation)}
-            for kind, count, cost, situation in summary.kinds
+            for kind, count, share, cost, situation in summary.kinds
         ],
         "worst": list(map(_mistake_document, summary.worst)),
     }

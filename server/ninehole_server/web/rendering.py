@@ -12,7 +12,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from ninehole_server.judge.wording import move_words, opinion_note
+from ninehole_server.judge.wording import amount_heading, amount_words, move_words, review_lines
 from ninehole_server.model.stages import explanations, result_word
 from ninehole_server.model.titles import LEAD_NOTE, rules_title
 from ninehole_server.ratings.fit import MEAN
@@ -60,7 +60,8 @@ def _environment() -> Environment:
     environment.filters["bot_path"] = _bot_path
     environment.filters["first_word"] = lambda text: text.partition(" ")[0]
     environment.globals["once"] = _once
-    helpers = scale_of, rules_title, explanations, result_word, move_words, opinion_note
+    review_words = move_words, review_lines, amount_heading, amount_words
+    helpers = scale_of, rules_title, explanations, result_word, *review_words
     environment.globals |= {helper.__name__: helper for helper in helpers}
     environment.globals |= {"interval_scale": interval_scale, "MEAN": MEAN, "LEAD_NOTE": LEAD_NOTE}
     return environment

@@ -39,6 +39,7 @@ class _ProcessJudge:
         self, bot: BotVersion, process: "subprocess.Popen[bytes]", folder: Path, log: IO[bytes]
     ) -> None:
         self.name, self._origin = bot.name, bot.origin
+        self.hash: str | None = bot.hash
         self._process, self._folder, self._log = process, folder, log
 
     def values(self, asked: Sequence[Questions]) -> list[Values]:

@@ -2,15 +2,21 @@
 
 from array import array
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import chain, islice
+from pathlib import Path
 
 from sqlmodel import Session
 
+from ninehole_server.config.schema import BotEntry
+from ninehole_server.intake.locating import locate, take_snapshot
 from ninehole_server.judge.costs import Seated, Valued, mistakes_among, valued_moves
 from ninehole_server.judge.situations import Chances
-from ninehole_server.judge.summary import Summary
+from ninehole_server.judge.summary import FEWEST_MEASURED_DEALS, Measured, Summary
 from ninehole_server.judge.values import Judge
+from ninehole_server.model.kinds import DuelTerms
 from ninehole_server.model.matches import MatchRecord
+from ninehole_server.store.deals import deals_against
 from ninehole_server.store.matches import sample_of_records
 from ninehole_server.store.stored import StoredTournament
 from ninehole_server.util.errors import InputError
@@ -38,7 +44,39 @@ def review_stored(
             yield from zip(some, valued_moves(judge, rules, seated), strict=True)
             on_progress(len(some))
 
-    return add_up(stored, name, judge.name, judged(), kind, keep_values)
+    summary = add_up(stored, name, judge.name, judged(), kind, keep_values)
+    summary.measured = _measure(session, stored, name, most, judge)
+    return summary
+
+
+def _measure(
+    session: Session, stored: StoredTournament, name: str, most: int, judge: Judge
+) -> Measured | None:
+    """As a duel would, from the deals in which every rival had the judge's files and params."""
+    from ninehole_server.ratings.duel import DuelStats  # Not at the top: numpy is slow.
+
+    wanted = judge.hash or _champions_hash()
+    rivals = [n for n, entry in stored.entries.items() if entry.hash == wanted and n != name]
+    if not rivals:
+        return None
+    # A duel that could stop early needs its wider interval here too.
+    terms = stored.duel_terms if stored.format == "duel" else DuelTerms(fixed_length=True)
+    duel = DuelStats((name, rivals[0]), stored.rules, stored.seats, terms)
+    for deal in deals_against(session, stored, name, rivals, most // stored.seats):
+        at_fault = {record.key.seats[fault.seat] for record in deal for fault in record.faults}
+        if at_fault.isdisjoint(rivals):  # Or some of the rival's moves were not the judge's.
+            for record in deal:
+                duel.add(record)
+    if duel.matches < FEWEST_MEASURED_DEALS * stored.seats:
+        return None
+    found = duel.document(complete=True, scheduled=duel.matches)
+    behind, low, high = (0.0 - found[key] for key in ("margin", "margin_high", "margin_low"))
+    return Measured(behind, found["margin_error"], low, high, duel.matches)
+
+
+@cache
+def _champions_hash() -> str:
+    return take_snapshot(locate(BotEntry(sample="champion"), Path()), excluded=set()).hash
 
 
 def add_up(
@@ -58,8 +96,7 @@ def add_up(
             end_to_end = chain.from_iterable(values for _, _, values in moves)
             summary.values.append((record, array("d", end_to_end)))
     for each in summary.kinds:
-        is_dear = each.cost_per_hole >= _DEAR * summary.cost_per_hole
-        if is_dear and (situation := chances.situation_of(each.kind)):
+        if each.share >= _DEAR and (situation := chances.situation_of(each.kind)):
             summary.situations[each.kind] = situation
     possible = sorted({*chances.kinds, *(each.kind for each in summary.kinds)})
     if kind and summary.matches and not any(kind in each for each in possible):

@@ -7,10 +7,10 @@ from rich.console import Console
 from ninehole_server.judge.costs import Mistake
 from ninehole_server.judge.kinds import lead_of
 from ninehole_server.judge.summary import Summary
-from ninehole_server.judge.wording import move_words, opinion_note
+from ninehole_server.judge.wording import amount_heading, amount_words, move_words, review_lines
 from ninehole_server.terminal.board.grids import show_position
 from ninehole_server.terminal.console import make_table, say
-from ninehole_server.util.text import count, one_line
+from ninehole_server.util.text import one_line
 
 Commands = Callable[[Mistake], list[str]]
 _Table = tuple[list[str], list[list[object]]]
@@ -27,7 +27,7 @@ _FACTS = {
 
 
 def show_review(console: Console, review: Summary, commands: Commands) -> None:
-    first, *rest = summary_lines(review)
+    first, *rest = review_lines(review)
     say(console, f"\n{first}", "bold")
     say(console, "\n".join(rest), "dim")
     if review.only:
@@ -39,31 +39,20 @@ def show_review(console: Console, review: Summary, commands: Commands) -> None:
     show_worst(console, review, commands)
 
 
-def summary_lines(review: Summary) -> list[str]:
-    cost, error = review.cost_per_hole, review.cost_error
-    gives = f"{review.bot} gives away {cost:.2f} points a hole"
-    if review.only:
-        gives += f" in match {review.only[0].key.match_id}."
-    elif error is None:
-        gives += "."
-    else:
-        interval = f"95%: {max(0, cost - 1.96 * error):.2f} to {cost + 1.96 * error:.2f}"
-        gives += f" ({interval}), in {count(review.matches, 'match')}."
-    return [gives, opinion_note(review.judge)]
-
-
 def kinds_table(review: Summary) -> _Table:
     kinds, most = review.kinds, _KINDS_SHOWN - _FEWER_FOR_A_MATCH * bool(review.only)
     shown = [
-        (f"{kind}\n  {situation.words}" if situation else kind, times, cost)
-        for kind, times, cost, situation in kinds
+        (f"{kind}\n  {situation.words}" if situation else kind, times, share)
+        for kind, times, share, _, situation in kinds
     ]
     if len(kinds) > most + 1:
         rest = kinds[most:]
-        sums = sum(kind.count for kind in rest), sum(kind.cost_per_hole for kind in rest)
+        sums = sum(kind.count for kind in rest), sum(kind.share for kind in rest)
         shown[most:] = [(f"{len(rest)} other kinds, which --json lists", *sums)]
-    rows: list[list[object]] = [[f"{cost:.2f}", f"{times:,}", kind] for kind, times, cost in shown]
-    return [">Points a hole", ">Times", "Mistake"], rows
+    rows: list[list[object]] = [
+        [amount_words(review, share), f"{times:,}", kind] for kind, times, share in shown
+    ]
+    return [f">{amount_heading(review)}", ">Times", "Mistake"], rows
 
 
 def holes_table(review: Summary) -> _Table:
