@@ -11,7 +11,6 @@ from typing import IO
 
 from ninehole import MatchInfo, View, _judging, _wire
 from ninehole._judging import Questions
-from ninehole.rules import events
 from ninehole.rules.options import Rules
 from ninehole_server.judge.values import Judge, Values
 from ninehole_server.model.bots import BotVersion, Entrant
@@ -22,7 +21,7 @@ from ninehole_server.runner.installed_bot import InstalledBot
 from ninehole_server.runner.process_trees import TREE_ID_VARIABLE
 from ninehole_server.runner.stand_in import training_command
 from ninehole_server.runner.workspace import open_workspace
-from ninehole_server.util.errors import InputError
+from ninehole_server.util.errors import InputError, prefix_errors
 
 _LAST_LINES = 10
 
@@ -43,16 +42,13 @@ class _ProcessJudge:
         self._process, self._folder, self._log = process, folder, log
 
     def values(self, asked: Sequence[Questions]) -> list[Values]:
-        return list(map(self._ask, asked))
-
-    def _ask(self, questions: Questions) -> Values:
         process = self._process
         assert process.stdin and process.stdout
         with contextlib.suppress(OSError):  # If it has died, its log says why.
-            process.stdin.write(pickle.dumps(questions))
+            process.stdin.write(pickle.dumps(asked))
             process.stdin.flush()
         line = process.stdout.readline()
-        answer: Values | str = json.loads(line) if line else self._why_dead()
+        answer: list[Values] | str = json.loads(line) if line else self._why_dead()
         if isinstance(answer, str):
             why = answer.replace(str(self._folder), self._origin)
             raise InputError(f"--judge: {self.name} cannot judge: {why}")
@@ -79,6 +75,8 @@ def open_judge(
             InstalledBot(Entrant(bot.name, bot), workspace),
             workspace.new_tree_id(),
         )
+        with prefix_errors(f"--judge: {bot.name}"):
+            installed.build()
         process = subprocess.Popen(
             [*installed.command(server=""), _judging.OPTION],
             cwd=installed.folder,
@@ -93,7 +91,7 @@ def open_judge(
                 workspace.watch(tree_id, process.pid, sandbox.MAX_PROCESSES)
             judge = _ProcessJudge(bot, process, installed.folder, log)
             first = deal_again(rules, seats, b"")
-            seen: list[events.Event | View] = [*events.decode(bytes(first.logs[0])), first.view()]
+            seen: list[bytes | View] = [bytes(first.logs[0]), first.view()]
             judge.values([Questions(MatchInfo(seat=0, seats=seats, rules=rules), seen)])
             yield judge
         finally:
