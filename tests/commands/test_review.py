@@ -31,6 +31,7 @@ def test_a_review_names_mistakes_and_its_commands_and_tests_work(here, monkeypat
     assert costs == sorted(costs, reverse=True)
     assert sum(costs) == pytest.approx(review["cost_per_hole"], abs=0.01)
     assert 3 < review["cost_per_hole"] < 15 and 0 < review["cost_error"] < 3
+    assert review["cost_per_hole"] == review["opinion_per_hole"]  # These are too few deals.
     assert here.json("review", "mine.py:threshold=4", "--tournament", 1) == review
     assert "params" in here.run("review", "mine.py:threshold=9", "--tournament", 1, code=2).stderr
     assert "write --tournament 1" in here.run("review", 1, code=2).stderr
