@@ -26,6 +26,7 @@ def test_it_prints_the_mistakes_then_a_verdict_and_says_when_a_bot_is_paused(her
         assert "Better than version 1: +" in here.read("submit", "second.py", *to)
         again = here.json("submit", "second.py", *to)
         assert again["verdict"]["result"] == "better" and again["review"]["worst"]
+        assert "champion's opinion" in printed
 
         here.run("arena", "pause")
         with here.fork("submit", "third.py", *to, one_pipe=True) as waiting:

@@ -3,6 +3,7 @@
 import pytest
 
 import ninehole_server as nh
+from ninehole._verdicts import _lines_about_review
 
 pytestmark = pytest.mark.forked_bots
 
@@ -61,8 +62,9 @@ def test_the_total_is_what_a_duel_finds_however_wrong_the_judge_is(matches):
 def test_a_bot_that_is_not_behind_has_shares_and_no_points(bot, words):
     found = review(bot, matches=40)
     assert found.cost_per_hole <= 0 and {kind.cost_per_hole for kind in found.kinds} == {0}
-    for shown in repr(found), found._repr_html_():
-        assert words in shown and "Share" in shown and "Points a hole" not in shown
+    submitted = "\n".join(_lines_about_review(found.to_dict(), ""))
+    for shown in repr(found), found._repr_html_(), submitted:
+        assert words in shown and "Points a hole" not in shown
         assert f"{found.kinds[0].share:.0%}" in shown
 
 
@@ -93,7 +95,7 @@ def test_among_many_rivals_the_total_is_from_champions_matches_on_every_page(her
     nh.run(["mine.py", "champion", "random"], rounds=5, **QUICK | {"holes": 2})
     found = nh.review("mine", tournament=1, progress=False)
     assert (found.matches, found.measured_matches) == (20, 10)
-    assert "in 10 matches" in found.words[0] and "from 20 matches" in found.words[2]
+    assert "in 10 matches" in found.words[0] and "of 20 matches" in found.words[1]
     here.run("feedback", "--output", "pages")
     page = (here.path / "pages/mine.html").read_text()
     for shown in here.read("review", "--tournament", 1), found._repr_html_(), page:

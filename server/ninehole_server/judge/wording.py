@@ -43,7 +43,7 @@ def opinion_note(judge: str) -> str:
 
 
 def review_lines(review: Summary) -> list[str]:
-    """The total, and then notes on what is measured and what is opinion."""
+    """The total, and a note on what is measured and what is opinion."""
     if review.measured is None:
         return _opinion_lines(review)
     bot, judge = review.bot, review.judge
@@ -54,24 +54,21 @@ def review_lines(review: Summary) -> list[str]:
         standing = "ahead of" if high < 0 else "not clearly ahead of or behind"
         margin = f"{-behind:+z.2f} points a hole (95%: {-high:+z.2f} to {-low:+z.2f})"
         total = f"is {standing} {judge}: {margin}"
-    mistakes = "The mistakes"
+    note = f"That is its real margin, without the luck. The mistakes are {judge}'s opinion"
     if matches != review.matches:
-        mistakes += f", from {count(review.matches, 'match')} against any rival,"
-    return [
-        f"{bot} {total}, in {count(matches, 'match')}.",
-        "That is its real margin, with the luck taken out.",
-        f"{mistakes} and their shares are {judge}'s opinion, which may err.",
-    ]
+        note += f" of {count(review.matches, 'match')}"
+    return [f"{bot} {total}, in {count(matches, 'match')}.", f"{note}."]
 
 
 def _opinion_lines(review: Summary) -> list[str]:
     bot, judge, cost = review.bot, review.judge, review.cost_per_hole
     total = f"In {judge}'s opinion, {bot} gives away {cost:.2f} points a hole"
-    note = "The judge sees only what the mover saw, and may err."
     if review.only:
+        note = "The judge sees only what the mover saw, and may err."
         return [f"{total} in match {review.only[0].key.match_id}.", note]
-    advice = f"A measured total needs {FEWEST_MEASURED_DEALS} deals against the judge alone."
-    return [f"{total}, in {count(review.matches, 'match')}.", note, advice]
+    needs = f"{FEWEST_MEASURED_DEALS} deals against the judge alone"
+    note = f"The judge may err. A measured total needs {needs}."
+    return [f"{total}, in {count(review.matches, 'match')}.", note]
 
 
 def amount_heading(review: Summary) -> str:

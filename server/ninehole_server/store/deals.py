@@ -1,7 +1,7 @@
 """Stored matches, by the deal."""
 
 from collections.abc import Collection, Iterator
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
@@ -10,6 +10,9 @@ from ninehole_server.model.matches import MatchRecord
 from ninehole_server.store.matches import check_matches, records_of
 from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Match, Seat
+from ninehole_server.util.sequences import chunks
+
+_DEALS_AT_ONCE = 50
 
 
 def deals_against(
@@ -31,5 +34,7 @@ def deals_against(
         .order_by(*deal)
     ).all()
     deals = ([row[0] for row in group] for _, group in groupby(rows, lambda row: row[1:]))
-    for ids in islice((ids for ids in deals if len(ids) == tournament.seats), most):
-        yield list(records_of(session, tournament, col(Match.id).in_(ids)))
+    whole = list(islice((ids for ids in deals if len(ids) == tournament.seats), most))
+    for some in chunks(whole, _DEALS_AT_ONCE):
+        records = records_of(session, tournament, col(Match.id).in_([*chain(*some)]))
+        yield from chunks(list(records), tournament.seats)

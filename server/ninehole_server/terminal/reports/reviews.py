@@ -27,9 +27,9 @@ _FACTS = {
 
 
 def show_review(console: Console, review: Summary, commands: Commands) -> None:
-    first, *rest = review_lines(review)
-    say(console, f"\n{first}", "bold")
-    say(console, "\n".join(rest), "dim")
+    total, note = review_lines(review)
+    say(console, f"\n{total}", "bold")
+    say(console, note, "dim")
     if review.only:
         console.print("", make_table(*holes_table(review)))
     if review.kinds:
