@@ -113,7 +113,7 @@ def test_a_deal_is_left_out_for_a_fault_of_the_judge_and_not_for_one_of_the_bot(
 
 def test_matches_that_end_early_count_only_the_holes_that_were_played(here):
     found = review("random", matches=20, holes=30, set={"play_to": 100})
-    matches = here.export()
+    matches = here.export("--tournament", 1)
     holes = sum(len(match["holes"]) for match in matches)
     assert holes < 20 * 6
     assert found.opinion_per_hole == pytest.approx(found.to_frame().cost.sum() / holes, abs=1e-3)
