@@ -1,8 +1,8 @@
 cimport cython
 from libc cimport math
 
-from sample_bots.champion._position cimport Grid, Position
-from sample_bots.champion._table cimport Table
+from ._position cimport Grid, Position
+from ._table cimport Table
 
 cdef double _LAST_TURN_GAIN, _MOST, _ABOVE_ANY_SCORE
 
@@ -14,6 +14,7 @@ cdef class Knocks:
     cdef float[::1] _values
     cdef int _first, _rivals, _its_unknown
     cdef double _unit, _penalty, _bonus, _variance, _its_score, _best_other, _highest
+    cdef double _last_turn_gain
     cdef bint _doubles, _takes_highest, _zeroes
 
     @cython.locals(

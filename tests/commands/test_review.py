@@ -31,6 +31,7 @@ def test_a_review_names_mistakes_and_its_commands_and_tests_work(here, monkeypat
     assert costs == sorted(costs, reverse=True)
     assert sum(costs) == pytest.approx(review["cost_per_hole"], abs=0.01)
     assert 3 < review["cost_per_hole"] < 15 and 0 < review["cost_error"] < 3
+    assert review["cost_per_hole"] == review["opinion_per_hole"]  # These are too few deals.
     assert here.json("review", "mine.py:threshold=4", "--tournament", 1) == review
     assert "params" in here.run("review", "mine.py:threshold=9", "--tournament", 1, code=2).stderr
     assert "write --tournament 1" in here.run("review", 1, code=2).stderr
@@ -150,6 +151,8 @@ def test_any_bot_with_action_values_can_judge_on_any_grid(here):
         ("def action_values(self, view): return {}", 'no finite number for "flip 0"'),
         ("def action_values(self, view): 1 / 0", "ZeroDivisionError"),
         ("def action_values(self, view): os._exit(3)", "exited with code 3"),
+        ("@classmethod\ndef action_values_many(cls, bots, views): pass", "a dict for each view"),
+        ("def action_values_many(self, bots, views): pass", "@classmethod"),
         ("def (", "syntax error"),
     ],
 )

@@ -23,6 +23,7 @@ from ninehole import (
     Simulation,
     Swap,
     Trade,
+    View,
     play_match,
     position,
 )
@@ -192,6 +193,16 @@ def test_many_views_are_encoded_as_each_is_alone():
         encode_many([views[0], GolfEnv("six-powers").view("seat_0")])
     with pytest.raises(ValueError, match="at least one view"):
         encode_many([])
+
+
+@pytest.mark.parametrize(
+    "seat, cut, message", [(0, 1, "too short"), (0, 99, "too short"), (2, 0, "no seat 2")]
+)
+def test_a_broken_view_is_refused(seat, cut, message):
+    view = GolfEnv().view("seat_0")
+    data = view._data[: max(0, len(view._data) - cut)]
+    with pytest.raises(ValueError, match=message):
+        encode(View(view.rules, 2, seat, data, view._menu))
 
 
 def test_a_drawing_shows_what_the_mover_knows():

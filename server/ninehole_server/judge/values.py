@@ -12,11 +12,15 @@ Values = list[list[float]]
 
 class Judge(Protocol):
     name: str
+    hash: str | None
+    """Of its bot's version. The usual judge is not read as a version, and has none."""
 
     def values(self, asked: Sequence[Questions]) -> list[Values]: ...
 
 
 class _JudgeInProcess:
+    hash: str | None = None
+
     def __init__(self, name: str, kind: type[Bot]) -> None:
         self.name, self._kind = name, kind
 
