@@ -40,7 +40,7 @@ class Tactician(Bot):
                 return view.legal_actions[0]
 
     def begin_turn(self, view: View) -> Action:
-        if Knock() in view.legal_actions:
+        if view.rules.knock and Knock() in view.legal_actions:
             settled = view.turn >= PATIENCE and view.expected_score() <= 2 * len(view.grid)
             if settled or lead(view) >= self.safe_lead:
                 return Knock()
@@ -64,7 +64,7 @@ class Position:
     def __init__(self, bot: Tactician, view: View) -> None:
         self.bot, self.view = bot, view
         self.extras = [-bot.gift(view, card) for card in view.grid]
-        self.uses: dict[tuple[str, int], float] = {}
+        self.uses: dict[object, float] = {}
         self.finishing_slot = None
         if view.last_round:
             return
@@ -87,7 +87,8 @@ class Position:
 
     def best_use(self, card: Card) -> float:
         """The worth of drawing a card, which may be swapped in or thrown away."""
-        alike = card.rank, self.view.rules.value(card)
+        rules = self.view.rules
+        alike = (card.rank, rules.value(card)) if rules.values else card.rank
         if alike not in self.uses:
             self.uses[alike] = max(0.0, *self.swaps(card))
         return self.uses[alike]
