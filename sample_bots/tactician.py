@@ -50,7 +50,7 @@ class Tactician(Bot):
         return self.safe_lead if view.rules.last_round else self.safe_lead - TURN_GAIN
 
     def begin_turn(self, view: View) -> Action:
-        if Knock() in view.legal_actions and self.wants_to_end(view):
+        if view.rules.knock and Knock() in view.legal_actions and self.wants_to_end(view):
             return Knock()
         must_flip = view.rules.flip_turn and view.rules.swap_face_down and not view.last_round
         if must_flip and self.wants_to_end(view):  # No swap turns a card up.
@@ -75,7 +75,7 @@ class Position:
     def __init__(self, bot: Tactician, view: View) -> None:
         self.bot, self.view = bot, view
         self.extras = [-bot.gift(view, card) for card in view.grid]
-        self.uses: dict[tuple[str, int], float] = {}
+        self.uses: dict[object, float] = {}
         self.finishing_slot = None
         if view.last_round:
             return
@@ -99,7 +99,8 @@ class Position:
 
     def best_use(self, card: Card) -> float:
         """The worth of drawing a card, which may be swapped in or thrown away."""
-        alike = card.rank, self.view.rules.value(card)
+        rules = self.view.rules
+        alike = (card.rank, rules.value(card)) if rules.values else card.rank
         if alike not in self.uses:
             self.uses[alike] = max(0.0, *self.swaps(card))
         return self.uses[alike]
