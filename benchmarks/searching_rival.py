@@ -20,7 +20,7 @@ from sample_bots.champion._game import Game
 from sample_bots.champion._network import Network
 from sample_bots.champion._selfplay import first_view
 from sample_bots.champion._table import Table, read_view
-from sample_bots.champion._unseen_cards import if_uncovered
+from sample_bots.champion._moves import Moves
 from sample_bots.champion._weights import shipped_model
 from sample_bots.champion._game import game_of
 
@@ -116,12 +116,19 @@ def _leads(network: Network, rollouts: Sequence[_Rollout], removes_luck: bool) -
                     kind = game.kind_of[hole.view().top_discard]
                     uncovered.append((number, sign, kind, _after_swap(game, view, action.slot)))
         if uncovered:
-            by_kind = if_uncovered(network, [table for *_, table in uncovered])
+            by_kind = _if_uncovered(network, [table for *_, table in uncovered])
             for (number, sign, kind, table), worths in zip(uncovered, by_kind, strict=True):
                 mean = np.average(worths, weights=list(table.unseen))
                 leads[number] -= sign * (worths[kind] - mean)
         live, is_first = going_on, False
     return leads
+
+
+def _if_uncovered(network: Network, tables: list[Table]) -> np.ndarray:
+    moves = Moves(network.game, 2, len(tables) * network.game.kinds)
+    for table in tables:
+        moves.add_uncovering(table)
+    return network.values(moves.listed().features).reshape(len(tables), -1)
 
 
 def _is_settled(choices: Choices, row: int, move: int) -> bool:

@@ -134,9 +134,9 @@ def test_the_split_of_a_kind_shows_where_a_habit_costs(here):
 
 def test_any_bot_with_action_values_can_judge_on_any_grid(here):
     here.write("judge.py", bot_source(methods=JUDGE))
-    flags = "--against", "random", "--set", "columns=4", "--matches", 2, *SHORT
+    flags = "--against", "random", "--set", "columns=6", "--matches", 2, *SHORT
     refusal = here.run("review", "greedy", *flags, code=2).stderr
-    assert "champion.train six --set columns=4" in refusal
+    assert "champion.train six --set columns=6" in refusal
     assert not (here.path / "ninehole.db").exists()
     review = here.json("review", "greedy", *flags, "--judge", "judge.py")
     assert review["judge"] == "judge"

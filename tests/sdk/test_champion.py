@@ -9,9 +9,8 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import ninehole
-import ninehole_server as nh
 from games import Game, random_move
-from ninehole import Bot, Discard, Knock, Peek, Rules, Swap, Take, Trade, play_match
+from ninehole import Bot, Discard, Flip, Knock, Pass, Peek, Rules, Swap, Take, Trade, play_match
 from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
 from ninehole.rules.options import for_seats
@@ -22,7 +21,6 @@ from sample_bots.champion._house_rules import random_rules
 from sample_bots.champion._network import Network
 from sample_bots.champion._table import read_view
 from sample_bots.counter import Counter
-from sample_bots.tactician import Tactician
 from simulations.margins import margin
 from support import ROOT
 
@@ -32,7 +30,13 @@ ODD_RULES = [
     Rules(rows=2, columns=2, lines=["rows"], opening="column"),
     Rules(values=dict.fromkeys("A23456789TJQK", 0)),
     Rules(values={"QS": 100, "2": -100}, knock=True, knock_penalty="add", penalty_points=100),
+    Rules(rows=3, columns=4, flip_turn=True, lines=["columns", "rows"], set_bonus={2: -10}),
+    Rules(columns=5, flip_after_discard=True, skip_flip="always", opening_cards=0),
+    Rules(flip_turn=True, swap_face_down=True, finisher_knocks=True, knock_bonus="steal"),
+    Rules.preset("six-powers", last_round=False, flip_after_discard=True, skip_flip="last-card"),
 ]
+ENDS_AT_ONCE = {"last_round": False, "flip_turn": True}
+MAY_PASS = {"last_round": False, "flip_after_discard": True, "skip_flip": "last-card"}
 PLAY_A_COPY = """
 from ninehole import play_match
 from mine import Champion, _features
@@ -41,19 +45,20 @@ print(play_match([Champion] * 2, rules="cambio", seed=1).totals)
 """
 
 
-def one_card_each_to_go(mine, theirs, top, then=""):
+def one_card_each_to_go(mine, theirs, top, then="", **options):
     """Six-card Golf, with these five cards face up in each grid, and this top discard."""
     mine, theirs = mine.split(), theirs.split()
     stock = [card for pair in zip(mine[2:], theirs[2:], strict=True) for card in pair]
     dealt = [*mine[:2], "4C 5C 6C 7C", *theirs[:2], "TC JC", top, "QC", "8C"]
-    game = Game(" ".join([*dealt, *stock, then]), decks=8).open()
+    game = Game(" ".join([*dealt, *stock, then]), decks=8, **options).open()
     for slot in 2, 2, 3, 3, 4, 4:
         game.play(f"draw, swap {slot}")
     return game
 
 
-def test_it_beats_counter():
-    assert margin(Champion, Counter, "six", range(4))[0] > 2
+@pytest.mark.parametrize("preset", ["six", "eight"])
+def test_it_beats_counter(preset):
+    assert margin(Champion, Counter, preset, range(4))[0] > 2
 
 
 @pytest.mark.parametrize("rules", [*map(Rules.preset, PRESETS), *HOUSE_RULES, *ODD_RULES])
@@ -231,16 +236,42 @@ def test_it_says_so_if_the_weights_that_it_was_given_are_for_other_rules(capsys)
     assert "are for other rules" in capsys.readouterr().out
 
 
-def test_the_api_warns_of_the_stand_in_even_with_no_progress_bar(here, caplog):
-    nh.match(["champion", "greedy"], set={"columns": 4}, holes=1, progress=False)
-    assert "plays as tactician" in caplog.text and "six --set columns=4" in caplog.text
+def test_it_passes_its_last_flip_when_behind_and_makes_it_when_ahead():
+    def choice(mine, theirs):
+        game = one_card_each_to_go(mine, theirs, top="9D", then="TD", **MAY_PASS)
+        return Champion().act(game.play("draw, discard").view)
+
+    good, poor = "AS 3S KS AH 3H", "QS JS TS 8D 9H"
+    assert (choice(good, poor), choice(poor, good)) == (Flip(5), Pass())
 
 
-def test_on_another_grid_it_plays_as_tactician_and_says_so_once(capsys):
-    rules = Rules(holes=2, columns=5)
-    results = [play_match([bot, Counter], rules=rules, seed=0) for bot in (Champion, Tactician)]
-    assert results[0] == results[1]
-    [line] = capsys.readouterr().out.splitlines()
-    assert "plays as tactician" in line and "champion.train" in line
-    with pytest.raises(ValueError, match=r"cannot value moves.*champion\.train"):
-        Champion().action_values(Game(columns=5).view)
+def test_with_no_last_round_a_finishing_move_is_worth_the_lead_that_it_leaves():
+    game = one_card_each_to_go("AS 3S 9S AH 3H", "QS JS TS 4H 8H", top="9D", **ENDS_AT_ONCE)
+    view = game.view
+    lead = view.expected_score(view.grids[1]) - view.expected_score()
+    assert Champion().action_values(view)[Flip(5)] == pytest.approx(lead, abs=0.01)
+    view = game.play("take").view
+    lead = view.expected_score(view.grids[1]) - view.expected_score() + view.swap_gains("9D")[5]
+    assert Champion().action_values(view)[Swap(5)] == pytest.approx(lead, abs=0.01)
+
+
+def test_a_finishers_penalty_counts_against_the_seat_that_finishes_behind():
+    def value_of_finishing(**options):
+        mine, theirs = "QS JS TS 8D 9H", "AS 3S KS AH 3H"
+        game = one_card_each_to_go(mine, theirs, top="9D", **ENDS_AT_ONCE, **options)
+        return Champion().action_values(game.play("take").view)[Swap(5)]
+
+    penalised = value_of_finishing(finisher_knocks=True, knock_penalty="add", penalty_points=10)
+    assert penalised - value_of_finishing() == pytest.approx(-10, abs=2.5)
+
+
+def test_the_length_of_a_match_does_not_change_its_weights():
+    views = Game().view, Game(play_to=50).view
+    assert Champion().action_values(views[0]) == Champion().action_values(views[1])
+
+
+def test_on_a_grid_that_it_has_no_weights_for_it_neither_plays_nor_values():
+    view, bot = Game(columns=6).view, Champion()
+    for ask in bot.act, bot.action_values, lambda view: Champion.act_many([bot], [view]):
+        with pytest.raises(ValueError, match=r"no weights for these rules.*champion\.train"):
+            ask(view)

@@ -10,6 +10,7 @@ from support import ROOT
 
 SOUND = _weights.SHIPPED / "six.npz"
 FIRST_FORMAT = ROOT / "tests/promises/releases/0.1.0/trained/weights/four_jokers=2.npz"
+SECOND_FORMAT = ROOT / "tests/promises/releases/227d17f/trained/weights/four_jokers=2.npz"
 
 
 def changed(file, name, change):
@@ -21,17 +22,22 @@ def changed(file, name, change):
 
 
 def test_the_shipped_weights_are_small():
-    assert sum(file.stat().st_size for file in _weights.SHIPPED.iterdir()) < 3_000_000
+    assert sum(file.stat().st_size for file in _weights.SHIPPED.iterdir()) < 4_000_000
 
 
-def test_weights_from_the_first_release_play_as_they_did_there():
+@pytest.mark.parametrize(
+    "file, expected",
+    [(FIRST_FORMAT, [(24, 12), (47, 35, 0)]), (SECOND_FORMAT, [(29, 19), (60, 24, 32)])],
+    ids=["0.1.0", "227d17f"],
+)
+def test_weights_from_an_earlier_release_play_as_they_did_there(file, expected, capsys):
     class Trained(Champion):
         def __init__(self):
-            super().__init__(FIRST_FORMAT)
+            super().__init__(file)
 
     rules = Rules.preset("four", jokers=2)
     totals = [play_match([Trained] * seats, rules=rules, seed=1).totals for seats in (2, 3)]
-    assert totals == [(24, 12), (47, 35, 0)]
+    assert totals == expected and capsys.readouterr().out == ""
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ import sample_bots
 from ninehole import _build, _wire
 from ninehole_server.model.bots import BotVersion, is_folder, params_as_json
 from ninehole_server.runner import sandbox, toolchains
+from ninehole_server.runner.stand_in import mend_earlier_champion
 
 _PYTHON_NAME = f"python3.{sys.version_info.minor}"
 # The host's packages come last on the path. So a bot's own interpreter need not have the SDK.
@@ -92,7 +93,7 @@ def unpack(bot: BotVersion, folder: Path) -> None:
         elif not os.path.lexists(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(0o777 if file.executable else 0o666)
-            path.write_bytes(file.content)
+            path.write_bytes(mend_earlier_champion(name, file.content))
 
 
 def copy_into(parent: Path, bot: BotVersion) -> Path:

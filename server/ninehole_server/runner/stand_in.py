@@ -1,10 +1,11 @@
-"""What the host does where champion has no weights, so that no other bot plays in its place."""
+"""What the host does so that champion plays by its weights, and no other bot in its place."""
 
 import json
 import shutil
 import sys
 from pathlib import Path
 
+from ninehole.rules.checks import OPTIONAL
 from ninehole.rules.options import Rules, nearest_preset, options_of
 from ninehole_server.model.bots import BotVersion
 from ninehole_server.util.text import shell_line, toml_value
@@ -13,6 +14,15 @@ from sample_bots.champion._messages import NO_WEIGHTS, PLAYS_AS_SHIPPED, TRAINER
 
 # A stored champion of an earlier release prints this, and plays on.
 _PLAYS_AS_TACTICIAN = "champion has no weights for these rules, so it plays as tactician."
+# It finds its weights by all the fields of `Rules` but these, so the later fields must be added.
+_NOT_COMPARED = b'_NOT_COMPARED = {"holes", "decks", "turn_limit", "values", "powers"}'
+
+
+def mend_earlier_champion(name: str, content: bytes) -> bytes:
+    """A file of a snapshot, as it must be for an earlier release's champion to play as it did."""
+    if not name.endswith("_weights.py"):
+        return content
+    return content.replace(_NOT_COMPARED, b"%b | {*%r}" % (_NOT_COMPARED, OPTIONAL))
 
 
 def weights_trial(bot: BotVersion, rules: Rules) -> str:
