@@ -50,6 +50,11 @@ class DuelTerms:
     """It judges an upload, or is a `challenge`."""
     challenge: bool = False
     """The first bot's author asked for it."""
+    method: Literal[1, 2] = 2
+    """A duel keeps the statistics that it began with, so that a resume decides the same.
+
+    The first method has fewer measures of luck, and its margin does not allow for an early stop.
+    """
 
 
 @dataclass(frozen=True)

@@ -139,6 +139,7 @@ class Result(NamedTuple):
     forfeits: tuple[bool, ...]
     stage: int = 0
     round: int = 0
+    holes: int = 1
 
     @property
     def forfeited_seats(self) -> list[int]:
@@ -161,6 +162,8 @@ class MatchRecord:
     places: tuple[int, ...]
     forfeits: tuple[int, ...]
     faults: tuple[Fault, ...]
+    holes: int
+    """How many were played. With `play_to`, that may be fewer than the rules allow."""
     output: tuple[MoveOutput, ...] = field(default=(), compare=False, repr=False)
     """A stored record comes without it, and `store/output.py` reads it when it is needed."""
     judged_luck: bytes | None = field(default=None, compare=False, repr=False)
@@ -176,4 +179,4 @@ class MatchRecord:
         faults = tuple(sum(fault.seat == seat for fault in self.faults) for seat in seats)
         forfeits = tuple(seat in self.forfeits for seat in seats)
         by_seat = self.key.seats, self.totals, self.places, faults, forfeits
-        return Result(self.key.deal_key, *by_seat, self.key.stage, self.key.round)
+        return Result(self.key.deal_key, *by_seat, self.key.stage, self.key.round, self.holes)

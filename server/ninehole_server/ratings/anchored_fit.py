@@ -65,7 +65,7 @@ class _Fit:
 
     def _evidence_of_margins(self) -> tuple[Array, Array]:
         """The matrix and the vector of a weighted least-squares fit of the margins."""
-        matches, _, _, raw, raw_squares, deals, margin, margin_squares = self._sums
+        matches, _, _, raw, raw_squares, deals, margin, margin_squares, _ = self._sums
         raw_variance = (np.sum(raw_squares - raw**2 / matches) + 1) / max(1, np.sum(matches - 1))
         slope = _LOGITS_A_DEVIATION / math.sqrt(raw_variance)
         squares = np.maximum(margin_squares - margin**2 / deals, 0)

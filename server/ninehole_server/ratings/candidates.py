@@ -21,7 +21,7 @@ class CandidateScores:
         self._name, self._rules, self._candidates = name, rules, candidates
         self._luck, self._weights = Luck(rules), LuckWeights(usual_weights(judged=False))
         self._same_cards: list[tuple[Array, Array, int]] = []
-        self._scores: list[Array] = []
+        self._points, self._holes = np.zeros(candidates), np.zeros(candidates)
 
     def add(self, record: MatchRecord) -> None:
         seat, seen = record.key.seats.index(self._name), Reveals(record, self._rules)
@@ -29,13 +29,23 @@ class CandidateScores:
         self.faults += faults
         self._same_cards.append((edges, sides @ self._luck.measure(seen), faults))
         if len(self._same_cards) == self._candidates:
-            edges, luck, penalties = map(np.array, zip(*self._same_cards, strict=True))
-            corrected = map(self._weights.correct, edges - edges.mean(0), luck - luck.mean(0))
-            self._scores.append(np.array([*corrected]) - _POINTS_A_FAULT * penalties)
-            self._same_cards = []
+            self._close_deal()
 
     def take(self) -> Array:
         """Each one's points a hole above the mean candidate, since the last call."""
-        scores: Array = np.mean(self._scores, axis=0)
-        self._scores = []
+        scores: Array = self._points / self._holes
+        self._points[:] = self._holes[:] = 0
         return scores - float(scores.mean())
+
+    def _close_deal(self) -> None:
+        """The weights learn from how the candidates differ, in the holes that all of them reached."""
+        played, self._same_cards = self._same_cards, []
+        shared = min(len(edges) for edges, _, _ in played)
+        mean_edges = np.mean([edges[:shared] for edges, _, _ in played], axis=0)
+        mean_luck = np.mean([luck[:shared] for _, luck, _ in played], axis=0)
+        self._points += mean_edges.sum() - self._weights.worth(mean_luck)
+        for number, (edges, luck, faults) in enumerate(played):
+            later = edges[shared:].sum() - self._weights.worth(luck[shared:])
+            above = self._weights.correct(edges[:shared] - mean_edges, luck[:shared] - mean_luck)
+            self._points[number] += above * shared + later - _POINTS_A_FAULT * faults * len(edges)
+            self._holes[number] += len(edges)

@@ -62,11 +62,11 @@ class Progress(NamedTuple):
 class Ladder:
     """The fit treats each version as a separate bot. Versions of a bot share one running Elo."""
 
-    def __init__(self, holes: int) -> None:
-        self._holes = holes
+    def __init__(self) -> None:
         self.history: list[Appearance] = []
         self._tally = Tally(deals_repeat=True)
         self._leads: defaultdict[Version, float] = defaultdict(float)
+        self._holes: Counter[Version] = Counter()
         self._running: dict[str, float] = {}
         self._current: dict[str, Version] = {}
         self.past_elo: dict[int, dict[str, float]] = {}
@@ -85,6 +85,7 @@ class Ladder:
             matches.update(seated)
             for version, total in zip(seated, result.totals, strict=True):
                 self._leads[version] += lead_over_rivals(total, sum(result.totals), len(seated))
+                self._holes[version] += result.holes
             if result.places.count(1) == 1:
                 wins[seated[result.places.index(1)]] += 1
         for version in sorted(matches):
@@ -124,7 +125,7 @@ class Ladder:
                 matches=matches[version],
                 rating=(rating := fit.rating(str(version))),
                 provisional=rating is None or rating.high - rating.low > 2 * _PROVISIONAL,
-                lead_per_hole=self._leads[version] / (matches[version] * self._holes),
+                lead_per_hole=self._leads[version] / self._holes[version],
                 running_elo=self._running[version.name],
             )
             for version in sorted(matches)

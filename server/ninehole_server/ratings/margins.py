@@ -20,23 +20,28 @@ _WEIGHT_SPREAD = 0.15  # How far a duel's own weights are expected to be from th
 
 
 class Mean:
+    """Total points over total holes. Its error is that of a ratio, by the delta method."""
+
     def __init__(self) -> None:
         self.count = 0
         self.value = 0.0
         self._squares = 0.0
+        self._holes = self._squared_holes = 0
+        # The mean and its squares again, with each sample weighted by the square of its holes.
+        self._second_mean = self._second_squares = 0.0
 
-    @classmethod
-    def of_sums(cls, count: int, total: float, squares: float) -> "Mean":
-        mean = cls()
-        mean.count, mean.value = count, total / count
-        mean._squares = max(0.0, squares - total * mean.value)
-        return mean
-
-    def add(self, sample: float) -> None:
+    def add(self, points: float, holes: int = 1) -> None:
+        """One sample, such as all the matches of a deal."""
+        sample = points / holes
         self.count += 1
-        step = sample - self.value
-        self.value += step / self.count
-        self._squares += step * (sample - self.value)
+        self._holes += holes
+        self._squared_holes += holes**2
+        self.value += (sample - self.value) * holes / self._holes
+        step = sample - self._second_mean
+        self._second_mean += step * holes**2 / self._squared_holes
+        self._second_squares += step * holes**2 * (sample - self._second_mean)
+        offset = self._squared_holes * (self._second_mean - self.value) ** 2
+        self._squares = (self._second_squares + offset) / (self._holes / self.count) ** 2
 
     @property
     def variance(self) -> float:
@@ -48,7 +53,10 @@ class Mean:
 
     def interval(self, sequential: bool) -> tuple[float, float]:
         """A 95% interval. With `sequential`, it is valid however often it is checked."""
-        count = max(1, self.count)
+        radius = self._radius(max(1, self.count), sequential)
+        return self.value - radius, self.value + radius
+
+    def _radius(self, count: int, sequential: bool) -> float:
         if sequential:  # Robbins's normal mixture.
             spread = 1 + 8 * count / _TIGHTEST_AT
             errors = math.sqrt(spread / (spread - 1) * math.log(spread / RISK**2))
@@ -56,8 +64,20 @@ class Mean:
             z = NormalDist().inv_cdf(1 - RISK / 2)
             errors = z + (z**3 + z) / (4 * max(1, count - 1))
         variance = self.variance + _IMAGINARY_SWING**2 / count
-        radius = errors * math.sqrt(variance / count)
-        return self.value - radius, self.value + radius
+        return errors * math.sqrt(variance / count)
+
+    def overstatement(self) -> float:
+        """By how much `value` is too large on average, if sampling stopped at the first verdict.
+
+        A random walk that is stopped at a line overstates its slope by its variance over the line's
+        intercept. Here the line is the tangent to the limit that the sum has just crossed.
+        """
+        verdict = self.verdict(equal_within=0, sequential=True)
+        if verdict == "undecided" or self.count <= FEWEST_DEALS:  # Then no choice was made to stop.
+            return 0.0
+        narrowing = self._radius(self.count - 1, True) - self._radius(self.count, True)
+        intercept = narrowing * self.count * (self.count - 1)
+        return math.copysign(self.variance / intercept, self.value)
 
     def verdict(self, equal_within: float, sequential: bool) -> Verdict:
         low, high = self.interval(sequential)
@@ -78,6 +98,26 @@ class Mean:
         return None
 
 
+class SumOfMeans(Mean):
+    """Each part has its own holes, as when two bots each play the same deals among rivals."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._means: Array = np.zeros(1)  # Of each part's points, and then of each part's holes.
+        self._products: Array = np.zeros((1, 1))
+
+    def add_parts(self, points: Array, holes: Array) -> None:
+        sample = np.concatenate([points, holes])
+        self.count += 1
+        step = sample - self._means
+        self._means = self._means + step / self.count
+        self._products = self._products + np.outer(step, sample - self._means)
+        points, holes = self._means.reshape(2, -1)
+        self.value = float(np.sum(points / holes))
+        slopes = np.concatenate([1 / holes, -points / holes**2])
+        self._squares = max(0.0, float(slopes @ self._products @ slopes))
+
+
 class LuckWeights:
     """A ridge regression of margin on luck. A deal is corrected by weights from earlier ones."""
 
@@ -89,9 +129,13 @@ class LuckWeights:
         self._noise = Mean()  # What the usual weights leave of each hole's margin.
         self._lucky_holes = 0  # Where two bots play a hole alike, their luck cancels.
 
+    def worth(self, luck: Array) -> float:
+        """In points, of all the holes of `luck` together."""
+        return float(np.sum(luck @ self._weights[:-1]))
+
     def correct(self, margins: Array, luck: Array) -> float:
         """Both arrays are indexed by hole. Returns the mean margin with the luck taken out."""
-        corrected = float(np.mean(margins - luck @ self._weights[:-1]))
+        corrected = (float(margins.sum()) - self.worth(luck)) / len(luck)
         inputs = np.column_stack((luck, np.ones(len(luck))))
         self._products += inputs.T @ inputs
         self._targets += inputs.T @ margins

@@ -1,10 +1,9 @@
 """How each bot fared against each of its rivals."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from itertools import groupby, permutations
-from statistics import fmean
 
 from ninehole_server.model.matches import Result
 from ninehole_server.ratings.margins import Mean, Verdict
@@ -20,11 +19,11 @@ class HeadToHead:
     """In points a hole, with one sample for each deal. Above 0, the bot is ahead of its rival."""
 
     @classmethod
-    def of_sums(cls, sums: PairSums, holes: int, for_first: bool) -> "HeadToHead":
+    def of_sums(cls, sums: PairSums, for_first: bool) -> "HeadToHead":
+        """All the deals count as one sample, so the margin has no error and gives no verdict."""
         side, losses = 1 if for_first else -1, sums.matches - sums.wins - sums.ties
-        margin = Mean.of_sums(
-            sums.deals, side * sums.margin / holes, sums.margin_squares / holes**2
-        )
+        margin = Mean()
+        margin.add(side * sums.margin / sums.deals * sums.matches, sums.holes)
         wins, ties, losses = (sums.wins, sums.ties, losses)[::side]
         return cls(wins, ties, losses, margin)
 
@@ -43,12 +42,12 @@ class HeadToHead:
 
 
 def head_to_head(
-    results: Iterable[Result], holes: int, rivals: Container[str]
+    results: Iterable[Result], rivals: Container[str]
 ) -> dict[tuple[str, str], HeadToHead]:
     """By bot and rival. The matches of a deal must come together."""
     found: defaultdict[tuple[str, str], HeadToHead] = defaultdict(HeadToHead)
     for _, deal in groupby(results, lambda result: result.deal):
-        margins = defaultdict(list)
+        points, holes = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
         for result in deal:
             seats = zip(result.bots, result.totals, result.places, strict=True)
             for (bot, total, place), (rival, other_total, other_place) in permutations(seats, 2):
@@ -57,7 +56,8 @@ def head_to_head(
                     met.wins += place < other_place
                     met.ties += place == other_place
                     met.losses += place > other_place
-                    margins[bot, rival].append((other_total - total) / holes)
-        for pair, by_match in margins.items():
-            found[pair].margin.add(fmean(by_match))
+                    points[bot, rival] += other_total - total
+                    holes[bot, rival] += result.holes
+        for pair in holes:
+            found[pair].margin.add(points[pair], holes[pair])
     return dict(found)

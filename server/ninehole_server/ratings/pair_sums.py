@@ -26,6 +26,8 @@ class PairSums:
     margin: float = 0.0
     margin_squares: float = 0.0
     """With `margin`, of each deal's mean margin once its luck has been taken out."""
+    holes: int = 0
+    """In all the matches."""
 
     def add_match(self, margin: float, won: bool, tied: bool) -> None:
         self.matches += 1
@@ -61,6 +63,7 @@ def sums_of(
                 seats, 2
             ):
                 sums[a, b].add_match(total_b - total_a, place_a < place_b, place_a == place_b)
+                sums[a, b].holes += record.holes
                 corrected[a, b].append(total_b - total_a - (luck_a - luck_b))
         for pair, margins in corrected.items():
             sums[pair].add_deal(fmean(margins))

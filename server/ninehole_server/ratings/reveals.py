@@ -36,7 +36,7 @@ class Reveals:
         self._grids, self._pools = bytearray(), bytearray()
         match = deal_again(rules, self._seats, record.key.deal_key, logged=False)
         codes = iter(actions.split(record.moves))
-        while len(self.holes) == len(match.scores) < rules.holes:
+        while len(self.holes) == len(match.scores) and not match.over:
             self._follow_hole(match, codes)
 
         self.rows = np.array(self._rows, np.int64).view(_ROW, np.recarray)

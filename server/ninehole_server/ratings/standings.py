@@ -52,11 +52,12 @@ class Standing:
 class Scoreboard:
     """Takes results in any order."""
 
-    def __init__(self, names: Iterable[str], holes: int, replaced: Iterable[str] = ()) -> None:
+    def __init__(self, names: Iterable[str], replaced: Iterable[str] = ()) -> None:
         """The `replaced` entrants get no row."""
-        self._names, self._holes, self._replaced = list(names), holes, set(replaced)
+        self._names, self._replaced = list(names), set(replaced)
         self.tally = Tally()
         self._points: Counter[tuple[frozenset[str], str]] = Counter()
+        self._holes: Counter[tuple[frozenset[str], str]] = Counter()
         self._faults: Counter[str] = Counter()
         self._forfeits: Counter[str] = Counter()
         self.withdrawn: dict[str, str] = {}
@@ -64,14 +65,16 @@ class Scoreboard:
     def add(self, result: Result) -> None:
         self.tally.add(result.deal, result.bots, result.places)
         table = frozenset(result.bots)
-        for seat in zip(result.bots, result.totals, result.faults, result.forfeits, strict=True):
-            self.add_sums(table, *seat)
+        seats = zip(result.bots, result.totals, result.faults, result.forfeits, strict=True)
+        for name, points, faults, forfeit in seats:
+            self.add_sums(table, name, points, result.holes, faults, forfeit)
 
     def add_sums(
-        self, table: frozenset[str], name: str, points: int, faults: int, forfeits: int
+        self, table: frozenset[str], name: str, points: int, holes: int, faults: int, forfeits: int
     ) -> None:
         """For matches whose places go straight to the `tally`."""
         self._points[table, name] += points
+        self._holes[table, name] += holes
         self._faults[name] += faults
         self._forfeits[name] += forfeits
 
@@ -114,7 +117,7 @@ class Scoreboard:
         return ranked
 
     def _count_matches(self, rows: dict[str, Standing]) -> None:
-        leads = dict.fromkeys(rows, 0.0)
+        leads, holes = dict.fromkeys(rows, 0.0), dict.fromkeys(rows, 0)
         for names, table in sorted(self.tally.tables.items()):  # The order of a sum sways a float.
             points = [self._points[frozenset(names), name] for name in names]
             counted = self.withdrawn.keys().isdisjoint(names)
@@ -123,6 +126,7 @@ class Scoreboard:
                     continue
                 row = rows[name]
                 row.points += points[seat]
+                holes[name] += self._holes[frozenset(names), name]
                 leads[name] += lead_over_rivals(points[seat], sum(points), len(names))
                 for places, count in table.outcomes.items():
                     if places[seat] > 1:
@@ -133,5 +137,5 @@ class Scoreboard:
                         row.wins += count
         for row in rows.values():
             if row.matches:
-                row.points_per_hole = row.points / (row.matches * self._holes)
-                row.lead_per_hole = leads[row.name] / (row.matches * self._holes)
+                row.points_per_hole = row.points / holes[row.name]
+                row.lead_per_hole = leads[row.name] / holes[row.name]

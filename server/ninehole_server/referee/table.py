@@ -130,6 +130,7 @@ class Table:
             places=find_places(totals, forfeits),
             forfeits=forfeits,
             faults=tuple(self.faults),
+            holes=len(self.match.scores),
             output=tuple(self.output),
         )
 

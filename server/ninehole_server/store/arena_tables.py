@@ -102,3 +102,4 @@ class Meeting(Row, table=True):
     deals: int
     margin: float
     margin_squares: float
+    holes: int

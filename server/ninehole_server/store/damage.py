@@ -86,16 +86,16 @@ _TESTS: dict[str, dict[str, str]] = {
     "submission": {},
     "rating": {},
     "round_part": {},
-    "meeting": {"matches": "matches > 0", "deals": "deals > 0"},
+    "meeting": {"matches": "matches > 0", "deals": "deals > 0", "holes": "holes > 0"},
     "match": {
         **{column: f"{column} {_COUNT}" for column in ("stage", "round", "redeal", "decisions")},
         "tournament_id": "tournament_id = :id",
         "rotation": "rotation BETWEEN 0 AND :rotations - 1",
         "wave": "wave BETWEEN 0 AND :extensions - 1",
         "key": "length(key) = 32",
-        "judged_luck": (
-            f"judged_luck IS NULL OR length(judged_luck) = {4 * JUDGED_MEASURES} * :holes * :seats"
-        ),
+        "holes": "holes IS NULL OR holes BETWEEN 1 AND :holes",
+        "judged_luck": f"""judged_luck IS NULL
+            OR length(judged_luck) = {4 * JUDGED_MEASURES} * coalesce(holes, :holes) * :seats""",
         "code": "length(code) = 10",
         "bots": "length(bots) = 2 * :seats",
         "a seat is missing, or has the wrong entry": (

@@ -81,6 +81,7 @@ def _add_matches(
             "decisions": record.decisions,
             "moves": zlib.compress(record.moves, 4),
             "judged_luck": record.judged_luck,
+            "holes": record.holes if record.holes < tournament.rules.holes else None,
         }
         rows.append(row)
         by_identity.setdefault((row["stage"], row["round"], row["bots"], row["rotation"]), record)
@@ -130,10 +131,14 @@ def count_decisions(session: Session, tournament: StoredTournament) -> int:
     return session.exec(total).one() or 0
 
 
+def holes_played(tournament: StoredTournament) -> sa.ColumnElement[int]:
+    return sa.func.coalesce(Match.holes, tournament.rules.holes)
+
+
 def results_of(session: Session, tournament: StoredTournament) -> Iterator[Result]:
-    columns = [Match.key, Match.stage, Match.round]
-    for (key, *when), by_seat in rows_with_seats(session, tournament, columns):
-        yield Result._make((key, *by_seat, *when))
+    columns = [Match.key, Match.stage, Match.round, holes_played(tournament)]
+    for (key, *rest), by_seat in rows_with_seats(session, tournament, columns):
+        yield Result._make((key, *by_seat, *rest))
 
 
 def faulty_records(
@@ -178,9 +183,9 @@ def records_among(
 
 def records_of(session: Session, tournament: StoredTournament, *only: Any) -> Iterator[MatchRecord]:
     """The tournament's matches, or those that meet the SQL conditions in `only`."""
-    columns = [Match.id, Match.moves, Match.decisions, Match.judged_luck, *KEY_COLUMNS]
-    for row, by_seat in rows_with_seats(session, tournament, columns, *only):
-        match_id, moves, decisions, judged_luck, stage, round, rotation, *key_fields = row
+    columns = [Match.id, Match.moves, Match.decisions, Match.judged_luck, holes_played(tournament)]
+    for row, by_seat in rows_with_seats(session, tournament, columns + KEY_COLUMNS, *only):
+        match_id, moves, decisions, judged_luck, holes, stage, round, rotation, *key_fields = row
         bots, totals, places, fault_counts, forfeits = by_seat
         key = MatchKey(stage, round, rotation, bots, *key_fields)
         yield MatchRecord(
@@ -190,6 +195,7 @@ def records_of(session: Session, tournament: StoredTournament, *only: Any) -> It
             places=places,
             forfeits=tuple(seat for seat, forfeit in enumerate(forfeits) if forfeit),
             faults=_faults_in(session, tournament, match_id) if any(fault_counts) else (),
+            holes=holes,
             judged_luck=judged_luck,
         )
 

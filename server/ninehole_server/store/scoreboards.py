@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, func
 
 from ninehole_server.ratings.standings import Scoreboard
-from ninehole_server.store.matches import check_matches
+from ninehole_server.store.matches import check_matches, holes_played
 from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Match, Seat
 
@@ -16,7 +16,7 @@ _RADIX = 1 << 16  # Above any entry's number, place or rotation.
 
 def scoreboard_of(session: Session, tournament: StoredTournament) -> Scoreboard:
     check_matches(session, tournament)
-    board = Scoreboard(tournament.entries, tournament.rules.holes, tournament.replaced)
+    board = Scoreboard(tournament.entries, tournament.replaced)
     names = {entry.number: name for name, entry in tournament.entries.items()}
     run = session.connection().execute
     for outcome, open_key, deals in run(_deals_by_outcome(tournament)):
@@ -56,6 +56,7 @@ def _deals_by_outcome(tournament: StoredTournament) -> sa.Executable:
 
 def _sums_by_table(tournament: StoredTournament) -> sa.Executable:
     who = col(Match.bots), col(Seat.entry_number)
-    sums = (func.sum(part, type_=sa.Integer) for part in (Seat.total, Seat.faults, Seat.forfeit))
+    parts = Seat.total, holes_played(tournament), Seat.faults, Seat.forfeit
+    sums = (func.sum(part, type_=sa.Integer) for part in parts)
     chosen = sa.select(*who, *sums).join_from(Match, Seat)
     return chosen.where(col(Match.tournament_id) == tournament.id).group_by(*who)

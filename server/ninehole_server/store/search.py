@@ -11,7 +11,7 @@ from sqlmodel import Session, func, select
 from ninehole_server.formats import format_of
 from ninehole_server.model.matches import MatchKey, Result
 from ninehole_server.ratings.notable import Upset, close_margin, margin_of, upset_in
-from ninehole_server.store.matches import KEY_COLUMNS, rows_with_seats
+from ninehole_server.store.matches import KEY_COLUMNS, holes_played, rows_with_seats
 from ninehole_server.store.reports import Report, report_on
 from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Match
@@ -40,13 +40,13 @@ class MatchFilter:
     losses: bool = False
     """Those in which the `bot` had no share of first place."""
 
-    def accepts(self, match: FoundMatch, holes: int) -> bool:
+    def accepts(self, match: FoundMatch) -> bool:
         result = match.result
         if self.bot is not None and self.bot not in result.bots:
             return False
         if self.losses and self.bot and result.places[result.bots.index(self.bot)] == 1:
             return False
-        if self.close and (match.margin is None or match.margin > close_margin(holes)):
+        if self.close and (match.margin is None or match.margin > close_margin(result.holes)):
             return False
         return bool((not self.faults or self._faults(match)) and (not self.upsets or match.upset))
 
@@ -85,8 +85,7 @@ def find_matches(
     elo = _elo_of(report_on(session, tournament))
 
     def accepted() -> Iterator[FoundMatch]:
-        matches = _matches(session, tournament, elo)
-        return (match for match in matches if wanted.accepts(match, tournament.rules.holes))
+        return filter(wanted.accepts, _matches(session, tournament, elo))
 
     next_place, total = {}, 0
     for key, matches in sorted(Counter(map(wanted.order, accepted())).items()):
@@ -105,12 +104,12 @@ def find_matches(
 
 def notable_matches(session: Session, report: Report) -> list[Notable]:
     """Up to five different matches, which anyone may be shown: see `deal_is_over`."""
-    tournament, holes = report.tournament, report.tournament.rules.holes
+    tournament = report.tournament
     format = format_of(tournament)
     leaders = {row.name for row in report.standings[:2] if row.rating}
 
     def best_by(wanted: MatchFilter) -> Callable[[FoundMatch], tuple[float, ...] | None]:
-        return lambda match: wanted.order(match) if wanted.accepts(match, holes) else None
+        return lambda match: wanted.order(match) if wanted.accepts(match) else None
 
     def leaders_meet(match: FoundMatch) -> tuple[float, ...] | None:
         result = match.result
@@ -118,11 +117,14 @@ def notable_matches(session: Session, report: Report) -> list[Notable]:
         met = len(totals) == 2 and match.margin is not None
         return (abs(totals[0] - totals[1]),) if met else None
 
+    def lowest_score(match: FoundMatch) -> tuple[float, ...] | None:
+        return None if match.margin is None else (min(match.result.totals) / match.result.holes,)
+
     orders = {
         "leaders": leaders_meet,
         "upset": best_by(MatchFilter(upsets=True)),
         "close": best_by(MatchFilter(close=True)),
-        "low": lambda match: None if match.margin is None else (min(match.result.totals),),
+        "low": lowest_score,
         "faults": best_by(MatchFilter(faults=True)),
     }
     best: dict[str, tuple[tuple[float, ...], FoundMatch]] = {}
@@ -175,8 +177,9 @@ def _elo_of(report: Report) -> dict[str, float]:
 def _matches(
     session: Session, tournament: StoredTournament, elo: Mapping[str, float]
 ) -> Iterator[FoundMatch]:
-    for row, by_seat in rows_with_seats(session, tournament, KEY_COLUMNS):
-        stage, round, rotation, *key_fields = row
+    columns = [holes_played(tournament), *KEY_COLUMNS]
+    for row, by_seat in rows_with_seats(session, tournament, columns):
+        holes, stage, round, rotation, *key_fields = row
         match_key = MatchKey(stage, round, rotation, by_seat[0], *key_fields)
-        result = Result._make((match_key.deal_key, *by_seat, stage, round))
+        result = Result._make((match_key.deal_key, *by_seat, stage, round, holes))
         yield FoundMatch(match_key, result, margin_of(result), upset_in(result, elo))

@@ -178,6 +178,8 @@ class Match(Row, table=True):
     """The protocol's action codes, end to end, compressed by zlib."""
     judged_luck: bytes | None = None
     """As in `MatchRecord`, so that a resume need not judge it again."""
+    holes: int | None = None
+    """How many were played, if `play_to` ended it before the last."""
 
 
 class Seat(Row, table=True):

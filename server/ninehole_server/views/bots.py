@@ -95,7 +95,7 @@ def bot_record(
     elif latest:
         stored, own = latest
         results = (result for result in counted_results(session, stored) if own in result.bots)
-        for (bot, rival), met in head_to_head(results, stored.rules.holes, stored.entries).items():
+        for (bot, rival), met in head_to_head(results, stored.entries).items():
             if bot == own:
                 rivals[Label(stored.entries[rival].bot, stored.entries[rival].version)] = met
     rivals = dict(list(rivals.items())[:_MOST_RIVALS])
@@ -104,11 +104,11 @@ def bot_record(
 
 def arena_rivals(session: Session, version: Version) -> dict[Label, HeadToHead]:
     """Over all rounds, with the luck taken out of the margins. The most often met is first."""
-    holes, authors, found = arenas.require_arena(session).rules["holes"], authors_in(session), {}
+    authors, found = authors_in(session), {}
     for (first, second), sums in arenas.sums_by_pair(session, version.id).items():
         rival = session.get_one(Version, second if first == version.id else first)
         label = Label(authors.name_of(rival.author_id), rival.number)
-        found[label] = HeadToHead.of_sums(sums, holes, for_first=first == version.id)
+        found[label] = HeadToHead.of_sums(sums, for_first=first == version.id)
     return dict(sorted(found.items(), key=lambda item: -sum(item[1].counts.values())))
 
 

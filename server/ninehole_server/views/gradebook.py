@@ -77,7 +77,7 @@ def tournament_gradebook(session: Session, report: Report) -> Gradebook:
     """A person's grade is for their latest version. With a roster, the samples have none."""
     tournament, entries = report.tournament, report.tournament.entries
     samples = [n for n, entry in entries.items() if entry.is_sample and n not in tournament.hidden]
-    met = head_to_head(results_of(session, tournament), tournament.rules.holes, samples)
+    met = head_to_head(results_of(session, tournament), samples)
     left_out: defaultdict[str, tuple[LeftOut, ...]] = defaultdict(tuple)
     for each in tournament.intake.left_out:
         left_out[each.name] += (each,)

@@ -28,7 +28,7 @@ class LadderView:
     """Best first."""
     arena: Document | None = None
     tournaments: dict[int, StoredTournament] = field(default_factory=dict)
-    past: Ladder = field(default_factory=lambda: Ladder(holes=1))
+    past: Ladder = field(default_factory=Ladder)
     """How the ratings moved from one of the `tournaments` to the next."""
 
     @property
@@ -55,7 +55,7 @@ def tournament_ladders(session: Session, with_past: bool = False) -> list[Ladder
             by_game[tournament.rules, tournament.seats][tournament.id] = tournament
     views = []
     for (rules, seats), tournaments in sorted(by_game.items(), key=lambda game: max(game[1])):
-        ladder, latest = Ladder(rules.holes), list(tournaments)[-MOST_PAST_RATINGS:]
+        ladder, latest = Ladder(), list(tournaments)[-MOST_PAST_RATINGS:]
         for id, tournament in tournaments.items():
             versions = {name: Version(e.bot, e.version) for name, e in tournament.entries.items()}
             ladder.add_tournament(id, versions, counted_results(session, tournament))

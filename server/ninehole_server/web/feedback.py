@@ -48,7 +48,7 @@ class TournamentFeedback:
         self._labels = dict(zip(report.tournament.names, self._seen.names, strict=True))
         self._ranked = [self._labels[row.name] for row in report.standings if not row.withdrawn]
         results = counted_results(session, self._seen)
-        self._met = head_to_head(results, self._seen.rules.holes, set(self._ranked))
+        self._met = head_to_head(results, set(self._ranked))
 
     def page_for(self, grade: Grade) -> str:
         seen, label = self._seen, self._labels.get(grade.entrant) if grade.version else None

@@ -38,4 +38,4 @@ class Leaders:
         self.curves, self.chart = curves, chart_of(curves)
         counted = (result for result in results() if withdrawn.isdisjoint(result.bots))
         among_them = (r for r in counted if sum(bot in self.rivals for bot in r.bots) > 1)
-        self.meetings = head_to_head(among_them, report.tournament.rules.holes, self.rivals)
+        self.meetings = head_to_head(among_them, self.rivals)

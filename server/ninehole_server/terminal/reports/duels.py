@@ -61,7 +61,7 @@ def show_verdict(
         say(console, "\nThe deals on which they differed most, from each side:", "bold")
     for deal in duel["deals"]:
         winner, hole = duel["bots"][deal["margin"] < 0]["name"], deal["hole"]
-        points = f"{abs(deal['margin']) * tournament.rules.holes:.0f} points a match"
+        points = f"{abs(deal['margin']):.1f} points a hole"
         say(console, f"{winner} did {points} better, most of all in hole {hole + 1}:")
         for match in deal["matches"]:
             say(console, f"  {replay(match, hole)}")
@@ -91,7 +91,7 @@ def habits_table(tournament: TournamentSpec, duel: Document) -> tuple[list[str],
     rows = [
         [label, *(f"{own[key]:{'.0%' if key == 'finished' else '.2f'}}" for own in habits)]
         for key, label in _HABITS.items()
-        if key != "points_from_knocks" or tournament.rules.knock
+        if key != "points_from_knocks" or tournament.rules.knock or tournament.rules.finisher_knocks
     ]
     return ["In an average hole", *(f">{bot['name']}" for bot in duel["bots"])], rows
 

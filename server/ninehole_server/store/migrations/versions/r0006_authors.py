@@ -279,7 +279,7 @@ def _outcome_of(duel: Any, entries: list[Any]) -> dict[str, Any]:
     from ninehole_server.ratings.duel import DuelStats
 
     names, per_deal = [entry.name for entry in entries], 2 * (len(entries) - 1)
-    rules, terms = Rules(**json.loads(duel.rules)), DuelTerms(fixed_length=True)
+    rules, terms = Rules(**json.loads(duel.rules)), DuelTerms(fixed_length=True, method=1)
     stats = DuelStats((names[0], names[1]), rules, per_deal, terms)
     in_order = "SELECT * FROM match WHERE tournament_id = ? ORDER BY round, rotation"
     for number, match in enumerate(_rows(in_order, duel.id)):
@@ -295,6 +295,7 @@ def _outcome_of(duel: Any, entries: list[Any]) -> dict[str, Any]:
             places=tuple(seat.place for seat in seats),
             forfeits=tuple(seat.seat for seat in seats if seat.forfeit),
             faults=tuple(Fault(f.seat, f.hole, f.move, FaultCause(f.kind, "")) for f in faults),
+            holes=rules.holes,
         )
         stats.add(record)
     complete = duel.finished_at is not None and not any(entry.withdrawn for entry in entries)
