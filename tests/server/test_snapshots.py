@@ -79,9 +79,9 @@ def test_a_command_with_no_files_is_copied_with_its_whole_folder(here):
     assert before.hash != bot_of("mine").hash
 
 
-def test_a_command_in_a_tournament_file_is_copied_with_no_rival_and_no_seed(here):
+def test_a_command_in_a_tournament_file_is_copied_with_no_rival_seed_or_grades(here):
     here.write("open.toml", 'seed = 1\nbots = [{command = ["sh", "play"]}, {path = "rival.py"}]')
-    for name in ("play", "table", "rival.py"):
+    for name in ("play", "table", "rival.py", "grades.csv", "report.html"):
         here.write(name, HASTY)
     assert bot_of("open.toml").files.keys() == {"play", "table"}
 
@@ -114,6 +114,9 @@ def test_what_its_author_built_is_not_taken_for_a_bot_that_has_a_build(here):
     assert bot_of("mine").hash == clean.hash and clean.files.keys() == {"bot.toml", "bot.c"}
     here.write("mine/bot", "#!/bin/sh")
     assert "bot" in bot_of("mine").files
+    (here.path / "mine/bot").unlink()
+    (here.path / "mine/bot").mkdir()
+    assert "bot/" in bot_of("mine").files
 
 
 @pytest.mark.parametrize(
@@ -121,6 +124,7 @@ def test_what_its_author_built_is_not_taken_for_a_bot_that_has_a_build(here):
     [
         (["a/Mine.java", "a/Other.java"], "a/Mine.java", ["Mine.java"], "Mine"),
         (["a/src/Mine.java", "a/src/data"], "a", ["Mine.java", "data"], "Mine"),
+        (["a/bot.cpp", "a/plot.py"], "a", ["bot.cpp", "plot.py"], "./bot"),
         (["a/main.rs", "a/cards.rs"], "a", ["cards.rs", "main.rs"], "./bot"),
     ],
 )
@@ -136,6 +140,7 @@ def test_source_in_another_language_needs_no_bot_toml(here, files, typed, kept, 
     [
         ({"A.java": "", "B.java": ""}, "cannot tell how to run A.java, B.java.*needs a bot.toml"),
         ({"bot.go": ""}, "It holds only bot.go.*needs a bot.toml"),
+        ({"bot.toml": 'name = "a"', "bot.cpp": ""}, 'bot.toml: it needs a "path"'),
         ({"bot.toml": 'protocol = "text"'}, 'a text bot needs a "command"'),
         ({"bot.toml": 'protocol = "txt"\ncommand = ["sh"]'}, 'Did you mean "text"'),
         ({"bot.toml": 'build = "make"\ncommand = ["sh"]'}, "build: must be a list"),
@@ -146,3 +151,27 @@ def test_a_program_that_cannot_be_run_is_told_what_it_needs(here, files, problem
         here.write(f"mine/{name}", content)
     with pytest.raises(InputError, match=problem):
         bot_of("mine")
+
+
+def test_what_its_author_built_is_not_taken_from_a_listed_folder(here):
+    here.write("mine/bot.toml", 'build = ["make"]\ncommand = ["./bot"]\nfiles = [".", "given.o"]')
+    for name in ("bot.c", "bot", "bot.o", "given.o"):
+        here.write(f"mine/{name}", "\x7fELF")
+    assert bot_of("mine").files.keys() == {"bot.toml", "bot.c", "given.o"}
+
+
+def test_its_own_programs_need_not_be_marked_as_executable(here):
+    here.write("mine/bot.toml", 'build = ["tools/build.sh", "data"]\ncommand = ["play.sh"]')
+    for name in ("tools/build.sh", "play.sh", "data"):
+        here.write(f"mine/{name}", "#!/bin/sh")
+    executable = {name for name, file in bot_of("mine").files.items() if file.executable}
+    assert executable == {"tools/build.sh", "play.sh"}
+    here.write("mine/bot.toml", 'command = ["./play.sh"]')
+    assert bot_of("mine").files["play.sh"].executable
+
+
+def test_a_number_that_other_source_uses_is_not_taken_for_one_that_canvas_added(here):
+    here.write("download/ada_101_9001_bot-1.cpp", '#include "table-2.h"')
+    here.write("download/ada_101_9002_table-2.h", "")
+    here.write("download/bob_102_9003_bot.py", HASTY)
+    assert bot_of("download").files.keys() == {"bot.cpp", "table-2.h"}
