@@ -61,7 +61,7 @@ def add_round(session: Session, versions: list[int], rng: random.Random) -> None
     run(copy("match", "id = 1", own | {"code": "printf('%010x', ?1)"}), rows)
     seats = [(n, s, key[0][s], s + 1) for n, key in enumerate(keys, first) for s in (0, 1)]
     run("INSERT INTO seat VALUES (?, ?, ?, 50, ?, 0, 0)", seats)
-    sums = {(bots[a], bots[b]): PairSums() for a, b in tables}
+    sums = {(bots[a], bots[b]): PairSums(holes=2 * DEALS * 9) for a, b in tables}
     for (a, b), each in sums.items():
         for _ in range(DEALS):
             margins = [rng.gauss((b - a) / 5, 29) for _ in range(2)]

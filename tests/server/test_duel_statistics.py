@@ -30,7 +30,8 @@ from simulations.duels import duel_in_process
 
 def record_of(match, key=b""):
     seats = tuple(map(str, range(match.seats)))
-    return MatchRecord(MatchKey(0, 0, 0, seats, key), bytes(match.moves), match.totals, (), (), ())
+    moves, holes = bytes(match.moves), len(match.scores)
+    return MatchRecord(MatchKey(0, 0, 0, seats, key), moves, match.totals, (), (), (), holes)
 
 
 def test_luck_sums_to_exactly_zero_over_every_order_of_a_small_pack(monkeypatch):

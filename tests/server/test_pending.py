@@ -27,7 +27,7 @@ def order(pending, running=frozenset()):
 
 
 def finish(pending, bots, forfeits):
-    pending.note_finished(MatchRecord(spec(bots, 0).key, b"", (0, 0), (1, 2), forfeits, ()))
+    pending.note_finished(MatchRecord(spec(bots, 0).key, b"", (0, 0), (1, 2), forfeits, (), 1))
 
 
 def test_a_lineups_matches_are_taken_in_the_order_of_the_schedule():

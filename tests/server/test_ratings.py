@@ -36,7 +36,7 @@ def fit_of(results, **options):
 
 
 def standings_of(names, results, withdrawn=()):
-    board = Scoreboard(names, holes=1)
+    board = Scoreboard(names)
     for result in results:
         board.add(result)
     for name in withdrawn:
@@ -175,7 +175,7 @@ def test_a_withdrawn_bots_matches_are_left_out_of_the_fit():
 
 
 def test_running_elo_carries_across_versions_and_the_fit_does_not():
-    ladder, rival = Ladder(holes=1), Version("b", 1)
+    ladder, rival = Ladder(), Version("b", 1)
     ladder.add_tournament(1, {"a": Version("a", 1), "b": rival}, deals("ab", [WIN, WIN], 10))
     ladder.add_tournament(2, {"a": Version("a", 2), "b": rival}, deals("ab", [LOSS, LOSS]))
     old, _, new = ladder.rows()
@@ -185,7 +185,7 @@ def test_running_elo_carries_across_versions_and_the_fit_does_not():
 
 def test_a_seeded_tournament_played_twice_is_no_more_evidence():
     results = deals("ab", [WIN, WIN], 120) + deals("ab", [LOSS, LOSS], 80)
-    ladder, widths = Ladder(holes=1), []
+    ladder, widths = Ladder(), []
     for tournament in (1, 2):
         ladder.add_tournament(tournament, {name: Version(name, 1) for name in "ab"}, results)
         widths.append(ladder.rows()[0].rating.high - ladder.rows()[0].rating.low)

@@ -57,7 +57,8 @@ def played_by_chance_and_champion(rules, seed, seats=2):
         view = match.view()
         move = champion.act(view) if view.seat else rng.choice(view.legal_actions)
         match.play(match.hole.menu.find(move))
-    return MatchRecord(key, bytes(match.moves), match.totals, find_places(match.totals), (), ())
+    places, holes = find_places(match.totals), len(match.scores)
+    return MatchRecord(key, bytes(match.moves), match.totals, places, (), (), holes)
 
 
 @pytest.mark.parametrize("preset, seats", [("six", 2), ("cambio", 3)])

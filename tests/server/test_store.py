@@ -252,7 +252,7 @@ def test_the_stored_scoreboard_is_the_one_that_each_result_in_turn_would_give(pa
     stock(path, plan, records[20:])
     with open_database(path) as store, store.reading() as session:
         stored = scoreboard_of(session, find_tournament(session, None))
-    plain = Scoreboard("dcba", plan.rules.holes)
+    plain = Scoreboard("dcba")
     for record in records:
         plain.add(record.result)
     for record in records[:20]:

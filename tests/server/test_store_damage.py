@@ -68,7 +68,7 @@ def upgraded():
             session.add_all(
                 [Submission(account_id=1, created_at=0), RoundPart(version_id=1, tournament_id=1)]
             )
-            arenas.save_meetings(session, 1, {(1, 2): PairSums(matches=2, deals=1)})
+            arenas.save_meetings(session, 1, {(1, 2): PairSums(matches=2, deals=1, holes=2)})
         read_everything(path)
         return path.read_bytes()
 

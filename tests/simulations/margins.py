@@ -1,15 +1,25 @@
 """The margin between two bots, played in this process."""
 
-from statistics import fmean, stdev
-
-from ninehole import Bot, Rules, play_match
+from ninehole import Bot, Rules
+from ninehole._local import LocalMatch
+from ninehole.rules.dealing import secret_from_seed
+from ninehole.rules.match import Match
+from ninehole_server.ratings.margins import Mean
 
 
 def margin(bot: type[Bot], rival: type[Bot], preset: str, seeds: range) -> tuple[float, float]:
     """Points a hole over mirrored deals, and the standard error."""
-    rules, margins = Rules.preset(preset) if isinstance(preset, str) else preset, []
+    rules, mean = Rules.preset(preset) if isinstance(preset, str) else preset, Mean()
     for seed in seeds:
-        first = play_match([bot, rival], rules=rules, seed=seed).totals
-        second = play_match([rival, bot], rules=rules, seed=seed).totals
-        margins.append((first[1] - first[0] + second[0] - second[1]) / (2 * rules.holes))
-    return fmean(margins), stdev(margins) / len(seeds) ** 0.5
+        first, second = _play([bot, rival], rules, seed), _play([rival, bot], rules, seed)
+        lead = first.totals[1] - first.totals[0] + second.totals[0] - second.totals[1]
+        mean.add(lead, len(first.scores) + len(second.scores))
+    return mean.value, mean.error
+
+
+def _play(bots: list[type[Bot]], rules: Rules, seed: int) -> Match:
+    """As `play_match`, whose result does not say how many holes there were."""
+    local = LocalMatch(bots, rules, secret_from_seed(seed))
+    while not (match := local.match).over:
+        match.play(match.hole.menu.find(local.catch_up(match.hole.seat).act(match.view())))
+    return match

@@ -11,7 +11,7 @@ from ninehole_server.ratings.reveals import DRAWN, SCORED, UNCOVERED, Reveals
 from sample_bots.champion._game import Game
 from sample_bots.champion._table import Table
 
-_FLIPS = phases.OPENING, phases.FLIP
+_FLIPS = phases.OPENING, phases.FLIP, phases.TURN
 
 
 class RevealTables(Reveals):

@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from ninehole.rules.cards import RANK_OF
 from ninehole.rules.options import Rules
+from ninehole.rules.view import NOBODY
 from ninehole_server.model.matches import JUDGED_MEASURES
+from ninehole_server.ratings.finisher_luck import finisher_luck
 from ninehole_server.ratings.reveals import DRAWN, FIELDS, SCORED, TURNED, UNCOVERED, Reveals
 from ninehole_server.ratings.strengths import Array
 
@@ -68,6 +70,7 @@ class Luck:
     """Cards of one rank and value are one kind. Arrays of worth are indexed by kind and reveal."""
 
     def __init__(self, rules: Rules) -> None:
+        self._rules = rules
         # For each line: its slots, and for each of those the other slots.
         self._lines = [
             (
@@ -77,10 +80,13 @@ class Luck:
             for line in rules.line_slots
         ]
         self._values = np.array(rules._scorer.values, dtype=np.float64)
+        self._savings = np.array(rules._scorer.savings, dtype=np.float64)
+        self._bonus_steps = np.diff(rules._scorer.set_bonuses)  # By the lines that a rank has.
         kinds = sorted({(RANK_OF[card], rules._scorer.values[card]) for card in rules._pack})
         self._kind_ranks, self._kind_values = np.array(kinds).T
         alike = (_RANKS[:, None] == self._kind_ranks) & (self._values[:, None] == self._kind_values)
         self._kinds_by_code, self._kind_of = alike.astype(np.float64), alike.argmax(axis=1)
+        self._kind_savings = self._savings[alike.argmax(axis=0)]
 
     def measure(self, seen: Reveals) -> Array:
         """An array indexed by hole, seat and measure. A higher number is luckier."""
@@ -88,16 +94,18 @@ class Luck:
         for at in range(0, len(seen.rows), _CHUNK):
             part = slice(at, at + _CHUNK)
             self._add_luck(luck, seen.rows[part], seen.grids[part], seen.pools[part])
+        if self._rules.finisher_knocks:
+            luck[:, :, 0] += finisher_luck(self._rules, seen)  # Like "scored", it counts in full.
         return luck
 
     def _add_luck(self, luck: Array, rows: NDArray[Any], grids: Codes, pools: Codes) -> None:
-        hole, how, seat, slot, card, last_round, next_seat = (rows[name] for name in FIELDS)
+        hole, how, seat, slot, card, finisher, next_seat = (rows[name] for name in FIELDS)
         each, odds = np.arange(len(rows)), pools @ self._kinds_by_code
         odds /= odds.sum(axis=1, keepdims=True)
         own, rival = (_CardGains(self, grids[:, side].T, odds) for side in (0, 1))
         lead = (rival.to_improve - own.to_improve) / 10
         drawn, passes = how == DRAWN, next_seat >= 0
-        early, uncovered = drawn & (last_round == 0), (how == UNCOVERED) & passes
+        early, uncovered = drawn & (finisher == NOBODY), (how == UNCOVERED) & passes
         in_place = -own.costs[slot, :, each].T
         terms: list[tuple[NDArray[np.bool_], NDArray[np.int64], NDArray[Any]]] = [
             (how == SCORED, seat, in_place),
@@ -128,14 +136,15 @@ class _CardGains:
 
     def __init__(self, luck: Luck, grids: Codes, odds: Array) -> None:
         values, kind_ranks = luck._kind_values[:, None], luck._kind_ranks[:, None]
-        ranks, points = _RANKS.take(grids), luck._values.take(grids)
+        ranks, savings = _RANKS.take(grids), luck._savings.take(grids)
         self.costs = np.empty((len(grids), len(values), len(odds)))  # By slot, too.
         self.costs[:] = values
-        for slots, others in luck._lines:
+        bonuses = _set_bonuses(luck, ranks)
+        for (slots, others), bonus in zip(luck._lines, bonuses, strict=True):
             rank = ranks[others[:, 0]]
             rank = np.where((ranks[others] == rank[:, None]).all(axis=1), rank, -1)
-            cancelled = values + points[others].sum(axis=1, keepdims=True)
-            self.costs[slots] -= (rank[:, None] == kind_ranks) * cancelled
+            cancelled = luck._kind_savings[:, None] + savings[others].sum(axis=1, keepdims=True)
+            self.costs[slots] -= (rank[:, None] == kind_ranks) * (cancelled - bonus)
 
         hidden = grids == 0
         held = np.take_along_axis(self.costs, luck._kind_of.take(grids)[:, None], axis=1)[:, 0]
@@ -145,6 +154,15 @@ class _CardGains:
         self.best_hidden = gains.max(axis=0, where=hidden[:, None], initial=_NEVER)
         self.hurries = (self.best_hidden > 1) & (self.best_hidden >= self.best)
         self.to_improve = _above(now, 1).T.copy().sum(axis=1)
+
+
+def _set_bonuses(luck: Luck, ranks: NDArray[Any]) -> NDArray[Any]:
+    """By line, kind and reveal: what the set bonus adds if the line is matched in that kind."""
+    if not luck._bonus_steps.size:
+        return np.zeros(len(luck._lines))
+    of_kind = ranks[:, None] == luck._kind_ranks[:, None]
+    matched = np.array([of_kind[slots].all(axis=0) for slots, _ in luck._lines])
+    return luck._bonus_steps.take(matched.sum(axis=0) - matched)
 
 
 def _mean(worth: NDArray[Any], odds: Array) -> Array:

@@ -15,15 +15,15 @@ from ninehole_server.replay.walk import deal_again
 
 DRAWN, UNCOVERED, TURNED, SCORED = range(4)
 CODES = JOKER + 1
-FIELDS = ("hole", "how", "seat", "slot", "card", "last_round", "next_seat")
+FIELDS = ("hole", "how", "seat", "slot", "card", "finisher", "next_seat")
 _ROW = np.dtype([(name, np.int64) for name in FIELDS])
 
 
 class Reveals:
-    """`rows`, `grids` and `pools` are arrays with an item for each reveal.
+    """`rows`, `grids`, `all_grids` and `pools` are arrays with an item for each reveal.
 
     A row's `next_seat` gets the card if it goes on the pile, and is -1 if the hole ends first.
-    `grids` has the cards that were then known in two seats: the reveal's seat and the next one.
+    `all_grids` has the cards that were then known, and `grids` those of its seat and the next one.
     `pools` has the count of each card that it could have been. `holes` are the finished holes, and
     `discards_taken` counts how often each seat's discard was taken.
     """
@@ -40,9 +40,9 @@ class Reveals:
             self._follow_hole(match, codes)
 
         self.rows = np.array(self._rows, np.int64).view(_ROW, np.recarray)
-        grids = np.frombuffer(self._grids, np.uint8).reshape(-1, self._seats, self._size)
+        self.all_grids = np.frombuffer(self._grids, np.uint8).reshape(-1, self._seats, self._size)
         sides = np.column_stack((self.rows.seat, np.maximum(self.rows.next_seat, 0)))
-        self.grids = grids[np.arange(len(sides))[:, None], sides]
+        self.grids = self.all_grids[np.arange(len(sides))[:, None], sides]
         self.pools = np.frombuffer(self._pools, np.uint8).reshape(-1, CODES)
 
     def _follow_hole(self, match: Match, codes: Iterable[bytes]) -> None:
@@ -91,12 +91,23 @@ class Reveals:
             self._known[place] = card
 
     def _note(self, hole: Hole, how: int, seat: int, slot: int, card: int, pool: bytearray) -> None:
-        last_round = hole.finisher != NOBODY
-        next_seat = next(iter(hole.still_to_play), -1) if last_round else (seat + 1) % self._seats
-        self._rows += (hole.number, how, seat, slot, card, last_round, next_seat)
+        if hole.finisher != NOBODY:
+            next_seat = next(iter(hole.still_to_play), -1)
+        elif how == UNCOVERED and _ends_at_once(hole, slot):
+            next_seat = -1
+        else:
+            next_seat = (seat + 1) % self._seats
+        self._rows += (hole.number, how, seat, slot, card, hole.finisher, next_seat)
         self._grids += self._known
         self._pools += pool
         pool[card] -= 1
+
+
+def _ends_at_once(hole: Hole, slot: int) -> bool:
+    """Whether a swap into this slot ends the hole, as the rules give no last round."""
+    rules = hole.rules
+    is_last_card = hole.cards.face_down[hole.seat] == 1 << slot
+    return is_last_card and not rules.last_round and not rules.swap_face_down
 
 
 def _counts(cards: Iterable[int]) -> bytearray:
