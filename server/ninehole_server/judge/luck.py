@@ -4,14 +4,16 @@ import numpy as np
 
 from ninehole.rules.options import Rules
 from ninehole_server.judge.reveal_tables import RevealTables
-from ninehole_server.model.matches import JUDGED_MEASURES, MatchRecord
-from ninehole_server.ratings.luck import HURRIES
+from ninehole_server.model.matches import FIRST_JUDGED_MEASURES, JUDGED_MEASURES, MatchRecord
+from ninehole_server.ratings.luck import HURRIES, WAYS
 from ninehole_server.ratings.reveals import DRAWN, SCORED, TURNED, UNCOVERED
 from sample_bots.champion import _unseen_cards as worth
 from sample_bots.champion._choices import MOST_POSITIONS
 from sample_bots.champion._game import Floats, Ints
 from sample_bots.champion._network import Network, keep_freed_memory
 from sample_bots.champion._weights import SHIPPED, find_network
+
+_FIRST_QUALITY = FIRST_JUDGED_MEASURES + 1  # After the added way.
 
 
 def measure(record: MatchRecord, rules: Rules) -> bytes | None:
@@ -32,24 +34,30 @@ def measure(record: MatchRecord, rules: Rules) -> bytes | None:
         at_once = max(1, MOST_POSITIONS // game.kinds // (game.size if how == DRAWN else 1))
         for start in range(0, len(chosen), at_once):
             batch = chosen[start : start + at_once]
-            for column, worths in _worths(network, seen, how, batch).items():
-                found = worths[np.arange(len(batch)), seen.kinds[rows.card[batch]]]
-                surprise = found - (worths * seen.odds[batch]).sum(1)
-                at = rows.hole[batch], gainers[batch], column
-                np.add.at(luck, at, surprise * scales[batch])
+            columns, worths = _worths(network, seen, how, batch)
+            found = worths[:, np.arange(len(batch)), seen.kinds[rows.card[batch]]]
+            surprises = found - (worths * seen.odds[batch]).sum(2)
+            at = rows.hole[batch], gainers[batch], columns[:, None]
+            np.add.at(luck, at, surprises * scales[batch])
     return luck.astype("<f4").tobytes()
 
 
-def _worths(network: Network, seen: RevealTables, how: int, batch: Ints) -> dict[int, Floats]:
-    """For each measure that this way of revealing adds to, an array by reveal and kind."""
+def _worths(network: Network, seen: RevealTables, how: int, batch: Ints) -> tuple[Ints, Floats]:
+    """The measures that this way of revealing adds to, and an array by measure, reveal and kind."""
     tables = [seen.tables[row] for row in batch]
-    if how == DRAWN:
-        by_way = worth.if_drawn(network, tables, HURRIES)
-        mean = by_way.mean(0)
-        return {how: mean} | dict(enumerate(by_way - mean, JUDGED_MEASURES - len(by_way)))
-    if how == UNCOVERED:
-        return {how: worth.if_uncovered(network, tables)}
     owners = (seen.rows.seat[batch] - [seen.movers[row] for row in batch]) % tables[0].seats
-    places = owners * network.game.size + seen.rows.slot[batch]
-    method = worth.if_turned if how == TURNED else worth.if_scored
-    return {how: method(network, tables, places.tolist())}
+    places = (owners * network.game.size + seen.rows.slot[batch]).tolist()
+    if how == SCORED:
+        return np.array([how]), worth.if_scored(network, tables, places)[None]
+    if how == DRAWN:
+        by_way, qualities = worth.if_drawn(network, tables, HURRIES)
+        mean = by_way[:WAYS].mean(0)
+        columns = [how, *range(FIRST_JUDGED_MEASURES - WAYS, _FIRST_QUALITY)]
+        values = [mean, *(by_way - mean)]
+    elif how == UNCOVERED:
+        columns, (*values, qualities) = [how], worth.if_uncovered(network, tables)
+    else:
+        columns, (*values, qualities) = [how], worth.if_turned(network, tables, places)
+    first = _FIRST_QUALITY + how * len(qualities)
+    columns += range(first, first + len(qualities))
+    return np.array(columns), np.array([*values, *qualities])

@@ -14,7 +14,8 @@ FaultKind = Literal["error", "illegal", "timeout", "crash"]
 MAX_PROCESSES = 64  # Bot processes at once. The order of a large schedule depends on this.
 MOST_ROTATIONS = 256  # A match's id is made from one byte of its rotation.
 ID_LENGTH = 10
-JUDGED_MEASURES = 9  # Stored matches have this many, and `ratings.luck` says what they are.
+# A judged match stores so many measures, by its duel's method. `ratings.luck` says what they are.
+FIRST_JUDGED_MEASURES, JUDGED_MEASURES = 9, 55
 NO_STEP = 2**31 - 1  # When a replaced entrant was withdrawn, so that no earlier step changes.
 KILLED = "and then it was killed"
 

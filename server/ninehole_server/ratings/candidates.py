@@ -6,7 +6,7 @@ from ninehole.rules.options import Rules
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.ratings.duel import edges_of
 from ninehole_server.ratings.luck import Luck, usual_weights
-from ninehole_server.ratings.margins import LuckWeights
+from ninehole_server.ratings.luck_weights import LuckWeights
 from ninehole_server.ratings.reveals import Reveals
 from ninehole_server.ratings.strengths import Array
 
@@ -38,14 +38,14 @@ class CandidateScores:
         return scores - float(scores.mean())
 
     def _close_deal(self) -> None:
-        """The weights learn from how the candidates differ, in the holes that all of them reached."""
+        """The weights learn from how the candidates differ, in the holes that all reached."""
         played, self._same_cards = self._same_cards, []
         shared = min(len(edges) for edges, _, _ in played)
         mean_edges = np.mean([edges[:shared] for edges, _, _ in played], axis=0)
         mean_luck = np.mean([luck[:shared] for _, luck, _ in played], axis=0)
-        self._points += mean_edges.sum() - self._weights.worth(mean_luck)
+        self._points += np.sum(mean_edges - self._weights.worth(mean_luck))
         for number, (edges, luck, faults) in enumerate(played):
-            later = edges[shared:].sum() - self._weights.worth(luck[shared:])
+            later = np.sum(edges[shared:] - self._weights.worth(luck[shared:]))
             above = self._weights.correct(edges[:shared] - mean_edges, luck[:shared] - mean_luck)
             self._points[number] += above * shared + later - _POINTS_A_FAULT * faults * len(edges)
             self._holes[number] += len(edges)

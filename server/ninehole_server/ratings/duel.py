@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ninehole.rules.options import Rules
 from ninehole_server.model.kinds import DuelTerms
 from ninehole_server.model.matches import MatchRecord
+from ninehole_server.ratings.duel_margin import DuelMargin, Played
 from ninehole_server.ratings.fit import Estimate, Fit
 from ninehole_server.ratings.luck import Luck, judged_measures, usual_weights
-from ninehole_server.ratings.margins import FEWEST_DEALS, LuckWeights, Mean, SumOfMeans, Verdict
+from ninehole_server.ratings.margins import FEWEST_DEALS, Mean, Verdict
 from ninehole_server.ratings.reveals import Reveals
 from ninehole_server.ratings.strengths import Array
 from ninehole_server.ratings.tally import Tally
@@ -33,16 +34,6 @@ class Swing:
     """The ids of two matches in which the bots had each other's cards."""
 
 
-class _Played(NamedTuple):
-    """A match, as one of the two bots saw it. The arrays are by hole, and favour the first bot."""
-
-    match_id: str
-    side: int
-    """0 for the first bot, and 1 for the second."""
-    edges: Array
-    luck: Array
-
-
 class DuelStats:
     """Takes matches in the order of the schedule. Margins are points a hole, for the first bot.
 
@@ -55,15 +46,21 @@ class DuelStats:
     ) -> None:
         self.names, self.rules, self.terms = names, rules, terms
         self.matches = 0
-        self.margin, self.raw_margin = SumOfMeans(), SumOfMeans()
         self.swings: list[Swing] = []
         self.habits = {name: defaultdict[str, float](float) for name in names}
         self._per_deal = per_deal
         self._edges = {name: Mean() for name in names}
         self._luck, self._tally = Luck(rules), Tally()
-        self._weights: LuckWeights | None = None
-        self._deal: list[_Played] = []
-        self._first_verdict_at: int | None = None  # In matches.
+        self._margin = DuelMargin(terms)
+        self._deal: list[tuple[MatchRecord, Played]] = []
+
+    @property
+    def margin(self) -> Mean:
+        return self._margin.corrected
+
+    @property
+    def raw_margin(self) -> Mean:
+        return self._margin.raw
 
     def add(self, record: MatchRecord) -> bool:
         """Returns whether there is a verdict, and so no need to play on.
@@ -76,8 +73,7 @@ class DuelStats:
         self._edges[name].add(float(edges.sum()), len(edges))
         side = self.names.index(name)
         sign, luck = (1, -1)[side], sides @ self._measure(record, seen)
-        self._deal.append(_Played(record.key.match_id, side, sign * edges, sign * luck))
-        self._weights = self._weights or LuckWeights(usual_weights(record.judged_luck is not None))
+        self._deal.append((record, Played(side, sign * edges, sign * luck)))
         self._tally.add(record.key.deal_key, seats, record.places)
         self.matches += 1
         for seat, bot in enumerate(seats):
@@ -85,22 +81,12 @@ class DuelStats:
                 _count_habits(self.habits[bot], record, seen, seat)
         if len(self._deal) < self._per_deal:
             return False
-        self._close_deal(self._weights)
-        stops = not self.terms.fixed_length and self.verdict != "undecided"
-        if stops and self._first_verdict_at is None:
-            self._first_verdict_at = self.matches
-        return stops
-
-    @property
-    def estimate(self) -> float:
-        """The margin, less what stopping at a verdict adds to it."""
-        if self.matches == self._first_verdict_at and self.terms.method > 1:
-            return self.margin.value - self.margin.overstatement()
-        return self.margin.value
+        self._close_deal()
+        return self._margin.stopped_at is not None
 
     @property
     def verdict(self) -> Verdict:
-        return self.margin.verdict(self.terms.equal_within, sequential=not self.terms.fixed_length)
+        return self._margin.verdict
 
     def document(self, complete: bool, scheduled: int) -> dict[str, Any]:
         """The figures of `duel --json`. A duel that is not `complete` has no verdict."""
@@ -108,7 +94,7 @@ class DuelStats:
         low, high = self.margin.interval(sequential=not self.terms.fixed_length)
         gap = Fit(self._tally).gap(*self.names)
         figures = {
-            "margin": self.estimate,
+            "margin": self._margin.estimate,
             "margin_error": self.margin.error,
             "margin_low": low,
             "margin_high": high,
@@ -138,7 +124,7 @@ class DuelStats:
         if record.judged_luck is None:
             return luck
         bots = [(name == self.names[0]) - (name == self.names[1]) for name in record.key.seats]
-        return np.dstack([luck, judged_measures(record.judged_luck, bots)])
+        return np.dstack([luck, judged_measures(record, bots, self.terms.method)])
 
     def _bot_document(self, name: str) -> dict[str, Any]:
         habits = self.habits[name]
@@ -171,25 +157,17 @@ class DuelStats:
         independent = edges[0] if self._per_deal == 2 else 2 * sum(edges)
         return independent / (self.margin.variance * self._per_deal)
 
-    def _close_deal(self, weights: LuckWeights) -> None:
-        deal, self._deal = self._deal, []
-        sides = [match.side for match in deal]
-        holes = np.bincount(sides, [len(match.edges) for match in deal]).astype(float)
-        points = np.bincount(sides, [match.edges.sum() for match in deal]).astype(float)
-        by_luck = np.bincount(sides, [weights.worth(match.luck) for match in deal])
-        self.margin.add_parts(points - by_luck, holes)
-        self.raw_margin.add_parts(points, holes)
-
-        # Only in the holes that every match reached can the bots be compared on the same cards.
-        shared, matches_a_side = min(len(match.edges) for match in deal), sides.count(0)
-        edges = np.array([match.edges[:shared] for match in deal]) / matches_a_side
-        luck = np.array([match.luck[:shared] for match in deal]) / matches_a_side
-        weights.correct(edges.sum(axis=0), luck.sum(axis=0))
-        if abs(raw := float(np.sum(points / holes))) > 1e-9:
-            half = len(deal) // 2
+    def _close_deal(self) -> None:
+        records, deal = zip(*self._deal, strict=True)
+        self._deal = []
+        usual = usual_weights(records[0].judged_luck is not None, self.terms.method)
+        if abs(raw := self._margin.add(deal, usual)) > 1e-9:
+            holes, half = min(record.holes for record in records), len(deal) // 2
+            edges = [match.edges[:holes] for match in deal]
             first = int(np.argmax([raw * (edges[n] + edges[n + half]).sum() for n in range(half)]))
             hole = int(np.argmax(raw * (edges[first] + edges[first + half])))
-            swing = Swing(raw, hole, (deal[first].match_id, deal[first + half].match_id))
+            match_ids = records[first].key.match_id, records[first + half].key.match_id
+            swing = Swing(raw, hole, match_ids)
             self.swings = sorted([*self.swings, swing], key=lambda s: -abs(s.margin))[:_DEALS_SHOWN]
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ninehole.rules.cards import RANK_OF
 from ninehole.rules.options import Rules
 from ninehole.rules.view import NOBODY
-from ninehole_server.model.matches import JUDGED_MEASURES
+from ninehole_server.model.matches import FIRST_JUDGED_MEASURES, JUDGED_MEASURES, MatchRecord
 from ninehole_server.ratings.finisher_luck import finisher_luck
 from ninehole_server.ratings.reveals import DRAWN, FIELDS, SCORED, TURNED, UNCOVERED, Reveals
 from ninehole_server.ratings.strengths import Array
@@ -40,6 +40,8 @@ USUAL_WEIGHTS = {
 # The judge has a measure for each way that a card is revealed. A draw's is the mean over several
 # ways to place the card: the judge's own, and one for each of these `HURRIES`. Then each way has a
 # measure of how it differs from that mean, by which a duel learns how each bot plays.
+# The second method adds a way, and then the luck in each quality of the position that a card
+# leaves. By those, a duel learns in which positions each bot is going to make mistakes.
 HURRIES = [-0.4, 0.0, 0.4, 0.8]
 WAYS = 1 + len(HURRIES)
 
@@ -51,19 +53,27 @@ _NEVER = -1e6
 _RANKS = np.array(RANK_OF)
 
 
-def usual_weights(judged: bool) -> Array:
-    """With the judge, its measures follow, and then the first bot's ways less the second's."""
+def usual_weights(judged: bool, method: int = 2) -> Array:
+    """With the judge, those of `judged_measures` follow."""
     usual = np.array([*USUAL_WEIGHTS.values()])
     if not judged:
         return usual
-    reveals = [_JUDGE_SHARE] * (JUDGED_MEASURES - WAYS)
-    return np.concatenate([usual * (1 - _JUDGE_SHARE), reveals, np.zeros(2 * WAYS)])
+    by_judge = np.zeros(FIRST_JUDGED_MEASURES + WAYS if method == 1 else 2 * JUDGED_MEASURES)
+    by_judge[: FIRST_JUDGED_MEASURES - WAYS] = _JUDGE_SHARE
+    return np.concatenate([usual * (1 - _JUDGE_SHARE), by_judge])
 
 
-def judged_measures(judged_luck: bytes, bots: list[int]) -> Array:
-    """By hole, seat and measure. `bots` is by seat: 1 for the first, -1 the second, 0 a rival."""
-    luck = np.frombuffer(judged_luck, "<f4").reshape(-1, len(bots), JUDGED_MEASURES)
-    return np.dstack([luck, luck[:, :, -WAYS:] * np.array(bots)[:, None]])
+def judged_measures(record: MatchRecord, bots: list[int], method: int) -> Array:
+    """By hole, seat and measure: the judge's, and then the first bot's less the second's.
+
+    `bots` is by seat: 1 for the first, -1 for the second, and 0 for a rival.
+    """
+    assert record.judged_luck
+    luck = by_bot = np.frombuffer(record.judged_luck, "<f4").reshape(record.holes, len(bots), -1)
+    if method == 1:
+        luck = luck[:, :, :FIRST_JUDGED_MEASURES]
+        by_bot = luck[:, :, -WAYS:]
+    return np.dstack([luck, by_bot * np.array(bots)[:, None]])
 
 
 class Luck:

@@ -16,7 +16,6 @@ FEWEST_DEALS = 10
 _MOST_DEALS = 50_000_000
 _TIGHTEST_AT = 200  # Deals. The interval is valid at every check, and best after about this many.
 _IMAGINARY_SWING = 3.0  # Points a hole on one more deal, so that similar bots are not judged early.
-_WEIGHT_SPREAD = 0.15  # How far a duel's own weights are expected to be from the usual ones.
 
 
 class Mean:
@@ -116,38 +115,3 @@ class SumOfMeans(Mean):
         self.value = float(np.sum(points / holes))
         slopes = np.concatenate([1 / holes, -points / holes**2])
         self._squares = max(0.0, float(slopes @ self._products @ slopes))
-
-
-class LuckWeights:
-    """A ridge regression of margin on luck. A deal is corrected by weights from earlier ones."""
-
-    def __init__(self, usual: Array) -> None:
-        self._usual = np.append(usual, 0.0)  # The last is the mean margin.
-        self._weights = self._usual
-        self._products = np.zeros((len(self._usual),) * 2)
-        self._targets = np.zeros(len(self._usual))
-        self._noise = Mean()  # What the usual weights leave of each hole's margin.
-        self._lucky_holes = 0  # Where two bots play a hole alike, their luck cancels.
-
-    def worth(self, luck: Array) -> float:
-        """In points, of all the holes of `luck` together."""
-        return float(np.sum(luck @ self._weights[:-1]))
-
-    def correct(self, margins: Array, luck: Array) -> float:
-        """Both arrays are indexed by hole. Returns the mean margin with the luck taken out."""
-        corrected = (float(margins.sum()) - self.worth(luck)) / len(luck)
-        inputs = np.column_stack((luck, np.ones(len(luck))))
-        self._products += inputs.T @ inputs
-        self._targets += inputs.T @ margins
-        usual_luck = luck @ self._usual[:-1]
-        self._lucky_holes += int((np.abs(usual_luck) > 1e-4).sum())
-        for left in (margins - usual_luck).tolist():
-            self._noise.add(left)
-        # It is the same for every measure, or one that has so far been tiny would get any weight.
-        noise = self._noise.variance * self._noise.count / max(1, self._lucky_holes)
-        prior_weight = np.full(len(self._usual), noise / _WEIGHT_SPREAD**2 + 1e-6)
-        prior_weight[-1] = 0
-        self._weights = np.linalg.solve(
-            self._products + np.diag(prior_weight), self._targets + prior_weight * self._usual
-        ).astype(np.float64)
-        return corrected

@@ -16,7 +16,7 @@ from sqlmodel import Session
 
 from ninehole.rules.checks import MAX_SEATS, MIN_SEATS
 from ninehole_server.formats import ALL_FORMATS, PRACTICE_FORMATS
-from ninehole_server.model.matches import JUDGED_MEASURES, FaultKind
+from ninehole_server.model.matches import FIRST_JUDGED_MEASURES, JUDGED_MEASURES, FaultKind
 from ninehole_server.store.errors import Damage
 from ninehole_server.store.tables import Row
 
@@ -94,8 +94,8 @@ _TESTS: dict[str, dict[str, str]] = {
         "wave": "wave BETWEEN 0 AND :extensions - 1",
         "key": "length(key) = 32",
         "holes": "holes IS NULL OR holes BETWEEN 1 AND :holes",
-        "judged_luck": f"""judged_luck IS NULL
-            OR length(judged_luck) = {4 * JUDGED_MEASURES} * coalesce(holes, :holes) * :seats""",
+        "judged_luck": f"""judged_luck IS NULL OR length(judged_luck) / 4.0
+            / coalesce(holes, :holes) / :seats IN ({FIRST_JUDGED_MEASURES}, {JUDGED_MEASURES})""",
         "code": "length(code) = 10",
         "bots": "length(bots) = 2 * :seats",
         "a seat is missing, or has the wrong entry": (
