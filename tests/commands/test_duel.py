@@ -145,7 +145,7 @@ def test_a_duel_that_was_stored_with_no_outcome_or_terms_still_shows_its_margin(
     same = "duel", "careful.py:take_gain=6", "careful.py", "--holes", 1, "--seed", 1
     shorter = here.json(*same, "--matches", 4, "--move-time", 60)
     assert (duel["verdict"], duel["matches"], duel["finished"]) == ("undecided", 4, False)
-    assert (duel["margin"], duel["bots"]) == (shorter["margin"], shorter["bots"])
+    assert (duel["raw_margin"], duel["bots"]) == (shorter["raw_margin"], shorter["bots"])
     assert here.json("resume", "--tournament", 2)["matches"] == 8
 
 

@@ -11,6 +11,10 @@ from pathlib import Path
 import pytest
 
 import ninehole_server as nh
+from ninehole_server.formats.duel import Duel
+from ninehole_server.store.database import reading
+from ninehole_server.store.matches import records_of
+from ninehole_server.store.tournaments import all_tournaments
 from promises.test_releases import RELEASES, as_far_as
 from serving import bearer, require, serving
 
@@ -66,6 +70,19 @@ def test_each_tournament_keeps_its_figures_and_its_logs(here, kept):
             here.json("logs", "--tournament", number),
         )
         assert_same_figures(old["bots"], new["bots"], ["output", "faults", "left_out"])
+
+
+@pytest.mark.parametrize("store", ["arena", "workbench"])
+def test_a_duel_comes_to_the_same_figures_again_as_a_resume_would(here, kept):
+    with reading(here.path / "ninehole.db") as session:
+        duels = [each for each in all_tournaments(session) if each.format == "duel"]
+        assert duels
+        for stored in duels:
+            duel = Duel(stored)
+            assert not any([duel.stops_after(each) for each in records_of(session, stored)][:-1])
+            again = duel.outcome(stored.id, True, ())
+            for key in "verdict", "margin", "margin_low", "margin_high", "raw_margin", "saving":
+                assert again[key] == pytest.approx(stored.outcome[key], abs=2e-6)
 
 
 @pytest.mark.parametrize("store", STORES)

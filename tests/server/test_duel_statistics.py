@@ -1,4 +1,4 @@
-from itertools import cycle, islice, permutations
+from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 from unittest.mock import patch
@@ -6,7 +6,7 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
-from games import random_move
+from games import Game, random_move
 from ninehole import Rules
 from ninehole.rules.dealing import shuffle_by
 from ninehole.rules.match import Match
@@ -17,8 +17,9 @@ from ninehole_server.judge.use import is_slow, judged, when_to_judge
 from ninehole_server.model.kinds import DuelTerms
 from ninehole_server.model.matches import MatchKey, MatchRecord
 from ninehole_server.plans.practice import plan_duel
-from ninehole_server.ratings.luck import USUAL_WEIGHTS, Luck, judged_measures
-from ninehole_server.ratings.margins import LuckWeights, Mean
+from ninehole_server.ratings.luck import USUAL_WEIGHTS, Luck, duel_measures
+from ninehole_server.ratings.luck_weights import LuckWeights
+from ninehole_server.ratings.margins import Mean
 from ninehole_server.ratings.reveals import DRAWN, Reveals
 from sample_bots.champion._game import game_of
 from sample_bots.champion._weights import shipped_model
@@ -34,15 +35,39 @@ def record_of(match, key=b""):
     return MatchRecord(MatchKey(0, 0, 0, seats, key), moves, match.totals, (), (), (), holes)
 
 
-def test_luck_sums_to_exactly_zero_over_every_order_of_a_small_pack(monkeypatch):
-    """The bots choose by what they see, and the holes have peeks and trades."""
+def orders_of(pack):
+    if not pack:
+        yield ()
+    for card in set(pack):
+        at = pack.index(card)
+        yield from ((card, *rest) for rest in orders_of(pack[:at] + pack[at + 1 :]))
+
+
+FOUR_RANKS = 5, 5, 5, 33, 33, 33, 37, 49
+THREE_RANKS = 5, 5, 5, 33, 33, 33, 33, 33, 49  # Enough for two turns each, with no reshuffle.
+LONGER = {"opening_cards": 1, "turn_limit": 2}
+
+
+@pytest.mark.parametrize(
+    "pack, more",
+    [
+        (FOUR_RANKS, {"powers": {"9": "peek-trade"}}),
+        (THREE_RANKS, {"flip_turn": True, "flip_after_discard": True, "skip_flip": "always"}),
+        (THREE_RANKS, LONGER | {"last_round": False, "keep_negative": True}),
+        (THREE_RANKS, LONGER | {"finisher_knocks": True, "knock_penalty": "add"}),
+        ((5,) * 4 + (33,) * 7, {"columns": 2, "lines": ["rows", "columns"], "set_bonus": {2: -9}}),
+    ],
+    ids=["powers", "flips", "no last round", "a finisher's penalty", "set bonuses"],
+)
+def test_luck_sums_to_exactly_zero_over_every_order_of_a_small_pack(monkeypatch, pack, more):
+    """The bots choose by what they see."""
     options = {"rows": 2, "columns": 1, "opening_cards": 0, "holes": 1, "turn_limit": 1}
-    rules = for_seats(Rules(**options, powers={"9": "peek-trade"}), 2)
-    vars(rules)["_pack"] = pack = (5, 5, 5, 33, 33, 33, 37, 49)
+    rules = for_seats(Rules(**options | more), 2)
+    vars(rules)["_pack"] = pack
     total, spread, luck, game = 0, 0, Luck(rules), game_of(rules)
     network = shipped_model(rules).network(game, 2)  # A duel on this grid would not be judged.
     monkeypatch.setattr("ninehole_server.judge.luck.find_network", lambda *_: network)
-    for order in set(permutations(pack)):
+    for order in orders_of(pack):
 
         def shuffle(*_, order=order):
             return list(order)
@@ -52,11 +77,46 @@ def test_luck_sums_to_exactly_zero_over_every_order_of_a_small_pack(monkeypatch)
             legal = match.view().legal_actions
             match.play(match.hole.menu.find(Random(match.hole.observe()).choice(legal)))
         with patch("ninehole_server.replay.walk.shuffle_by", return_value=shuffle):
-            by_judge = judged_measures(judged(record_of(match), rules).judged_luck, [1, -1])
-            found = np.dstack([luck.measure(Reveals(record_of(match), rules)), by_judge])
+            record = judged(record_of(match), rules)
+            found = duel_measures(luck.measure(Reveals(record, rules)), record, [1, -1], method=2)
         total, spread = total + found, spread + abs(found)
     assert np.abs(total[..., : len(USUAL_WEIGHTS)]).max() < 1e-6 and np.abs(total).max() < 0.01
-    assert spread.sum() > 1000 and spread.sum((0, 1))[len(USUAL_WEIGHTS) :].min() > 10
+    assert all(part.sum() > 500 for part in np.dsplit(spread, [len(USUAL_WEIGHTS)]))
+
+
+def luck_in(game, measure):
+    """By seat."""
+    with patch("ninehole_server.replay.walk.shuffle_by", return_value=game.match._shuffle):
+        seen = Reveals(record_of(game.match), game.match.rules)
+    return Luck(game.match.rules).measure(seen)[0, :, list(USUAL_WEIGHTS).index(measure)]
+
+
+@pytest.mark.parametrize(
+    "last_two, options",
+    [
+        ("2S 2H", {"keep_negative": True}),
+        ("5D 5C", {"set_bonus": {2: -10}}),
+        ("KS KH", {"finisher_knocks": True, "knock_penalty": "add"}),
+    ],
+)
+def test_the_luck_of_the_last_card_is_what_it_changed_the_margin_by(last_two, options):
+    """Seat 0 finishes with 3 points. Seat 1 has a pair of fives, and one card face down."""
+    third, last = last_two.split()
+    margins, lucks = [], []
+    for card in last, "9C":
+        top = f"AS KD 2D 7C  5S {third} 5H {card}  8D 4C QC"
+        game = Game(top, rows=2, columns=2, opening_cards=3, **options)
+        game.play("flip 0, flip 1, flip 2, flip 0, flip 1, flip 2, draw, swap 3, draw, discard")
+        margins.append(np.subtract(*game.match.totals))
+        lucks.append(-np.subtract(*luck_in(game, "scored")))
+    assert np.subtract(*lucks) == pytest.approx(np.subtract(*margins), abs=0.01)
+
+
+def test_with_no_last_round_the_finishers_discard_is_no_luck_for_the_next_seat():
+    options = {"last_round": False, "opening_cards": 3}
+    game = Game("AS KD 2D KC  5S 9S 5H 9C  8D 4C", rows=2, columns=2, **options)
+    game.play("flip 0, flip 1, flip 2, flip 0, flip 1, flip 2, draw, swap 3")
+    assert game.match.over and not luck_in(game, "uncovered").any()
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -178,6 +238,18 @@ def test_the_deals_that_a_verdict_needs_are_foreseen(margin, sequential):
     while mean.verdict(0.1, sequential) == "undecided":
         mean.add(next(samples))
     assert mean.count > 20 and foreseen == pytest.approx(mean.count, rel=0.15)
+
+
+@pytest.mark.parametrize("truth, spread", [(0.3, 0.6), (-1.5, 3)])
+def test_the_margin_of_a_duel_that_stops_early_is_not_overstated(truth, spread):
+    rng, plain, allowed = Random(1), Mean(), Mean()
+    for _ in range(1500):
+        mean = Mean()
+        while mean.verdict(0.1, sequential=True) == "undecided":
+            mean.add(rng.gauss(truth, spread))
+        plain.add(mean.value / truth - 1)
+        allowed.add((mean.value - mean.overstatement()) / truth - 1)
+    assert plain.value > 6 * plain.error and abs(allowed.value) < 2.5 * allowed.error
 
 
 def test_no_number_of_deals_shows_that_equal_bots_are_exactly_equal():

@@ -11,7 +11,7 @@ from ninehole_server.model.kinds import DuelTerms
 from ninehole_server.model.matches import MatchRecord
 from ninehole_server.ratings.duel_margin import DuelMargin, Played
 from ninehole_server.ratings.fit import Estimate, Fit
-from ninehole_server.ratings.luck import Luck, judged_measures, usual_weights
+from ninehole_server.ratings.luck import Luck, duel_measures, usual_weights
 from ninehole_server.ratings.margins import FEWEST_DEALS, Mean, Verdict
 from ninehole_server.ratings.reveals import Reveals
 from ninehole_server.ratings.strengths import Array
@@ -120,11 +120,8 @@ class DuelStats:
         }
 
     def _measure(self, record: MatchRecord, seen: Reveals) -> Array:
-        luck = self._luck.measure(seen)
-        if record.judged_luck is None:
-            return luck
         bots = [(name == self.names[0]) - (name == self.names[1]) for name in record.key.seats]
-        return np.dstack([luck, judged_measures(record, bots, self.terms.method)])
+        return duel_measures(self._luck.measure(seen), record, bots, self.terms.method)
 
     def _bot_document(self, name: str) -> dict[str, Any]:
         habits = self.habits[name]
@@ -160,8 +157,8 @@ class DuelStats:
     def _close_deal(self) -> None:
         records, deal = zip(*self._deal, strict=True)
         self._deal = []
-        usual = usual_weights(records[0].judged_luck is not None, self.terms.method)
-        if abs(raw := self._margin.add(deal, usual)) > 1e-9:
+        judged = records[0].judged_luck is not None
+        if abs(raw := self._margin.add(deal, usual_weights(judged), judged)) > 1e-9:
             holes, half = min(record.holes for record in records), len(deal) // 2
             edges = [match.edges[:holes] for match in deal]
             first = int(np.argmax([raw * (edges[n] + edges[n + half]).sum() for n in range(half)]))

@@ -54,9 +54,12 @@ class DuelMargin:
             return self.corrected.value - self.corrected.overstatement()
         return self.corrected.value
 
-    def add(self, deal: Sequence[Played], usual_weights: Array) -> float:
-        """Returns the margin of this deal as it was played."""
-        self._weights = weights = self._weights or LuckWeights(usual_weights, self._groups)
+    def add(self, deal: Sequence[Played], usual: Array, judged: bool = False) -> float:
+        """Returns the margin of this deal as it was played. Measures past the `usual` start at 0."""
+        if self._weights is None:
+            usual = np.pad(usual, (0, deal[0].luck.shape[1] - len(usual)))
+            self._weights = LuckWeights(usual, self._groups)
+        weights = self._weights
         sides = np.array([match.side for match in deal])
         by_side = np.eye(sides.max() + 1)[sides].T  # It adds up the matches of each side.
         sums = _Sums(
@@ -67,7 +70,7 @@ class DuelMargin:
         self._deals.append(sums)
         self.raw.add_parts(sums.points, sums.holes)
         self._correct_new_deals(weights)
-        self._learn(weights, deal, sides)
+        self._learn(weights, deal, sides, judged)
         if self._terms.method == 1:
             weights.fit()
         elif len(self._deals) >= self._next_fit:
@@ -84,14 +87,15 @@ class DuelMargin:
             points, holes, luck = self._deals[number]
             self.corrected.add_parts(points - weights.worth(luck, number % self._groups), holes)
 
-    def _learn(self, weights: LuckWeights, deal: Sequence[Played], sides: Array) -> None:
+    def _learn(self, weights: LuckWeights, deal: Sequence[Played], sides: Array, judged: bool) -> None:
         """From the holes that every match reached, as only those compare the same cards."""
         group, holes = (len(self._deals) - 1) % self._groups, min(len(m.edges) for m in deal)
         edges = np.array([match.edges[:holes] for match in deal]) / np.sum(sides == 0)
         luck = np.array([match.luck[:holes] for match in deal]) / np.sum(sides == 0)
         weights.learn(edges.sum(axis=0), luck.sum(axis=0), group)
-        if self._terms.method > 1:
+        if judged and self._terms.method > 1:
             # How one bot's matches differ shows the worth of luck even if the bots play alike.
+            # Without the judge, too much of that difference is unexplained, and it misleads.
             own_edges, own_luck = edges[sides == 0], luck[sides == 0]
             own_edges, own_luck = own_edges - own_edges.mean(0), own_luck - own_luck.mean(0)
             weights.learn(own_edges.ravel(), np.vstack(own_luck), group, centred=True)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ninehole.rules.cards import RANK_OF
 from ninehole.rules.options import Rules
 from ninehole.rules.view import NOBODY
-from ninehole_server.model.matches import FIRST_JUDGED_MEASURES, JUDGED_MEASURES, MatchRecord
+from ninehole_server.model.matches import FIRST_JUDGED_MEASURES, MatchRecord
 from ninehole_server.ratings.finisher_luck import finisher_luck
 from ninehole_server.ratings.reveals import DRAWN, FIELDS, SCORED, TURNED, UNCOVERED, Reveals
 from ninehole_server.ratings.strengths import Array
@@ -53,27 +53,27 @@ _NEVER = -1e6
 _RANKS = np.array(RANK_OF)
 
 
-def usual_weights(judged: bool, method: int = 2) -> Array:
-    """With the judge, those of `judged_measures` follow."""
+def usual_weights(judged: bool) -> Array:
+    """With the judge, those of its first measures follow. Any later measure starts at 0."""
     usual = np.array([*USUAL_WEIGHTS.values()])
     if not judged:
         return usual
-    by_judge = np.zeros(FIRST_JUDGED_MEASURES + WAYS if method == 1 else 2 * JUDGED_MEASURES)
-    by_judge[: FIRST_JUDGED_MEASURES - WAYS] = _JUDGE_SHARE
-    return np.concatenate([usual * (1 - _JUDGE_SHARE), by_judge])
+    reveals = [_JUDGE_SHARE] * (FIRST_JUDGED_MEASURES - WAYS)
+    return np.concatenate([usual * (1 - _JUDGE_SHARE), reveals])
 
 
-def judged_measures(record: MatchRecord, bots: list[int], method: int) -> Array:
-    """By hole, seat and measure: the judge's, and then the first bot's less the second's.
+def duel_measures(luck: Array, record: MatchRecord, bots: list[int], method: int) -> Array:
+    """By hole, seat and measure: `luck`, any of the judge's, and then all again for each bot.
 
-    `bots` is by seat: 1 for the first, -1 for the second, and 0 for a rival.
+    `bots` is by seat: 1 for the first, -1 for the second, and 0 for a rival. The first method
+    learns only the ways for each bot.
     """
-    assert record.judged_luck
-    luck = by_bot = np.frombuffer(record.judged_luck, "<f4").reshape(record.holes, len(bots), -1)
+    by_judge = np.frombuffer(record.judged_luck or b"", "<f4").reshape(*luck.shape[:2], -1)
     if method == 1:
-        luck = luck[:, :, :FIRST_JUDGED_MEASURES]
-        by_bot = luck[:, :, -WAYS:]
-    return np.dstack([luck, by_bot * np.array(bots)[:, None]])
+        by_judge = by_judge[:, :, :FIRST_JUDGED_MEASURES]
+    luck = np.dstack([luck, by_judge])
+    for_each_bot = by_judge[:, :, -WAYS:] if method == 1 else luck
+    return np.dstack([luck, for_each_bot * np.array(bots)[:, None]])
 
 
 class Luck:
