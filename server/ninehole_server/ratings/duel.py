@@ -9,9 +9,10 @@ import numpy as np
 from ninehole.rules.options import Rules
 from ninehole_server.model.kinds import DuelTerms
 from ninehole_server.model.matches import MatchRecord
+from ninehole_server.ratings.duel_margin import DuelMargin, Played
 from ninehole_server.ratings.fit import Estimate, Fit
-from ninehole_server.ratings.luck import Luck, judged_measures, usual_weights
-from ninehole_server.ratings.margins import FEWEST_DEALS, LuckWeights, Mean, Verdict
+from ninehole_server.ratings.luck import Luck, duel_measures, usual_weights
+from ninehole_server.ratings.margins import FEWEST_DEALS, Mean, Verdict
 from ninehole_server.ratings.reveals import Reveals
 from ninehole_server.ratings.strengths import Array
 from ninehole_server.ratings.tally import Tally
@@ -45,14 +46,21 @@ class DuelStats:
     ) -> None:
         self.names, self.rules, self.terms = names, rules, terms
         self.matches = 0
-        self.margin, self.raw_margin = Mean(), Mean()
         self.swings: list[Swing] = []
         self.habits = {name: defaultdict[str, float](float) for name in names}
         self._per_deal = per_deal
         self._edges = {name: Mean() for name in names}
         self._luck, self._tally = Luck(rules), Tally()
-        self._weights: LuckWeights | None = None
-        self._deal: list[tuple[MatchRecord, Array, Array]] = []
+        self._margin = DuelMargin(terms)
+        self._deal: list[tuple[MatchRecord, Played]] = []
+
+    @property
+    def margin(self) -> Mean:
+        return self._margin.corrected
+
+    @property
+    def raw_margin(self) -> Mean:
+        return self._margin.raw
 
     def add(self, record: MatchRecord) -> bool:
         """Returns whether there is a verdict, and so no need to play on.
@@ -62,9 +70,10 @@ class DuelStats:
         seats, seen = record.key.seats, Reveals(record, self.rules)
         name = next(name for name in self.names if name in seats)
         sides, edges = edges_of(seats.index(name), seen)
-        self._edges[name].add(float(edges.mean()))
-        share = (1 if name == self.names[0] else -1) / len(seats)
-        self._deal.append((record, share * edges, share * sides @ self._measure(record, seen)))
+        self._edges[name].add(float(edges.sum()), len(edges))
+        side = self.names.index(name)
+        sign, luck = (1, -1)[side], sides @ self._measure(record, seen)
+        self._deal.append((record, Played(side, sign * edges, sign * luck)))
         self._tally.add(record.key.deal_key, seats, record.places)
         self.matches += 1
         for seat, bot in enumerate(seats):
@@ -73,11 +82,11 @@ class DuelStats:
         if len(self._deal) < self._per_deal:
             return False
         self._close_deal()
-        return not self.terms.fixed_length and self.verdict != "undecided"
+        return self._margin.stopped_at is not None
 
     @property
     def verdict(self) -> Verdict:
-        return self.margin.verdict(self.terms.equal_within, sequential=not self.terms.fixed_length)
+        return self._margin.verdict
 
     def document(self, complete: bool, scheduled: int) -> dict[str, Any]:
         """The figures of `duel --json`. A duel that is not `complete` has no verdict."""
@@ -85,7 +94,7 @@ class DuelStats:
         low, high = self.margin.interval(sequential=not self.terms.fixed_length)
         gap = Fit(self._tally).gap(*self.names)
         figures = {
-            "margin": self.margin.value,
+            "margin": self._margin.estimate,
             "margin_error": self.margin.error,
             "margin_low": low,
             "margin_high": high,
@@ -111,11 +120,8 @@ class DuelStats:
         }
 
     def _measure(self, record: MatchRecord, seen: Reveals) -> Array:
-        luck = self._luck.measure(seen)
-        if record.judged_luck is None:
-            return luck
         bots = [(name == self.names[0]) - (name == self.names[1]) for name in record.key.seats]
-        return np.dstack([luck, judged_measures(record.judged_luck, bots)])
+        return duel_measures(self._luck.measure(seen), record, bots, self.terms.method)
 
     def _bot_document(self, name: str) -> dict[str, Any]:
         habits = self.habits[name]
@@ -149,14 +155,12 @@ class DuelStats:
         return independent / (self.margin.variance * self._per_deal)
 
     def _close_deal(self) -> None:
-        records, edges, luck = zip(*self._deal, strict=True)
+        records, deal = zip(*self._deal, strict=True)
         self._deal = []
-        margins, judged = np.sum(edges, axis=0), records[0].judged_luck is not None
-        self._weights = self._weights or LuckWeights(usual_weights(judged))
-        self.margin.add(self._weights.correct(margins, np.sum(luck, axis=0)))
-        self.raw_margin.add(raw := float(margins.mean()))
-        if abs(raw) > 1e-9:
-            half = len(records) // 2
+        judged = records[0].judged_luck is not None
+        if abs(raw := self._margin.add(deal, usual_weights(judged), judged)) > 1e-9:
+            holes, half = min(record.holes for record in records), len(deal) // 2
+            edges = [match.edges[:holes] for match in deal]
             first = int(np.argmax([raw * (edges[n] + edges[n + half]).sum() for n in range(half)]))
             hole = int(np.argmax(raw * (edges[first] + edges[first + half])))
             match_ids = records[first].key.match_id, records[first + half].key.match_id
