@@ -11,7 +11,7 @@ from ._moves import Moves
 from ._network import Network
 
 ALIKE = 0.001  # Points: far above any rounding, and far below what matters.
-MOST_POSITIONS = 2000  # In one batch. Any more, and the arrays outgrow the processor's cache.
+MOST_POSITIONS = 3000  # In one batch. Any more, and the arrays outgrow the processor's cache.
 
 
 class Choices:

@@ -4,25 +4,35 @@ On arrays this small, more threads gain nothing, and they spin on the cores that
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
+from threading import Lock
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
+_LOCK = Lock()
+_LIMIT = ExitStack()
+_users = 0
+
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Unlike `threadpool_limits`, it cannot leave the limit in force when two threads overlap."""
-    counts = [(library, library.get_num_threads() or 1) for library in _libraries()]
-    limited = [(library, count) for library, count in counts if count > 1]
+    """The limit is the whole process's, so the last of Python's threads to leave lifts it."""
+    global _users
+    with _LOCK:
+        for library in _libraries():  # Several times quicker than `threadpool_limits`.
+            if (count := library.num_threads or 1) > 1:
+                _LIMIT.callback(library.set_num_threads, count)
+                library.set_num_threads(1)
+        _users += 1
     try:
-        for library, _ in limited:
-            library.set_num_threads(1)
         yield
     finally:
-        for library, count in limited:
-            library.set_num_threads(count)
+        with _LOCK:
+            _users -= 1
+            if not _users:
+                _LIMIT.close()
 
 
 @cache

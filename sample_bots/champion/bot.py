@@ -13,7 +13,7 @@ from sample_bots.tactician import Tactician
 
 from ._choices import ALIKE, Choices, weigh
 from ._features import Features
-from ._game import Flags, Floats, Ints
+from ._game import Floats
 from ._messages import CANNOT_VALUE, PLAYS_AS_SHIPPED, PLAYS_AS_TACTICIAN, REMEDY
 from ._network import Network, keep_freed_memory
 from ._weights import SHIPPED, find_network, list_files
@@ -70,12 +70,9 @@ class Champion(Bot):
             for may_guess in True, False:
                 numbers = [number for number in numbers if number not in chosen]
                 for rows, choices in weigh(network, [views[n] for n in numbers], may_guess):
-                    best, is_clear = _best_moves(choices, network.game.unit)
-                    for row, move, clear in zip(
-                        rows, best.tolist(), is_clear.tolist(), strict=True
-                    ):
-                        if clear:
-                            chosen[numbers[row]] = views[numbers[row]].legal_actions[move]
+                    for row, move in _clear_best_moves(choices, network.game.unit).items():
+                        number = numbers[rows[row]]
+                        chosen[number] = views[number].legal_actions[move]
         return [chosen[n] if n in chosen else bot.act(views[n]) for n, bot in enumerate(bots)]
 
     def _network_for(self, view: View) -> Network | None:
@@ -144,8 +141,8 @@ def _evened(choices: Choices) -> list[list[float]]:
     return evened.tolist()  # type: ignore[no-any-return]
 
 
-def _best_moves(choices: Choices, unit: float) -> tuple[Ints, Flags]:
-    """By view, the move that `act` would make, and whether that is sure.
+def _clear_best_moves(choices: Choices, unit: float) -> dict[int, int]:
+    """By view, the move that `act` would make, if that is sure.
 
     It is not sure if other rounding could make it another: the network's sums round differently in
     batches of different sizes. Nor is it if it beats a draw whose value may be too low.
@@ -156,7 +153,8 @@ def _best_moves(choices: Choices, unit: float) -> tuple[Ints, Flags]:
     near = values >= (least - error)[:, None]
     first = near.argmax(1)
     is_clear = (near.sum(1) == 1) | (values[np.arange(len(values)), first] > least + error)
-    return first, is_clear & ((first == _DRAW) | ~np.array(choices.guessed))
+    rows = np.flatnonzero(is_clear & ((first == _DRAW) | ~np.array(choices.guessed)))
+    return dict(zip(rows.tolist(), first[rows].tolist(), strict=True))
 
 
 class _Impatient(Network):

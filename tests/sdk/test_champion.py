@@ -21,6 +21,7 @@ from sample_bots.champion._game import game_of
 from sample_bots.champion._house_rules import random_rules
 from sample_bots.champion._network import Network
 from sample_bots.champion._table import read_view
+from sample_bots.champion._threads import one_thread
 from sample_bots.counter import Counter
 from sample_bots.tactician import Tactician
 from simulations.margins import margin
@@ -120,6 +121,12 @@ def test_it_multiplies_on_one_thread_and_then_puts_the_users_limit_back(monkeypa
         before = threads()
         Champion().act(Game().view)
         assert during <= {1} and threads() == before
+
+        first, second = one_thread(), one_thread()  # As two of Python's threads may overlap.
+        first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
+        assert threads() <= {1}
+        second.__exit__(None, None, None)
+        assert threads() == before
 
 
 def test_the_values_of_the_last_move_are_the_leads_that_it_would_leave():
