@@ -4,37 +4,28 @@ On arrays this small, more threads gain nothing, and they spin on the cores that
 """
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
-from threading import Lock
+from threading import RLock
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-_LOCK = Lock()
-_LIMIT = ExitStack()
-_users = 0
+_LOCK = RLock()
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """The limit is the whole process's, so the last of Python's threads to leave lifts it."""
-    global _users
+    """The limit is the whole process's, so Python's threads take turns to set it."""
     with _LOCK:
-        for library in _libraries():  # Several times quicker than `threadpool_limits`.
-            if (count := library.num_threads or 1) > 1:
-                _LIMIT.callback(library.set_num_threads, count)
-                library.set_num_threads(1)
-        _users += 1
-    try:
-        yield
-    finally:
-        with _LOCK:
-            _users -= 1
-            if not _users:
-                _LIMIT.close()
+        blas = _blas()
+        if any(library.num_threads != 1 for library in blas.lib_controllers):
+            with blas.limit(limits=1):
+                yield
+            return
+    yield
 
 
 @cache
-def _libraries() -> list[Any]:
-    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")

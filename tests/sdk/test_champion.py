@@ -1,3 +1,5 @@
+import json
+import os
 import shutil
 import subprocess
 import sys
@@ -6,7 +8,6 @@ from random import Random
 
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_info, threadpool_limits
 
 import ninehole
 import ninehole_server as nh
@@ -21,7 +22,6 @@ from sample_bots.champion._game import game_of
 from sample_bots.champion._house_rules import random_rules
 from sample_bots.champion._network import Network
 from sample_bots.champion._table import read_view
-from sample_bots.champion._threads import one_thread
 from sample_bots.counter import Counter
 from sample_bots.tactician import Tactician
 from simulations.margins import margin
@@ -34,6 +34,26 @@ ODD_RULES = [
     Rules(values=dict.fromkeys("A23456789TJQK", 0)),
     Rules(values={"QS": 100, "2": -100}, knock=True, knock_penalty="add", penalty_points=100),
 ]
+COUNT_THREADS = """
+from concurrent.futures import ThreadPoolExecutor
+from threadpoolctl import threadpool_info
+from ninehole import Rules, play_match
+from sample_bots.champion import Champion
+from sample_bots.champion._network import Network
+
+def threads():
+    return [each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"]
+
+def play(seed):
+    play_match([Champion] * 2, rules=Rules(holes=1), seed=seed)
+
+before, during, run = threads(), [], Network._run
+Network._run = lambda *arguments: during.extend(threads()) or run(*arguments)
+play(0)
+with ThreadPoolExecutor(3) as pool:
+    list(pool.map(play, range(3)))
+    print([before, during, threads()])
+"""
 PLAY_A_COPY = """
 from ninehole import play_match
 from mine import Champion, _features
@@ -107,26 +127,11 @@ def test_it_counts_the_cards_as_the_view_does_even_after_a_reshuffle():
     assert reshuffled > 10
 
 
-def test_it_multiplies_on_one_thread_and_then_puts_the_users_limit_back(monkeypatch):
-    def threads():
-        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
-
-    def watched(network, features):
-        during.update(threads())
-        return run(network, features)
-
-    run, during = Network._run, set()
-    monkeypatch.setattr(Network, "_run", watched)
-    with threadpool_limits(2):
-        before = threads()
-        Champion().act(Game().view)
-        assert during <= {1} and threads() == before
-
-        first, second = one_thread(), one_thread()  # As two of Python's threads may overlap.
-        first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
-        assert threads() <= {1}
-        second.__exit__(None, None, None)
-        assert threads() == before
+def test_it_multiplies_on_one_thread_and_then_puts_the_users_limit_back():
+    command, variables = [sys.executable, "-c", COUNT_THREADS], {"OPENBLAS_NUM_THREADS": "2"}
+    printed = subprocess.check_output(command, env=os.environ | variables, text=True)
+    before, during, after = json.loads(printed)
+    assert set(during) <= {1} and after == before
 
 
 def test_the_values_of_the_last_move_are_the_leads_that_it_would_leave():
