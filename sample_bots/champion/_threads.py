@@ -6,25 +6,26 @@ On arrays this small, more threads gain nothing, and they spin on the cores that
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from threading import RLock
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
+_LOCK = RLock()
+
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Unlike `threadpool_limits`, it cannot leave the limit in force when two threads overlap."""
-    counts = [(library, library.get_num_threads() or 1) for library in _libraries()]
-    limited = [(library, count) for library, count in counts if count > 1]
-    try:
-        for library, _ in limited:
-            library.set_num_threads(1)
-        yield
-    finally:
-        for library, count in limited:
-            library.set_num_threads(count)
+    """The limit is the whole process's, so Python's threads take turns to set it."""
+    with _LOCK:
+        blas = _blas()
+        if any(library.num_threads != 1 for library in blas.lib_controllers):
+            with blas.limit(limits=1):
+                yield
+            return
+    yield
 
 
 @cache
-def _libraries() -> list[Any]:
-    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")

@@ -1,3 +1,5 @@
+import json
+import os
 import shutil
 import subprocess
 import sys
@@ -6,7 +8,6 @@ from random import Random
 
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_info, threadpool_limits
 
 import ninehole
 from games import Game, random_move
@@ -37,6 +38,26 @@ ODD_RULES = [
 ]
 ENDS_AT_ONCE = {"last_round": False, "flip_turn": True}
 MAY_PASS = {"last_round": False, "flip_after_discard": True, "skip_flip": "last-card"}
+COUNT_THREADS = """
+from concurrent.futures import ThreadPoolExecutor
+from threadpoolctl import threadpool_info
+from ninehole import Rules, play_match
+from sample_bots.champion import Champion
+from sample_bots.champion._network import Network
+
+def threads():
+    return [each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"]
+
+def play(seed):
+    play_match([Champion] * 2, rules=Rules(holes=1), seed=seed)
+
+before, during, run = threads(), [], Network._run
+Network._run = lambda *arguments: during.extend(threads()) or run(*arguments)
+play(0)
+with ThreadPoolExecutor(3) as pool:
+    list(pool.map(play, range(3)))
+    print([before, during, threads()])
+"""
 PLAY_A_COPY = """
 from ninehole import play_match
 from mine import Champion, _features
@@ -111,20 +132,11 @@ def test_it_counts_the_cards_as_the_view_does_even_after_a_reshuffle():
     assert reshuffled > 10
 
 
-def test_it_multiplies_on_one_thread_and_then_puts_the_users_limit_back(monkeypatch):
-    def threads():
-        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
-
-    def watched(network, features):
-        during.update(threads())
-        return run(network, features)
-
-    run, during = Network._run, set()
-    monkeypatch.setattr(Network, "_run", watched)
-    with threadpool_limits(2):
-        before = threads()
-        Champion().act(Game().view)
-        assert during <= {1} and threads() == before
+def test_it_multiplies_on_one_thread_and_then_puts_the_users_limit_back():
+    command, variables = [sys.executable, "-c", COUNT_THREADS], {"OPENBLAS_NUM_THREADS": "2"}
+    printed = subprocess.check_output(command, env=os.environ | variables, text=True)
+    before, during, after = json.loads(printed)
+    assert set(during) <= {1} and after == before
 
 
 def test_the_values_of_the_last_move_are_the_leads_that_it_would_leave():
