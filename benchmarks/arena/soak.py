@@ -66,9 +66,7 @@ def main() -> None:
                     ).raise_for_status()
                     time.sleep(1)
                 sending.join()
-                sizes = [
-                    p.memory_info().rss >> 20 for p in (arena.process, arena.player)
-                ]
+                sizes = [p.memory_info().rss >> 20 for p in (arena.process, arena.player)]
                 print(f"Minute {minute}: the server has {sizes[0]} MiB, and its player {sizes[1]}.")
         check(folder, seen, uploads.accepted)
 

@@ -30,21 +30,8 @@ class MatchResult:
     places: tuple[int, ...]
 
 
-class NoClassMethodError(TypeError):
-    """A method that is given many bots has been written as a method of one."""
-
-
 class Bot:
     """A player. One object is made for each match, with any params as keyword arguments."""
-
-    def __init_subclass__(cls, **keywords: Any) -> None:
-        super().__init_subclass__(**keywords)
-        for name in "act_many", "action_values_many":
-            if isinstance(vars(_nearest_with(cls, name))[name], FunctionType):
-                raise NoClassMethodError(
-                    f"{cls.__name__}.{name} is given many bots at once, so it must be a class "
-                    f'method. Write "@classmethod" above "def {name}(cls, bots, views):"'
-                )
 
     @cached_property
     def rng(self) -> Random:
@@ -94,9 +81,20 @@ def values_together(kind: type[Bot]) -> bool:
     return _prefers(kind, "action_values_many", "action_values")
 
 
+def missing_class_methods(kind: type[Bot]) -> list[str]:
+    """A message for each method that is given many bots, but is written as a method of one."""
+    return [
+        f"{kind.__name__}.{name} is given many bots at once, so it must be a class method. "
+        f'Write "@classmethod" above "def {name}(cls, bots, views):"'
+        for name in ("act_many", "action_values_many")
+        if isinstance(vars(_nearest_with(kind, name))[name], FunctionType)
+    ]
+
+
 def _prefers(kind: type[Bot], many: str, one: str) -> bool:
     nearest = _nearest_with(kind, many, one)
-    return nearest is not Bot and vars(nearest).get(many) is not None
+    method = vars(nearest).get(many)
+    return nearest is not Bot and method is not None and not isinstance(method, FunctionType)
 
 
 def _nearest_with(kind: type[Bot], *names: str) -> type:

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TextIO
 
-from ninehole._bot import Bot, MatchInfo, create, values_together
+from ninehole._bot import Bot, MatchInfo, create, missing_class_methods, values_together
 from ninehole._errors import trace_of
 from ninehole.rules import events
 from ninehole.rules.actions import Action
@@ -58,6 +58,8 @@ def ask(
     kind: type[Bot], params: Mapping[str, Any], asked: Sequence[Questions]
 ) -> list[list[list[float]]]:
     """The values by match, view and legal action. Each match has a bot object of its own."""
+    if problems := missing_class_methods(kind):
+        raise _BadAnswer(problems[0])
     together = values_together(kind)
     if not together and kind.action_values is Bot.action_values:
         raise _BadAnswer(f"{kind.__name__} has no method action_values")

@@ -19,8 +19,9 @@ from pathlib import Path
 import grpc
 
 from ninehole import _client, _judging, _loader, _printing, _wire
+from ninehole._bot import missing_class_methods
 from ninehole._greeting import Greeting
-from ninehole._params import float_params, misfits
+from ninehole._params import Misfit, float_params, misfits
 
 
 def main() -> None:
@@ -41,7 +42,7 @@ def main() -> None:
         os._exit(1)  # A thread that the bot started must not keep the process alive.
     if to_host:
         return _judging.serve(kind, params, to_host)
-    found = list(misfits(kind, params))
+    found = [*misfits(kind, params), *(Misfit(text, True) for text in missing_class_methods(kind))]
     greeting = Greeting(
         kind.__name__,
         refusals=tuple(misfit.message for misfit in found if misfit.serious),

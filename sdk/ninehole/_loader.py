@@ -7,7 +7,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ninehole._bot import Bot, NoClassMethodError, create
+from ninehole._bot import Bot, create
 from ninehole._errors import trace_of
 from ninehole._importing import import_bot
 from ninehole._params import misfits
@@ -26,8 +26,6 @@ def load(path: Path, params: Mapping[str, Any]) -> type[Bot]:
         _try_params(kind, params, path)
     except LoadError:
         raise
-    except NoClassMethodError as error:
-        raise LoadError(f"{path}: {error}") from None
     except SyntaxError as error:
         place = f"{error.filename or path}, line {error.lineno or 1}"
         source = f"\n    {error.text.strip()}" if error.text else ""

@@ -4,10 +4,11 @@ import contextlib
 import copy
 import secrets
 from collections.abc import Sequence
+from functools import lru_cache
 from random import Random
 from weakref import WeakValueDictionary
 
-from ninehole._bot import Bot, MatchInfo, MatchResult, create
+from ninehole._bot import Bot, MatchInfo, MatchResult, create, missing_class_methods
 from ninehole.rules import events
 from ninehole.rules.dealing import Deal, secret_from_seed, shuffle_by
 from ninehole.rules.match import Match
@@ -65,6 +66,7 @@ class LocalMatch:
                     _MATCH_OF[id(bot)] = self
             self._players.append(_seat(bot, deal.rng_seed(str(seat), 0)))
         for seat, player in enumerate(self._players):
+            _require_class_methods(type(player))
             player.on_match_start(MatchInfo(seat=seat, seats=match.seats, rules=match.rules))
         if not any(map(_listens, self._players)):
             match.logs.clear()  # The engine then makes no events, which is quicker.
@@ -92,6 +94,12 @@ class LocalMatch:
         for seat, player in enumerate(self._players):
             if player is bot and not (self.match.over or self._abandoned):
                 self._players[seat] = _copy_of(bot)
+
+
+@lru_cache
+def _require_class_methods(kind: type[Bot]) -> None:
+    if problems := missing_class_methods(kind):
+        raise TypeError(problems[0])
 
 
 def _listens(bot: Bot) -> bool:

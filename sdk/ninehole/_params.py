@@ -21,7 +21,7 @@ _WORDS = {
 class Misfit(NamedTuple):
     message: str
     serious: bool
-    """It is text, and the param is annotated as a number. That is nearly always a slip."""
+    """It is nearly always a slip, as is text for a param that is annotated as a number."""
 
 
 def misfits(kind: type, params: Mapping[str, Any]) -> Iterator[Misfit]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ninehole import Bot, Knock, Rules
+from ninehole import Bot, Knock, Rules, play_match
 from ninehole._bot import answers_together
 from ninehole._tables import Progress, Tables
 from ninehole.rules.dealing import Deal
@@ -64,11 +64,11 @@ def test_a_static_method_is_called():
 
 
 @pytest.mark.parametrize("name", ["act_many", "action_values_many"])
-def test_a_plain_method_is_refused_when_the_class_is_made(name):
+def test_a_plain_method_is_refused_before_play(name):
     methods = {name: lambda self, bots, views: []}
     for bases, own in ((Bot,), methods), ((type("Mixin", (), methods), Bot), {}):
         with pytest.raises(TypeError, match=f"Mine.{name} .*@classmethod"):
-            type("Mine", bases, own)
+            play_match([type("Mine", bases, own)] * 2)
 
 
 def test_a_command_names_the_missing_decorator_with_no_traceback(here):

@@ -29,7 +29,7 @@ from ninehole_server.intake.notebooks.values import (
     of_kind,
 )
 
-_QUESTIONS = "act", "act_many", "action_values"
+_QUESTIONS = "act", "act_many", "action_values", "action_values_many"
 _RESULT = "return"  # No variable can have this name.
 _CLASS_BODY = "<class>"
 _MOST_CONSTANTS = 50
