@@ -10,8 +10,9 @@ import json
 import tempfile
 from collections import Counter
 from collections.abc import Iterable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import fmean, geometric_mean, stdev
@@ -67,7 +68,7 @@ def show_savings() -> None:
         print(f"| `{pair}` | {margin} | {_cells(row)} |", flush=True)
         savings += [row] if pair in PAIRS and "random" not in pair else []
     print(f"| Geometric mean | | {_cells(map(geometric_mean, zip(*savings, strict=True)))} |")
-    print(f"\nThe least is {min(row[-1] for row in savings):.1f} (target: 20, and a mean of 50)")
+    print(f"\nThe least is {min(row[-1] for row in savings):.1f} (the target for the mean is 30)")
 
 
 def _saving_without_the_judge(db: Path) -> float:
@@ -82,10 +83,20 @@ def _cells(savings: Iterable[float]) -> str:
     return " | ".join(f"{saving:.1f}" for saving in savings)
 
 
-def _margins(seed: int) -> tuple[float, float, float]:
+def _margins(options: dict[str, int], seed: int) -> tuple[float, float, float]:
     players = [(Greedy, {"threshold": 3}), (Greedy, {"threshold": 4})]
-    duel = duel_in_process(players, seed, 40, judge=True)
+    duel = duel_in_process(players, seed, 40, judge=True, options=options)
     return duel.margin.value, duel.margin.error, duel.raw_margin.value
+
+
+def show_bias(pool: Executor, options: dict[str, int], duels: int = 200) -> None:
+    margins, errors, raws = zip(*pool.map(partial(_margins, options), range(duels)), strict=True)
+    gaps = [margin - raw for margin, raw in zip(margins, raws, strict=True)]
+    print(f"\n{duels} duels of 40 matches, with {options}")
+    print(f"Corrected {fmean(margins):+.3f}, raw {fmean(raws):+.3f}")
+    print(f"They differ by {fmean(gaps):+.3f} ± {1.96 * stdev(gaps) / duels**0.5:.3f}")
+    claimed = fmean(error**2 for error in errors) ** 0.5
+    print(f"Spread of the corrected margin {stdev(margins):.3f}, claimed {claimed:.3f}", flush=True)
 
 
 def _verdict(seed: int) -> tuple[str, int]:
@@ -98,15 +109,8 @@ def _verdict(seed: int) -> tuple[str, int]:
 def main() -> None:
     show_savings()
     with ProcessPoolExecutor() as pool:
-        margins, errors, raws = zip(*pool.map(_margins, range(200)), strict=True)
-        gaps = [margin - raw for margin, raw in zip(margins, raws, strict=True)]
-        print(f"\n200 duels of 40 matches: corrected {fmean(margins):+.3f}, raw {fmean(raws):+.3f}")
-        print(f"They differ by {fmean(gaps):+.3f} ± {1.96 * stdev(gaps) / len(gaps) ** 0.5:.3f}")
-        claimed = fmean(error**2 for error in errors) ** 0.5
-        print(
-            f"Spread of the corrected margin {stdev(margins):.3f}, claimed {claimed:.3f}",
-            flush=True,
-        )
+        show_bias(pool, {"holes": 9})
+        show_bias(pool, {"holes": 30, "play_to": 60})
         verdicts, lengths = zip(*pool.map(_verdict, range(200)), strict=True)
     print(
         f"200 duels of equal bots: {dict(Counter(verdicts))}, in {fmean(lengths):.0f} matches each"

@@ -16,13 +16,12 @@ import numpy as np
 from benchmarks.margins import Margin
 from ninehole import Action, Draw, Rules, Simulation, Swap, View
 from sample_bots.champion._choices import ALIKE, Choices, weigh
-from sample_bots.champion._game import Game
+from sample_bots.champion._game import Game, game_of
 from sample_bots.champion._network import Network
 from sample_bots.champion._selfplay import first_view
 from sample_bots.champion._table import Table, read_view
 from sample_bots.champion._unseen_cards import if_uncovered
 from sample_bots.champion._weights import shipped_model
-from sample_bots.champion._game import game_of
 
 _NEAR, _MOST_MOVES = 0.6, 3  # Points below the best, and how many moves it tries.
 _GUESSES, _TURNS_AHEAD = 12, 2

@@ -29,9 +29,9 @@ def if_drawn(
     """With a first index for the way that the card is placed.
 
     The first way is the network's own. The others make the move with the lowest expected score,
-    but will pay one of the `hurries`, in typical cards, to replace an unknown card. The last is watchful:
-    it hurries most, but not to finish or in the last round, and it avoids helping the next seat.
-    The qualities are those of the way that does not hurry.
+    but will pay one of the `hurries`, in typical cards, to replace an unknown card. The last is
+    watchful: it hurries most, but not to finish or in the last round, and it avoids helping the
+    next seat. The qualities are those of the way that does not hurry.
     """
     game = network.game
     moves = Moves(game, tables[0].seats, len(tables) * game.kinds * (game.size + 1))

@@ -96,7 +96,9 @@ def test_a_judged_duel_and_its_resume(here, rivals):
             leads[bot] += sum(match["totals"]) - 2 * total
             holes[bot] += len(match["holes"])
     rival = leads["greedy"] / holes["greedy"] if rivals else 0
-    assert duel["raw_margin"] == pytest.approx(leads["counter"] / holes["counter"] - rival, abs=1e-5)
+    assert duel["raw_margin"] == pytest.approx(
+        leads["counter"] / holes["counter"] - rival, abs=1e-5
+    )
     with closing(sqlite3.connect("ninehole.db")) as store, store:
         store.execute("UPDATE tournament SET finished_at = NULL")
     assert here.json("resume") == duel

@@ -6,7 +6,9 @@ from ninehole_server.scheduler.sequencer import ResultSequencer
 
 def record(round, forfeit):
     faults = (Fault(0, 0, 0, FaultCause("error", "oops")),) * forfeit
-    return MatchRecord(MatchKey(0, round, 0, ("a", "b"), b""), b"", (), (), (0,) * forfeit, faults, 1)
+    return MatchRecord(
+        MatchKey(0, round, 0, ("a", "b"), b""), b"", (), (), (0,) * forfeit, faults, 1
+    )
 
 
 def outcome(records, order, stop_after=None, stop_rule=lambda record: False):

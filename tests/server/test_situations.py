@@ -32,7 +32,16 @@ def champions_moves(preset="six", seats=2, matches=30):
             game.play(game.hole.menu.find(move))
     seated = [
         Seated(
-            MatchRecord(key, bytes(game.moves), game.totals, find_places(game.totals), (), (), len(game.scores)), seat
+            MatchRecord(
+                key,
+                bytes(game.moves),
+                game.totals,
+                find_places(game.totals),
+                (),
+                (),
+                len(game.scores),
+            ),
+            seat,
         )
         for key, game in zip(keys, games, strict=True)
         for seat in range(seats)

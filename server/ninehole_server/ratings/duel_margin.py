@@ -55,7 +55,7 @@ class DuelMargin:
         return self.corrected.value
 
     def add(self, deal: Sequence[Played], usual: Array, judged: bool = False) -> float:
-        """Returns the margin of this deal as it was played. Measures past the `usual` start at 0."""
+        """Returns this deal's raw margin. `usual` has the first weights, and the rest are 0."""
         if self._weights is None:
             usual = np.pad(usual, (0, deal[0].luck.shape[1] - len(usual)))
             self._weights = LuckWeights(usual, self._groups)
@@ -87,7 +87,9 @@ class DuelMargin:
             points, holes, luck = self._deals[number]
             self.corrected.add_parts(points - weights.worth(luck, number % self._groups), holes)
 
-    def _learn(self, weights: LuckWeights, deal: Sequence[Played], sides: Array, judged: bool) -> None:
+    def _learn(
+        self, weights: LuckWeights, deal: Sequence[Played], sides: Array, judged: bool
+    ) -> None:
         """From the holes that every match reached, as only those compare the same cards."""
         group, holes = (len(self._deals) - 1) % self._groups, min(len(m.edges) for m in deal)
         edges = np.array([match.edges[:holes] for match in deal]) / np.sum(sides == 0)

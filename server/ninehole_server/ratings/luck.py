@@ -172,7 +172,7 @@ def _set_bonuses(luck: Luck, ranks: NDArray[Any]) -> NDArray[Any]:
         return np.zeros(len(luck._lines))
     of_kind = ranks[:, None] == luck._kind_ranks[:, None]
     matched = np.array([of_kind[slots].all(axis=0) for slots, _ in luck._lines])
-    return luck._bonus_steps.take(matched.sum(axis=0) - matched)
+    return np.asarray(luck._bonus_steps.take(matched.sum(axis=0) - matched))
 
 
 def _mean(worth: NDArray[Any], odds: Array) -> Array:

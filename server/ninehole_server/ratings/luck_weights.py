@@ -22,7 +22,7 @@ class LuckWeights:
 
     def worth(self, luck: Array, group: int = 0) -> Array:
         """In points."""
-        return luck @ self._weights[group]
+        return np.asarray(luck @ self._weights[group])
 
     def correct(self, margins: Array, luck: Array) -> float:
         """Returns the mean margin with the luck taken out, and then learns from it."""

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
@@ -62,11 +63,13 @@ def _measure(
     # A duel that could stop early needs its wider interval here too.
     terms = stored.duel_terms if stored.format == "duel" else DuelTerms(fixed_length=True)
     duel = DuelStats((name, rivals[0]), stored.rules, stored.seats, terms)
-    for deal in deals_against(session, stored, name, rivals, most // stored.seats):
+    deals = list(deals_against(session, stored, name, rivals, most // stored.seats))
+    all_judged = all(record.judged_luck for deal in deals for record in deal)
+    for deal in deals:
         at_fault = {record.key.seats[fault.seat] for record in deal for fault in record.faults}
         if at_fault.isdisjoint(rivals):  # Or some of the rival's moves were not the judge's.
             for record in deal:
-                duel.add(record)
+                duel.add(record if all_judged else replace(record, judged_luck=None))
     if duel.matches < FEWEST_MEASURED_DEALS * stored.seats:
         return None
     found = duel.document(complete=True, scheduled=duel.matches)
