@@ -1,5 +1,8 @@
 """A review's total is the real margin against the judge, or else is called an opinion."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 import ninehole_server as nh
@@ -50,6 +53,14 @@ def test_the_total_is_what_a_duel_finds_however_wrong_the_judge_is(matches):
         assert kind.cost_per_hole == pytest.approx(kind.share * found.cost_per_hole, abs=0.01)
     assert sum(kind.share for kind in found.kinds) == pytest.approx(1, abs=0.01)
     assert f"random gives away {found.cost_per_hole:.2f} points a hole to judge (95%" in repr(found)
+
+
+def test_a_duel_in_which_only_some_matches_were_judged_is_measured(here):
+    duel = nh.duel("judge.py", "random", matches=20, **QUICK)
+    with closing(sqlite3.connect("ninehole.db")) as store, store:
+        store.execute("UPDATE match SET judged_luck = NULL WHERE round = 3 AND rotation = 1")
+    found = stored_review("random")
+    assert found.measured_matches == 20 and found.cost_low < duel.margin < found.cost_high
 
 
 @pytest.mark.parametrize(
