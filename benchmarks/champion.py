@@ -167,7 +167,9 @@ def earlier(folder: Path) -> Results:
 
 def search(folder: Path) -> Results:
     for preset in RIVALS_GAMES:
-        yield rivals_gain(f"a rival that searches, {preset}", search_gain(preset, sized(300)), preset)
+        yield rivals_gain(
+            f"a rival that searches, {preset}", search_gain(preset, sized(300)), preset
+        )
 
 
 def response(folder: Path) -> Results:

@@ -16,13 +16,11 @@ import numpy as np
 from benchmarks.margins import Margin
 from ninehole import Action, Draw, Rules, Simulation, Swap, View
 from sample_bots.champion._choices import ALIKE, Choices, weigh
-from sample_bots.champion._game import Game
+from sample_bots.champion._game import game_of
 from sample_bots.champion._network import Network
 from sample_bots.champion._selfplay import first_view
-from sample_bots.champion._table import Table, read_view
-from sample_bots.champion._moves import Moves
+from sample_bots.champion._swap_luck import Uncovering, luck_of
 from sample_bots.champion._weights import shipped_model
-from sample_bots.champion._game import game_of
 
 _NEAR, _MOST_MOVES = 0.6, 3  # Points below the best, and how many moves it tries.
 _GUESSES, _TURNS_AHEAD = 12, 2
@@ -75,7 +73,7 @@ def _search(network: Network, view: View, moves: list[Action], rng: Random) -> A
     rollouts = [_Rollout(g.copy(), view.seat, move, last_turn) for move in moves for g in guesses]
     leads = _leads(network, rollouts, removes_luck=True).reshape(len(moves), -1)
     gains = leads - leads[0]
-    return moves[(gains.mean(1) - gains.std(1, ddof=1) / _GUESSES**0.5).argmax()]
+    return moves[int((gains.mean(1) - gains.std(1, ddof=1) / _GUESSES**0.5).argmax())]
 
 
 def _measure(network: Network, hole: Simulation, moves: list[Action], rng: Random) -> float:
@@ -92,7 +90,7 @@ def _leads(network: Network, rollouts: Sequence[_Rollout], removes_luck: bool) -
     game, leads = network.game, np.zeros(len(rollouts))
     live, is_first = list(range(len(rollouts))), True
     while live:
-        views, going_on, uncovered = [rollouts[n].hole.view() for n in live], [], []
+        views, going_on, uncovered = [rollouts[n].hole.view() for n in live], [], {}
         for rows, choices in weigh(network, views):
             for row, values in enumerate(choices.as_lists()):
                 number, view = live[rows[row]], views[rows[row]]
@@ -113,30 +111,12 @@ def _leads(network: Network, rollouts: Sequence[_Rollout], removes_luck: bool) -
                     kind = game.kind_of[hole.view().drawn]
                     leads[number] -= sign * (choices.value_after(row, move, kind) - values[move])
                 elif removes_luck and isinstance(action, Swap) and not view.grid[action.slot]:
-                    kind = game.kind_of[hole.view().top_discard]
-                    uncovered.append((number, sign, kind, _after_swap(game, view, action.slot)))
-        if uncovered:
-            by_kind = _if_uncovered(network, [table for *_, table in uncovered])
-            for (number, sign, kind, table), worths in zip(uncovered, by_kind, strict=True):
-                mean = np.average(worths, weights=list(table.unseen))
-                leads[number] -= sign * (worths[kind] - mean)
+                    uncovered[number] = Uncovering(view, action.slot, hole.view().top_discard)
+        for number, luck in zip(uncovered, luck_of(network, [*uncovered.values()]), strict=True):
+            leads[number] -= luck if uncovered[number].view.seat == rollouts[number].seat else -luck
         live, is_first = going_on, False
     return leads
 
 
-def _if_uncovered(network: Network, tables: list[Table]) -> np.ndarray:
-    moves = Moves(network.game, 2, len(tables) * network.game.kinds)
-    for table in tables:
-        moves.add_uncovering(table)
-    return network.values(moves.listed().features).reshape(len(tables), -1)
-
-
 def _is_settled(choices: Choices, row: int, move: int) -> bool:
     return bool(choices.features.settled[choices.position_after(row, move)])
-
-
-def _after_swap(game: Game, view: View, slot: int) -> Table:
-    table = read_view(game, view)
-    table.cards[slot], table.face_up[slot] = table.card, not game.rules.swap_face_down
-    table.known_by[slot] = 0b11 if table.face_up[slot] or view.phase == "taken" else 0b01
-    return table

@@ -1,5 +1,6 @@
 cimport cython
 
+from ._crossings cimport Crossings
 from ._knocks cimport Knocks
 from ._knowledge cimport Knowledge
 from ._position cimport Grid, Odds, Position
@@ -7,7 +8,7 @@ from ._sets cimport Sets
 from ._table cimport Table
 
 cdef int NO_POWER, _MOST_DOWN, _GIFT_FEATURES, _DOWN, _SCORE, _DRAW_GAIN, _SEEN_DOWN, _KNOWLEDGE
-cdef int _SETS, _GIFTS, _KNOCKS, _POWERS, _FLIPS
+cdef int _SETS, _GRID_CROSSINGS, _GIFTS, _KNOCKS, _POWERS, _FLIPS, _MOVE_CROSSINGS
 
 
 @cython.final
@@ -27,6 +28,7 @@ cdef class Describer:
     cdef Knowledge _knowledge
     cdef Knocks _knocks
     cdef Sets _sets
+    cdef Crossings _crossings
     cdef bint _has_last_round, _finisher_knocks
     cdef double _unit, _best_rival, _mean_rival
     cdef bint _has_secrets, _hides_swaps, _has_mean_gift, _rivals_know_more

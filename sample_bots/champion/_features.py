@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ._crossings import GRID_FEATURES as CROSSING_GRID_FEATURES
+from ._crossings import MOVE_FEATURES as CROSSING_MOVE_FEATURES
+from ._crossings import Crossings
 from ._knocks import FEATURES as KNOCK_FEATURES
 from ._knocks import Knocks
 from ._knowledge import GRID_FEATURES as KNOWLEDGE_FEATURES
@@ -25,13 +28,15 @@ _GIFT_FEATURES, _FLIP_FEATURES = 7, 4
 # Stored weights depend on the place and meaning of every feature, so add new ones at the end.
 _DOWN, _SCORE, _DRAW_GAIN, _SEEN_DOWN, _KNOWLEDGE = range(_MOST_DOWN + 1, _MOST_DOWN + 6)
 _SETS = _KNOWLEDGE + KNOWLEDGE_FEATURES
+_GRID_CROSSINGS = _SETS + SET_FEATURES
 _GIFTS = 6
 _KNOCKS = _GIFTS + _GIFT_FEATURES
 _POWERS = _KNOCKS + KNOCK_FEATURES
 _FLIPS = _POWERS + POWER_FEATURES
+_MOVE_CROSSINGS = _FLIPS + _FLIP_FEATURES
 
-GRID_FEATURES = _SETS + SET_FEATURES
-MOVE_FEATURES = _FLIPS + _FLIP_FEATURES
+GRID_FEATURES = _GRID_CROSSINGS + CROSSING_GRID_FEATURES
+MOVE_FEATURES = _MOVE_CROSSINGS + CROSSING_MOVE_FEATURES
 TABLE_FEATURES = 23
 
 
@@ -100,9 +105,11 @@ class Describer:
         if game.tracks_knowledge:
             grid_features, move_features = _SETS, _FLIPS
         if len(game.set_bonuses):
-            grid_features = GRID_FEATURES
+            grid_features = _GRID_CROSSINGS
         if game.rules.skip_flip != "never":
-            move_features = MOVE_FEATURES
+            move_features = _MOVE_CROSSINGS
+        if game.lines_cross:
+            grid_features, move_features = GRID_FEATURES, MOVE_FEATURES
 
         windows, rivals = len(game.windows), seats - 1
         self._all = arrays = Features(
@@ -130,6 +137,7 @@ class Describer:
         if game.weighs_knocks:
             self._knocks = Knocks(game, self.position, self._moves, _KNOCKS)
         self._sets = Sets(game, self.position.odds) if len(game.set_bonuses) else None
+        self._crossings = Crossings(game, self.position) if game.lines_cross else None
         self._has_last_round, self._finisher_knocks = game.rules.last_round, game.finisher_knocks
         self._kinds, self._size, self._unit = game.kinds, game.size, game.unit
         self._has_secrets, self._hides_swaps = game.has_secrets, game.rules.swap_face_down
@@ -222,6 +230,8 @@ class Describer:
         grids[row, _SCORE] = grid.score * 3 / self._size - 1
         grids[row, _DRAW_GAIN] = grid.draw_gain * 4 - 1
         grids[row, _SEEN_DOWN] = (grid.face_down - grid.unknown_count) / 2
+        if self._crossings is not None:
+            self._crossings.describe_grid(grid, grids, row, _GRID_CROSSINGS)
         if self._knowledge is None:
             return False
         return self._knowledge.describe_grid(grid, grids, row, _KNOWLEDGE)
@@ -241,6 +251,8 @@ class Describer:
         self._moves[row, 3] = ahead if finishes else 0.0
         self._moves[row, 4] = may_give / 2
         self._moves[row, 5] = may_get / 2
+        if self._crossings is not None:
+            self._crossings.describe_move(self._moves, row, _MOVE_CROSSINGS)
         if position.may_flip:
             self._moves[row, _FLIPS] = 1
             if own.face_down == 1 and not position.table.finisher:

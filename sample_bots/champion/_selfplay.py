@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ninehole import Action, Bot, Draw, Flip, Rules, Simulation, Take, View, play_match
+from ninehole import Action, Bot, Draw, Flip, Rules, Simulation, Swap, Take, View, play_match
 
 from ._choices import Choices, weigh
 from ._features import Features, join
 from ._game import Floats
 from ._network import Network
+from ._swap_luck import Uncovering, luck_of
 
 _TRACE = 0.6  # The lambda of TD(lambda).
 _NOISE = 0.06  # In units of a typical card. It tries the moves that seem almost as good.
@@ -43,6 +44,8 @@ class _Decision:
     """That value, once any card that the move showed had been seen."""
     lesson: int | None
     settled: bool
+    luck: float = 0.0
+    """Of the card that a swap uncovered, which `reached` knows nothing of."""
 
 
 class _Dealt(Exception):
@@ -75,6 +78,7 @@ class SelfPlay:
         self._lessons = self._turns = 0
         self._decisions: dict[Simulation, list[_Decision]] = {}
         self._own_seat: dict[Simulation, int] = {}
+        self._uncovered: list[tuple[_Decision, Uncovering]] = []
 
     def play(self, count: int) -> Lessons:
         holes = self._deal(count)
@@ -85,6 +89,7 @@ class SelfPlay:
                 others = [(hole, view) for hole, view in own if view.phase != "turn"]
                 unsure = self._move_all(network, starts, may_guess=True)
                 self._move_all(network, unsure + others, may_guess=False)
+            self._find_luck()
         targets = np.zeros(self._lessons, np.float32)
         for hole in holes:
             self._look_back(hole, targets)
@@ -148,17 +153,27 @@ class SelfPlay:
                 position = choices.position_after(row, move, turned)
             decision.reached = choices.by_position.item(position)
             decision.settled = features.settled.item(position)
+            uncovers = isinstance(action, Swap) and features.top.item(position) == game.unknown
+            if uncovers and not (hole.over or game.has_secrets):
+                swap = Uncovering(view, move, hole.view().top_discard)
+                self._uncovered.append((decision, swap))
             if learns and not decision.settled:
                 decision.lesson, self._lessons = self._lessons, self._lessons + 1
                 positions.append(position)
         self._features.append(features.only(np.array(positions, np.intp)))
         return unsure
 
+    def _find_luck(self) -> None:
+        lucks = luck_of(self._network, [swap for _, swap in self._uncovered])
+        for (decision, _), luck in zip(self._uncovered, lucks, strict=True):
+            decision.luck = luck
+        self._uncovered.clear()
+
     def _look_back(self, hole: Simulation, targets: Floats) -> None:
         """From each seat's final lead, back through the decisions.
 
         A position is taught the value of the seat's next decision, plus a share of the error in
-        the position that followed. The luck of a draw and the cost of exploring are in neither.
+        the position that followed. The luck of the cards and the cost of exploring are in neither.
         """
         game, rivals = self._network.game, self._seats - 1
         # Two seats that know the same cards learn from each other.
@@ -166,6 +181,7 @@ class SelfPlay:
         worth = [(sum(hole.scores) - score) / rivals - score for score in hole.scores]
         for decision in reversed(self._decisions[hole]):
             seat, trace, reached = decision.seat, _TRACE, decision.reached
+            worth[seat] -= decision.luck
             if decision.lesson == _NO_POSITION:
                 trace = 1.0  # This also makes up for a guess at where a drawn card goes.
             elif decision.settled:
@@ -175,5 +191,6 @@ class SelfPlay:
             own = decision.best + trace * (worth[seat] - reached)
             # What the mover gained by luck or lost by exploring is taken back from its rivals.
             windfall = (decision.chosen if game.rules.swap_face_down else reached) - decision.best
+            windfall += decision.luck
             worth = [-own if opposed else each + windfall / rivals for each in worth]
             worth[seat] = own
