@@ -43,7 +43,7 @@ class Stage(NamedTuple):
 
 _STAGES = [
     Stage("nine", 1_200_000, 6e-4),
-    Stage("any", 1_200_000, 1.2e-3),
+    Stage("any", 1_000_000, 1.2e-3),
 ]
 
 
