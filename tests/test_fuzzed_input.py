@@ -159,7 +159,8 @@ def test_a_damaged_view_raises_and_never_ends_the_process(table, data):
     rules, seats = table
     match, rng = Match(rules, seats, shuffle_by(b"")), Random(0)
     for _ in range(data.draw(st.integers(0, 2 * seats))):
-        match.play(random_move(match, rng))
+        if not match.over:
+            match.play(random_move(match, rng))
     sent = bytearray(match.hole.observe())
     places = st.integers(0, len(sent) - 1)
     for place, byte in data.draw(st.dictionaries(places, st.integers(0, 255), max_size=4)).items():

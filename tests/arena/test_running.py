@@ -183,7 +183,7 @@ def test_each_guard_and_limit_says_why_it_refuses(here):
             assert "409 the name" in refusal("POST", "join", data=joining | {"name": name})
         for name in ("", "..", "a@1", "a\x1b[2J", "a\u202eb", "x" * 41):
             assert "400 a name has" in refusal("POST", "join", data=joining | {"name": name})
-        assert ".py, .zip or .ipynb" in arena.upload(token, "", "a.exe").json()["problem"]
+        assert ".py, .zip, .ipynb, .cpp" in arena.upload(token, "", "a.exe").json()["problem"]
         bomb = zipped({"bot.py": " " * (51 << 20)})
         assert "1,000 files and 50 MiB" in arena.upload(token, bomb, "a.zip").json()["problem"]
         assert "is 10 MiB" in arena.upload(token, b" " * (11 << 20)).json()["problem"]

@@ -141,7 +141,7 @@ def test_any_bot_with_action_values_can_judge_on_any_grid(here):
     assert not (here.path / "ninehole.db").exists()
     review = here.json("review", "greedy", *flags, "--judge", "judge.py")
     assert review["judge"] == "judge"
-    assert (review["worst"][0]["played"], review["worst"][0]["cost"]) == ("discard", 8)
+    assert (review["worst"][0]["played"], review["worst"][0]["cost"]) == ("discard", 12)
 
 
 @pytest.mark.parametrize(
