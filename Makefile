@@ -6,7 +6,7 @@ PYTEST := $(BIN)/pytest --numprocesses 4 --dist worksteal
 # The tests that a difference between the compiled core and its source would fail.
 CORE_TESTS := tests/rules tests/test_fuzzed_input.py tests/sdk/test_simulation.py \
 	tests/sdk/test_rl.py tests/sdk/test_vector_env.py tests/sdk/test_rewards_without_luck.py \
-	tests/server/test_referee.py \
+	tests/sdk/test_text_requests.py tests/server/test_referee.py \
 	tests/promises/test_releases.py::test_its_tournament_file_and_bots_play_the_same_matches
 
 .PHONY: run build test test-source quick lint

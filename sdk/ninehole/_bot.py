@@ -1,6 +1,6 @@
 """The class that every bot extends."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
@@ -74,6 +74,18 @@ class Bot:
 def answers_together(kind: type[Bot]) -> bool:
     """Whether to call `act_many`. An inherited one would pass over a subclass's own `act`."""
     return _prefers(kind, "act_many", "act")
+
+
+def ask_together(kind: type[Bot], bots: list[Bot], views: list[View]) -> list[Action]:
+    """What its `act_many` returns, if that is one thing for each view."""
+    returned = kind.act_many(bots[:], views[:]) if bots else []
+    if not isinstance(returned, Iterable):
+        raise TypeError(f"act_many must return a list of actions, not {returned!r}")
+    actions = list(returned)
+    if len(actions) != len(views):
+        counts = f"{len(actions)} for {len(views)}"
+        raise ValueError(f"act_many must return an action for each view: {counts}")
+    return actions
 
 
 def values_together(kind: type[Bot]) -> bool:

@@ -3,12 +3,12 @@
 import json
 import math
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from time import monotonic
 from typing import Any
 
 from ninehole import _wire
-from ninehole._bot import Bot, MatchInfo, MatchResult
+from ninehole._bot import Bot, MatchInfo, MatchResult, ask_together
 from ninehole._countdown import Countdown
 from ninehole._driver import Driver
 from ninehole._errors import encodable, summarise, trace_of
@@ -175,13 +175,7 @@ class Tables:
             progress.add(failures[at] if at in failures else next(answers))
 
     def _act_many(self, bots: list[Bot], views: list[View], menus: list[Menu]) -> list[_Answer]:
-        returned = self._kind.act_many(bots[:], views[:]) if bots else []
-        if not isinstance(returned, Iterable):
-            raise TypeError(f"act_many must return a list of actions, not {returned!r}")
-        actions = list(returned)
-        if len(actions) != len(views):
-            counts = f"{len(actions)} for {len(views)}"
-            raise ValueError(f"act_many must return an action for each view: {counts}")
+        actions = ask_together(self._kind, bots, views)
         return [_code_of(actions[at], menus[at]) for at in range(len(actions))]
 
     def _each_alone(

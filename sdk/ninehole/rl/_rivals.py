@@ -2,14 +2,14 @@
 
 import pkgutil
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
 from numpy.random import Generator
 
-from ninehole._bot import Bot, answers_together
+from ninehole._bot import Bot, answers_together, ask_together
 from ninehole._local import LocalMatch
 from ninehole.rl._batch import Batch
 from ninehole.rules.spelling import plain_choice, unknown
@@ -70,13 +70,7 @@ class Rivals:
     def _play_together(self, kind: type[Bot], rows: list[int]) -> None:
         matches = [self._batch.matches[row] for row in rows]
         bots = [self._locals[row].catch_up(self._batch.matches[row].hole.seat) for row in rows]
-        returned = kind.act_many(bots, [match.view() for match in matches])
-        if not isinstance(returned, Iterable):
-            raise TypeError(f"act_many must return a list of actions, not {returned!r}")
-        answers = list(returned)
-        if len(answers) != len(rows):
-            counts = f"{len(answers)} for {len(rows)}"
-            raise ValueError(f"act_many must return an action for each view: {counts}")
+        answers = ask_together(kind, bots, [match.view() for match in matches])
         for row, match, answer in zip(rows, matches, answers, strict=True):
             self._batch.play(row, match.hole.menu.find(answer))
 
