@@ -4,7 +4,6 @@ import contextlib
 import copy
 import secrets
 from collections.abc import Sequence
-from functools import lru_cache
 from random import Random
 from weakref import WeakValueDictionary
 
@@ -66,7 +65,8 @@ class LocalMatch:
                     _MATCH_OF[id(bot)] = self
             self._players.append(_seat(bot, deal.rng_seed(str(seat), 0)))
         for seat, player in enumerate(self._players):
-            _require_class_methods(type(player))
+            if problems := missing_class_methods(type(player)):
+                raise TypeError(problems[0])
             player.on_match_start(MatchInfo(seat=seat, seats=match.seats, rules=match.rules))
         if not any(map(_listens, self._players)):
             match.logs.clear()  # The engine then makes no events, which is quicker.
@@ -94,12 +94,6 @@ class LocalMatch:
         for seat, player in enumerate(self._players):
             if player is bot and not (self.match.over or self._abandoned):
                 self._players[seat] = _copy_of(bot)
-
-
-@lru_cache
-def _require_class_methods(kind: type[Bot]) -> None:
-    if problems := missing_class_methods(kind):
-        raise TypeError(problems[0])
 
 
 def _listens(bot: Bot) -> bool:
