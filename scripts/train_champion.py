@@ -3,15 +3,18 @@
     python scripts/train_champion.py [FIRST_STAGE [LAST_STAGE]]
 
 Stage 0 takes the weights of release 227d17f from git. That release's version of this script made
-them from nothing. One machine always makes the same weights.
+them from nothing. One machine always makes the same weights, but any change to the size of a batch
+changes them by chance, so they need not equal the shipped ones.
 """
 
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -39,11 +42,15 @@ class Stage(NamedTuple):
     """A preset, or "any" for a mix of rules that each have a later option or a wider grid."""
     turns: int
     rate: float
+    short_share: float = 0.0
+    """Of the tables for any rules, those that get a turn limit of 1 to 3, which is else rare."""
 
 
 _STAGES = [
     Stage("nine", 1_200_000, 6e-4),
     Stage("any", 1_000_000, 1.2e-3),
+    Stage("six", 1_200_000, 3e-4),
+    Stage("any", 600_000, 7e-4, short_share=0.35),
 ]
 
 
@@ -58,8 +65,15 @@ def _train_any_rules(stage: Stage, seed: int, file: Path) -> None:
     model = _weights.read_model(file)
     for part in conditions(game_of(Rules()), 2):
         model.parts.setdefault(part, np.zeros(SIZE, np.float32))
+    rng = Random(seed)
+
+    def shortened(rules: Rules) -> Rules:
+        if rng.random() < stage.short_share:
+            return replace(rules, turn_limit=rng.choice([1, 1, 2, 3]))
+        return rules
+
     later_tables = (
-        (rules, seats)
+        (shortened(rules), seats)
         for rules, seats in tables(seed)
         if not _EARLIER_PARTS.issuperset(model.parts_for(game_of(rules), seats))
     )
