@@ -20,8 +20,9 @@ from typing import NoReturn
 import grpc
 
 from ninehole import _client, _judging, _loader, _printing, _trial, _wire
+from ninehole._bot import missing_class_methods
 from ninehole._greeting import Greeting
-from ninehole._params import float_params, misfits
+from ninehole._params import Misfit, float_params, misfits
 
 
 def main() -> None:
@@ -44,7 +45,7 @@ def main() -> None:
         _refuse(reason)
     if to_host:
         return _judging.serve(kind, params, to_host)
-    found = list(misfits(kind, params))
+    found = [*misfits(kind, params), *(Misfit(text, True) for text in missing_class_methods(kind))]
     greeting = Greeting(
         kind.__name__,
         refusals=tuple(misfit.message for misfit in found if misfit.serious),

@@ -55,7 +55,8 @@ def test_from_a_first_upload_through_a_kill_to_the_final(here):
         assert "ZeroDivisionError" in refused["problem"] and refused["version"] is None
         arena.until_rated("ada")
         assert arena.ladder()["ada"]["version"] == 1
-        psutil.Process(arena.process.pid).children()[0].kill()  # The one that plays.
+        children = psutil.Process(arena.process.pid).children()
+        next(child for child in children if "play_on" in child.cmdline()).kill()
         assert any("is started again" in line for line in arena.process.stdout)
         assert "already running" in here.run("serve", "arena.toml", "--listen", 0, code=2).stderr
         assert here.json("submit", "good.py", *to)["version"] == 2
@@ -182,7 +183,7 @@ def test_each_guard_and_limit_says_why_it_refuses(here):
             assert "409 the name" in refusal("POST", "join", data=joining | {"name": name})
         for name in ("", "..", "a@1", "a\x1b[2J", "a\u202eb", "x" * 41):
             assert "400 a name has" in refusal("POST", "join", data=joining | {"name": name})
-        assert ".py, .zip or .ipynb" in arena.upload(token, "", "a.exe").json()["problem"]
+        assert ".py, .zip, .ipynb, .cpp" in arena.upload(token, "", "a.exe").json()["problem"]
         bomb = zipped({"bot.py": " " * (51 << 20)})
         assert "1,000 files and 50 MiB" in arena.upload(token, bomb, "a.zip").json()["problem"]
         assert "is 10 MiB" in arena.upload(token, b" " * (11 << 20)).json()["problem"]

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from games import FAMILY_FLAGS
 from ninehole._languages import LANGUAGES
 from ninehole.rules.presets import PRESETS
 from serving import ARENA, require, serving
@@ -75,11 +76,6 @@ def test_it_plays_exactly_as_the_same_bot_in_python_does(here):
     [
         ('answer = "swap 9"', "illegal", 'it answered "swap 9", and the legal actions are swap 0'),
         ('print("hmm", flush=True)', "illegal", 'more than one line, starting with "hmm"'),
-        (
-            r'answer = "discard\n" + answer',
-            "illegal",
-            'more than one line, starting with "discard"',
-        ),
         ("continue", "timeout", "no answer within the move time"),
         ("os.abort()", "crash", "the program was killed by SIGABRT"),
     ],
@@ -105,6 +101,11 @@ def test_a_program_that_does_not_flush_its_line_is_told_so(here, options, came_b
     assert "forgot to flush" in printed and f"What came back: {came_back}" in printed
     assert "  legal flip 0, flip 1" in printed
     assert "Its last output" not in printed and "pdb" not in printed
+
+
+def test_two_answers_to_one_request_are_a_fault(here):
+    text_bot(here, r'if seen["phase"] == "turn": answer += "\ndiscard"')
+    assert 'more than one line, starting with "draw"' in problem_in_check(here)
 
 
 def test_a_program_that_fails_as_it_starts_is_told_why(here):
@@ -154,12 +155,13 @@ def write_starters(here):
 
 
 @pytest.mark.timeout(300)
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", [*PRESETS, "family"])
 def test_each_starter_beats_random_in_the_sandbox(here, preset):
     require("bwrap")
     write_starters(here)
     flags = "--format", "gauntlet", "--rounds", 2, "--seed", 1, "--move-time", 20, "--sandbox"
-    rows = by_name(here.json("run", "random", *LANGUAGES, "--rules", preset, *flags))
+    rules = [*FAMILY_FLAGS, "--set=play_to=200"] if preset == "family" else ["--rules", preset]
+    rows = by_name(here.json("run", "random", *LANGUAGES, *rules, *flags))
     assert {(rows[name]["wins"], rows[name]["faults"]) for name in LANGUAGES} == {(4, 0)}
 
 

@@ -26,7 +26,7 @@ from ninehole_server.util.errors import InputError, RunError, UserError, describ
 from ninehole_server.util.text import one_line
 
 # Oldest first. They are listed here because importing alembic is slow.
-REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008")
+REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008", "0009")
 APPLICATION_ID = int.from_bytes(_databases.APPLICATION_ID)
 _BUSY_SECONDS = 60
 
@@ -244,7 +244,7 @@ class TemporaryCopy(Database):
 def _create_tables(connection: sa.Connection) -> None:
     """This avoids loading alembic. A test checks that the migrations build the same tables."""
     run = connection.exec_driver_sql
-    Row.metadata.create_all(connection)
+    Row.metadata.create_all(connection, checkfirst=False)
     run("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
     run("INSERT INTO alembic_version VALUES (?)", (REVISIONS[-1],))
     run(f"PRAGMA application_id = {APPLICATION_ID}")

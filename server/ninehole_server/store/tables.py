@@ -9,6 +9,8 @@ NO_ROWID = {"sqlite_with_rowid": False}
 
 
 class Row(SQLModel):
+    # Pydantic checks no table's rows, and building its validators would slow every command's start.
+    model_config = SQLModel.model_config | {"defer_build": True}
     # SQLite alters a table by copying it, and alembic can do that only with named constraints.
     metadata = MetaData(
         naming_convention={
@@ -178,6 +180,8 @@ class Match(Row, table=True):
     """The protocol's action codes, end to end, compressed by zlib."""
     judged_luck: bytes | None = None
     """As in `MatchRecord`, so that a resume need not judge it again."""
+    holes: int | None = None
+    """How many were played, if `play_to` ended it before the last."""
 
 
 class Seat(Row, table=True):
