@@ -156,7 +156,7 @@ def earlier(folder: Path) -> Results:
     """Against the weights of release 227d17f. Where they are unchanged, the margin is just 0."""
     write_earlier_weights(folder)
     for preset in (name for name in PRESETS if name != "eight"):
-        deals = sized(4000 if preset == "nine" else 100)
+        deals = sized(4000 if preset in ("six", "nine") else 100)
         margin = margin_of(Champion(), Champion(folder), Rules.preset(preset), deals)
         if preset == "nine":
             target, met = "at least 0.3", margin.points >= 0.3

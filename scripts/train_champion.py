@@ -11,10 +11,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
-from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -42,15 +40,13 @@ class Stage(NamedTuple):
     """A preset, or "any" for a mix of rules that each have a later option or a wider grid."""
     turns: int
     rate: float
-    short_share: float = 0.0
-    """Of the tables for any rules, those that get a turn limit of 1 to 3, which is else rare."""
 
 
 _STAGES = [
     Stage("nine", 1_200_000, 6e-4),
     Stage("any", 1_000_000, 1.2e-3),
     Stage("six", 1_200_000, 3e-4),
-    Stage("any", 600_000, 7e-4, short_share=0.35),
+    Stage("any", 700_000, 6e-4),
 ]
 
 
@@ -65,15 +61,8 @@ def _train_any_rules(stage: Stage, seed: int, file: Path) -> None:
     model = _weights.read_model(file)
     for part in conditions(game_of(Rules()), 2):
         model.parts.setdefault(part, np.zeros(SIZE, np.float32))
-    rng = Random(seed)
-
-    def shortened(rules: Rules) -> Rules:
-        if rng.random() < stage.short_share:
-            return replace(rules, turn_limit=rng.choice([1, 1, 2, 3]))
-        return rules
-
     later_tables = (
-        (shortened(rules), seats)
+        (rules, seats)
         for rules, seats in tables(seed)
         if not _EARLIER_PARTS.issuperset(model.parts_for(game_of(rules), seats))
     )

@@ -208,9 +208,10 @@ class Describer:
         if self._knowledge is not None:
             self._knowledge.describe_powers(self._moves, row, _POWERS)
         is_last = position.table.finisher == 1
-        if not self._has_last_round:
-            is_last = position.table.finisher > 0 or own.face_down == 0
         has_knock = position.table.knocked or position.knocks
+        if not self._has_last_round:  # Then no seat can answer a knock, so the lead has it all.
+            is_last = position.table.finisher > 0 or own.face_down == 0 or position.knocks
+            has_knock = False
         is_known = position.power == NO_POWER and not has_knock and not rivals_know_more
         self._settled[row] = is_last and is_known
         self._lead[row], self._top[row] = lead * self._unit, position.top

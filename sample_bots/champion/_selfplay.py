@@ -1,5 +1,6 @@
 """Holes that a network plays against itself, on the referee's engine, and what they teach."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple
@@ -21,6 +22,7 @@ _OPENINGS_WEIGHED = 0.2  # The others are turned at random, which is much quicke
 _HOLES_AN_UPCARD = 2
 _NO_POSITION = -1  # In place of a lesson's number, for a draw or a take.
 _DRAW = 0  # Its place among the legal actions.
+_FINISHES = 0  # Its place among a move's features.
 
 _Asked = list[tuple[Simulation, View]]
 
@@ -45,7 +47,7 @@ class _Decision:
     lesson: int | None
     settled: bool
     luck: float = 0.0
-    """Of the card that a swap uncovered, which `reached` knows nothing of."""
+    """Of the cards that a swap or the turn limit uncovered, which `reached` knows nothing of."""
 
 
 class _Dealt(Exception):
@@ -65,6 +67,10 @@ def first_view(rules: Rules, seats: int, seed: str) -> View:
     except _Dealt as dealt:
         return dealt.view
     raise AssertionError("a match has a move")
+
+
+def _lead(scores: Sequence[float], seat: int) -> float:
+    return (sum(scores) - scores[seat]) / (len(scores) - 1) - scores[seat]
 
 
 class SelfPlay:
@@ -146,13 +152,19 @@ class SelfPlay:
             if not isinstance(action, Flip):
                 position = choices.position_after(row, move)
             elif hole.over:  # Then its value is the mean over the cards, which has no luck in it.
-                decision.settled = features.settled.item(choices.position_after(row, move))
+                position = choices.position_after(row, move)
+                decision.settled = features.settled.item(position)
+                if self._reached_limit(hole, view, features, position):
+                    expected = [view.expected_score(grid) for grid in view.grids]
+                    decision.luck = _lead(hole.scores, view.seat) - _lead(expected, view.seat)
                 continue
             else:
                 turned = game.kind_of[hole.view().grids[view.seat][action.slot]]
                 position = choices.position_after(row, move, turned)
             decision.reached = choices.by_position.item(position)
             decision.settled = features.settled.item(position)
+            if self._reached_limit(hole, view, features, position):
+                decision.luck = _lead(hole.scores, view.seat) - features.lead.item(position)
             uncovers = isinstance(action, Swap) and features.top.item(position) == game.unknown
             if uncovers and not (hole.over or game.has_secrets):
                 swap = Uncovering(view, move, hole.view().top_discard)
@@ -162,6 +174,13 @@ class SelfPlay:
                 positions.append(position)
         self._features.append(features.only(np.array(positions, np.intp)))
         return unsure
+
+    def _reached_limit(
+        self, hole: Simulation, view: View, features: Features, position: int
+    ) -> bool:
+        """Whether the turn limit has ended the hole, and the face-down cards are mere luck."""
+        has_finisher = view.last_round or features.moves.item(position, _FINISHES)
+        return hole.over and not (has_finisher or self._network.game.has_secrets)
 
     def _find_luck(self) -> None:
         lucks = luck_of(self._network, [swap for _, swap in self._uncovered])
@@ -178,7 +197,7 @@ class SelfPlay:
         game, rivals = self._network.game, self._seats - 1
         # Two seats that know the same cards learn from each other.
         opposed = rivals == 1 and not game.has_secrets and not self._rival
-        worth = [(sum(hole.scores) - score) / rivals - score for score in hole.scores]
+        worth = [_lead(hole.scores, seat) for seat in range(self._seats)]
         for decision in reversed(self._decisions[hole]):
             seat, trace, reached = decision.seat, _TRACE, decision.reached
             worth[seat] -= decision.luck

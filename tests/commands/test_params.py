@@ -117,7 +117,9 @@ def test_infinity_is_sent_as_json_that_a_strict_reader_accepts():
 def write_command_bot(here, value):
     here.write("mine/mine.py", HASTY + "    def __init__(self, gains): pass\n")
     command = json.dumps([sys.executable, "-m", "ninehole._launch", "mine.py"])
-    here.write("mine/bot.toml", f"command = {command}\nfiles = ['*.py']\nparams.gains = [1, {value}]")
+    here.write(
+        "mine/bot.toml", f"command = {command}\nfiles = ['*.py']\nparams.gains = [1, {value}]"
+    )
 
 
 def test_nan_for_a_command_is_refused_by_name_before_a_new_run(here):

@@ -37,7 +37,7 @@ ODD_RULES = [
     Rules.preset("six-powers", last_round=False, flip_after_discard=True, skip_flip="last-card"),
 ]
 ENDS_AT_ONCE = {"last_round": False, "flip_turn": True}
-MAY_PASS = {"last_round": False, "flip_after_discard": True, "skip_flip": "last-card"}
+MAY_PASS = {"flip_after_discard": True, "skip_flip": "last-card"}
 COUNT_THREADS = """
 from concurrent.futures import ThreadPoolExecutor
 from threadpoolctl import threadpool_info
@@ -249,12 +249,12 @@ def test_it_says_so_if_the_weights_that_it_was_given_are_for_other_rules(capsys)
 
 
 def test_it_passes_its_last_flip_when_behind_and_makes_it_when_ahead():
-    def choice(mine, theirs):
-        game = one_card_each_to_go(mine, theirs, top="9D", then="TD", **MAY_PASS)
+    def choice(mine, theirs, **options):
+        game = one_card_each_to_go(mine, theirs, top="9D", then="TD", **MAY_PASS, **options)
         return Champion().act(game.play("draw, discard").view)
 
     good, poor = "AS 3S KS AH 3H", "QS JS TS 8D 9H"
-    assert (choice(good, poor), choice(poor, good)) == (Flip(5), Pass())
+    assert (choice(good, poor, last_round=False), choice(poor, good)) == (Flip(5), Pass())
 
 
 def test_with_no_last_round_a_finishing_move_is_worth_the_lead_that_it_leaves():
@@ -274,7 +274,7 @@ def test_a_finishers_penalty_counts_against_the_seat_that_finishes_behind():
         return Champion().action_values(game.play("take").view)[Swap(5)]
 
     penalised = value_of_finishing(finisher_knocks=True, knock_penalty="add", penalty_points=10)
-    assert penalised - value_of_finishing() == pytest.approx(-10, abs=2.5)
+    assert penalised - value_of_finishing() == pytest.approx(-10, abs=0.1)
 
 
 def test_the_length_of_a_match_does_not_change_its_weights():
