@@ -3,7 +3,8 @@
     python scripts/train_champion.py [FIRST_STAGE [LAST_STAGE]]
 
 Stage 0 takes the weights of release 227d17f from git. That release's version of this script made
-them from nothing. One machine always makes the same weights.
+them from nothing. One machine always makes the same weights, but any change to the size of a batch
+changes them by chance, so they need not equal the shipped ones.
 """
 
 import subprocess
@@ -44,6 +45,8 @@ class Stage(NamedTuple):
 _STAGES = [
     Stage("nine", 1_200_000, 6e-4),
     Stage("any", 1_000_000, 1.2e-3),
+    Stage("six", 1_200_000, 3e-4),
+    Stage("any", 700_000, 6e-4),
 ]
 
 
