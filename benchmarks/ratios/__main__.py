@@ -54,7 +54,9 @@ def compare(row: Row, old: Install, new: Install) -> bool:
     olds, news = ([timing.seconds for timing in timings[each]] for each in (old, new))
     ratio = median(olds) / median(news)
     ratios = [before / after for before, after in zip(olds, news, strict=True)]
-    records = {timing.records for timing in timings[old] + timings[new]}
+    records = {
+        None if row.has_champion else timing.records for timing in timings[old] + timings[new]
+    }
     print_cells(
         row.title,
         f"{median(olds):.3g}",
@@ -62,7 +64,7 @@ def compare(row: Row, old: Install, new: Install) -> bool:
         f"{ratio:.2f}",
         f"{min(ratios):.2f} to {max(ratios):.2f}",
         *((*row.target, row.target.result(ratio)) if row.target else ("", "", "")),
-        "not seeded" if records == {None} else "the same" if len(records) == 1 else "DIFFERS",
+        "not compared" if records == {None} else "the same" if len(records) == 1 else "DIFFERS",
     )
     return len(records) == 1
 

@@ -49,6 +49,8 @@ class Row(NamedTuple):
     measure: Callable[[Install], Timing]
     target: Target | None = None
     repeats: int = _REPEATS
+    has_champion: bool = False
+    """Its weights differ from the release's, and so its matches do."""
 
 
 def _seconds_of(install: Install, *words: object) -> float:
@@ -137,11 +139,15 @@ ROWS = {
         "100,000 steps against `champion`: `VectorEnv` of 256, over `SingleAgentEnv`",
         partial(_steps, "champion"),
         Target(15, 30),
+        has_champion=True,
     ),
     "act-many": Row(
-        "`Champion.act_many` on 250 views", lambda install: _loop(install, "act-many"), Target(3, 6)
+        "`Champion.act_many` on 250 views",
+        lambda install: _loop(install, "act-many"),
+        Target(3, 6),
+        has_champion=True,
     ),
-    "review": _command("review greedy --seed 1", Target(2, 4)),
+    "review": _command("review greedy --seed 1", Target(2, 4))._replace(has_champion=True),
     "trivial": _command("run random random --rounds 1500 --seed 1", Target(1.5, 2.3)),
     "match": _command("match counter tactician --holes 1 --seed 1", Target(1.5, 2), repeats=11),
     "upload": Row(
