@@ -55,7 +55,7 @@ class Tactician(Bot):
         must_flip = view.rules.flip_turn and view.rules.swap_face_down and not view.last_round
         if must_flip and self.wants_to_end(view):  # No swap turns a card up.
             return view.legal_actions[-1]
-        if view.top_discard is None or Take() not in view.legal_actions:
+        if view.top_discard is None or (view.last_round and Take() not in view.legal_actions):
             return Draw()
         position = Position(self, view)
         take = max(position.swaps(view.top_discard))
@@ -74,8 +74,7 @@ class Position:
 
     def __init__(self, bot: Tactician, view: View) -> None:
         self.bot, self.view = bot, view
-        self.extras = [-bot.gift(view, card) for card in view.grid]
-        self.uses: dict[object, float] = {}
+        self.extras = [-bot.gift(view, card) if card else 0.0 for card in view.grid]
         self.finishing_slot = None
         if view.last_round:
             return
@@ -99,23 +98,21 @@ class Position:
 
     def best_use(self, card: Card) -> float:
         """The worth of drawing a card, which may be swapped in or thrown away."""
-        rules = self.view.rules
-        alike = (card.rank, rules.value(card)) if rules.values else card.rank
-        if alike not in self.uses:
-            self.uses[alike] = max(0.0, *self.swaps(card))
-        return self.uses[alike]
+        return max(0.0, *self.swaps(card))
 
     def draw_is_worth_less(self, points: float) -> bool:
         """Whether the mean of `best_use`, over the cards that may be drawn, is below `points`."""
-        suits_may_differ = bool(self.view.rules.values)
-        parts: list[float] = []
-        rank, use = "", 0.0
+        value, suits_may_differ = self.view.rules.value, bool(self.view.rules.values)
+        uses: dict[object, float] = {}
+        parts, so_far = [], 0.0
         for card, odds in self.view.draw_odds().items():
-            if card.rank != rank or suits_may_differ:
-                if sum(parts) >= points:  # No part is negative, so the rest need not be found.
+            alike = (card.rank, value(card)) if suits_may_differ else card.rank
+            if alike not in uses:
+                if so_far > points + 0.001:  # No part is negative, so the rest need not be found.
                     return False
-                rank, use = card.rank, self.best_use(card)
-            parts.append(odds * use)
+                uses[alike] = self.best_use(card)
+            parts.append(part := odds * uses[alike])
+            so_far += part
         return sum(parts) < points
 
 

@@ -48,6 +48,12 @@ cdef class Describer:
     )
     cdef int add_position(self) except -1
 
+    @cython.locals(position=Position, table=Table)
+    cdef bint _reaches_turn_limit(self) except -1
+
+    @cython.locals(rival=Grid, gain=double)
+    cdef double _gain_of_later_seats(self) except? -1
+
     cdef int _study(self, Grid grid) except -1
 
     cdef bint _describe_grid(self, Grid grid, float[:, ::1] grids, int row) except -1

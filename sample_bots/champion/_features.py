@@ -17,7 +17,7 @@ from ._knowledge import POWER_FEATURES, Knowledge
 from ._position import Buffer, Grid, Position, buffer, floats
 from ._sets import FEATURES as SET_FEATURES
 from ._sets import Sets
-from ._table import NO_POWER, Table
+from ._table import NO_POWER, PEEK_TRADE, TRADE, Table
 
 if TYPE_CHECKING:
     from ._game import Flags, Floats, Game, Ints
@@ -214,9 +214,29 @@ class Describer:
             has_knock = False
         is_known = position.power == NO_POWER and not has_knock and not rivals_know_more
         self._settled[row] = is_last and is_known
+        if self._reaches_turn_limit():  # Training seldom meets this, and the lead says enough.
+            self._settled[row] = True
+            lead -= self._gain_of_later_seats()
         self._lead[row], self._top[row] = lead * self._unit, position.top
         self._table_of[row] = self._table_count - 1
         self.count += 1
+
+    def _reaches_turn_limit(self) -> bool:
+        """Whether this move leaves the mover's grid as it will be scored, with no finisher."""
+        position, table = self.position, self.position.table
+        if table.turn + 1 != self._turn_limit or table.finisher or table.opening:
+            return False
+        down = position.own.face_down
+        may_finish = position.knocks or down == 0 or (position.may_flip and down == 1)
+        return not may_finish and position.power not in (TRADE, PEEK_TRADE)
+
+    def _gain_of_later_seats(self) -> float:
+        """What the rivals that still have a turn will gain by a draw, as a mean over all rivals."""
+        later = self.position.rivals[: self._rivals - self.position.table.order]
+        gain = 0.0
+        for rival in later:
+            gain += rival.draw_gain
+        return gain / self._rivals
 
     def _study(self, grid: Grid) -> None:
         grid.study()

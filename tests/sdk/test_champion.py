@@ -287,3 +287,12 @@ def test_on_a_grid_that_it_has_no_weights_for_it_neither_plays_nor_values():
     for ask in bot.act, bot.action_values, lambda view: Champion.act_many([bot], [view]):
         with pytest.raises(ValueError, match=r"no weights for these rules.*champion\.train"):
             ask(view)
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_on_the_last_turn_that_the_limit_allows_it_lowers_its_score_most(seat):
+    rules = Rules(columns=4, opening="peek", turn_limit=1, powers={"7": "peek-own"})
+    view = ninehole.position("? ? ? ? / (K) (A) (9) (Q)", drawn="7H", rules=rules, seat=seat)
+    values = Champion().action_values(view)
+    assert Champion().act(view) == Swap(7)
+    assert values[Swap(7)] - values[Discard()] == pytest.approx(view.swap_gains("7H")[7], abs=0.1)

@@ -25,6 +25,7 @@ _PARTS_START = HEADER.size
 CARDS_PART, FACE_UP_PART, KNOWN_BY_PART, _TOTALS = range(4)
 
 _SEATS_IN = tuple([frozenset([s for s in range(8) if mask >> s & 1]) for mask in range(256)])
+_TOTALS_BY_SEATS = tuple([struct.Struct(f"<{seats}i") for seats in range(9)])
 _IS_SET = (False, *[True] * 255)
 
 
@@ -95,7 +96,7 @@ class View:
     @property
     def totals(self) -> tuple[int, ...]:
         """Each seat's points from the holes that are over."""
-        return struct.unpack_from(f"<{self._seats}i", self._data, self._start(_TOTALS))
+        return _TOTALS_BY_SEATS[self._seats].unpack_from(self._data, self._start(_TOTALS))
 
     @property
     def finisher(self) -> int | None:
