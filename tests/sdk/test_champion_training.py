@@ -53,7 +53,8 @@ def test_an_untrained_network_values_a_swap_as_the_engine_scores_it(rules):
     match, rng = Match(for_seats(replace(rules, holes=2), 3), 3, shuffle_by(bytes(32))), Random(0)
     network, checked = untrained(rules), 0
     while not match.over:
-        if (view := match.view()).drawn:
+        view = match.view()
+        if view.drawn and view.turn + 1 < rules.turn_limit:  # The last has no use for a network.
             scores = [view.expected_score(grid) for grid in view.grids]
             lead = (sum(scores) - 3 * scores[view.seat]) / 2
             [(_, choices)] = weigh(network, [view])
