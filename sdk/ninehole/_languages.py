@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 
 class Language(NamedTuple):
-    title: str
     starter: str
     """The name of its starter's file."""
     build: str
@@ -24,17 +23,16 @@ class Language(NamedTuple):
 
 
 LANGUAGES = {
-    "cpp": Language("C++", "bot.cpp", "c++ -std=c++17 -O2 -o bot {file}", "./bot"),
+    "cpp": Language("bot.cpp", "c++ -std=c++17 -O2 -o bot {file}", "./bot"),
     "java": Language(
-        "Java", "Bot.java", "javac -encoding UTF-8 {file}", "java -XX:+UseSerialGC -cp . {stem}"
+        "Bot.java", "javac -encoding UTF-8 {file}", "java -XX:+UseSerialGC -cp . {stem}"
     ),
     "rust": Language(
-        "Rust",
         "bot.rs",
         "rustc --edition 2021 -O -C strip=debuginfo --crate-name bot {file}",
         "./bot",
     ),
-    "javascript": Language("JavaScript", "bot.js", "", "node {file}"),
+    "javascript": Language("bot.js", "", "node {file}"),
 }
 BY_ENDING = {PurePath(language.starter).suffix: language for language in LANGUAGES.values()}
 

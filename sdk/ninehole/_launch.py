@@ -15,7 +15,6 @@ import os
 import signal
 import sys
 from pathlib import Path
-from typing import NoReturn
 
 import grpc
 
@@ -39,10 +38,10 @@ def main() -> None:
     try:
         kind = _loader.load(path, params)
     except _loader.LoadError as error:
-        _refuse(str(error))
+        _wire.exit_with(_wire.REFUSAL_MARK, str(error))
     trial = os.environ.get(_wire.TRIAL_VARIABLE)
     if trial and (reason := _trial.refusal(kind, params, trial)):
-        _refuse(reason)
+        _wire.exit_with(_wire.REFUSAL_MARK, reason)
     if to_host:
         return _judging.serve(kind, params, to_host)
     found = [*misfits(kind, params), *(Misfit(text, True) for text in missing_class_methods(kind))]
@@ -60,11 +59,6 @@ def main() -> None:
         _client.serve(kind, params, server, token, greeting)
     except grpc.RpcError as error:
         sys.exit(f"The referee ended the connection: {error.details()}")
-
-
-def _refuse(reason: str) -> NoReturn:
-    print(f"\n{_wire.REFUSAL_MARK}{reason}", file=sys.stderr, flush=True)
-    os._exit(1)  # A thread that the bot started must not keep the process alive.
 
 
 if __name__ == "__main__":

@@ -89,8 +89,8 @@ class Relay:
     def exit_with_report(self, detail: str) -> NoReturn:
         """The host takes the fault's detail from the end of this output."""
         report = self._exchange() if self._sent else ""
-        print(f"\n{report}\n{_wire.FAULT_MARK}{detail}", file=sys.stderr, flush=True)
-        os._exit(1)
+        print(f"\n{report}", end="", file=sys.stderr)
+        _wire.exit_with(_wire.FAULT_MARK, detail)
 
     def _send(self, texts: list[bytes]) -> None:
         self._sent, self._came_back, self._sent_at = texts, [], monotonic()
@@ -193,17 +193,17 @@ def _start(command: list[str]) -> Program:
     try:
         program = Program(command)
     except OSError as error:
-        _refuse(f"it could not be launched: {error}")
+        _wire.exit_with(_wire.REFUSAL_MARK, f"it could not be launched: {error}")
     try:
         line = next(program.lines_until_it_reads(), None)
     except Ended:
         program.take_printed()
-        print(f"\n{_wire.FAULT_MARK}{_why_ended(program)}", file=sys.stderr, flush=True)
-        os._exit(1)
+        _wire.exit_with(_wire.FAULT_MARK, _why_ended(program))
     if line is not None:
-        _refuse(
+        _wire.exit_with(
+            _wire.REFUSAL_MARK,
             f"it wrote {_quoted(line)} before any request. Standard output is for answers "
-            "alone, one for each line that starts with legal. Print all else on standard error"
+            "alone, one for each line that starts with legal. Print all else on standard error",
         )
     program.take_printed()
     return program
@@ -211,11 +211,6 @@ def _start(command: list[str]) -> Program:
 
 def _why_ended(program: Program) -> str:
     return f"the program {program.how_it_ended()}"
-
-
-def _refuse(reason: str) -> NoReturn:
-    print(f"\n{_wire.REFUSAL_MARK}{reason}", file=sys.stderr, flush=True)
-    os._exit(1)
 
 
 if __name__ == "__main__":

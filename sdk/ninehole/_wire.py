@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NoReturn
 
 import grpc
 
@@ -79,6 +79,12 @@ def launchable(command: Sequence[str], folder: str | os.PathLike[str]) -> list[s
         elif found := shutil.which(program):
             program = os.path.abspath(found)
     return [program, *arguments]
+
+
+def exit_with(mark: str, reason: str) -> NoReturn:
+    """End a bot's process, with last output that the host finds by its `mark`."""
+    print(f"\n{mark}{reason}", file=sys.stderr, flush=True)
+    os._exit(1)  # A thread that the bot started must not keep the process alive.
 
 
 def describe_exit(code: int) -> str:

@@ -74,8 +74,8 @@ class Summary:
         """A match, with the bot's mistakes in it."""
         self.matches += 1
         self.faults += record.result.faults[record.key.seats.index(self.bot)]
-        by_hole = [0.0] * len(finished_holes(record, self.rules))
-        self.holes += len(by_hole)
+        by_hole = [0.0] * record.holes
+        self.holes += record.holes
         for mistake in mistakes:
             self._counts[mistake.kind] += 1
             self._costs[mistake.kind] += mistake.cost
