@@ -16,8 +16,7 @@ import ninehole
 import ninehole_server
 from ninehole.rules.checks import READERS
 from ninehole_server.cli import app
-from ninehole_server.config.schema import BotEntry, Settings
-from ninehole_server.plans.arenas import ArenaSettings
+from ninehole_server.config.schema import ArenaSettings, BotEntry, Settings
 from support import ROOT
 
 pytestmark = pytest.mark.forked_bots

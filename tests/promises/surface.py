@@ -11,9 +11,8 @@ from ninehole import Rules
 from ninehole.rules.options import options_of
 from ninehole.rules.presets import PRESETS
 from ninehole_server.cli import app
-from ninehole_server.config.schema import BotEntry, Settings
+from ninehole_server.config.schema import ArenaSettings, BotEntry, Settings
 from ninehole_server.intake.locating import SAMPLES
-from ninehole_server.plans.arenas import ArenaSettings
 from sample_bots.champion import train
 
 # Users are handed these, and never make them.

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from ninehole.rules.checks import shown
 from ninehole.rules.options import Rules, merge_options, options_of
+from ninehole_server.config.contest import read_contest
 from ninehole_server.config.flags import Flags, read_options
 from ninehole_server.config.schema import Settings, Strict, Word, validate
 from ninehole_server.model.kinds import DuelTerms
@@ -105,6 +106,7 @@ class Keywords(Strict):
             options=options,
             rated=not self.unrated,
             skip_broken=self.skip_broken,
+            contest=read_contest().without("rules") if preset else read_contest(),
         ).setting(**self.settings, trusted=self.trust)
 
     def host_options(self) -> HostOptions:

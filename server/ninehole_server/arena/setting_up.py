@@ -1,7 +1,7 @@
 """Brings the stored arena up to date with its file."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import anyio
@@ -60,6 +60,7 @@ def set_up(session: Session, spec: ArenaSpec, refusals: Mapping[str, InputError]
         "seats": spec.seats,
         "roster": spec.roster_file,
         "has_roster": bool(spec.roster),
+        "marks": asdict(spec.marks) if spec.marks else None,
     }
     session.add(old.sqlmodel_update(values) if old else Arena(**values))
     admit(session, spec.roster)

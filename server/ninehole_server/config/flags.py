@@ -8,6 +8,7 @@ from typing import Any
 from ninehole import parse_options
 from ninehole.rules.checks import RulesError
 from ninehole.rules.options import merge_options
+from ninehole_server.config.contest import Contest
 from ninehole_server.util.errors import InputError
 
 
@@ -21,6 +22,8 @@ class Flags:
     options: Mapping[str, Any] = field(default_factory=dict)
     rated: bool = True
     skip_broken: bool = False
+    contest: Contest = field(default_factory=Contest)
+    """The defaults. A tournament file overrides these in turn."""
 
     def setting(self, **keys: Any) -> "Flags":
         """A copy with these keys of a tournament file. A value of `None` or `False` is ignored."""

@@ -1,8 +1,11 @@
-"""The keys of a tournament file, and what to say when one is wrong."""
+"""The keys of each file of settings, and what to say when one is wrong."""
 
+import contextlib
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
+from datetime import datetime
+from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import (
@@ -19,7 +22,7 @@ from pydantic_core import ErrorDetails
 from ninehole.rules.checks import MAX_SEATS, MIN_SEATS, READERS, option_meant_by, shown
 from ninehole.rules.spelling import plain_choice, unknown
 from ninehole_server.formats import FORMATS
-from ninehole_server.model.bots import Protocol
+from ninehole_server.model.bots import SAMPLES, Protocol
 from ninehole_server.model.matches import Limits
 from ninehole_server.model.tournaments import StopTerms
 from ninehole_server.util.errors import InputError
@@ -27,6 +30,8 @@ from ninehole_server.util.text import one_line
 
 MAX_NAME = 100
 MAX_ENTRANTS = 1000
+
+USUAL_ANCHORS = ["greedy", "counter", "tactician", "champion"]
 
 _DEFAULT_LIMITS, _DEFAULT_TERMS = Limits(), StopTerms()
 _SIZE = re.compile(r"(\d{1,12}(?:\.\d+)?) ?(?:([MG])(?:i?B)?)?", re.IGNORECASE | re.ASCII)
@@ -90,9 +95,36 @@ def _mebibytes(value: object) -> int:
     return mebibytes
 
 
+def read_time(value: object) -> int:
+    """In seconds since 1970. With no time zone, it is the host's local time."""
+    with contextlib.suppress(ValueError, OverflowError):
+        if isinstance(value, str) and ":" in value:
+            value = datetime.fromisoformat(value)
+        if isinstance(value, datetime):
+            return int(value.timestamp())
+    raise ValueError("must be a date with a time, such as 2027-03-01T18:00:00Z")
+
+
+def _samples_as_keys(table: object) -> object:
+    if not isinstance(table, dict):
+        return table
+    marks = {}
+    for key, mark in table.items():
+        if key in ContestSettings.model_fields:
+            raise ValueError(f'"{key}" belongs at the top of the file, above [marks]')
+        if (sample := plain_choice(key)) not in SAMPLES:
+            raise ValueError(unknown("sample", key, SAMPLES))
+        if sample in marks:
+            raise ValueError(f"{sample} has two marks")
+        marks[sample] = mark
+    return marks
+
+
 Name = Annotated[str, AfterValidator(_name)]
 Word = Annotated[str, AfterValidator(_word)]
 Seconds = Annotated[float, Field(gt=0, le=86_400, allow_inf_nan=False)]
+Mebibytes = Annotated[int, BeforeValidator(_mebibytes)]
+Mark = Annotated[float, Field(ge=0, le=1_000_000, allow_inf_nan=False)]
 
 
 class Strict(BaseModel):
@@ -113,10 +145,43 @@ class BotEntry(Strict):
     params: dict[str, JsonValue] = {}
 
 
-class Settings(Strict):
+class _SharedKeys(Strict):
+    """A tournament and an arena both have these."""
+
     name: Name | None = None
-    format: Annotated[str, AfterValidator(_format)] = "round-robin"
     seats: Annotated[int, Field(ge=MIN_SEATS, le=MAX_SEATS)] = 2
+    move_time: Seconds = _DEFAULT_LIMITS.move_time
+    time_bank: Annotated[float, Field(ge=0, le=86_400, allow_inf_nan=False)] | None = None
+    start_time: Seconds = _DEFAULT_LIMITS.start_time
+    max_faults: Annotated[int, Field(ge=1)] = _DEFAULT_LIMITS.max_faults
+    memory_limit: Mebibytes = _DEFAULT_LIMITS.memory_limit
+    trusted: bool = False
+    roster: Word | None = None
+    carry_over: bool = True
+    refuse_copies: bool = False
+    rules: dict[str, Any] = {}
+    marks: Annotated[dict[str, Mark], BeforeValidator(_samples_as_keys)] = {}
+
+
+class _ArenaKeys(Strict):
+    join_key: Annotated[Name | None, BeforeValidator(as_text)] = None
+    anchors: Annotated[list[Word], Field(min_length=1, max_length=20)] = USUAL_ANCHORS
+    deadline: Annotated[int | None, BeforeValidator(read_time)] = None
+    submissions_per_hour: Annotated[int, Field(ge=1)] = 20
+    real_names: bool = False
+
+
+class ArenaSettings(_SharedKeys, _ArenaKeys):
+    name: Name = "Arena"
+    elo_margin: Annotated[float, Field(ge=5, le=10_000)] = 30.0
+    start_time: Seconds = 20.0
+    memory_limit: Mebibytes = 1024
+
+
+class Settings(_SharedKeys):
+    """A tournament's."""
+
+    format: Annotated[str, AfterValidator(_format)] = "round-robin"
     rounds: Annotated[Any, AfterValidator(_rounds)] = 50
     max_rounds: Annotated[int, Field(ge=1)] = 1000
     confidence: Annotated[float, Field(ge=0.5, le=0.9999)] = _DEFAULT_TERMS.confidence
@@ -124,16 +189,8 @@ class Settings(Strict):
     stages: Annotated[int, Field(ge=1, le=1000)] | None = None
     tiebreak_rounds: Annotated[int, Field(ge=0, le=1000)] = _DEFAULT_TERMS.tiebreak_rounds
     seed: Annotated[Any, AfterValidator(_seed)] = None
-    move_time: Seconds = _DEFAULT_LIMITS.move_time
-    time_bank: Annotated[float, Field(ge=0, le=86_400, allow_inf_nan=False)] | None = None
-    start_time: Seconds = _DEFAULT_LIMITS.start_time
     join_time: Seconds = _DEFAULT_LIMITS.join_time
     sandbox: bool = False
-    trusted: bool = False
-    roster: Word | None = None
-    max_faults: Annotated[int, Field(ge=1)] = _DEFAULT_LIMITS.max_faults
-    memory_limit: Annotated[int, BeforeValidator(_mebibytes)] = _DEFAULT_LIMITS.memory_limit
-    rules: dict[str, Any] = {}
     bots: Annotated[list[BotEntry], Field(max_length=MAX_ENTRANTS)] = []
 
     @property
@@ -150,6 +207,10 @@ class Settings(Strict):
     def terms(self) -> StopTerms:
         given = self.model_dump(include={field.name for field in fields(StopTerms)})
         return StopTerms(auto=self.rounds == "auto", lowest_bye=self.format == "swiss", **given)
+
+
+class ContestSettings(Settings, _ArenaKeys):
+    """Those of `ninehole.toml`."""
 
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -179,6 +240,11 @@ def validate(model: type[Model], data: Mapping[str, Any], locate: Callable[[str]
         raise InputError("\n".join(f"{locate(at)}: {text}" for at, text in problems)) from None
 
 
+def in_file(file: Path) -> Callable[[str], str]:
+    """For `validate`."""
+    return lambda at: f"{file}: {at}" if at else str(file)
+
+
 def _describe(model: type[Model], error: ErrorDetails) -> tuple[str, str]:
     path, kind, context = list(error["loc"]), error["type"], error.get("ctx", {})
     if "params" in path[:-1]:  # Deeper parts are pydantic's names for the kinds of JSON value.
@@ -190,6 +256,8 @@ def _describe(model: type[Model], error: ErrorDetails) -> tuple[str, str]:
         text = "start each bot with a line [[bots]], in double brackets"
     elif kind == "dict_type" and path == ["rules"]:
         text = 'must be a table: write a line [rules], then preset = "six"'
+    elif kind == "dict_type" and path == ["marks"]:
+        text = "must be a table: write a line [marks], then greedy = 70"
     elif kind == "model_type" and path[:1] == ["bots"]:
         text = f"must be a table: write a line [[bots]], then path = {shown(error['input'])}"
     elif kind in _MUST_BE:
@@ -206,7 +274,7 @@ def _describe(model: type[Model], error: ErrorDetails) -> tuple[str, str]:
 
 def _misplaced(key: str, model: type[BaseModel]) -> str:
     in_bot = model is BotEntry
-    if model is Settings and key in ("join_key", "anchors"):
+    if model is Settings and key in _ArenaKeys.model_fields:
         return f'"{key}" is for an arena. Start that with: ninehole serve FILE'
     if key == "preset" or key in READERS:
         return f'"{key}" belongs under [rules]'

@@ -1,10 +1,11 @@
 """The settings and the outcome of each kind of tournament. They are stored as JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
+from ninehole_server.model.marks import Marks
 from ninehole_server.model.spaces import Space
 
 
@@ -22,6 +23,9 @@ class RunTerms:
     preset: str | None
     options: dict[str, Any]
     roster: str | None = None
+    contest: dict[str, Any] = field(default_factory=dict)
+    """The defaults that `ninehole.toml` gave. An update uses these, and not today's file."""
+    marks: Marks | None = None
     read: tuple[str, ...] = ()
     """The hashes of the versions that the arguments gave."""
     named_later: tuple[str, ...] = ()

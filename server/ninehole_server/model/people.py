@@ -24,6 +24,8 @@ class Member:
     """The key of its stored author, once it has one."""
     team: "Member | None" = None
     """The team that sent a bot for them, in this tournament."""
+    carried_from: int | None = None
+    """If they sent nothing and an earlier bot plays on, the tournament that it was sent to."""
 
     @property
     def sender(self) -> "Member":

@@ -109,6 +109,8 @@ class Plan(TournamentSpec):
     intake: Intake = field(default_factory=Intake)
     skip_broken: bool = False
     """Whether an entry that does not load is left out. Otherwise it is an error."""
+    refuse_copies: bool = False
+    """Whether a bot that plays like a strong sample counts as one that does not load."""
     warnings: tuple[str, ...] = ()
 
     @property

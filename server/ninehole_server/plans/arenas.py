@@ -4,69 +4,28 @@ import contextlib
 import logging
 import os
 from dataclasses import dataclass, replace
-from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
-
-from pydantic import BeforeValidator, Field
 
 from ninehole._languages import BY_ENDING
 from ninehole._packing import MAX_FILES, MAX_UNPACKED
 from ninehole.rules.options import Rules
-from ninehole_server.config.flags import Flags
-from ninehole_server.config.schema import Name, Settings, Strict, Word, as_text, validate
+from ninehole.rules.spelling import plain_choice
+from ninehole_server.config.contest import GAME_KEYS, Contest
+from ninehole_server.config.rules import read_rules
+from ninehole_server.config.schema import ArenaSettings, Settings, in_file, validate
 from ninehole_server.config.toml_files import find_path, read_toml
 from ninehole_server.intake.archives import Allowance
 from ninehole_server.intake.arguments import BotWithKeys
 from ninehole_server.intake.reader import EntrantReader
 from ninehole_server.intake.rosters import read_roster
 from ninehole_server.model.bots import BotVersion
+from ninehole_server.model.marks import Marks
 from ninehole_server.model.matches import Limits
 from ninehole_server.model.people import Member
-from ninehole_server.plans.planning import read_rules
 from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import one_line
 
 UPLOAD_ENDINGS = ".py", ".zip", ".ipynb", *BY_ENDING
-_USUAL_ANCHORS = ["greedy", "counter", "tactician", "champion"]
-_AS_IN_A_TOURNAMENT = {
-    "seats",
-    "move_time",
-    "time_bank",
-    "start_time",
-    "max_faults",
-    "memory_limit",
-}
-
-
-def _time(value: object) -> object:
-    """With no time zone, it is the host's local time."""
-    with contextlib.suppress(ValueError, OverflowError):
-        if isinstance(value, str) and ":" in value:
-            value = datetime.fromisoformat(value)
-        if isinstance(value, datetime):
-            return int(value.timestamp())
-    raise ValueError("must be a date with a time, such as 2027-03-01T18:00:00Z")
-
-
-class ArenaSettings(Strict):
-    name: Name = "Arena"
-    join_key: Annotated[Name | None, BeforeValidator(as_text)] = None
-    roster: Word | None = None
-    anchors: Annotated[list[Word], Field(min_length=1, max_length=20)] = _USUAL_ANCHORS
-    deadline: Annotated[int | None, BeforeValidator(_time)] = None
-    elo_margin: Annotated[float, Field(ge=5, le=10_000)] = 30.0
-    submissions_per_hour: Annotated[int, Field(ge=1)] = 20
-    trusted: bool = False
-    real_names: bool = False
-    rules: dict[str, Any] = Field(default={})
-    # These are checked as a tournament's are.
-    seats: Any = 2
-    move_time: Any = Limits().move_time
-    time_bank: Any = None
-    start_time: Any = 20.0
-    max_faults: Any = Limits().max_faults
-    memory_limit: Any = 1024
 
 
 @dataclass(frozen=True)
@@ -78,36 +37,40 @@ class ArenaSpec:
     anchors: tuple[BotVersion, ...]
     roster: tuple[Member, ...]
     roster_file: str | None = None
+    marks: Marks | None = None
 
 
-def read_arena(file: Path, database: Path, trust: bool = False) -> ArenaSpec:
-    def locate(at: str) -> str:
-        return f"{file}: {at}" if at else str(file)
-
-    written = read_toml(file)
+def read_arena(
+    file: Path, database: Path, trust: bool = False, contest: Contest | None = None
+) -> ArenaSpec:
+    """The `contest` gives the keys that the file leaves out. The file may be the contest's own."""
+    contest, locate = contest or Contest(), in_file(file)
+    written = {} if contest.is_in(file) else read_toml(file)
     if "bots" in written:
         raise InputError(
             f"{file} lists bots, as a tournament's file does. Try: ninehole run {file}"
         )
-    for key in written["rules"] if isinstance(written.get("rules"), dict) else ():
-        if key in ArenaSettings.model_fields:
-            raise InputError(f'{file}: "{key}" belongs at the top of the file, above [rules]')
-    settings = validate(ArenaSettings, written, locate)
+    settings = validate(ArenaSettings, contest.defaults(ArenaSettings, written) | written, locate)
+    with prefix_errors(locate("rules")):
+        rules = read_rules(settings.rules, settings.seats)
     if bool(settings.join_key) == bool(settings.roster):
         raise InputError(
             f'{file}: say who may join, by join_key = "a word" or by roster = "class.csv"'
         )
-    shared = settings.model_dump(include=_AS_IN_A_TOURNAMENT)
     trusted = trust or settings.trusted
-    game = validate(Settings, shared | {"sandbox": not trusted, "trusted": trusted}, locate)
-    with prefix_errors(locate("rules")):
-        rules = read_rules(settings.rules, Flags(database=database), game.seats)
+    game = Settings(
+        **settings.model_dump(include={*GAME_KEYS}), sandbox=not trusted, trusted=trusted
+    )
     reader = EntrantReader(database.absolute(), game.limits, private=[file.absolute()])
+    named = set(map(plain_choice, settings.anchors))
+    wanted = [*settings.anchors, *(sample for sample in settings.marks if sample not in named)]
     with prefix_errors(locate("anchors")), contextlib.chdir(file.parent):
-        anchors = tuple(replace(e.bot, name=e.name) for e in reader.named(settings.anchors))
+        anchors = tuple(replace(e.bot, name=e.name) for e in reader.named(wanted))
         for anchor in anchors:
             anchor.require_copy()
     spec = ArenaSpec(settings, game.seats, rules, game.limits, anchors, ())
+    own_marks = Marks(settings.marks, file.name) if settings.marks else None
+    spec = replace(spec, marks=own_marks if "marks" in written else contest.marks)
     if settings.roster:
         path = find_path(file.parent, settings.roster)
         roster = read_roster(path)

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from ninehole._languages import BY_ENDING
-from ninehole.rules.checks import READERS, RulesError, shown, unknown_option
 from ninehole.rules.dealing import secret_from_seed
-from ninehole.rules.options import Rules, for_seats, merge_options
+from ninehole_server.config.contest import CONTEST_FILE, Contest
 from ninehole_server.config.flags import Flags
-from ninehole_server.config.schema import MAX_NAME, Settings, validate
+from ninehole_server.config.rules import read_rules
+from ninehole_server.config.schema import MAX_NAME, Settings, in_file, validate
 from ninehole_server.config.toml_files import find_path, read_toml
 from ninehole_server.formats import format_of
 from ninehole_server.intake.archives import OTHER_ARCHIVES
@@ -24,6 +24,7 @@ from ninehole_server.intake.reader import EntrantReader
 from ninehole_server.intake.rosters import Roster, read_roster
 from ninehole_server.model.bots import Entrant
 from ninehole_server.model.kinds import RunTerms
+from ninehole_server.model.marks import Marks
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import count, one_line
@@ -48,6 +49,8 @@ def plan_tournament(arguments: Sequence[GivenBot], flags: Flags) -> Plan:
         entrants = reader.named(arguments, [s for s in DEFAULT_RIVALS if s not in arguments])
     kind = run_terms(texts if len(texts) == len(arguments) else None, written, flags, roster)
     kind = replace(kind, read=tuple(entrant.bot.hash for entrant in entrants))
+    if settings.marks:
+        kind = replace(kind, marks=Marks(settings.marks, file.name if file else CONTEST_FILE))
     intake = replace(reader.intake(entrants), identical=identical_groups(entrants))
     if settings.format == "round-robin":
         entrants = _with_people_mixed(entrants)
@@ -83,7 +86,7 @@ def read_settings(arguments: Sequence[GivenBot], flags: Flags) -> tuple[Path | N
         return None, _usual_settings(bool(arguments), flags)
     if len(arguments) > 1:
         raise InputError(f"{files[0]} is a tournament file: give it alone, and list bots within it")
-    return Path(files[0]), _read_file(Path(files[0]))
+    return Path(files[0]), _read_file(Path(files[0]), flags.contest)
 
 
 def require_playable(plan: Plan) -> Plan:
@@ -107,23 +110,6 @@ def require_playable(plan: Plan) -> Plan:
     return plan
 
 
-def read_rules(written: Mapping[str, Any], flags: Flags, seats: int) -> Rules:
-    options = dict(written)
-    preset = options.pop("preset", "six")
-    if not isinstance(preset, str):
-        raise InputError(f'preset: must be a name such as "six", not {shown(preset)}')
-    for key in options:
-        if key in Settings.model_fields:
-            raise InputError(f'"{key}" belongs at the top of the tournament file, above [rules]')
-        if key not in READERS:
-            raise InputError(unknown_option(key, also=["preset"]))
-    try:
-        options = merge_options(options, flags.options)
-        return for_seats(Rules.preset(flags.preset or preset, **options), seats)
-    except RulesError as error:
-        raise InputError(str(error)) from None
-
-
 def is_tournament_file(text: GivenBot, alone: bool) -> bool:
     """Among several bots, a file such as a README counts as a broken entry."""
     if not isinstance(text, str):
@@ -134,17 +120,19 @@ def is_tournament_file(text: GivenBot, alone: bool) -> bool:
     return path.suffix.lower() == ".toml" and "=" not in text and path.name != "bot.toml"
 
 
-def _read_file(file: Path) -> Settings:
+def _read_file(file: Path, contest: Contest) -> Settings:
     if not os.path.exists(file):
         raise InputError(f'no such tournament file: "{file}"{suggest_path(file)}')
-    data = {"name": one_line(file.stem).strip()[:MAX_NAME] or "Tournament"} | read_toml(file)
-    return validate(Settings, data, lambda at: f"{file}: {at}" if at else str(file))
+    written = {"name": one_line(file.stem).strip()[:MAX_NAME] or "Tournament"} | read_toml(file)
+    return validate(Settings, contest.defaults(Settings, written) | written, in_file(file))
 
 
 def _usual_settings(with_bots: bool, flags: Flags) -> Settings:
+    settings = Settings(**flags.contest.defaults(Settings))
     if not with_bots:
-        return Settings(name="Sample tournament", rounds=20)
-    return Settings(name=with_flags(Settings(), flags).format.replace("-", " ").capitalize())
+        return settings.model_copy(update={"name": "Sample tournament", "rounds": 20})
+    name = settings.name or with_flags(settings, flags).format.replace("-", " ").capitalize()
+    return settings.model_copy(update={"name": name})
 
 
 def with_flags(settings: Settings, flags: Flags) -> Settings:
@@ -162,7 +150,7 @@ def make_plan(
     settings: Settings, entrants: list[Entrant], flags: Flags, place: str, **more: Any
 ) -> Plan:
     with prefix_errors(place and f"{place}: rules"):
-        rules = read_rules(settings.rules, flags, settings.seats)
+        rules = read_rules(settings.rules, settings.seats, flags.preset, flags.options)
     seeded = settings.seed is not None
     assert settings.name
     plan = Plan(
@@ -177,6 +165,7 @@ def make_plan(
         secret=secret_from_seed(settings.seed) if seeded else secrets.token_bytes(32),
         seeded=seeded,
         rated=flags.rated,
+        refuse_copies=settings.refuse_copies,
         **more,
     )
     with prefix_errors(place):

@@ -23,6 +23,8 @@ class Arena(Row, table=True):
     state: str = "resting"
     """What it was last doing: `playing`, `resting`, `final` or `settled`."""
     rounds: int = 0
+    marks: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    """The fields of `Marks`."""
 
 
 class Account(Row, table=True):

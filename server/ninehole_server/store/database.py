@@ -26,7 +26,7 @@ from ninehole_server.util.errors import InputError, RunError, UserError, describ
 from ninehole_server.util.text import one_line
 
 # Oldest first. They are listed here because importing alembic is slow.
-REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008", "0009")
+REVISIONS = tuple(f"{number:04}" for number in range(1, 12))
 APPLICATION_ID = int.from_bytes(_databases.APPLICATION_ID)
 _BUSY_SECONDS = 60
 

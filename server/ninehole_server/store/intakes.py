@@ -23,6 +23,7 @@ def save_intake(session: Session, tournament: int, intake: Intake) -> None:
             author_id=author.key,
             on_roster=member.on_roster,
             late=member.late,
+            carried_from=member.carried_from,
             team_id=of_teams[member.team.identity].key if member.team else None,
         )
         session.add(row)
@@ -55,6 +56,7 @@ def read_intake(session: Session, tournament: int, entered: set[str]) -> Intake:
         author = authors[row.author_id]
         author = author if author.person_id else authors.owner(author)  # A stray file is nobody.
         member = member_of(session, author, row.on_roster, row.late)
+        member = replace(member, carried_from=row.carried_from)
         if row.team_id:
             team = member_of(session, authors[row.team_id], on_roster=True)
             member = replace(member, bot=team.bot, team=team)

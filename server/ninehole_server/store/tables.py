@@ -141,6 +141,8 @@ class Participant(Row, table=True):
     late: bool
     team_id: int | None = Field(default=None, foreign_key="author.id")
     """The author whose result is theirs, if they were in a team that sent something."""
+    carried_from: int | None = None
+    """As in `Member`."""
 
 
 class Omission(Row, table=True):

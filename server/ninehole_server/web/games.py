@@ -17,12 +17,12 @@ from ninehole.rules.options import Rules
 from ninehole.rules.presets import PRESETS
 from ninehole_server.arena.refusals import Conflict, NotFound, Refusal
 from ninehole_server.config.flags import Flags
+from ninehole_server.config.rules import read_rules
 from ninehole_server.formats.single_match import SingleMatch
 from ninehole_server.intake.arguments import BotWithKeys
 from ninehole_server.model.bots import BotVersion
 from ninehole_server.model.matches import Fault
 from ninehole_server.model.tournaments import Plan
-from ninehole_server.plans.planning import read_rules
 from ninehole_server.plans.practice import plan_play
 from ninehole_server.runner.interface import Setup
 from ninehole_server.store import games, locks
@@ -115,7 +115,7 @@ class GamePages:
         options = variant.options | {"holes": int(holes)}
         flags = Flags(database=self._site.store.path.absolute(), options=options)
         try:
-            read_rules({}, flags, 1 + len(names))
+            read_rules({}, 1 + len(names), changes=options)
         except InputError as error:  # An arena's rules may have too few cards for a larger table.
             raise Refusal(str(error)) from None
         if spec := self._site.spec:

@@ -17,6 +17,7 @@ from ninehole_server.arena.checking import CHECK_PROCESSES
 from ninehole_server.arena.loop import News, play_on
 from ninehole_server.arena.safekeeping import Keeper, keeping, require_no_rescue
 from ninehole_server.arena.setting_up import anchors_without_weights, set_up
+from ninehole_server.config.contest import CONTEST_FILE, read_contest
 from ninehole_server.plans.arenas import ArenaSpec, read_arena
 from ninehole_server.runner import sandbox
 from ninehole_server.scheduler.endpoints import Listen, split_address
@@ -44,7 +45,9 @@ Tell = Callable[[str], None]
 
 def serve(file: Path | None, db: Path, options: HostOptions, site: SiteOptions, tell: Tell) -> None:
     """Until a signal stops it. The first thing that it tells is its address."""
-    spec, listen = read_arena(file, db, site.trust) if file else None, options.listen
+    contest, listen = read_contest(), options.listen
+    file = file or (Path(CONTEST_FILE) if contest.describes_an_arena else None)
+    spec = read_arena(file, db, site.trust, contest) if file else None
     _require_what_it_needs(spec, options)
     refusals = anchors_without_weights(spec, db) if spec else {}
     if refusals and not os.path.exists(db):

@@ -1,0 +1,82 @@
+"""`ninehole.toml`, which gives defaults to every command that is run in its folder."""
+
+import logging
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ninehole_server.config.rules import read_rules
+from ninehole_server.config.schema import ContestSettings, Strict, in_file, validate
+from ninehole_server.config.toml_files import find_path, read_toml
+from ninehole_server.model.marks import Marks
+from ninehole_server.util.errors import InputError, prefix_errors
+
+CONTEST_FILE = "ninehole.toml"
+GAME_KEYS = "rules", "seats", "move_time", "time_bank", "start_time", "max_faults", "memory_limit"
+"""These say what is played, in a tournament, an arena and practice alike."""
+
+_ONLY_FOR_AN_ARENA = {"join_key", "anchors", "deadline", "submissions_per_hour"}
+# If another file has one key of a pair, it has answered the question that both of them answer.
+_PAIRS = {"sandbox", "trusted"}, {"roster", "join_key"}
+
+
+@dataclass(frozen=True)
+class Contest:
+    written: Mapping[str, Any] = field(default_factory=dict)
+    """The file's keys, which have been checked. The roster's path is absolute."""
+
+    @property
+    def settings(self) -> ContestSettings:
+        return ContestSettings.model_validate(self.written)
+
+    @property
+    def describes_an_arena(self) -> bool:
+        return not _ONLY_FOR_AN_ARENA.isdisjoint(self.written)
+
+    @property
+    def marks(self) -> Marks | None:
+        return Marks(self.settings.marks, CONTEST_FILE) if self.settings.marks else None
+
+    def defaults(self, model: type[Strict], other: Mapping[str, Any] = {}) -> dict[str, Any]:
+        """Those of its keys that the `model` has, and that the `other` file leaves open."""
+        answered = set(other).union(*(pair for pair in _PAIRS if not pair.isdisjoint(other)))
+        wanted = model.model_fields.keys() - answered
+        return {key: value for key, value in self.written.items() if key in wanted}
+
+    def is_in(self, file: Path) -> bool:
+        """Whether it was read from that file."""
+        return bool(self.written) and os.path.realpath(file) == os.path.realpath(CONTEST_FILE)
+
+    def without(self, *keys: str) -> "Contest":
+        return Contest({key: value for key, value in self.written.items() if key not in keys})
+
+
+def read_contest() -> Contest:
+    """From the working folder. It is empty if there is no such file."""
+    if not os.path.lexists(file := Path(CONTEST_FILE)):
+        return Contest()
+    written = read_toml(file)
+    if "bots" in written:
+        raise InputError(
+            f"{file} holds defaults for every command, so it cannot list [[bots]]. "
+            "Move those to a tournament file with another name"
+        )
+    settings = validate(ContestSettings, written, in_file(file))
+    if settings.sandbox and settings.trusted:
+        raise InputError(f"{file}: the sandbox cannot be both on and off: keep sandbox or trusted")
+    with prefix_errors(f"{file}: rules"):
+        read_rules(settings.rules, settings.seats)
+    if settings.roster:
+        written["roster"] = os.path.abspath(find_path(Path(), settings.roster))
+    _say_in_use(os.path.abspath(file), settings.trusted)
+    return Contest(written)
+
+
+@cache
+def _say_in_use(path: str, trusted: bool) -> None:
+    """Once for each file, however often a program reads it."""
+    warning = ", which turn the sandbox off" if trusted else ""
+    logging.getLogger("ninehole").warning(f"Using the settings in {CONTEST_FILE}{warning}.")

@@ -1,0 +1,8 @@
+"""Which strong sample a bot plays like."""
+
+revision = "0011"
+down_revision = "0010"
+
+
+def upgrade() -> None:
+    pass
