@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ninehole import Action, View
+from ninehole_server.config.contest import is_trusted
 from ninehole_server.formats import format_of
 from ninehole_server.intake.locating import is_sample
 from ninehole_server.intake.reader import EntrantReader
@@ -61,7 +62,7 @@ class DebugSession:
         original = replace(original, params=tuned or original.params)
         if other and other.name == original.name:
             other = replace(other, params={**original.params, **other.params})
-        self.bot, self._trust = other or original, trust
+        self.bot, self._trust = other or original, is_trusted(trust)
         if self.bot.deleted:
             self.bot.require_copy()
         self.label = edited or f"the stored {original.name}@{stored.entries[self.name].version}"

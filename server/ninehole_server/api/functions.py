@@ -14,6 +14,7 @@ from ninehole import Rules
 from ninehole_server.api.entries import AnyBot, read_bot, read_bots
 from ninehole_server.api.hosting import host, listener_for
 from ninehole_server.api.keywords import Keywords
+from ninehole_server.config.contest import is_contest_file
 from ninehole_server.plans import planning, practice
 from ninehole_server.scheduler.listener import Listener
 from ninehole_server.scheduler.session import HostOptions
@@ -30,6 +31,8 @@ def run(
     *,
     name: str | None = None,
     roster: AnyPath | None = None,
+    carry_over: bool | None = None,
+    refuse_copies: bool | None = None,
     from_tournament: int | str | None = None,
     top: int | None = None,
     format: str | None = None,
@@ -68,7 +71,9 @@ def run(
     if not (entered or bots is None):
         raise InputError("the list of bots is empty. To play the samples, leave it out")
     if given.from_tournament is None and given.top is None:
-        plan = planning.plan_tournament(entered, given.flags())
+        is_a_tournament_file = len(entered) == 1 and is_contest_file(entered[0])
+        flags = given.flags(reads_contest=not is_a_tournament_file)
+        plan = planning.plan_tournament(entered, flags)
     elif given.from_tournament is None or entered or roster:
         raise InputError("a final takes its bots from a tournament: --from-tournament ID --top 8")
     else:
@@ -111,7 +116,7 @@ def resume(
     given = Keywords.read(locals())
     if isinstance(bots, int):
         raise InputError(f"to name a tournament, write resume(tournament={bots})")
-    db, options, flags = given.database, given.host_options(), given.flags()
+    db, options, flags = given.database, given.host_options(), given.flags(reads_contest=False)
     if (
         bots or flags.settings.keys() - {"trusted"} or skip_broken or replace or keep_both
     ) and not update:

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from ninehole._join import Joiner, JoinError
+from ninehole_server.config.contest import is_trusted
 from ninehole_server.intake.reader import EntrantReader
 from ninehole_server.model.bots import BotVersion, File, is_folder
 from ninehole_server.model.matches import Limits
@@ -18,7 +19,7 @@ from ninehole_server.util.text import one_line
 def join(bot: str, server: str, wait: float, db: Path, trust: bool) -> None:
     """Returns when the tournament is over. The SDK prints each result as it comes."""
     invitation, version = read_invitation(server), EntrantReader(db).named([bot])[0].bot
-    version.require_trust(trust, "join")
+    version.require_trust(is_trusted(trust), "join")
     with prefix_errors(version.name):
         version = built(version, Limits(trusted=True))
     with tempfile.TemporaryDirectory(prefix="ninehole-") as scratch:

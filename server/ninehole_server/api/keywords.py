@@ -9,8 +9,9 @@ from pydantic import Field
 
 from ninehole.rules.checks import shown
 from ninehole.rules.options import Rules, merge_options, options_of
-from ninehole_server.config.contest import read_contest
+from ninehole_server.config.contest import Contest, read_contest
 from ninehole_server.config.flags import Flags, read_options
+from ninehole_server.config.rules import is_a_rules_file, read_rules, rules_table_in
 from ninehole_server.config.schema import Settings, Strict, Word, validate
 from ninehole_server.model.kinds import DuelTerms
 from ninehole_server.referee.pace import SLOWEST
@@ -89,11 +90,14 @@ class Keywords(Strict):
             raise InputError(f"--tournament: must be an id, as in result.tournament, not a {kind}")
         return None if self.tournament is None else str(self.tournament)
 
-    def flags(self) -> Flags:
+    def flags(self, reads_contest: bool = True) -> Flags:
         given = [self.set] if isinstance(self.set, str) else self.set or []
         if not (isinstance(given, dict | list) and all(isinstance(each, str) for each in given)):
             raise InputError(f'--set: must be a dict such as {{"jokers": 2}}, not {shown(given)}')
         preset, options = self.rules, read_options(given, self.holes)
+        contest = read_contest() if reads_contest else Contest()
+        if isinstance(preset, str) and is_a_rules_file(preset):
+            preset = read_rules(rules_table_in(Path(preset)), None)
         if isinstance(preset, Rules):
             options, preset = merge_options(options_of(preset), options), "six"
         if not isinstance(preset, str | None):
@@ -106,7 +110,7 @@ class Keywords(Strict):
             options=options,
             rated=not self.unrated,
             skip_broken=self.skip_broken,
-            contest=read_contest().without("rules") if preset else read_contest(),
+            contest=contest.without("rules") if preset else contest,
         ).setting(**self.settings, trusted=self.trust)
 
     def host_options(self) -> HostOptions:

@@ -18,6 +18,7 @@ from ninehole_server.api.functions import AnyPath
 from ninehole_server.api.hosting import host
 from ninehole_server.api.keywords import Keywords
 from ninehole_server.api.results import PlayedMatch, ReviewResult
+from ninehole_server.config.contest import is_trusted
 from ninehole_server.intake.arguments import split_params
 from ninehole_server.intake.locating import is_sample
 from ninehole_server.intake.reader import EntrantReader
@@ -83,6 +84,8 @@ def review(
     given = Keywords.read(arguments)
     db, stored = given.database, given.tournament_id
     words = _kind_words(kind)
+    if judge is not None and not sandbox:
+        trust = is_trusted(trust)
     one_match = stored is None if bot is None else _is_a_match(bot, db, stored)
     unused = ["matches"] if one_match else ["seat"]
     for name in (*unused, *_ONLY_FOR_PLAY * (one_match or stored is not None)):
@@ -98,7 +101,7 @@ def review(
         with open_judge(judge, found, db, trust) as opened:
             name = _entrant(found, bot, db)
             return _review_bot(db, found, name, given.matches or _READ, opened, words, progress)
-    entered = [read_bot(bot, db), *(read_bots(against or (), db) or ["champion"])]
+    entered = [read_bot(bot, db), *read_bots(against or (), db)]
     plan = plan_review(entered, given.matches or _PLAYED, given.flags())
     with open_judge(judge, plan, db, trust) as opened:
         played = host(lambda session: session.start(plan), db, given.host_options(), progress)
@@ -144,6 +147,7 @@ def judged_match(
     trust: bool,
 ) -> tuple[str, list[Mistake]]:
     """The judge's name, and all the mistakes. Both are empty if there is no judge for the rules."""
+    trust = judge is not None and is_trusted(trust)
     with (open_judge if required else open_any_judge)(judge, stored, db, trust) as opened:
         return (opened.name, mistakes_in(opened, stored.rules, record)) if opened else ("", [])
 

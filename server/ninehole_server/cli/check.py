@@ -42,7 +42,7 @@ def check(
         print_json(check_document(findings, plan.limits.move_time))
     else:
         show_findings(console, findings, plan.limits.move_time)
-        same = ["--rules", flags.preset] * bool(flags.preset)
+        same = ["--rules", game["rules"]] if game["rules"] else []
         if findings.passed:
             duel = command_line("duel", bot, "greedy", *same, db=flags.database)
             say(console, f"See how well it plays: {duel}")

@@ -42,7 +42,9 @@ def export(
     Example: ninehole export --output report.html
     """
     from ninehole_server.api import export as api
+    from ninehole_server.config.contest import shows_real_names
 
+    real_names = shows_real_names(real_names, display_names)
     stored, format = api.export(
         db,
         tournament,

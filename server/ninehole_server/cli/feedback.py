@@ -28,7 +28,9 @@ def feedback(
     Example: ninehole feedback --output week-1
     """
     from ninehole_server.api.feedback import write_feedback
+    from ninehole_server.config.contest import shows_real_names
 
+    real_names = shows_real_names(real_names, display_names)
     audience = Audience.of(True, display_names, real_names, top)
     about, pages = write_feedback(db, tournament, output, audience)
     wrote = f"Wrote {count(len(pages), 'page')} about {about} to {output}."

@@ -35,7 +35,11 @@ TournamentId = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document on standard output.")]
 Preset = Annotated[
     str | None,
-    typer.Option("--rules", metavar="PRESET", help="A variant from `rules`. By default, six."),
+    typer.Option(
+        "--rules",
+        metavar="PRESET|FILE",
+        help="A variant from `rules`, or a TOML file. By default, ninehole.toml's or six.",
+    ),
 ]
 Options = Annotated[
     list[str] | None,

@@ -37,7 +37,7 @@ def play(
 
     flags = Keywords.read(game).flags()
     db = flags.database
-    plan, console = plan_play(bots or ["greedy"], flags), make_console()
+    plan, console = plan_play(bots or [], flags), make_console()
     with (
         open_any_judge(judge, plan, db, plan.limits.trusted) as hints,
         HumanMatch(plan, db, hints) as human_match,

@@ -38,8 +38,19 @@ def run(
     roster: Annotated[
         str | None, typer.Option(metavar="FILE", help="A CSV file of ids, names and display names.")
     ] = None,
+    carry_over: Annotated[
+        bool | None,
+        typer.Option(help="By default, the latest bot of someone who sent nothing plays on."),
+    ] = None,
+    refuse_copies: Annotated[
+        bool | None,
+        typer.Option(
+            "--refuse-copies/--allow-copies", help="Leave out bots that play like a strong sample."
+        ),
+    ] = None,
     from_tournament: Annotated[
-        str | None, typer.Option(metavar="ID", help="Play a final between the bots of this one.")
+        str | None,
+        typer.Option(metavar="ID|arena", help="Play a final between the bots of this one."),
     ] = None,
     top: Annotated[
         int | None, typer.Option(metavar="N", help="For a final: take only the best N.")
@@ -65,7 +76,8 @@ def run(
     """Play a tournament.
 
     With no argument, four sample bots play a short one, of 20 rounds. A lone BOT faces those.
-    Flags win over a tournament file, whose keys have the same names:
+    Flags win over a tournament file, and that wins over ninehole.toml in this folder. Their keys
+    have the names of the flags:
 
     \b
       name = "Club open"
@@ -85,6 +97,8 @@ def run(
         bots or None,
         name=name,
         roster=roster,
+        carry_over=carry_over,
+        refuse_copies=refuse_copies,
         from_tournament=from_tournament,
         top=top,
         format=format,

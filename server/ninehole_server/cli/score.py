@@ -28,7 +28,7 @@ def score(
     from ninehole.rules.cards import read_name
     from ninehole.rules.typed_grids import grid_words
 
-    chosen = chosen_rules(rules, options)
+    _, chosen = chosen_rules(rules, options)
     try:
         names = list(map(read_name, grid_words(" ".join(grid), chosen.rows, chosen.columns)))
         codes = chosen._codes(names)

@@ -35,7 +35,8 @@ def serve(
 ) -> None:
     """Show results and play in a browser, or run a standing ladder.
 
-    With a file, people can submit bots at any hour. The least that it needs:
+    With an arena's file, or those keys in ninehole.toml, people can submit bots at any hour. For
+    a class, run: ninehole serve ninehole.toml. Otherwise, the least that it needs is:
 
     \b
       join_key = "a word that you tell them"

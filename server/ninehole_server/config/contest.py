@@ -13,6 +13,7 @@ from ninehole_server.config.schema import ContestSettings, Strict, in_file, vali
 from ninehole_server.config.toml_files import find_path, read_toml
 from ninehole_server.model.marks import Marks
 from ninehole_server.util.errors import InputError, prefix_errors
+from ninehole_server.util.text import one_line
 
 CONTEST_FILE = "ninehole.toml"
 GAME_KEYS = "rules", "seats", "move_time", "time_bank", "start_time", "max_faults", "memory_limit"
@@ -27,6 +28,8 @@ _PAIRS = {"sandbox", "trusted"}, {"roster", "join_key"}
 class Contest:
     written: Mapping[str, Any] = field(default_factory=dict)
     """The file's keys, which have been checked. The roster's path is absolute."""
+    notice: str = ""
+    """The line that says that it is in use."""
 
     @property
     def settings(self) -> ContestSettings:
@@ -46,16 +49,19 @@ class Contest:
         wanted = model.model_fields.keys() - answered
         return {key: value for key, value in self.written.items() if key in wanted}
 
-    def is_in(self, file: Path) -> bool:
-        """Whether it was read from that file."""
-        return bool(self.written) and os.path.realpath(file) == os.path.realpath(CONTEST_FILE)
+    def only(self, *keys: str) -> "Contest":
+        return Contest({key: value for key, value in self.written.items() if key in keys})
 
     def without(self, *keys: str) -> "Contest":
         return Contest({key: value for key, value in self.written.items() if key not in keys})
 
 
-def read_contest() -> Contest:
-    """From the working folder. It is empty if there is no such file."""
+def is_contest_file(path: object) -> bool:
+    return isinstance(path, str | Path) and os.path.abspath(path) == os.path.abspath(CONTEST_FILE)
+
+
+def read_contest(quietly: bool = False) -> Contest:
+    """From the working folder. It is empty if there is no such file. Its `notice` is logged."""
     if not os.path.lexists(file := Path(CONTEST_FILE)):
         return Contest()
     written = read_toml(file)
@@ -69,14 +75,28 @@ def read_contest() -> Contest:
         raise InputError(f"{file}: the sandbox cannot be both on and off: keep sandbox or trusted")
     with prefix_errors(f"{file}: rules"):
         read_rules(settings.rules, settings.seats)
+    notice = f"Using the settings in {file}."
+    if settings.trusted:
+        notice += " They turn the sandbox off."
     if settings.roster:
         written["roster"] = os.path.abspath(find_path(Path(), settings.roster))
-    _say_in_use(os.path.abspath(file), settings.trusted)
-    return Contest(written)
+        if not os.path.exists(written["roster"]):
+            notice += f" Its roster, {one_line(settings.roster)}, is not here."
+    if not quietly:
+        _say_once(os.path.abspath(file), notice)
+    return Contest(written, notice)
+
+
+def is_trusted(flag: bool) -> bool:
+    """For a command that has `--trust`, and no `--sandbox`."""
+    return flag or read_contest().settings.trusted
+
+
+def shows_real_names(flag: bool, display_names: bool) -> bool:
+    return flag or (not display_names and read_contest().settings.real_names)
 
 
 @cache
-def _say_in_use(path: str, trusted: bool) -> None:
-    """Once for each file, however often a program reads it."""
-    warning = ", which turn the sandbox off" if trusted else ""
-    logging.getLogger("ninehole").warning(f"Using the settings in {CONTEST_FILE}{warning}.")
+def _say_once(file: str, notice: str) -> None:
+    """A program may read the `file` many times."""
+    logging.getLogger("ninehole").warning(notice)

@@ -26,8 +26,11 @@ class Flags:
     """The defaults. A tournament file overrides these in turn."""
 
     def setting(self, **keys: Any) -> "Flags":
-        """A copy with these keys of a tournament file. A value of `None` or `False` is ignored."""
-        given = {k: value for k, value in keys.items() if value is not None and value is not False}
+        """A copy with these keys of a tournament file. `None` means that a key was not given."""
+        given = {key: value for key, value in keys.items() if value is not None}
+        for switch in ("sandbox", "trusted"):  # Their flags can only turn them on.
+            if given.get(switch) is False:
+                del given[switch]
         return replace(self, settings={**self.settings, **given})
 
 

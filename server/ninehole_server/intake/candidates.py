@@ -129,6 +129,8 @@ def _identify_strangers(candidates: list[Candidate], members: Members) -> None:
         among_people = isinstance(each.sent, Path) and each.sent.parent in folders
         if each.in_download or each.by_pattern or among_people or each.names_others:
             each.member = each.member or members.stranger(each.name)
+        elif members.is_optional:
+            continue
         each.confined = True
         if members.has_roster and not (each.problem or each.place):
             name = each.member.bot if each.member else each.name

@@ -36,9 +36,15 @@ class Members:
     """The roster's rows, and then anyone else whose submission has an id."""
 
     def __init__(
-        self, database: Path, roster: Roster = _NO_ROSTER, earlier: Intake = _NO_INTAKE
+        self,
+        database: Path,
+        roster: Roster = _NO_ROSTER,
+        earlier: Intake = _NO_INTAKE,
+        is_optional: bool = False,
     ) -> None:
         """For late work, give the tournament's `earlier` intake."""
+        self.is_optional = is_optional
+        """The roster is the contest's, so it also comes with runs of the host's own bots."""
         self.roster, self.warnings = roster, roster.warnings
         self.has_roster, self.is_a_class = bool(roster.rows), bool(roster.rows or earlier.members)
         missing = {each.name for each in earlier.left_out if each.missing}
@@ -77,6 +83,17 @@ class Members:
     def lists(self, name_or_id: str) -> bool:
         is_a_name = squashed(name_or_id) in self._by_name
         return is_a_name or bool(self._rows_with(name_or_id) or self._groups.named(name_or_id))
+
+    def may_own(self, file_name: str) -> bool:
+        """Whether a file's name points to any person or group of the roster."""
+        try:
+            return bool(self.of_file(file_name) or self.team_of_file(file_name, set()))
+        except Namesakes:
+            return True
+
+    @property
+    def have_played(self) -> bool:
+        return any(member.author for member in self.all)
 
     def is_team(self, member: Member | None) -> bool:
         return member in self._teams.values()

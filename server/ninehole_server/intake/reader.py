@@ -27,8 +27,9 @@ from ninehole_server.intake.locating import (
 )
 from ninehole_server.intake.missing import find_missing
 from ninehole_server.intake.people import Members
+from ninehole_server.intake.rosters import read_roster
 from ninehole_server.intake.unpacking import Submission, Unpacker
-from ninehole_server.model.bots import BotVersion, Entrant
+from ninehole_server.model.bots import BotVersion, Entrant, is_a_real_sample
 from ninehole_server.model.matches import Limits
 from ninehole_server.model.people import Intake, LeftOut
 from ninehole_server.model.tournaments import SKIPPING_HINT
@@ -49,16 +50,22 @@ class EntrantReader:
         members: Members | None = None,
         private: Sequence[Path] = (),
         allowance: Callable[[], Allowance] = Allowance,
+        roster: Path | None = None,
     ) -> None:
-        """Only a tournament has `members`. The `private` files are never copied with a bot."""
+        """Only a tournament has `members`. In practice, a `roster` only confines its people's
+        bots. The `private` files are never copied with a bot."""
         self._database, self._limits, self._skip_broken = database, limits, skip_broken
         self._members, self._private = members, [*private, *files_of(database)]
         self._broken: list[LeftOut] = []
+        self._roster, self.is_one_bot, self._has_people = roster, False, False
         self._stack = ExitStack()
         self._unpacker = Unpacker(self._stack, members or Members(database), allowance)
 
-    def named(self, given: Sequence[GivenBot], rivals: Sequence[str] = ()) -> list[Entrant]:
-        """The `rivals` are added if there is only one bot, and it was not named by a pattern."""
+    def named(
+        self, given: Sequence[GivenBot], rivals: Sequence[str] = (), carry_over: bool = False
+    ) -> list[Entrant]:
+        """The `rivals` are added if there is only one bot, and it was not named by a pattern.
+        With `carry_over`, the one bot of a download has the class's earlier bots to play."""
         expanded: list[GivenBot] = []
         for bot in given:
             expanded += _expand(bot, Path()) if isinstance(bot, str) else [bot]
@@ -69,7 +76,10 @@ class EntrantReader:
                 each.by_pattern = bot not in given
             candidates = self._split(typed)
             patterns = any(isinstance(bot, str) and is_pattern(bot, Path()) for bot in given)
-            if len(candidates) < 2 and not patterns:
+            has_rivals = carry_over and bool(self._members and self._members.have_played)
+            is_a_week = patterns or (has_rivals and any(each.in_download for each in candidates))
+            self.is_one_bot = len(candidates) < 2 and not is_a_week
+            if self.is_one_bot:
                 candidates += self._typed(rivals)
                 self._skip_broken &= not rivals  # Or the samples would play by themselves.
             self._locate(candidates, Path())
@@ -105,6 +115,10 @@ class EntrantReader:
         assert members
         members.warnings += self._unpacker.guesses
         guesses = [*members.roster.guesses, *self._unpacker.guesses]
+        if members.is_optional and not self._has_people:
+            if sum(not is_a_real_sample(e.bot.name, e.bot.origin) for e in entrants) > 2:
+                members.warnings.append("No bot fits the roster, so all are taken for your own.")
+            return Intake(left_out=tuple(self._broken))
         entered = {entrant.bot.name for entrant in entrants}
         missing = find_missing(members, entered, self._broken, guesses, is_late_work)
         return Intake(members.all, (*self._broken, *missing))
@@ -128,6 +142,11 @@ class EntrantReader:
     def _locate(self, candidates: list[Candidate], folder: Path) -> None:
         if self._members or any(each.in_download for each in candidates):
             identify(candidates, self._members or Members(self._database))
+        self._has_people = any(each.member for each in candidates)
+        if self._roster and (files := [each for each in candidates if each.sent]):
+            people = Members(self._database, read_roster(self._roster))
+            for each in files:
+                each.confined |= people.may_own(each.name)
         for each in (each for each in candidates if not each.problem):
             argument, entry = each.argument, each.argument.entry
             if each.member or isinstance(each.sent, Submission):

@@ -26,6 +26,7 @@ class RunTerms:
     contest: dict[str, Any] = field(default_factory=dict)
     """The defaults that `ninehole.toml` gave. An update uses these, and not today's file."""
     marks: Marks | None = None
+    refuse_copies: bool = False
     read: tuple[str, ...] = ()
     """The hashes of the versions that the arguments gave."""
     named_later: tuple[str, ...] = ()

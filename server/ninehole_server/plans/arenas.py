@@ -10,7 +10,7 @@ from ninehole._languages import BY_ENDING
 from ninehole._packing import MAX_FILES, MAX_UNPACKED
 from ninehole.rules.options import Rules
 from ninehole.rules.spelling import plain_choice
-from ninehole_server.config.contest import GAME_KEYS, Contest
+from ninehole_server.config.contest import GAME_KEYS, Contest, is_contest_file
 from ninehole_server.config.rules import read_rules
 from ninehole_server.config.schema import ArenaSettings, Settings, in_file, validate
 from ninehole_server.config.toml_files import find_path, read_toml
@@ -45,7 +45,7 @@ def read_arena(
 ) -> ArenaSpec:
     """The `contest` gives the keys that the file leaves out. The file may be the contest's own."""
     contest, locate = contest or Contest(), in_file(file)
-    written = {} if contest.is_in(file) else read_toml(file)
+    written = {} if contest.written and is_contest_file(file) else read_toml(file)
     if "bots" in written:
         raise InputError(
             f"{file} lists bots, as a tournament's file does. Try: ninehole run {file}"

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from sqlmodel import Session
 
+from ninehole_server.config.contest import Contest
 from ninehole_server.config.flags import Flags
 from ninehole_server.config.schema import Settings
 from ninehole_server.formats import format_of
@@ -96,6 +97,7 @@ def update(
     left_out = _still_left_out(old, new, members, read_again=not (adds_bots or from_python))
     intake = Intake(members, left_out, identical)
     plan = replace(plan, intake=intake, skip_broken=flags.skip_broken, warnings=new.warnings)
+    plan = replace(plan, refuse_copies=kind.refuse_copies)
     if added or new.rounds > old.rounds:
         # The secret of a tournament that is over may have been exported.
         secret = secrets.token_bytes(32) if stored.finished else old.secret
@@ -194,8 +196,11 @@ def _all_members(old: Plan, new: Plan, changed: set[str]) -> tuple[Member, ...]:
     """People stay with their team, or with their own bot, if the update says nothing of it."""
     members = {member.identity: member for member in old.intake.members}
     not_sent_again = _bots_sent(old) - _bots_sent(new)
+    entered = {each.bot.name for each in new.entrants}
     for member in new.intake.members:
         before = members.get(member.identity, member)
+        if member.bot not in entered:
+            member = replace(member, carried_from=before.carried_from)
         if member.bot not in changed:
             member = replace(member, late=before.late)
             if before.bot in not_sent_again and (before.team or member.team):
@@ -206,7 +211,8 @@ def _all_members(old: Plan, new: Plan, changed: set[str]) -> tuple[Member, ...]:
 
 def _plan_again(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
     """The first run's flags still apply. So do its rounds, unless a flag or edit changes them."""
-    source, flags = _terms(old), replace(flags, database=flags.database.absolute())
+    source = _terms(old)
+    flags = replace(flags, database=flags.database.absolute(), contest=Contest(source.contest))
     kept = {key: value for key, value in source.flags.items() if not key.endswith("rounds")}
     if old.limits.sandbox or "trusted" in flags.settings:
         kept |= {"sandbox": old.limits.sandbox, "trusted": old.limits.trusted}
@@ -217,7 +223,8 @@ def _plan_again(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:
             kept |= _rounds_of(old)
         kept |= flags.settings
         first_rules: dict[str, Any] = {"preset": source.preset, "options": source.options}
-        return plan_tournament(arguments, replace(flags, settings=kept, **first_rules))
+        flags = replace(flags, settings=kept, **first_rules)
+        return plan_tournament(arguments, flags, is_update=True)
 
 
 def _first_folder(source: RunTerms, database: Path) -> Path:

@@ -52,11 +52,14 @@ def read_intake(session: Session, tournament: int, entered: set[str]) -> Intake:
     members: dict[int, Member] = {}
     rows = session.exec(participants.order_by(col(Participant.id))).all()
     teams = {row.team_id for row in rows if row.team_id}
+    # A stray file may have been merged with somebody who seemed to have sent nothing.
+    senders = {authors.owner(authors[row.author_id]).id for row in rows if not row.on_roster}
     for row in rows:
         author = authors[row.author_id]
         author = author if author.person_id else authors.owner(author)  # A stray file is nobody.
         member = member_of(session, author, row.on_roster, row.late)
-        member = replace(member, carried_from=row.carried_from)
+        if row.carried_from and authors.owner(author).id not in senders:
+            member = replace(member, carried_from=row.carried_from)
         if row.team_id:
             team = member_of(session, authors[row.team_id], on_roster=True)
             member = replace(member, bot=team.bot, team=team)

@@ -45,7 +45,7 @@ def _sent_to_tournaments(session: Session) -> dict[int, LatestBot]:
         .join(Version)
         .join(Tournament)
         .where(col(Tournament.id).in_(select(Participant.tournament_id)), ~col(Tournament.void))
-        .order_by(col(Entry.number))  # Late work comes last.
+        .order_by(col(Entry.replaced_by).is_(None), col(Version.number))
     )
     bots = map(LatestBot._make, ((*row, False) for row in session.exec(entries)))
     entered = {(bot.tournament_id, bot.author_id): bot for bot in bots}

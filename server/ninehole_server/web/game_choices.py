@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 from sqlmodel import Session
 from starlette.requests import Request
 
-from ninehole.rules.options import Rules, nearest_preset
+from ninehole.rules.options import Rules, nearest_preset, options_of
 from ninehole.rules.presets import PRESETS
 from ninehole_server.arena.refusals import Conflict, NotFound
+from ninehole_server.config.contest import Contest
+from ninehole_server.config.rules import read_rules
 from ninehole_server.model.bots import SAMPLES, BotVersion, is_a_real_sample, split_version
 from ninehole_server.store.arenas import account_of, arena_in, playing_versions
 from ninehole_server.store.authors import authors_in
@@ -46,25 +48,33 @@ class Variant(NamedTuple):
     options: dict[str, Any]
 
 
-def variants(session: Session) -> dict[str, Variant]:
-    """By name. The first is the site's own: the arena's, or else the usual game."""
+def variants(session: Session, contest: Contest) -> dict[str, Variant]:
+    """By name. The first is the site's own: the arena's, the contest's, or else the usual game."""
     presets = {name: Variant(_ABOUT_PRESETS[name], PRESETS[name]) for name in PRESETS}
-    if (arena := arena_in(session)) is None:
+    if arena := arena_in(session):
+        rules, seats = Rules(**arena.rules), arena.seats
+    elif (settings := contest.settings).rules:
+        rules, seats = read_rules(settings.rules, None), settings.seats
+    else:
         return presets
-    preset, changes = nearest_preset(Rules(**arena.rules), arena.seats)
+    name, (preset, changes) = _own_variant(session), nearest_preset(rules, seats)
     but = ", with some changes" if changes.keys() - {"holes"} else ""
-    about = f"The game that the bots play in this arena. It is {preset}{but}."
-    return {"arena": Variant(about, arena.rules)} | presets
+    about = f"The game that the bots play in this {name}. It is {preset}{but}."
+    return {name: Variant(about, options_of(rules))} | presets
+
+
+def _own_variant(session: Session) -> str:
+    return "arena" if arena_in(session) else "contest"
 
 
 def variant_called(session: Session, rules: Rules, seats: int) -> str:
     """The name of the one that a game was played by."""
     preset, changes = nearest_preset(rules, seats)
-    return "arena" if changes.keys() - {"holes"} and arena_in(session) else preset
+    return _own_variant(session) if changes.keys() - {"holes"} else preset
 
 
-def rules_page(site: Site, session: Session, request: Request) -> Page:
-    offered = variants(session)
+def rules_page(contest: Contest, site: Site, session: Session, request: Request) -> Page:
+    offered = variants(session, contest)
     name = request.query_params.get("rules", next(iter(offered)))
     if name not in offered:
         raise NotFound(f'no rules are called "{name:.100}"')

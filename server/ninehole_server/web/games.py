@@ -16,6 +16,7 @@ from ninehole.rules import actions
 from ninehole.rules.options import Rules
 from ninehole.rules.presets import PRESETS
 from ninehole_server.arena.refusals import Conflict, NotFound, Refusal
+from ninehole_server.config.contest import Contest
 from ninehole_server.config.flags import Flags
 from ninehole_server.config.rules import read_rules
 from ninehole_server.formats.single_match import SingleMatch
@@ -38,19 +39,19 @@ from ninehole_server.web.site import Page, Site, fields_of, routes, see_other
 
 MOST_HOLES = 18
 MOST_BUSY_AN_ADDRESS = 4
-_ARENAS_LIMITS = "move_time", "time_bank", "start_time", "memory_limit"
+_BOTS_LIMITS = "move_time", "time_bank", "start_time", "memory_limit"
 _MOST_RIVALS = 3
 _COOKIE, _COOKIE_SECONDS, _MOST_IN_COOKIE = "ninehole_games", 365 * 86_400, 20
 
 
 class GamePages:
-    def __init__(self, site: Site) -> None:
-        self._site, self.hosts = site, GameHosts()
+    def __init__(self, site: Site, contest: Contest | None = None) -> None:
+        self._site, self.hosts, self._contest = site, GameHosts(), contest or Contest()
         self._starts = RateLimit(60, 60, "games from one address")
         self._locks = WeakValueDictionary[str, asyncio.Lock]()  # By game.
         self._shares = WeakValueDictionary[str, asyncio.Semaphore]()  # Of the hosts, by address.
         self.routes = [
-            *site.pages("/rules", choices.rules_page),
+            *site.pages("/rules", partial(choices.rules_page, self._contest)),
             *site.pages("/play", self._choices_page),
             *routes("/games", self._start, "POST"),
             *site.pages("/games/{id}", self._game_page),
@@ -72,7 +73,7 @@ class GamePages:
             "about_bots": bots,
             "samples": choices.ABOUT_SAMPLES,
             "rival": rival,
-            "variants": choices.variants(session),
+            "variants": choices.variants(session, self._contest),
             "chosen_rules": asked.get("rules"),
             "most_holes": MOST_HOLES,
             "open_games": [(each, Words(each)) for each in positions if not each.stored.finished],
@@ -106,7 +107,7 @@ class GamePages:
         self, fields: dict[str, str], session: Session
     ) -> tuple[list[str | BotVersion], Flags]:
         names = list(filter(None, (fields.get(f"bot{n + 1}") for n in range(_MOST_RIVALS))))
-        variant = choices.variants(session).get(fields.get("rules", "six"))
+        variant = choices.variants(session, self._contest).get(fields.get("rules", "six"))
         if not (names and variant):
             raise Refusal("choose at least one bot, and one of the presets")
         holes = fields.get("holes") or str(min(MOST_HOLES, Rules(**variant.options).holes))
@@ -114,12 +115,13 @@ class GamePages:
             raise Refusal(f"a game has 1 to {MOST_HOLES} holes")
         options = variant.options | {"holes": int(holes)}
         flags = Flags(database=self._site.store.path.absolute(), options=options)
+        flags = replace(flags, contest=self._contest.only(*_BOTS_LIMITS))
         try:
             read_rules({}, 1 + len(names), changes=options)
         except InputError as error:  # An arena's rules may have too few cards for a larger table.
             raise Refusal(str(error)) from None
         if spec := self._site.spec:
-            flags = flags.setting(**{key: getattr(spec.limits, key) for key in _ARENAS_LIMITS})
+            flags = flags.setting(**{key: getattr(spec.limits, key) for key in _BOTS_LIMITS})
         bots = [choices.rival_called(session, name) for name in names]
         return bots, flags.setting(trusted=self._is_trusting)
 

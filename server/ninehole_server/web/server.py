@@ -17,7 +17,11 @@ from ninehole_server.arena.checking import CHECK_PROCESSES
 from ninehole_server.arena.loop import News, play_on
 from ninehole_server.arena.safekeeping import Keeper, keeping, require_no_rescue
 from ninehole_server.arena.setting_up import anchors_without_weights, set_up
-from ninehole_server.config.contest import CONTEST_FILE, read_contest
+from ninehole_server.config.contest import (
+    CONTEST_FILE,
+    Contest,
+    read_contest,
+)
 from ninehole_server.plans.arenas import ArenaSpec, read_arena
 from ninehole_server.runner import sandbox
 from ninehole_server.scheduler.endpoints import Listen, split_address
@@ -45,9 +49,12 @@ Tell = Callable[[str], None]
 
 def serve(file: Path | None, db: Path, options: HostOptions, site: SiteOptions, tell: Tell) -> None:
     """Until a signal stops it. The first thing that it tells is its address."""
-    contest, listen = read_contest(), options.listen
+    contest, listen = read_contest(quietly=True), options.listen
     file = file or (Path(CONTEST_FILE) if contest.describes_an_arena else None)
     spec = read_arena(file, db, site.trust, contest) if file else None
+    if spec is None:  # An arena's settings have these already, and its own file may differ.
+        defaults = contest.settings
+        site = SiteOptions(site.trust or defaults.trusted, site.real_names or defaults.real_names)
     _require_what_it_needs(spec, options)
     refusals = anchors_without_weights(spec, db) if spec else {}
     if refusals and not os.path.exists(db):
@@ -72,7 +79,7 @@ def serve(file: Path | None, db: Path, options: HostOptions, site: SiteOptions, 
             no_token = len(without_tokens(session))
         name = socket.gethostname() if ipaddress.ip_address(host).is_unspecified else host
         tell(f"{scheme}://{f'[{name}]' if ':' in name else name}:{port}")
-        for note in _notes(spec, is_local, listen, no_token):
+        for note in filter(None, [contest.notice, *_notes(spec, is_local, listen, no_token)]):
             tell(note)
         public_name = split_address(listen.advertise or "", "--advertise")[0].strip("[]")
         hosts = {*LOOPBACK_NAMES, host, public_name or host} if is_local else None
@@ -80,6 +87,7 @@ def serve(file: Path | None, db: Path, options: HostOptions, site: SiteOptions, 
             anyio.run(
                 _run,
                 lambda: Site(store, spec, arena.name if arena else None, site),
+                contest,
                 keeper,
                 listener,
                 hosts,
@@ -126,6 +134,7 @@ def _notes(spec: ArenaSpec | None, is_local: bool, listen: Listen, no_token: int
 
 async def _run(
     make_site: Callable[[], Site],
+    contest: Contest,
     keeper: Keeper | None,
     listener: socket.socket,
     hosts: set[str] | None,
@@ -133,7 +142,7 @@ async def _run(
     tell: Tell,
 ) -> None:
     site = make_site()
-    live, games = LivePages(site), GamePages(site)
+    live, games = LivePages(site), GamePages(site, contest)
     server = Server(make_app(site, live, games, hosts), options.listen, tell)
 
     async def tidy() -> None:

@@ -1,0 +1,69 @@
+"""A person who sent nothing to a tournament plays on with their latest bot."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ninehole_server.model.bots import BotVersion, Entrant
+from ninehole_server.model.people import Intake, Member
+
+_VOIDED = ", and their latest bot does not play on, as it was voided"
+
+
+class EarlierBot(NamedTuple):
+    bot: BotVersion | None
+    """It is `None` if it was voided."""
+    tournament: int
+    team: Member | None
+
+
+def _earlier_bots(database: Path, members: Sequence[Member]) -> dict[int | None, EarlierBot]:
+    """By the `author` of each member who has one."""
+    # Not at the top: the store is slow to load, and a run with no people does not need it yet.
+    from ninehole_server.store.authors import authors_in
+    from ninehole_server.store.database import NoDatabase, reading
+    from ninehole_server.store.intakes import member_of
+    from ninehole_server.store.latest_bots import latest_bots
+    from ninehole_server.store.versions import load_version
+
+    found: dict[int | None, EarlierBot] = {}
+    with suppress(NoDatabase), reading(database) as session:
+        authors, latest = authors_in(session), latest_bots(session)
+        for member in (member for member in members if member.author):
+            person = authors.owner(authors[member.author]).key
+            if (sent := latest.get(person)) is None:
+                continue
+            bot = load_version(session, sent.version_id)
+            if bot.deleted or bot.is_external or bot.in_place:
+                continue  # There is no copy of it.
+            is_own = sent.author_id == person
+            team = None if is_own else member_of(session, authors[sent.author_id], on_roster=True)
+            found[member.author] = EarlierBot(None if sent.void else bot, sent.tournament_id, team)
+    return found
+
+
+def carry_over(
+    database: Path, entrants: Sequence[Entrant], intake: Intake
+) -> tuple[list[Entrant], Intake]:
+    """Adds the bots of those who are missing. A team's is added once, for all of them."""
+    missing = {each.name: each for each in intake.left_out if each.missing}
+    absent = [member for member in intake.members if member.on_roster and member.bot in missing]
+    earlier = _earlier_bots(database, absent) if absent else {}
+    taken = {*(each.bot.name for each in entrants), *(each.name for each in intake.broken)}
+    carried: dict[str, BotVersion] = {}
+    members = []
+    for member in intake.members:
+        bot, tournament, team = earlier.get(member.author) or (None, None, None)
+        name = team.bot if team else member.bot
+        if tournament and bot is None and (left_out := missing.get(member.bot)):
+            missing[member.bot] = left_out._replace(cause=left_out.cause + _VOIDED)
+        # Their old team may have sent another bot since, without them.
+        if bot and name not in taken and carried.setdefault(name, bot).hash == bot.hash:
+            missing.pop(member.bot, None)
+            member = replace(member, bot=name, team=team, carried_from=tournament)
+        members.append(member)
+    added = [Entrant(name, replace(bot, name=name)) for name, bot in carried.items()]
+    intake = Intake(tuple(members), (*intake.broken, *missing.values()))
+    return [*entrants, *added], intake
