@@ -1,6 +1,14 @@
 """Try the main commands with this interpreter. It is for systems that the tests do not run on.
 
 python scripts/smoke_test.py [STEP...]
+
+It has passed under Debian's Wine 8, set to Windows 10, with conda-forge's Python 3.11 for `win-64`.
+That Wine lacks two things:
+
+- numpy needs `crealf`. Use the `ucrtbase.dll` that comes with that Python, by setting
+  `WINEDLLOVERRIDES=ucrtbase=n,b`.
+- pydantic-core and cryptography need `bcryptprimitives.dll`. Link a DLL of that name whose one
+  export is `ProcessPrng = advapi32.SystemFunction036`, and put it beside `python.exe`.
 """
 
 import json

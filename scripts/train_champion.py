@@ -2,6 +2,8 @@
 
     python scripts/train_champion.py [FIRST_STAGE [LAST_STAGE]]
 
+All the stages together take about 15 minutes of CPU.
+
 Stage 0 takes the weights of release 227d17f from git. That release's version of this script made
 them from nothing. One machine always makes the same weights, but any change to the size of a batch
 changes them by chance, so they need not equal the shipped ones.

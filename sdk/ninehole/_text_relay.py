@@ -48,6 +48,8 @@ class _Table:
 class Relay:
     """An answer does not name its request, so a line too many or too few would shift the others.
     The answers to several requests are therefore used only if each has exactly one line.
+    Otherwise each request is asked again alone, with no events. One case cannot be caught: a second
+    answer that is legal for the next request may be played there.
     """
 
     def __init__(self, program: Program, params: Mapping[str, Any]) -> None:
@@ -110,6 +112,7 @@ class Relay:
                     lines.append(line)
         printed = program.take_printed()
         # What it prints is kept with its move, and that takes one request at a time.
+        # So the first thing that a quick program prints may be kept with no move.
         self._prints = self._prints or bool(printed)
         if self._prints:
             self._at_once = 1

@@ -2,6 +2,7 @@
 
 Such a bot has its own process, session, folder and environment, but is not the host's child.
 Workers, sandboxes and hosts in a new interpreter always start their bots in the usual way.
+So do not mark a test `forked_bots` if it is about a bot's imports, its launch or its parent.
 """
 
 import asyncio

@@ -31,6 +31,7 @@ def guess(view: View, rng: Random) -> Hidden:
     stock, restocked = _shuffled(view._recycled(), rng), []
     if len(stock) > view.stock_size:
         # Rivals drew the others and laid them face down, so each lies where some rival knows it.
+        # A view does not say which of those places were filled since the reshuffle.
         known_by = view._part(KNOWN_BY_PART)
         suspects = [place for place in unknown if known_by[place]]
         restocked = rng.sample(suspects, len(stock) - view.stock_size)
