@@ -104,7 +104,7 @@ def test_late_work_and_a_corrected_roster_reach_every_member(week):
 def test_teams_change_between_weeks_and_a_renamed_file_is_the_same_version(week):
     week.write("class.csv", ROSTER.replace("Marsh,Herons", "Marsh,Voles"))
     week.write("next.zip", zipped(VOLES | {"herons_770101_905_final bot.py": HASTY + "# herons"}))
-    week.run("run", "next.zip", *QUICK)
+    week.run("run", "next.zip", *QUICK, "--no-carry-over")
     assert (grades(week)["Bo"], rows(week)["Ada"]["version"]) == ("played Voles", "1")
     assert "nothing new" in week.run("resume", "--update").stderr
     week.run("resume", "--update", "--rounds", 2)
@@ -142,7 +142,7 @@ def test_a_teams_files_are_not_named_to_its_members(week):
 def test_a_late_file_with_a_tutorial_groups_name_replaces_nobodys_own_work(week):
     own = {"quillada_770101_901_bot.py": HASTY, "fenncy_770103_902_bot.py": HASTY + "#"}
     week.write("own.zip", zipped(own))
-    week.run("run", "own.zip", *QUICK)
+    week.run("run", "own.zip", *QUICK, "--no-carry-over")
     week.write("herons fix.py", HASTY + "##")
     assert "not on the roster" in week.read("resume", "--update", "herons fix.py")
     after = rows(week)
