@@ -121,11 +121,9 @@ def _no_play(store: Database) -> Iterator[None]:
     """A host could save their output again, and would take the smaller file for another one."""
     with store.writing() as session:
         arena = arena_in(session)
-        if is_playing := bool(
-            arena and not arena.paused and locks.is_held(store.path, locks.ARENA)
-        ):
-            assert arena
-            arena.paused = True
+        is_playing = arena and not arena.paused and locks.is_held(store.path, locks.ARENA)
+        if is_playing:
+            require_arena(session).paused = True
     try:
         give_up = time.monotonic() + (_TIME_TO_PAUSE if is_playing else 0)
         while running := locks.running_tournaments(store.path):

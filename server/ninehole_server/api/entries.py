@@ -46,9 +46,8 @@ def read_bot(bot: object, database: Path) -> GivenBot:
     files = validate(BotEntry, keys, lambda at: f"{label}: {at}").files
     if isinstance(source, str):
         return BotWithKeys(source, keys)
-    from ninehole_server.notebook.classes import (
-        snapshot_class,  # Not at the top: no command needs it.
-    )
+    # Not at the top: no command needs it.
+    from ninehole_server.notebook.classes import snapshot_class
 
     return BotWithKeys(snapshot_class(source, files, database), keys)
 

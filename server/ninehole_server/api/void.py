@@ -41,15 +41,14 @@ def void_bot(
         author = authors_in(session).find(name)
         chosen = select(Entry).join(Version).join(Tournament)
         if tournament is not None:
-            chosen = chosen.where(
-                Tournament.id == tournaments.find_tournament(session, tournament).id
-            )
+            stored = tournaments.find_tournament(session, tournament)
+            chosen = chosen.where(Tournament.id == stored.id)
         if author:
             own = chosen.where(Version.author_id == author.id)
-            bot = author.name if number is None else f"{author.name}@{number}"
-            entries = session.exec(
-                own if number is None else own.where(Version.number == number)
-            ).all()
+            bot = author.name
+            if number is not None:
+                bot, own = f"{bot}@{number}", own.where(Version.number == number)
+            entries = session.exec(own).all()
         if not (author and entries):  # It may be one entrant of several, such as mine-2.
             entries = session.exec(chosen.where(Entry.name == bot)).all()
         if author and not entries:

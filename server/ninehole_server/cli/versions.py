@@ -6,11 +6,7 @@ from typing import Annotated
 import typer
 
 from ninehole_server.cli.common import command_line, print_json
-from ninehole_server.cli.flags import (
-    DEFAULT_DB,
-    Db,
-    Json,
-)
+from ninehole_server.cli.flags import DEFAULT_DB, Db, Json
 from ninehole_server.util.errors import InputError
 
 

@@ -41,8 +41,7 @@ def watch(
         ),
     ] = None,
     wait: Annotated[
-        float,
-        typer.Option(metavar="SECONDS", min=0, help="For a host to start. By default, 5."),
+        float, typer.Option(metavar="SECONDS", min=0, help="For a host to start. By default, 5.")
     ] = 5.0,
     tournament: TournamentId = None,
     db: Db = DEFAULT_DB,

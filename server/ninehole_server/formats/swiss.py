@@ -61,9 +61,8 @@ class Swiss(Pairs):
         scores = {}
         for name, total in totals.items():
             of_rivals = sum(totals.get(rival, 0) for rival, _ in meetings[name])
-            scores[name] = FormatScore(
-                (total, of_rivals), "void" if name in voided else f"{total:g}"
-            )
+            title = "void" if name in voided else f"{total:g}"
+            scores[name] = FormatScore((total, of_rivals), title)
         return scores
 
     def stages(self, voided: Collection[str] = ()) -> list[Stage]:

@@ -60,9 +60,8 @@ class Unpacker:
     def in_own_paths(self, text: str) -> str:
         for folder, source in reversed(self._sources.items()):
             pattern = f"(?<=them all: ){re.escape(str(folder))}.*"  # It would not work if typed.
-            text = re.sub(pattern, "unpack it, and give FOLDER/*", text).replace(
-                str(folder), source
-            )
+            text = re.sub(pattern, "unpack it, and give FOLDER/*", text)
+            text = text.replace(str(folder), source)
         return text
 
     def split_download(self, path: Path) -> list[Submission | Path]:

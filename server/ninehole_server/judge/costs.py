@@ -82,11 +82,8 @@ def mistakes_among(record: MatchRecord, valued: Iterable[Valued]) -> Iterator[Mi
         actions, most, played = view.legal_actions, max(values), decision.played
         if (cost := most - values[actions.index(played)]) > 0:
             best = actions[values.index(most)]
-            good = (
-                a
-                for a, v in zip(actions, values, strict=True)
-                if most - v < min(cost, _NEARLY_BEST)
-            )
+            within = min(cost, _NEARLY_BEST)
+            good = (a for a, v in zip(actions, values, strict=True) if most - v < within)
             kind = kind_of(view, played, best) if decision.asked and not decision.fault else FAULT
             where = match, record.key.seats, decision.hole, decision.move
             yield Mistake(*where, view, played, best, tuple(good), cost, kind)

@@ -26,10 +26,8 @@ class Tie:
         """Why it went as it did, if the score does not show that."""
         winner, loser = self.winner, self.bots[self.bots[0] == self.winner]
         rounds = f"{self.tiebreak_rounds} tie-break round{'s' * (self.tiebreak_rounds > 1)}"
-        level, after = (
-            f"{winner} and {loser} were level",
-            f" after {rounds}" * bool(self.tiebreak_rounds),
-        )
+        level = f"{winner} and {loser} were level"
+        after = f" after {rounds}" if self.tiebreak_rounds else ""
         low, high = sorted(self.points)
         if self.decided_by == "withdrawal" and not winner:
             return "{} and {} were both withdrawn.".format(*self.bots)

@@ -36,18 +36,12 @@ def summary_of(report: Report) -> Summary:
     if report.duel:
         reasons = [f"{name}: {why}" for name, why in tournament.withdrawn.items()]
         table = duels.habits_table(tournament, report.duel)
-        return Summary(
-            [*duels.summary_lines(report.duel), *reasons],
-            *table,
-            [title + ", unfinished" * (not tournament.finished)],
-        )
+        below = title if tournament.finished else f"{title}, unfinished"
+        return Summary([*duels.summary_lines(report.duel), *reasons], *table, [below])
     notes = [note for note, _ in standings.standings_notes(report)]
     notes += explanations(report.stages)
-    return Summary(
-        [f"{title}. {standings.progress_of(tournament, running=False)}."],
-        *standings.standings_table(report.standings),
-        notes,
-    )
+    above = f"{title}. {standings.progress_of(tournament, running=False)}."
+    return Summary([above], *standings.standings_table(report.standings), notes)
 
 
 def summary_of_tuning(stored: StoredTournament, tuning: Mapping[str, Any]) -> Summary:

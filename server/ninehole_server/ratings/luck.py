@@ -83,10 +83,7 @@ class Luck:
         self._rules = rules
         # For each line: its slots, and for each of those the other slots.
         self._lines = [
-            (
-                np.array(line),
-                np.array([[other for other in line if other != slot] for slot in line]),
-            )
+            (np.array(line), np.array([[each for each in line if each != slot] for slot in line]))
             for line in rules.line_slots
         ]
         self._values = np.array(rules._scorer.values, dtype=np.float64)

@@ -59,9 +59,8 @@ def sums_of(
             by_luck = (luck.measure(Reveals(record, rules)) @ weights).sum(axis=0).tolist()
             bots = (ids[name] for name in record.key.seats)
             seats = sorted(zip(bots, record.places, record.totals, by_luck, strict=True))
-            for (a, place_a, total_a, luck_a), (b, place_b, total_b, luck_b) in combinations(
-                seats, 2
-            ):
+            pairs = combinations(seats, 2)
+            for (a, place_a, total_a, luck_a), (b, place_b, total_b, luck_b) in pairs:
                 sums[a, b].add_match(total_b - total_a, place_a < place_b, place_a == place_b)
                 sums[a, b].holes += record.holes
                 corrected[a, b].append(total_b - total_a - (luck_a - luck_b))

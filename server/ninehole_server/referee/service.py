@@ -16,13 +16,7 @@ from ninehole_server.referee.clock import TICK
 from ninehole_server.referee.messages import ProtocolError, read_request
 from ninehole_server.referee.player import Player
 from ninehole_server.referee.referee import Referee
-from ninehole_server.referee.sockets import (
-    Context,
-    Handler,
-    PendingStreams,
-    read,
-    serve_locally,
-)
+from ninehole_server.referee.sockets import Context, Handler, PendingStreams, read, serve_locally
 
 
 def listen(referee: Referee, private_folder: Path) -> AbstractAsyncContextManager[str]:

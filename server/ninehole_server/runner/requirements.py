@@ -23,12 +23,7 @@ _ADDRESS = re.compile(r"-e|--editable|[\w+]+://|[./]|[A-Za-z]:[/\\]|[^@]*\.(whl|
 _NAME_IN_ADDRESS = re.compile(r"[#&]egg=([\w.-]+)|(?<![\w.])([\w.]+)-\d[^/\\]{,200}\.whl")
 _ALWAYS_THERE = {"ninehole", "ninehole-sdk", *sys.stdlib_module_names}
 # The well-known packages that are imported by another name, in lower case.
-_MODULES = {
-    "opencv-python": "cv2",
-    "pillow": "pil",
-    "pyyaml": "yaml",
-    "scikit-learn": "sklearn",
-}
+_MODULES = {"opencv-python": "cv2", "pillow": "pil", "pyyaml": "yaml", "scikit-learn": "sklearn"}
 
 
 class _Comparison(NamedTuple):

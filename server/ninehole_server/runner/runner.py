@@ -262,11 +262,7 @@ class LocalRunner:
         seats, rotation = spec.key.seats, spec.key.rotation
         if spec.params:  # One process plays them all, if it is the SDK's and so is sent them.
             return [
-                (
-                    name,
-                    0,
-                    "" if self._installed[name].entrant.bot.entry else own,
-                )
+                (name, 0, "" if self._installed[name].entrant.bot.entry else own)
                 for name, own in zip(seats, spec.params, strict=True)
             ]
         return [(n, rotation if n in self._installed else _EVERY_ROTATION, "") for n in seats]

@@ -33,12 +33,7 @@ _ISOLATION = [
     *("--proc", "/proc", "--dev", "/dev"),
     *("--size", str(_SCRATCH_BYTES), "--tmpfs", "/dev/shm"),
 ]
-_RESOURCE_LIMITS = [
-    "prlimit",
-    f"--nproc={_MAX_THREADS}",
-    "--nofile=256",
-    "--core=0",
-]
+_RESOURCE_LIMITS = ["prlimit", f"--nproc={_MAX_THREADS}", "--nofile=256", "--core=0"]
 
 
 def wrap(

@@ -85,9 +85,8 @@ class Authors:
             wanted = row.real_name or row.name
             if self.audience.display_names:
                 wanted = str(self._people[row.id].display_name)
-            taken[first_free(wanted, " ({})", lambda name: name in taken or name in SAMPLES)] = (
-                row.id
-            )
+            free = first_free(wanted, " ({})", lambda name: name in taken or name in SAMPLES)
+            taken[free] = row.id
         return {key: name for name, key in taken.items()}
 
     @cached_property

@@ -18,9 +18,8 @@ from ninehole_server.store.tournaments import find_tournament
 VOID = col(Tournament.void) | col(Entry.void)
 COUNTS = ~VOID & col(Entry.withdrawn).is_(None)
 _HAS_MATCHES = select(Match.id).where(Match.tournament_id == Tournament.id).exists()
-_IS_ON_TRIAL = (col(Entry.number) == 0) & func.json_extract(Tournament.kind, "$.confirms").is_not(
-    None
-)
+_CONFIRMS_A_TUNING = func.json_extract(Tournament.kind, "$.confirms").is_not(None)
+_IS_ON_TRIAL = (col(Entry.number) == 0) & _CONFIRMS_A_TUNING
 
 
 def counted_results(session: Session, stored: StoredTournament) -> Iterator[Result]:
@@ -37,9 +36,8 @@ def played_in(
     own = select(Entry.tournament_id, Entry.number).join(Tournament)
     order = col(Entry.tournament_id).desc() if newest else col(Entry.tournament_id)
     chosen = own.where(Entry.version_id == version, condition, *over)
-    if not (
-        found := session.exec(chosen.order_by(col(Tournament.practice), order).limit(1)).first()
-    ):
+    found = session.exec(chosen.order_by(col(Tournament.practice), order).limit(1)).first()
+    if not found:
         return None
     stored = find_tournament(session, str(found[0]))
     return stored, stored.names[found[1]]

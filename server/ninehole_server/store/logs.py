@@ -45,9 +45,8 @@ def log_of(
     session: Session, tournament: StoredTournament, name: str, only: MatchRecord | None = None
 ) -> BotLog:
     bot = tournament.entries[name].bot if name in tournament.entries else name
-    left_out = (
-        "\n".join(each.cause for each in tournament.intake.left_out if each.name == bot) or None
-    )
+    causes = (each.cause for each in tournament.intake.left_out if each.name == bot)
+    left_out = "\n".join(causes) or None
     if name not in tournament.entries:
         return BotLog(name, None, [], "", None, [], left_out)
     groups: dict[tuple[str, ...], FaultGroup] = {}

@@ -110,12 +110,10 @@ def check_matches(session: Session, tournament: StoredTournament, only: int | No
     ends = func.min(Match.id) - 1, func.max(Match.id) + 1
     ids = sa.select(*ends).where(col(Match.tournament_id) == tournament.id)
     first, last = (only, only) if only is not None else session.connection().execute(ids).one()
+    rotations = MOST_ROTATIONS if tournament.format == "tuning" else 2 * tournament.seats
     terms: dict[str, Any] = {"seats": tournament.seats, "entries": len(tournament.entries)}
     terms |= {"holes": tournament.rules.holes, "extensions": len(tournament.extensions)}
-    terms |= {
-        "rotations": MOST_ROTATIONS if tournament.format == "tuning" else 2 * tournament.seats
-    }
-    terms |= {"id": tournament.id, "first": first, "last": last}
+    terms |= {"rotations": rotations, "id": tournament.id, "first": first, "last": last}
     # Another host's matches may lie among these, and they have other terms.
     for table in ("seat", "match", "fault"):
         match = "t.id" if table == "match" else "t.match_id"

@@ -36,11 +36,8 @@ def write_jsonl(out: TextIO, tournament: StoredTournament, records: Iterable[Mat
 def _lines(tournament: StoredTournament, records: Iterable[MatchRecord]) -> Iterator[str]:
     """Moves are most of a line, and few differ. So lines are joined from pieces of JSON."""
     format, withdrawn = format_of(tournament), tournament.withdrawn.keys()
-    entries, names, seat_names = (
-        tournament.entries,
-        tournament.exported_names,
-        tournament.seat_names,
-    )
+    entries, names = tournament.entries, tournament.exported_names
+    seat_names = tournament.seat_names
     secrets = [_secret_fields(tournament, each.secret) for each in tournament.extensions]
     rules, about_erasure = options_of(tournament.rules), dict[str, Any]()
     if tournament.deleted:

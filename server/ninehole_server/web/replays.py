@@ -70,11 +70,8 @@ def shown_match(
     costs: defaultdict[int, dict[int, tuple[str, bool, float]]] = defaultdict(dict)
     for each in worth_a_line(mistakes_in(judge, rules, record, shown) if judge else ()).values():
         if each.move < MOST_MOVES:
-            costs[each.hole][each.move + 1] = (
-                with_faces(cost_line(each)),
-                each.cost >= WORTH_SHOWING,
-                round(each.cost, 2),
-            )
+            words, stops = with_faces(cost_line(each)), each.cost >= WORTH_SHOWING
+            costs[each.hole][each.move + 1] = words, stops, round(each.cost, 2)
     holes = [
         _hole_data(replay, list(frames)) | {"before": totals[number], "costs": costs[number]}
         for number, frames in groupby(replay.frames, key=lambda frame: frame.hole.number)

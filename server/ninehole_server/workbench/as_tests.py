@@ -147,6 +147,6 @@ def _class_of(bot: BotVersion) -> tuple[str, str]:
     if not (bot.entry and name):
         raise InputError(f"{bot.name} is not a class in a Python file, so a test cannot import it")
     parts = PurePosixPath(bot.entry).with_suffix("").parts
-    return ".".join(
-        [bot.folder_name, parts[0]] if bot.folder_name == "sample_bots" else parts
-    ), name
+    if bot.folder_name == "sample_bots":
+        return f"sample_bots.{parts[0]}", name
+    return ".".join(parts), name

@@ -71,10 +71,8 @@ def open_judge(
     if bot.entry is None:
         raise InputError(f"--judge: {bot.name} is not a Python bot, so it has no action_values")
     with open_workspace([bot], limits, private) as workspace, tempfile.TemporaryFile() as log:
-        installed, tree_id = (
-            InstalledBot(Entrant(bot.name, bot), workspace),
-            workspace.new_tree_id(),
-        )
+        installed = InstalledBot(Entrant(bot.name, bot), workspace)
+        tree_id = workspace.new_tree_id()
         with prefix_errors(f"--judge: {bot.name}"):
             installed.build()
         process = subprocess.Popen(

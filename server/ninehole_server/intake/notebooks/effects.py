@@ -303,11 +303,10 @@ class Effects(Calls):
             function.parts |= self.world.named_in(node)
         given = node.args
         positional = reversed(given.posonlyargs + given.args)
+        defaults: list[tuple[ast.arg, ast.expr | None]]
         defaults = [*zip(positional, reversed(given.defaults), strict=False)]
-        for parameter, default in [
-            *defaults,
-            *zip(given.kwonlyargs, given.kw_defaults, strict=True),
-        ]:
+        defaults += zip(given.kwonlyargs, given.kw_defaults, strict=True)
+        for parameter, default in defaults:
             if default:
                 values = self._follow(default, scope)
                 self._add(function.attributes.setdefault(parameter.arg, set()), values)

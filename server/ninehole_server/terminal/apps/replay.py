@@ -102,6 +102,5 @@ class ReplayScreen(ScreenApp):
         if judge := self._remarks.judge:
             note = shortened(opinion_note(judge), width, "dim")
             return [note] * self._remarks.show_costs + keys_lines(_KEYS, width)
-        return keys_lines(
-            {key: job for key, job in _KEYS.items() if key not in ("m/M", "c")}, width
-        )
+        keys = {key: job for key, job in _KEYS.items() if key not in ("m/M", "c")}
+        return keys_lines(keys, width)

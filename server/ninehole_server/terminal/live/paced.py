@@ -42,9 +42,8 @@ class PacedDisplay(Quiet):
         super().started(live, endpoints)
         self._spectator = Spectator(live, private=True)
         self._hint = "Scroll up for the invitations." if endpoints.lobby else ""
-        self._keys = _KEYS | {
-            "s": "skip the stage" if live.format.only_pairs else "skip to the end"
-        }
+        skip = "skip the stage" if live.format.only_pairs else "skip to the end"
+        self._keys = _KEYS | {"s": skip}
         if self.console.is_interactive:
             self._pressed = self._on_close.enter_context(keyboard())
 

@@ -56,15 +56,11 @@ def show_log(
     if log.output:
         _show_lines(console, "Output", log.output.rstrip("\n").split("\n"), cut=True)
     if log.match and by_move:
-        _show_lines(
-            console, f"Printed in match {log.match.match_id}", by_move, cut=bool(log.output)
-        )
+        heading = f"Printed in match {log.match.match_id}"
+        _show_lines(console, heading, by_move, cut=bool(log.output))
     if not (log.output or by_move):
-        say(
-            console,
-            "It printed nothing" + " that was kept with this match" * bool(log.match) + ".",
-            "dim",
-        )
+        kept = " that was kept with this match" if log.match else ""
+        say(console, f"It printed nothing{kept}.", "dim")
 
 
 def _show_lines(console: Console, heading: str, lines: list[str], cut: bool) -> None:

@@ -61,14 +61,10 @@ def holes_table(review: Summary) -> _Table:
     record, holes = review.only
     names = record.key.seats
     shares = [-1 if name == review.bot else 1 / (len(names) - 1) for name in names]
-    by_hole = [
-        [
-            hole.margin,
-            hole.luck,
-            *(share * cost for share, cost in zip(shares, hole.costs, strict=True)),
-        ]
-        for hole in holes
-    ]
+    by_hole = []
+    for margin, luck, costs in holes:
+        by_seat = (share * cost for share, cost in zip(shares, costs, strict=True))
+        by_hole.append([margin, luck, *by_seat])
     groups = {str(number): [row] for number, row in enumerate(by_hole[:_HOLES_SHOWN], 1)}
     groups |= {"Rest": by_hole[_HOLES_SHOWN:], "All": by_hole}
     rows: list[list[object]] = [

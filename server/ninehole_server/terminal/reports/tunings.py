@@ -14,11 +14,8 @@ _LEAST_HEIGHT = 0.5  # Points a hole. On any smaller scale, noise would fill a p
 
 def show_tuning(console: Console, tuning: Document) -> None:
     console.print("", make_table(*effects_table(tuning, console.options.ascii_only)))
-    say(
-        console,
-        "Higher in a plot is better. Matters is the gap from its worst value to its best.",
-        "dim",
-    )
+    legend = "Higher in a plot is better. Matters is the gap from its worst value to its best."
+    say(console, legend, "dim")
     verdict, *rest = verdict_lines(tuning)
     say(console, f"\n{verdict}", "bold")
     for line in rest:
@@ -40,9 +37,8 @@ def effects_table(tuning: Document, ascii: bool) -> tuple[list[str], list[list[o
         else:
             drawn = f"{values[0]} {''.join(plot)} {values[-1]}"
         matters = f"{effect['matters']:.2f} a hole" if effect["significant"] else "not clearly"
-        rows.append(
-            [effect["param"], toml_value(tuning["params"][effect["param"]]), matters, drawn]
-        )
+        best = toml_value(tuning["params"][effect["param"]])
+        rows.append([effect["param"], best, matters, drawn])
     return ["Param", ">Best", ">Matters", "Plot"], rows
 
 
