@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ from ninehole_server.config.toml_files import find_path
 from ninehole_server.intake.locating import is_sample, suggest_path
 from ninehole_server.model.bots import SAMPLES, BotVersion, split_version
 from ninehole_server.util.errors import InputError
+from ninehole_server.util.names import first_free
 from ninehole_server.util.text import one_line
 
 _PARAMS_START = re.compile(r":(?=[^\W\d][\w-]*=)")
@@ -72,7 +72,7 @@ def split_params(text: str) -> tuple[str, dict[str, Any]]:
 
 def distinct_names(arguments: Sequence[BotArgument], bots: Sequence[BotVersion]) -> list[str]:
     """Bots that share a name are told apart by where they came from, their params, or a number."""
-    names = []
+    names: list[str] = []
     for argument, bot in zip(arguments, bots, strict=True):
         same_name = [(a, b) for a, b in zip(arguments, bots, strict=True) if b.name == bot.name]
         same_named = [] if argument.entry.name else same_name
@@ -83,13 +83,7 @@ def distinct_names(arguments: Sequence[BotArgument], bots: Sequence[BotVersion])
         params = argument.entry.params
         if params and any(other.entry.params != params for other, _ in same_named):
             name += ":" + ",".join(f"{key}={_typed(value)}" for key, value in params.items())
-        names.append(one_line(name))
-    seen: Counter[str] = Counter()
-    for index, name in enumerate(names):
-        while seen[names[index]]:
-            seen[name] += 1
-            names[index] = f"{name}-{seen[name]}"
-        seen[names[index]] += 1
+        names.append(first_free(one_line(name), "-{}", names.__contains__))
     return names
 
 

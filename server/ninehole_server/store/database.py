@@ -1,6 +1,5 @@
 """Opens a database file. A file that is not Ninehole's, or is read-only, is never changed."""
 
-import itertools
 import logging
 import os
 import sqlite3
@@ -23,6 +22,7 @@ from ninehole_server.store.losses import FileWatch
 from ninehole_server.store.tables import Row
 from ninehole_server.util.cleanup import clean_up_unless_finished
 from ninehole_server.util.errors import InputError, RunError, UserError, describe
+from ninehole_server.util.names import first_free
 from ninehole_server.util.text import one_line
 
 # Oldest first. They are listed here because importing alembic is slow.
@@ -203,8 +203,7 @@ class Database:
     def _keep_copy(self) -> Path:
         """Call this with the write lock held, so that no other process chooses the same name."""
         first = f"{os.path.realpath(self.path)}.before-{REVISIONS[-1]}"
-        names = itertools.chain([first], (f"{first}.{number}" for number in itertools.count(2)))
-        copy = Path(next(name for name in names if not os.path.lexists(name)))
+        copy = Path(first_free(first, ".{}", os.path.lexists))
         try:
             self.back_up(copy)
         except (OSError, RunError) as error:
