@@ -1,6 +1,6 @@
 """Finds a runner's matches in play for spectators. It does nothing unless one of them asks."""
 
-from collections import OrderedDict
+from cachetools import LRUCache
 
 from ninehole_server.model.matches import MatchKey
 from ninehole_server.referee.referee import Referee
@@ -15,7 +15,7 @@ class WatchedTables:
 
     def __init__(self, referee: Referee) -> None:
         self._referee = referee
-        self._shown: OrderedDict[MatchKey, Table] = OrderedDict()
+        self._shown = LRUCache[MatchKey, Table](_KEPT)
 
     def find(self, wanted: WantedMatch) -> MatchSoFar | None:
         if wanted.another:
@@ -27,8 +27,5 @@ class WatchedTables:
             return None
         key, match = table.spec.key, table.match
         self._shown[key] = table
-        self._shown.move_to_end(key)
-        if len(self._shown) > _KEPT:
-            self._shown.popitem(last=False)
         over = match.over or table.abandoned
         return MatchSoFar(key, bytes(match.moves), tuple(table.faults), over)

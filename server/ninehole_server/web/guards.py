@@ -3,11 +3,11 @@
 import asyncio
 import contextlib
 import time
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Collection, Iterator
 from urllib.parse import urlsplit
 
 import anyio
+from cachetools import FIFOCache
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
 from starlette.responses import Response
@@ -153,7 +153,7 @@ class RateLimit:
     def __init__(self, most: int, minutes: int, what: str) -> None:
         self._most, self._seconds = most, 60 * minutes
         self._rule = f"the limit is {most} {what} in {minutes} minutes"
-        self._times: OrderedDict[str, list[float]] = OrderedDict()
+        self._times = FIFOCache[str, list[float]](_MOST_ADDRESSES)
 
     def require_room(self, request: Request) -> None:
         times = self._times.get(address_of(request), [])
@@ -163,8 +163,6 @@ class RateLimit:
     def note(self, request: Request) -> None:
         times = self._times.pop(address := address_of(request), [])
         self._times[address] = [*times, time.monotonic()][-self._most :]
-        if len(self._times) > _MOST_ADDRESSES:
-            self._times.popitem(last=False)
 
 
 def address_of(request: Request) -> str:
