@@ -3,7 +3,6 @@
 import json
 import zlib
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -14,6 +13,8 @@ from ninehole_server.model.matches import MatchKey, MoveOutput
 from ninehole_server.store.errors import Damage
 from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Match, Output, Seat
+
+_MOVES = TypeAdapter(list[tuple[int, int, str]])
 
 
 def output_rows(match_id: int | None, output: Sequence[MoveOutput]) -> Iterator[dict[str, Any]]:
@@ -36,17 +37,10 @@ def output_in(
         try:
             if seat not in range(tournament.seats):
                 raise ValueError
-            found += [
-                MoveOutput(seat, *move) for move in _shape().validate_json(zlib.decompress(moves))
-            ]
+            found += [MoveOutput(seat, *m) for m in _MOVES.validate_json(zlib.decompress(moves))]
         except (zlib.error, TypeError, ValueError):
             raise Damage(f"match {key.match_id}: what its bots printed cannot be read") from None
     return tuple(sorted(found, key=lambda each: (each.hole, each.move)))
-
-
-@cache
-def _shape() -> TypeAdapter[list[tuple[int, int, str]]]:
-    return TypeAdapter(list[tuple[int, int, str]])
 
 
 def latest_with_output(session: Session, tournament: StoredTournament, name: str) -> int | None:
