@@ -40,7 +40,7 @@ def workspace():
 
 
 def watchdog_of(workspace):
-    return workspace._watchdog._child.process
+    return workspace.watchdog._child.process
 
 
 def survives(cat):
@@ -55,7 +55,7 @@ def start_with_orphans(start, workspace):
     with theirs:
         tree_id = workspace.new_tree_id()
         root = start(["sh", "-c", script], tree_id, pass_fds=[theirs.fileno()])
-    workspace.watch(tree_id, root.pid, 0)
+    workspace.watchdog.watch(tree_id, root.pid, 0)
     root.stdout.readline()
     return tree_id, root, ours
 
@@ -63,7 +63,7 @@ def start_with_orphans(start, workspace):
 @pytest.mark.parametrize("trouble", ["the watchdog dies", "the folder is removed"])
 def test_the_memory_limit_still_applies_and_is_named(start, workspace, trouble):
     tree_id = workspace.new_tree_id()
-    workspace.watch(tree_id, (bot := start(HOARD)).pid, 0)
+    workspace.watchdog.watch(tree_id, (bot := start(HOARD)).pid, 0)
     if trouble == "the watchdog dies":
         watchdog_of(workspace).kill()
     else:
@@ -77,9 +77,11 @@ def test_the_memory_limit_still_applies_and_is_named(start, workspace, trouble):
 def test_each_tree_has_its_own_limit_on_processes(start, workspace):
     script = "sleep 600 & sleep 600 & echo; exec cat"
     free_id, limited_id = workspace.new_tree_id(), workspace.new_tree_id()
-    workspace.watch(free_id, (free := start(["sh", "-c", script], free_id)).pid, 0)
+    workspace.watchdog.watch(free_id, (free := start(["sh", "-c", script], free_id)).pid, 0)
     free.stdout.readline()
-    workspace.watch(limited_id, (limited := start(["sh", "-c", script], limited_id)).pid, 2)
+    workspace.watchdog.watch(
+        limited_id, (limited := start(["sh", "-c", script], limited_id)).pid, 2
+    )
     assert limited.wait() == -9
     assert workspace.exceeded_limit(limited_id) == "the limit of 2 processes"
     assert survives(free)
@@ -93,10 +95,10 @@ def test_a_new_watchdog_kills_the_orphans_of_a_tree(start, workspace, order):
     if order == "watchdog first":
         first.kill()
         first.wait()
-        workspace.kill(tree_id)
+        workspace.watchdog.kill(tree_id)
     else:
         psutil.Process(first.pid).suspend()
-        workspace.kill(tree_id)
+        workspace.watchdog.kill(tree_id)
         first.kill()
     with line:
         assert line.recv(1) == b""

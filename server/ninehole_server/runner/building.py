@@ -107,11 +107,11 @@ def _run_script(
         )
     reader = threading.Thread(target=_read_all, args=[process.stderr, output], daemon=True)
     try:
-        workspace.watch(tree_id, process.pid, sandbox.MAX_PROCESSES if sandboxed else 0)
+        workspace.watchdog.watch(tree_id, process.pid, sandbox.MAX_PROCESSES if sandboxed else 0)
         reader.start()
         code = _wait_for(process, check_stop)
     finally:
-        workspace.kill(tree_id)
+        workspace.watchdog.kill(tree_id)
         process.wait()
     reader.join(_DRAIN_TIME)
     if code is None:

@@ -106,8 +106,7 @@ async def launch(
     installed: InstalledBot, server: str, token: str, params: str
 ) -> AsyncIterator[BotProcess]:
     """Start a process. On the way out it is killed, and its output is read to the end."""
-    workspace = installed.workspace
-    tree_id = workspace.new_tree_id()
+    watchdog, tree_id = installed.workspace.watchdog, installed.workspace.new_tree_id()
     with anyio.CancelScope(shield=True):
         process = await anyio.open_process(
             installed.command(server),
@@ -119,16 +118,16 @@ async def launch(
         )
     running = BotProcess(process, installed, tree_id)
     try:
-        workspace.watch(tree_id, process.pid, sandbox.MAX_PROCESSES if installed.sandboxed else 0)
+        watchdog.watch(tree_id, process.pid, sandbox.MAX_PROCESSES if installed.sandboxed else 0)
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(running._capture)
             yield running
-            workspace.kill(tree_id)
+            watchdog.kill(tree_id)
             with anyio.move_on_after(_DRAIN_TIME):
                 await running._drained.wait()
             tasks.cancel_scope.cancel()
     finally:
-        workspace.kill(tree_id)
+        watchdog.kill(tree_id)
         with anyio.CancelScope(shield=True):
             await process.aclose()
 

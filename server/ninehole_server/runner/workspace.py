@@ -19,7 +19,7 @@ class Workspace:
     def __init__(self, folder: Path, limits: Limits, private: Sequence[Path]) -> None:
         self.folder, self.limits, self.private = folder, limits, private
         self._numbers = itertools.count()
-        self._watchdog = Watchdog(folder, limits.memory_limit)
+        self.watchdog = Watchdog(folder, limits.memory_limit)
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(prefix="bot-", dir=self.folder))
@@ -35,12 +35,6 @@ class Workspace:
     def new_tree_id(self) -> str:
         """A new name for one process tree."""
         return f"{self.folder.name}.{next(self._numbers)}"
-
-    def watch(self, tree_id: str, root_pid: int, most_processes: int) -> None:
-        self._watchdog.watch(tree_id, root_pid, most_processes)
-
-    def kill(self, tree_id: str) -> None:
-        self._watchdog.kill(tree_id)
 
     def exceeded_limit(self, tree_id: str) -> str:
         """The limit for which the watchdog killed this tree, or "" if it did not."""
@@ -61,5 +55,5 @@ def open_workspace(
     with contextlib.ExitStack() as stack:
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
         workspace = Workspace(folder, limits, private)
-        stack.callback(workspace._watchdog.close)
+        stack.callback(workspace.watchdog.close)
         yield workspace

@@ -86,7 +86,7 @@ def open_judge(
         )
         try:
             if installed.sandboxed:
-                workspace.watch(tree_id, process.pid, sandbox.MAX_PROCESSES)
+                workspace.watchdog.watch(tree_id, process.pid, sandbox.MAX_PROCESSES)
             judge = _ProcessJudge(bot, process, installed.folder, log)
             first = deal_again(rules, seats, b"")
             seen: list[bytes | View] = [bytes(first.logs[0]), first.view()]
