@@ -80,13 +80,7 @@ class Replay:
     def board(self, at: int, viewer: Viewer) -> Board:
         frame = self.frames[at]
         hole, cards = frame.hole, frame.hole.cards
-        if viewer == "all" or hole.scores:
-            known = bytes(cards.grids)
-        elif viewer == "public":
-            known_by = zip(cards.grids, cards.known_by, strict=True)
-            known = bytes(card * (seats == cards.everyone) for card, seats in known_by)
-        else:
-            known = bytes(cards.seen[viewer])
+        known = cards.grids if viewer == "all" or hole.scores else known_cards(hole, viewer)
         seen = self.events_in(frame, viewer)
         return Board(
             rules=hole.rules,
@@ -104,19 +98,14 @@ class Replay:
             marked=places_touched(seen[0]),
         )
 
-    def lines(self, at: int, viewer: Viewer) -> list[str]:
-        """What happened in a frame, with one line for each event."""
+    def caption(self, at: int, viewer: Viewer) -> list[str]:
+        """What happened in a frame: a line for each event but the scores, which the board shows."""
         frame = self.frames[at]
         told = self.events_in(frame, viewer)
         lines = [sentence(event, self.names, frame.hole.rules) for event in told]
         if fault := self.fault_in(frame):
             detail = f": {fault.cause.detail}" * bool(fault.cause.detail)
             lines.insert(0, f"Fault by {self.names[frame.mover]}, {fault.cause.kind}{detail}")
-        return lines
-
-    def caption(self, at: int, viewer: Viewer) -> list[str]:
-        """Like `lines`, but without the scores, which the board shows."""
-        frame, lines = self.frames[at], self.lines(at, viewer)
         if frame.hole.scores:
             return [*lines[: -len(self.names)], f"Hole {frame.hole.number + 1} is over."]
         return lines[:1] if frame.move is None else lines
@@ -134,6 +123,15 @@ class Replay:
         if not self._holes or hole.number in self._holes:
             events_by_seat = tuple(bytes(log[logged]) for log in self._match.logs)
             self.frames.append(Frame(hole.copy(), move, mover, code, events_by_seat))
+
+
+def known_cards(hole: Hole, viewer: int | Literal["public"]) -> bytes:
+    """The codes of all the grids, with 0 for each card that the viewer does not know."""
+    cards = hole.cards
+    if viewer != "public":
+        return bytes(cards.seen[viewer])
+    known_by = zip(cards.grids, cards.known_by, strict=True)
+    return bytes(card if seats == cards.everyone else 0 for card, seats in known_by)
 
 
 def _start_of_next_hole(log: bytearray, at: int) -> int:

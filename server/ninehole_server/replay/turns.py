@@ -9,7 +9,7 @@ from ninehole.rules.hole import Hole
 from ninehole.rules.options import Rules
 from ninehole.rules.scoring import Line
 from ninehole_server.model.matches import Fault
-from ninehole_server.replay.replay import Frame, Replay, Viewer
+from ninehole_server.replay.replay import Frame, Replay, Viewer, known_cards
 
 Grid = Sequence[Card | None]
 
@@ -101,13 +101,8 @@ def _turn(replay: Replay, viewer: Viewer, start: int, end: int) -> Turn:
 
 def _known_grid(hole: Hole, seat: int, viewer: Viewer) -> list[Card | None]:
     """With the viewer "all", each grid is as its own seat knows it."""
-    cards = hole.cards
-    places = range(seat * cards.size, (seat + 1) * cards.size)
-    if viewer == "public":
-        codes = [cards.grids[at] if cards.known_by[at] == cards.everyone else 0 for at in places]
-    else:
-        codes = [cards.seen[seat if viewer == "all" else viewer][at] for at in places]
-    return [CARD_OR_NONE[code] for code in codes]
+    codes, size = known_cards(hole, seat if viewer == "all" else viewer), hole.cards.size
+    return [CARD_OR_NONE[code] for code in codes[seat * size : (seat + 1) * size]]
 
 
 def _discard_in(told: Sequence[events.Event]) -> Card | None:
