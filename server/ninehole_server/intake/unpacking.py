@@ -15,14 +15,8 @@ from pathlib import Path
 
 from ninehole._languages import BY_ENDING
 from ninehole_server.config.toml_files import find_path
+from ninehole_server.intake import downloads
 from ninehole_server.intake.archives import Allowance, files_in, is_clutter, is_zip, unpack
-from ninehole_server.intake.downloads import (
-    People,
-    Sender,
-    SentFile,
-    names_before_canvas,
-    read_names,
-)
 from ninehole_server.intake.locating import read_entry
 from ninehole_server.intake.searching import places_with_bots, walk
 from ninehole_server.util.errors import InputError
@@ -37,7 +31,7 @@ _CODE = (".py", ".ipynb", ".toml", *BY_ENDING)
 class Submission:
     """All the files of one sender, each with the name that it was sent under."""
 
-    sender: Sender
+    sender: downloads.Sender
     files: dict[Path, str]
 
 
@@ -45,7 +39,7 @@ class Unpacker:
     def __init__(
         self,
         stack: contextlib.ExitStack,
-        people: People,
+        people: downloads.People,
         allowance: Callable[[], Allowance] = Allowance,
     ) -> None:
         """`allowance` gives the limits for a bot."""
@@ -88,7 +82,7 @@ class Unpacker:
         """Those of these files and folders that come from a download, by sender."""
         paths = list(paths)
         names = self._names(path.name for path in paths)
-        files: defaultdict[Sender, dict[Path, str]] = defaultdict(dict)
+        files: defaultdict[downloads.Sender, dict[Path, str]] = defaultdict(dict)
         for path in paths:
             if sent := names.get(path.name):
                 files[sent.sender][path] = sent.name
@@ -126,8 +120,8 @@ class Unpacker:
                 "it on the computer that made it, and give the folder."
             )
 
-    def _names(self, names: Iterable[str]) -> dict[str, SentFile]:
-        return read_names(names, self._people)
+    def _names(self, names: Iterable[str]) -> dict[str, downloads.SentFile]:
+        return downloads.read_names(names, self._people)
 
     def _is_download(self, names: set[str]) -> bool:
         return names.isdisjoint(("bot.py", "bot.toml")) and 2 * len(self._names(names)) > len(names)
@@ -155,7 +149,7 @@ class Unpacker:
 def _undo_canvas_renaming(folder: Path) -> None:
     files = [path for path in _contents(folder) if path.is_file()]
     code = {file.name: file.read_bytes() for file in files if file.suffix in _CODE}
-    originals = names_before_canvas([file.name for file in files], code)
+    originals = downloads.names_before_canvas([file.name for file in files], code)
     for file, original in zip(files, originals, strict=True):
         file.rename(folder / original)
 

@@ -8,15 +8,8 @@ from typing_extensions import TypedDict
 
 from ninehole.rules.checks import OPTIONAL, READERS
 from ninehole.rules.options import Rules
+from ninehole_server.model import kinds
 from ninehole_server.model.bots import Protocol
-from ninehole_server.model.kinds import (
-    DuelOutcome,
-    DuelTerms,
-    RoundTerms,
-    RunTerms,
-    TuningOutcome,
-    TuningTerms,
-)
 from ninehole_server.store.errors import Damage
 
 _PLAINER = {
@@ -62,11 +55,11 @@ StoredRules: Any = Annotated[dict[str, Any], AfterValidator(_playable)]
 Extensions = list[tuple[int, int, Annotated[str, Field(pattern="^[0-9a-f]{64}$")]]]
 # By format: the types of its terms and of its outcome. Any other is one that `run` plays.
 KINDS: dict[str, tuple[Any, Any]] = {
-    "arena": (RoundTerms, None),
-    "duel": (DuelTerms, DuelOutcome | None),
-    "tuning": (TuningTerms, TuningOutcome | None),
+    "arena": (kinds.RoundTerms, None),
+    "duel": (kinds.DuelTerms, kinds.DuelOutcome | None),
+    "tuning": (kinds.TuningTerms, kinds.TuningOutcome | None),
 }
-USUAL_KIND = RunTerms | None, None
+USUAL_KIND = kinds.RunTerms | None, None
 
 
 def parse(kind: Any, value: object, place: str) -> Any:

@@ -14,13 +14,8 @@ from rich.text import Text
 from ninehole.rules import events
 from ninehole.rules.cards import CARDS, Card, code_of
 from ninehole_server.model.titles import hole_title
+from ninehole_server.replay import narration
 from ninehole_server.replay.board import cancelled_slots
-from ninehole_server.replay.narration import (
-    action_words,
-    ending_sentences,
-    play_to_sentences,
-    sentence,
-)
 from ninehole_server.replay.turns import Turn
 from ninehole_server.spectate.news import News
 from ninehole_server.terminal.board.grids import grid_rows, side_by_side
@@ -82,7 +77,7 @@ class LogPrinter:
         for event in turn.told:
             finished_another = isinstance(event, events.LastRound) and event.finisher != turn.seat
             if finished_another or isinstance(event, events.Reshuffled):
-                self._note(sentence(event, turn.names, turn.hole.rules), _NOTABLE)
+                self._note(narration.sentence(event, turn.names, turn.hole.rules), _NOTABLE)
         if turn.hole.scores:
             self._show_ending(turn, names)
 
@@ -146,7 +141,8 @@ class LogPrinter:
             return
         for event in turn.told:
             if isinstance(event, events.Peeked | events.Traded | events.Passed | events.Flipped):
-                words = action_words(event, [name.plain for name in names], turn.hole.rules)
+                shown = [name.plain for name in names]
+                words = narration.action_words(event, shown, turn.hole.rules)
                 if card := getattr(event, "card", None):
                     before, _, after = words.partition(str(card))
                     yield Text.assemble(before, self._card(card), after)
@@ -167,7 +163,7 @@ class LogPrinter:
 
     def _show_ending(self, turn: Turn, names: Sequence[Text]) -> None:
         hole, blocks = turn.hole, []
-        for note in ending_sentences(hole, turn.names):
+        for note in narration.ending_sentences(hole, turn.names):
             self._note(note, _NOTABLE)
         for seat, name in enumerate(names):
             grid = [CARDS[code] for code in hole.cards.grid(seat)]
@@ -181,7 +177,7 @@ class LogPrinter:
         totals = Text(", ").join(Text.assemble(names[n], f" {turn.totals[n]}") for n in order)
         self._print(Text())
         self._print(Text.assemble((f"  Totals after hole {hole.number + 1}: ", "bold"), totals), 4)
-        for note in play_to_sentences(hole.rules, turn.totals):
+        for note in narration.play_to_sentences(hole.rules, turn.totals):
             self._note(note, _NOTABLE)
 
     def _final_cell(self, card: Card, cancelled: bool) -> Text:

@@ -6,14 +6,8 @@ from dataclasses import dataclass, replace
 
 from ninehole import Action, Bot, MatchInfo, MatchResult, View, events
 from ninehole_server.judge.values import Judge
+from ninehole_server.replay import narration
 from ninehole_server.replay.board import Board
-from ninehole_server.replay.narration import (
-    places_touched,
-    play_to_sentences,
-    score_sentences,
-    sentence,
-    winners_of,
-)
 from ninehole_server.terminal.play.hints import hint_for
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import listed
@@ -56,8 +50,8 @@ class Person(Bot):
         if isinstance(event, events.Scored):
             self._scored.append(event)
             return
-        self._marked |= places_touched(event)
-        self._log.append(sentence(event, self._names, self._info.rules))
+        self._marked |= narration.places_touched(event)
+        self._log.append(narration.sentence(event, self._names, self._info.rules))
 
     def act(self, view: View) -> Action:
         board = Board(
@@ -80,9 +74,9 @@ class Person(Bot):
         return self._channel.ask(Prompt(board, [*self._log], view)) or view.legal_actions[0]
 
     def on_match_end(self, result: MatchResult) -> None:
-        winners = winners_of(self._names, result.places)
+        winners = narration.winners_of(self._names, result.places)
         outcome = f"{listed(winners)} {'wins' if len(winners) == 1 else 'tie'}."
-        verdict = " ".join([*play_to_sentences(self._info.rules, result.totals), outcome])
+        verdict = " ".join([*narration.play_to_sentences(self._info.rules, result.totals), outcome])
         self._channel.played_out = True
         self._channel.prompts.put(replace(self._hole_ending(), verdict=verdict))
 
@@ -92,7 +86,8 @@ class Person(Bot):
         log = [*self._log]
         for event in self._scored:
             name, codes = self._names[event.seat], bytes(rules._codes(event.grid))
-            log += score_sentences(rules, name, codes, event.score, event.seat == self._finisher)
+            is_finisher = event.seat == self._finisher
+            log += narration.score_sentences(rules, name, codes, event.score, is_finisher)
         board = Board(
             rules=rules,
             names=self._names,
