@@ -172,6 +172,20 @@ def test_deleting_a_person_deletes_their_builds(here, cache):
     assert not list(cache.iterdir())
 
 
+def test_deleting_a_person_deletes_a_refused_build_and_keeps_a_rivals(here, cache):
+    for name in ("ada", "bob"):
+        here.write(f"{name}/bot.py", f"{HASTY}# By {name}.")
+        here.write(f"{name}/bot.toml", 'build = ["cp", "bot.py", "copy.py"]')
+    here.write("class.csv", "id,name\n101,ada\n102,bob\n")
+    here.run("run", "ada", "bob", "--roster", "class.csv", "--trust", "--rounds", 1, "--holes", 1)
+    here.write("ada/bot.py", "raise ValueError")
+    here.run("run", "ada", "bob", "--roster", "class.csv", "--trust", code=2)
+    assert len(list(cache.glob("*.build"))) == 3
+    here.run("delete", "ada", "--yes")
+    (kept,) = cache.glob("*.build")
+    assert b"By bob" in kept.read_bytes()
+
+
 def test_make_does_not_keep_what_the_author_made_from_older_source(limits):
     require("make")
     files = {"Makefile": b"z.jar: source\n\tcp source z.jar", "source": b"new", "z.jar": b"old"}

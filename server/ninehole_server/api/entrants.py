@@ -15,16 +15,16 @@ from ninehole_server.intake.locating import is_sample
 from ninehole_server.intake.rosters import read_roster
 from ninehole_server.model.kinds import RunTerms
 from ninehole_server.model.people import id_key
-from ninehole_server.runner.build_cache import delete_builds
+from ninehole_server.runner.build_cache import delete_builds_except
 from ninehole_server.store import erasing, locks, merging
 from ninehole_server.store.arenas import account_of, arena_in, require_arena
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.damage import check_rows
 from ninehole_server.store.database import Database, open_database, reading
 from ninehole_server.store.intakes import teams_of
-from ninehole_server.store.tables import Author, Backup
+from ninehole_server.store.tables import Author, Backup, Version
 from ninehole_server.store.tournaments import all_tournaments
-from ninehole_server.store.versions import load_version, versions_of
+from ninehole_server.store.versions import load_version
 from ninehole_server.util.errors import InputError, RunError
 from ninehole_server.util.text import shell_line
 
@@ -96,10 +96,10 @@ def delete(db: Path, typed: str) -> Erased:
         with store.writing() as session:
             author = _to_erase(session, typed)
             rosters, teams = _rosters_with(session, author), teams_of(session, author)
-            for version in versions_of(session, author.id):
-                if version.launch.get("build"):
-                    delete_builds(load_version(session, version.id))
             unverifiable = erasing.erase(session, author)
+            check_rows(session, "version")
+            built = [each for each in session.exec(select(Version)) if each.launch.get("build")]
+            delete_builds_except(load_version(session, version.id) for version in built)
             check_rows(session, "backup")
             backups = [Path(path) for path in session.exec(select(Backup.path))]
         try:

@@ -7,7 +7,7 @@ import os
 import platform
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -76,15 +76,14 @@ class CachedBuild:
             unfinished.replace(self._file)
         _make_room()
 
-    def delete(self) -> None:
-        with _blaming_the_host():
-            for file in self._file.parent.glob(f"{self._file.stem}.*"):
+
+def delete_builds_except(bots: Iterable[BotVersion]) -> None:
+    """A bot that was refused is not stored, so nothing says whose its build is."""
+    kept = {CachedBuild(bot, sandboxed)._file for bot in bots for sandboxed in (True, False)}
+    with _blaming_the_host():
+        for build in set(cache_folder().glob("*.build")) - kept:
+            for file in cache_folder().glob(f"{build.stem}.*"):
                 file.unlink(missing_ok=True)
-
-
-def delete_builds(bot: BotVersion) -> None:
-    for sandboxed in True, False:
-        CachedBuild(bot, sandboxed).delete()
 
 
 def files_in(archive: Path) -> dict[str, File]:
