@@ -180,6 +180,12 @@ def test_versions_are_listed_compared_played_and_restored(here):
     assert "better v mine@2" in here.read("versions", "mine.py")
     assert "\n-import helper\n" in here.read("versions", "mine", "--diff", 1, "mine@2")
 
+    for voided in (["--tournament", 2], ["mine@2"]):
+        here.run("void", *voided)
+        assert "better" not in here.read("versions", "mine")
+        here.run("void", *voided, "--undo")
+        assert "better" in here.read("versions", "mine")
+
     here.run("versions", "mine", "--restore", 1)
     assert (here.path / "mine-1/mine.py").read_text() == first
     assert here.json("duel", "mine-1", "mine@1", "--matches", 2)["raw_margin"] == 0

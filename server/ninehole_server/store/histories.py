@@ -48,7 +48,8 @@ def version_histories(session: Session) -> list[VersionHistory]:
         if launch["entry"] or launch["command"]:
             histories[version] = VersionHistory(*version, row.hash, row.created_at, row.params, [])
     for tournament in all_tournaments(session):
-        if outcome := outcome_of(session, tournament):
+        is_void = tournament.void or tournament.voided
+        if not is_void and (outcome := outcome_of(session, tournament)):
             first, second, *_ = (Version(e.bot, e.version) for e in tournament.entries.values())
             if first in histories:
                 histories[first].duels.append(_from_one_side(outcome, second, 1))
