@@ -11,6 +11,7 @@ from pathlib import Path, PurePath
 from typing import Generic, Protocol, TypeVar
 
 from ninehole._databases import is_database_file
+from ninehole._kit_files import SETTINGS, is_contest_file
 from ninehole._name_clashes import is_part_of_python
 from ninehole._sources import NEVER_REPLACED, imports_in, is_package, module_files, names_package
 
@@ -56,7 +57,7 @@ class BotPaths:
 
 
 class Snapshot(Generic[F]):
-    """The files under `root`, except any database, and the `excluded` ones: other entrants."""
+    """The files under `root`, except any database, a kit's files and the `excluded` ones."""
 
     make_file: Callable[[bytes, bool], F]
     """Set by a subclass. It is given a file's content, and whether that is executable."""
@@ -64,7 +65,7 @@ class Snapshot(Generic[F]):
     def __init__(self, root: Path, excluded: Set[Path], confined_to: Path | None = None) -> None:
         self.root, self._confined_to = root, confined_to
         self.files: dict[str, F] = {}
-        self._excluded = excluded
+        self._excluded = {*excluded, Path(os.path.realpath(root / SETTINGS))}  # It may be a link.
         self._imported: set[Path] = set()
         self._size = 0
 
@@ -183,7 +184,8 @@ class Snapshot(Generic[F]):
             raise FilesError(f"no such file: {pattern}")
         allowed = [self.add(self.root / name) for name in sorted(found)]
         if not any(allowed):
-            raise FilesError(f"{pattern} is another entrant or a database, and is never copied")
+            kinds = "another entrant, one of the contest's own files or a database"
+            raise FilesError(f"{pattern} is {kinds}, and is never copied")
 
     def add_content(self, name: str, file: F) -> None:
         self._make_room(len(file.content))
@@ -203,7 +205,9 @@ class Snapshot(Generic[F]):
     def _is_private(self, path: Path) -> bool:
         # The database in use is excluded by its path, as to open it would drop SQLite's locks.
         real = path.resolve()
-        return real in self._excluded or is_database_file(str(real))
+        if real in self._excluded or is_database_file(str(real)):
+            return True
+        return is_contest_file(path) or is_contest_file(real)
 
     def _walk(self, folder: Path, ancestors: set[Path]) -> Iterator[Path]:
         """The files, and the folders that would otherwise be missing as they have none."""

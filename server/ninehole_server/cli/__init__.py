@@ -22,7 +22,7 @@ from ninehole_server.util.text import escape_controls, folded
 # Each command is the function of that name, in the module of that name.
 _SECTIONS = {
     "Write a bot": "new check duel review tune debug versions submit",
-    "Host": "run resume serve arena export feedback backup void rename merge delete",
+    "Host": "kit run resume serve arena export feedback backup void rename merge delete",
     "Watch and play": "watch replay match play join",
     "See results": "standings ratings list logs verify",
     "Learn the game": "rules score",

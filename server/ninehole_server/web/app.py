@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from ninehole._kit_files import KIT
 from ninehole_server.arena.checking import CheckFailed
 from ninehole_server.arena.refusals import NotFound, Refusal, Unavailable
 from ninehole_server.util.errors import UserError, describe
@@ -19,6 +20,7 @@ from ninehole_server.web import bots, tournaments
 from ninehole_server.web.entrants import EntrantPages
 from ninehole_server.web.games import GamePages
 from ninehole_server.web.guards import Guard, WrongName
+from ninehole_server.web.kit import kit_route
 from ninehole_server.web.live import LivePages
 from ninehole_server.web.once import working_once
 from ninehole_server.web.site import Page, Site, routes
@@ -45,6 +47,7 @@ def make_app(
     closed = [
         *routes("/me", no_arena, "GET"),
         *routes("/software", no_arena, "GET"),
+        Route(f"/{KIT}", no_arena),
         *routes("/join", no_arena, "POST"),
         *routes("/submissions", no_arena, "POST"),
         *routes("/challenges", no_arena, "POST"),
@@ -62,6 +65,7 @@ def make_app(
         *games.routes,
         *(EntrantPages(site, site.spec).routes if site.spec else closed),
         *(software_routes(site, site.spec) if site.spec else []),
+        *([kit_route(site.spec, site.store.path)] if site.spec else []),
     ]
     failures = HTTPException, UserError, OSError, ClientDisconnect
     return Starlette(
