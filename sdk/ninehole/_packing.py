@@ -55,7 +55,7 @@ def pack(bot: Path, params: str = "{}") -> tuple[str, bytes]:
     if bot.name == "bot.toml":
         bot = bot.parent
     if bot.is_file() and bot.suffix.lower() == ".zip":
-        name, content = bot.name, _without_databases(bot)
+        name, content = bot.name, _without_unwanted_files(bot)
     else:
         name, content = f"{bot.name if bot.is_dir() else bot.stem}.zip", _zipped(bot, params)
     if len(content) > MAX_UPLOAD:
@@ -167,8 +167,8 @@ def _code_with_imports(notebook: Path) -> Iterator[bytes]:
         yield from filter(parse, (part.encode(errors="replace") for part in parts))
 
 
-def _without_databases(file: Path) -> bytes:
-    """The zip as it is, or a new one if it holds a Ninehole database."""
+def _without_unwanted_files(file: Path) -> bytes:
+    """The zip as it is, or a new one if it holds a Ninehole database or a virtual environment."""
 
     def header_of(name: str) -> bytes:
         if name not in items:
@@ -179,12 +179,20 @@ def _without_databases(file: Path) -> bytes:
     try:
         with zipfile.ZipFile(file) as archive:
             items = {item.filename: item for item in archive.infolist()}
-            wanted = [name for name in items if not is_database_file(name, header_of)]
+            environments = tuple(
+                name.removesuffix("pyvenv.cfg") for name in items if name.endswith("/pyvenv.cfg")
+            )
+            wanted = [
+                name
+                for name in items
+                if not (name.startswith(environments) or is_database_file(name, header_of))
+            ]
             if wanted == archive.namelist():
                 return file.read_bytes()
             if not all(name.isascii() or items[name].flag_bits & NAME_IS_UTF8 for name in wanted):
                 # The zip does not say how its names are encoded, so a new one could garble them.
-                raise JoinError(f"{file} holds a Ninehole database. Zip it again without that", 2)
+                unwanted = "a Ninehole database or a virtual environment"
+                raise JoinError(f"{file} holds {unwanted}. Zip it again without that", 2)
             with zipfile.ZipFile(buffer := io.BytesIO(), "w") as copy:
                 for name in wanted:
                     copy.writestr(items[name], archive.read(name))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ninehole._sources import imports_in, is_test_file, parse
+from ninehole_server.intake.starters import is_untouched_starter
 from ninehole_server.util.errors import InputError
 
 
@@ -17,6 +18,9 @@ def find_entry(folder: Path) -> Path:
     code = _Code(folder, files)
     if (first := folder / names[0]) in files and code.may_hold_the_bot(first):
         return first
+    own = [file for file in files if not is_untouched_starter(file)]
+    if any(code.defines_a_bot(f) or not code.trees[f] for f in own if not is_test_file(f.name)):
+        files = own
     with_bots = [file for file in files if code.defines_a_bot(file)]
     with_bots = [file for file in with_bots if not is_test_file(file.name)] or with_bots
     for candidates in (
@@ -44,7 +48,7 @@ def has_own_bot(folder: Path) -> bool:
         code.may_hold_the_bot(file)
         or any(names[0] in subfolders for _, names in imports_in(file.read_bytes()))
         for file in files
-        if not is_test_file(file.name)
+        if not (is_test_file(file.name) or is_untouched_starter(file))
     )
 
 

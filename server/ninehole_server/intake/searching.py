@@ -9,6 +9,7 @@ from ninehole._languages import LANGUAGES, language_of
 from ninehole_server.intake.archives import is_clutter
 from ninehole_server.intake.bot_files import has_own_bot
 from ninehole_server.intake.notebooks import files_of_notebook, is_notebook
+from ninehole_server.intake.starters import is_untouched_starter
 from ninehole_server.util.errors import InputError
 
 ABOUT_OTHER_PROGRAMS = (
@@ -23,7 +24,7 @@ _CLASS = re.compile(rb"^[ \t]*class \w", re.MULTILINE)
 
 def find_bot_below(folder: Path) -> Path:
     """A folder, or a file that is not Python. With no better place, it is the folder itself."""
-    if not (found := places_with_bots(folder)):
+    if not (found := places_with_bots(folder) or _beside_a_starter(folder)):
         found = [path for path in walk(folder) if _may_be_code(path)]
         found = [folder] if folder in found else found
         if not found or (_has_a_starter(folder) and not (folder / "main.py").exists()):
@@ -42,7 +43,7 @@ def find_bot_below(folder: Path) -> Path:
 
 
 def places_with_bots(folder: Path) -> list[Path]:
-    """Nothing inside a folder that has its own bot is counted again."""
+    """Nothing inside a folder that has its own bot is counted again, nor is a kit's starter."""
     found: list[Path] = []
     for path in walk(folder):
         if not any(map(path.is_relative_to, found)) and _has_a_bot(path):
@@ -78,6 +79,15 @@ def listing(paths: list[Path], folder: Path) -> str:
     return ", ".join(names) + f", and {len(paths) - len(names)} more" * (len(paths) > len(names))
 
 
+def _beside_a_starter(folder: Path) -> list[Path]:
+    """A kit's untouched starter plays only if there is no other bot, in any language."""
+    starters = list(filter(is_untouched_starter, walk(folder)))
+    if not starters:
+        return []
+    places = [file.parent for file in starters if not is_notebook(file)] or starters
+    return _sources_in(folder) or places[:1]
+
+
 def _has_a_starter(folder: Path) -> bool:
     """Then Python that defines no bot is taken to be a tool, such as one that plots results."""
     return any((folder / language.starter).is_file() for language in LANGUAGES.values())
@@ -97,6 +107,8 @@ def _sources_in(folder: Path) -> list[Path]:
 def _has_a_bot(path: Path) -> bool:
     if path.is_dir():
         return has_own_bot(path)
+    if is_untouched_starter(path):
+        return False
     try:
         return is_notebook(path) and entry_of_notebook(files_of_notebook(path)) is not None
     except InputError:  # If it is all that there is, it is tried again, and the error is shown.

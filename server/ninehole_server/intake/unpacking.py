@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from ninehole._kit_files import is_kit
 from ninehole._languages import BY_ENDING
 from ninehole_server.config.toml_files import find_path
 from ninehole_server.intake.archives import Allowance, files_in, is_clutter, is_zip, unpack
@@ -25,6 +26,7 @@ from ninehole_server.intake.downloads import (
 )
 from ninehole_server.intake.locating import read_entry
 from ninehole_server.intake.searching import places_with_bots, walk
+from ninehole_server.intake.starters import is_untouched_starter
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.host_faults import host_fault
 
@@ -179,7 +181,9 @@ def _contents(folder: Path) -> list[Path]:
 
 def _zips_to_open(folder: Path) -> list[Path]:
     """A zip that lies beside a bot is its data, and stays as it is."""
-    return [] if places_with_bots(folder) else list(filter(is_zip, walk(folder)))
+    paths = [] if places_with_bots(folder) else list(walk(folder))
+    has_unzipped_kit = any(map(is_untouched_starter, paths))
+    return [path for path in paths if is_zip(path) and not (has_unzipped_kit and is_kit(path))]
 
 
 def _copy(source: Path, target: Path, allowance: Allowance) -> None:

@@ -8,9 +8,9 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 
-import sample_bots
 from ninehole._languages import Language
 from ninehole._sources import imports_in
+from ninehole_server.intake.starters import starter_code
 from ninehole_server.model.bots import BotVersion, File
 from ninehole_server.runner.launching import unpack
 from ninehole_server.util.cleanup import clean_up_unless_finished
@@ -25,7 +25,7 @@ def write_starter(path: Path, language: Language | None = None) -> Path:
     """
     name = language.starter if language else "bot.py"
     file = path if path.suffix else path / name
-    code = (Path(sample_bots.__file__).with_name("starters") / name).read_text(encoding="utf-8")
+    code = starter_code(name)
     if file != path:
         _require_room(path)
     with prefix_errors(""):
