@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 KIT = "ninehole-kit.zip"
-SETTINGS = "ninehole.toml"
+CONTEST_FILE = "ninehole.toml"
 PAGES = {page: f"ninehole-{page}.html" for page in ("instructions", "rules", "reference")}
 STARTER, NOTEBOOK = "mine.py", "mine.ipynb"
 ZIP_COMMENT = b"A Ninehole kit. Start with " + PAGES["instructions"].encode()
@@ -19,8 +19,8 @@ def is_kit(path: Path) -> bool:
     return False
 
 
-def is_contest_file(path: Path) -> bool:
-    """These are no part of a bot. A host's own settings may hold the seed or the join key."""
+def is_no_part_of_a_bot(path: Path) -> bool:
+    """A kit, or its wheel, pages or settings. A host's own settings may hold the seed or the join key."""
     name = path.name.lower()
     is_wheel = name.startswith("ninehole-") and name.endswith(".whl")
-    return is_wheel or name in (SETTINGS, *PAGES.values()) or is_kit(path)
+    return is_wheel or name in (CONTEST_FILE, *PAGES.values()) or is_kit(path)

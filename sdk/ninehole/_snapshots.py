@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import Generic, Protocol, TypeVar
 
 from ninehole._databases import is_database_file
-from ninehole._kit_files import SETTINGS, is_contest_file
+from ninehole._kit_files import CONTEST_FILE, is_no_part_of_a_bot
 from ninehole._name_clashes import is_part_of_python
 from ninehole._sources import NEVER_REPLACED, imports_in, is_package, module_files, names_package
 
@@ -65,7 +65,10 @@ class Snapshot(Generic[F]):
     def __init__(self, root: Path, excluded: Set[Path], confined_to: Path | None = None) -> None:
         self.root, self._confined_to = root, confined_to
         self.files: dict[str, F] = {}
-        self._excluded = {*excluded, Path(os.path.realpath(root / SETTINGS))}  # It may be a link.
+        self._excluded = {
+            *excluded,
+            Path(os.path.realpath(root / CONTEST_FILE)),
+        }  # It may be a link.
         self._imported: set[Path] = set()
         self._size = 0
 
@@ -207,7 +210,7 @@ class Snapshot(Generic[F]):
         real = path.resolve()
         if real in self._excluded or is_database_file(str(real)):
             return True
-        return is_contest_file(path) or is_contest_file(real)
+        return is_no_part_of_a_bot(path) or is_no_part_of_a_bot(real)
 
     def _walk(self, folder: Path, ancestors: set[Path]) -> Iterator[Path]:
         """The files, and the folders that would otherwise be missing as they have none."""

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ninehole._kit_files import CONTEST_FILE
 from ninehole_server.config.rules import read_rules
 from ninehole_server.config.schema import ContestSettings, Strict, in_file, validate
 from ninehole_server.config.toml_files import find_path, read_toml
@@ -15,7 +16,6 @@ from ninehole_server.model.marks import Marks
 from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import one_line
 
-CONTEST_FILE = "ninehole.toml"
 GAME_KEYS = "rules", "seats", "move_time", "time_bank", "start_time", "max_faults", "memory_limit"
 """These say what is played, in a tournament, an arena and practice alike."""
 

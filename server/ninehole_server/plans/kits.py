@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ninehole._kit_files import CONTEST_FILE
 from ninehole.rules.options import Rules, options_of
 from ninehole.rules.spelling import plain_choice
-from ninehole_server.config.contest import CONTEST_FILE, GAME_KEYS, Contest
+from ninehole_server.config.contest import GAME_KEYS, Contest, is_contest_file
 from ninehole_server.config.flags import Flags
 from ninehole_server.config.rules import read_rules
 from ninehole_server.config.schema import (
@@ -37,7 +38,7 @@ class KitTerms:
 def read_kit_terms(file: Path | None, flags: Flags, for_an_arena: bool) -> KitTerms:
     """The file is a tournament's or an arena's. The flags win over it, and it over the contest."""
     written: dict[str, Any] = {}
-    if file and not flags.contest.is_in(file):
+    if file and not (flags.contest.written and is_contest_file(file)):
         validate(ContestSettings, written := read_toml(file), in_file(file))
     contest = Contest(flags.contest.defaults(ContestSettings, written) | written)
     # In ninehole.toml a roster may be for a class. Any other file with a roster and no bots is

@@ -14,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from ninehole._kit_files import KIT, NOTEBOOK, PAGES, SETTINGS, STARTER, ZIP_COMMENT
+from ninehole._kit_files import CONTEST_FILE, KIT, NOTEBOOK, PAGES, STARTER, ZIP_COMMENT
 from ninehole_server.config.flags import Flags
 from ninehole_server.intake.starters import starter_code
 from ninehole_server.model.bots import SAMPLES
@@ -46,7 +46,7 @@ def kit_zip(terms: KitTerms, wheel: Wheel, address: str | None) -> bytes:
     }
     files: dict[str, str | bytes] = {
         **{name: render(f"kit/{page}.html", **values) for page, name in PAGES.items()},
-        SETTINGS: _settings(terms),
+        CONTEST_FILE: _settings(terms),
         STARTER: starter_code(),
         NOTEBOOK: _notebook(wheel.name),
         wheel.name: wheel.content,
