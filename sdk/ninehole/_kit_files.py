@@ -20,7 +20,7 @@ def is_kit(path: Path) -> bool:
 
 
 def is_no_part_of_a_bot(path: Path) -> bool:
-    """A kit, or its wheel, pages or settings. A host's own settings may hold the seed or the join key."""
+    """A kit, or its wheel, pages or settings. A host's settings may hold a seed or a key."""
     name = path.name.lower()
     is_wheel = name.startswith("ninehole-") and name.endswith(".whl")
     return is_wheel or name in (CONTEST_FILE, *PAGES.values()) or is_kit(path)

@@ -12,16 +12,13 @@ import anyio
 import anyio.to_thread
 
 from ninehole._arena_client import LOOPBACK_NAMES
+from ninehole._kit_files import CONTEST_FILE
 from ninehole_server.arena.accounts import without_tokens
 from ninehole_server.arena.checking import CHECK_PROCESSES
 from ninehole_server.arena.loop import News, play_on
 from ninehole_server.arena.safekeeping import Keeper, keeping, require_no_rescue
 from ninehole_server.arena.setting_up import anchors_without_weights, set_up
-from ninehole_server.config.contest import (
-    CONTEST_FILE,
-    Contest,
-    read_contest,
-)
+from ninehole_server.config.contest import Contest, read_contest
 from ninehole_server.plans.arenas import ArenaSpec, read_arena
 from ninehole_server.runner import sandbox
 from ninehole_server.scheduler.endpoints import Listen, split_address
