@@ -34,6 +34,9 @@ from ninehole_server.util.errors import InputError
 from ninehole_server.views.audiences import leaders_only
 from ninehole_server.views.ladders import LadderView, arena_ladder, tournament_ladders
 
+ARENA = "arena"
+"""As a tournament's id, it means the whole arena."""
+
 
 def tournaments(db: Path) -> list[StoredTournament]:
     with reading(db) as session:
@@ -86,7 +89,9 @@ def report(
 
 def means_the_arena(session: Session, tournament: str | None) -> bool:
     """If no tournament is named, and an arena has played last, a report is about all of that."""
-    if tournament is not None or arena_in(session) is None:
+    if tournament is not None:
+        return tournament.lower() == ARENA
+    if arena_in(session) is None:
         return False
     latest = latest_tournaments(session, 1, col(Tournament.practice).is_(False))
     return not latest or latest[0].in_arena

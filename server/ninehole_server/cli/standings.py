@@ -16,16 +16,19 @@ from ninehole_server.cli.flags import (
     Top,
     TournamentId,
 )
+from ninehole_server.cli.gradebooks import FORMATS, write_gradebook
 from ninehole_server.cli.ratings import print_ladder
 from ninehole_server.model.people import HOST, Audience
 from ninehole_server.util.errors import InputError
-from ninehole_server.util.text import escape_controls
 
 
 def standings(
     format: Annotated[
         str | None,
-        typer.Option(metavar="table|csv", help="csv is a gradebook, with a row for each entrant."),
+        typer.Option(
+            metavar="table|csv|canvas|moodle",
+            help="csv is a gradebook. canvas and moodle are the marks, for that system to import.",
+        ),
     ] = None,
     output: Output = None,
     excel: Excel = False,
@@ -35,31 +38,24 @@ def standings(
     db: Db = DEFAULT_DB,
     as_json: Json = False,
 ) -> None:
-    """Show the table of one tournament, or of an arena.
+    """Show the table of one tournament, or with --tournament arena, of the whole arena.
 
     Example: ninehole standings --format csv --output grades.csv
     """
     audience = Audience.of(False, display_names, top=top)
     format = (format or ("csv" if output or excel else "table")).lower()
-    if format not in ("table", "csv"):
-        raise InputError(f'--format: must be table or csv, not "{format}". For JSON, add --json')
+    if format not in ("table", *FORMATS):
+        raise InputError(
+            f'--format: must be table, csv, canvas or moodle, not "{format}". For JSON, add --json'
+        )
     if format == "table":
         if output or excel:
             raise InputError("--output and --excel are for --format csv")
         show_table(tournament, db, as_json, audience)
-        return
-    if as_json:
-        raise InputError("give --format csv or --json, and not both")
-    from ninehole_server.api.export import gradebook
-
-    book = gradebook(db, tournament, output, excel, audience)
-    if output:
-        where = escape_controls(str(output))
-        typer.echo(f"Wrote the gradebook of {book.title} to {where}.", err=True)
-    if not book.finished:
-        typer.echo(
-            f"{book.title.capitalize()} is unfinished, so these results may change.", err=True
-        )
+    elif as_json:
+        raise InputError(f"give --format {format} or --json, and not both")
+    else:
+        write_gradebook(format, tournament, output, excel, db, audience)
 
 
 def show_table(tournament: str | None, db: Path, as_json: bool, audience: Audience = HOST) -> None:

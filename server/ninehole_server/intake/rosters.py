@@ -33,7 +33,7 @@ _LISTS_OF_GROUPS = ("groups", "teams", "gruppen")
 _GROUPS = (*_TEAMS, "group", "gruppe", *_LISTS_OF_GROUPS)
 _ANY_NAMES = {*_NAMES, *_FIRST_NAMES, *_LAST_NAMES}
 _KNOWN = {*_IDS, *_ANY_NAMES, *_DISPLAY_NAMES, *_GROUPS}
-_MOODLES_NUMBER = re.compile(r"(Participant |Teilnehmer/in ?)\d+")  # It is new for each assignment.
+MOODLES_NUMBER = re.compile(r"(Participant |Teilnehmer/in ?)\d+")  # It is new for each assignment.
 _MOST_HEADINGS_SHOWN = 8
 _MOST_EXAMPLES = 5
 _ROWS_ABOVE_HEADINGS = 10
@@ -46,6 +46,8 @@ class RosterRow:
     ids: tuple[str, ...]
     """Its id, and any others that a file's name might hold."""
     groups: tuple[str, ...] = ()
+    columns: tuple[tuple[str, str], ...] = ()
+    """Each of its lasting ids, after its squashed heading."""
 
 
 @dataclass(frozen=True)
@@ -192,8 +194,8 @@ def _groups_in(cells: dict[str, str]) -> tuple[str, ...]:
 
 
 def _read_row(cells: dict[str, str], is_a_team: bool) -> RosterRow | None:
-    ids = [_whole_number(cells[heading]) for heading in _IDS if squashed(cells.get(heading, ""))]
-    ids.sort(key=lambda id: bool(_MOODLES_NUMBER.fullmatch(id)))
+    by_heading = {key: _whole_number(cells[key]) for key in _IDS if squashed(cells.get(key, ""))}
+    ids = sorted(by_heading.values(), key=lambda id: bool(MOODLES_NUMBER.fullmatch(id)))
     name = _first(cells, _TEAMS) if is_a_team else _name_in(cells)
     display_name = _first(cells, _DISPLAY_NAMES)
     if not ids and (name == "Points Possible" or not (name or display_name)):
@@ -214,7 +216,8 @@ def _read_row(cells: dict[str, str], is_a_team: bool) -> RosterRow | None:
             )
     has_column = not cells.keys().isdisjoint(_DISPLAY_NAMES)
     member = Member(id, name or id, display_name if has_column else None)
-    return RosterRow(member, tuple(ids), () if is_a_team else _groups_in(cells))
+    lasting = tuple(each for each in by_heading.items() if not MOODLES_NUMBER.fullmatch(each[1]))
+    return RosterRow(member, tuple(ids), () if is_a_team else _groups_in(cells), lasting)
 
 
 def _require_new(member: Member, number: int, seen: dict[tuple[str, str], int]) -> None:

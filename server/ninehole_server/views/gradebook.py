@@ -8,17 +8,25 @@ from typing import TextIO
 
 from sqlmodel import Session
 
+from ninehole_server.model.bots import is_a_real_sample
+from ninehole_server.model.kinds import RunTerms
+from ninehole_server.model.marks import Marks
 from ninehole_server.model.people import LeftOut, Member
 from ninehole_server.ratings.fit import Estimate
 from ninehole_server.ratings.meetings import HeadToHead, head_to_head
 from ninehole_server.store import arenas
 from ninehole_server.store.arena_tables import Account
 from ninehole_server.store.authors import authors_in
+from ninehole_server.store.documents import parse
 from ninehole_server.store.intakes import member_of
 from ninehole_server.store.matches import results_of
 from ninehole_server.store.reports import Report
+from ninehole_server.store.stored import StoredTournament
+from ninehole_server.store.tables import Version
+from ninehole_server.store.tournaments import find_tournament
+from ninehole_server.views.comparisons import Comparison, by_matches, by_ratings
 from ninehole_server.views.ladders import arena_ladder
-from ninehole_server.views.reports import rating_fields
+from ninehole_server.views.reports import Document, rating_fields
 from ninehole_server.views.spreadsheets import write_rows
 
 _TOURNAMENT_COLUMNS = (
@@ -29,7 +37,6 @@ _ARENA_COLUMNS = (
     *("id", "name", "display_name", "status", "rank", "version", "elo", "elo_low", "elo_high"),
     *("provisional", "matches", "submissions", "problem"),
 )
-_BEATS = {"first": "yes", "second": "no"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,25 +48,50 @@ class Grade:
     problem: str = ""
     left_out: tuple[LeftOut, ...] = ()
     is_sample: bool = False
+    is_deleted: bool = False
+    """The person has been erased, or their team has."""
     version: int | None = None
     rank: int | None = None
     rating: Estimate | None = None
     matches: int | None = None
     more: dict[str, object] = field(default_factory=dict)
     """What only a tournament has, or only an arena."""
+    against: dict[str, Comparison] = field(default_factory=dict)
+    """By sample, for those that have no params, and whose results count."""
+    mark: float | None = None
+    mark_at_most: float | None = None
+    """It has one only while the mark could still rise."""
 
     @property
     def name(self) -> str:
         return self.member.name if self.member else self.entrant
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Gradebook:
     title: str
+    name: str
     columns: list[str]
     grades: list[Grade]
     """Best first, and then those who have no result."""
-    finished: bool = True
+    finished: bool
+    tournament: StoredTournament | None = None
+    arena: Document | None = None
+    roster: str | None = None
+    stored_marks: Marks | None = None
+    marks: Marks | None = None
+    """Those that its grades have been given."""
+
+    @property
+    def final_of(self) -> int | None:
+        """For a final, the tournament or the round of the arena that all its bots came from."""
+        stored = self.tournament
+        if not (stored and isinstance(stored.kind, RunTerms)) or stored.kind.arguments:
+            return None
+        if any(entry.is_sample for entry in stored.entries.values()):
+            return None
+        sources = {member.carried_from for member in stored.intake.members}
+        return sources.pop() if len(sources) == 1 else None
 
     def write(self, out: TextIO, excel: bool) -> None:
         write_rows(out, self.columns, map(_row, self.grades), excel)
@@ -82,12 +114,19 @@ def tournament_gradebook(session: Session, report: Report) -> Gradebook:
     for each in tournament.intake.left_out:
         left_out[each.name] += (each,)
 
+    sources = {member.carried_from for member in tournament.intake.members}
+    carried_from = {id: _title_of(session, id) if id else None for id in sources}
+    counted = {
+        s: n for s, n in plain_samples(tournament).items() if n not in tournament.not_counted
+    }
+
     def for_each_member(bot: str, grade: Grade) -> Iterator[Grade]:
         problems = [grade.problem, *(each.summary for each in left_out[bot])]
         problem = "; ".join(filter(None, problems)) or tournament.void_reason or ""
         members: Sequence[Member | None] = tournament.members_of(bot)
         for member in members or [None]:
-            yield replace(grade, member=member, left_out=left_out[bot], problem=problem)
+            more = grade.more | {"carried_from": member and carried_from[member.carried_from]}
+            yield replace(grade, member=member, left_out=left_out[bot], problem=problem, more=more)
 
     grades: list[Grade] = []
     for row in report.graded:
@@ -100,6 +139,7 @@ def tournament_gradebook(session: Session, report: Report) -> Gradebook:
             status="void" if is_void else "withdrawn" if row.withdrawn else "played",
             problem=row.withdrawn or "",
             is_sample=entry.is_sample,
+            is_deleted=entry.deleted,
             version=entry.version,
             rank=None if row.withdrawn else row.rank,
             rating=row.rating,
@@ -107,6 +147,11 @@ def tournament_gradebook(session: Session, report: Report) -> Gradebook:
             more={"result": row.result, "faults": row.faults, "same_as": "; ".join(same_as)}
             | {"wins": row.wins, "ties": row.ties, "losses": row.losses}
             | _margin_fields((sample, met.get((row.name, sample))) for sample in samples),
+            against={
+                sample: by_matches(met[row.name, name])
+                for sample, name in counted.items()
+                if (row.name, name) in met
+            },
         )
         if not (tournament.intake.has_roster and entry.is_sample):
             grades += for_each_member(entry.bot, grade)
@@ -117,7 +162,30 @@ def tournament_gradebook(session: Session, report: Report) -> Gradebook:
     columns = [*_TOURNAMENT_COLUMNS, *_margin_fields((sample, None) for sample in samples)]
     if any(member.team for member in tournament.intake.members):
         columns.append("team")
-    return Gradebook(f"tournament {tournament.id}", columns, grades, tournament.finished)
+    if tournament.intake.members:
+        columns.append("carried_from")
+    terms = tournament.kind if isinstance(tournament.kind, RunTerms) else None
+    return Gradebook(
+        title=f"tournament {tournament.id}",
+        name=tournament.name,
+        columns=columns,
+        grades=grades,
+        finished=tournament.finished,
+        tournament=tournament,
+        roster=terms.roster if terms else None,
+        stored_marks=terms.marks if terms else None,
+    )
+
+
+def plain_samples(tournament: StoredTournament) -> dict[str, str]:
+    """By sample, the name of its latest entrant that has no params."""
+    entries = tournament.entries.items()
+    return {entry.bot: name for name, entry in entries if entry.is_sample and not entry.params}
+
+
+def _title_of(session: Session, tournament: int) -> str:
+    stored = find_tournament(session, str(tournament))
+    return "the arena" if stored.in_arena else f"tournament {stored.id}: {stored.name}"
 
 
 def _margin_fields(samples: Iterable[tuple[str, HeadToHead | None]]) -> dict[str, object]:
@@ -127,16 +195,20 @@ def _margin_fields(samples: Iterable[tuple[str, HeadToHead | None]]) -> dict[str
         fields[f"margin_error_{sample}"] = (
             round(met.margin.error, 3) if met and met.margin.count > 1 else None
         )
-        fields[f"beats_{sample}"] = met and _BEATS.get(met.verdict, "unclear")
+        fields[f"beats_{sample}"] = met and by_matches(met).beats
     return fields
 
 
 def arena_gradebook(session: Session) -> Gradebook:
     """Everyone who is admitted has a grade, whether or not they have a bot that plays."""
     authors, grades = authors_in(session), []
-    rows = {row.version.name: row for row in arena_ladder(session, running=False).rows}
-    anchors = {name: row.rating for name, row in rows.items() if row.anchor}
-    for account in arenas.accounts_in(session):
+    arena, ladder = arenas.require_arena(session), arena_ladder(session, running=True)
+    rows, accounts = {row.version.name: row for row in ladder.rows}, arenas.accounts_in(session)
+    ids = {authors.name_of(account.author_id): account.version_id or 0 for account in accounts}
+    anchors, sums = [name for name, row in rows.items() if row.anchor], arenas.sums_by_pair(session)
+    compared = {anchor: by_ratings(sums, ids[anchor], arena.seats) for anchor in anchors}
+    samples = [name for name in anchors if _is_plain_sample(session, name, ids[name])]
+    for account in accounts:
         if account.anchor or not account.admitted:
             continue
         name, sent = authors.name_of(account.author_id), arenas.submissions_of(session, account)
@@ -152,13 +224,30 @@ def arena_gradebook(session: Session) -> Gradebook:
             )
         if row := rows.get(name):
             grade = replace(grade, version=row.version.number, rank=row.rank, rating=row.rating)
-            more |= {f"beats_{anchor}": _beats(row.rating, r) for anchor, r in anchors.items()}
+            own = {a: compared[a][ids[name]] for a in anchors if ids[name] in compared[a]}
+            grade = replace(grade, against={a: own[a] for a in samples if a in own})
+            more |= {f"beats_{a}": own[a].beats if a in own else "unclear" for a in anchors}
             more["provisional"] = int(row.provisional)
         grades.append(replace(grade, matches=row.matches if row else None, more=more))
     grades.sort(key=lambda grade: grade.rank or math.inf)
     if top := authors.audience.top:
         grades = [grade for grade in grades if grade.rank and grade.rank <= top]
-    return Gradebook("the arena", [*_ARENA_COLUMNS, *(f"beats_{a}" for a in anchors)], grades)
+    assert ladder.arena
+    return Gradebook(
+        title="the arena",
+        name=arena.name,
+        columns=[*_ARENA_COLUMNS, *(f"beats_{anchor}" for anchor in anchors)],
+        grades=grades,
+        finished=ladder.arena["state"] == "settled",
+        arena=ladder.arena,
+        roster=arena.roster,
+        stored_marks=parse(Marks | None, arena.marks, "table arena: marks"),
+    )
+
+
+def _is_plain_sample(session: Session, name: str, id: int) -> bool:
+    version = session.get_one(Version, id)
+    return is_a_real_sample(name, version.launch["origin"]) and not version.params
 
 
 def _status(account: Account, has_sent: bool) -> str:
@@ -167,10 +256,3 @@ def _status(account: Account, has_sent: bool) -> str:
     if account.version_id is None:
         return "left out" if has_sent else "missing"
     return "paused" if account.paused else "played"
-
-
-def _beats(own: Estimate | None, anchor: Estimate | None) -> str:
-    if own is None or anchor is None:
-        return "unclear"
-    gap, error = own.elo - anchor.elo, math.hypot(own.high - own.elo, anchor.high - anchor.elo)
-    return "yes" if gap > error else "no" if gap < -error else "unclear"
