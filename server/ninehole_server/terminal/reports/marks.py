@@ -80,7 +80,7 @@ def _how_to_meet(sample: str, book: Gradebook, command: Command) -> str:
     if (stored := book.tournament) is None:
         if any(sample in grade.against for grade in book.grades):
             return "They have no rating yet. Let the arena play on."
-        return f"Start the arena with {sample} under [marks] in its file, and let it play."
+        return f"To enter it, put {sample} under [marks] in the arena's file, and {_restart(book)}"
     name, which = plain_samples(stored).get(sample), ["--tournament", stored.id]
     if name in stored.voided:
         return f"That sample is void. To undo that: {command('void', sample, *which, '--undo')}"
@@ -107,7 +107,11 @@ def _how_to_settle(doubts: list[Comparison], book: Gradebook, command: Command) 
         return "The arena has more matches to play. Keep it running until it rests."
     margin = book.arena["elo_margin"] / math.sqrt(max(doubt.more_play for doubt in doubts))
     setting = f"elo_margin = {max(LEAST_ELO_MARGIN, int(margin))}"
-    return f"To settle that, put {setting} in the arena's file, and start the arena again."
+    return f"To settle that, put {setting} in the arena's file, and {_restart(book)}"
+
+
+def _restart(book: Gradebook) -> str:
+    return "serve it again with --reopen." if book.finished else "serve it again."
 
 
 def _deals_needed(doubt: Comparison) -> int:
