@@ -429,5 +429,7 @@ def test_an_arena_gives_marks_says_what_settles_them_and_is_found_after_its_fina
     done = here.run("standings", "--format", "canvas")
     assert canvas_import(done.stdout, USERS) == ("Arena (arena)", {11: 72.5, 12: 72.5})
     assert "The arena is still open" in done.stderr
+    assert here.read("arena", "--format", "canvas", "gradebook") == done.stdout
+    assert "whole arena" in here.run("export", "--tournament", "arena", code=2).stderr
     assert here.json("standings", "--tournament", "arena")["arena"]["name"] == "Arena"
     assert "4 pages about the arena" in here.read("feedback", "--tournament", "arena")

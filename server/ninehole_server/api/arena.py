@@ -7,7 +7,6 @@ from pathlib import Path
 
 from sqlmodel import Session
 
-from ninehole_server.api import export
 from ninehole_server.api.export import require_other_file, writing_to
 from ninehole_server.arena.accounts import find_account, new_token, without_tokens
 from ninehole_server.store import locks
@@ -72,10 +71,6 @@ def issue_tokens(db: Path, output: Path | None) -> int:
             with writing_to(output, private=True) as out:
                 write_rows(out, list(rows[0]), rows, excel=False)
     return len(rows)
-
-
-def gradebook(db: Path, output: Path | None, excel: bool) -> None:
-    export.gradebook(db, None, output, excel, of_arena=True)
 
 
 @contextmanager

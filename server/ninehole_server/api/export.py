@@ -8,24 +8,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 from ninehole.rules.spelling import unknown
-from ninehole_server.api.queries import means_the_arena, refuse_a_tuning
+from ninehole_server.api.queries import refuse_a_tuning
 from ninehole_server.model.people import HOST, Audience
 from ninehole_server.store.authors import seen_by
 from ninehole_server.store.copies import reading_at_length
 from ninehole_server.store.matches import records_of
-from ninehole_server.store.reports import report_on
 from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.util.cleanup import clean_up_unless_finished
 from ninehole_server.util.errors import InputError, RunError
 from ninehole_server.views.audiences import leaders_only
 from ninehole_server.views.matches import write_csv, write_jsonl
-
-if TYPE_CHECKING:
-    from ninehole_server.views.gradebook import Gradebook
 
 _FORMATS = ["jsonl", "csv", "html"]
 _ENDINGS = {".jsonl": "jsonl", ".csv": "csv", ".html": "html", ".htm": "html"}
@@ -69,29 +65,6 @@ def export(
             else:
                 write_jsonl(out, stored, records_of(session, stored))
     return stored, format
-
-
-def gradebook(
-    db: Path,
-    tournament: str | None,
-    output: Path | None,
-    excel: bool,
-    audience: Audience = HOST,
-    of_arena: bool = False,
-) -> "Gradebook":
-    # Not at the top: numpy is slow.
-    from ninehole_server.views.gradebook import arena_gradebook, tournament_gradebook
-
-    require_other_file(db, output)
-    with reading_at_length(db) as session, seen_by(session, audience):
-        if of_arena or means_the_arena(session, tournament):
-            book = arena_gradebook(session)
-        else:
-            refuse_a_tuning(db, stored := find_tournament(session, tournament))
-            book = tournament_gradebook(session, report_on(session, leaders_only(session, stored)))
-    with writing_to(output) as out:
-        book.write(out, excel)
-    return book
 
 
 def require_other_file(db: Path, output: Path | None) -> None:

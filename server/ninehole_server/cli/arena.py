@@ -7,12 +7,13 @@ from typer.core import TyperGroup
 
 from ninehole.rules.spelling import unknown
 from ninehole_server.cli.flags import DEFAULT_DB, Db, Excel, Json, Output
+from ninehole_server.cli.gradebooks import write_gradebook
 from ninehole_server.cli.help import Command
 from ninehole_server.cli.ratings import print_ladder
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import count, one_line
 
-_FLAGS_WITH_VALUES = "--db", "--output", "--reason"
+_FLAGS_WITH_VALUES = "--db", "--format", "--output", "--reason"
 
 Entrant = Annotated[str, typer.Argument(metavar="ENTRANT", help="A name or an id.")]
 EntrantOrAll = Annotated[
@@ -124,8 +125,14 @@ def tokens(output: Output = None, db: Db = DEFAULT_DB) -> None:
 
 
 @arena.command(cls=Command)
-def gradebook(output: Output = None, excel: Excel = False, db: Db = DEFAULT_DB) -> None:
+def gradebook(
+    format: Annotated[
+        str,
+        typer.Option(metavar="csv|canvas|moodle", help="The last two are marks, to be imported."),
+    ] = "csv",
+    output: Output = None,
+    excel: Excel = False,
+    db: Db = DEFAULT_DB,
+) -> None:
     """Write a CSV file, with a row for each entrant."""
-    from ninehole_server.api import arena as api
-
-    api.gradebook(db, output, excel)
+    write_gradebook(format.lower(), "arena", output, excel, db)

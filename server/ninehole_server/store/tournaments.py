@@ -140,6 +140,8 @@ def find_tournament(
         named = newest_first.where(Tournament.id == int(wanted)) if is_id else None
         found = None if named is None else session.exec(named).first()
         problem = f'there is no tournament "{wanted}": the ids run from 1 to {newest}'
+        if wanted.lower() == "arena":
+            problem += ". Only standings and feedback can be about the whole arena"
     if found is None:
         raise InputError(problem)
     _check(session, "= :id", id=found)
