@@ -70,13 +70,18 @@ def count_round(session: Session, result: RoundResult) -> None:
             account.paused = f"in {round.name}, {reasons[account.version_id]}"
 
 
+def too_old_to_fit(session: Session) -> set[int]:
+    active = {account.version_id for account in accounts_in(session)}
+    retired = set(session.exec(select(Rating.version_id))) - active
+    return set(sorted(retired)[:-_MOST_RETIRED])
+
+
 def refit(session: Session) -> None:
     from ninehole_server.ratings.anchored_fit import anchored_fit  # Not at the top: numpy is slow.
 
     arena, accounts, sums = require_arena(session), accounts_in(session), sums_by_pair(session)
     ratings = {rating.version_id: rating for rating in session.exec(select(Rating))}
-    active = {account.version_id for account in accounts}
-    too_old = set(sorted(ratings.keys() - active)[:-_MOST_RETIRED])
+    too_old = too_old_to_fit(session)
     anchors = [account.version_id for account in accounts if account.anchor and account.version_id]
     recent = {pair: own for pair, own in sums.items() if too_old.isdisjoint(pair)}
     fitted, pairs_met = anchored_fit(recent, anchors, arena.seats), Counter[int]()

@@ -8,6 +8,7 @@ from typing import TextIO
 
 from sqlmodel import Session
 
+from ninehole_server.arena.ladder import too_old_to_fit
 from ninehole_server.model.bots import is_a_real_sample
 from ninehole_server.model.kinds import RunTerms
 from ninehole_server.model.marks import Marks
@@ -205,7 +206,8 @@ def arena_gradebook(session: Session) -> Gradebook:
     arena, ladder = arenas.require_arena(session), arena_ladder(session, running=True)
     rows, accounts = {row.version.name: row for row in ladder.rows}, arenas.accounts_in(session)
     ids = {authors.name_of(account.author_id): account.version_id or 0 for account in accounts}
-    anchors, sums = [name for name, row in rows.items() if row.anchor], arenas.sums_by_pair(session)
+    anchors, too_old = [name for name, row in rows.items() if row.anchor], too_old_to_fit(session)
+    sums = {p: own for p, own in arenas.sums_by_pair(session).items() if too_old.isdisjoint(p)}
     compared = {anchor: by_ratings(sums, ids[anchor], arena.seats) for anchor in anchors}
     samples = [name for name in anchors if _is_plain_sample(session, name, ids[name])]
     for account in accounts:
