@@ -433,3 +433,5 @@ def test_an_arena_gives_marks_says_what_settles_them_and_is_found_after_its_fina
     assert "whole arena" in here.run("export", "--tournament", "arena", code=2).stderr
     assert here.json("standings", "--tournament", "arena")["arena"]["name"] == "Arena"
     assert "4 pages about the arena" in here.read("feedback", "--tournament", "arena")
+    pages = {file.name[:2]: file.read_text() for file in Path("feedback").iterdir()}
+    assert "a mark of <b>72.5</b>" in pages["11"] and "a mark of" not in pages["13"]

@@ -6,6 +6,7 @@ from tqdm import tqdm
 
 from ninehole_server.api.export import writing_to
 from ninehole_server.api.queries import means_the_arena
+from ninehole_server.config.contest import read_contest
 from ninehole_server.model.people import Audience
 from ninehole_server.store.authors import seen_by
 from ninehole_server.store.copies import reading_at_length
@@ -13,6 +14,7 @@ from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.names import first_free
 from ninehole_server.views.gradebook import Grade
+from ninehole_server.views.marks import with_marks
 from ninehole_server.web.feedback import ArenaFeedback, TournamentFeedback
 from ninehole_server.workbench.files import safe_name
 
@@ -35,12 +37,13 @@ def write_feedback(
             if not stored.finished:
                 raise InputError(f"{about} is unfinished, and its deals are secret")
             pages = TournamentFeedback(session, stored.id)
-        if not pages.grades:
+        book = with_marks(pages.gradebook, read_contest().marks)
+        if not (grades := [grade for grade in book.grades if not grade.is_sample]):
             raise InputError(f"only samples played in {about}")
         files: dict[str, Path] = {}
         with prefix_errors("--output"):
             folder.mkdir(parents=True, exist_ok=True)
-        for grade in tqdm(pages.grades, "Writing", leave=False, unit=" pages", disable=None):
+        for grade in tqdm(grades, "Writing", leave=False, unit=" pages", disable=None):
             name = first_free(_file_stem(grade), "-{}", lambda each: each.casefold() in files)
             files[name.casefold()] = file = folder / f"{name}.html"
             with writing_to(file) as out:

@@ -42,9 +42,7 @@ class TournamentFeedback:
         self._seen = with_errors(session, leaders_only(session, find_tournament(session, str(id))))
         with seen_by(session, HOST):
             report = report_on(session, find_tournament(session, str(id)))
-            self.grades = [
-                g for g in tournament_gradebook(session, report).grades if not g.is_sample
-            ]
+            self.gradebook = tournament_gradebook(session, report)
         self._labels = dict(zip(report.tournament.names, self._seen.names, strict=True))
         self._ranked = [self._labels[row.name] for row in report.standings if not row.withdrawn]
         results = counted_results(session, self._seen)
@@ -66,7 +64,7 @@ class ArenaFeedback:
     def __init__(self, session: Session) -> None:
         self._session, self._ladder = session, arena_ladder(session, running=False)
         with seen_by(session, HOST):
-            self.grades = arena_gradebook(session).grades
+            self.gradebook = arena_gradebook(session)
 
     def page_for(self, grade: Grade) -> str:
         assert grade.member
