@@ -189,7 +189,7 @@ def test_the_advised_rounds_settle_a_doubt_and_a_level_bot_gets_no_advice(here):
     assert marks_in()["Ann Lee"] == marks_in()["Bob Ray"] == (50, 72.5)
     assert "Level with greedy, so more matches would not help: Bob Ray." in notes()
     assert "may yet rise: Ann Lee." in notes()
-    rounds = int(re.search(r"resume --update --rounds (\d+) --tournament 1", notes())[1])
+    rounds = int(re.search(r"resume --update \w+ --rounds (\d+) --tournament 1", notes())[1])
     assert rounds < 200
     week(here, points=points, deals=rounds)
     assert marks_in()["Ann Lee"] == (72.5, None) and "--rounds" not in notes()
@@ -213,7 +213,7 @@ def test_the_printed_commands_enter_a_sample_and_settle_a_mark(here):
     here.write("mine.py", "from sample_bots.greedy import Greedy\nclass Mine(Greedy): pass")
     here.run("run", "mine.py", "counter", "--rounds", 1, "--holes", 1)
     here.write("ninehole.toml", "[marks]\nrandom = 50")
-    for expected in ("--update random", "--update --rounds 50"):
+    for expected in ("--update random", "--update random --rounds 50"):
         said = here.run("standings", "--format", "csv").stderr
         assert expected in said
         here.run(*shlex.split(re.search(r"resume .*", said)[0]))

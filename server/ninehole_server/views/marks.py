@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ninehole_server.config.contest import CONTEST_FILE
+from ninehole._kit_files import CONTEST_FILE
 from ninehole_server.model.marks import Marks
 from ninehole_server.views.gradebook import Grade, Gradebook
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from ninehole_server.model.marks import Marks
 from ninehole_server.ratings.margins import FEWEST_DEALS
 from ninehole_server.store.stored import StoredTournament
-from ninehole_server.util.text import listed
+from ninehole_server.util.text import count, listed
 from ninehole_server.views.comparisons import Comparison
 from ninehole_server.views.gradebook import Grade, Gradebook, plain_samples
 from ninehole_server.views.marks import is_marked, mark_number, open_samples
@@ -40,7 +40,7 @@ def notes_on_marks(book: Gradebook, command: Command) -> Iterator[str]:
                 level[sample].append(grade)
             else:
                 doubtful.append(grade)
-                doubts.append(result)
+                doubts.append((sample, result))
     for status, grades in by_status.items():
         yield f"No mark ({status}): {names_of(grades)}."
     for sample, grades in unmet.items():
@@ -95,14 +95,17 @@ def _how_to_meet(sample: str, book: Gradebook, command: Command) -> str:
     return f"Run the tournament again, with {sample} among its bots, and add: --format round-robin"
 
 
-def _how_to_settle(doubts: list[Comparison], book: Gradebook, command: Command) -> str:
+def _how_to_settle(unclear: list[tuple[str, Comparison]], book: Gradebook, command: Command) -> str:
+    sample, doubts = unclear[0][0], [result for _, result in unclear]
     if stored := book.tournament:
         rounds = _rounds_for(max(map(_deals_needed, doubts)), stored)
         if stored.format not in ("round-robin", "gauntlet") or stored.terms.auto:
             flags = f"--format round-robin --rounds {rounds}"
             return f"This tournament cannot be given more rounds. Run it again, and add: {flags}"
-        update = command("resume", "--update", "--rounds", rounds, "--tournament", stored.id)
-        return f"To settle that, go from {stored.rounds:,} rounds to {rounds:,}: {update}"
+        # With a bot named, the download is not read again. It may be another week's by now.
+        more = "--rounds", rounds, "--tournament", stored.id
+        update = command("resume", "--update", sample, *more)
+        return f"To settle that, go from {count(stored.rounds, 'round')} to {rounds:,}: {update}"
     if not (book.arena and _rests(book)):
         return "The arena has more matches to play. Keep it running until it rests."
     margin = book.arena["elo_margin"] / math.sqrt(max(doubt.more_play for doubt in doubts))
