@@ -73,7 +73,7 @@ def test_two_weeks_a_final_the_grades_and_the_feedback(here):
 
     printed = here.read("run", "week1.zip", "greedy", "--name", "Week 1", *GAME)
     assert "Loading the bots: 20 of" in printed
-    assert f"Identical submissions: {NAMES[10]} and {NAMES[COPIER]}" in printed
+    assert f"names, comments and layout: {NAMES[10]} and {NAMES[COPIER]}" in printed
     assert not list(here.path.parent.rglob("outside.py"))
     week = here.json("standings")
     causes = {each["name"]: each["cause"] for each in week["left_out"]}

@@ -151,6 +151,7 @@ def _read_and_try(spec: ArenaSpec, db: Path, name: str, file: Path) -> Checked:
         secret=secrets.token_bytes(32),
         seeded=False,
         rated=False,
+        refuse_copies=spec.settings.refuse_copies,
     )
     try:
         findings = check_bot(plan, private_paths(db))
@@ -161,10 +162,10 @@ def _read_and_try(spec: ArenaSpec, db: Path, name: str, file: Path) -> Checked:
     if findings.no_start and not findings.no_start.startswith(f"{name} could not start"):
         raise RunError(findings.no_start)
     moves = _MOVES_A_CARD * spec.rules.holes * spec.rules.rows * spec.rules.columns
-    return _result(bot, findings, moves)
+    return _result(findings, moves)
 
 
-def _result(bot: BotVersion, findings: Findings, moves: int) -> Checked:
+def _result(findings: Findings, moves: int) -> Checked:
     """Play that differs between two runs is allowed, as it is in a tournament."""
     faults = [(each.situation, each.cause) for each in findings.problems if each.cause]
     problems = [f"{c.kind} in {where}: {c.detail}\n{c.trace}".strip() for where, c in faults]
@@ -172,9 +173,11 @@ def _result(bot: BotVersion, findings: Findings, moves: int) -> Checked:
         if findings.output:
             problem += f"\n\nIt printed:\n{findings.output[-_LONGEST_TEXT // 4 :]}"
         return Checked(problem=problem)
+    if findings.refusal:
+        return Checked(problem=findings.refusal)
     warnings = list(findings.warnings)
     if findings.problems:
         warnings.append("It played one position in two ways. For chance, use self.rng.")
     # The check asks for one move at a time, which costs more than a quick bot's thinking does.
     thinking = max(0, sum(findings.times) / max(1, len(findings.times)) - _ROUND_TRIP)
-    return Checked(bot, None, "\n".join(warnings)[:_LONGEST_TEXT], moves * thinking)
+    return Checked(findings.bot, None, "\n".join(warnings)[:_LONGEST_TEXT], moves * thinking)

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from ninehole.rules.options import Rules
+from ninehole_server.model.likeness import Likeness, game_key
 from ninehole_server.util.errors import InputError
 
 Protocol = Literal["grpc", "text"]
@@ -72,6 +74,8 @@ class BotVersion:
     of_a_person: bool = False
     deleted: bool = False
     """Its author has been erased, with all their files."""
+    likenesses: Mapping[str, Likeness | None] = field(default_factory=dict, compare=False)
+    """By `game_key`, for each game that it has been asked about: the sample that it plays like."""
 
     @classmethod
     def external(cls, name: str) -> "BotVersion":
@@ -92,6 +96,16 @@ class BotVersion:
         """The last part of `origin`, if a package could have that name."""
         name = re.split(r"[/\\]", self.origin)[-1]  # The path may be from another system.
         return name if name.isidentifier() else "bot-files"
+
+    @property
+    def may_be_a_copy(self) -> bool:
+        """The host starts it, and it is not a sample, under any name or with any params."""
+        return not self.is_external and (self.of_a_person or self.folder_name != "sample_bots")
+
+    def plays_like(self, rules: Rules, seats: int) -> Likeness | None:
+        """If it has not been asked about this game, what was found in any other."""
+        in_any = next(filter(None, self.likenesses.values()), None)
+        return self.likenesses.get(game_key(rules, seats), in_any)
 
     def require_trust(self, trusted: bool, command: str) -> None:
         """For a command that has no sandbox."""
@@ -133,3 +147,8 @@ class Entrant:
     """Earlier entrants of the same bot, which stop playing and counting once this one is in."""
     seat: str = field(default="", compare=False)
     """The name that its deals derive from, if that is settled."""
+
+    @property
+    def name_if_refused(self) -> str:
+        """A new version is refused under its bot's name, as it gets no number."""
+        return self.bot.name if self.name.startswith(f"{self.bot.name}@") else self.name

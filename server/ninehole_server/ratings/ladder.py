@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from ninehole_server.model.likeness import Likeness
 from ninehole_server.model.matches import Result
 from ninehole_server.ratings import running_elo
 from ninehole_server.ratings.fit import Estimate, Fit
@@ -40,6 +41,7 @@ class LadderRow:
     running_elo: float | None = None
     anchor: bool = False
     paused: bool = False
+    plays_like: Likeness | None = None
 
 
 @dataclass(frozen=True)

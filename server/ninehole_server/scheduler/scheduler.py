@@ -60,7 +60,7 @@ class Scheduler:
         with store.reading() as session:
             self._skip_saved_matches(session)
         self.live.outcome = self._outcome(finished=False)
-        self.live.left_out = plan.intake.broken if plan.skip_broken else ()
+        self.live.left_out = plan.intake.broken if plan.skip_broken or plan.refuse_copies else ()
 
     async def run(self, pool: WorkerPool) -> None:
         """Returns when the tournament is over."""

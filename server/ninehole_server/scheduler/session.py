@@ -22,6 +22,7 @@ from ninehole_server.model.people import LeftOut
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.plans.planning import require_playable
 from ninehole_server.runner.interface import HOST, CannotStart, EventReceiver, Setup, event_queue
+from ninehole_server.runner.likeness import with_likenesses
 from ninehole_server.runner.runner import LocalRunner, open_runner
 from ninehole_server.runner.supervisor import StartFailure, refusals_of
 from ninehole_server.scheduler.endpoints import Endpoints, Listen
@@ -114,7 +115,8 @@ class HostSession:
 
     @property
     def _newly_broken(self) -> list[LeftOut]:
-        return self._plan.intake.broken if self._plan.skip_broken else []
+        plan = self._plan
+        return plan.intake.broken if plan.skip_broken or plan.refuse_copies else []
 
     def _keep_intake(self) -> None:
         """An update with nothing to play may still have found a broken entry, or a new member."""
@@ -211,6 +213,7 @@ class HostSession:
         from ninehole_server.scheduler.scheduler import Scheduler
 
         failures = self._refuse_broken_entries(failures)
+        await self._mark_copies(but={*known, *failures})
         if not self._has_work():
             return None
         store = self._store or self._open("create")
@@ -240,15 +243,41 @@ class HostSession:
         broken = refusals_of((e for e in plan.entrants if e.name not in known), failures)
         if broken and not plan.skip_broken:
             raise InputError("\n".join(map(str, broken.values())) + plan.skipping_hint)
-        if broken:
-            entrants = tuple(entrant for entrant in plan.entrants if entrant.name not in broken)
-            intake = plan.intake.also_leaving_out(list(broken.values()))
-            self._plan = plan = require_playable(replace(plan, entrants=entrants, intake=intake))
+        self._leave_out(broken)
         failures = {name: failure for name, failure in failures.items() if name not in broken}
-        if stored and failures and not plan.can_go_on(len(failures) + len(stored.withdrawn)):
+        if stored and failures and not self._plan.can_go_on(len(failures) + len(stored.withdrawn)):
             reasons = "".join(f"\n{name}: {failure.reason}" for name, failure in failures.items())
             raise RunError(f"too few bots could start, so nothing was changed:{reasons}")
         return failures
+
+    async def _mark_copies(self, but: set[str]) -> None:
+        """Find which of the other entrants play like a sample, and refuse those if that is set."""
+        from ninehole_server.store.versions import with_stored_likenesses
+
+        plan = self._plan
+        names = {e.name for e in plan.entrants if e.bot.may_be_a_copy} - but
+        if plan.practice or plan.in_arena or not names:
+            return
+        if self._store or self._db.exists():
+            with (self._store or self._open("create")).reading() as session:
+                known = [
+                    replace(e, bot=with_stored_likenesses(session, e.bot)) for e in plan.entrants
+                ]
+            plan = replace(plan, entrants=tuple(known))
+        self._plan = plan = await with_likenesses(plan, names, locks.private_paths(self._db))
+        refused = {
+            each.name: LeftOut(each.name_if_refused, found.refusal, plays_like=found)
+            for each in plan.entrants
+            if each.name in names and (found := each.bot.plays_like(plan.rules, plan.seats))
+        }
+        if plan.refuse_copies:
+            self._leave_out(refused)
+
+    def _leave_out(self, refused: dict[str, LeftOut]) -> None:
+        if refused:
+            entrants = tuple(each for each in self._plan.entrants if each.name not in refused)
+            intake = self._plan.intake.also_leaving_out(list(refused.values()))
+            self._plan = require_playable(replace(self._plan, entrants=entrants, intake=intake))
 
     def _store_session(self, database: Database, endpoints: Endpoints) -> StoredTournament:
         from ninehole_server.store.tournaments import begin_session

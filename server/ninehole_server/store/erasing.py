@@ -63,7 +63,7 @@ def erase(session: Session, author: Author) -> list[int]:
     session.exec(delete(Account).where(col(Account.author_id).in_(keys)))
     _erase_participation(session, keys)
     own = col(Version.author_id) == author.id
-    session.exec(update(Version).where(own).values(params={}, launch=_NO_LAUNCH))
+    session.exec(update(Version).where(own).values(params={}, launch=_NO_LAUNCH, likenesses={}))
     session.exec(delete(VersionFile).where(col(VersionFile.version_id).in_(versions)))
     session.exec(delete(Blob).where(col(Blob.hash).not_in(select(VersionFile.blob_hash))))
     _erase_mentions(session, words, files, author.name)
@@ -75,7 +75,8 @@ def _erase_participation(session: Session, keys: list[int | None]) -> None:
     own = col(Omission.author_id).in_(keys)
     of_a_team = select(Participant).where(Participant.team_id == Omission.author_id).exists()
     session.exec(delete(Omission).where(own, ~of_a_team))
-    session.exec(update(Omission).where(own).values(cause="its team's submission was erased"))
+    cause = "its team's submission was erased"
+    session.exec(update(Omission).where(own).values(cause=cause, plays_like=None))
     took_part = update(Participant).where(col(Participant.author_id).in_(keys))
     session.exec(took_part.values(on_roster=False, late=False, team_id=None))
 

@@ -9,6 +9,7 @@ from sqlmodel import Session, col, func, select
 
 from ninehole_server.model.bots import is_a_real_sample, split_version
 from ninehole_server.model.kinds import DuelTerms, Kind, RoundTerms, RunTerms, TuningTerms
+from ninehole_server.model.likeness import game_key
 from ninehole_server.model.matches import Limits, Withdrawal
 from ninehole_server.model.tournaments import (
     ANONYMOUS_SEAT,
@@ -22,6 +23,7 @@ from ninehole_server.store.errors import Damage
 from ninehole_server.store.intakes import read_intake
 from ninehole_server.store.stored import StoredEntry, StoredTournament
 from ninehole_server.store.tables import Entry, Match, Tournament, Version
+from ninehole_server.store.versions import likenesses_of
 from ninehole_server.util.names import first_free
 
 _PUBLIC_COLUMNS = {
@@ -39,11 +41,12 @@ def load_tournament(session: Session, row: Tournament) -> StoredTournament:
     kind: Kind = parse(kind_type, row.kind, place + "kind")
     lobby: dict[str, Any] | None = parse(documents.Lobby | None, row.lobby, place + "lobby")
     extensions = parse(documents.Extensions, row.earlier, place + "earlier")
-    entries = _entries(session, row.id, lobby["seats"] if lobby else ())
+    rules = parse(documents.StoredRules, row.rules, place + "rules")
+    entries = _entries(session, row.id, lobby["seats"] if lobby else (), game_key(rules, row.seats))
     stored = StoredTournament(
         **{column: getattr(row, column) for column in _PUBLIC_COLUMNS},
         scheduled=row.scheduled + _tiebreak_matches(session, row),
-        rules=parse(documents.StoredRules, row.rules, place + "rules"),
+        rules=rules,
         limits=parse(Limits, row.limits, place + "limits"),
         terms=parse(StopTerms, row.terms, place + "terms"),
         earlier=tuple(Extension(n, rounds, bytes.fromhex(hex)) for n, rounds, hex in extensions),
@@ -94,7 +97,9 @@ def _tiebreak_matches(session: Session, row: Tournament) -> int:
     return len(session.exec(deals).all()) * row.seats
 
 
-def _entries(session: Session, tournament: int, remote: Container[str]) -> dict[str, StoredEntry]:
+def _entries(
+    session: Session, tournament: int, remote: Container[str], game: str
+) -> dict[str, StoredEntry]:
     """If two would have one name, the later version gets its number too."""
     authors, labelled = authors_in(session), dict[str, StoredEntry]()
     rows = session.exec(
@@ -106,6 +111,7 @@ def _entries(session: Session, tournament: int, remote: Container[str]) -> dict[
     )
     for row, version in rows:
         entry = _entry(authors, row, version, row.name in remote)
+        entry = replace(entry, plays_like=likenesses_of(version).get(game))
         with_version = f"{entry.bot}@{entry.version}"
         if row.ending is None:
             label = entry.seat if _names_nobody(authors, version) else entry.bot

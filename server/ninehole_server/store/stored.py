@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from ninehole.rules.dealing import commitment
+from ninehole_server.model.likeness import Likeness
 from ninehole_server.model.matches import Withdrawal
 from ninehole_server.model.people import Intake, Member
 from ninehole_server.model.tournaments import (
@@ -33,6 +34,7 @@ class StoredEntry:
     withdrawal: Withdrawal | None
     void: bool
     replaced_by: int | None
+    plays_like: Likeness | None = None
     # The public have none of these.
     void_reason: str | None = None
     params: Mapping[str, Any] = field(default_factory=dict)

@@ -68,6 +68,8 @@ class Version(Row, table=True):
     """Seconds since 1970, as are all times here."""
     confined: bool = False
     """As in `BotVersion`. Once it is set, it stays."""
+    likenesses: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    """As in `BotVersion`."""
 
 
 class VersionFile(Row, table=True):
@@ -154,6 +156,7 @@ class Omission(Row, table=True):
     cause: str
     missing: bool
     names_others: bool
+    plays_like: dict[str, Any] | None = Field(default=None, sa_type=JSON)
 
 
 class Backup(Row, table=True):

@@ -1,7 +1,7 @@
 """Stored versions of bots."""
 
 import time
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -10,6 +10,7 @@ from sqlmodel import Session, col, func, select
 
 from ninehole._sources import imports_in
 from ninehole_server.model.bots import BotVersion, File, is_a_real_sample
+from ninehole_server.model.likeness import Likeness
 from ninehole_server.model.people import Member
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.damage import check_rows
@@ -82,9 +83,11 @@ def save_version(session: Session, bot: BotVersion, sandboxed: bool = False) -> 
     bot = as_stored(session, bot, author.id)
     number = number_for(session, bot, author.id)
     confined = bot.confined or (sandboxed and not is_a_real_sample(bot.name, bot.origin))
+    likenesses = {game: found and asdict(found) for game, found in bot.likenesses.items()}
     same = Version.author_id == author.id, Version.number == number
     if known := session.exec(select(Version).where(*same)).first():
         known.launch, known.confined = launch_of(bot), known.confined or confined
+        known.likenesses = (known.likenesses or {}) | likenesses
         return known
     version = Version(
         author_id=author.key,
@@ -94,6 +97,7 @@ def save_version(session: Session, bot: BotVersion, sandboxed: bool = False) -> 
         launch=launch_of(bot),
         created_at=int(time.time()),
         confined=confined,
+        likenesses=likenesses,
     )
     session.add(version)
     session.flush()
@@ -103,6 +107,21 @@ def save_version(session: Session, bot: BotVersion, sandboxed: bool = False) -> 
         link = {"path": path, "blob_hash": file.hash, "executable": file.executable}
         run(insert(VersionFile), {"version_id": version.id, **link})
     return version
+
+
+def likenesses_of(version: Version) -> dict[str, Likeness | None]:
+    if not version.likenesses:
+        return {}
+    place = f"table version, id {version.id}: likenesses"
+    return dict(parse(dict[str, Likeness | None], version.likenesses, place))
+
+
+def with_stored_likenesses(session: Session, bot: BotVersion) -> BotVersion:
+    """With all that is known of its files and params, whoever sent them."""
+    check_rows(session, "version", "hash = :hash", hash=bot.hash)
+    for version in session.exec(select(Version).where(Version.hash == bot.hash)):
+        bot = replace(bot, likenesses=likenesses_of(version) | dict(bot.likenesses))
+    return bot
 
 
 def size_of_versions(session: Session, author: int) -> int:
@@ -146,6 +165,7 @@ def load_version(session: Session, id: int | None, launch: Launch | None = None)
         author=version.author_id,
         of_a_person=authors.is_person(version.author_id),
         deleted=authors[version.author_id].deleted,
+        likenesses=likenesses_of(version),
     )
     if bot.hash != version.hash and not bot.deleted:
         label = f"{bot.name}@{version.number}"

@@ -7,15 +7,17 @@ from sqlmodel import Session
 
 from ninehole.rules.options import Rules, options_of
 from ninehole_server.arena.ladder import estimate_of, is_frozen
+from ninehole_server.model.likeness import game_key
 from ninehole_server.model.titles import ARENA_STATES, rules_title
 from ninehole_server.ratings.ladder import Ladder, LadderRow, Version
-from ninehole_server.store import arenas
+from ninehole_server.store import arenas, tables
 from ninehole_server.store.arena_tables import Account, Arena, Rating
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.counting import counted_results
 from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tournaments import all_tournaments
-from ninehole_server.views.reports import Document, rating_fields, timestamp
+from ninehole_server.store.versions import likenesses_of
+from ninehole_server.views.reports import Document, likeness_fields, rating_fields, timestamp
 
 MOST_PAST_RATINGS = 20  # Tournaments. Each needs a fit of its own.
 
@@ -62,15 +64,20 @@ def tournament_ladders(session: Session, with_past: bool = False) -> list[Ladder
             if with_past and id in latest:
                 ladder.note_ratings(id)
         if ladder.history:
-            views.append(LadderView(rules, seats, ladder.rows(), None, tournaments, ladder))
+            entries = (entry for each in tournaments.values() for entry in each.entries.values())
+            found = {Version(entry.bot, entry.version): entry.plays_like for entry in entries}
+            rows = [replace(row, plays_like=found[row.version]) for row in ladder.rows()]
+            views.append(LadderView(rules, seats, rows, None, tournaments, ladder))
     return views
 
 
 def arena_ladder(session: Session, running: bool, also: Account | None = None) -> LadderView:
     """The versions that play, and then all the others of the account that is `also` given."""
     arena, authors = arenas.require_arena(session), authors_in(session)
+    game = game_key(Rules(**arena.rules), arena.seats)
 
     def row(account: Account, number: int, rating: Rating, rank: int | None) -> LadderRow:
+        version = session.get_one(tables.Version, rating.version_id)
         return LadderRow(
             Version(authors.name_of(account.author_id), number),
             current=rank is not None,
@@ -80,6 +87,7 @@ def arena_ladder(session: Session, running: bool, also: Account | None = None) -
             provisional=_is_provisional(arena, rating),
             anchor=account.anchor,
             paused=rank is not None and account.paused is not None,
+            plays_like=None if account.anchor else likenesses_of(version).get(game),
         )
 
     playing = arenas.playing_versions(session)
@@ -154,6 +162,7 @@ def row_document(row: LadderRow) -> Document:
         "provisional": row.provisional,
         "anchor": row.anchor,
         "paused": row.paused,
+        **likeness_fields(row.plays_like),
         "running_elo": row.running_elo and round(row.running_elo, 2),
         "lead_per_hole": row.lead_per_hole and round(row.lead_per_hole, 4),
     }

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from ninehole_server.model.likeness import Likeness
 from ninehole_server.model.stages import Stage
 from ninehole_server.ratings.fit import Estimate
 from ninehole_server.store.logs import BotLog
@@ -21,7 +22,7 @@ def standings_document(report: Report) -> Document:
         "skipped": list(map(str, tournament.intake.broken)),
         "left_out": [
             {"name": name, **_member(tournament, name), "missing": missing, "cause": cause}
-            for name, cause, missing, _ in tournament.intake.left_out
+            for name, cause, missing, *_ in tournament.intake.left_out
         ],
         "replaced": {} if tournament.hidden else tournament.replaced,
         "identical": tournament.intake.identical,
@@ -46,6 +47,7 @@ def standings_document(report: Report) -> Document:
                 "lead_per_hole": row.lead_per_hole and round(row.lead_per_hole, 4),
                 "reason": row.withdrawn,
                 "seat_name": exported[row.name],
+                **likeness_fields(tournament.entries[row.name].plays_like),
                 **_member(tournament, tournament.entries[row.name].bot),
             }
             for row in report.standings
@@ -135,6 +137,10 @@ def _match_row(match: FoundMatch) -> Document:
 
 def timestamp(seconds: int) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat()
+
+
+def likeness_fields(found: Likeness | None) -> Document:
+    return {"plays_like": found and found.sample, "plays_like_share": found and found.share}
 
 
 def rating_fields(rating: Estimate | None) -> Document:

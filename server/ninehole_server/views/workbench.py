@@ -12,7 +12,7 @@ from ninehole_server.replay.decisions import Decision
 from ninehole_server.store.histories import VersionHistory
 from ninehole_server.store.stored import StoredTournament
 from ninehole_server.util.text import params_text
-from ninehole_server.views.reports import Document, timestamp
+from ninehole_server.views.reports import Document, likeness_fields, timestamp
 from ninehole_server.workbench.check import Findings, Problem
 
 _DIGITS = 4
@@ -32,6 +32,7 @@ def check_document(findings: Findings, move_time: float) -> Document:
         "median_time": round(median(times), 6) if times else None,
         "slowest_time": round(max(times), 6) if times else None,
         "cannot_start": findings.no_start,
+        **likeness_fields(findings.plays_like),
         "problems": list(map(_problem, findings.problems)),
     }
 

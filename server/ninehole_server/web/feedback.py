@@ -56,7 +56,13 @@ class TournamentFeedback:
             (name, met) for name in self._ranked if (met := self._met.get((label or "", name)))
         ]
         part, out = (seen, label) if label else None, seen.not_counted.get(label or "")
-        about = {"title": seen.name, "label": label, "out": out, "ranked": len(self._ranked)}
+        about: dict[str, Any] = {
+            "title": seen.name,
+            "label": label,
+            "out": out,
+            "ranked": len(self._ranked),
+        }
+        about["plays_like"] = seen.entries[label].plays_like if label else None
         return _page(self._session, grade, part, rivals, about)
 
 
@@ -83,7 +89,9 @@ class ArenaFeedback:
                 part = seen, seen.names[last[0].names.index(last[1])]
         out = {"banned": "the host banned you", "paused": grade.problem}.get(grade.status)
         title, ranked = arenas.require_arena(session).name, len(self._ladder.rows)
-        about = {"title": title, "label": label, "out": out, "ranked": ranked}
+        about: dict[str, Any] = {"title": title, "label": label, "out": out, "ranked": ranked}
+        own = (row.plays_like for row in self._ladder.rows if row.version.name == label)
+        about["plays_like"] = next(own, None)
         return _page(session, grade, part, rivals, about)
 
 

@@ -11,6 +11,8 @@ from ninehole._wire import FAULT_MARK, REQUEST_HEADING
 from ninehole.rules.actions import Action
 from ninehole.rules.view import View
 from ninehole_server.intake.notebooks.left_out import left_out_of, loops_of
+from ninehole_server.model.bots import BotVersion
+from ninehole_server.model.likeness import Likeness
 from ninehole_server.model.matches import FaultCause, MatchKey, MatchRecord, MatchSpec
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.replay.decisions import decisions_of
@@ -25,6 +27,7 @@ from ninehole_server.runner.interface import (
     Setup,
     event_queue,
 )
+from ninehole_server.runner.likeness import with_likenesses
 from ninehole_server.runner.output import Output
 from ninehole_server.runner.requirements import requirement_warnings
 from ninehole_server.runner.runner import LocalRunner, open_runner
@@ -65,6 +68,8 @@ class Problem:
 
 @dataclass
 class Findings:
+    bot: BotVersion
+    """With its `likenesses`, if it was asked."""
     file: str | None = None
     class_name: str | None = None
     """With `file`, what was loaded. A bot that is a `command` has neither."""
@@ -75,10 +80,13 @@ class Findings:
     problems: list[Problem] = field(default_factory=list)
     no_start: str | None = None
     output: str = ""
+    plays_like: Likeness | None = None
+    refusal: str | None = None
+    """Why it would not be accepted, though it works."""
 
     @property
     def passed(self) -> bool:
-        return not (self.problems or self.no_start)
+        return not (self.problems or self.no_start or self.refusal)
 
 
 def check_bot(plan: Plan, private: Sequence[Path] = ()) -> Findings:
@@ -86,10 +94,20 @@ def check_bot(plan: Plan, private: Sequence[Path] = ()) -> Findings:
     check = _Check(plan, private)
     with ungroup_errors():
         anyio.run(check.run)
-    if not check.findings.no_start:
-        bot = plan.entrants[0].bot
-        check.findings.warnings += requirement_warnings(bot, plan.limits.sandboxes(bot))
-    return check.findings
+    findings, bot = check.findings, plan.entrants[0].bot
+    if findings.no_start:
+        return findings
+    findings.warnings += requirement_warnings(bot, plan.limits.sandboxes(bot))
+    if bot.may_be_a_copy and not any(problem.cause for problem in findings.problems):
+        with ungroup_errors():
+            asked = anyio.run(with_likenesses, plan, plan.names[:1], private)
+        findings.bot = asked.entrants[0].bot
+        findings.plays_like = found = findings.bot.plays_like(plan.rules, plan.seats)
+        if found and plan.refuse_copies:
+            findings.refusal = found.refusal
+        elif found:
+            findings.warnings.append(f"It {found}.")
+    return findings
 
 
 class _Check:
@@ -97,7 +115,7 @@ class _Check:
     them all at once in a new process, which also finds state that matches share by mistake."""
 
     def __init__(self, plan: Plan, private: Sequence[Path]) -> None:
-        self.findings, self._private = Findings(), private
+        self.findings, self._private = Findings(plan.entrants[0].bot), private
         self._plan, self._name = plan, plan.entrants[0].name
         if (bot := plan.entrants[0].bot).entry:
             self.findings.file = str(Path(bot.origin, bot.entry))

@@ -29,6 +29,9 @@ def show_ladder(console: Console, ladder: LadderView) -> None:
     headings += [""] if arena else [">Lead", ">Running Elo"]
     for group in groups:
         console.print(make_table(headings, [_cells(row, bool(arena)) for row in group]))
+        for row in group:
+            if row.plays_like:
+                say(console, f"{row.version} {row.plays_like}.", "yellow")
         if group is groups[-1] and not arena:
             say(console, LEAD_NOTE, "dim")
         say(console)

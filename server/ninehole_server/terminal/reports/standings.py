@@ -63,7 +63,8 @@ def show_standings(console: Console, report: Report, causes: bool = True) -> Non
 
 
 def identical_notes(tournament: StoredTournament) -> list[str]:
-    return [f"Identical submissions: {listed(list(g))}." for g in tournament.intake.identical]
+    same = "The same code, apart from names, comments and layout"
+    return [f"{same}: {listed(list(group))}." for group in tournament.intake.identical]
 
 
 def standings_notes(report: Report, causes: bool = True) -> Iterator[tuple[str, str]]:
@@ -84,6 +85,8 @@ def standings_notes(report: Report, causes: bool = True) -> Iterator[tuple[str, 
         if not (order.level or order.too_close):
             yield f"{sure}, this is the true order.", ""
     for row in report.standings:
+        if found := tournament.entries[row.name].plays_like:
+            yield f"{row.name} {found}.", "yellow"
         if row.withdrawn:
             yield f"{row.name} is out, and its matches do not count: ", "yellow"
             yield f"  {row.withdrawn}", ""

@@ -45,6 +45,8 @@ def show_findings(console: Console, findings: Findings, move_time: float) -> Non
         _show_problem(console, problem)
     if findings.no_start:
         say(console, findings.no_start, "red")
+    if findings.refusal:
+        say(console, f"It would be refused: {findings.refusal}.", "red")
     if findings.passed:
         say(console, "Passed: no faults, and the same play in two runs.", "bold green")
         return

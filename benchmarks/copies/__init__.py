@@ -1,0 +1,1 @@
+"""Whether copies of the strong samples are marked, and other bots are not."""
