@@ -62,7 +62,7 @@ def show_others(rules: Rules, seats: int) -> None:
 
 def show_duels() -> None:
     for kind in OTHERS:
-        if kind.__module__ == strong.__name__:
+        if kind.__module__ == strong.__name__ and kind is not strong.MorePlayouts:  # Too slow.
             deals = DEALS // 10 if kind is strong.Playouts else DEALS
             lead, error = margin(kind, Tactician, "six", range(FIRST_SEED, FIRST_SEED + deals))
             print(f"{kind.__name__}: {lead:+.2f} ± {1.96 * error:.2f}", flush=True)

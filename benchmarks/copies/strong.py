@@ -210,7 +210,9 @@ class Committee(Player):
 
 
 class Playouts(Checklist):
-    """It plays the hole out by the checklist, after each of its two favourite moves."""
+    """It plays the hole out by the checklist, after each of its favourite moves."""
+
+    favourites, guesses = 2, 20
 
     def act(self, view: View) -> Action:
         if view.phase == "turn" and Take() in view.legal_actions:
@@ -219,10 +221,10 @@ class Playouts(Checklist):
             slots = enumerate(self.likes(view, view.drawn))
             likes: dict[Action, float] = {Swap(slot): like for slot, like in slots}
             options = {a: likes.get(a, 0) for a in (*likes, Discard()) if a in view.legal_actions}
-            choices = sorted(options, key=options.__getitem__)[-2:]
+            choices = sorted(options, key=options.__getitem__)[-self.favourites :]
         else:
             return super().act(view)
-        worlds = [Simulation(view, self.rng) for _ in range(20)]
+        worlds = [Simulation(view, self.rng) for _ in range(self.guesses)]
         return max(choices, key=lambda a: sum(self.margin(view, w.copy(), a) for w in worlds))
 
     def margin(self, view: View, world: Simulation, action: Action) -> float:
@@ -230,3 +232,7 @@ class Playouts(Checklist):
         while not world.over:
             world.play(super().act(world.view()))
         return sum(world.scores) - view.seats * world.scores[view.seat]
+
+
+class MorePlayouts(Playouts):
+    favourites, guesses = 4, 50

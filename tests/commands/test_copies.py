@@ -17,6 +17,7 @@ from ninehole_server.views.gradebook import arena_gradebook
 from ninehole_server.views.ladders import arena_ladder, front_document
 from ninehole_server.web.feedback import ArenaFeedback
 from ninehole_server.workbench.check import check_bot
+from serving import site_in_process
 from support import HASTY, bot_source, by_name
 
 pytestmark = pytest.mark.forked_bots
@@ -144,6 +145,12 @@ def test_an_arena_marks_a_copy(here):
             ann = next(grade for grade in arena_gradebook(session).grades if grade.name == "ann")
             assert (ann.more["plays_like"], ann.more["same_as"]) == ("champion", "bo")
             assert f"Your bot {WORDS}." in ArenaFeedback(session).page_for(ann)
+
+
+def test_the_site_shows_the_mark(here, monkeypatch):
+    with site_in_process(here, monkeypatch) as site:
+        site.upload(site.join("ann"), COPY)
+        assert "plays like champion (100%)" in site.http.get("/").text
 
 
 def test_an_arena_can_refuse_a_copy(here):

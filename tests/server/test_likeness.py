@@ -7,7 +7,8 @@ import pytest
 from ninehole import Rules
 from ninehole_server.model.bots import BotVersion
 from ninehole_server.model.likeness import Likeness, game_key
-from ninehole_server.runner.sample_questions import BATCH, questions_about
+from ninehole_server.runner.likeness import Agreement
+from ninehole_server.runner.sample_questions import BATCH, Question, questions_about
 from sample_bots.champion import Champion
 from sample_bots.champion._weights import SHIPPED
 from sample_bots.counter import Counter
@@ -69,6 +70,17 @@ def test_counter_is_not_marked_where_montecarlo_plays_as_it_does():
 
 def test_a_grid_that_champion_cannot_play_still_finds_tactician():
     assert likeness_of(Tactician, {}, Rules(rows=1, columns=5, lines=[]), 3).sample == "tactician"
+
+
+@pytest.mark.parametrize(
+    ("same", "asked", "marked"),
+    [(180, 200, True), (36, 40, False), (40, 40, True), (30, 30, False)],
+)
+def test_fewer_answers_must_agree_more(same, asked, marked):
+    agreement, question = Agreement("champion"), Question("", "", {"01": ["champion"]})
+    for number in range(asked):
+        agreement.add(question, b"\1" if number < same else None)
+    assert bool(agreement.likeness) == marked
 
 
 def test_the_positions_repeat_whatever_has_become_of_their_files(tmp_path, monkeypatch):

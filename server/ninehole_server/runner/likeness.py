@@ -43,7 +43,7 @@ class _Test(NamedTuple):
 TESTS = {
     "champion": _Test(200, 0.87, 0.87),
     "tactician": _Test(200, 0.87, 0.94),
-    "montecarlo": _Test(100, 0.7, 0.7),
+    "montecarlo": _Test(100, 0.75, 0.75),
 }
 SECONDS_A_BOT = 30.0  # For all its answers. A slower bot is judged on those that it has given.
 _FEWEST_POSITIONS = 40
@@ -93,9 +93,10 @@ class Agreement:
         others = (name for name in ("counter", *TESTS) if name != self.sample)
         if self.asked < _FEWEST_POSITIONS or any(self._same[n] >= closest.same for n in others):
             return None
-        if self.as_shipped.share >= test.least_share:
+        doubt = self.asked**-0.5 - test.positions**-0.5  # Fewer answers must agree more.
+        if self.as_shipped.share >= test.least_share + doubt:
             return self.as_shipped
-        return closest if closest.share >= test.with_other_params else None
+        return closest if closest.share >= test.with_other_params + doubt else None
 
 
 async def with_likenesses(plan: Plan, names: Container[str], private: Sequence[Path]) -> Plan:
@@ -150,7 +151,9 @@ class _Asker:
             agreement = Agreement(sample)
             while agreement.is_open and self.can_go_on:
                 batch = sample, self._plan.rules, self._plan.seats, agreement.batches
-                questions = await run_sync(questions_about, *batch, limiter=self._thread)
+                questions = await run_sync(
+                    questions_about, *batch, abandon_on_cancel=True, limiter=self._thread
+                )
                 await self._ask(questions, agreement)
                 agreement.batches += 1
             if agreement.likeness:

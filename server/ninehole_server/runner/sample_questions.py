@@ -53,7 +53,7 @@ def questions_about(sample: str, rules: Rules, seats: int, batch: int) -> list[Q
     file = cache_folder().with_name("positions") / _version_of_samples() / f"{name}.json"
     with contextlib.suppress(OSError, ValueError, TypeError):
         return [Question(*each) for each in json.loads(file.read_bytes())]
-    questions = _find(sample, rules, seats, name)
+    questions = _find(sample, rules, seats, name, batch * BATCH)
     with contextlib.suppress(OSError):  # They are then found again each time.
         file.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile("w", dir=file.parent, delete=False) as draft:
@@ -71,13 +71,13 @@ def _version_of_samples() -> str:
     return digest.hexdigest()[:16]
 
 
-def _find(sample: str, rules: Rules, seats: int, seed: str) -> list[Question]:
+def _find(sample: str, rules: Rules, seats: int, seed: str, first: int) -> list[Question]:
     """At most one from each hole, as a hole's positions are much alike."""
     bots, questions = _samples_for(rules, seats), list[Question]()
     for hole in range(_MOST_HOLES if sample in bots else 0):
         key = hashlib.sha256(f"{seed}-{hole}".encode()).digest()
         for moves, view in _positions(rules, seats, key):
-            if (choices := _Choices(bots, view, key)).tell_apart(sample, len(questions)):
+            if (choices := _Choices(bots, view, key)).tell_apart(sample, first + len(questions)):
                 questions.append(Question(key.hex(), moves.hex(), choices.made_by(sample)))
                 break
         if len(questions) == BATCH:
@@ -139,13 +139,15 @@ class _Choices:
             # In every second one it does as counter does, so that mere haste is not like it.
             like_counter = number % 2 == 1 and "champion" in self._bots
             return (tactician == counter) == like_counter and tactician != self._of("champion")
-        if self._of("champion") in (counter, tactician):  # So would a search, most likely.
-            return False
+        # Any good bot makes most of montecarlo's moves, so in some positions champion must differ.
+        # Those are slow to find, and most bots are asked no further than the first two batches.
+        if sample == "montecarlo" and number >= 2 * BATCH and number % BATCH >= 6:
+            others = [self._of("champion") or tactician]
+        elif self._of("champion") in (others := [counter, tactician]):
+            return False  # A search would most likely make that move too.
         searches = range(1, _SEARCHES) if sample == "montecarlo" else ()
         move = self._of(sample)
-        return move not in (counter, tactician) and all(
-            self._of(sample, n) == move for n in searches
-        )
+        return move not in others and all(self._of(sample, n) == move for n in searches)
 
     def made_by(self, sample: str) -> dict[str, list[str]]:
         view, others = self._view, ("counter", "tactician", "champion")
