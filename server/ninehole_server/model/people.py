@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from ninehole_server.model.likeness import Likeness
 from ninehole_server.util.errors import InputError
 
 NOTHING_SENT = "no submission was found"
@@ -51,6 +52,8 @@ class LeftOut(NamedTuple):
     """It is on the roster, and sent nothing."""
     names_others: bool = False
     """The cause is about other people, so it is for the host alone."""
+    plays_like: Likeness | None = None
+    """If it was refused for that."""
 
     @property
     def summary(self) -> str:

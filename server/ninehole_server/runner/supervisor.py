@@ -47,10 +47,10 @@ class StartFailure:
 def refusals_of(
     entrants: Iterable[Entrant], failures: Mapping[str, StartFailure]
 ) -> dict[str, LeftOut]:
-    """By entrant. A new version is refused under its bot's name, as it gets no number."""
+    """By entrant."""
     return {
         entrant.name: LeftOut(
-            entrant.bot.name if entrant.name.startswith(f"{entrant.bot.name}@") else entrant.name,
+            entrant.name_if_refused,
             f"{entrant.source}: " * bool(entrant.source) + failure.reason,
         )
         for entrant in entrants

@@ -1,12 +1,15 @@
 """Who was meant to be in a tournament, and whose entries were left out."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
+from typing import Any
 
 from sqlmodel import Session, col, delete, select
 
+from ninehole_server.model.likeness import Likeness
 from ninehole_server.model.people import NOTHING_SENT, Intake, LeftOut, Member
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.damage import check_rows
+from ninehole_server.store.documents import parse
 from ninehole_server.store.tables import Author, Omission, Participant
 
 
@@ -27,9 +30,11 @@ def save_intake(session: Session, tournament: int, intake: Intake) -> None:
             team_id=of_teams[member.team.identity].key if member.team else None,
         )
         session.add(row)
-    for name, cause, missing, names_others in intake.left_out:
-        ids = {"tournament_id": tournament, "author_id": authors.for_bot(name).key}
-        session.add(Omission(**ids, cause=cause, missing=missing, names_others=names_others))
+    for name, cause, missing, names_others, found in intake.left_out:
+        ids: dict[str, Any] = {"tournament_id": tournament, "author_id": authors.for_bot(name).key}
+        omission = Omission(**ids, cause=cause, missing=missing, names_others=names_others)
+        omission.plays_like = asdict(found) if found else None
+        session.add(omission)
 
 
 def read_intake(session: Session, tournament: int, entered: set[str]) -> Intake:
@@ -40,13 +45,12 @@ def read_intake(session: Session, tournament: int, entered: set[str]) -> Intake:
         check_rows(session, table, own, id=tournament)
     omissions = select(Omission).where(Omission.tournament_id == tournament)
     left_out = [
-        LeftOut(name, row.cause, row.missing, row.names_others)
+        LeftOut(name, row.cause, row.missing, row.names_others, _likeness_in(row))
         for row in session.exec(omissions.order_by(col(Omission.id)))
         if (name := authors.name_of(row.author_id)) not in entered or not row.missing
     ]
     if authors.audience.public:  # They are sorted, as the roster's order says who is who.
-        causes = {True: NOTHING_SENT, False: "it could not be loaded"}
-        public = {LeftOut(each.name, causes[each.missing], each.missing) for each in left_out}
+        public = {LeftOut(each.name, _public_cause(each), each.missing) for each in left_out}
         return Intake(left_out=tuple(sorted(public)))
     participants = select(Participant).where(Participant.tournament_id == tournament)
     members: dict[int, Member] = {}
@@ -63,6 +67,17 @@ def read_intake(session: Session, tournament: int, entered: set[str]) -> Intake:
         if author.id not in teams:  # A stray file may have turned out to be a team's.
             members.setdefault(author.key, member)
     return Intake(tuple(members.values()), tuple(left_out))
+
+
+def _likeness_in(row: Omission) -> Likeness | None:
+    place = f"table omission, id {row.id}: plays_like"
+    return parse(Likeness, row.plays_like, place) if row.plays_like else None
+
+
+def _public_cause(left_out: LeftOut) -> str:
+    if left_out.missing:
+        return NOTHING_SENT
+    return "it was not accepted" if left_out.plays_like else "it could not be loaded"
 
 
 def member_of(session: Session, author: Author, on_roster: bool, late: bool = False) -> Member:

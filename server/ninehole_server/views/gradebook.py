@@ -8,6 +8,8 @@ from typing import TextIO
 
 from sqlmodel import Session
 
+from ninehole_server.intake.identical import identical_groups
+from ninehole_server.model.bots import Entrant
 from ninehole_server.model.people import LeftOut, Member
 from ninehole_server.ratings.fit import Estimate
 from ninehole_server.ratings.meetings import HeadToHead, head_to_head
@@ -17,8 +19,9 @@ from ninehole_server.store.authors import authors_in
 from ninehole_server.store.intakes import member_of
 from ninehole_server.store.matches import results_of
 from ninehole_server.store.reports import Report
+from ninehole_server.store.versions import load_version
 from ninehole_server.views.ladders import arena_ladder
-from ninehole_server.views.reports import rating_fields
+from ninehole_server.views.reports import likeness_fields, rating_fields
 from ninehole_server.views.spreadsheets import write_rows
 
 _TOURNAMENT_COLUMNS = (
@@ -91,8 +94,7 @@ def tournament_gradebook(session: Session, report: Report) -> Gradebook:
 
     grades: list[Grade] = []
     for row in report.graded:
-        entry, groups = entries[row.name], tournament.intake.identical
-        same_as = (name for g in groups if row.name in g for name in g if name != row.name)
+        entry, same_as = entries[row.name], _same_as(row.name, tournament.intake.identical)
         is_void = entry.void or (tournament.void and not row.withdrawn)
         grade = Grade(
             entrant=row.name,
@@ -104,7 +106,8 @@ def tournament_gradebook(session: Session, report: Report) -> Gradebook:
             rank=None if row.withdrawn else row.rank,
             rating=row.rating,
             matches=row.matches,
-            more={"result": row.result, "faults": row.faults, "same_as": "; ".join(same_as)}
+            more={"result": row.result, "faults": row.faults, "same_as": same_as}
+            | likeness_fields(entry.plays_like)
             | {"wins": row.wins, "ties": row.ties, "losses": row.losses}
             | _margin_fields((sample, met.get((row.name, sample))) for sample in samples),
         )
@@ -113,11 +116,17 @@ def tournament_gradebook(session: Session, report: Report) -> Gradebook:
     entered = {entry.bot for entry in entries.values()}
     for bot in [bot for bot in left_out if bot not in entered]:
         status = "missing" if all(each.missing for each in left_out[bot]) else "left out"
-        grades += for_each_member(bot, Grade(entrant=bot, member=None, status=status))
+        more = likeness_fields(left_out[bot][-1].plays_like)
+        grades += for_each_member(bot, Grade(entrant=bot, member=None, status=status, more=more))
     columns = [*_TOURNAMENT_COLUMNS, *_margin_fields((sample, None) for sample in samples)]
     if any(member.team for member in tournament.intake.members):
         columns.append("team")
+    columns += likeness_fields(None)
     return Gradebook(f"tournament {tournament.id}", columns, grades, tournament.finished)
+
+
+def _same_as(name: str, groups: Iterable[Sequence[str]]) -> str:
+    return "; ".join(other for group in groups if name in group for other in group if other != name)
 
 
 def _margin_fields(samples: Iterable[tuple[str, HeadToHead | None]]) -> dict[str, object]:
@@ -136,6 +145,11 @@ def arena_gradebook(session: Session) -> Gradebook:
     authors, grades = authors_in(session), []
     rows = {row.version.name: row for row in arena_ladder(session, running=False).rows}
     anchors = {name: row.rating for name, row in rows.items() if row.anchor}
+    identical = identical_groups(
+        Entrant(authors.name_of(account.author_id), load_version(session, account.version_id))
+        for account, _, _ in arenas.playing_versions(session)
+        if not (account.anchor or authors.audience.public)
+    )
     for account in arenas.accounts_in(session):
         if account.anchor or not account.admitted:
             continue
@@ -154,11 +168,13 @@ def arena_gradebook(session: Session) -> Gradebook:
             grade = replace(grade, version=row.version.number, rank=row.rank, rating=row.rating)
             more |= {f"beats_{anchor}": _beats(row.rating, r) for anchor, r in anchors.items()}
             more["provisional"] = int(row.provisional)
+            more |= likeness_fields(row.plays_like) | {"same_as": _same_as(name, identical)}
         grades.append(replace(grade, matches=row.matches if row else None, more=more))
     grades.sort(key=lambda grade: grade.rank or math.inf)
     if top := authors.audience.top:
         grades = [grade for grade in grades if grade.rank and grade.rank <= top]
-    return Gradebook("the arena", [*_ARENA_COLUMNS, *(f"beats_{a}" for a in anchors)], grades)
+    columns = [*_ARENA_COLUMNS, *(f"beats_{a}" for a in anchors), "same_as", *likeness_fields(None)]
+    return Gradebook("the arena", columns, grades)
 
 
 def _status(account: Account, has_sent: bool) -> str:
