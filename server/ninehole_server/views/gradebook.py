@@ -9,7 +9,8 @@ from typing import TextIO
 from sqlmodel import Session
 
 from ninehole_server.arena.ladder import too_old_to_fit
-from ninehole_server.model.bots import is_a_real_sample
+from ninehole_server.intake.identical import identical_groups
+from ninehole_server.model.bots import Entrant, is_a_real_sample
 from ninehole_server.model.kinds import RunTerms
 from ninehole_server.model.marks import Marks
 from ninehole_server.model.people import LeftOut, Member
@@ -25,9 +26,10 @@ from ninehole_server.store.reports import Report
 from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tables import Version
 from ninehole_server.store.tournaments import find_tournament
+from ninehole_server.store.versions import load_version
 from ninehole_server.views.comparisons import Comparison, by_matches, by_ratings
 from ninehole_server.views.ladders import arena_ladder
-from ninehole_server.views.reports import Document, rating_fields
+from ninehole_server.views.reports import Document, likeness_fields, rating_fields
 from ninehole_server.views.spreadsheets import write_rows
 
 _TOURNAMENT_COLUMNS = (
@@ -131,8 +133,7 @@ def tournament_gradebook(session: Session, report: Report) -> Gradebook:
 
     grades: list[Grade] = []
     for row in report.graded:
-        entry, groups = entries[row.name], tournament.intake.identical
-        same_as = (name for g in groups if row.name in g for name in g if name != row.name)
+        entry, same_as = entries[row.name], _same_as(row.name, tournament.intake.identical)
         is_void = entry.void or (tournament.void and not row.withdrawn)
         grade = Grade(
             entrant=row.name,
@@ -145,7 +146,8 @@ def tournament_gradebook(session: Session, report: Report) -> Gradebook:
             rank=None if row.withdrawn else row.rank,
             rating=row.rating,
             matches=row.matches,
-            more={"result": row.result, "faults": row.faults, "same_as": "; ".join(same_as)}
+            more={"result": row.result, "faults": row.faults, "same_as": same_as}
+            | likeness_fields(entry.plays_like)
             | {"wins": row.wins, "ties": row.ties, "losses": row.losses}
             | _margin_fields((sample, met.get((row.name, sample))) for sample in samples),
             against={
@@ -159,12 +161,14 @@ def tournament_gradebook(session: Session, report: Report) -> Gradebook:
     entered = {entry.bot for entry in entries.values()}
     for bot in [bot for bot in left_out if bot not in entered]:
         status = "missing" if all(each.missing for each in left_out[bot]) else "left out"
-        grades += for_each_member(bot, Grade(entrant=bot, member=None, status=status))
+        more = likeness_fields(left_out[bot][-1].plays_like)
+        grades += for_each_member(bot, Grade(entrant=bot, member=None, status=status, more=more))
     columns = [*_TOURNAMENT_COLUMNS, *_margin_fields((sample, None) for sample in samples)]
     if any(member.team for member in tournament.intake.members):
         columns.append("team")
     if tournament.intake.members:
         columns.append("carried_from")
+    columns += likeness_fields(None)
     terms = tournament.kind if isinstance(tournament.kind, RunTerms) else None
     return Gradebook(
         title=f"tournament {tournament.id}",
@@ -189,6 +193,10 @@ def _title_of(session: Session, tournament: int) -> str:
     return "the arena" if stored.in_arena else f"tournament {stored.id}: {stored.name}"
 
 
+def _same_as(name: str, groups: Iterable[Sequence[str]]) -> str:
+    return "; ".join(other for group in groups if name in group for other in group if other != name)
+
+
 def _margin_fields(samples: Iterable[tuple[str, HeadToHead | None]]) -> dict[str, object]:
     fields: dict[str, object] = {}
     for sample, met in samples:
@@ -210,6 +218,11 @@ def arena_gradebook(session: Session) -> Gradebook:
     sums = {p: own for p, own in arenas.sums_by_pair(session).items() if too_old.isdisjoint(p)}
     compared = {anchor: by_ratings(sums, ids[anchor], arena.seats) for anchor in anchors}
     samples = [name for name in anchors if _is_plain_sample(session, name, ids[name])]
+    identical = identical_groups(
+        Entrant(authors.name_of(account.author_id), load_version(session, account.version_id))
+        for account, _, _ in arenas.playing_versions(session)
+        if not (account.anchor or authors.audience.public)
+    )
     for account in accounts:
         if account.anchor or not account.admitted:
             continue
@@ -230,15 +243,17 @@ def arena_gradebook(session: Session) -> Gradebook:
             grade = replace(grade, against={a: own[a] for a in samples if a in own})
             more |= {f"beats_{a}": own[a].beats if a in own else "unclear" for a in anchors}
             more["provisional"] = int(row.provisional)
+            more |= likeness_fields(row.plays_like) | {"same_as": _same_as(name, identical)}
         grades.append(replace(grade, matches=row.matches if row else None, more=more))
     grades.sort(key=lambda grade: grade.rank or math.inf)
     if top := authors.audience.top:
         grades = [grade for grade in grades if grade.rank and grade.rank <= top]
     assert ladder.arena
+    beats = [f"beats_{anchor}" for anchor in anchors]
     return Gradebook(
         title="the arena",
         name=arena.name,
-        columns=[*_ARENA_COLUMNS, *(f"beats_{anchor}" for anchor in anchors)],
+        columns=[*_ARENA_COLUMNS, *beats, "same_as", *likeness_fields(None)],
         grades=grades,
         finished=ladder.arena["state"] == "settled",
         arena=ladder.arena,
