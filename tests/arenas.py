@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import contextmanager
+from dataclasses import replace
 
 from ninehole_server.arena import accounts, loop, submissions
 from ninehole_server.arena.checking import Checked
@@ -9,9 +10,11 @@ from ninehole_server.arena.setting_up import set_up
 from ninehole_server.plans.arenas import read_arena, read_upload
 from ninehole_server.store.arena_tables import Rating
 from ninehole_server.store.arenas import submissions_of
+from ninehole_server.store.authors import authors_in
 from ninehole_server.store.database import open_database
 from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.views.bots import submission_document
+from ninehole_server.views.ladders import arena_ladder
 from ninehole_server.workers.jobs import ONE_JOB
 
 KEY = 'join_key = "acorn"\n'
@@ -30,14 +33,31 @@ class Host:
 
 
 class Stepped:
-    def __init__(self, here, spec, store):
-        self._here, self.spec, self.store = here, spec, store
+    def __init__(self, here, spec, store, notes=()):
+        self._here, self.spec, self.store, self.notes = here, spec, store, notes
         self.tokens = {}
         self.restart()
 
     def restart(self):
         self.host = Host()
         self.loop = loop._Loop(self.host, self.spec, self.store, ONE_JOB)
+
+    def serve_again(self, reopen=False, **changes):
+        """As after an edit to the keys of its file. Returns the notes for the host."""
+        self.spec = replace(self.spec, settings=self.spec.settings.model_copy(update=changes))
+        self.restart()
+        with self.store.writing() as session:
+            return set_up(session, self.spec, reopen=reopen)
+
+    def play_on(self):
+        """Until there is nothing to play. Returns the state that it is then in."""
+        while self.step():
+            pass
+        return self.ladder().arena["state"]
+
+    def ladder(self):
+        with self.store.reading() as session:
+            return arena_ladder(session, running=True)
 
     def step(self):
         return self.loop.step(0)
@@ -49,14 +69,15 @@ class Stepped:
         """It is not checked."""
         bot = read_upload(self._here.write("upload/bot.py", source), name, self.store.path)
         with self.store.writing() as session:
-            if name not in self.tokens:
+            if not authors_in(session).find(name):
                 self.tokens[name] = accounts.join(session, name)[1]
             checked = Checked(bot, seconds_a_match=seconds_a_match)
             submissions.record(session, accounts.find_account(session, name), checked, at)
 
     def choose_version(self, name, number):
         with self.store.writing() as session:
-            submissions.choose_version(session, accounts.find_account(session, name), str(number))
+            account = accounts.find_account(session, name)
+            submissions.choose_version(session, account, str(number), self.spec.settings)
 
     def account(self, name):
         with self.store.reading() as session:
@@ -78,10 +99,10 @@ class Stepped:
 
 
 @contextmanager
-def stepped_arena(here, settings="", anchors='"greedy", "counter"'):
-    text = f"{KEY}trusted = true\nanchors = [{anchors}]\n{settings}\n[rules]\nholes = 1"
+def stepped_arena(here, settings="", anchors='"greedy", "counter"', who=KEY):
+    text = f"{who}trusted = true\nanchors = [{anchors}]\n{settings}\n[rules]\nholes = 1"
     spec = spec_of(here, text)
     with open_database(here.path / "ninehole.db", "create") as store:
         with store.writing() as session:
-            set_up(session, spec)
-        yield Stepped(here, spec, store)
+            notes = set_up(session, spec)
+        yield Stepped(here, spec, store, notes)

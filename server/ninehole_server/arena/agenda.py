@@ -36,6 +36,8 @@ def next_job(session: Session, spec: ArenaSpec, began_at: float = 0) -> Job | No
     A verdict that could not be played before the arena `began_at` is tried again at once.
     """
     arena, bots = require_arena(session), _contenders_in(session)
+    if arena.is_settled:
+        return None
     margin = arena.elo_margin * (_FINAL_SHARE if is_frozen(arena) else 1)
     unfinished = _unfinished(session, bots)
     most_urgent = min(unfinished, key=lambda id: _urgency(unfinished[id]), default=None)

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 from ninehole_server.arena.pausing import bots_to_pause
 from ninehole_server.ratings.fit import Estimate
 from ninehole_server.ratings.pair_sums import Pair, PairSums, sums_of
-from ninehole_server.store.arena_tables import Arena, Rating, RoundPart
+from ninehole_server.store.arena_tables import Account, Arena, Rating, RoundPart
 from ninehole_server.store.arenas import (
     accounts_in,
     require_arena,
@@ -22,6 +22,7 @@ from ninehole_server.store.tables import Tournament
 from ninehole_server.store.tournaments import latest_tournaments
 
 _MOST_RETIRED = 400  # Versions. Older ones keep their last rating, so that the fit stays quick.
+_FIRST_GUESS = 0.02  # Seconds that a bot needs for a match, until it has been timed.
 
 
 def estimate_of(rating: Rating) -> Estimate | None:
@@ -30,8 +31,24 @@ def estimate_of(rating: Rating) -> Estimate | None:
     return Estimate(rating.elo, rating.elo - rating.error, rating.elo + rating.error)
 
 
-def is_frozen(arena: Arena, at: float | None = None) -> bool:
-    return arena.deadline is not None and (at or time.time()) >= arena.deadline
+def deadline_of(arena: Arena, account: Account | None) -> int | None:
+    if arena.deadline and account and account.deadline:
+        return max(arena.deadline, account.deadline)
+    return arena.deadline
+
+
+def is_frozen(arena: Arena, account: Account | None = None, at: float | None = None) -> bool:
+    """Whether the arena's deadline has passed, or with an `account`, that entrant's."""
+    deadline = deadline_of(arena, account)
+    return deadline is not None and (at or time.time()) >= deadline
+
+
+def make_current(session: Session, account: Account, version: int | None) -> None:
+    """If the version has played here before, it keeps its rating."""
+    assert version
+    if session.get(Rating, version) is None:
+        session.add(Rating(version_id=version, seconds_a_match=_FIRST_GUESS))
+    account.version_id = version
 
 
 @dataclass(frozen=True)

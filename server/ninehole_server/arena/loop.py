@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from sqlmodel import Session
+
 from ninehole_server.arena import ladder
 from ninehole_server.arena.agenda import FIRST_RETRY, Job, next_job
 from ninehole_server.arena.timekeeping import Timekeeper
@@ -15,7 +17,7 @@ from ninehole_server.model.people import LeftOut
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.scheduler.session import HostOptions, HostSession
-from ninehole_server.store.arenas import playing_versions, require_arena
+from ninehole_server.store.arenas import extended_accounts, playing_versions, require_arena
 from ninehole_server.store.database import Database, open_database
 from ninehole_server.store.stored import StoredTournament
 from ninehole_server.store.tournaments import update_tournament
@@ -43,10 +45,9 @@ def play_on(parent: Parent, spec: ArenaSpec, db: Path, jobs: Jobs) -> None:
             if loss := store.watch.loss():
                 parent.send(News(str(loss), fatal=True))
                 return
-            # There can be work only after a write, the deadline, or a verdict's wait.
-            is_late = time.time() >= (spec.settings.deadline or float("inf"))
+            # There can be work only after a write, a deadline, or a verdict's wait.
             writes = watcher.execute("PRAGMA data_version").fetchone()
-            if seen == (now := (writes, is_late, time.time() // (FIRST_RETRY / 4))):
+            if seen == (now := (writes, time.time() // (FIRST_RETRY / 4))):
                 parent.gone.wait(_LOOK_EVERY)
                 continue
             try:
@@ -98,18 +99,26 @@ class _Loop:
     def _note_state(self, playing: bool) -> None:
         with self._store.writing() as session:
             arena = require_arena(session)
-            states = ("settled", "final") if ladder.is_frozen(arena) else ("resting", "playing")
-            before, arena.state = arena.state, states[playing]
-            if playing or before == arena.state:
+            before, arena.state = arena.state, self._state(session, playing)
+            if arena.state in (before, "playing", "final"):
                 return
             able = sum(account.may_play for account, _, _ in playing_versions(session))
         if able < arena.seats:
             news = f"Play has stopped: a match needs {arena.seats} bots, and only {able} can play."
-        elif arena.state == "settled":
+        elif arena.is_settled:
             news = "The final is over."
         else:
             news = "No more matches are needed for now, so the arena rests."
         self._parent.send(News(news))
+
+    def _state(self, session: Session, playing: bool) -> str:
+        arena = require_arena(session)
+        if playing:
+            return "final" if ladder.is_frozen(arena) else "playing"
+        if not all(ladder.is_frozen(arena, each) for each in (None, *extended_accounts(session))):
+            return "resting"
+        # The end is for good, so look again: an upload or the deadline may only just have come.
+        return "final" if next_job(session, self._spec, self._began_at) else "settled"
 
     def _play(self, job: Job, last_attempt: bool) -> None:
         listener = Timekeeper(self._spec, self._store, job, self._parent.gone)

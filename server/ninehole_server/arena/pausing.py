@@ -16,6 +16,8 @@ OUT_OF_TIME = "it used up its share of the round's time"
 MADE_WAY = "it was stopped too often, to let new bots play"
 TAKEN_OUT = "the host took it out"
 
+PAUSED_BY_HOST = "the host paused it"
+
 # A bot is paused once its bad rounds in a row are so many, or have so many matches in all.
 _MOST_BAD_ROUNDS, _MOST_BAD_MATCHES = 3, 4
 _ROUNDS_READ = 6

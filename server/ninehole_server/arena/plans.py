@@ -57,4 +57,6 @@ def plan_duel(
 
 def _entrant(session: Session, id: int | None, numbered: bool) -> Entrant:
     bot, number = load_version(session, id), session.get_one(Version, id).number
+    if bot.of_a_person:  # Its author is shown its errors, which must not name the host's folders.
+        bot = replace(bot, origin=f"upload/{bot.folder_name}")
     return Entrant(f"{bot.name}@{number}" if numbered else bot.name, bot)

@@ -103,6 +103,7 @@ class Keeper:
         run = session.connection().exec_driver_sql
         run("UPDATE submission SET duel_id = NULL")
         run("UPDATE rating SET matches = 0, elo = NULL, error = NULL")
+        run("UPDATE arena SET state = 'resting'")  # A final that was over must be played again.
 
 
 @contextmanager

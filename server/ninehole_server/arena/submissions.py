@@ -8,16 +8,14 @@ from pathlib import PurePosixPath
 from sqlmodel import Session, col, select, update
 
 from ninehole_server.arena.checking import Checked
-from ninehole_server.arena.ladder import is_frozen
+from ninehole_server.arena.ladder import deadline_of, is_frozen, make_current
+from ninehole_server.arena.moving_in import allowed_versions
 from ninehole_server.arena.refusals import Forbidden, NotFound, Refusal, TooLarge, TooMany
+from ninehole_server.config.schema import ArenaSettings
+from ninehole_server.model.titles import utc_time
 from ninehole_server.plans.arenas import UPLOAD_ENDINGS
 from ninehole_server.store.arena_tables import Account, Rating, Submission
-from ninehole_server.store.arenas import (
-    UNPLAYED_DUEL,
-    rated_versions,
-    require_arena,
-    submissions_of,
-)
+from ninehole_server.store.arenas import UNPLAYED_DUEL, require_arena, submissions_of
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.tables import Tournament
 from ninehole_server.store.versions import save_version, size_of_versions
@@ -63,21 +61,23 @@ def record(session: Session, account: Account, checked: Checked, sent_at: float)
         if session.get(Rating, id) is None:
             session.add(Rating(version_id=id, seconds_a_match=checked.seconds_a_match))
             submission.previous_id = account.version_id
-        account.version_id, account.paused = id, None
+        account.version_id, account.paused, account.chosen_at = id, None, int(sent_at)
+        require_arena(session).reopen()  # It was sent in time, but its check may outlast the final.
     session.add(submission)
     return submission
 
 
-def choose_version(session: Session, account: Account, number: str) -> None:
+def choose_version(
+    session: Session, account: Account, number: str, settings: ArenaSettings
+) -> None:
     """It keeps the rating that it had. A bot that was paused plays again, and so does a verdict
     that could not be played."""
     _require_open(session, account)
-    own = {
-        str(version.number): version.id for version, _ in rated_versions(session, account.author_id)
-    }
+    own = {str(v.number): v.id for v in allowed_versions(session, account.author_id, settings)}
     if number not in own:
-        raise NotFound(f'you have no version "{number:.20}"')
-    account.version_id, account.paused = own[number], None
+        raise NotFound(f'you have no version "{number:.20}" that can play here')
+    make_current(session, account, own[number])
+    account.paused, account.chosen_at = None, int(time.time())
     unplayed = select(Tournament.id).where(UNPLAYED_DUEL, Tournament.id == Submission.duel_id)
     its_upload = col(Submission.version_id) == account.version_id
     session.exec(update(Submission).where(its_upload, unplayed.exists()).values(duel_id=None))
@@ -87,5 +87,6 @@ def _require_open(session: Session, account: Account, at: float | None = None) -
     if account.banned is not None:
         name = authors_in(session).name_of(account.author_id)
         raise Forbidden(f"the host has banned {name}. {account.banned}".strip(". "))
-    if is_frozen(require_arena(session), at):
-        raise Forbidden("the deadline has passed, so the entries are frozen")
+    arena = require_arena(session)
+    if (deadline := deadline_of(arena, account)) and is_frozen(arena, account, at):
+        raise Forbidden(f"your deadline was {utc_time(deadline)}, so your entry is frozen")

@@ -18,6 +18,7 @@ Entrant = Annotated[str, typer.Argument(metavar="ENTRANT", help="A name or an id
 EntrantOrAll = Annotated[
     str | None, typer.Argument(metavar="[ENTRANT]", help="A name or an id. By default, everyone.")
 ]
+Reopen = Annotated[bool, typer.Option("--reopen", help="Do it even if the final is over.")]
 
 
 class _Actions(TyperGroup):
@@ -48,10 +49,13 @@ arena = typer.Typer(
 
 @arena.command(cls=Command)
 def ladder(db: Db = DEFAULT_DB, as_json: Json = False) -> None:
-    """Show the ladder, as is done with no command."""
+    """Show the ladder, and who has a later deadline. This is the default."""
     from ninehole_server.api import arena as api
 
     print_ladder(api.ladder(db), as_json)
+    if not as_json:
+        for line in api.own_deadlines(db):
+            print(one_line(line))
 
 
 @arena.command(cls=Command)
@@ -64,11 +68,11 @@ def pause(entrant: EntrantOrAll = None, db: Db = DEFAULT_DB) -> None:
 
 
 @arena.command(cls=Command)
-def resume(entrant: EntrantOrAll = None, db: Db = DEFAULT_DB) -> None:
+def resume(entrant: EntrantOrAll = None, reopen: Reopen = False, db: Db = DEFAULT_DB) -> None:
     """Undo a pause."""
     from ninehole_server.api import arena as api
 
-    api.pause(db, entrant, False)
+    api.pause(db, entrant, False, reopen)
     print(one_line(f"{entrant or 'The arena'} plays on."))
 
 
@@ -85,11 +89,29 @@ def ban(
 
 
 @arena.command(cls=Command)
-def unban(entrant: Entrant, db: Db = DEFAULT_DB) -> None:
+def unban(entrant: Entrant, reopen: Reopen = False, db: Db = DEFAULT_DB) -> None:
     """Undo a ban."""
     from ninehole_server.api import arena as api
 
-    print(one_line(f"{api.ban(db, entrant, None)} is no longer banned."))
+    print(one_line(f"{api.ban(db, entrant, None, reopen)} is no longer banned."))
+
+
+@arena.command(cls=Command)
+def extend(
+    entrant: Entrant,
+    time: Annotated[
+        str | None, typer.Argument(metavar="[TIME]", help="Such as 2027-03-08T18:00:00Z.")
+    ] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Take their later deadline back.")] = False,
+    reopen: Reopen = False,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Give one entrant a later deadline."""
+    from ninehole_server.api import arena as api
+
+    if undo == (time is not None):
+        raise InputError("give either a TIME, such as 2027-03-08T18:00:00Z, or --undo")
+    print(one_line(api.extend(db, entrant, time, reopen)))
 
 
 @arena.command(cls=Command)

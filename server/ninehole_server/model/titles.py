@@ -1,5 +1,7 @@
 """Words that the terminal and the pages share."""
 
+from datetime import UTC, datetime
+
 from ninehole.rules.options import Rules, nearest_preset
 from ninehole_server.util.text import count, toml_value
 
@@ -26,6 +28,10 @@ def rules_title(rules: Rules, seats: int) -> str:
 def hole_title(rules: Rules, hole: int) -> str:
     """The hole counts from 0."""
     return f"Hole {hole + 1} of {_at_most(rules)}{rules.holes}"
+
+
+def utc_time(seconds: int) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d at %H:%M} UTC"
 
 
 def _at_most(rules: Rules) -> str:

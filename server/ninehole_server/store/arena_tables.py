@@ -26,6 +26,15 @@ class Arena(Row, table=True):
     marks: dict[str, Any] | None = Field(default=None, sa_type=JSON)
     """The fields of `Marks`."""
 
+    @property
+    def is_settled(self) -> bool:
+        """Its final is over. Nothing more is played, unless it is reopened."""
+        return self.state == "settled"
+
+    def reopen(self) -> None:
+        if self.is_settled:
+            self.state = "final"
+
 
 class Account(Row, table=True):
     """An entrant or an anchor."""
@@ -44,6 +53,10 @@ class Account(Row, table=True):
     seconds_used: float = 0.0
     """Its recent share of the machine, as it stood at `used_at`."""
     used_at: int = 0
+    deadline: int | None = None
+    """A later one than the arena's, which the host has given to this entrant."""
+    chosen_at: int = 0
+    """When they last uploaded or chose a version. No bot that was stored before that moves in."""
 
     @property
     def may_play(self) -> bool:

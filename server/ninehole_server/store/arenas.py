@@ -18,7 +18,7 @@ from ninehole_server.store.arena_tables import (
 from ninehole_server.store.counting import VOID
 from ninehole_server.store.damage import check_rows
 from ninehole_server.store.documents import StoredRules, parse
-from ninehole_server.store.tables import Entry, Tournament, Version
+from ninehole_server.store.tables import Entry, Participant, Tournament, Version
 from ninehole_server.util.errors import InputError
 
 # A duel that is over, and has no whole deal to show for it.
@@ -71,6 +71,27 @@ def rated_versions(session: Session, author: int | None) -> list[tuple[Version, 
     check_rows(session, "rating", f"version_id IN (SELECT id FROM version WHERE {own})", id=author)
     chosen = select(Version, Rating).join(Rating).where(Version.author_id == author)
     return list(session.exec(chosen.order_by(col(Version.number).desc())))
+
+
+def class_entries(session: Session, author: int | None) -> list[tuple[Entry, Tournament, int]]:
+    """An author's entries in tournaments of people, newest first, with their versions' numbers."""
+    of_people = col(Tournament.id).in_(select(Participant.tournament_id))
+    chosen = select(Entry, Tournament, Version.number).select_from(Entry).join(Tournament)
+    chosen = chosen.join(Version).where(Version.author_id == author, of_people)
+    return list(
+        session.exec(chosen.order_by(col(Tournament.id).desc(), col(Version.number).desc()))
+    )
+
+
+def has_a_copy(version: Version) -> bool:
+    """Whether the store has all that is needed to start it."""
+    launch = version.launch
+    return bool(launch["entry"] or launch["command"]) and not launch["in_place"]
+
+
+def extended_accounts(session: Session) -> list[Account]:
+    """Those that have a deadline of their own, and are not shut out."""
+    return [a for a in accounts_in(session) if a.deadline and a.admitted and a.banned is None]
 
 
 def submissions_of(session: Session, account: Account, most: int | None = None) -> list[Submission]:

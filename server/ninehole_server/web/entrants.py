@@ -13,9 +13,11 @@ from starlette.routing import Route
 from ninehole._packing import MAX_UPLOAD
 from ninehole_server.arena import accounts, challenges, submissions
 from ninehole_server.arena.checking import Checker
-from ninehole_server.arena.ladder import is_frozen
+from ninehole_server.arena.ladder import deadline_of, is_frozen
+from ninehole_server.arena.moving_in import allowed_versions
 from ninehole_server.arena.refusals import Forbidden, NotSignedIn, Refusal, TooLarge, TooMany
 from ninehole_server.plans.arenas import ArenaSpec
+from ninehole_server.ratings.ladder import LadderRow, Version
 from ninehole_server.runner.advice import is_about_software
 from ninehole_server.store.arena_tables import Account
 from ninehole_server.store.arenas import require_arena, submissions_of
@@ -27,7 +29,8 @@ from ninehole_server.store.tables import Tournament
 from ninehole_server.views.audiences import with_errors
 from ninehole_server.views.bots import challenge_document, submission_document
 from ninehole_server.views.ladders import arena_document, arena_ladder, row_document
-from ninehole_server.views.reports import Document, log_document
+from ninehole_server.views.reports import Document, log_document, timestamp
+from ninehole_server.views.weeks import weeks_document
 from ninehole_server.views.workbench import review_document
 from ninehole_server.web.bots import review_of
 from ninehole_server.web.guards import UPLOAD_LIMIT, UPLOAD_SECONDS, RateLimit, time_limit
@@ -64,13 +67,28 @@ class EntrantPages:
         log = last_round and log_of(session, with_errors(session, last_round[0]), last_round[1])
         reviewed = review_of(site, session, version)
         ladder = arena_ladder(session, running=True, also=account)
-        rows = sorted(ladder.showing(name).rows, key=lambda row: -row.version.number)
+        rows = {row.version.number: row for row in ladder.showing(name).rows}
+        for each in allowed_versions(session, account.author_id, self._spec.settings):
+            unrated = LadderRow(
+                Version(name, each.number),
+                current=False,
+                rank=None,
+                matches=0,
+                rating=None,
+                provisional=False,
+            )
+            rows.setdefault(each.number, unrated)
         document = {
             "name": name,
             "arena": ladder.arena,
             "paused": account.paused,
             "banned": account.banned,
-            "versions": [row_document(row) | {"plays": row.current} for row in rows],
+            **_deadline_fields(session, account),
+            "versions": [
+                row_document(row) | {"plays": row.current}
+                for _, row in sorted(rows.items(), reverse=True)
+            ],
+            "tournaments": weeks_document(session, account.author_id),
             "submissions": [
                 submission_document(session, account, each)
                 for each in submissions_of(session, account, _SUBMISSIONS_SHOWN)
@@ -140,7 +158,8 @@ class EntrantPages:
         def record(session: Session) -> Document:
             account = _signed_in(session, request)  # The host may since have revoked it.
             submission = submissions.record(session, account, checked, sent_at)
-            return submission_document(session, account, submission)
+            document = submission_document(session, account, submission)
+            return document | _deadline_fields(session, account)
 
         account = await site.read(lambda session: _signed_in(session, request))
         if account.id in self._waiting:
@@ -176,11 +195,18 @@ class EntrantPages:
         number = (await fields_of(request)).get("version", "")
 
         def choose(session: Session) -> None:
-            submissions.choose_version(session, _signed_in(session, request), number)
+            account = _signed_in(session, request)
+            submissions.choose_version(session, account, number, self._spec.settings)
 
         await self._site.read(lambda s: _signed_in(s, request))  # A stranger gets no turn to write.
         await self._site.write(choose)
         return see_other(request, "/me", {"version": int(number)})
+
+
+def _deadline_fields(session: Session, account: Account) -> Document:
+    arena = require_arena(session)
+    deadline = deadline_of(arena, account)
+    return {"deadline": deadline and timestamp(deadline), "frozen": is_frozen(arena, account)}
 
 
 def _name_of(session: Session, account: Account | None) -> str | None:

@@ -1,0 +1,53 @@
+"""Brings the bots that people sent to a class's tournaments into the arena."""
+
+from dataclasses import replace
+
+from sqlmodel import Session
+
+from ninehole_server.arena.ladder import is_frozen, make_current
+from ninehole_server.arena.pausing import PAUSED_BY_HOST
+from ninehole_server.config.schema import ArenaSettings
+from ninehole_server.store.arenas import (
+    accounts_in,
+    class_entries,
+    has_a_copy,
+    rated_versions,
+    require_arena,
+)
+from ninehole_server.store.latest_bots import latest_bots
+from ninehole_server.store.tables import Version
+from ninehole_server.store.versions import load_version, save_version, versions_of
+
+
+def allowed_versions(session: Session, author: int, settings: ArenaSettings) -> list[Version]:
+    """Those that may move in or be chosen: the arena's own, and the class's that are not void."""
+    ids = {version.id for version, _ in rated_versions(session, author)}
+    if settings.carry_over:
+        entries = class_entries(session, author)
+        voided = {entry.version_id for entry, _, _ in entries if entry.void}
+        ids |= {entry.version_id for entry, week, _ in entries if not week.void} - voided
+    return [each for each in versions_of(session, author) if each.id in ids and has_a_copy(each)]
+
+
+def move_in(session: Session, settings: ArenaSettings) -> int:
+    """Returns how many bots moved in. Each member of a team gets a copy of the team's bot."""
+    arena, latest, moved = require_arena(session), latest_bots(session), 0
+    for account in accounts_in(session):
+        bot = latest.get(account.author_id)
+        is_shut_out = account.anchor or account.banned is not None or not account.admitted
+        if bot is None or bot.void or is_shut_out or is_frozen(arena, account):
+            continue
+        version = session.get_one(Version, bot.version_id)
+        if account.version_id and version.created_at <= account.chosen_at:
+            continue
+        if version not in allowed_versions(session, bot.author_id, settings):
+            continue
+        if bot.author_id != account.author_id:
+            copy = replace(load_version(session, version.id), author=account.author_id)
+            version = save_version(session, copy)
+        if version.id != account.version_id:
+            make_current(session, account, version.id)
+            if account.paused != PAUSED_BY_HOST:  # Any other reason is about the old version.
+                account.paused = None
+            moved += 1
+    return moved
