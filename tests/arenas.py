@@ -51,8 +51,7 @@ class Stepped:
 
     def play_on(self):
         """Until there is nothing to play. Returns the state that it is then in."""
-        while self.step():
-            pass
+        assert not all(self.step() for _ in range(60)), self.host.news[-5:]
         return self.ladder().arena["state"]
 
     def ladder(self):
