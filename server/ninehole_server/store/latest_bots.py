@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sqlmodel import Session, col, func, select
 
-from ninehole_server.store.arena_tables import Account, RoundPart, Submission
+from ninehole_server.store.arena_tables import Account, RoundPart
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.damage import check_rows
 from ninehole_server.store.tables import Entry, Participant, Tournament, Version
@@ -61,15 +61,14 @@ def _sent_to_tournaments(session: Session) -> dict[int, LatestBot]:
 def _sent_to_the_arena(session: Session) -> dict[int, LatestBot]:
     first_round = select(func.min(RoundPart.tournament_id))
     first_round = first_round.where(RoundPart.version_id == Account.version_id)
-    last_upload = select(func.max(Submission.created_at))
-    last_upload = last_upload.where(
-        Submission.account_id == Account.id, col(Submission.version_id).is_not(None)
-    )
-    chosen = select(Account, first_round.scalar_subquery(), last_upload.scalar_subquery())
     return {
         account.author_id: LatestBot(
-            account.version_id, account.author_id, round, sent_at, account.banned is not None
+            account.version_id,
+            account.author_id,
+            round,
+            account.chosen_at,
+            account.banned is not None,
         )
-        for account, round, sent_at in session.exec(chosen)
-        if account.version_id and round and sent_at
+        for account, round in session.exec(select(Account, first_round.scalar_subquery()))
+        if account.version_id and round and account.chosen_at
     }
