@@ -57,6 +57,8 @@ def _print(lines: Iterator[str]) -> None:
 
 
 def _lines(result: dict[str, Any], address: str, token_file: Path, waits: bool) -> Iterator[str]:
+    if deadline := result.get("deadline"):
+        yield f"Your deadline is {deadline[:10]} at {deadline[11:16]} UTC."
     if not result.get("accepted"):
         yield f"The bot of {result.get('name')} was not accepted. Any earlier version plays on."
         yield from str(result.get("problem")).splitlines()

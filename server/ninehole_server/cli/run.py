@@ -39,7 +39,10 @@ def run(
         str | None, typer.Option(metavar="FILE", help="A CSV file of ids, names and display names.")
     ] = None,
     from_tournament: Annotated[
-        str | None, typer.Option(metavar="ID", help="Play a final between the bots of this one.")
+        str | None,
+        typer.Option(
+            metavar="ID", help="Play a final between the bots of this one, or of `arena`."
+        ),
     ] = None,
     top: Annotated[
         int | None, typer.Option(metavar="N", help="For a final: take only the best N.")

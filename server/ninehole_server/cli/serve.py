@@ -29,6 +29,12 @@ def serve(
     tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key.")] = None,
     real_names: RealNames = False,
     trust: Trust = False,
+    reopen: Annotated[
+        bool,
+        typer.Option(
+            "--reopen", help="Go by the file, even if entries are frozen or the final is over."
+        ),
+    ] = False,
     *,
     workers: Workers,
     db: Db = DEFAULT_DB,
@@ -54,4 +60,4 @@ def serve(
     network = {"listen": listen, "advertise": advertise, "tls_cert": tls_cert, "tls_key": tls_key}
     options = Keywords.read(workers | network | {"db": db}).host_options()
     collect_garbage_rarely()
-    server.serve(file, db, options, SiteOptions(trust, real_names), tell)
+    server.serve(file, db, options, SiteOptions(trust, real_names), tell, reopen)

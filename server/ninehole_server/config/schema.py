@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
 
@@ -101,7 +101,7 @@ def read_time(value: object) -> int:
         if isinstance(value, str) and ":" in value:
             value = datetime.fromisoformat(value)
         if isinstance(value, datetime):
-            return int(value.timestamp())
+            return int(value.astimezone(UTC).timestamp())
     raise ValueError("must be a date with a time, such as 2027-03-01T18:00:00Z")
 
 

@@ -2,6 +2,7 @@
 
 from sqlmodel import Session, col, select, update
 
+from ninehole_server.store.arena_tables import Account
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.tables import Author, Entry, Version
 from ninehole_server.store.versions import versions_of
@@ -35,6 +36,8 @@ def undo_merge(session: Session, author: Author) -> None:
     for id, number in (author.merged_versions or {}).items():
         version = session.get_one(Version, int(id))
         version.sqlmodel_update({"author_id": author.id, "number": number})
+        plays_it = col(Account.version_id) == version.id, col(Account.author_id) != author.id
+        session.exec(update(Account).where(*plays_it).values(version_id=None, paused=None))
     author.merged_into = author.merged_versions = None
     authors_in(session).note_changes()
 

@@ -144,11 +144,12 @@ def arena_gradebook(session: Session) -> Gradebook:
         more: dict[str, object] = {"submissions": len(sent)}
         if not authors.audience.public:
             refused = (sent[0].problem if sent else None) or ""
+            missing = not (sent or account.version_id)
             grade = replace(
                 grade,
                 member=member_of(session, authors[account.author_id], on_roster=True),
                 problem=account.banned or account.paused or refused.partition("\n")[0],
-                left_out=(LeftOut(name, refused, not sent),) if refused or not sent else (),
+                left_out=(LeftOut(name, refused, missing),) if refused or missing else (),
             )
         if row := rows.get(name):
             grade = replace(grade, version=row.version.number, rank=row.rank, rating=row.rating)

@@ -22,6 +22,7 @@ from ninehole_server.views.ladders import (
     ladder_document,
     tournament_ladders,
 )
+from ninehole_server.views.weeks import weeks_document
 from ninehole_server.views.workbench import review_document
 from ninehole_server.web.charts import MOST_CURVES, MOST_POINTS, chart_of
 from ninehole_server.web.game_choices import why_unplayable
@@ -62,6 +63,7 @@ def bot_page(site: Site, session: Session, request: Request) -> Page:
     for position, step in enumerate(record.history, start=1):
         curves[f"{record.name}@{step.version}"].append((position, step.elo))
     document = record.document() | {"review": reviewed and review_document(*reviewed)}
+    document["tournaments"] = weeks_document(session, author.id)
     is_shut_out = bool(account and (account.banned is not None or not account.admitted))
     more = {
         "chart": chart_of(dict(list(curves.items())[-MOST_CURVES:])),

@@ -9,7 +9,7 @@ from ninehole.rules.options import Rules, nearest_preset
 from ninehole.rules.presets import PRESETS
 from ninehole_server.arena.refusals import Conflict, NotFound
 from ninehole_server.model.bots import SAMPLES, BotVersion, is_a_real_sample, split_version
-from ninehole_server.store.arenas import account_of, arena_in, playing_versions
+from ninehole_server.store.arenas import account_of, arena_in, has_a_copy, playing_versions
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.counting import usual_versions
 from ninehole_server.store.stored import StoredTournament
@@ -93,7 +93,7 @@ def _current_versions(session: Session) -> dict[str, tuple[int | None, str]]:
                 found[name_of(account.author_id)] = account.version_id, f"version {number}, {elo}"
     else:
         for author, version in usual_versions(session).items():
-            if _has_a_copy(version):
+            if has_a_copy(version):
                 found[name_of(author)] = version.id, f"version {version.number}"
     return {name: each for name, each in found.items() if name not in SAMPLES}
 
@@ -132,7 +132,7 @@ def require_playable(session: Session, version: Version) -> None:
 
 def why_unplayable(session: Session, version: Version) -> str | None:
     name, why = authors_in(session).name_of(version.author_id), ""
-    if not _has_a_copy(version):
+    if not has_a_copy(version):
         why = "this site has no copy of it"
     elif arena_in(session) and not is_a_real_sample(name, version.launch["origin"]):
         account = account_of(session, version.author_id)
@@ -143,8 +143,3 @@ def why_unplayable(session: Session, version: Version) -> str | None:
         elif account.paused is not None:
             why = "it is paused"
     return f"you cannot play against {name}, because {why}" if why else None
-
-
-def _has_a_copy(version: Version) -> bool:
-    launch = version.launch
-    return bool(launch["entry"] or launch["command"]) and not launch["in_place"]

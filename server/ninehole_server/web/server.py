@@ -43,7 +43,14 @@ _EXAMPLE_KEYS = ("acorn", "a word", "a word that you tell them", "join_key")
 Tell = Callable[[str], None]
 
 
-def serve(file: Path | None, db: Path, options: HostOptions, site: SiteOptions, tell: Tell) -> None:
+def serve(
+    file: Path | None,
+    db: Path,
+    options: HostOptions,
+    site: SiteOptions,
+    tell: Tell,
+    reopen: bool = False,
+) -> None:
     """Until a signal stops it. The first thing that it tells is its address."""
     contest, listen = read_contest(), options.listen
     file = file or (Path(CONTEST_FILE) if contest.describes_an_arena else None)
@@ -60,19 +67,19 @@ def serve(file: Path | None, db: Path, options: HostOptions, site: SiteOptions, 
             require_no_rescue(db)
         if spec and (listen.advertise or not is_local):
             _require_own_key(spec, file)
-        only_read, keeper = spec is None and os.path.exists(db), None
+        only_read, keeper, changes = spec is None and os.path.exists(db), None, []
         store = stack.enter_context(open_database(db, "read" if only_read else "create"))
         if spec:
             stack.enter_context(locks.hold(db, locks.ARENA))
             with store.writing() as session:
-                set_up(session, spec, refusals)
+                changes = set_up(session, spec, refusals, reopen)
             keeper = stack.enter_context(keeping(store))
         with store.reading() as session:
             arena = arena_in(session)
             no_token = len(without_tokens(session))
         name = socket.gethostname() if ipaddress.ip_address(host).is_unspecified else host
         tell(f"{scheme}://{f'[{name}]' if ':' in name else name}:{port}")
-        for note in _notes(spec, is_local, listen, no_token):
+        for note in (*_notes(spec, is_local, listen, no_token), *changes):
             tell(note)
         public_name = split_address(listen.advertise or "", "--advertise")[0].strip("[]")
         hosts = {*LOOPBACK_NAMES, host, public_name or host} if is_local else None
@@ -119,7 +126,7 @@ def _notes(spec: ArenaSpec | None, is_local: bool, listen: Listen, no_token: int
         where = (
             "each in a sandbox" if spec.limits.sandbox else "with no sandbox, as they are trusted"
         )
-        yield f"{spec.settings.name} is open. Bots run {where}. Ctrl-C stops it."
+        yield f"{spec.settings.name} is running. Bots run {where}. Ctrl-C stops it."
     if spec and no_token:
         yield f"Tokens are still to be given to {count(no_token, 'entrant')}: ninehole arena tokens"
 
