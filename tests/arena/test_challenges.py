@@ -56,6 +56,9 @@ def test_it_gives_a_verdict_and_the_worst_losses_and_moves_no_rating(here, seats
         losses = {loss["match"]: loss["points"] for loss in result["worst_losses"]}
         assert list(losses.values()) == sorted(behind.values(), reverse=True)[:3]
         assert losses.items() <= behind.items()
+        here.run("void", "--tournament", id)
+        result = latest(arena, "ada")
+        assert (result["result"], result["worst_losses"]) == ("skipped", [])
 
 
 def next_job_of(arena):

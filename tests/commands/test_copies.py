@@ -12,6 +12,7 @@ from ninehole_server.arena.checking import Checker
 from ninehole_server.config.flags import Flags
 from ninehole_server.plans.practice import plan_check
 from ninehole_server.runner import likeness
+from ninehole_server.util.errors import InputError
 from ninehole_server.views.bots import submission_document
 from ninehole_server.views.gradebook import arena_gradebook
 from ninehole_server.views.ladders import arena_ladder, front_document
@@ -159,3 +160,30 @@ def test_an_arena_can_refuse_a_copy(here):
         first = arena.account("ann").version_id
         assert upload(arena, "ann", COPY)["problem"] == f"it {WORDS}, and refuse_copies is set"
         assert arena.account("ann").version_id == first
+
+
+def test_a_copy_that_was_accepted_is_left_out_of_an_arena_and_a_final_that_refuse_it(here):
+    here.write("class.csv", "id,name\n1001,Ann\n1002,Bo\n1003,Cy\n")
+    here.write("ninehole.toml", 'roster = "class.csv"\ntrusted = true\nrounds = 1\n')
+    for id in (1001, 1002, 1003):
+        here.write(f"one/{id}.py", f"{HASTY}\nID = {id}" if id > 1001 else COPY)
+    here.write("two/1002.py", COPY)
+    for week in ("one/*", "two/*"):
+        here.run("run", week, "--holes", 1, "--set", "jokers=2")
+    final = here.run("run", "--from-tournament", 1, "--top", 2, "--refuse-copies")
+    assert "Left out for playing like a sample: Ann." in final.stdout + final.stderr
+    with stepped_arena(here, who='roster = "class.csv"\n') as arena:
+
+        def playing():
+            rows = (row for row in arena.ladder().rows if not row.anchor)
+            return {str(row.version): row.plays_like and row.plays_like.sample for row in rows}
+
+        assert playing() == {"Ann@1": "champion", "Bo@2": "champion", "Cy@1": None}
+        notes = arena.serve_again(refuse_copies=True)
+        assert [note.partition(":")[0] for note in notes] == ["Left out Ann", "Left out Bo"]
+        assert arena.serve_again() == [] and playing() == {"Bo@1": None, "Cy@1": None}
+        with pytest.raises(InputError, match="no version"):
+            arena.choose_version("Bo", 2)
+        with arena.store.reading() as session:
+            (ann,) = (grade for grade in arena_gradebook(session).grades if grade.name == "Ann")
+        assert ann.status == "left out" and WORDS in ann.problem

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from ninehole.rules.options import Rules
-from ninehole_server.model.likeness import Likeness, game_key
+from ninehole_server.model.likeness import Likeness, likeness_in
 from ninehole_server.util.errors import InputError
 
 Protocol = Literal["grpc", "text"]
@@ -103,9 +103,7 @@ class BotVersion:
         return not self.is_external and (self.of_a_person or self.folder_name != "sample_bots")
 
     def plays_like(self, rules: Rules, seats: int) -> Likeness | None:
-        """If it has not been asked about this game, what was found in any other."""
-        in_any = next(filter(None, self.likenesses.values()), None)
-        return self.likenesses.get(game_key(rules, seats), in_any)
+        return likeness_in(self.likenesses, rules, seats)
 
     def require_trust(self, trusted: bool, command: str) -> None:
         """For a command that has no sandbox."""

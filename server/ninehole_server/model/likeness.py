@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -29,6 +30,11 @@ class Likeness:
         where = f"{self.share:.0%} of {self.positions} positions"
         sample = f"{self.sample} (with other params)" if self.other_params else self.sample
         return f"makes the same move as {sample} in {where}"
+
+
+def likeness_in(known: Mapping[str, Likeness | None], rules: Rules, seats: int) -> Likeness | None:
+    """If the bot has not been asked about this game, what was found in any other."""
+    return known.get(game_key(rules, seats), next(filter(None, known.values()), None))
 
 
 @lru_cache

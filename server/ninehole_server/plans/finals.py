@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlmodel import Session, select
 
-from ninehole.rules.options import options_of
+from ninehole.rules.options import Rules, options_of
 from ninehole.rules.spelling import plain_choice
 from ninehole_server.config.contest import Contest
 from ninehole_server.config.flags import Flags
@@ -41,12 +41,14 @@ class _Finalists(NamedTuple):
 
 def plan_final(tournament: str, top: int | None, flags: Flags) -> Plan:
     """The same versions play, seeded by rank, under the same rules and limits. Samples stay out."""
+    contest = flags.contest.settings
+    no_copies = with_flags(contest, flags).refuse_copies
     with reading(flags.database) as session:
         if plain_choice(tournament) == "arena":
-            name, source, entrants, members, warnings = _best_of_arena(session, top)
+            finalists = _best_of_arena(session, top, no_copies)
         else:
-            name, source, entrants, members, warnings = _best_of(session, tournament, top)
-    contest = flags.contest.settings
+            finalists = _best_of(session, tournament, top, no_copies)
+    name, source, entrants, members, warnings = finalists
     sandbox = contest.sandbox or (source.limits.sandbox and not contest.trusted)
     limits = replace(source.limits, sandbox=sandbox, trusted=contest.trusted)
     written = Settings(
@@ -54,6 +56,8 @@ def plan_final(tournament: str, top: int | None, flags: Flags) -> Plan:
         format="knockout",
         rules={} if flags.preset else options_of(source.rules),
         **asdict(limits),
+        **flags.contest.only("tiebreak_rounds", "seed", "refuse_copies").written,
+        rounds=Settings().rounds if contest.rounds == "auto" else contest.rounds,
     )
     settings = with_flags(written, flags)
     if settings.seats != source.seats and "seats" not in flags.settings:
@@ -66,7 +70,7 @@ def plan_final(tournament: str, top: int | None, flags: Flags) -> Plan:
     return make_plan(settings, entrants, flags, "", kind=kind, intake=intake, warnings=(*warnings,))
 
 
-def _best_of(session: Session, tournament: str, top: int | None) -> _Finalists:
+def _best_of(session: Session, tournament: str, top: int | None, no_copies: bool) -> _Finalists:
     stored = find_tournament(session, tournament)
     if stored.practice or not stored.finished:
         what = "practice" if stored.practice else "unfinished"
@@ -74,6 +78,8 @@ def _best_of(session: Session, tournament: str, top: int | None) -> _Finalists:
     rows = (row for row in report_on(session, stored).graded if not row.withdrawn)
     ranked = ((row.name, stored.entries[row.name]) for row in rows)
     own = [(name, entry) for name, entry in ranked if not (entry.is_sample or entry.deleted)]
+    copies = [name for name, entry in own if no_copies and entry.plays_like]
+    own = [(name, entry) for name, entry in own if name not in copies]
     if len(own) < (top or 2):
         raise InputError(
             f"tournament {stored.id} has {count(len(own), 'ranked bot')}, samples aside, "
@@ -84,24 +90,27 @@ def _best_of(session: Session, tournament: str, top: int | None) -> _Finalists:
         for name, entry in own[:top]
     ]
     members = [member for entrant in entrants for member in stored.members_of(entrant.bot.name)]
-    return _Finalists(stored.name, stored, entrants, members, [])
+    return _Finalists(stored.name, stored, entrants, members, _about_copies(copies))
 
 
-def _best_of_arena(session: Session, top: int | None) -> _Finalists:
-    arena, authors, is_round = (
-        require_arena(session),
-        authors_in(session),
-        Tournament.format == "arena",
-    )
+def _about_copies(names: list[str]) -> list[str]:
+    return [f"Left out for playing like a sample: {listed(names)}."] if names else []
+
+
+def _best_of_arena(session: Session, top: int | None, no_copies: bool) -> _Finalists:
+    arena, authors = require_arena(session), authors_in(session)
+    is_round, game = Tournament.format == "arena", (Rules(**arena.rules), arena.seats)
     voided = set(
         session.exec(select(Entry.version_id).join(Tournament).where(is_round, Entry.void))
     )
-    able, left_out = [], []
+    able, left_out, copies = [], [], []
     for account, _, rating in sorted(playing_versions(session), key=lambda on: -(on[2].elo or 0)):
         if account.anchor:
             continue
         if account.paused or account.version_id in voided or rating.elo is None:
             left_out.append(authors.name_of(account.author_id))
+        elif no_copies and load_version(session, account.version_id).plays_like(*game):
+            copies.append(authors.name_of(account.author_id))
         else:
             able.append(account)
     if len(able) < (top or 2):
@@ -109,7 +118,7 @@ def _best_of_arena(session: Session, top: int | None) -> _Finalists:
             f"the arena has {count(len(able), 'rated bot')}, apart from anchors and those that "
             f"are paused, banned or voided, and the final needs {top or 2}"
         )
-    warnings = []
+    warnings = _about_copies(copies)
     if arena.deadline is None or time.time() < arena.deadline:
         warnings.append("The arena is still open, so its bots and their ranks may yet change.")
     elif not arena.is_settled:

@@ -45,7 +45,7 @@ TESTS = {
     "tactician": _Test(200, 0.87, 0.94),
     "montecarlo": _Test(100, 0.75, 0.75),
 }
-SECONDS_A_BOT = 30.0  # For all its answers. A slower bot is judged on those that it has given.
+SECONDS_A_BOT = 60.0  # For all its answers. A slower bot is judged on those that it has given.
 _FEWEST_POSITIONS = 40
 _CHANCE = 1.2  # A share of n answers is very seldom low by more than this, over the root of n.
 _SPARE_TIME = 2.0  # Seconds, for each move. The host may be busy finding the next positions.

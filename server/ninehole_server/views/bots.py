@@ -141,13 +141,14 @@ def challenge_document(session: Session, account: Account, challenge: Tournament
     """For the challenger alone."""
     own, rival = challenges.versions_in(session, challenge)
     losses = challenges.worst_losses(session, challenge, _MOST_LOSSES)
+    counts = challenge.finished_at and not challenge.void
     return {
         "version": own.number,
         "rival": authors_in(session).name_of(rival.author_id),
         "rival_version": rival.number,
         "sent": timestamp(challenge.started_at),
         **_duel_result(session, account, challenge),
-        "worst_losses": [loss._asdict() for loss in losses if challenge.finished_at],
+        "worst_losses": [loss._asdict() for loss in losses if counts],
     }
 
 
@@ -156,6 +157,8 @@ def _duel_result(session: Session, account: Account, duel: Tournament) -> Docume
         return {"result": "waiting"}
     if problem := arenas.why_unplayed(session, duel.id, account.author_id):
         return {"result": "unplayed", "matches": 0, "problem": problem}
+    if duel.void:
+        return {"result": "skipped"}
     outcome = duel.outcome or {}
     figures = {key: outcome.get(key) for key in ("matches", "margin", "margin_low", "margin_high")}
     result = _VERDICTS.get(outcome["verdict"], outcome["verdict"])

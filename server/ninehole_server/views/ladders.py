@@ -7,7 +7,7 @@ from sqlmodel import Session
 
 from ninehole.rules.options import Rules, options_of
 from ninehole_server.arena.ladder import estimate_of, is_frozen
-from ninehole_server.model.likeness import game_key
+from ninehole_server.model.likeness import likeness_in
 from ninehole_server.model.titles import ARENA_STATES, rules_title
 from ninehole_server.ratings.ladder import Ladder, LadderRow, Version
 from ninehole_server.store import arenas, tables
@@ -74,7 +74,7 @@ def tournament_ladders(session: Session, with_past: bool = False) -> list[Ladder
 def arena_ladder(session: Session, running: bool, also: Account | None = None) -> LadderView:
     """The versions that play, and then all the others of the account that is `also` given."""
     arena, authors = arenas.require_arena(session), authors_in(session)
-    game = game_key(Rules(**arena.rules), arena.seats)
+    game = Rules(**arena.rules), arena.seats
 
     def row(account: Account, number: int, rating: Rating, rank: int | None) -> LadderRow:
         version = session.get_one(tables.Version, rating.version_id)
@@ -87,7 +87,7 @@ def arena_ladder(session: Session, running: bool, also: Account | None = None) -
             provisional=_is_provisional(arena, rating),
             anchor=account.anchor,
             paused=rank is not None and account.paused is not None,
-            plays_like=None if account.anchor else likenesses_of(version).get(game),
+            plays_like=None if account.anchor else likeness_in(likenesses_of(version), *game),
         )
 
     playing = arenas.playing_versions(session)
