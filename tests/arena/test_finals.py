@@ -188,7 +188,7 @@ def test_the_knockout_has_the_best_entrants_and_the_arenas_game(arena, db):
         arena.spec.limits,
     )
     last_round = arena.ladder().arena["rounds"]
-    assert [member.carried_from for member in plan.intake.members] == [last_round] * 3
+    assert plan.kind.final_of == last_round
     assert not plan.warnings and not knockout(db).limits.trusted
     assert knockout(db, sandbox=True).limits.sandbox
 

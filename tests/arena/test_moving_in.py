@@ -178,3 +178,11 @@ def test_the_bots_of_a_final_are_not_newly_sent(here, db):
     here.run("run", "--from-tournament", 1, "--rounds", 1, "--trust")
     with class_arena(here) as arena:
         assert playing(arena) == MOVED
+
+
+def test_voiding_or_deleting_a_team_names_the_members_who_have_its_bot(here, db):
+    with class_arena(here) as arena, arena.store.reading() as session:
+        same = {grade.name: grade.more.get("same_as") for grade in arena_gradebook(session).grades}
+    assert same["Di Zqname"] == same["Ed Zqname"] == ""
+    assert "still in the arena, for Di Zqname and Ed Zqname" in here.read("void", "Zqherons")
+    assert "Di Zqname and Ed Zqname got its code" in here.read("delete", "Zqherons", "--yes")

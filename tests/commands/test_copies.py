@@ -180,10 +180,28 @@ def test_a_copy_that_was_accepted_is_left_out_of_an_arena_and_a_final_that_refus
 
         assert playing() == {"Ann@1": "champion", "Bo@2": "champion", "Cy@1": None}
         notes = arena.serve_again(refuse_copies=True)
-        assert [note.partition(":")[0] for note in notes] == ["Left out Ann", "Left out Bo"]
+        assert [note.partition(":")[0] for note in notes] == [
+            f"Left out the bot of {n}" for n in ("Ann", "Bo")
+        ]
         assert arena.serve_again() == [] and playing() == {"Bo@1": None, "Cy@1": None}
         with pytest.raises(InputError, match="no version"):
             arena.choose_version("Bo", 2)
         with arena.store.reading() as session:
             (ann,) = (grade for grade in arena_gradebook(session).grades if grade.name == "Ann")
         assert ann.status == "left out" and WORDS in ann.problem
+
+
+def test_an_arena_asks_a_bot_that_never_was_and_lets_in_no_voided_copier(here):
+    here.write("class.csv", "id,name\n1001,Ann\n1002,Bo\n1003,Cy\n")
+    here.write("ninehole.toml", 'roster = "class.csv"\ntrusted = true\nrounds = 1\n')
+    for id in (1001, 1002):
+        here.write(f"one/{id}.py", f"{HASTY}\nID = {id}")
+    here.write("two/1001.py", COPY)
+    for week in ("one/*", "two/*"):
+        here.run("run", week, "--holes", 1)
+    here.run("void", 1001, "--tournament", 2)
+    with stepped_arena(here, "refuse_copies = true", who='roster = "class.csv"\n') as arena:
+        arena.upload("Cy", COPY)  # As a release that asked nobody would have stored it.
+        arena.step()
+        assert f"Left out the bot of Cy: it {WORDS}" in arena.host.news[0].text
+        assert [row.version.name for row in arena.ladder().rows if not row.anchor] == ["Bo"]

@@ -1,5 +1,8 @@
 """A person who sends nothing plays on with their latest bot."""
 
+import csv
+import io
+
 import pytest
 
 from ninehole_server.store.database import reading
@@ -156,3 +159,50 @@ def test_a_teams_bot_plays_on_once_for_all_its_members(here):
     assert state(here) == expected
     here.run("resume", "--update", "--rounds", 2)
     assert state(here) == expected
+
+
+def gradebook(here):
+    rows = csv.DictReader(io.StringIO(here.read("standings", "--format", "csv")))
+    return {row["name"]: row for row in rows}
+
+
+def test_running_old_files_again_does_not_make_them_the_latest(week_one):
+    here = week_one
+    play(here, {101: 4, 102: 5})
+    here.run("run", "week1.zip")
+    here.write("old/abelann_101_9101_bot.py", bot(1))
+    assert (
+        "Bo Birk" not in here.read("run", "old/abelann_101_9101_bot.py").split("No submission")[0]
+    )
+    here.run("run", "--from-tournament", 1)
+    play(here, {104: 6})
+    assert [state(here)[id] for id in (101, 102)] == [(2, 2), (2, 2)]
+    play(here, {101: 1})  # But somebody may go back to an old version.
+    play(here, {104: 7})
+    assert state(here)[101] == (1, 7)
+
+
+def test_a_late_team_takes_the_place_of_its_members_old_bots(week_one):
+    here = week_one
+    rows = (f"{id},{name},{'Eagles' * (id in (102, 103))}\n" for id, name in PEOPLE.items())
+    here.write("class.csv", "id,name,group\n" + "".join(rows))
+    play(here, {101: 4})
+    here.write("late/eagles.py", bot(8))
+    here.run("resume", "--update", "late/eagles.py")
+    rows = {name: (row["team"], row["carried_from"]) for name, row in gradebook(here).items()}
+    assert rows == dict.fromkeys(PEOPLE.values(), ("", "")) | dict.fromkeys(
+        ["Bo Birk", "Cy Cruz"], ("Eagles", "")
+    )
+    standings = here.json("standings")["standings"]
+    assert {row["name"] for row in standings if not row["withdrawn"]} == {"Ann Abel", "Eagles"}
+
+
+def test_the_gradebook_keeps_its_doubts_and_its_source_when_late_work_fails(week_one):
+    here = week_one
+    here.write("week2.zip", zipped({"abelann_101_1_a.py": bot(4), "robert_999_2_b.py": bot(5)}))
+    here.run("run", "week2.zip")
+    assert "1 submission could not be matched" in gradebook(here)["Bo Birk"]["problem"]
+    late = download(here, "late.zip", {102: "raise ValueError", 103: 9})
+    here.run("resume", "--update", late, "--skip-broken")
+    sources = [gradebook(here)[name]["carried_from"] for name in ("Bo Birk", "Cy Cruz")]
+    assert sources == ["tournament 1: Round robin", ""]

@@ -73,6 +73,7 @@ def week(here, roster=PLAIN, points=POINTS, *, samples=SAMPLES, deals=12, **more
     terms = RunTerms(
         folder=str(here.path),
         arguments=more.pop("arguments", ["week.zip"]),
+        final_of=more.pop("final_of", None),
         rounds=[deals, 1000],
         skip_broken=True,
         flags={},
@@ -125,7 +126,7 @@ def test_a_mark_is_that_of_the_best_sample_beaten_and_only_a_result_gives_one(he
     void_bot(DB, "Fay", None, True, None)
     done = here.run("standings", "--format", "csv")
     rows = list(csv.DictReader(io.StringIO(done.stdout)))
-    assert list(rows[0])[-4:] == ["beats_greedy", "carried_from", "mark", "mark_at_most"]
+    assert list(rows[0])[-4:] == ["plays_like", "plays_like_share", "mark", "mark_at_most"]
     assert {row["id"]: row["mark"] for row in rows} == {
         "11": "72.5",
         "12": "50",
@@ -335,9 +336,9 @@ def test_text_stays_text_and_canvas_still_reads_it(here, title):
 
 
 def final_of(here, tournament):
-    members = [Member(str(u.id), u.name, bot=u.name, carried_from=tournament) for u in USERS[:2]]
+    members = [Member(str(u.id), u.name, bot=u.name) for u in USERS[:2]]
     points = {"Ann Lee": 30, "Bob Ray": 10}
-    week(here, points=points, samples={}, members=members, arguments=None, marks=None)
+    week(here, points=points, samples={}, members=members, final_of=tournament, marks=None)
 
 
 def test_after_a_final_the_marks_are_those_of_the_week_that_it_came_from(here):
@@ -348,7 +349,15 @@ def test_after_a_final_the_marks_are_those_of_the_week_that_it_came_from(here):
     assert canvas_import(done.stdout, USERS) == ("Club open (tournament 1)", EARNED)
     assert "The marks are from tournament 1, as tournament 2 is its final." in done.stderr
     row = next(csv.DictReader(io.StringIO(here.read("standings", "--format", "csv"))))
-    assert row["carried_from"] == "tournament 1: Club open" and "mark" not in row
+    assert "mark" not in row
+    here.run("delete", USERS[0].id, "--yes")
+    assert "The marks are from tournament 1" in here.run("standings", "--format", "canvas").stderr
+
+
+def test_someone_who_was_renamed_keeps_their_row(here):
+    week(here, CANVAS_EXPORT)
+    here.run("rename", USERS[0].id, "Zoe Quill")
+    assert canvas_import(here.read("standings", "--format", "canvas"), USERS)[1] == EARNED
 
 
 @pytest.mark.parametrize(
@@ -425,7 +434,6 @@ def test_an_arena_gives_marks_says_what_settles_them_and_is_found_after_its_fina
         margin = int(re.search(r"put elo_margin = (\d+) in the arena's file", notes())[1])
         rest_after(20 * 60**2 // margin**2, margin)
     final_of(here, 1)
-    assert gradebook(DB, None).grades[0].more["carried_from"] == "the arena"
     done = here.run("standings", "--format", "canvas")
     assert canvas_import(done.stdout, USERS) == ("Arena (arena)", {11: 72.5, 12: 72.5})
     assert "The arena is still open" in done.stderr

@@ -21,7 +21,7 @@ from ninehole_server.store.arenas import account_of, arena_in, require_arena
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.damage import check_rows
 from ninehole_server.store.database import Database, open_database, reading
-from ninehole_server.store.intakes import teams_of
+from ninehole_server.store.intakes import members_with_copies, teams_of
 from ninehole_server.store.tables import Author, Backup, Version
 from ninehole_server.store.tournaments import all_tournaments
 from ninehole_server.store.versions import load_version
@@ -89,6 +89,8 @@ class Erased(NamedTuple):
     copies: list[Path]
     teams: list[str]
     """Those that they were in. A team's code is not erased with one of its members."""
+    members: list[str]
+    """Of a team, those who keep its code as their own."""
 
 
 def delete(db: Path, typed: str) -> Erased:
@@ -96,6 +98,7 @@ def delete(db: Path, typed: str) -> Erased:
         with store.writing() as session:
             author = _to_erase(session, typed)
             rosters, teams = _rosters_with(session, author), teams_of(session, author)
+            members = members_with_copies(session, author)
             unverifiable = erasing.erase(session, author)
             check_rows(session, "version")
             built = [each for each in session.exec(select(Version)) if each.launch.get("build")]
@@ -107,7 +110,7 @@ def delete(db: Path, typed: str) -> Erased:
         except RunError as error:
             again = shell_line(["ninehole", "delete", author.name, "--yes", "--db", str(db)])
             raise RunError(f"they are erased, but {error}: {again}") from None
-    return Erased(author.name, unverifiable, rosters, _copies_of(db, backups), teams)
+    return Erased(author.name, unverifiable, rosters, _copies_of(db, backups), teams, members)
 
 
 def _copies_of(db: Path, backups: list[Path]) -> list[Path]:

@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlmodel import Session, select
 
@@ -9,7 +10,7 @@ from ninehole.rules.spelling import unknown
 from ninehole_server.arena.ladder import refit
 from ninehole_server.model.bots import split_version
 from ninehole_server.store import tournaments
-from ninehole_server.store.arenas import arena_in
+from ninehole_server.store.arenas import arena_in, playing_the_same
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.damage import check_rows
 from ninehole_server.store.database import open_database
@@ -28,13 +29,17 @@ def void_tournament(db: Path, tournament: str, void: bool, reason: str | None) -
     return stored.id
 
 
-def void_bot(
-    db: Path, bot: str, tournament: str | None, void: bool, reason: str | None
-) -> tuple[str, int, list[str]]:
-    """In one tournament, or in all.
+class Voided(NamedTuple):
+    bot: str
+    tournaments: int
+    entrants: list[str]
+    """The names that it played under."""
+    in_arena: list[str]
+    """Those who still play the same files there."""
 
-    Returns the bot's stored name, in how many it played, and the names of its entrants.
-    """
+
+def void_bot(db: Path, bot: str, tournament: str | None, void: bool, reason: str | None) -> Voided:
+    """In one tournament, or in all."""
     with open_database(db, "write") as store, store.writing() as session:
         check_rows(session, "entry")
         name, number = split_version(bot)
@@ -61,7 +66,9 @@ def void_bot(
         _refit_any_arena(session)
         recent = cache(lambda id: tournaments.find_tournament(session, str(id)).names)
         entrants = [recent(e.tournament_id)[e.number] for e in entries[-_MOST_NAMED:]]
-    return bot, len({entry.tournament_id for entry in entries}), list(dict.fromkeys(entrants))
+        in_arena = playing_the_same(session, {entry.version_id for entry in entries})
+    played = len({entry.tournament_id for entry in entries})
+    return Voided(bot, played, list(dict.fromkeys(entrants)), in_arena)
 
 
 def _refit_any_arena(session: Session) -> None:

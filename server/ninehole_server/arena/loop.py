@@ -12,6 +12,7 @@ from sqlmodel import Session
 
 from ninehole_server.arena import ladder
 from ninehole_server.arena.agenda import FIRST_RETRY, Job, next_job
+from ninehole_server.arena.copies import ask_the_unasked
 from ninehole_server.arena.timekeeping import Timekeeper
 from ninehole_server.model.people import LeftOut
 from ninehole_server.model.tournaments import Plan
@@ -66,10 +67,14 @@ class _Loop:
     def __init__(self, parent: Parent, spec: ArenaSpec, store: Database, jobs: Jobs) -> None:
         self._parent, self._spec, self._store = parent, spec, store
         self._options = HostOptions(jobs, database=store)
-        self._began_at = time.time()
+        self._began_at, self._has_asked = time.time(), False
 
     def step(self, failures: int) -> bool:
         """Returns whether there was anything to do."""
+        if not self._has_asked:
+            self._has_asked = True  # If it fails, play goes on without it.
+            for note in ask_the_unasked(self._store, self._spec):
+                self._parent.send(News(note))
         with self._store.reading() as session:
             result, paused = ladder.uncounted_round(session), require_arena(session).paused
             job = None if result or paused else next_job(session, self._spec, self._began_at)

@@ -9,8 +9,9 @@ from sqlmodel import Session
 
 from ninehole.rules.options import Rules, options_of
 from ninehole_server.arena.accounts import admit
+from ninehole_server.arena.copies import take_out_copies
 from ninehole_server.arena.ladder import is_frozen, make_current, refit
-from ninehole_server.arena.moving_in import move_in, take_out_copies
+from ninehole_server.arena.moving_in import move_in
 from ninehole_server.model.bots import Entrant
 from ninehole_server.model.titles import rules_title, utc_time
 from ninehole_server.plans.arenas import ArenaSpec
@@ -90,10 +91,9 @@ def set_up(
     arena.reopen()
     admit(session, spec.roster)
     _set_anchors(session, spec, refusals, has_played=arena.rounds > 0)
-    if settings.carry_over and (moved := move_in(session, settings)):
+    if moved := move_in(session, settings):
         notes.append(f"{count(moved, 'bot')} moved in from the class's tournaments.")
-    if settings.refuse_copies:
-        notes += take_out_copies(session, settings)
+    notes += take_out_copies(session, settings)
     refit(session)
     return notes
 

@@ -45,6 +45,11 @@ def delete(
         lines.append(f"Warning: they are still on the roster {roster}. Remove them from it.")
     for team in erased.teams:
         lines.append(f"The code of their team, {team}, is kept. To erase it, delete the team too.")
+    if erased.members:
+        lines.append(
+            f"In the arena, {listed(erased.members)} got its code as their own, and that is kept. "
+            "To erase it, delete them too."
+        )
     if erased.copies:
         lines.append("These copies of the database may still hold them:")
         lines += (f"  {copy}" for copy in erased.copies)

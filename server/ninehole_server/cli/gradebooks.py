@@ -52,7 +52,7 @@ def write_gradebook(
     with writing_to(output) as out:
         book.write(out, excel)
     if book.final_of:
-        _say("A final has no marks. Any marks are in the gradebook that carried_from names.")
+        _say("A final has no marks. For those, name what it came from with --tournament.")
     if output:
         _say(f"Wrote the gradebook of {book.title} to {output}.")
 

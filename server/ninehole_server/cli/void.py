@@ -41,8 +41,9 @@ def void(
     reason = one_line(reason or "").strip() or None
     if reason and len(reason) > _LONGEST_REASON:
         raise InputError(f"--reason: the limit is {_LONGEST_REASON} characters")
+    in_arena: list[str] = []
     if bot is not None:
-        bot, played, entrants = void_bot(db, bot, tournament, not undo, reason)
+        bot, played, entrants, in_arena = void_bot(db, bot, tournament, not undo, reason)
         entered_as = f", entered as {listed(entrants, 'and')}" if entrants != [bot] else ""
         what = f"{bot}{entered_as}, in {count(played, 'tournament')},"
     elif tournament is not None:
@@ -50,6 +51,10 @@ def void(
     else:
         raise InputError("name a BOT, or a tournament with --tournament ID")
     print(escape_controls(f"{what} {'counts again' if undo else 'is out of the ratings'}."))
+    if in_arena and not undo:
+        ban = command_line("arena", "ban", "ENTRANT", db=db)
+        still = f"The same bot is still in the arena, for {listed(in_arena)}"
+        print(escape_controls(f"{still}. To take it off the ladder: {ban}"))
     if not undo:
         words = [*filter(None, [bot]), *(["--tournament", tournament] if tournament else [])]
         print(escape_controls(f"To undo that: {command_line('void', *words, '--undo', db=db)}"))

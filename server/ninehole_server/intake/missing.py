@@ -48,7 +48,7 @@ def find_missing(
         matched = len(on_roster) - len(missing)
         if len(unknown) > matched and (members.roster.unread or not matched) and not is_late_work:
             raise InputError(f"{mismatch}.\n{columns}\n{_HOW_TO_MATCH}")
-        cause += f", but {count(len(strays), 'submission')} could not be matched to the roster"
+        cause += unmatched(len(strays))
         advice = "Before you grade anyone as missing, correct the roster or use merge."
         members.warnings.append(f"{mismatch}. {advice} {columns}".strip())
     elif members.maybe_teams:
@@ -56,6 +56,11 @@ def find_missing(
         doubt = f"{_some(members.maybe_teams)} came with the id of somebody who has another name"
         members.warnings.append(f"{doubt}. {_HOW_TO_GRADE_TEAMS} {columns}".strip())
     return [LeftOut(bot, cause, True) for bot in dict.fromkeys(member.bot for member in missing)]
+
+
+def unmatched(strays: int) -> str:
+    """Follows `NOTHING_SENT`, if one of these could be theirs."""
+    return f", but {count(strays, 'submission')} could not be matched to the roster"
 
 
 def _some(names: list[str], joiner: str = "and") -> str:

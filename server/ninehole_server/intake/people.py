@@ -49,7 +49,9 @@ class Members:
         self.has_roster, self.is_a_class = bool(roster.rows), bool(roster.rows or earlier.members)
         missing = {each.name for each in earlier.left_out if each.missing}
         self.sent_earlier = {
-            m.identity for m in earlier.members if not (m.team or m.bot in missing)
+            m.identity
+            for m in earlier.members
+            if not (m.team or m.carried_from or m.bot in missing)
         }
         """Those who have already sent work of their own."""
         self.maybe_teams: list[str] = []

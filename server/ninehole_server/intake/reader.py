@@ -77,7 +77,10 @@ class EntrantReader:
             candidates = self._split(typed)
             patterns = any(isinstance(bot, str) and is_pattern(bot, Path()) for bot in given)
             has_rivals = carry_over and bool(self._members and self._members.have_played)
-            is_a_week = patterns or (has_rivals and any(each.in_download for each in candidates))
+            is_a_download = any(each.in_download for each in candidates) and any(
+                _may_be_a_download(each.sent) for each in typed
+            )
+            is_a_week = patterns or (has_rivals and is_a_download)
             self.is_one_bot = len(candidates) < 2 and not is_a_week
             if self.is_one_bot:
                 candidates += self._typed(rivals)
@@ -241,6 +244,10 @@ class EntrantReader:
                 bot = load_version(session, find_version(session, *argument.stored).id)
             bot.require_copy()
         return bot
+
+
+def _may_be_a_download(sent: object) -> bool:
+    return isinstance(sent, Path) and (os.path.isdir(sent) or is_zip(sent))
 
 
 def is_pattern(text: str, folder: Path) -> bool:

@@ -27,6 +27,8 @@ class RunTerms:
     """The defaults that `ninehole.toml` gave. An update uses these, and not today's file."""
     marks: Marks | None = None
     refuse_copies: bool = False
+    final_of: int | None = None
+    """For a final, the tournament that its bots came from, or the arena's latest round."""
     read: tuple[str, ...] = ()
     """The hashes of the versions that the arguments gave."""
     named_later: tuple[str, ...] = ()

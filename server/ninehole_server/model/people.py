@@ -1,6 +1,6 @@
 """Who a tournament's entries came from, and which of them could not be taken in."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ninehole_server.model.likeness import Likeness
@@ -25,6 +25,7 @@ class Member:
     """The key of its stored author, once it has one."""
     team: "Member | None" = None
     """The team that sent a bot for them, in this tournament."""
+    former_names: tuple[str, ...] = field(default=(), compare=False)
     carried_from: int | None = None
     """If they sent nothing and an earlier bot plays on, the tournament that it was sent to."""
 

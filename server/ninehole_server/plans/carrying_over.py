@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ninehole_server.model.bots import BotVersion, Entrant
-from ninehole_server.model.people import Intake, Member
+from ninehole_server.model.people import NOTHING_SENT, Intake, Member
 
 _VOIDED = ", and their latest bot does not play on, as it was voided"
 
@@ -51,19 +51,19 @@ def carry_over(
     missing = {each.name: each for each in intake.left_out if each.missing}
     absent = [member for member in intake.members if member.on_roster and member.bot in missing]
     earlier = _earlier_bots(database, absent) if absent else {}
-    taken = {*(each.bot.name for each in entrants), *(each.name for each in intake.broken)}
+    sent = {*(each.bot.name for each in entrants), *(each.name for each in intake.broken)}
     carried: dict[str, BotVersion] = {}
-    members = []
-    for member in intake.members:
-        bot, tournament, team = earlier.get(member.author) or (None, None, None)
+    members = {member.identity: member for member in intake.members}
+    for member in (member for member in absent if member.author in earlier):
+        bot, tournament, team = earlier[member.author]
         name = team.bot if team else member.bot
-        if tournament and bot is None and (left_out := missing.get(member.bot)):
-            missing[member.bot] = left_out._replace(cause=left_out.cause + _VOIDED)
+        if bot is None:
+            missing[member.bot] = missing[member.bot]._replace(cause=NOTHING_SENT + _VOIDED)
         # Their old team may have sent another bot since, without them.
-        if bot and name not in taken and carried.setdefault(name, bot).hash == bot.hash:
-            missing.pop(member.bot, None)
-            member = replace(member, bot=name, team=team, carried_from=tournament)
-        members.append(member)
+        elif name not in sent and carried.get(name, bot).hash == bot.hash:
+            carried[name] = bot
+            members[member.identity] = replace(member, bot=name, team=team, carried_from=tournament)
+    still_missing = {member.bot for member in members.values() if not member.carried_from}
+    left_out = *intake.broken, *(each for each in missing.values() if each.name in still_missing)
     added = [Entrant(name, replace(bot, name=name)) for name, bot in carried.items()]
-    intake = Intake(tuple(members), (*intake.broken, *missing.values()))
-    return [*entrants, *added], intake
+    return [*entrants, *added], Intake(tuple(members.values()), left_out)

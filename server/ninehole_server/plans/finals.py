@@ -65,8 +65,8 @@ def plan_final(tournament: str, top: int | None, flags: Flags) -> Plan:
             f"These bots were ranked at tables of {source.seats}, but the final seats two. "
             f"For the same tables, add --format round-robin --seats {source.seats}"
         )
-    intake = Intake(tuple(replace(each, late=False, carried_from=source.id) for each in members))
-    kind = run_terms(None, written, replace(flags, contest=Contest()))
+    intake = Intake(tuple(replace(each, late=False, carried_from=None) for each in members))
+    kind = replace(run_terms(None, written, replace(flags, contest=Contest())), final_of=source.id)
     return make_plan(settings, entrants, flags, "", kind=kind, intake=intake, warnings=(*warnings,))
 
 

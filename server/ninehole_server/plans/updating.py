@@ -3,6 +3,7 @@
 import contextlib
 import os
 import secrets
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -87,13 +88,13 @@ def update(
     if not adds_bots:
         left_out = tuple(each for each in new.intake.left_out if each.name not in named)
         new = replace(new, intake=replace(new.intake, left_out=left_out))
-    entrants = *old.entrants, *added
+    members = _all_members(old, new, changed)
+    entrants = *old.entrants, *_in_place_of_the_carried(added, old, members)
     later = {*first.named_later, *(each.bot.hash for each in added)}
     later &= {each.bot.hash for each in entrants if each.bot.name in named}
     kind = replace(_terms(new), named_later=tuple(sorted(later)))
     plan = replace(old, entrants=entrants, limits=new.limits, kind=kind)
     identical = identical_groups(each for each in entrants if each.name not in plan.replaced)
-    members = _all_members(old, new, changed)
     left_out = _still_left_out(old, new, members, read_again=not (adds_bots or from_python))
     intake = Intake(members, left_out, identical)
     plan = replace(plan, intake=intake, skip_broken=flags.skip_broken, warnings=new.warnings)
@@ -196,17 +197,33 @@ def _all_members(old: Plan, new: Plan, changed: set[str]) -> tuple[Member, ...]:
     """People stay with their team, or with their own bot, if the update says nothing of it."""
     members = {member.identity: member for member in old.intake.members}
     not_sent_again = _bots_sent(old) - _bots_sent(new)
-    entered = {each.bot.name for each in new.entrants}
     for member in new.intake.members:
         before = members.get(member.identity, member)
-        if member.bot not in entered:
-            member = replace(member, carried_from=before.carried_from)
         if member.bot not in changed:
             member = replace(member, late=before.late)
             if before.bot in not_sent_again and (before.team or member.team):
                 member = replace(member, bot=before.bot, team=before.team)
+        if member.bot == before.bot:  # The store clears this if their late work is accepted.
+            member = replace(member, carried_from=before.carried_from)
         members[member.identity] = member
     return tuple(members.values())
+
+
+def _in_place_of_the_carried(
+    added: list[Entrant], old: Plan, members: Sequence[Member]
+) -> list[Entrant]:
+    """A bot that was carried over stops when all its people have late work under another name, as
+    when they have formed a team."""
+    bots_now = {member.identity: member.bot for member in members}
+    successors = {
+        member.bot: bots_now[member.identity]
+        for member in old.intake.members
+        if member.carried_from and member.bot not in bots_now.values()
+    }
+    ended = defaultdict(list)
+    for entrant in (each for each in old.entrants if each.name not in old.replaced):
+        ended[successors.get(entrant.bot.name)].append(entrant.name)
+    return [replace(each, replaces=(*each.replaces, *ended[each.bot.name])) for each in added]
 
 
 def _plan_again(arguments: Sequence[GivenBot], flags: Flags, old: Plan) -> Plan:

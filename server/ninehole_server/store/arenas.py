@@ -15,6 +15,7 @@ from ninehole_server.store.arena_tables import (
     RoundPart,
     Submission,
 )
+from ninehole_server.store.authors import authors_in
 from ninehole_server.store.counting import VOID
 from ninehole_server.store.damage import check_rows
 from ninehole_server.store.documents import StoredRules, parse
@@ -81,6 +82,16 @@ def class_entries(session: Session, author: int | None) -> list[tuple[Entry, Tou
     return list(
         session.exec(chosen.order_by(col(Tournament.id).desc(), col(Version.number).desc()))
     )
+
+
+def playing_the_same(session: Session, versions: Collection[int | None]) -> list[str]:
+    """The entrants on the ladder who play the files of these versions, as a team's members do."""
+    hashes = set(session.exec(select(Version.hash).where(col(Version.id).in_(versions))))
+    return [
+        authors_in(session).name_of(account.author_id)
+        for account, _, _ in playing_versions(session)
+        if not account.anchor and session.get_one(Version, account.version_id).hash in hashes
+    ]
 
 
 def has_a_copy(version: Version) -> bool:

@@ -10,7 +10,7 @@ from ninehole_server.model.people import NOTHING_SENT, Intake, LeftOut, Member
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.damage import check_rows
 from ninehole_server.store.documents import parse
-from ninehole_server.store.tables import Author, Omission, Participant
+from ninehole_server.store.tables import Author, Omission, Participant, Version
 
 
 def save_intake(session: Session, tournament: int, intake: Intake) -> None:
@@ -87,7 +87,17 @@ def member_of(session: Session, author: Author, on_roster: bool, late: bool = Fa
     """For the host alone."""
     names = author.real_name or author.name, author.display_name
     bot = authors_in(session).name_of(author.id)
-    return Member(author.person_id or "", *names, bot, on_roster, late, author.id)
+    member = Member(author.person_id or "", *names, bot, on_roster, late, author.id)
+    return replace(member, former_names=tuple(author.former_names))
+
+
+def members_with_copies(session: Session, team: Author) -> list[str]:
+    """Those of a team's members who have its files as a version of their own, from an arena."""
+    hashes = select(Version.hash).where(Version.author_id == team.id)
+    members = select(Participant.author_id).where(Participant.team_id == team.id)
+    copies = col(Version.hash).in_(hashes), col(Version.author_id).in_(members)
+    authors, keys = authors_in(session), session.exec(select(Version.author_id).where(*copies))
+    return sorted({authors.name_of(key) for key in keys if not authors[key].deleted})
 
 
 def teams_of(session: Session, author: Author) -> list[str]:

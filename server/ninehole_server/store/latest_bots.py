@@ -1,5 +1,6 @@
 """The bot that each person last sent, to a tournament or to the arena."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from sqlmodel import Session, col, func, select
@@ -38,24 +39,47 @@ def latest_bots(session: Session) -> dict[int, LatestBot]:
 
 
 def _sent_to_tournaments(session: Session) -> dict[int, LatestBot]:
-    authors = authors_in(session)
+    """A tournament that only repeats an earlier one takes that one's place among the weeks."""
+    authors, entered = authors_in(session), _entered_in_tournaments(session)
+    participants = defaultdict(list)
+    for row in session.exec(select(Participant)):
+        participants[row.tournament_id].append(row)
+    weeks: list[tuple[int, int, dict[int, LatestBot]]] = []
+    for id, bots in entered.items():
+        sent, by_author = {}, {bot.author_id: bot for bot in bots}
+        for row in (row for row in participants[id] if row.carried_from is None):
+            sender = authors.owner(authors[row.team_id or row.author_id])
+            if sender.key in by_author and not sender.deleted:
+                sent[authors.owner(authors[row.author_id]).key] = by_author[sender.key]
+        versions = {bot.version_id for bot in sent.values()}
+        # In a week in which the others play on, one person may go back to an old version.
+        is_a_choice = len(versions) == 1 and any(row.carried_from for row in participants[id])
+        first = next(n for n in entered if versions <= {bot.version_id for bot in entered[n]})
+        weeks.append((id if is_a_choice else first, id, sent))
+    void = set(session.exec(select(Tournament.id).where(Tournament.void)))
+    latest: dict[int, LatestBot] = {}
+    for _, id, sent in sorted(weeks):
+        if id not in void:
+            latest |= sent
+    return latest
+
+
+def _entered_in_tournaments(session: Session) -> dict[int, list[LatestBot]]:
+    """For each tournament of people but the finals, oldest first. Late work comes last."""
+    of_people = col(Tournament.id).in_(select(Participant.tournament_id))
+    is_no_final = func.json_extract(Tournament.kind, "$.final_of").is_(None)
     entries = (
         select(Entry.version_id, Version.author_id, Entry.tournament_id, Tournament.started_at)
         .select_from(Entry)
         .join(Version)
         .join(Tournament)
-        .where(col(Tournament.id).in_(select(Participant.tournament_id)), ~col(Tournament.void))
-        .order_by(col(Entry.replaced_by).is_(None), col(Version.number))
+        .where(of_people, is_no_final)
+        .order_by(col(Tournament.id), col(Entry.replaced_by).is_(None), col(Version.number))
     )
-    bots = map(LatestBot._make, ((*row, False) for row in session.exec(entries)))
-    entered = {(bot.tournament_id, bot.author_id): bot for bot in bots}
-    senders = select(Participant).where(col(Participant.carried_from).is_(None))
-    latest = {}
-    for row in session.exec(senders.order_by(col(Participant.tournament_id))):
-        sender = authors.owner(authors[row.team_id or row.author_id])
-        if not sender.deleted and (bot := entered.get((row.tournament_id, sender.key))):
-            latest[authors.owner(authors[row.author_id]).key] = bot
-    return latest
+    entered = defaultdict(list)
+    for version, author, tournament, started_at in session.exec(entries):
+        entered[tournament].append(LatestBot(version, author, tournament, started_at))
+    return entered
 
 
 def _sent_to_the_arena(session: Session) -> dict[int, LatestBot]:

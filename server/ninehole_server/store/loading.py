@@ -7,9 +7,10 @@ from typing import Any
 from sqlalchemy.orm import defer
 from sqlmodel import Session, col, func, select
 
+from ninehole.rules.options import Rules
 from ninehole_server.model.bots import is_a_real_sample, split_version
 from ninehole_server.model.kinds import DuelTerms, Kind, RoundTerms, RunTerms, TuningTerms
-from ninehole_server.model.likeness import game_key
+from ninehole_server.model.likeness import likeness_in
 from ninehole_server.model.matches import Limits, Withdrawal
 from ninehole_server.model.tournaments import (
     ANONYMOUS_SEAT,
@@ -42,7 +43,7 @@ def load_tournament(session: Session, row: Tournament) -> StoredTournament:
     lobby: dict[str, Any] | None = parse(documents.Lobby | None, row.lobby, place + "lobby")
     extensions = parse(documents.Extensions, row.earlier, place + "earlier")
     rules = parse(documents.StoredRules, row.rules, place + "rules")
-    entries = _entries(session, row.id, lobby["seats"] if lobby else (), game_key(rules, row.seats))
+    entries = _entries(session, row.id, lobby["seats"] if lobby else (), (rules, row.seats))
     stored = StoredTournament(
         **{column: getattr(row, column) for column in _PUBLIC_COLUMNS},
         scheduled=row.scheduled + _tiebreak_matches(session, row),
@@ -98,7 +99,7 @@ def _tiebreak_matches(session: Session, row: Tournament) -> int:
 
 
 def _entries(
-    session: Session, tournament: int, remote: Container[str], game: str
+    session: Session, tournament: int, remote: Container[str], game: tuple[Rules, int]
 ) -> dict[str, StoredEntry]:
     """If two would have one name, the later version gets its number too."""
     authors, labelled = authors_in(session), dict[str, StoredEntry]()
@@ -111,7 +112,7 @@ def _entries(
     )
     for row, version in rows:
         entry = _entry(authors, row, version, row.name in remote)
-        entry = replace(entry, plays_like=likenesses_of(version).get(game))
+        entry = replace(entry, plays_like=likeness_in(likenesses_of(version), *game))
         with_version = f"{entry.bot}@{entry.version}"
         if row.ending is None:
             label = entry.seat if _names_nobody(authors, version) else entry.bot

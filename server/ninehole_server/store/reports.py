@@ -41,10 +41,18 @@ class Report:
         """The standings, in which a person has only their latest version."""
         entries, people = self.tournament.entries, {m.bot for m in self.tournament.intake.members}
         latest = {entry.bot: name for name, entry in entries.items()}
+        # A bot that was carried over may have given way to a team's, and so be nobody's now.
+        bots = [entry.bot for entry in entries.values()]
+        nobodys = {
+            name
+            for name, entry in entries.items()
+            if entry.replaced_by is not None and bots[entry.replaced_by] != entry.bot
+        }
         return [
             row
             for row in self.standings
             if (bot := entries[row.name].bot) not in people or latest[bot] == row.name
+            if row.name not in nobodys
         ]
 
 

@@ -11,6 +11,7 @@ from ninehole.rules.options import options_of
 from ninehole_server.model.bots import Entrant
 from ninehole_server.model.kinds import RunTerms
 from ninehole_server.model.matches import NO_STEP
+from ninehole_server.model.people import Intake
 from ninehole_server.model.tournaments import (
     Plan,
     TournamentSpec,
@@ -56,7 +57,7 @@ def begin_session(
     session.add(row)
     session.flush()
     assert row.id
-    save_intake(session, row.id, plan.intake)
+    save_intake(session, row.id, _after_late_work(plan))
     for number, entrant in enumerate(plan.entrants):
         sandboxed = plan.limits.sandboxes(entrant.bot)
         if not stored or number >= len(stored.entries):
@@ -65,6 +66,13 @@ def begin_session(
             session.get_one(Version, entry.version_id).confined = True
     session.flush()
     return load_tournament(session, row).relabelled(plan.names)
+
+
+def _after_late_work(plan: Plan) -> Intake:
+    """Someone whose bot was carried over may since have sent one."""
+    late = {entrant.bot.name for entrant in plan.entrants[plan.extensions[0].entrants :]}
+    members = (replace(m, carried_from=None) if m.bot in late else m for m in plan.intake.members)
+    return replace(plan.intake, members=tuple(members))
 
 
 def update_intake(session: Session, stored: StoredTournament, plan: Plan) -> None:

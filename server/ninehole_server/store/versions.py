@@ -83,11 +83,10 @@ def save_version(session: Session, bot: BotVersion, sandboxed: bool = False) -> 
     bot = as_stored(session, bot, author.id)
     number = number_for(session, bot, author.id)
     confined = bot.confined or (sandboxed and not is_a_real_sample(bot.name, bot.origin))
-    likenesses = {game: found and asdict(found) for game, found in bot.likenesses.items()}
     same = Version.author_id == author.id, Version.number == number
     if known := session.exec(select(Version).where(*same)).first():
         known.launch, known.confined = launch_of(bot), known.confined or confined
-        known.likenesses = (known.likenesses or {}) | likenesses
+        save_likenesses(known, bot)
         return known
     version = Version(
         author_id=author.key,
@@ -97,8 +96,8 @@ def save_version(session: Session, bot: BotVersion, sandboxed: bool = False) -> 
         launch=launch_of(bot),
         created_at=int(time.time()),
         confined=confined,
-        likenesses=likenesses,
     )
+    save_likenesses(version, bot)
     session.add(version)
     session.flush()
     run = session.connection().execute
@@ -107,6 +106,11 @@ def save_version(session: Session, bot: BotVersion, sandboxed: bool = False) -> 
         link = {"path": path, "blob_hash": file.hash, "executable": file.executable}
         run(insert(VersionFile), {"version_id": version.id, **link})
     return version
+
+
+def save_likenesses(version: Version, bot: BotVersion) -> None:
+    likenesses = {game: found and asdict(found) for game, found in bot.likenesses.items()}
+    version.likenesses = (version.likenesses or {}) | likenesses
 
 
 def likenesses_of(version: Version) -> dict[str, Likeness | None]:

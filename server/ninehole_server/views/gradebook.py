@@ -6,14 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TextIO
 
-from sqlmodel import Session
+from sqlmodel import Session, col, select
 
 from ninehole_server.arena.ladder import too_old_to_fit
 from ninehole_server.intake.identical import identical_groups
+from ninehole_server.intake.missing import unmatched
 from ninehole_server.model.bots import Entrant, is_a_real_sample
 from ninehole_server.model.kinds import RunTerms
 from ninehole_server.model.marks import Marks
-from ninehole_server.model.people import LeftOut, Member
+from ninehole_server.model.people import NOTHING_SENT, LeftOut, Member
 from ninehole_server.ratings.fit import Estimate
 from ninehole_server.ratings.meetings import HeadToHead, head_to_head
 from ninehole_server.store import arenas
@@ -24,7 +25,7 @@ from ninehole_server.store.intakes import member_of
 from ninehole_server.store.matches import results_of
 from ninehole_server.store.reports import Report
 from ninehole_server.store.stored import StoredTournament
-from ninehole_server.store.tables import Version
+from ninehole_server.store.tables import Participant, Version
 from ninehole_server.store.tournaments import find_tournament
 from ninehole_server.store.versions import load_version
 from ninehole_server.views.comparisons import Comparison, by_matches, by_ratings
@@ -87,14 +88,8 @@ class Gradebook:
 
     @property
     def final_of(self) -> int | None:
-        """For a final, the tournament or the round of the arena that all its bots came from."""
-        stored = self.tournament
-        if not (stored and isinstance(stored.kind, RunTerms)) or stored.kind.arguments:
-            return None
-        if any(entry.is_sample for entry in stored.entries.values()):
-            return None
-        sources = {member.carried_from for member in stored.intake.members}
-        return sources.pop() if len(sources) == 1 else None
+        terms = self.tournament.kind if self.tournament else None
+        return terms.final_of if isinstance(terms, RunTerms) else None
 
     def write(self, out: TextIO, excel: bool) -> None:
         write_rows(out, self.columns, map(_row, self.grades), excel)
@@ -123,13 +118,18 @@ def tournament_gradebook(session: Session, report: Report) -> Gradebook:
         s: n for s, n in plain_samples(tournament).items() if n not in tournament.not_counted
     }
 
+    on_roster = {member.bot for member in tournament.intake.members if member.on_roster}
+    strays = {member.bot for member in tournament.intake.members} - on_roster
+    doubt = NOTHING_SENT + unmatched(len(strays)) if strays else ""
+
     def for_each_member(bot: str, grade: Grade) -> Iterator[Grade]:
         problems = [grade.problem, *(each.summary for each in left_out[bot])]
         problem = "; ".join(filter(None, problems)) or tournament.void_reason or ""
         members: Sequence[Member | None] = tournament.members_of(bot)
         for member in members or [None]:
             more = grade.more | {"carried_from": member and carried_from[member.carried_from]}
-            yield replace(grade, member=member, left_out=left_out[bot], problem=problem, more=more)
+            own = problem or (doubt if member and member.carried_from else "")
+            yield replace(grade, member=member, left_out=left_out[bot], problem=own, more=more)
 
     grades: list[Grade] = []
     for row in report.graded:
@@ -218,11 +218,7 @@ def arena_gradebook(session: Session) -> Gradebook:
     sums = {p: own for p, own in arenas.sums_by_pair(session).items() if too_old.isdisjoint(p)}
     compared = {anchor: by_ratings(sums, ids[anchor], arena.seats) for anchor in anchors}
     samples = [name for name in anchors if _is_plain_sample(session, name, ids[name])]
-    identical = identical_groups(
-        Entrant(authors.name_of(account.author_id), load_version(session, account.version_id))
-        for account, _, _ in arenas.playing_versions(session)
-        if not (account.anchor or authors.audience.public)
-    )
+    identical = () if authors.audience.public else _identical_in_the_arena(session)
     for account in accounts:
         if account.anchor or not account.admitted:
             continue
@@ -261,6 +257,14 @@ def arena_gradebook(session: Session) -> Gradebook:
         roster=arena.roster,
         stored_marks=parse(Marks | None, arena.marks, "table arena: marks"),
     )
+
+
+def _identical_in_the_arena(session: Session) -> tuple[tuple[str, ...], ...]:
+    """The members of a team each have its bot, so those are left out."""
+    of_teams = select(Version.hash).where(col(Version.author_id).in_(select(Participant.team_id)))
+    shared, playing = set(session.exec(of_teams)), arenas.playing_versions(session)
+    bots = (load_version(session, each.version_id) for each, _, _ in playing if not each.anchor)
+    return identical_groups(Entrant(bot.name, bot) for bot in bots if bot.hash not in shared)
 
 
 def _is_plain_sample(session: Session, name: str, id: int) -> bool:

@@ -105,7 +105,8 @@ def _names_agree(stored: Member, listed: Member) -> bool:
     """The file may by now list another class, which has the same ids."""
     if stored.name == stored.id or listed.name == listed.id:
         return True
-    return any(word in squashed(stored.name) for word in map(squashed, listed.name.split()))
+    names = squashed(" ".join([stored.name, *stored.former_names]))
+    return any(word in names for word in map(squashed, listed.name.split()))
 
 
 def _stored_ids(member: Member) -> dict[str, str]:

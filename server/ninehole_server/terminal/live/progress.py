@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
@@ -16,7 +16,7 @@ from rich.progress import (
 
 from ninehole_server.model.bots import SAMPLES
 from ninehole_server.model.matches import MatchRecord
-from ninehole_server.model.people import LeftOut, Member
+from ninehole_server.model.people import LeftOut
 from ninehole_server.replay.narration import result_line
 from ninehole_server.scheduler.endpoints import Endpoints
 from ninehole_server.scheduler.listener import MANY_BOTS, Listener
@@ -78,7 +78,8 @@ class Quiet(Listener):
         tournament = live.tournament
         for problem in live.left_out:
             say(self.console, f"Left out: {problem}", "yellow")
-        for note in _carried_over(tournament.intake.members):
+        if carried := sorted({m.bot for m in tournament.intake.members if m.carried_from}):
+            note = f"Nothing new came from {listed(carried)}, so their latest bots play on."
             say(self.console, note, "yellow")
         for note in identical_notes(tournament):
             say(self.console, note, "yellow")
@@ -135,13 +136,6 @@ class Quiet(Listener):
 
     def close(self) -> None:
         self.wipe()
-
-
-def _carried_over(members: Sequence[Member]) -> Iterator[str]:
-    """Every bot of a final is from an earlier tournament, so a final has no such note."""
-    names = list(dict.fromkeys(member.bot for member in members if member.carried_from))
-    if names and not all(member.carried_from for member in members):
-        yield f"Nothing new came from {listed(names)}, so their latest bots play on."
 
 
 class Lines(Quiet):
