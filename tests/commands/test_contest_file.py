@@ -7,11 +7,12 @@ from ninehole_server.api.keywords import Keywords
 from ninehole_server.config.contest import read_contest
 from ninehole_server.plans import practice
 from ninehole_server.plans.arenas import read_arena
+from ninehole_server.plans.kits import read_kit_terms
 from ninehole_server.plans.planning import plan_tournament
 from ninehole_server.plans.spaces import read_space
 from ninehole_server.util.errors import InputError
 from serving import serving
-from support import HASTY, zipped
+from support import HASTY, Folder, zipped
 
 pytestmark = pytest.mark.forked_bots
 RULES = "[rules]\npreset = 'four'\nholes = 1\njokers = 3\n"
@@ -89,6 +90,19 @@ def test_a_named_file_wins_key_by_key(here):
     file = here.write("arena.toml", "join_key = 'x'\nanchors = ['greedy']\n")
     arena = read_arena(file, here.path / "db", contest=read_contest())
     assert (arena.rules.jokers, arena.limits.move_time, arena.roster) == (3, 2.5, ())
+
+
+def test_its_own_arena_keeps_the_limits_that_its_tournaments_have(here):
+    with_roster(here, "anchors = ['greedy']")
+    arena = read_arena(here.path / "ninehole.toml", here.path / "db", contest=read_contest())
+    week = PLANS["run"](flags()).limits
+    assert (arena.limits.start_time, arena.limits.memory_limit) == (60, week.memory_limit)
+    assert read_kit_terms(None, flags(), True).settings["memory_limit"] == week.memory_limit
+
+
+def test_a_command_in_a_folder_below_says_that_it_is_not_used(here):
+    below = Folder(here.write("week3/notes.txt", "").parent)
+    assert "ninehole.toml is not used" in below.run("rules").stderr
 
 
 def test_a_command_says_once_that_it_is_in_use_and_json_stays_clean(here):

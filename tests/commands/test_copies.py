@@ -110,7 +110,7 @@ def test_a_host_can_refuse_copies(here):
     here.write("bo.py", HASTY)
     bots = "".join(f'[[bots]]\npath = "{bot}"\n' for bot in ("ann.py", "bo.py"))
     here.write("week.toml", f'refuse_copies = true\n{bots}[[bots]]\nsample = "champion"\n')
-    why = f"it {WORDS}, and refuse_copies is set"
+    why = f"it {WORDS}, and the host does not accept such bots"
     assert f"Left out: ann: {why}" in here.read("run", "week.toml", *QUICK)
     assert set(by_name(here.json("standings"))) == {"bo", "champion"}
     ann = gradebook(here)["ann"]
@@ -158,7 +158,10 @@ def test_an_arena_can_refuse_a_copy(here):
     with stepped_arena(here, "refuse_copies = true") as arena:
         arena.upload("ann", HASTY)
         first = arena.account("ann").version_id
-        assert upload(arena, "ann", COPY)["problem"] == f"it {WORDS}, and refuse_copies is set"
+        assert (
+            upload(arena, "ann", COPY)["problem"]
+            == f"it {WORDS}, and the host does not accept such bots"
+        )
         assert arena.account("ann").version_id == first
 
 

@@ -83,7 +83,8 @@ def test_the_host_can_say_otherwise(week_one, how):
 def test_a_voided_bot_does_not_play_on_even_if_it_is_voided_late(week_one):
     here = week_one
     here.run("void", 102, "--tournament", 1)
-    play(here, {101: 4})
+    assert "The latest bot of Bo Birk was voided" in play(here, {101: 4}).stdout
+    here.run("resume", "--update")
     assert "it was voided" in state(here)[102] and state(here)[103] == (1, 1)
     here.run("void", 103, "--tournament", 1)
     play(here, {101: 4, 102: 2})
@@ -206,3 +207,23 @@ def test_the_gradebook_keeps_its_doubts_and_its_source_when_late_work_fails(week
     here.run("resume", "--update", late, "--skip-broken")
     sources = [gradebook(here)[name]["carried_from"] for name in ("Bo Birk", "Cy Cruz")]
     assert sources == ["tournament 1: Round robin", ""]
+
+
+def test_an_update_refuses_a_download_that_is_now_the_next_weeks(week_one):
+    here = week_one
+    here.run("run", download(here, "week1.zip", {101: 4, 104: 5}))
+    refusal = here.run("resume", "--update", "--tournament", 1, code=2).stderr
+    assert "now hold the work of tournament 2" in refusal
+    assert state(here, 1) == {101: (1, None), 102: (1, None), 103: (1, None), 104: NOTHING}
+
+
+def test_someone_whose_id_is_filled_in_later_is_the_same_person(here):
+    here.write("ninehole.toml", CONTEST)
+    roster = "First name,Last name,ID number,Email address\nAnn,Abel,1001,a@x\nBo,Birk,{},bo@x\n"
+    here.write("class.csv", roster.format(""))
+    for name, threshold in ("one/Ann Abel", 1), ("one/Bo Birk", 2), ("two/Ann Abel", 3):
+        here.write(f"{name}.py", bot(threshold))
+    here.run("run", "one/*")
+    here.write("class.csv", roster.format(1002))
+    here.run("run", "two/*")
+    assert state(here) == {1001: (2, None), 1002: (1, 1)}

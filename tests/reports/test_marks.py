@@ -354,6 +354,12 @@ def test_after_a_final_the_marks_are_those_of_the_week_that_it_came_from(here):
     assert "The marks are from tournament 1" in here.run("standings", "--format", "canvas").stderr
 
 
+def test_too_few_deals_give_no_mark_and_not_a_zero(here):
+    week(here, CANVAS_EXPORT, deals=6)
+    said = here.run("standings", "--format", "canvas", code=2).stderr
+    assert "at least 10 deals" in said and "--rounds 50" in said and "nobody has a mark" in said
+
+
 def test_someone_who_was_renamed_keeps_their_row(here):
     week(here, CANVAS_EXPORT)
     here.run("rename", USERS[0].id, "Zoe Quill")

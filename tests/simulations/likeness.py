@@ -37,6 +37,16 @@ def likeness_of(
     return next(filter(None, found), None)
 
 
+def with_noisy_values(kind: type[Bot], points: float) -> type[Bot]:
+    """It strays only where that costs little, so it stays almost as strong."""
+
+    def act(self: Bot, view: View) -> Action:
+        values = self.action_values(view)
+        return max(values, key=lambda action: values[action] + self.rng.gauss(0, points))
+
+    return type(kind.__name__, (kind,), {"act": act})
+
+
 def with_random_moves(kind: type[Bot], share: float) -> type[Bot]:
     def act(self: Bot, view: View) -> Action:
         if self.rng.random() < share:

@@ -77,7 +77,7 @@ def _write_import(format: str, book: "Gradebook", output: Path | None) -> None:
     system, file = format.capitalize(), to_import(format, book)
     advice = (
         f"The roster needs a row for each person, with a column {_COLUMNS[format]}, as {system}'s "
-        'export of the gradebook has. To name one, put roster = "class.csv" in ninehole.toml'
+        "export of the gradebook has. The key `roster` in ninehole.toml names the file"
     )
     if not file.rows:
         raise InputError(f"{system} could not tell who anyone is. {advice}")

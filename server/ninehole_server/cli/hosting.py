@@ -56,7 +56,7 @@ def play_tournament(
         if not as_json:
             played = f"{count(tournament.matches, 'match')}, {report.decisions:,} decisions"
             say(console, f"\n{played}, saved in {db}.")
-            if broken := len(tournament.intake.broken):
+            if broken := sum(not each.plays_like for each in tournament.intake.broken):
                 mend = command_line("resume", "--tournament", tournament.id, "--update", db=db)
                 later = "" if format_of(tournament).only_pairs else f" Once mended: {mend}"
                 say(console, f"Left out {count(broken, 'broken bot')}.{later}", "yellow")

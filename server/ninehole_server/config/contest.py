@@ -49,6 +49,11 @@ class Contest:
         wanted = model.model_fields.keys() - answered
         return {key: value for key, value in self.written.items() if key in wanted}
 
+    def as_an_arena(self) -> "Contest":
+        """For its own arena, which keeps the limits that the contest's tournaments have."""
+        limits = self.settings.model_dump(include={"start_time", "memory_limit"})
+        return Contest({**limits, **self.written}, self.notice) if self.written else self
+
     def only(self, *keys: str) -> "Contest":
         return Contest({key: value for key, value in self.written.items() if key in keys})
 
@@ -63,6 +68,11 @@ def is_contest_file(path: object) -> bool:
 def read_contest(quietly: bool = False) -> Contest:
     """From the working folder. It is empty if there is no such file. Its `notice` is logged."""
     if not os.path.lexists(file := Path(CONTEST_FILE)):
+        above = (folder / CONTEST_FILE for folder in Path.cwd().parents)
+        if not quietly and (unused := next(filter(os.path.isfile, above), None)):
+            _say_once(
+                str(unused), f"{one_line(str(unused))} is not used, as it is in another folder."
+            )
         return Contest()
     written = read_toml(file)
     if "bots" in written:

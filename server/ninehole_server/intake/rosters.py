@@ -215,7 +215,7 @@ def _read_row(cells: dict[str, str], is_a_team: bool) -> RosterRow | None:
                 "Is a closing quote missing?"
             )
     has_column = not cells.keys().isdisjoint(_DISPLAY_NAMES)
-    member = Member(id, name or id, display_name if has_column else None)
+    member = Member(id, name or id, display_name if has_column else None, other_ids=(*ids[1:],))
     lasting = tuple(each for each in by_heading.items() if not MOODLES_NUMBER.fullmatch(each[1]))
     return RosterRow(member, tuple(ids), () if is_a_team else _groups_in(cells), lasting)
 

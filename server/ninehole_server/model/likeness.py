@@ -24,7 +24,7 @@ class Likeness:
 
     @property
     def refusal(self) -> str:
-        return f"it {self}, and refuse_copies is set"
+        return f"it {self}, and the host does not accept such bots"
 
     def __str__(self) -> str:
         where = f"{self.share:.0%} of {self.positions} positions"

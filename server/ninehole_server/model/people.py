@@ -7,6 +7,7 @@ from ninehole_server.model.likeness import Likeness
 from ninehole_server.util.errors import InputError
 
 NOTHING_SENT = "no submission was found"
+VOIDED = f"{NOTHING_SENT}, and their latest bot does not play on, as it was voided"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Member:
     """The key of its stored author, once it has one."""
     team: "Member | None" = None
     """The team that sent a bot for them, in this tournament."""
+    other_ids: tuple[str, ...] = field(default=(), compare=False)
+    """From their row of the roster. An earlier roster may have had only one of these."""
     former_names: tuple[str, ...] = field(default=(), compare=False)
     carried_from: int | None = None
     """If they sent nothing and an earlier bot plays on, the tournament that it was sent to."""
@@ -55,6 +58,10 @@ class LeftOut(NamedTuple):
     """The cause is about other people, so it is for the host alone."""
     plays_like: Likeness | None = None
     """If it was refused for that."""
+
+    @property
+    def was_voided(self) -> bool:
+        return self.cause == VOIDED
 
     @property
     def summary(self) -> str:

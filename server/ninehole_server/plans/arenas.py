@@ -45,7 +45,10 @@ def read_arena(
 ) -> ArenaSpec:
     """The `contest` gives the keys that the file leaves out. The file may be the contest's own."""
     contest, locate = contest or Contest(), in_file(file)
-    written = {} if contest.written and is_contest_file(file) else read_toml(file)
+    if contest.written and is_contest_file(file):
+        contest, written = contest.as_an_arena(), {}
+    else:
+        written = read_toml(file)
     if "bots" in written:
         raise InputError(
             f"{file} lists bots, as a tournament's file does. Try: ninehole run {file}"

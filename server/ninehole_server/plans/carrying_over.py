@@ -7,9 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ninehole_server.model.bots import BotVersion, Entrant
-from ninehole_server.model.people import NOTHING_SENT, Intake, Member
-
-_VOIDED = ", and their latest bot does not play on, as it was voided"
+from ninehole_server.model.people import VOIDED, Intake, Member
 
 
 class EarlierBot(NamedTuple):
@@ -58,7 +56,7 @@ def carry_over(
         bot, tournament, team = earlier[member.author]
         name = team.bot if team else member.bot
         if bot is None:
-            missing[member.bot] = missing[member.bot]._replace(cause=NOTHING_SENT + _VOIDED)
+            missing[member.bot] = missing[member.bot]._replace(cause=VOIDED)
         # Their old team may have sent another bot since, without them.
         elif name not in sent and carried.get(name, bot).hash == bot.hash:
             carried[name] = bot

@@ -40,7 +40,8 @@ def read_kit_terms(file: Path | None, flags: Flags, for_an_arena: bool) -> KitTe
     written: dict[str, Any] = {}
     if file and not (flags.contest.written and is_contest_file(file)):
         validate(ContestSettings, written := read_toml(file), in_file(file))
-    contest = Contest(flags.contest.defaults(ContestSettings, written) | written)
+    defaults = flags.contest if written else flags.contest.as_an_arena()
+    contest = Contest(defaults.defaults(ContestSettings, written) | written)
     # In ninehole.toml a roster may be for a class. Any other file with a roster and no bots is
     # only of use to an arena.
     has_arena_roster = file and file.name != CONTEST_FILE and contest.settings.roster

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from sqlmodel import Session
+from sqlmodel import Session, col, func, select
 
 from ninehole_server.config.contest import Contest
 from ninehole_server.config.flags import Flags
@@ -35,6 +35,7 @@ from ninehole_server.plans.planning import (
 from ninehole_server.store.authors import authors_in
 from ninehole_server.store.database import Database
 from ninehole_server.store.stored import StoredTournament
+from ninehole_server.store.tables import Entry, Tournament, Version
 from ninehole_server.store.tournaments import find_tournament, plan_of
 from ninehole_server.store.versions import as_stored, number_for
 from ninehole_server.util.errors import InputError
@@ -57,7 +58,10 @@ def update(
     if old.in_arena:
         raise InputError("a round of an arena cannot be updated")
     if format_of(old).only_pairs:
-        raise InputError(f"a {old.format} pairs bots by their results, so it cannot be updated")
+        raise InputError(
+            f"a {old.format} pairs bots by their results, so it cannot be updated. "
+            "To update another tournament, add --tournament ID"
+        )
     first = _terms(old)
     flags = replace(flags, skip_broken=flags.skip_broken or first.skip_broken)
     adds_bots = arguments and not is_tournament_file(arguments[0], alone=len(arguments) == 1)
@@ -83,6 +87,8 @@ def update(
     with store.reading() as session:
         new = _under_present_names(session, new)
         added = _new_entrants(session, old, new, replacing, set() if adds_bots else named)
+        if not arguments:
+            _refuse_a_later_weeks_work(session, added, stored.id)
     changed = {entrant.bot.name for entrant in added}
     named = named | changed if adds_bots else named - changed
     if not adds_bots:
@@ -109,6 +115,19 @@ def update(
 def _terms(plan: Plan) -> RunTerms:
     assert isinstance(plan.kind, RunTerms)
     return plan.kind
+
+
+def _refuse_a_later_weeks_work(session: Session, added: list[Entrant], tournament: int) -> None:
+    """Canvas gives each download the same name, so the next week's may have taken its place."""
+    for bot in (entrant.bot for entrant in added if entrant.bot.of_a_person):
+        first_played = select(func.min(Entry.tournament_id)).join(Version).join(Tournament)
+        same = Version.hash == bot.hash, ~col(Tournament.practice)
+        if (first := session.exec(first_played.where(*same)).one()) and first > tournament:
+            raise InputError(
+                f"the files that tournament {tournament} was run from now hold the work of "
+                f"tournament {first}, such as {bot.name}'s. "
+                "To add late work, name it after --update"
+            )
 
 
 def _without_the_deleted(new: Plan, stored: StoredTournament, read_again: bool) -> Plan:
@@ -186,7 +205,10 @@ def _still_left_out(
     missing = {each.name: each for each in old.intake.left_out if each.missing}
     for each in (each for each in new.intake.left_out if each.missing):
         # Late work can raise a doubt about who is missing, but cannot settle an earlier one.
-        if read_again or each.name not in missing or each.cause != NOTHING_SENT:
+        was_voided = each.name in missing and missing[each.name].was_voided
+        if not was_voided and (
+            read_again or each.name not in missing or each.cause != NOTHING_SENT
+        ):
             missing[each.name] = each
     known = {*sent, *(each.bot.name for each in old.entrants), *(each.name for each in earlier)}
     without = {member.bot for member in members} - known

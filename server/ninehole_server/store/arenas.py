@@ -38,7 +38,10 @@ def arena_in(session: Session) -> Arena | None:
 
 def require_arena(session: Session) -> Arena:
     if (arena := arena_in(session)) is None:
-        raise InputError("this database has no arena. Start one with: ninehole serve arena.toml")
+        raise InputError(
+            "this database has no arena. Start one with `ninehole serve FILE`, where FILE is "
+            "an arena's file or ninehole.toml"
+        )
     return arena
 
 

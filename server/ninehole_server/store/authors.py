@@ -165,6 +165,8 @@ class Authors:
             if needed:
                 author = self._give_name(author, member, shared=namesakes[member.name] > 1)
             assert author
+            if author.person_id in member.other_ids and not self.with_id(member.id):
+                author.person_id = member.id
             is_random = _RANDOM_NAME.fullmatch(author.display_name or "")
             if member.on_roster and (
                 member.display_name or (member.display_name == "" and not is_random)
@@ -182,7 +184,9 @@ class Authors:
         if member.author is not None:
             return self[member.author]
         if member.id:
-            return self.with_id(member.id)
+            others = filter(None, map(self.with_id, member.other_ids))
+            namesakes = (author for author in others if author.real_name == member.name)
+            return self.with_id(member.id) or next(namesakes, None)
         same = (row for row in self.rows if row.real_name == member.name and not row.person_id)
         named = self._by_name.get(member.name)
         return named if named and named.real_name else next(same, None)

@@ -74,7 +74,11 @@ def signed(number: float | None) -> str:
 
 
 def listed(words: list[str], joiner: str = "and") -> str:
-    return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else "".join(words)
+    if len(words) < 2:
+        return "".join(words)
+    if any(", " in word for word in words):  # As in the name "Doe, Jane".
+        return f"{'; '.join(words[:-1])}; {joiner} {words[-1]}"
+    return f"{', '.join(words[:-1])} {joiner} {words[-1]}"
 
 
 def toml_value(value: Any) -> str:

@@ -25,6 +25,9 @@ class Comparison:
     always_tied: bool
     """As when the bot is that sample under another name. More matches would not change that."""
 
+    too_few_deals: bool = False
+    """It is unclear however large the lead is."""
+
     @property
     def more_play(self) -> float:
         """How many times as many matches would settle it four times in five, if its lead holds."""
@@ -35,7 +38,8 @@ def by_matches(met: HeadToHead) -> Comparison:
     margin = met.margin
     radius = margin.interval(sequential=False)[1] - margin.value
     tied = margin.count >= FEWEST_DEALS and margin.value == margin.variance == 0
-    return Comparison(_BEATS.get(met.verdict, "unclear"), margin.value, radius, margin.count, tied)
+    beats, too_few = _BEATS.get(met.verdict, "unclear"), margin.count < FEWEST_DEALS
+    return Comparison(beats, margin.value, radius, margin.count, tied, too_few)
 
 
 def by_ratings(sums: Mapping[Pair, PairSums], anchor: int, seats: int) -> dict[int, Comparison]:

@@ -47,11 +47,12 @@ def _earned(grade: Grade, marks: Marks) -> float:
 
 
 def _marked(grade: Grade, marks: Marks) -> Grade:
-    """It has no mark while it has no result against a sample that could raise it."""
+    """It has no mark while it has too few deals, or none, against a sample that could raise it."""
     undecided = open_samples(grade, marks)
     if undecided:
         highest = max(marks.by_sample[sample] for sample in undecided)
         grade = replace(grade, mark_at_most=mark_number(highest))
-    if all(sample in grade.against for sample in undecided):
+    results = map(grade.against.get, undecided)
+    if all(result and not result.too_few_deals for result in results):
         grade = replace(grade, mark=mark_number(_earned(grade, marks)))
     return grade

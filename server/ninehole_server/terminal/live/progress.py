@@ -78,7 +78,10 @@ class Quiet(Listener):
         tournament = live.tournament
         for problem in live.left_out:
             say(self.console, f"Left out: {problem}", "yellow")
-        if carried := sorted({m.bot for m in tournament.intake.members if m.carried_from}):
+        playing = {entry.bot for entry in tournament.entries.values()}
+        if carried := sorted(
+            {m.bot for m in tournament.intake.members if m.carried_from} & playing
+        ):
             note = f"Nothing new came from {listed(carried)}, so their latest bots play on."
             say(self.console, note, "yellow")
         for note in identical_notes(tournament):

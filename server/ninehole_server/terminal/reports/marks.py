@@ -50,7 +50,10 @@ def notes_on_marks(book: Gradebook, command: Command) -> Iterator[str]:
     for sample, grades in level.items():
         yield f"Level with {sample}, so more matches would not help: {names_of(grades)}."
     if doubts:
-        yield f"In doubt, so the mark may yet rise: {names_of(doubtful)}."
+        why = "In doubt, so the mark may yet rise"
+        if any(result.too_few_deals for _, result in doubts):
+            why = f"No mark, as it needs at least {FEWEST_DEALS} deals against each sample"
+        yield f"{why}: {names_of(doubtful)}."
         if book.tournament is None or book.finished:
             yield f"  {_how_to_settle(doubts, book, command)}"
 
@@ -80,7 +83,7 @@ def _how_to_meet(sample: str, book: Gradebook, command: Command) -> str:
     if (stored := book.tournament) is None:
         if any(sample in grade.against for grade in book.grades):
             return "They have no rating yet. Let the arena play on."
-        return f"To enter it, put {sample} under [marks] in the arena's file, and {_restart(book)}"
+        return f"To enter it, keep {sample} under [marks] in the arena's file, and {_restart(book)}"
     name, which = plain_samples(stored).get(sample), ["--tournament", stored.id]
     if name in stored.voided:
         return f"That sample is void. To undo that: {command('void', sample, *which, '--undo')}"
@@ -109,8 +112,12 @@ def _how_to_settle(unclear: list[tuple[str, Comparison]], book: Gradebook, comma
     if not (book.arena and _rests(book)):
         return "The arena has more matches to play. Keep it running until it rests."
     margin = book.arena["elo_margin"] / math.sqrt(max(doubt.more_play for doubt in doubts))
-    setting = f"elo_margin = {max(LEAST_ELO_MARGIN, int(margin))}"
-    return f"To settle that, put {setting} in the arena's file, and {_restart(book)}"
+    margin = max(LEAST_ELO_MARGIN, int(margin))
+    times = (book.arena["elo_margin"] / margin) ** 2
+    return (
+        f"To settle that, put elo_margin = {margin} in the arena's file, and {_restart(book)} "
+        f"It needs up to {times:.0f} times the matches that it has played."
+    )
 
 
 def _restart(book: Gradebook) -> str:

@@ -99,6 +99,8 @@ def standings_notes(report: Report, causes: bool = True) -> Iterator[tuple[str, 
         yield f"Left out: {left_out._replace(cause=left_out.summary)}", "yellow"
     if missing := [each.name for each in tournament.intake.left_out if each.missing]:
         yield f"No submission was found from {listed(missing)}.", "yellow"
+    if voided := [each.name for each in tournament.intake.left_out if each.was_voided]:
+        yield f"The latest bot of {listed(voided)} was voided, so it does not play on.", "yellow"
     if causes:
         yield from ((note, "yellow") for note in identical_notes(tournament))
     if tournament.deleted and not tournament.is_verifiable:
