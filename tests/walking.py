@@ -19,7 +19,7 @@ def all_routes():
     """Those of an arena's site, which has every one."""
     spec = SimpleNamespace(settings=SimpleNamespace(real_names=False))
     site = Site(SimpleNamespace(path=None), spec, "", SiteOptions())
-    with patch("ninehole_server.web.entrants.Checker"):
+    with patch("ninehole_server.web.entrants.Checker"), patch("ninehole_server.web.kit.kit_terms"):
         return make_app(site, LivePages(site), GamePages(site), None).routes
 
 
@@ -58,7 +58,7 @@ def _ask(served, method, path, token):
     with served.http.stream(method, path, headers=bearer(token)) as response:
         if response.headers.get("content-type", "").startswith("text/event-stream"):
             return response.status_code, "\n".join(itertools.takewhile(bool, response.iter_lines()))
-        return response.status_code, response.read().decode()
+        return response.status_code, response.read().decode(errors="replace")  # The kit is a zip.
 
 
 def leaks(texts, marks):

@@ -14,7 +14,12 @@ from sample_bots.champion import Champion
 from sample_bots.champion._weights import SHIPPED
 from sample_bots.montecarlo import MonteCarlo
 from sample_bots.tactician import Tactician
-from tests.simulations.likeness import agreement_of, likeness_of, with_random_moves
+from tests.simulations.likeness import (
+    agreement_of,
+    likeness_of,
+    with_noisy_values,
+    with_random_moves,
+)
 from tests.simulations.margins import margin
 
 SAMPLES: dict[str, type[Bot]] = {
@@ -48,6 +53,8 @@ def show_copies(rules: Rules, seats: int) -> None:
             f"{share:.0%} random": (with_random_moves(kind, share), {}) for share in (0.05, 0.1)
         }
         copies |= {str(params): (kind, params) for params in [{}, *OTHER_PARAMS[sample]]}
+        if kind is Champion:
+            copies |= {f"noise of {n}": (with_noisy_values(kind, n), {}) for n in (0.3, 0.5, 0.7)}
         for name, (copy, params) in copies.items():
             print(f"{sample} {name}: {likeness_of(copy, params, rules, seats) or 'NOT MARKED'}")
 

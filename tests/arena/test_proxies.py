@@ -175,7 +175,7 @@ def test_nginx_waits_for_the_last_upload_in_the_queue():
 
 
 def test_every_command_in_the_manual_names_the_same_database():
-    commands = re.findall(r"ninehole (?:serve|backup) .+", MANUAL)
+    commands = re.findall(r"ninehole (?:serve|backup) (?!ninehole.toml).+", MANUAL)
     assert len(commands) == 5 and all(" --db arena.db" in command for command in commands)
 
 

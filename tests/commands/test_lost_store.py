@@ -15,8 +15,7 @@ pytestmark = pytest.mark.forked_bots
 
 
 def deleting_bot(here, folder, then="pass"):
-    in_play = f"view.phase == 'opening' and first_to({str(here.path / 'once')!r})"
-    act = f"if {in_play}: shutil.rmtree({str(here.path / folder)!r})"
+    act = f"if first_to({str(here.path / 'once')!r}): shutil.rmtree({str(here.path / folder)!r})"
     here.write("mine.py", bot_source(f"{act}; {then}", top=f"import shutil\n{FIRST_TO}"))
 
 

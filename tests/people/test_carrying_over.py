@@ -200,7 +200,9 @@ def test_a_late_team_takes_the_place_of_its_members_old_bots(week_one):
 
 def test_the_gradebook_keeps_its_doubts_and_its_source_when_late_work_fails(week_one):
     here = week_one
-    here.write("week2.zip", zipped({"abelann_101_1_a.py": bot(4), "robert_999_2_b.py": bot(5)}))
+    here.write(
+        "week2.zip", zipped({"abelann_101_9001_a.py": bot(4), "robert_999_9002_b.py": bot(5)})
+    )
     here.run("run", "week2.zip")
     assert "1 submission could not be matched" in gradebook(here)["Bo Birk"]["problem"]
     late = download(here, "late.zip", {102: "raise ValueError", 103: 9})

@@ -157,11 +157,13 @@ def test_it_has_the_contests_settings_and_no_secret(here, make_kit):
         (ARENA, '[[bots]]\npath = "hush.py"', None, False),
     ],
 )
-def test_an_arena_has_its_own_defaults(here, make_kit, contest, file, address, is_arena):
+def test_only_an_arena_with_a_file_of_its_own_has_other_defaults(
+    here, make_kit, contest, file, address, is_arena
+):
     here.write("ninehole.toml", contest)
     kit = make_kit(file and here.write("week.toml", file), address)
     limits = settings_in(kit)["start_time"], settings_in(kit)["memory_limit"]
-    assert limits == ((20, 1024) if is_arena else (60, 2048))
+    assert limits == ((20, 1024) if is_arena and file else (60, 2048))
     assert ("ninehole submit" in kit["ninehole-instructions.html"]) == is_arena
     assert not any("hush" in text for text in kit.values())
 

@@ -16,16 +16,18 @@ from sample_bots.greedy import Greedy
 from sample_bots.montecarlo import MonteCarlo
 from sample_bots.starters.bot import MyBot
 from sample_bots.tactician import Tactician
-from simulations.likeness import likeness_of, with_random_moves
+from simulations.likeness import likeness_of, with_noisy_values, with_random_moves
 from support import ROOT
 
 SIX = Rules()
 
 
+@pytest.mark.timeout(600)  # The positions for montecarlo are slow to find.
 @pytest.mark.parametrize(
     ("sample", "kind", "params"),
     [
         ("champion", with_random_moves(Champion, 0.1), {}),
+        ("champion", with_noisy_values(Champion, 0.3), {}),
         ("champion", Champion, {"weights": SHIPPED / "any.npz"}),
         ("tactician", with_random_moves(Tactician, 0.1), {}),
         ("tactician", Tactician, {"hurry": 2.7, "spite": 0.2, "safe_lead": 5}),
@@ -34,7 +36,7 @@ SIX = Rules()
 )
 def test_a_copy_is_marked(sample, kind, params):
     found = likeness_of(kind, params, SIX, 2)
-    assert (found.sample, found.other_params) == (sample, bool(params))
+    assert (found.sample, found.other_params) == (sample, "hurry" in params)
 
 
 class Mirrored(Tactician):
@@ -74,7 +76,7 @@ def test_a_grid_that_champion_cannot_play_still_finds_tactician():
 
 @pytest.mark.parametrize(
     ("same", "asked", "marked"),
-    [(180, 200, True), (36, 40, False), (40, 40, True), (30, 30, False)],
+    [(160, 200, True), (32, 40, False), (40, 40, True), (30, 30, False)],
 )
 def test_fewer_answers_must_agree_more(same, asked, marked):
     agreement, question = Agreement("champion"), Question("", "", {"01": ["champion"]})

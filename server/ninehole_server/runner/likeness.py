@@ -38,10 +38,12 @@ class _Test(NamedTuple):
     """The least share that must match the sample, if it is given other params."""
 
 
+# No bot that was written or trained without champion has come near it, and a little noise in its
+# values changes many moves at almost no cost.
 # Among tactician's many params, some come near to any good bot of plain rules.
 # Montecarlo's moves depend on chance, so even it agrees with itself less often.
 TESTS = {
-    "champion": _Test(200, 0.87, 0.87),
+    "champion": _Test(200, 0.75, 0.75),
     "tactician": _Test(200, 0.87, 0.94),
     "montecarlo": _Test(100, 0.75, 0.75),
 }

@@ -1,7 +1,7 @@
 """The one task that owns a running tournament: what is in play, what counts, and who is out."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -62,6 +62,10 @@ class Scheduler:
         self.live.outcome = self._outcome(finished=False)
         self.live.left_out = plan.intake.broken if plan.skip_broken or plan.refuse_copies else ()
 
+    @property
+    def withdrawn(self) -> Container[str]:
+        return self._sequencer.withdrawn
+
     async def run(self, pool: WorkerPool) -> None:
         """Returns when the tournament is over."""
         tournament, dispatcher = self._tournament, self._dispatcher
@@ -84,7 +88,7 @@ class Scheduler:
             ):
                 self.handle(event)
             if time.monotonic() >= next_save:
-                await self._save()  # Runners get no more matches while the store is blocked.
+                await self.save()  # Runners get no more matches while the store is blocked.
                 next_save = time.monotonic() + _SAVE_EVERY
 
     def handle(self, event: runners.Event) -> None:
@@ -138,7 +142,7 @@ class Scheduler:
                 self.handle(event)
             elif isinstance(event, runners.Worked):
                 self._listener.worked(*event)
-        await self._save(ending)
+        await self.save(ending)
 
     def _expect(self, key: MatchKey) -> bool:
         """A deleted entrant plays no more. It is withdrawn only if play needs that match."""
@@ -200,7 +204,7 @@ class Scheduler:
     def _outcome(self, finished: bool) -> dict[str, Any] | None:
         return self._format.outcome(self._tournament.id, finished, self._sequencer.withdrawn)
 
-    async def _save(self, ending: str = "") -> None:
+    async def save(self, ending: str = "") -> None:
         unsaved = self._sequencer.take_unsaved()
         outcome = self._outcome(ending == "finished") if unsaved or ending else None
         with anyio.CancelScope(shield=True):

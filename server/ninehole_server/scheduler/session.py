@@ -22,11 +22,10 @@ from ninehole_server.model.people import LeftOut
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.plans.planning import require_playable
 from ninehole_server.runner.interface import HOST, CannotStart, EventReceiver, Setup, event_queue
-from ninehole_server.runner.likeness import with_likenesses
 from ninehole_server.runner.runner import LocalRunner, open_runner
 from ninehole_server.runner.supervisor import StartFailure, refusals_of
 from ninehole_server.scheduler.endpoints import Endpoints, Listen
-from ninehole_server.scheduler.listener import Listener
+from ninehole_server.scheduler.listener import MANY_BOTS, Listener
 from ninehole_server.store import locks
 from ninehole_server.util.errors import InputError, RunError, ungroup_errors
 from ninehole_server.workers.jobs import ONE_JOB, Jobs
@@ -181,7 +180,10 @@ class HostSession:
                         await endpoints.open(scheduler.live, runner, self._db)
                         self._listener.started(scheduler.live, endpoints)
                         await scheduler.run(pool)
-                        ending = "finished"
+                if scheduler:
+                    if not plan.refuse_copies:
+                        await self._mark_copies(scheduler)
+                    ending = "finished"
                 tasks.cancel_scope.cancel()
             if scheduler:
                 await scheduler.finish(ending)
@@ -213,7 +215,8 @@ class HostSession:
         from ninehole_server.scheduler.scheduler import Scheduler
 
         failures = self._refuse_broken_entries(failures)
-        await self._mark_copies(but={*known, *failures})
+        if self._plan.refuse_copies:
+            await self._refuse_copies(but={*known, *failures})
         if not self._has_work():
             return None
         store = self._store or self._open("create")
@@ -250,28 +253,24 @@ class HostSession:
             raise RunError(f"too few bots could start, so nothing was changed:{reasons}")
         return failures
 
-    async def _mark_copies(self, but: set[str]) -> None:
-        """Find which of the other entrants play like a sample, and refuse those if that is set."""
-        from ninehole_server.store.versions import with_stored_likenesses
+    async def _refuse_copies(self, but: set[str]) -> None:
+        from ninehole_server.scheduler import copies
 
-        plan = self._plan
-        names = {e.name for e in plan.entrants if e.bot.may_be_a_copy} - but
-        if plan.practice or plan.in_arena or not names:
-            return
-        if self._store or self._db.exists():
-            with (self._store or self._open("create")).reading() as session:
-                known = [
-                    replace(e, bot=with_stored_likenesses(session, e.bot)) for e in plan.entrants
-                ]
-            plan = replace(plan, entrants=tuple(known))
-        self._plan = plan = await with_likenesses(plan, names, locks.private_paths(self._db))
-        refused = {
-            each.name: LeftOut(each.name_if_refused, found.refusal, plays_like=found)
-            for each in plan.entrants
-            if each.name in names and (found := each.bot.plays_like(plan.rules, plan.seats))
-        }
-        if plan.refuse_copies:
-            self._leave_out(refused)
+        if names := copies.names_to_ask(self._plan, but):
+            store = self._store or (self._open("create") if self._db.exists() else None)
+            self._plan = await copies.asked(self._plan, names, self._db, store)
+            self._leave_out(copies.refusals_of_copies(self._plan, names))
+
+    async def _mark_copies(self, scheduler: Scheduler) -> None:
+        """This comes after play, so that it delays no match, and is not what a bot sees first."""
+        from ninehole_server.scheduler import copies
+
+        assert self._store and self._stored
+        if names := copies.names_to_ask(self._plan, but=scheduler.withdrawn):
+            await scheduler.save()
+            if len(names) >= MANY_BOTS:
+                self._listener.notice("Comparing the bots' moves with those of the samples.")
+            await copies.mark_copies(self._plan, names, self._store, self._stored)
 
     def _leave_out(self, refused: dict[str, LeftOut]) -> None:
         if refused:
