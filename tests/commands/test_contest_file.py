@@ -191,6 +191,7 @@ def test_a_student_needs_no_roster_but_a_class_does(here):
 def test_a_class_meets_the_samples_that_give_marks(here):
     with_roster(here, "marks = { random = 50, Counter = 70 }")
     assert plan_tournament(["entries/*", "random"], flags()).names[2:] == ["random", "counter"]
+    assert plan_tournament(["entries/*"], flags()).warnings == ("Marks need at least 10 rounds.",)
     assert plan_tournament(["mine.py", "greedy"], flags()).names == ["mine", "greedy"]
     assert len(plan_tournament(["entries/*"], flags(format="knockout")).names) == 2
 

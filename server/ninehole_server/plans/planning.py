@@ -27,7 +27,6 @@ from ninehole_server.model.kinds import RunTerms
 from ninehole_server.model.marks import Marks
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.plans.carrying_over import carry_over
-from ninehole_server.ratings.margins import FEWEST_DEALS
 from ninehole_server.util.errors import InputError, prefix_errors
 from ninehole_server.util.text import count, one_line
 
@@ -69,8 +68,8 @@ def plan_tournament(arguments: Sequence[GivenBot], flags: Flags, is_update: bool
     intake = replace(intake, identical=identical_groups(entrants))
     if settings.format == "round-robin":
         entrants = _with_people_mixed(entrants)
-    if marks and is_for_marks and settings.seats == 2 and settings.most_rounds < FEWEST_DEALS:
-        members.warnings.append(f"Marks need at least {FEWEST_DEALS} rounds.")
+    if marks and is_for_marks:
+        members.warnings += _warnings_about_marks(settings)
     more = {"intake": intake, "skip_broken": flags.skip_broken, "warnings": (*members.warnings,)}
     return make_plan(settings, entrants, flags, str(file or ""), not is_update, kind=kind, **more)
 
@@ -99,6 +98,13 @@ def _marks_of(settings: Settings, file: Path | None, flags: Flags) -> Marks | No
     if file is None or settings.marks == flags.contest.settings.marks:
         return flags.contest.marks
     return Marks(settings.marks, file.name) if settings.marks else None
+
+
+def _warnings_about_marks(settings: Settings) -> list[str]:
+    from ninehole_server.ratings.margins import FEWEST_DEALS  # Not at the top: numpy is slow.
+
+    is_too_short = settings.seats == 2 and settings.most_rounds < FEWEST_DEALS
+    return [f"Marks need at least {FEWEST_DEALS} rounds."] if is_too_short else []
 
 
 def _samples_to_add(marks: Marks, entrants: Sequence[Entrant], flags: Flags) -> list[Entrant]:
