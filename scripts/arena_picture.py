@@ -30,7 +30,7 @@ def main() -> None:
         while arena.ladder()["eagle"]["elo"] is None:
             time.sleep(0.2)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        page = browser.new_page(viewport={"width": 900, "height": 600})
+        page = browser.new_page(viewport={"width": 900, "height": 710})
         page.goto(str(arena.http.base_url))
         page.screenshot(path=PICTURE)
 

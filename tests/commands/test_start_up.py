@@ -75,7 +75,8 @@ def test_a_tournament_imports_the_store_and_numpy_only_once_its_processes_are_st
 def test_the_process_that_checks_an_upload_imports_no_store(here):
     here.write("arena.toml", 'join_key = "k"\ntrusted = true\n[rules]\nholes = 1')
     here.write("upload/bot.py", HASTY)
-    printed = subprocess.check_output([sys.executable, "-P", "-c", CHECKING], cwd=here.path)
+    for _ in range(2):  # The first check on these rules needs numpy, to find champion's moves.
+        printed = subprocess.check_output([sys.executable, "-P", "-c", CHECKING], cwd=here.path)
     assert not set(printed.decode().split()) & {*SELDOM_NEEDED, "numpy", "rich", "sqlalchemy"}
 
 
