@@ -82,7 +82,8 @@ class Quiet(Listener):
         if carried := sorted(
             {m.bot for m in tournament.intake.members if m.carried_from} & playing
         ):
-            note = f"Nothing new came from {listed(carried)}, so their latest bots play on."
+            play = "bots play" if len(carried) > 1 else "bot plays"
+            note = f"Nothing new came from {listed(carried)}, so their latest {play} on."
             say(self.console, note, "yellow")
         for note in identical_notes(tournament):
             say(self.console, note, "yellow")
