@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +31,7 @@ class Contest:
     notice: str = ""
     """The line that says that it is in use."""
 
-    @property
+    @cached_property
     def settings(self) -> ContestSettings:
         return ContestSettings.model_validate(self.written)
 

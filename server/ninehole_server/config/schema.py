@@ -31,8 +31,7 @@ from ninehole_server.util.text import one_line
 MAX_NAME = 100
 MAX_ENTRANTS = 1000
 
-USUAL_ANCHORS = ["greedy", "counter", "tactician", "champion"]
-
+_USUAL_ANCHORS = ["greedy", "counter", "tactician", "champion"]
 _DEFAULT_LIMITS, _DEFAULT_TERMS = Limits(), StopTerms()
 _SIZE = re.compile(r"(\d{1,12}(?:\.\d+)?) ?(?:([MG])(?:i?B)?)?", re.IGNORECASE | re.ASCII)
 
@@ -165,7 +164,7 @@ class _SharedKeys(Strict):
 
 class _ArenaKeys(Strict):
     join_key: Annotated[Name | None, BeforeValidator(as_text)] = None
-    anchors: Annotated[list[Word], Field(min_length=1, max_length=20)] = USUAL_ANCHORS
+    anchors: Annotated[list[Word], Field(min_length=1, max_length=20)] = _USUAL_ANCHORS
     deadline: Annotated[int | None, BeforeValidator(read_time)] = None
     submissions_per_hour: Annotated[int, Field(ge=1)] = 20
     real_names: bool = False

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
-import sample_bots
 from ninehole_server.intake.bare_code import digests_of
+from ninehole_server.intake.starters import STARTERS
 from ninehole_server.model.bots import BotVersion, Entrant, File, is_a_real_sample, params_as_json
 
 _NOT_CODE = (
@@ -52,6 +52,5 @@ def _is_starter(name: str, digest: str) -> bool:
 
 @cache
 def _digests_of_starters(ending: str) -> set[str]:
-    folder = Path(sample_bots.__file__).with_name("starters")
-    files = (file for file in folder.iterdir() if file.is_file() and file.suffix == ending)
+    files = (file for file in STARTERS.iterdir() if file.is_file() and file.suffix == ending)
     return {digests_of({file.name: File(file.read_bytes())})[file.name] for file in files}

@@ -5,7 +5,7 @@ from collections.abc import Sequence, Set
 from ninehole_server.intake.people import Members
 from ninehole_server.model.people import NOTHING_SENT, LeftOut
 from ninehole_server.util.errors import InputError
-from ninehole_server.util.text import count, listed
+from ninehole_server.util.text import count, listed_at_most
 
 _MOST_NAMED = 5
 _HOW_TO_MATCH = (
@@ -38,9 +38,10 @@ def find_missing(
     cause, columns = NOTHING_SENT, members.roster.about_columns
     if strays := [member.bot for member in members.strays]:
         names = [member.name for member in missing]
-        mismatch = f"{_some(strays)} could not be matched to the roster"
+        mismatch = f"{listed_at_most(_MOST_NAMED, strays)} could not be matched to the roster"
         if not is_late_work:
-            mismatch += f", which has no submission from {_some(names, 'or')}"
+            absent = listed_at_most(_MOST_NAMED, names, "or")
+            mismatch += f", which has no submission from {absent}"
         # One that fits several rows is no sign of a misreading, and has a message of its own.
         unknown = set(strays) - {each.name for each in broken if each.names_others}
         if unknown and guesses and not "".join([*unknown, *names]).isascii():
@@ -53,7 +54,8 @@ def find_missing(
         members.warnings.append(f"{mismatch}. {advice} {columns}".strip())
     elif members.maybe_teams:
         cause += ", but some may be from teams that the roster does not show"
-        doubt = f"{_some(members.maybe_teams)} came with the id of somebody who has another name"
+        senders = listed_at_most(_MOST_NAMED, members.maybe_teams)
+        doubt = f"{senders} came with the id of somebody who has another name"
         members.warnings.append(f"{doubt}. {_HOW_TO_GRADE_TEAMS} {columns}".strip())
     return [LeftOut(bot, cause, True) for bot in dict.fromkeys(member.bot for member in missing)]
 
@@ -61,9 +63,3 @@ def find_missing(
 def unmatched(strays: int) -> str:
     """Follows `NOTHING_SENT`, if one of these could be theirs."""
     return f", but {count(strays, 'submission')} could not be matched to the roster"
-
-
-def _some(names: list[str], joiner: str = "and") -> str:
-    if (more := len(names) - _MOST_NAMED) > 0:
-        names = [*names[:_MOST_NAMED], f"{more:,} more"]
-    return listed(names, joiner)

@@ -9,9 +9,11 @@ from ninehole._sources import parse
 from ninehole_server.intake.notebooks import files_of_notebook
 from ninehole_server.util.errors import InputError
 
+STARTERS = Path(sample_bots.__file__).with_name("starters")
+
 
 def starter_code(name: str = "bot.py") -> str:
-    return (Path(sample_bots.__file__).with_name("starters") / name).read_text(encoding="utf-8")
+    return (STARTERS / name).read_text(encoding="utf-8")
 
 
 def is_untouched_starter(path: Path) -> bool:

@@ -20,10 +20,12 @@ class EarlierBot(NamedTuple):
 def _earlier_bots(database: Path, members: Sequence[Member]) -> dict[int | None, EarlierBot]:
     """By the `author` of each member who has one."""
     # Not at the top: the store is slow to load, and a run with no people does not need it yet.
+    from ninehole_server.store.arenas import has_a_copy
     from ninehole_server.store.authors import authors_in
     from ninehole_server.store.database import NoDatabase, reading
     from ninehole_server.store.intakes import member_of
     from ninehole_server.store.latest_bots import latest_bots
+    from ninehole_server.store.tables import Version
     from ninehole_server.store.versions import load_version
 
     found: dict[int | None, EarlierBot] = {}
@@ -31,14 +33,13 @@ def _earlier_bots(database: Path, members: Sequence[Member]) -> dict[int | None,
         authors, latest = authors_in(session), latest_bots(session)
         for member in (member for member in members if member.author):
             person = authors.owner(authors[member.author]).key
-            if (sent := latest.get(person)) is None:
+            sent = latest.get(person)
+            if not (sent and has_a_copy(session.get_one(Version, sent.version_id))):
                 continue
-            bot = load_version(session, sent.version_id)
-            if bot.deleted or bot.is_external or bot.in_place:
-                continue  # There is no copy of it.
+            bot = None if sent.void else load_version(session, sent.version_id)
             is_own = sent.author_id == person
             team = None if is_own else member_of(session, authors[sent.author_id], on_roster=True)
-            found[member.author] = EarlierBot(None if sent.void else bot, sent.tournament_id, team)
+            found[member.author] = EarlierBot(bot, sent.tournament_id, team)
     return found
 
 

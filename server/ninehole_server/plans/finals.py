@@ -12,6 +12,7 @@ from ninehole_server.config.contest import Contest
 from ninehole_server.config.flags import Flags
 from ninehole_server.config.schema import MAX_NAME, Settings
 from ninehole_server.model.bots import Entrant
+from ninehole_server.model.likeness import likeness_in
 from ninehole_server.model.people import Intake, Member
 from ninehole_server.model.tournaments import Plan
 from ninehole_server.plans.planning import make_plan, run_terms, with_flags
@@ -21,9 +22,9 @@ from ninehole_server.store.database import reading
 from ninehole_server.store.intakes import member_of
 from ninehole_server.store.reports import report_on
 from ninehole_server.store.stored import StoredTournament
-from ninehole_server.store.tables import Entry, Tournament
+from ninehole_server.store.tables import Entry, Tournament, Version
 from ninehole_server.store.tournaments import find_tournament, latest_tournaments
-from ninehole_server.store.versions import load_version
+from ninehole_server.store.versions import likenesses_of, load_version
 from ninehole_server.util.errors import InputError
 from ninehole_server.util.text import count, listed
 
@@ -107,9 +108,10 @@ def _best_of_arena(session: Session, top: int | None, no_copies: bool) -> _Final
     for account, _, rating in sorted(playing_versions(session), key=lambda on: -(on[2].elo or 0)):
         if account.anchor:
             continue
+        known = likenesses_of(session.get_one(Version, account.version_id))
         if account.paused or account.version_id in voided or rating.elo is None:
             left_out.append(authors.name_of(account.author_id))
-        elif no_copies and load_version(session, account.version_id).plays_like(*game):
+        elif no_copies and likeness_in(known, *game):
             copies.append(authors.name_of(account.author_id))
         else:
             able.append(account)

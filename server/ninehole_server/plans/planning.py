@@ -43,7 +43,7 @@ def plan_tournament(arguments: Sequence[GivenBot], flags: Flags, is_update: bool
         arguments = [each for each in arguments if not is_contest_file(each)]
     file, written = read_settings(arguments, flags)
     settings = with_flags(written, flags)
-    roster, members = _read_members(settings, file, not file and _is_one_file(arguments), flags)
+    roster, members = _read_members(settings, file, arguments, flags)
     private = [path for path in (file, roster) if path]
     reader = EntrantReader(flags.database, settings.limits, flags.skip_broken, members, private)
     texts = [argument for argument in arguments if isinstance(argument, str)]
@@ -82,14 +82,14 @@ def _is_one_file(arguments: Sequence[GivenBot]) -> bool:
 
 
 def _read_members(
-    settings: Settings, file: Path | None, is_one_file: bool, flags: Flags
+    settings: Settings, file: Path | None, arguments: Sequence[GivenBot], flags: Flags
 ) -> tuple[Path | None, Members]:
     is_a_flag = "roster" in flags.settings
     is_the_contests = not is_a_flag and settings.roster == flags.contest.settings.roster
     if not settings.roster:
         return None, Members(flags.database)
     roster = find_path(file.parent if file and not is_a_flag else Path(), settings.roster)
-    if is_the_contests and is_one_file and not roster.exists():
+    if is_the_contests and not (roster.exists() or file) and _is_one_file(arguments):
         return None, Members(flags.database)  # A student may have been given the file as it is.
     return roster, Members(flags.database, read_roster(roster), is_optional=is_the_contests)
 

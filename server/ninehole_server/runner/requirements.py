@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ninehole._sources import imports_in
 from ninehole_server.model.bots import BotVersion
 from ninehole_server.util.encodings import encoding_of
-from ninehole_server.util.text import listed
+from ninehole_server.util.text import listed_at_most
 
 _MOST_BYTES, _MOST_LINES = 1 << 20, 2000  # In all. Comments and hashes do not count as lines.
 _MOST_NAMED, _LONGEST_NAMED = 5, 80
@@ -92,8 +92,7 @@ def _compare(bot: BotVersion, sandboxed: bool) -> _Comparison:
 
 
 def _first_few(items: list[str]) -> str:
-    rest = len(items) - _MOST_NAMED
-    return listed([*items[:_MOST_NAMED], f"{rest:,} more"] if rest > 0 else items)
+    return listed_at_most(_MOST_NAMED, items)
 
 
 def _files_of(bot: BotVersion) -> list[str]:

@@ -81,6 +81,13 @@ def listed(words: list[str], joiner: str = "and") -> str:
     return f"{', '.join(words[:-1])} {joiner} {words[-1]}"
 
 
+def listed_at_most(most: int, words: list[str], joiner: str = "and") -> str:
+    """The rest are only counted."""
+    if (more := len(words) - most) > 0:
+        words = [*words[:most], f"{more:,} more"]
+    return listed(words, joiner)
+
+
 def toml_value(value: Any) -> str:
     if isinstance(value, Mapping):
         keys = (key if re.fullmatch(r"[\w-]+", key, re.ASCII) else toml_value(key) for key in value)

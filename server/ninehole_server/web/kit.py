@@ -18,14 +18,13 @@ from ninehole._kit_files import CONTEST_FILE, KIT, NOTEBOOK, PAGES, STARTER, ZIP
 from ninehole_server.config.flags import Flags
 from ninehole_server.intake.starters import starter_code
 from ninehole_server.model.bots import SAMPLES
-from ninehole_server.model.titles import rules_title
+from ninehole_server.model.titles import rules_title, utc_time
 from ninehole_server.plans.arenas import ArenaSpec
 from ninehole_server.plans.kits import KitTerms, kit_terms
 from ninehole_server.terminal.reports.rule_book import rule_sections
 from ninehole_server.util.own_wheel import Wheel, own_wheel
 from ninehole_server.util.text import toml_value
 from ninehole_server.views.reference import sdk_reference
-from ninehole_server.views.reports import timestamp
 from ninehole_server.web.rendering import render
 
 _CHUNK = 64 << 10
@@ -38,7 +37,7 @@ def kit_zip(terms: KitTerms, wheel: Wheel, address: str | None) -> bytes:
         "game": rules_title(terms.rules, terms.settings["seats"]),
         "sections": rule_sections(terms.rules_table["preset"], terms.rules),
         "reference": sdk_reference(),
-        "deadline": terms.deadline and timestamp(terms.deadline),
+        "deadline": terms.deadline and utc_time(terms.deadline),
         "address": address,
         "wheel": wheel.name,
         "pages": PAGES,

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from ninehole_server.model.marks import Marks
 from ninehole_server.ratings.margins import FEWEST_DEALS
 from ninehole_server.store.stored import StoredTournament
-from ninehole_server.util.text import count, listed
+from ninehole_server.util.text import count, listed_at_most
 from ninehole_server.views.comparisons import Comparison
 from ninehole_server.views.gradebook import Grade, Gradebook, plain_samples
 from ninehole_server.views.marks import is_marked, mark_number, open_samples
@@ -60,9 +60,7 @@ def notes_on_marks(book: Gradebook, command: Command) -> Iterator[str]:
 
 def names_of(grades: list[Grade]) -> str:
     names = list(dict.fromkeys(g.name if g.member and g.member.team else g.entrant for g in grades))
-    if (more := len(names) - _MOST_NAMED) > 0:
-        names[_MOST_NAMED:] = [f"{more:,} more"]
-    return listed(names)
+    return listed_at_most(_MOST_NAMED, names)
 
 
 def _table(marks: Marks) -> str:
